@@ -1,0 +1,12 @@
+"""Translates compiled Direct3D shaders (DXBC, shader model 4.0 to 5.1) into WGSL."""
+
+from dxbc2wgsl.errors import (
+    Error,
+    MalformedError,
+    OptionsError,
+    RunError,
+    ShaderWarning,
+    UnsupportedError,
+    ValidationError,
+)
+from dxbc2wgsl.options import Options, SamplerState

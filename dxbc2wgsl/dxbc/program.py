@@ -1,0 +1,203 @@
+"""A decoded shader. The decoder guarantees that each instruction has the operands its row lists."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.opcodes import Opcode
+from dxbc2wgsl.errors import ShaderWarning
+
+PIXEL: Final = 0
+VERTEX: Final = 1
+GEOMETRY: Final = 2
+HULL: Final = 3
+DOMAIN: Final = 4
+COMPUTE: Final = 5
+
+# Operand.kind, numbered as in the token stream.
+TEMP: Final = 0
+INPUT: Final = 1
+OUTPUT: Final = 2
+INDEXABLE_TEMP: Final = 3
+IMMEDIATE32: Final = 4
+IMMEDIATE64: Final = 5
+SAMPLER: Final = 6
+RESOURCE: Final = 7
+CONSTANT_BUFFER: Final = 8
+IMMEDIATE_CONSTANT_BUFFER: Final = 9
+LABEL: Final = 10
+PRIMITIVE_ID: Final = 11
+OUTPUT_DEPTH: Final = 12
+NULL: Final = 13
+RASTERIZER: Final = 14
+OUTPUT_COVERAGE: Final = 15
+FUNCTION_BODY: Final = 17
+INTERFACE: Final = 19
+THIS: Final = 29
+UAV: Final = 30
+GROUP_SHARED: Final = 31
+THREAD_ID: Final = 32
+GROUP_ID: Final = 33
+THREAD_ID_IN_GROUP: Final = 34
+INPUT_COVERAGE: Final = 35
+THREAD_INDEX_IN_GROUP: Final = 36
+OUTPUT_DEPTH_GREATER_EQUAL: Final = 38
+OUTPUT_DEPTH_LESS_EQUAL: Final = 39
+CYCLE_COUNTER: Final = 40
+OUTPUT_STENCIL_REF: Final = 41
+INNER_COVERAGE: Final = 42
+
+# Bits of Operand.modifier.
+NEGATE: Final = 1
+ABSOLUTE: Final = 2
+
+# Bits of Instruction.token.
+SATURATE: Final = 1 << 13
+TEST_NONZERO: Final = 1 << 18
+PRECISE: Final = 15 << 19
+
+
+class Operand:
+    """Shared between instructions and between shaders, so never changed once made."""
+
+    def __init__(
+        self,
+        token: int,
+        kind: int,
+        mask: int,
+        swizzle: list[int],
+        indices: list[int],
+        relative: "list[Operand | None] | None",
+        values: list[int],
+        extension: int,
+    ) -> None:
+        self.token = token
+        self.kind = kind
+        self.mask = mask  # as a destination; 1 for a one-component operand, 0 for none
+        # As a source, always four entries: one selected component is repeated, and an operand with
+        # a mask reads 0, 1, 2, 3. For an immediate they index `values`.
+        self.swizzle = swizzle
+        self.indices = indices  # the immediate part of each index, unsigned
+        self.relative = relative  # None if no index has a register part, else one entry an index
+        self.values = values  # an immediate's 32-bit words: 1 or 4, and for doubles 2 or 4
+        self.extension = extension  # the extended token, or 0
+        self.modifier = extension >> 6 & 3
+
+
+class Instruction:
+    def __init__(
+        self,
+        opcode: Opcode,
+        token: int,
+        operands: list[Operand],
+        words: list[int],
+        extensions: list[int],
+        offset: int,
+    ) -> None:
+        self.opcode = opcode
+        self.token = token
+        self.operands = operands
+        self.words = words  # those that are no operand: a declaration's numbers, custom data
+        self.extensions = extensions  # extended opcode tokens
+        self.offset = offset  # in bytes, from the start of the blob
+
+    def texel_offset(self) -> tuple[int, int, int]:
+        for token in self.extensions:
+            if token & 63 == 1:
+                return _signed4(token >> 9), _signed4(token >> 13), _signed4(token >> 17)
+        return 0, 0, 0
+
+
+def _signed4(bits: int) -> int:
+    return (bits & 7) - (bits & 8)
+
+
+class SignatureElement:
+    def __init__(
+        self,
+        name: str,
+        index: int,
+        system_value: int,
+        component_type: int,
+        register: int,
+        mask: int,
+        used_mask: int,
+        stream: int,
+        min_precision: int,
+    ) -> None:
+        self.name = name
+        self.index = index
+        self.system_value = system_value  # D3D_NAME
+        self.component_type = component_type  # 1 uint, 2 int, 3 float
+        self.register = register  # 0xffffffff for oDepth and its kin
+        self.mask = mask
+        self.used_mask = used_mask  # inputs: always read; outputs: never written
+        self.stream = stream
+        self.min_precision = min_precision
+
+
+class VariableType:
+    """Never cyclic, of bounded depth, and of bounded size even with every member expanded."""
+
+    def __init__(
+        self,
+        name: str,
+        shape: int,
+        scalar: int,
+        rows: int,
+        columns: int,
+        elements: int,
+        fields: "list[Variable]",
+    ) -> None:
+        self.name = name  # empty before shader model 5
+        self.shape = shape  # D3D_SHADER_VARIABLE_CLASS
+        self.scalar = scalar  # D3D_SHADER_VARIABLE_TYPE
+        self.rows = rows
+        self.columns = columns
+        self.elements = elements  # 0 unless it is an array
+        self.fields = fields
+
+
+class Variable:
+    def __init__(self, name: str, offset: int, size: int, type: VariableType) -> None:
+        self.name = name
+        self.offset = offset
+        self.size = size  # 0 for a structure's field, where the chunk gives none
+        self.type = type
+
+
+class BufferDefinition:
+    """A constant buffer's variables, or a structured buffer's one element."""
+
+    def __init__(self, name: str, kind: int, size: int, variables: list[Variable]) -> None:
+        self.name = name
+        self.kind = kind  # D3D_CBUFFER_TYPE
+        self.size = size
+        self.variables = variables
+
+
+class ResourceDefinition:
+    def __init__(
+        self, name: str, kind: int, register: int, count: int, space: int, flags: int
+    ) -> None:
+        self.name = name
+        self.kind = kind  # D3D_SHADER_INPUT_TYPE
+        self.register = register
+        self.count = count
+        self.space = space
+        self.flags = flags  # D3D_SHADER_INPUT_FLAGS
+
+
+class Program:
+    def __init__(self, stage: int, major: int, minor: int) -> None:
+        self.stage = stage
+        self.major = major
+        self.minor = minor
+        self.instructions: list[Instruction] = []  # declarations too, in the order stored
+        self.inputs: list[SignatureElement] = []
+        self.outputs: list[SignatureElement] = []
+        self.patch_constants: list[SignatureElement] = []
+        # From the reflection chunk: empty when there is none.
+        self.resources: list[ResourceDefinition] = []
+        self.buffers: list[BufferDefinition] = []
+        # From the interface chunk: each function table's class, where it is named.
+        self.table_classes: dict[int, str] = {}
+        self.warnings: list[ShaderWarning] = []

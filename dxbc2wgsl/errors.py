@@ -1,0 +1,58 @@
+"""Errors and warnings. Every code is stable and listed in docs/codes.md."""
+
+from dataclasses import dataclass
+
+
+def _located(message: str, code: str, offset: int | None, disassembly: str | None) -> str:
+    place = "" if offset is None else f" at byte {offset}"
+    instruction = "" if disassembly is None else f" in `{disassembly}`"
+    return f"[{code}]{place}{instruction}: {message}"
+
+
+class Error(Exception):
+    """The base of every failure. `offset` counts bytes from the start of the blob."""
+
+    def __init__(
+        self, code: str, message: str, offset: int | None = None, disassembly: str | None = None
+    ) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+        self.offset = offset
+        self.disassembly = disassembly
+
+    def __str__(self) -> str:
+        return _located(self.message, self.code, self.offset, self.disassembly)
+
+
+class MalformedError(Error):
+    """The input is not well-formed DXBC."""
+
+
+class UnsupportedError(Error):
+    """The input is sound but cannot be translated. The message gives the way out."""
+
+
+class ValidationError(Error):
+    """A WebGPU implementation rejected the shader, or none was there to ask."""
+
+
+class OptionsError(Error):
+    """An option or a config file is wrong, or does not fit the shader."""
+
+
+class RunError(Error):
+    """A resource given to `gpu.dispatch` or `gpu.draw` is missing or wrong, or the device failed."""
+
+
+@dataclass(frozen=True, slots=True)
+class ShaderWarning:
+    """Something that was guessed or approximated."""
+
+    code: str
+    message: str
+    offset: int | None = None
+    disassembly: str | None = None
+
+    def __str__(self) -> str:
+        return _located(self.message, self.code, self.offset, self.disassembly)
