@@ -1,0 +1,28 @@
+"""How options and resources name a register: `t0`, `t0.space1`, `albedo`, `ps:t0`."""
+
+from collections.abc import Collection, Mapping
+from typing import Final, TypeVar
+
+T = TypeVar("T")
+
+_PREFIXES: Final = {"vertex": "vs:", "fragment": "ps:", "compute": "cs:"}
+
+
+def resource_keys(stage: str, register: str, space: int, name: str | None) -> list[str]:
+    """Every key that means this resource, the most specific first."""
+    plain = [name] if name else []
+    plain.append(f"{register}.space{space}")
+    if space == 0:
+        plain.append(register)
+    return [_PREFIXES[stage] + key for key in plain] + plain
+
+
+def look_up(table: Mapping[str, T], keys: list[str]) -> T | None:
+    for key in keys:
+        if key in table:
+            return table[key]
+    return None
+
+
+def is_listed(listed: Collection[str], keys: list[str]) -> bool:
+    return any(key in listed for key in keys)
