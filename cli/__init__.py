@@ -1,0 +1,1 @@
+"""The `dxbc2wgsl` command. Nothing here is importable API."""

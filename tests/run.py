@@ -1,0 +1,82 @@
+"""Sets up everything that the tests need, then runs them. Other arguments go to pytest."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+DAWN = "webgpu@0.6.2"
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+
+
+def missing_system_packages():
+    """Debian's names for what pip cannot install."""
+    missing = []
+    if sys.platform == "linux" and not any(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*")):
+        missing += ["mesa-vulkan-drivers", "libvulkan1"]
+    if not (shutil.which("node") and shutil.which("npm")):
+        missing += ["nodejs", "npm"]
+    if not (os.environ.get("CHROMIUM") or any(map(shutil.which, BROWSERS))):
+        missing.append("chromium")
+    return missing
+
+
+def install_system_packages(packages):
+    if not (shutil.which("apt-get") and os.geteuid() == 0):
+        sys.exit(
+            "The tests need programs that this script may not install. On Debian:\n\n"
+            f"    sudo apt-get install {' '.join(packages)}\n\n"
+            "Elsewhere, install their equivalents and put them on PATH; the variable CHROMIUM\n"
+            "may name Chrome's executable instead. Then run this again."
+        )
+    os.environ["DEBIAN_FRONTEND"] = "noninteractive"
+    run("apt-get", "update", "-qq")
+    run("apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages)
+
+
+def run(*command):
+    print("+", *command, flush=True)
+    status = subprocess.run(command, cwd=ROOT).returncode
+    if status:
+        sys.exit(status)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument(
+        "--compiled",
+        action="store_true",
+        help="test a mypyc build installed in .venv-compiled, not the source through .venv",
+    )
+    arguments, pytest_arguments = parser.parse_known_args()
+
+    if missing := missing_system_packages():
+        install_system_packages(missing)
+    if not (ROOT / "node_modules/webgpu").exists():
+        npm = shutil.which("npm")
+        run(npm, "install", "--silent", "--no-save", "--ignore-scripts", "--prefix", ".", DAWN)
+
+    environment = ROOT / (".venv-compiled" if arguments.compiled else ".venv")
+    programs = environment / ("Scripts" if os.name == "nt" else "bin")
+    if not shutil.which("pip", path=programs):
+        venv.create(environment, with_pip=True)
+    python = programs / "python"
+    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+
+    if arguments.compiled:
+        run(*install, ".[test]")
+        # -P and an empty pythonpath keep the source from hiding the installed package.
+        run(python, "-P", "-c", "import dxbc2wgsl; assert dxbc2wgsl.COMPILED, 'no C compiler'")
+        run(python, "-P", "-m", "pytest", "-o", "pythonpath=", *pytest_arguments)
+    else:
+        run(*install, "--editable", ".[test]")
+        run(python, "-m", "pytest", *pytest_arguments)
+
+
+if __name__ == "__main__":
+    main()
