@@ -1,0 +1,84 @@
+// 32-bit floats.
+
+// Tint rejects a constant expression that is infinite or NaN; a call is not one.
+fn d3d_from_bits(bits: vecNu) -> vecNf {
+  return bitcast<vecNf>(bits);
+}
+
+// fract rounds a tiny negative input up to 1. A min would swallow NaN.
+fn d3d_frc(x: vecNf) -> vecNf {
+  let f = fract(x);
+  return select(f, vecNf(0x1.fffffep-1f), f == vecNf(1.0));
+}
+
+// WGSL bounds the error of sin and cos only between -pi and pi.
+fn d3d_wrap_angle(x: vecNf) -> vecNf {
+  let turns = x * 0.15915494;
+  return select(x, (turns - round(turns)) * 6.2831855, abs(turns) > vecNf(0.5));
+}
+
+// WGSL stops at the last float below the limit, and leaves NaN open. NaN fails both comparisons.
+fn d3d_ftoi(x: vecNf) -> vecNi {
+  let whole = select(vecNi(0i), vecNi(x), abs(x) >= vecNf(1.0));
+  return select(whole, vecNi(0x7fffffffi), x >= vecNf(0x1p31f));
+}
+
+fn d3d_ftou(x: vecNf) -> vecNu {
+  let whole = select(vecNu(0u), vecNu(x), x >= vecNf(1.0));
+  return select(whole, vecNu(0xffffffffu), x >= vecNf(0x1p32f));
+}
+
+// Direct3D truncates, so a finite input never becomes infinite. pack2x16float may round.
+fn d3d_f32tof16(x: vecNf) -> vecNu {
+  let bits = bitcast<vecNu>(x);
+  let size = bits & vecNu(0x7fffffffu);
+  var h = min((size - 0x38000000u) >> vecNu(13u), vecNu(0x7bffu));
+  h = select(h, vecNu(abs(x) * 0x1p24f), size < vecNu(0x38800000u)); // denormal
+  h = select(h, vecNu(0x7c00u), size == vecNu(0x7f800000u)); // infinite
+  h = select(h, vecNu(0x7e00u), size > vecNu(0x7f800000u)); // NaN
+  return h | ((bits >> vecNu(16u)) & vecNu(0x8000u));
+}
+
+// unpack2x16float may flush denormals.
+fn d3d_f16tof32(h: vecNu) -> vecNf {
+  let size = h & vecNu(0x7fffu);
+  let bias = select(vecNu(0x38000000u), vecNu(0x70000000u), size >= vecNu(0x7c00u));
+  let denormal = bitcast<vecNu>(vecNf(size) * 0x1p-24f);
+  let bits = select((size << vecNu(13u)) + bias, denormal, size < vecNu(0x400u));
+  return bitcast<vecNf>(bits | ((h & vecNu(0x8000u)) << vecNu(16u)));
+}
+
+// The rest serve the exact mode. They test bits, since a driver may assume that no float is NaN.
+
+fn d3d_is_nan(x: vecNf) -> vecNb {
+  return (bitcast<vecNu>(x) & vecNu(0x7fffffffu)) > vecNu(0x7f800000u);
+}
+
+fn d3d_flush(x: vecNf) -> vecNf {
+  let bits = bitcast<vecNu>(x);
+  let denormal = (bits & vecNu(0x7f800000u)) == vecNu(0u);
+  return bitcast<vecNf>(select(bits, bits & vecNu(0x80000000u), denormal));
+}
+
+fn d3d_exact_min(x: vecNf, y: vecNf) -> vecNf {
+  let a = d3d_flush(x);
+  let b = d3d_flush(y);
+  return select(b, a, ((a < b) | d3d_is_nan(y)) & !d3d_is_nan(x));
+}
+
+fn d3d_exact_max(x: vecNf, y: vecNf) -> vecNf {
+  let a = d3d_flush(x);
+  let b = d3d_flush(y);
+  return select(b, a, ((a >= b) | d3d_is_nan(y)) & !d3d_is_nan(x));
+}
+
+// As unsigned integers, negative floats and NaN lie above infinity.
+fn d3d_exact_saturate(x: vecNf) -> vecNf {
+  let bits = bitcast<vecNu>(x);
+  let zero = (bits < vecNu(0x00800000u)) | (bits > vecNu(0x7f800000u));
+  return bitcast<vecNf>(select(min(bits, vecNu(0x3f800000u)), vecNu(0u), zero));
+}
+
+fn d3d_exact_ne(x: vecNf, y: vecNf) -> vecNb {
+  return (d3d_flush(x) != d3d_flush(y)) | d3d_is_nan(x) | d3d_is_nan(y);
+}
