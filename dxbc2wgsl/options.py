@@ -8,6 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from dxbc2wgsl import option_checks as check
+
 
 @dataclass(frozen=True, kw_only=True)
 class SamplerState:
@@ -18,6 +20,14 @@ class SamplerState:
     border_color: Sequence[float] = (0.0, 0.0, 0.0, 0.0)
     lod_bias: float = 0.0
     filter: Literal["linear", "nearest"] = "linear"  # how the border blends in
+
+    def __post_init__(self) -> None:
+        for mode in check.row("address", self.address, 3, "modes, for u, v and w"):
+            check.one_of("address", mode, ("native", "border", "mirror-once"))
+        for channel in check.row("border_color", self.border_color, 4, "numbers"):
+            check.number("border_color", channel)
+        check.number("lod_bias", self.lod_bias)
+        check.one_of("filter", self.filter, ("linear", "nearest"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,3 +60,40 @@ class Options:
 
     features: Collection[str] | None = None  # optional features on the target; None allows any
     limits: Mapping[str, int] = field(default_factory=dict)  # WebGPU limit name -> the target's
+
+    def __post_init__(self) -> None:
+        for name in ("exact", "guards", "annotate", "dual_source_blending"):
+            check.instance(name, getattr(self, name), bool, "true or false")
+        for name in ("base_vertex", "base_instance"):
+            if getattr(self, name) is not None:
+                check.instance(name, getattr(self, name), bool, "true or false")
+        check.identifier("entry_point", self.entry_point)
+        check.one_of("binding_scheme", self.binding_scheme, ("slots", "dense"))
+        if self.sample_count is not None:
+            check.integer("sample_count", self.sample_count, 1)
+        if self.features is not None:
+            for feature in check.names("features", self.features):
+                check.one_of("features", feature, check.FEATURES)
+        for kind, shift in check.table("shifts", self.shifts).items():
+            check.one_of("shifts", kind, ("b", "t", "s", "u"))
+            check.integer(f"shifts.{kind}", shift, 0)
+        for limit, value in check.table("limits", self.limits).items():
+            check.one_of("limits", limit, check.LIMITS)
+            check.integer(f"limits.{limit}", value, 0, 2**64 - 1)
+        self._check_resources()
+
+    def _check_resources(self) -> None:
+        for name in ("depth_textures", "unfilterable_textures"):
+            for key in check.names(name, getattr(self, name)):
+                check.resource_key(name, key)
+        for name in ("constant_buffer_sizes", "array_sizes"):
+            for where, size in check.by_resource(name, getattr(self, name)):
+                check.integer(where, size, 1)
+        for name in ("formats", "class_instances"):
+            for where, text in check.by_resource(name, getattr(self, name)):
+                check.instance(where, text, str, "a name")
+        for where, slot in check.by_resource("bindings", self.bindings):
+            for index in check.row(where, slot, 2, "numbers, the group and the binding"):
+                check.integer(where, index, 0)
+        for where, state in check.by_resource("samplers", self.samplers):
+            check.instance(where, state, SamplerState, "a SamplerState")

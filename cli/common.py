@@ -1,0 +1,73 @@
+"""The terminal: what is read from it and written to it. Users' text never acts on it."""
+
+import itertools
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+import dxbc2wgsl
+
+FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, readable=False)
+FILE_OR_FOLDER = click.Path(exists=True, allow_dash=True, readable=False)
+
+
+def printable(text: str) -> str:
+    """Escapes line breaks, terminal codes and undecodable bytes as Python would."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return text.replace("##[", "##\\x5b")  # CI runners obey this mark anywhere in a line
+
+
+def block(text: str) -> str:
+    """A message for a terminal. No line after the first can pass for another message."""
+    return "\n  | ".join(map(printable, text.split("\n")))
+
+
+def say(text: str) -> None:
+    with suppress(OSError):  # with nowhere left to complain, the exit code still tells
+        print(("\r\x1b[K" if sys.stderr.isatty() else "") + block(text), file=sys.stderr)
+
+
+def say_warnings(name: str, warnings: Iterable[dxbc2wgsl.ShaderWarning]) -> None:
+    for warning in warnings:
+        say(f"warning: {printable(name)}: {warning}")
+
+
+def write_stdout(data: bytes) -> None:
+    try:
+        rest = memoryview(data)
+        while rest:  # an unbuffered stream may take only a part
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, "standard output") from None
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """For people to read, so in the terminal's encoding."""
+    text = "".join(f"{line}\n" for line in lines)
+    write_stdout(text.encode(sys.stdout.encoding, "backslashreplace"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def open_source(path: str) -> bytes | Path:
+    """What `dxbc2wgsl.extract` takes. Pipes cannot be searched in place, so they are read."""
+    if path == "-":
+        return sys.stdin.buffer.read()
+    return Path(path) if Path(path).is_file() else Path(path).read_bytes()
+
+
+def read_one_shader(path: str) -> bytes:
+    first, *others = itertools.islice(dxbc2wgsl.extract(open_source(path)), 2)
+    if others:
+        raise click.UsageError(
+            f"{printable(path)} holds several shaders, and this command takes one. "
+            "`dxbc2wgsl extract FILE -o FOLDER` writes each to a file."
+        )
+    return first.blob

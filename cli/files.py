@@ -1,0 +1,50 @@
+"""Writes outputs so that each is whole or absent, and an unchanged one keeps its time."""
+
+import os
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+
+def write_files(contents: Mapping[Path, bytes]) -> bool:
+    """Replaces none of the files until all are on disk. Returns whether any changed."""
+    staged: dict[Path, tuple[str, str]] = {}
+    try:
+        for path, data in contents.items():
+            old = _status(path)
+            if old and not stat.S_ISREG(old.st_mode):
+                path.write_bytes(data)  # a device or a pipe must not be replaced by a file
+            elif not (old and old.st_size == len(data) and path.read_bytes() == data):
+                target = os.path.realpath(path) if path.is_symlink() else os.fspath(path)
+                name = f".dxbc2wgsl-{os.urandom(8).hex()}.tmp"
+                temporary = os.path.join(os.path.dirname(target), name)
+                staged[path] = temporary, target
+                _create(temporary, data)
+                if old:
+                    os.chmod(temporary, stat.S_IMODE(old.st_mode))
+        for path in staged:
+            os.replace(*staged[path])
+    except BaseException as error:
+        for temporary, _ in staged.values():
+            with suppress(OSError):
+                os.remove(temporary)
+        if isinstance(error, OSError):
+            raise OSError(error.errno, f"cannot write: {error.strerror}", str(path)) from None
+        raise
+    return bool(staged)
+
+
+def _status(path: Path) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except FileNotFoundError:
+        return None
+
+
+def _create(path: str, data: bytes) -> None:
+    folder = os.path.dirname(path)
+    if folder and not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+    with open(path, "xb") as file:
+        file.write(data)

@@ -1,0 +1,192 @@
+"""Every field of `Options` as a flag, laid over whichever dxbc2wgsl.toml applies."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from dxbc2wgsl import Config, Options, OptionsError
+
+from .common import printable
+
+CONFIG_NAME = "dxbc2wgsl.toml"
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+
+class OptionFlags:
+    """The options for each file: its config's, changed by the flags."""
+
+    def __init__(self, config_path: str | None, changes: dict[str, Any]) -> None:
+        try:
+            Config().options_for(**changes)
+        except OptionsError as error:
+            raise click.UsageError(printable(error.message)) from None
+        self._changes = changes
+        self._named = None if config_path is None else Config.load(config_path)
+        self._nearest: dict[str, Config | None] = {}
+
+    def config_for(self, path: str | os.PathLike[str]) -> Config:
+        folder = os.path.dirname(os.path.abspath(path))
+        return self._named or self._above(folder) or self._above(os.getcwd()) or Config()
+
+    def options_for(self, path: str | os.PathLike[str]) -> Options:
+        return self.config_for(path).options_for(path, **self._changes)
+
+    def _above(self, folder: str) -> Config | None:
+        if folder not in self._nearest:
+            path, parent = os.path.join(folder, CONFIG_NAME), os.path.dirname(folder)
+            if os.path.lexists(path):
+                self._nearest[folder] = Config.load(path)
+            else:
+                self._nearest[folder] = None if parent == folder else self._above(parent)
+        return self._nearest[folder]
+
+
+def _integer(text: str) -> int:
+    return int(text, 16 if text.lower().startswith("0x") else 10)
+
+
+def _listed(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def _table(flag: str, name: str, form: str, parse: Callable[[str], Any], text: str) -> Decorator:
+    def gather(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+        table = {}
+        for pair in pairs:
+            try:
+                key, value = pair.split("=")
+                table[key.strip()] = parse(value.strip())
+            except ValueError:
+                raise click.BadParameter(f"{pair!r} is not of the form {form}.") from None
+        return table
+
+    return click.option(flag, name, metavar=form, multiple=True, callback=gather, help=text)
+
+
+def _samplers(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    states: dict[str, dict[str, Any]] = {}
+    for pair in pairs:
+        try:
+            left, text = pair.split("=")
+            key, field = left.replace("-", "_").rsplit(".", 1)
+            states.setdefault(key, {})[field] = _sampler_value(field, text)
+        except ValueError:
+            example = "s0.lod_bias=1 or s0.address=border,border,native"
+            raise click.BadParameter(f"{pair!r} is not of the form of {example}.") from None
+    return states
+
+
+def _sampler_value(field: str, text: str) -> object:
+    match field:
+        case "address":
+            return _listed(text)
+        case "border_color":
+            return [float(word) for word in _listed(text)]
+        case "lod_bias":
+            return float(text)
+    return text
+
+
+def _slot(text: str) -> list[int]:
+    return [_integer(word) for word in _listed(text)]
+
+
+def _switch(flag: str, text: str) -> Decorator:
+    return click.option(f"--{flag}/--no-{flag}", default=None, help=text)
+
+
+def _keys(flag: str, name: str, text: str) -> Decorator:
+    return click.option(flag, name, metavar="KEY", multiple=True, help=text)
+
+
+_FLAGS: list[Decorator] = [
+    click.option(
+        "--config",
+        type=click.Path(exists=True, dir_okay=False),
+        help=f"Use this instead of the nearest {CONFIG_NAME}.",
+    ),
+    _switch("exact", "Add the NaN and denormal guards."),
+    _switch("guards", "Bounds-check memory accesses (on by default)."),
+    _switch("annotate", "Put the disassembly in comments."),
+    click.option("--entry-point", metavar="NAME", help="The WGSL function's name (main)."),
+    click.option(
+        "--binding-scheme",
+        type=click.Choice(["slots", "dense"]),
+        help="Number bindings by register (the default), or without gaps.",
+    ),
+    _table("--shift", "shifts", "b|t|s|u=N", _integer, "The binding of register 0 of a kind."),
+    _table(
+        "--binding",
+        "bindings",
+        "KEY=GROUP,BINDING",
+        _slot,
+        "Place a resource. A KEY is t0, t0.space1 or an HLSL name, after an optional vs:, ps: "
+        "or cs:. Flags with keys can be repeated.",
+    ),
+    _table("--format", "formats", "KEY=FORMAT", str, "A typed buffer's or UAV texture's format."),
+    _keys("--depth-texture", "depth_textures", "This texture is bound as a depth texture."),
+    _keys("--unfilterable-texture", "unfilterable_textures", "This texture is never filtered."),
+    _table(
+        "--constant-buffer-size",
+        "constant_buffer_sizes",
+        "KEY=BYTES",
+        _integer,
+        "The size of a constant buffer.",
+    ),
+    _table("--array-size", "array_sizes", "KEY=N", _integer, "The size of an unbounded array."),
+    click.option(
+        "--sampler",
+        "samplers",
+        metavar="KEY.FIELD=VALUE",
+        multiple=True,
+        callback=_samplers,
+        help="Sampler state to emulate: address, border_color, lod_bias or filter.",
+    ),
+    _table("--class-instance", "class_instances", "KEY=CLASS", str, "The class of an interface."),
+    _switch("dual-source-blending", "Targets 0 and 1 are the two blend sources."),
+    _switch("base-vertex", "Read the draw's base vertex from the host, or promise that it is 0."),
+    _switch("base-instance", "Likewise for the base instance."),
+    click.option("--sample-count", type=int, metavar="N", help="That of the render target."),
+    click.option(
+        "--features",
+        metavar="A,B|none",
+        help="The optional WebGPU features that the target has (by default, any).",
+    ),
+    _table("--limit", "limits", "NAME=N", _integer, "One of the target's WebGPU limits."),
+]
+
+
+def option_flags(command: Command) -> Command:
+    """Adds the flags to a command, which receives them as `flags: OptionFlags`."""
+
+    @functools.wraps(command)
+    def with_flags(config: str | None, **arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in Options.__dataclass_fields__}
+        changes = {name: value for name, value in given.items() if value not in (None, (), {})}
+        if "features" in changes:
+            changes["features"] = [word for word in _listed(given["features"]) if word != "none"]
+        command(flags=OptionFlags(config, changes), **arguments)
+
+    decorated: Command = with_flags
+    for flag in reversed(_FLAGS):
+        decorated = flag(decorated)
+    return decorated
+
+
+validator_flag: Decorator = click.option(
+    "--validator",
+    type=click.Choice(["wgpu", "dawn", "both"]),
+    help="Who validates. The default is wgpu; dawn needs Node and no GPU driver.",
+)
+jobs_flag: Decorator = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Worker processes (by default, one for each core).",
+)
+quiet_flag: Decorator = click.option("-q", "--quiet", is_flag=True, help="Print only errors.")

@@ -1,0 +1,83 @@
+"""The command group, and the one place where a failure becomes a message and an exit code."""
+
+import importlib
+import io
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+import dxbc2wgsl
+
+from .common import say
+
+COMMANDS = ("translate", "check", "link", "inspect", "extract", "run")
+FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+
+class Commands(click.Group):
+    """Imports only the command that is asked for, because a build runs one process per shader."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f".{cmd_name}", __package__), cmd_name
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except dxbc2wgsl.Error as error:
+            say(f"error: {error}")
+            ctx.exit(WRONG_USAGE if error.code == "bad-config" else FAILED)
+        except OSError as error:
+            place = "" if error.filename is None else f"{error.filename}: "
+            say(f"error: {place}{error.strerror or error}")
+            ctx.exit(FAILED)
+        except KeyboardInterrupt:
+            say("Interrupted. Every file written so far is complete.")
+            ctx.exit(INTERRUPTED)
+
+
+def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        build = "compiled with mypyc" if dxbc2wgsl.COMPILED else "pure Python"
+        click.echo(f"dxbc2wgsl {dxbc2wgsl.__version__} ({build})")
+        ctx.exit()
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version, and whether this build is compiled.",
+)
+def commands() -> None:
+    """Translate compiled Direct3D shaders (DXBC, shader model 4.0 to 5.1) into WGSL.
+
+    Exits 0 on success, 1 when a shader or a file fails, and 2 for wrong usage.
+    """
+
+
+def main() -> None:
+    # A cancelled build then tidies up just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        commands(prog_name="dxbc2wgsl")
+    except SystemExit as stop:
+        if stop.code:
+            # Or Python would complain, as it exits, of what a closed pipe did not take.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        raise

@@ -1,0 +1,1 @@
+"""Translates many shaders at once."""

@@ -1,0 +1,105 @@
+"""Runs jobs on an executor, and keeps the death of a worker from costing more than one of them."""
+
+import logging
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from typing import Literal
+
+from dxbc2wgsl.compiler import translate
+from dxbc2wgsl.errors import Error
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.shader import Shader
+
+Validator = Literal["wgpu", "dawn", "both"]
+Job = tuple[bytes, Options | None]
+
+
+def run_jobs(jobs: Sequence[Job], validator: Validator | None) -> list[bytes]:
+    """What a worker does. Results travel pickled, which is also how the cache holds them."""
+    return [pickle.dumps(_run_job(blob, options, validator)) for blob, options in jobs]
+
+
+def _run_job(blob: bytes, options: Options | None, validator: Validator | None) -> Shader | Error:
+    try:
+        shader = translate(blob, options)
+        if validator:
+            from dxbc2wgsl import validate
+
+            validate(shader, validator)
+        return shader
+    except Error as error:
+        return error
+    except Exception as error:  # a fault of ours in one shader must not end the run
+        return Error("internal-error", f"{error!r}. Please report this with the shader.")
+
+
+def count_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))  # a container may be allowed fewer than exist
+    return min(os.cpu_count() or 1, 61)  # the most that a pool can have on Windows
+
+
+def _prepare_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+class Workers:
+    """The caller's executor, or else a pool of processes that is replaced when it breaks."""
+
+    def __init__(self, executor: Executor | None, count: int, validator: Validator | None) -> None:
+        self._count = count
+        self._validator = validator
+        self._ours = executor is None
+        self._executor = executor or self._start_pool()
+
+    def _start_pool(self) -> Executor:
+        return ProcessPoolExecutor(self._count, initializer=_prepare_process)
+
+    def submit(self, jobs: Sequence[Job]) -> Future[list[bytes]]:
+        try:
+            return self._executor.submit(run_jobs, jobs, self._validator)
+        except BrokenExecutor as error:
+            failed: Future[list[bytes]] = Future()
+            failed.set_exception(error)
+            return failed
+
+    def run_alone(self, job: Job) -> bytes:
+        """Call this with nothing else running, so that a death is this job's doing."""
+        future = self.submit([job])
+        if (cause := future.exception()) is None:
+            return future.result()[0]
+        self.recover()
+        message = f"A worker died on this shader, perhaps for lack of memory: {cause!r}"
+        return pickle.dumps(Error("worker-died", message))
+
+    def recover(self) -> None:
+        """Gets working again after a failure, or raises."""
+        if self._ours:
+            self._executor.shutdown()
+            self._executor = self._start_pool()
+        if cause := self.submit([]).exception():
+            raise Error(
+                "worker-died",
+                f"The workers have stopped or cannot start: {cause!r}. Each must be able to import "
+                'dxbc2wgsl, and a script must call translate_many under `if __name__ == "__main__"`.',
+            )
+        logging.getLogger("dxbc2wgsl").warning("A worker died. Carrying on with another.")
+
+    def close(self) -> None:
+        if self._ours:
+            self._executor.shutdown(cancel_futures=True)
