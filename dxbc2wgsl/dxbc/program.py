@@ -29,8 +29,16 @@ OUTPUT_DEPTH: Final = 12
 NULL: Final = 13
 RASTERIZER: Final = 14
 OUTPUT_COVERAGE: Final = 15
+STREAM: Final = 16
 FUNCTION_BODY: Final = 17
 INTERFACE: Final = 19
+OUTPUT_CONTROL_POINT_ID: Final = 22
+FORK_INSTANCE_ID: Final = 23
+JOIN_INSTANCE_ID: Final = 24
+INPUT_CONTROL_POINT: Final = 25
+OUTPUT_CONTROL_POINT: Final = 26
+PATCH_CONSTANT: Final = 27
+DOMAIN_POINT: Final = 28
 THIS: Final = 29
 UAV: Final = 30
 GROUP_SHARED: Final = 31
@@ -39,6 +47,7 @@ GROUP_ID: Final = 33
 THREAD_ID_IN_GROUP: Final = 34
 INPUT_COVERAGE: Final = 35
 THREAD_INDEX_IN_GROUP: Final = 36
+GEOMETRY_INSTANCE_ID: Final = 37
 OUTPUT_DEPTH_GREATER_EQUAL: Final = 38
 OUTPUT_DEPTH_LESS_EQUAL: Final = 39
 CYCLE_COUNTER: Final = 40
@@ -80,9 +89,12 @@ class Operand:
         self.values = values  # an immediate's 32-bit words: 1 or 4, and for doubles 2 or 4
         self.extension = extension  # the extended token, or 0
         self.modifier = extension >> 6 & 3
+        self.pool_key = -1  # the decoder's own: all of the above in one number, where they fit
 
 
 class Instruction:
+    """Its empty lists are shared, so none of its lists is ever changed."""
+
     def __init__(
         self,
         opcode: Opcode,

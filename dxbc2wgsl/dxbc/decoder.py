@@ -1,0 +1,138 @@
+"""The token stream (SHDR or SHEX) of any stage, shader model 4.0 to 5.1.
+
+Every instruction that comes out has the operands of its row, each of a kind that fits its place
+and the stage, with the right count of indices. Whether registers were declared, and whether
+control flow balances, is for the lifter to check.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.dxbc.binary import Chunk, word
+from dxbc2wgsl.dxbc.declarations import check_declaration
+from dxbc2wgsl.dxbc.formats import library
+from dxbc2wgsl.dxbc.grammar import FORMS, Form, index_shapes
+from dxbc2wgsl.dxbc.operands import NO_WORDS, OperandReader
+from dxbc2wgsl.dxbc.program import COMPUTE, Instruction, Operand, Program
+from dxbc2wgsl.errors import MalformedError, UnsupportedError
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+_CUSTOM_DATA: Final = 53
+_INTERFACE_CALL: Final = 120
+_FUNCTION_BODY: Final = 144
+_INTERFACE: Final = 146
+_LIBRARY: Final = 0xFFF0
+_NO_OPERANDS: Final[list[Operand]] = []
+
+
+def decode(chunk: Chunk) -> Program:
+    blob = chunk.blob
+    start = chunk.span(0, 8, "the program's header", chunk.start)
+    program = _new_program(word(blob, start), start)
+    size = 4 * word(blob, start + 4)
+    if size < 8:
+        raise MalformedError("bad-chunk", "the program is shorter than its own header", start + 4)
+    end = chunk.span(0, size, "the program", start + 4) + size
+    if size > 4 * limits.INSTRUCTIONS:
+        _check_count(blob, start + 8, end)
+
+    ranged = program.major == 5 and program.minor == 1
+    declaring = OperandReader(blob, index_shapes(program.stage, ranged, True))
+    executing = OperandReader(blob, index_shapes(program.stage, ranged, False))
+    instructions = program.instructions
+    at = start + 8
+    while at < end:
+        token = word(blob, at)
+        form = FORMS[token & 2047]
+        if form is None:
+            raise MalformedError("bad-instruction", f"there is no opcode {token & 2047}", at)
+        reader = declaring if form.is_declaration else executing
+        reader.at = at + 4
+        reader.end = _instruction_end(blob, token, at, end)
+        try:
+            instruction = _instruction(reader, form, token, at)
+        except MalformedError as error:
+            raise MalformedError(
+                error.code, f"{form.opcode.name}: {error.message}", error.offset
+            ) from None
+        if form.is_declaration:
+            check_declaration(instruction, program.stage, ranged)
+        instructions.append(instruction)
+        at = reader.end
+    return program
+
+
+def _new_program(version: i64, offset: i64) -> Program:
+    stage, major, minor = version >> 16, version >> 4 & 15, version & 15
+    if stage == _LIBRARY:
+        raise library(offset)
+    if stage > COMPUTE:
+        raise MalformedError("bad-chunk", f"there is no shader stage {stage}", offset)
+    if major < 4 or major > 5 or minor > 1:
+        raise UnsupportedError(
+            "unknown-shader-model",
+            f"the program claims shader model {major}.{minor}; compile it for 4.0 to 5.1",
+            offset,
+        )
+    return Program(stage, major, minor)
+
+
+def _has_length_word(token: i64) -> bool:
+    """Whether the instruction may be too long for the seven bits in its token."""
+    number = token & 2047
+    return number == _CUSTOM_DATA or (token >> 31 != 0 and _FUNCTION_BODY <= number <= _INTERFACE)
+
+
+def _instruction_end(blob: bytes, token: i64, at: i64, end: i64) -> i64:
+    length = token >> 24 & 127
+    shortest: i64 = 1
+    if _has_length_word(token):
+        length = word(blob, at + 4) if at + 4 < end else 2
+        shortest = 2
+    if length < shortest:
+        raise MalformedError("bad-instruction", f"an instruction cannot be {length} words long", at)
+    if at + 4 * length > end:
+        raise MalformedError("bad-instruction", "an instruction runs past the program's end", at)
+    return at + 4 * length
+
+
+def _check_count(blob: bytes, at: i64, end: i64) -> None:
+    """Refuses a program that is too long before any memory is spent on it."""
+    for _ in range(limits.INSTRUCTIONS):
+        at = _instruction_end(blob, word(blob, at), at, end)
+        if at == end:
+            return
+    raise limits.exceeded("instructions", limits.INSTRUCTIONS, at)
+
+
+def _instruction(reader: OperandReader, form: Form, token: i64, offset: i64) -> Instruction:
+    words = extensions = NO_WORDS
+    if _has_length_word(token):
+        reader.take()
+    elif token >> 31:
+        extensions = [reader.take()]
+        while extensions[-1] >> 31:
+            extensions.append(reader.take())
+    if token & 2047 == _INTERFACE_CALL:
+        words = [reader.take()]
+
+    operands = [reader.operand(slot, 0) for slot in form.slots] if form.slots else _NO_OPERANDS
+
+    if form.is_declaration:
+        if reader.end - reader.at > 16 * limits.IMMEDIATE_CONSTANT_ROWS:
+            raise limits.exceeded(
+                "words in a declaration", 4 * limits.IMMEDIATE_CONSTANT_ROWS, offset
+            )
+        if reader.at < reader.end:
+            words = []
+        while reader.at < reader.end:
+            words.append(reader.take())
+    # fxc pads a few instructions, samplepos among them, with a zero.
+    while reader.at < reader.end:
+        if reader.take() != 0:
+            raise MalformedError("bad-instruction", "it has too many operands", reader.at - 4)
+    return Instruction(form.opcode, token, operands, words, extensions, offset)

@@ -1,0 +1,114 @@
+"""Operands and literals as fxc's listings write them."""
+
+import struct
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Final
+
+from dxbc2wgsl.dxbc import program as p
+from dxbc2wgsl.dxbc.program import Operand
+from dxbc2wgsl.dxbc.registers import RANGED, REGISTERS
+from dxbc2wgsl.dxbc.spelling import PRECISIONS
+
+# How a literal is shown, which depends on the instruction that holds it.
+AS_FLOAT: Final = 0
+AS_SIGNED: Final = 1
+AS_UNSIGNED: Final = 2
+AS_HEX: Final = 3
+AS_GUESSED: Final = 4
+
+NONUNIFORM: Final = 1 << 17  # in Operand.extension
+
+_ROUNDING: Final = Context(prec=400, rounding=ROUND_HALF_UP)
+
+
+def components(mask: int) -> str:
+    return "".join([letter for lane, letter in enumerate("xyzw") if mask >> lane & 1])
+
+
+def precision(operand: Operand) -> int:
+    return operand.extension >> 14 & 7
+
+
+def format_operand(operand: Operand, style: int, ranged: bool, used_as: int | None = None) -> str:
+    """`used_as` is the precision that the instruction converts it to, if it converts."""
+    if operand.kind == p.IMMEDIATE32:
+        separator = "," if style == AS_GUESSED else ", "
+        text = f"l({separator.join([format_literal(bits, style) for bits in operand.values])})"
+    elif operand.kind == p.IMMEDIATE64:
+        data = struct.pack(f"<{len(operand.values)}I", *operand.values)
+        doubles = [f"{_decimal(value)}l" for (value,) in struct.iter_unpack("<d", data)]
+        text = f"d({', '.join(doubles)})"
+    else:
+        text = format_register(operand, ranged) + _selection(operand)
+    if operand.modifier & p.ABSOLUTE:
+        text = f"|{text}|"
+    if operand.modifier & p.NEGATE:
+        text = f"-{text}"
+
+    own = precision(operand)
+    if used_as is not None and used_as != own:
+        text += f" {{{PRECISIONS[own]} as {PRECISIONS[used_as]}}}"
+    elif own:
+        text += f" {{{PRECISIONS[own]}}}"
+    if operand.extension & NONUNIFORM:
+        text += " { nonuniform }"
+    return text
+
+
+def format_register(operand: Operand, ranged: bool) -> str:
+    kind = operand.kind
+    text = REGISTERS[kind].prefix
+    if ranged and kind in RANGED:
+        text = text.upper()
+    all_bracketed = kind in (
+        p.IMMEDIATE_CONSTANT_BUFFER,
+        p.THIS,
+        p.INPUT_CONTROL_POINT,
+        p.OUTPUT_CONTROL_POINT,
+    ) or (kind == p.INPUT and len(operand.indices) == 2)
+    for position, number in enumerate(operand.indices):
+        register = operand.relative[position] if operand.relative else None
+        if register is not None:
+            text += f"[{format_operand(register, AS_SIGNED, ranged)} + {_signed(number)}]"
+        elif position or all_bracketed:
+            text += f"[{number}]"
+        else:
+            text += str(number)
+    return text
+
+
+def _selection(operand: Operand) -> str:
+    if operand.token & 3 != 2:
+        return ""
+    mode = operand.token >> 2 & 3
+    if mode == 0:
+        return f".{components(operand.mask)}" if operand.mask else ""
+    letters = "".join(["xyzw"[lane] for lane in operand.swizzle])
+    return f".{letters if mode == 1 else letters[0]}"
+
+
+def format_literal(bits: int, style: int) -> str:
+    if style == AS_GUESSED:
+        exponent = bits >> 23 & 255
+        style = AS_FLOAT if 0 < exponent < 255 or bits == 1 << 31 else AS_SIGNED
+    if style == AS_FLOAT:
+        if bits >> 23 & 255 == 255:
+            return f"0x{bits:08x}"
+        return _decimal(struct.unpack("<f", bits.to_bytes(4, "little"))[0])
+    if style == AS_SIGNED and -10000 <= _signed(bits) <= 10000:
+        return str(_signed(bits))
+    if style == AS_UNSIGNED and bits <= 10000:
+        return str(bits)
+    return f"0x{bits:08x}"
+
+
+def _signed(bits: int) -> int:
+    return bits - (bits >> 31 << 32)
+
+
+def _decimal(value: float) -> str:
+    """Six decimals as Microsoft's C library prints them: from 17 digits, with ties going up."""
+    digits = Decimal(f"{value:.16e}")
+    if not digits.is_finite():
+        return str(value)
+    return f"{digits.quantize(Decimal('0.000001'), context=_ROUNDING):f}"

@@ -1,0 +1,56 @@
+"""From the bytes of a blob to a Program."""
+
+from dxbc2wgsl.dxbc.binary import Chunk
+from dxbc2wgsl.dxbc.checksum import checksum
+from dxbc2wgsl.dxbc.container import read_chunks, stated_size
+from dxbc2wgsl.dxbc.decoder import decode
+from dxbc2wgsl.dxbc.definitions import read_reflection, read_table_classes
+from dxbc2wgsl.dxbc.formats import without_code
+from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.dxbc.signatures import read_signature
+from dxbc2wgsl.errors import MalformedError, ShaderWarning
+
+
+def read_program(blob: bytes) -> Program:
+    """Decodes a shader of any stage. Raises only MalformedError and UnsupportedError."""
+    chunks = read_chunks(blob)
+    program = decode(_code_chunk(chunks))
+    for chunk in chunks:
+        tag = chunk.tag
+        if tag == "ISGN" or tag == "ISG1":
+            program.inputs = read_signature(chunk, tag == "ISG1", tag == "ISG1")
+        elif tag == "OSGN" or tag == "OSG5" or tag == "OSG1":
+            program.outputs = read_signature(chunk, tag != "OSGN", tag == "OSG1")
+        elif tag == "RDEF":
+            read_reflection(chunk, program)
+        elif tag == "PCSG" or tag == "PSG1":
+            program.patch_constants = read_signature(chunk, tag == "PSG1", tag == "PSG1")
+        elif tag == "IFCE":
+            program.table_classes = read_table_classes(chunk)
+
+    # Last, because it is the slowest step and a refusal should not wait for it.
+    size: int = stated_size(blob)
+    if checksum(blob if size == len(blob) else blob[:size]) != blob[4:20]:
+        program.warnings.append(
+            ShaderWarning(
+                "wrong-checksum",
+                "the checksum does not match, so the blob was edited or damaged after it was "
+                "compiled; Direct3D would reject it",
+                4,
+            )
+        )
+    return program
+
+
+def _code_chunk(chunks: list[Chunk]) -> Chunk:
+    code: Chunk | None = None
+    for chunk in chunks:
+        if chunk.tag == "SHEX" or chunk.tag == "SHDR":
+            if code is not None:
+                raise MalformedError(
+                    "bad-container", "the container holds two programs", chunk.start - 8
+                )
+            code = chunk
+    if code is None:
+        raise without_code([chunk.tag for chunk in chunks])
+    return code

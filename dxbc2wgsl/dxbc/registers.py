@@ -1,0 +1,89 @@
+"""One row for each kind of register: how it is written, indexed and used, and by which stages."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc import program as p
+
+# Register.stages is a set of these bits.
+_PS: Final = 1 << p.PIXEL
+_GS: Final = 1 << p.GEOMETRY
+_HS: Final = 1 << p.HULL
+_DS: Final = 1 << p.DOMAIN
+_CS: Final = 1 << p.COMPUTE
+_ALL: Final = 63
+
+# Register.use
+READ: Final = 1
+WRITE: Final = 2
+
+
+class Register:
+    def __init__(self, kind: int, prefix: str, indices: str, use: int, stages: int) -> None:
+        self.kind = kind
+        self.prefix = prefix
+        self.indices = indices  # a letter each: `n` is a plain number, `r` may add a register
+        self.use = use  # as a value; 0 for what only names something
+        self.stages = stages
+
+
+REGISTERS: Final = {
+    register.kind: register
+    for register in [
+        Register(p.TEMP, "r", "n", READ | WRITE, _ALL),
+        Register(p.INPUT, "v", "r", READ, _ALL & ~_CS),
+        Register(p.OUTPUT, "o", "r", WRITE, _ALL & ~_CS),
+        Register(p.INDEXABLE_TEMP, "x", "nr", READ | WRITE, _ALL),
+        Register(p.IMMEDIATE32, "l", "", READ, _ALL),
+        Register(p.IMMEDIATE64, "d", "", 0, _ALL),
+        Register(p.SAMPLER, "s", "r", 0, _ALL),
+        Register(p.RESOURCE, "t", "r", 0, _ALL),
+        Register(p.CONSTANT_BUFFER, "cb", "rr", READ, _ALL),
+        Register(p.IMMEDIATE_CONSTANT_BUFFER, "icb", "r", READ, _ALL),
+        Register(p.LABEL, "label", "n", 0, _ALL),
+        Register(p.PRIMITIVE_ID, "vPrim", "", READ, _GS | _HS | _DS),
+        Register(p.OUTPUT_DEPTH, "oDepth", "", WRITE, _PS),
+        Register(p.NULL, "null", "", WRITE, _ALL),
+        Register(p.RASTERIZER, "rasterizer", "", 0, _ALL),
+        Register(p.OUTPUT_COVERAGE, "oMask", "", WRITE, _PS),
+        Register(p.STREAM, "m", "n", 0, _GS),
+        Register(p.FUNCTION_BODY, "fb", "n", 0, _ALL),
+        Register(p.INTERFACE, "fp", "nr", 0, _ALL),
+        Register(p.OUTPUT_CONTROL_POINT_ID, "vOutputControlPointID", "", READ, _HS),
+        Register(p.FORK_INSTANCE_ID, "vForkInstanceID", "", READ, _HS),
+        Register(p.JOIN_INSTANCE_ID, "vJoinInstanceID", "", READ, _HS),
+        Register(p.INPUT_CONTROL_POINT, "vicp", "rr", READ, _HS | _DS),
+        Register(p.OUTPUT_CONTROL_POINT, "vocp", "rr", READ, _HS),
+        Register(p.PATCH_CONSTANT, "vpc", "r", READ, _HS | _DS),
+        Register(p.DOMAIN_POINT, "vDomain", "", READ, _DS),
+        Register(p.THIS, "this", "r", READ, _ALL),
+        Register(p.UAV, "u", "n", 0, _ALL),
+        Register(p.GROUP_SHARED, "g", "n", 0, _CS),
+        Register(p.THREAD_ID, "vThreadID", "", READ, _CS),
+        Register(p.GROUP_ID, "vThreadGroupID", "", READ, _CS),
+        Register(p.THREAD_ID_IN_GROUP, "vThreadIDInGroup", "", READ, _CS),
+        Register(p.INPUT_COVERAGE, "vCoverage", "", READ, _PS),
+        Register(p.THREAD_INDEX_IN_GROUP, "vThreadIDInGroupFlattened", "", READ, _CS),
+        Register(p.GEOMETRY_INSTANCE_ID, "vGSInstanceID", "", READ, _GS),
+        Register(p.OUTPUT_DEPTH_GREATER_EQUAL, "oDepthGE", "", WRITE, _PS),
+        Register(p.OUTPUT_DEPTH_LESS_EQUAL, "oDepthLE", "", WRITE, _PS),
+        Register(p.CYCLE_COUNTER, "vCycleCounter", "", READ, _ALL),
+        Register(p.OUTPUT_STENCIL_REF, "oStencilRef", "", WRITE, _PS),
+        Register(p.INNER_COVERAGE, "vInnerCoverage", "", READ, _PS),
+    ]
+}
+
+# Shader model 5.1 declares these in ranges, and names a range before the register within it.
+RANGED: Final = (p.SAMPLER, p.RESOURCE, p.CONSTANT_BUFFER, p.UAV)
+
+
+def index_letters(kind: int, stage: int, ranged: bool, declaring: bool) -> str | None:
+    """`Register.indices` in this setting, or None if the stage has no such register."""
+    register = REGISTERS.get(kind)
+    if register is None or not register.stages >> stage & 1:
+        return None
+    letters = register.indices
+    if kind == p.INPUT and stage in (p.GEOMETRY, p.HULL):
+        letters = "rr"
+    elif ranged and kind in RANGED:
+        letters = "nrr" if declaring or kind == p.CONSTANT_BUFFER else "nr"
+    return "n" * len(letters) if declaring else letters
