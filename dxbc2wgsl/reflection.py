@@ -17,6 +17,13 @@ BindingKind = Literal[
     "counter",  # one u32, the hidden counter of `register`
     "host-values",  # a uniform buffer that the host fills as `Reflection.host_values` says
 ]
+HostValueKind = Literal[
+    "base-vertex",  # the draw's firstVertex or baseVertex
+    "base-instance",  # the draw's firstInstance
+    "texture-size",  # width, height, and depth or layers, of a "buffer-texture"
+    "element-count",  # of a typed buffer whose elements are smaller than a word
+    "class-instance",  # function table, constant buffer, first row, first texture, first sampler
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,13 +63,7 @@ class Binding:
 class HostValue:
     """Words (u32) that the host writes into the "host-values" buffer."""
 
-    kind: Literal[
-        "base-vertex",  # the draw's firstVertex or baseVertex
-        "base-instance",  # the draw's firstInstance
-        "texture-size",  # width, height, and depth or layers, of a "buffer-texture"
-        "element-count",  # of a typed buffer whose elements are smaller than a word
-        "class-instance",  # function table, constant buffer, first row, first texture, first sampler
-    ]
+    kind: HostValueKind
     offset: int
     words: int
     register: str | None = None  # "u0", "fp1"

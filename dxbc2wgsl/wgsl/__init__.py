@@ -1,0 +1,1 @@
+"""IR and layout -> WGSL text."""

@@ -1,0 +1,1 @@
+"""The intermediate representation: vector values in SSA form, renamed lane by lane."""

@@ -1,0 +1,63 @@
+"""One shader in the IR."""
+
+from dxbc2wgsl.dxbc.program import Instruction, Program
+from dxbc2wgsl.ir.diagnostics import Diagnostics
+from dxbc2wgsl.ir.nodes import Block, Lane, Value, named
+from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.ir.types import U32
+from dxbc2wgsl.keys import resource_keys
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.reflection import HostValue, HostValueKind, Stage
+
+
+class Output:
+    """One source of every `return`: register lanes, read as one type."""
+
+    def __init__(self, slots: list[int], type: int) -> None:
+        self.slots = slots  # in the lifter's register file
+        self.type = type  # I32 and U32 keep bits as they are
+
+
+class Function:
+    def __init__(self, program: Program, stage: Stage, options: Options) -> None:
+        self.program = program
+        self.stage: Stage = stage
+        self.options = options
+        self.diagnostics = Diagnostics(program)
+        self.blocks: list[Block] = []  # in program order
+        self.resources: list[Resource] = []  # in the order first named by an instruction
+        self.inputs: dict[int, list[Lane]] = {}  # four lanes each, by `input_key`
+        self.outputs: list[Output] = []
+        self.stage_declarations: list[Instruction] = []  # dcl_input, dcl_output and their kin
+        self.workgroup_size = [1, 1, 1]
+        self.global_flags = 0
+        self.is_precise = False
+        self.has_barriers = False
+        self.takes_derivatives = False
+        self.host_values: list[HostValue] = []
+        self.host_words: list[str] = []  # members of the `host` uniform, each a u32
+        # Live values of the MEMORY and TEXTURE forms, in program order. Set by pruning.
+        self.accesses: list[Value] = []
+
+    def keys(self, resource: Resource) -> list[str]:
+        """How options may name it."""
+        return resource_keys(self.stage, resource.label, resource.space, resource.name)
+
+    def host_value(
+        self, kind: HostValueKind, names: list[str], register: str | None = None, space: int = 0
+    ) -> list[Lane]:
+        """Asks the host for one word for each name. Asking again reads the same words."""
+        if names[0] not in self.host_words:
+            offset = 4 * len(self.host_words)
+            self.host_values.append(
+                HostValue(
+                    kind=kind, offset=offset, words=len(names), register=register, space=space
+                )
+            )
+            self.host_words += names
+        return [Lane(named("host." + name, U32, 1), 0) for name in names]
+
+
+def input_key(kind: int, register: int) -> int:
+    """`kind` is an Operand.kind. Inputs such as vThreadID have register 0."""
+    return register << 8 | kind

@@ -1,0 +1,69 @@
+"""Everything that is read as words: buffers, groupshared memory, indexable temps and tables."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.program import BufferDefinition, Instruction
+from dxbc2wgsl.ir.nodes import Detail, Lane, Value
+from dxbc2wgsl.ir.resources import Resource
+
+ANY_WORD: Final = -1
+
+
+class Field:
+    """Up to four adjacent words of an element, which share a type."""
+
+    def __init__(self, name: str, word: int, width: int) -> None:
+        self.name = name
+        self.word = word
+        self.width = width
+        # Set by the layout.
+        self.type = 0
+        self.is_vector = False  # else an array, if it has several words
+        self.is_atomic = False
+        self.path = ""  # from the element: ".position", or nothing if it is the only field
+
+
+class Memory(Resource):
+    """An array of elements. A raw buffer's elements are single words."""
+
+    def __init__(self, letter: str, register: int, space: int, declaration: Instruction) -> None:
+        super().__init__(letter, register, space, declaration)
+        self.is_raw = False
+        self.stride = 1  # words in an element
+        self.length = 0  # elements; 0 if the host decides
+        self.is_coherent = False
+        self.contents: list[int] = []  # of the immediate constant buffer
+        self.buffer: BufferDefinition | None = None  # from the reflection chunk
+        self.fields: list[Field] = []  # in order, covering every word
+        self.wanted = 0  # types that its loads are read as
+        self.counter_name = ""  # set by the layout
+
+
+class ConstantBuffer(Memory):
+    def __init__(self, register: int, space: int, declaration: Instruction) -> None:
+        super().__init__("b", register, space, declaration)
+        self.stride = 4
+        self.rows: dict[int, list[Lane]] = {}  # those read at a fixed index
+
+
+class Access(Detail):
+    """Adjacent words of one field or, in raw memory, adjacent elements."""
+
+    def __init__(self, memory: Memory, word: int, count: int) -> None:
+        super().__init__(memory)
+        self.memory = memory
+        self.word = word  # in the element, or ANY_WORD
+        self.count = count
+        self.function = ""  # for an atomic or a counter, as the opcode table spells it
+        self.checks_element = True
+        self.checks_word = word == ANY_WORD
+
+    def describe(self) -> str:
+        word = "?" if self.word == ANY_WORD else str(self.word)
+        return f"{self.function} {self.memory.label} word {word} x{self.count}".lstrip()
+
+
+def access_of(value: Value) -> Access:
+    detail = value.detail
+    assert isinstance(detail, Access)
+    return detail

@@ -1,0 +1,148 @@
+"""Values, lanes and blocks.
+
+An operand is a list of one to four lanes, each a component of some value. Lanes are shared between
+operands, so pointing a lane at another value changes all of its uses at once. Blocks refer to each
+other by index, and values do not know their users, so that only loops make reference cycles.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.ir import operations
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.ir.types import CONCRETE
+
+NO_BLOCK: Final = -1
+
+
+class Detail:
+    """What an operation needs besides its sources."""
+
+    def __init__(self, resource: Resource | None) -> None:
+        self.resource = resource
+
+    def describe(self) -> str:
+        return "" if self.resource is None else self.resource.label
+
+
+class Value:
+    def __init__(
+        self, op: Operation, sources: "list[list[Lane]]", width: int, origin: Instruction | None
+    ) -> None:
+        self.op = op
+        self.sources = sources
+        self.width = width  # 0 if it gives no result
+        self.origin = origin
+        self.type = op.result & CONCRETE  # 0 until it is inferred or laid out
+        self.detail: Detail | None = None
+        self.block = NO_BLOCK
+        self.is_mask = False  # every component is known to be all ones or zero
+        # Set by the passes.
+        self.is_live = False
+        self.uses = 0
+        self.offered = 0  # types of what flows in
+        self.wanted = 0  # types that its uses ask for
+        self.varies = False  # between the threads of a group, for all that WGSL can tell
+        self.is_inlined = False
+        self.weight = 1  # operations in its expression, with those inlined
+        self.epoch = -1  # writes before the memory read in its expression, if there is one
+        # Its name or, if inlined, its expression.
+        self.text = ""
+        self.precedence = 0
+
+
+class Lane:
+    def __init__(self, value: Value, component: int) -> None:
+        self.value = value
+        self.component = component
+        self.bits = 0  # of a constant
+        self.wanted = 0  # of an external value: types that its uses ask for, 0 if it has none
+
+
+class Merge(Value):
+    """A phi, with a source for each predecessor. Scalar until the schedule groups siblings."""
+
+    def __init__(self, family: int, origin: Instruction | None) -> None:
+        super().__init__(operations.MERGE, [], 1, origin)
+        self.family = family  # shared by lanes that one instruction writes together
+        # What its variable starts as. The schedule empties the sources that this makes idle.
+        self.initial: list[Lane] = []
+        self.is_assigned = False
+
+
+class Block:
+    """Its last value is its terminator. One with no predecessor holds nothing else."""
+
+    def __init__(self, index: int, depth: int) -> None:
+        self.index = index
+        self.depth = depth  # constructs around it
+        self.merges: list[Merge] = []
+        self.merge_lanes: list[Lane] = []  # each merge's only lane, until siblings are grouped
+        self.values: list[Value] = []
+        self.predecessors: list[int] = []
+        self.successors: list[int] = []
+        self.target = NO_BLOCK  # the successor whose merges it feeds
+        self.edge = 0  # its place among that block's predecessors
+        self.join = NO_BLOCK  # if it opens a construct, the block after that construct
+
+
+class Labels(Detail):
+    """Of a case."""
+
+    def __init__(self) -> None:
+        super().__init__(None)
+        self.selectors: list[int] = []
+        self.is_default = False
+
+    def describe(self) -> str:
+        return " ".join([str(bits) for bits in self.selectors] + ["default"] * self.is_default)
+
+
+class Barrier(Detail):
+    def __init__(self, waits: bool, orders_groupshared: bool, orders_uavs: bool) -> None:
+        super().__init__(None)
+        self.waits = waits  # otherwise it is only a fence
+        self.orders_groupshared = orders_groupshared
+        self.orders_uavs = orders_uavs
+
+    def describe(self) -> str:
+        return "g" * self.orders_groupshared + "u" * self.orders_uavs + "t" * self.waits
+
+
+def named(text: str, type: int, width: int) -> Value:
+    """A value that WGSL text already holds. The text must bind as tightly as a name."""
+    value = Value(operations.NAMED, [], width, None)
+    value.text = text
+    value.type = type
+    return value
+
+
+def external_lanes(count: int) -> list[Lane]:
+    value = Value(operations.EXTERNAL, [], count, None)
+    return [Lane(value, component) for component in range(count)]
+
+
+def is_constant(lanes: list[Lane]) -> bool:
+    for lane in lanes:
+        if lane.value.op is not operations.CONSTANT:
+            return False
+    return True
+
+
+def is_splat(lanes: list[Lane]) -> bool:
+    first = lanes[0]
+    for lane in lanes:
+        if lane is not first:
+            return False
+    return True
+
+
+def is_mask(lanes: list[Lane]) -> bool:
+    for lane in lanes:
+        if lane.value.op is operations.CONSTANT:
+            if lane.bits != 0 and lane.bits != 0xFFFFFFFF:
+                return False
+        elif not lane.value.is_mask:
+            return False
+    return True

@@ -1,0 +1,47 @@
+"""Scalar types, and the rules by which an operation gets or asks for one. All are bit flags."""
+
+from typing import Final
+
+NOTHING: Final = 0
+F32: Final = 1
+I32: Final = 2
+U32: Final = 4
+BOOL: Final = 8  # as a source: whether any bit is set
+
+# Results whose type is inferred.
+MOVED: Final = 16  # bits pass through unchanged
+INTEGER: Final = 32  # the same bits for either sign
+LOGIC: Final = 64  # bool if every source is, else an integer
+LOADED: Final = 128  # the layout declares it as its uses ask
+
+# Sources whose type is not fixed.
+SAME: Final = 256  # the result's type
+EITHER_SIGN: Final = 512
+STORED: Final = 1024  # the type of the memory
+
+CONCRETE: Final = F32 | I32 | U32 | BOOL
+INFERRED: Final = MOVED | INTEGER | LOGIC
+
+_SCALARS: Final = ["", "f32", "i32", "", "u32", "", "", "", "bool"]
+_SUFFIXES: Final = ["", "f", "i", "", "u", "", "", "", "<bool>"]
+_NAMES: Final = [
+    scalar if width < 2 else f"vec{width}{suffix}"
+    for scalar, suffix in zip(_SCALARS, _SUFFIXES, strict=True)
+    for width in range(5)
+]
+
+
+def type_name(type: int, width: int) -> str:
+    return _NAMES[type * 5 + width]
+
+
+def type_for_uses(wanted: int) -> int:
+    """Bits that anything reads as other than a float must not pass through f32."""
+    if wanted == F32:
+        return F32
+    return I32 if wanted & (I32 | U32) == I32 else U32
+
+
+def survives_as_float(bits: int) -> bool:
+    """WGSL may change a NaN, an infinity, a denormal and the sign of zero."""
+    return bits == 0 or 0 < bits >> 23 & 255 < 255

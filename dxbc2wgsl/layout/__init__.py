@@ -1,0 +1,1 @@
+"""Decides names, types and binding numbers for all that the host can see."""

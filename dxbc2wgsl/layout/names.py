@@ -1,0 +1,92 @@
+"""Turns names from a blob into WGSL identifiers, keeping each where it is legal and free."""
+
+import re
+from typing import Final
+
+_LONGEST: Final = 64
+_NOT_IN_A_NAME: Final = re.compile(r"[^A-Za-z0-9_]+")
+
+KEYWORDS: Final = frozenset(
+    """
+    alias break case const const_assert continue continuing default diagnostic discard else enable
+    false fn for if let loop override requires return struct switch true var while
+    NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await become
+    binding_array cast catch class co_await co_return co_yield coherent column_major common compile
+    compile_fragment concept const_cast consteval constexpr constinit crate debugger decltype delete
+    demote demote_to_helper do dynamic_cast enum explicit export extends extern external fallthrough
+    filter final finally friend from fxgroup get goto groupshared highp impl implements import
+    inline instanceof interface layout lowp macro macro_rules match mediump meta mod module move mut
+    mutable namespace new nil noexcept noinline nointerpolation non_coherent noncoherent
+    noperspective null nullptr of operator package packoffset partition pass patch pixelfragment
+    precise precision premerge priv protected pub public readonly ref regardless register
+    reinterpret_cast require resource restrict self set shared sizeof smooth snorm static
+    static_assert static_cast std subroutine super target template this thread_local throw trait try
+    type typedef typeid typename typeof union unless unorm unsafe unsized use using varying virtual
+    volatile wgsl where with writeonly yield
+    """.split()
+)
+# A declaration would hide these. Families such as vec3f and textureLoad are matched below.
+_PREDECLARED: Final = frozenset(
+    """
+    array atomic bitcast bool f16 f32 f64 i32 i64 u32 u64 ptr sampler sampler_comparison
+    function private workgroup uniform storage read write read_write
+    abs acos acosh all any arrayLength asin asinh atan atan2 atanh ceil clamp cos cosh
+    countLeadingZeros countOneBits countTrailingZeros cross degrees determinant distance dot dpdx
+    dpdxCoarse dpdxFine dpdy dpdyCoarse dpdyFine exp exp2 extractBits faceForward firstLeadingBit
+    firstTrailingBit floor fma fract frexp fwidth fwidthCoarse fwidthFine insertBits inverseSqrt
+    ldexp length log log2 max min mix modf normalize pow quantizeToF16 radians reflect refract
+    reverseBits round saturate select sign sin sinh smoothstep sqrt step storageBarrier tan tanh
+    transpose trunc workgroupBarrier workgroupUniformLoad
+    """.split()
+)
+# Ours: `host`, and the locals of functions that name a resource and so must not hide one.
+_OWN: Final = frozenset(["host", "Host", "i", "j", "value", "old", "expected"])
+_FAMILIES: Final = re.compile(
+    r"v\d+$|vec[234][fiuh]?$|mat[234]x[234][fh]?$|(un)?pack[24]x|d3d_"
+    r"|texture_(depth_|storage_|multisampled_)*(multisampled_)?(\dd|cube|external)(_array)?$"
+    r"|texture(Barrier|Dimensions|Gather|Load|Num|Sample|Store)(Compare|Layers|Levels|Samples"
+    r"|Bias|Grad|Level)*$"
+    r"|atomic(Load|Store|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)$"
+    r"|(r|rg|rgba|bgra|rgb10a|rg11b)\d+(u?float|[us]norm|[us]int)$"
+)
+
+
+def _legal(wish: str) -> str:
+    if not (wish.isascii() and wish.isidentifier()):
+        wish = _NOT_IN_A_NAME.sub("_", wish).strip("_")
+    if wish.startswith("__") or wish == "_":
+        wish = wish.lstrip("_")
+    if not wish or wish[0].isdigit():
+        wish = "n" + wish
+    return wish[:_LONGEST]
+
+
+def is_reserved(name: str) -> bool:
+    """Whether the name is unfit for module scope."""
+    return name in KEYWORDS or name in _PREDECLARED or name in _OWN or bool(_FAMILIES.match(name))
+
+
+class Names:
+    """One scope: the module and its entry point together, or the members of one struct."""
+
+    def __init__(self, are_members: bool = False) -> None:
+        self._are_members = are_members
+        self._clashes: dict[str, int] = {}
+
+    def claim(self, wish: str) -> str:
+        """Takes any text."""
+        name = _legal(wish)
+        if name in KEYWORDS:
+            name += "_"
+        elif not self._are_members and is_reserved(name):
+            name = "_" + name
+        return self.claim_legal(name)
+
+    def claim_legal(self, wish: str) -> str:
+        """Takes a name of our own making, which need only be free."""
+        name = wish
+        while name in self._clashes:
+            self._clashes[wish] += 1
+            name = f"{wish}_{self._clashes[wish]}"
+        self._clashes[name] = 1
+        return name

@@ -1,0 +1,194 @@
+"""Reads and writes an instruction's operands. A `mov` is no more than a read and a write."""
+
+from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.dxbc.program import Operand
+from dxbc2wgsl.ir import operations
+from dxbc2wgsl.ir.function import input_key
+from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
+from dxbc2wgsl.ir.nodes import Lane, external_lanes
+from dxbc2wgsl.ir.types import F32
+from dxbc2wgsl.lift import simplify
+from dxbc2wgsl.lift.accesses import load_words, store_words
+from dxbc2wgsl.lift.builder import (
+    COMPONENTS,
+    COVERAGE_REGISTER,
+    DEPTH_REGISTER,
+    FIRST_TEMP,
+    STENCIL_REGISTER,
+    Builder,
+)
+
+
+def read(builder: Builder, operand: Operand, mask: int, type: int) -> list[Lane]:
+    """One lane for each bit of `mask`, after the swizzle. `type` says what a modifier means."""
+    lanes = read_unmodified(builder, operand, mask)
+    return modify(builder, lanes, operand.modifier, type) if operand.modifier else lanes
+
+
+def modify(builder: Builder, lanes: list[Lane], modifier: int, type: int) -> list[Lane]:
+    if modifier & dxbc.ABSOLUTE:
+        if type != F32:
+            raise builder.malformed("bad-operand", "only a float operand takes `abs`")
+        lanes = simplify.compute(builder, operations.ABSOLUTE, [lanes])
+    if modifier & dxbc.NEGATE:
+        negate = operations.NEGATE if type == F32 else operations.INTEGER_NEGATE
+        lanes = simplify.compute(builder, negate, [lanes])
+    return lanes
+
+
+def read_unmodified(builder: Builder, operand: Operand, mask: int) -> list[Lane]:
+    kind = operand.kind
+    swizzle = operand.swizzle
+    components = COMPONENTS[mask]
+    first = 0
+    if kind == dxbc.TEMP:
+        row = builder.registers
+        first = 4 * register_of(builder, operand)
+    elif kind == dxbc.IMMEDIATE32 or kind == dxbc.IMMEDIATE64:
+        words = operand.values
+        return [builder.constant(words[swizzle[at] % len(words)]) for at in components]
+    elif kind == dxbc.CONSTANT_BUFFER:
+        row = _constant_row(builder, operand, mask)
+    elif kind == dxbc.INDEXABLE_TEMP or kind == dxbc.IMMEDIATE_CONSTANT_BUFFER:
+        row = _load_row(builder, _rows_of(builder, operand), operand, mask)
+    elif operand.relative is not None:
+        return _read_indexed_input(builder, operand, mask)
+    else:
+        row = _input(builder, kind, operand.indices[0] if operand.indices else 0)
+    return [row[first + swizzle[at]] for at in components]
+
+
+def write(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
+    """Takes one lane for each bit of the operand's mask."""
+    kind = operand.kind
+    if kind == dxbc.INDEXABLE_TEMP:
+        element = index(builder, operand, 1)
+        store_words(builder, _rows_of(builder, operand), element, builder.zero, operand.mask, lanes)
+    elif kind == dxbc.OUTPUT and operand.relative is not None:
+        _write_indexed_output(builder, operand, lanes)
+    elif kind != dxbc.NULL:
+        first = 4 * register_of(builder, operand)
+        registers = builder.registers
+        for at, component in enumerate(COMPONENTS[operand.mask]):
+            registers[first + component] = lanes[at]
+
+
+def write_result(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
+    """Writes, with the current instruction's `_sat`."""
+    instruction = builder.instruction
+    if instruction is not None and instruction.token & dxbc.SATURATE and lanes:
+        lanes = simplify.saturate(builder, lanes)
+    write(builder, operand, lanes)
+
+
+def register_of(builder: Builder, operand: Operand) -> int:
+    """Its place in the register file."""
+    kind = operand.kind
+    if kind == dxbc.TEMP or kind == dxbc.OUTPUT:
+        if len(operand.indices) == 1 and operand.relative is None:
+            number = operand.indices[0]
+            if kind == dxbc.OUTPUT and number < DEPTH_REGISTER:
+                return number
+            if kind == dxbc.TEMP and 4 * (FIRST_TEMP + number) < len(builder.registers):
+                return FIRST_TEMP + number
+        raise builder.malformed("undeclared-register", "it names a register that was not declared")
+    if kind in (dxbc.OUTPUT_DEPTH, dxbc.OUTPUT_DEPTH_GREATER_EQUAL, dxbc.OUTPUT_DEPTH_LESS_EQUAL):
+        return DEPTH_REGISTER
+    if kind == dxbc.OUTPUT_COVERAGE:
+        return COVERAGE_REGISTER
+    if kind == dxbc.OUTPUT_STENCIL_REF:
+        return STENCIL_REGISTER
+    raise builder.malformed("bad-operand", "this operand cannot be written")
+
+
+def index(builder: Builder, operand: Operand, dimension: int) -> Lane:
+    if not 0 <= dimension < len(operand.indices):
+        raise builder.malformed("bad-operand", "an operand lacks an index")
+    fixed = builder.constant(operand.indices[dimension])
+    relative = None if operand.relative is None else operand.relative[dimension]
+    if relative is None:
+        return fixed
+    return simplify.add(builder, read_unmodified(builder, relative, 1)[0], fixed)
+
+
+def indexed_registers(builder: Builder, operand: Operand) -> range:
+    """The inputs or outputs that a dynamic index may reach."""
+    for declaration in builder.index_ranges:
+        first = declaration.operands[0]
+        if first.kind == operand.kind and len(first.indices) == len(operand.indices) == 1:
+            end = min(first.indices[0] + declaration.words[0], DEPTH_REGISTER)
+            if first.indices[0] <= operand.indices[0] < end:
+                return range(first.indices[0], end)
+    return range(DEPTH_REGISTER)
+
+
+def _input(builder: Builder, kind: int, register: int) -> list[Lane]:
+    lanes = builder.function.inputs.get(input_key(kind, register))
+    if lanes is None:
+        raise builder.malformed("undeclared-register", "it reads what is not a declared input")
+    return lanes
+
+
+def _read_indexed_input(builder: Builder, operand: Operand, mask: int) -> list[Lane]:
+    """At most 32 registers, so a choice for each keeps their types and needs no array."""
+    if operand.kind != dxbc.INPUT:
+        raise builder.malformed("bad-operand", "this operand cannot be indexed")
+    chosen = index(builder, operand, 0)
+    lanes = [builder.zero for _ in COMPONENTS[mask]]
+    for register in indexed_registers(builder, operand):
+        row = builder.function.inputs.get(input_key(dxbc.INPUT, register))
+        if row is not None:
+            candidate = [row[operand.swizzle[at]] for at in COMPONENTS[mask]]
+            lanes = _choose(builder, chosen, register, candidate, lanes)
+    return lanes
+
+
+def _write_indexed_output(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
+    chosen = index(builder, operand, 0)
+    for register in indexed_registers(builder, operand):
+        slots = [4 * register + component for component in COMPONENTS[operand.mask]]
+        before = [builder.registers[slot] for slot in slots]
+        for slot, lane in zip(slots, _choose(builder, chosen, register, lanes, before), strict=True):
+            builder.registers[slot] = lane
+
+
+def _choose(
+    builder: Builder, chosen: Lane, register: int, match: list[Lane], other: list[Lane]
+) -> list[Lane]:
+    if not match:
+        return match
+    test = simplify.compute(builder, operations.EQUAL, [[chosen], [builder.constant(register)]])
+    return simplify.select(builder, test * len(match), match, other)
+
+
+def _rows_of(builder: Builder, operand: Operand) -> Memory:
+    memory = builder.declarations.resource(operand, builder.instruction)
+    assert isinstance(memory, Memory)
+    return memory
+
+
+def _constant_row(builder: Builder, operand: Operand, mask: int) -> list[Lane]:
+    buffer = builder.declarations.resource(operand, builder.instruction)
+    assert isinstance(buffer, ConstantBuffer)
+    number = operand.indices[-1]
+    if operand.relative is not None:
+        return _load_row(builder, buffer, operand, mask)
+    row = buffer.rows.get(number)
+    if row is None:
+        row = external_lanes(4) if number < buffer.length else [builder.zero] * 4
+        if number < buffer.length:
+            buffer.rows[number] = row
+    return row
+
+
+def _load_row(builder: Builder, memory: Memory, operand: Operand, mask: int) -> list[Lane]:
+    element = index(builder, operand, len(operand.indices) - 1)
+    return load_words(builder, memory, element, builder.zero, swizzled_mask(operand, mask))
+
+
+def swizzled_mask(operand: Operand, mask: int) -> int:
+    """The components that a source is read at."""
+    used = 0
+    for at in COMPONENTS[mask]:
+        used |= 1 << operand.swizzle[at]
+    return used

@@ -1,0 +1,1 @@
+"""IR -> IR, one pass a file."""

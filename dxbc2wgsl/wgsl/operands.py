@@ -1,0 +1,139 @@
+"""Lanes as expressions: swizzles, constructors, casts and parentheses."""
+
+from itertools import product
+from typing import Final
+
+from dxbc2wgsl.ir import operations
+from dxbc2wgsl.ir.nodes import Lane, is_splat
+from dxbc2wgsl.ir.template import ATOM, LESS_THAN, LOOSE, SUM, UNARY
+from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, type_name
+from dxbc2wgsl.layout.slots import Layout
+from dxbc2wgsl.wgsl import library
+from dxbc2wgsl.wgsl.literals import has_float_literal, literal
+
+
+def _swizzles() -> list[str]:
+    """Indexed by a 1 bit followed by two bits for each component."""
+    table = [""] * 512
+    for count in range(1, 5):
+        for code, letters in enumerate(product("xyzw", repeat=count), 4**count):
+            table[code] = "." + "".join(letters)
+    return table
+
+
+_SWIZZLES: Final = _swizzles()
+_WHOLE: Final = [0, 0b100, 0b10001, 0b1000110, 0b100011011]
+
+
+class Printer:
+    """Prints operands, and gathers the functions that the text so far calls."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.function = layout.function
+        self.functions: dict[str, str] = {}  # name -> declaration
+        self.accessors: dict[str, str] = {}  # what a generated function does -> its name
+
+    def helper(self, name: str, width: int) -> str:
+        return library.require(name, width, self.functions)
+
+    def operand(self, lanes: list[Lane], type: int, limit: int = LOOSE) -> str:
+        """The lanes as `type`, in parentheses if they bind more loosely than `limit`."""
+        count = len(lanes)
+        value = lanes[0].value
+        for index in range(1, count):
+            if lanes[index].value is not value:
+                return self._gather(lanes, type, limit)
+        return self._run(lanes, 0, count, type, limit)
+
+    def broadcast(self, lanes: list[Lane], type: int, limit: int) -> str:
+        """For a place where a scalar stands for a vector of it."""
+        if is_splat(lanes):
+            return self._run(lanes, 0, 1, type, limit)
+        return self.operand(lanes, type, limit)
+
+    def constant(self, bits: int, type: int) -> str:
+        if type == F32 and not has_float_literal(bits):
+            return f"{self.helper('from_bits', 1)}({literal(bits, U32)})"
+        return literal(bits, type)
+
+    def _gather(self, lanes: list[Lane], type: int, limit: int) -> str:
+        count = len(lanes)
+        shared = lanes[0].value.type
+        for lane in lanes:
+            if lane.value.type != shared:
+                shared = type
+                break
+        parts = ""
+        start = 0
+        for end in range(1, count):
+            if lanes[end].value is not lanes[start].value:
+                parts += self._part(lanes, start, end, shared) + ", "
+                start = end
+        text = f"{type_name(shared, count)}({parts}{self._part(lanes, start, count, shared)})"
+        return text if shared == type else _cast(text, shared, type, count, limit)
+
+    def _part(self, lanes: list[Lane], start: int, end: int, type: int) -> str:
+        if lanes[start].value.op is not operations.CONSTANT:
+            return self._run(lanes, start, end, type, LOOSE)
+        text = self.constant(lanes[start].bits, type)
+        for index in range(start + 1, end):
+            text += ", " + self.constant(lanes[index].bits, type)
+        return text
+
+    def _run(self, lanes: list[Lane], start: int, end: int, type: int, limit: int) -> str:
+        """Lanes of one value."""
+        value = lanes[start].value
+        count = end - start
+        if value.op is operations.CONSTANT:
+            return self._constants(lanes, start, end, type, limit)
+        if value.width == 1 and count > 1:
+            scalar = self._run(lanes, start, start + 1, type, LESS_THAN)
+            return f"{type_name(type, count)}({scalar})"
+        text = value.text
+        precedence = value.precedence
+        if value.width > 1:
+            code = 1
+            for index in range(start, end):
+                code = code << 2 | lanes[index].component
+            if code != _WHOLE[value.width]:
+                text = (text if precedence == ATOM else f"({text})") + _SWIZZLES[code]
+                precedence = ATOM
+        if value.type == type:
+            return text if precedence <= limit else f"({text})"
+        if type == BOOL and value.type != F32 and precedence > SUM:
+            text = f"({text})"
+        return _cast(text, value.type, type, count, limit)
+
+    def _constants(self, lanes: list[Lane], start: int, end: int, type: int, limit: int) -> str:
+        if end - start > 1 and not is_splat(lanes):
+            return f"{type_name(type, end - start)}({self._part(lanes, start, end, type)})"
+        text = self.constant(lanes[start].bits, type)
+        if end - start > 1:
+            return f"{type_name(type, end - start)}({text})"
+        return f"({text})" if limit < UNARY and text[0] == "-" else text
+
+
+def zero(type: int, width: int) -> str:
+    return literal(0, type) if width == 1 else type_name(type, width) + "()"
+
+
+def _cast(text: str, source: int, type: int, width: int, limit: int) -> str:
+    """Keeps the bits. A bool is all ones or zero, and any set bit is true."""
+    if source == BOOL:
+        source = I32 if type == I32 else U32
+        ones = literal(0xFFFFFFFF, source)
+        if width > 1:
+            ones = f"{type_name(source, width)}({ones})"
+        text = f"select({zero(source, width)}, {ones}, {text})"
+        if source == type:
+            return text
+    if type == BOOL:
+        if source == F32:
+            source = U32
+            text = f"bitcast<{type_name(U32, width)}>({text})"
+        test = f"{text} != {zero(source, width)}"
+        return test if limit >= LOOSE else f"({test})"
+    if source == F32 or type == F32:
+        return f"bitcast<{type_name(type, width)}>({text})"
+    return f"{type_name(type, width)}({text})"
