@@ -131,8 +131,9 @@ def _instruction(reader: OperandReader, form: Form, token: i64, offset: i64) -> 
             words = []
         while reader.at < reader.end:
             words.append(reader.take())
-    # fxc pads a few instructions, samplepos among them, with a zero.
+    elif form.has_spare_word and reader.at < reader.end:
+        reader.take()
     while reader.at < reader.end:
-        if reader.take() != 0:
+        if reader.take() != 0:  # Direct3D steps over padding
             raise MalformedError("bad-instruction", "it has too many operands", reader.at - 4)
     return Instruction(form.opcode, token, operands, words, extensions, offset)
