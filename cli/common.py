@@ -28,7 +28,7 @@ def block(text: str) -> str:
 
 def say(text: str) -> None:
     with suppress(OSError):  # with nowhere left to complain, the exit code still tells
-        print(("\r\x1b[K" if sys.stderr.isatty() else "") + block(text), file=sys.stderr)
+        print(block(text), file=sys.stderr)
 
 
 def say_warnings(name: str, warnings: Iterable[dxbc2wgsl.ShaderWarning]) -> None:

@@ -1,8 +1,9 @@
 """Writes outputs so that each is whole or absent, and an unchanged one keeps its time."""
 
+import errno
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,6 +34,17 @@ def write_files(contents: Mapping[Path, bytes]) -> bool:
             raise OSError(error.errno, f"cannot write: {error.strerror}", str(path)) from None
         raise
     return bool(staged)
+
+
+def refuse_to_replace_shaders(outputs: Iterable[Path], inputs: Iterable[str]) -> None:
+    """Stops a slip of -o from putting text in the place of a blob or of a file being read."""
+    for output in filter(os.path.isfile, outputs):
+        with open(output, "rb") as file:
+            is_blob = file.read(4) == b"DXBC"
+        namesakes = (path for path in inputs if os.path.basename(path) == output.name)
+        if is_blob or any(os.path.samefile(path, output) for path in namesakes):
+            message = "this holds a compiled shader, so it was not overwritten"
+            raise OSError(errno.EEXIST, message, str(output))
 
 
 def _status(path: Path) -> os.stat_result | None:

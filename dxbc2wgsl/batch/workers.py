@@ -96,7 +96,7 @@ class Workers:
             raise Error(
                 "worker-died",
                 f"The workers have stopped or cannot start: {cause!r}. Each must be able to import "
-                'dxbc2wgsl, and a script must call translate_many under `if __name__ == "__main__"`.',
+                'dxbc2wgsl, and a script needs the guard `if __name__ == "__main__"`.',
             )
         logging.getLogger("dxbc2wgsl").warning("A worker died. Carrying on with another.")
 

@@ -1,0 +1,95 @@
+"""`dxbc2wgsl check`"""
+
+import dataclasses
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from . import reports
+from .baseline import Baseline
+from .common import FILE_OR_FOLDER, print_lines, write_stdout
+from .files import refuse_to_replace_shaders, write_files
+from .flags import OptionFlags, jobs_flag, option_flags, validator_flag
+from .inputs import list_files
+from .results import Translation, nothing_found
+from .verdicts import Verdict
+
+_REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False)
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE_OR_FOLDER)
+@validator_flag
+@click.option("--strict", is_flag=True, help="Warnings fail too.")
+@click.option(
+    "--baseline",
+    "baseline_path",
+    type=click.Path(dir_okay=False),
+    help="Fail only for what this file does not list.",
+)
+@click.option("--update-baseline", is_flag=True, help="Accept today's failures into the baseline.")
+@click.option("--json", "json_path", type=_REPORT, help="Write a JSON report (- for stdout).")
+@click.option("--junit", "junit_path", type=_REPORT, help="Write JUnit XML (- for stdout).")
+@click.option("--github", is_flag=True, help="Print GitHub Actions annotations.")
+@click.option("-v", "--verbose", is_flag=True, help="List every shader under each cause.")
+@jobs_flag
+@option_flags
+def check(
+    paths: tuple[str, ...],
+    validator: str | None,
+    strict: bool,
+    baseline_path: str | None,
+    update_baseline: bool,
+    json_path: str | None,
+    junit_path: str | None,
+    github: bool,
+    verbose: bool,
+    jobs: int | None,
+    flags: OptionFlags,
+) -> None:
+    """Translate and validate, then sum up by cause."""
+    if update_baseline and not baseline_path:
+        raise click.UsageError("--update-baseline needs --baseline FILE.")
+    places = [json_path, junit_path, baseline_path, "-" if github else None]
+    places_used = [Path(place).absolute() for place in places if place]
+    if len(set(places_used)) < len(places_used):
+        raise click.UsageError("Each report, and the baseline, needs a place of its own.")
+    refuse_to_replace_shaders(places_used, paths)
+    baseline = Baseline(baseline_path, may_be_absent=update_baseline) if baseline_path else None
+
+    validator = validator or "wgpu"
+    translation = Translation(list_files(paths), flags, validator, jobs, quiet=False)
+    with closing(translation.results()) as results:
+        verdicts = [Verdict.of(found, result, strict) for found, result in results]
+
+    files = {}
+    if baseline and baseline_path:
+        if update_baseline and verdicts:
+            files[baseline_path] = baseline.update(verdicts)
+        verdicts = [dataclasses.replace(v, known=baseline.codes_for(v)) for v in verdicts]
+    report = reports.Report(verdicts, validator, translation.skipped)
+    if json_path:
+        files[json_path] = reports.as_json(report)
+    if junit_path:
+        files[junit_path] = reports.as_junit(report)
+    _deliver(report, files, github, verbose)
+
+    if not verdicts:
+        raise nothing_found(paths)
+    if not report.ok:
+        raise click.exceptions.Exit(1)
+
+
+def _deliver(report: reports.Report, files: dict[str, bytes], github: bool, verbose: bool) -> None:
+    """A place that cannot be written does not cost the others."""
+    try:
+        write_files({Path(path): data for path, data in files.items() if path != "-"})
+    finally:
+        if github:
+            print_lines(reports.as_github(report))
+        if "-" in files:
+            click.echo("\n".join(reports.summary(report, verbose)), err=True)
+            write_stdout(files["-"])
+        else:
+            print_lines(reports.summary(report, verbose))

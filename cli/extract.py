@@ -1,0 +1,75 @@
+"""`dxbc2wgsl extract`"""
+
+import hashlib
+import os
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from dxbc2wgsl import Error
+
+from .common import FILE_OR_FOLDER, counted, print_lines, printable, say
+from .files import write_files
+from .flags import quiet_flag
+from .inputs import Found, find_shaders, list_files
+from .naming import OutputNames
+from .outputs import with_suffix
+from .progress import Progress
+from .results import nothing_found, skipped_note
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE_OR_FOLDER)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False),
+    metavar="FOLDER",
+    help="Where to write them. Without it they are only listed.",
+)
+@quiet_flag
+def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
+    """Take the shaders out of effects, C headers and archives.
+
+    Each distinct blob is written once, as a .dxbc file.
+    """
+    files = list_files(paths, output)
+    names = OutputNames(files, output) if output else None
+    inputs = {os.path.realpath(file.path).casefold() for file in files}
+    seen: set[bytes] = set()
+    repeats = failed = skipped = 0
+    with closing(Progress(len(files), bool(output) and not quiet)) as progress:
+        for number, file in enumerate(files):
+            progress.update(number)
+            found = None
+            for found in find_shaders(file):
+                if isinstance(found.content, Error):
+                    say(f"error: {printable(found.name)}: {found.content}")
+                    failed += 1
+                elif (digest := hashlib.sha256(found.content).digest()) in seen:
+                    repeats += 1
+                else:
+                    seen.add(digest)
+                    line = f"{found.name} ({len(found.content)} bytes)"
+                    if names:
+                        line += f" -> {_write(found, found.content, names, inputs)}"
+                    if not (names and quiet):
+                        print_lines([printable(line)])
+            skipped += found is None
+    if not (seen or failed):
+        raise nothing_found(paths)
+    if not quiet:
+        counts = f"{counted(len(seen), 'distinct shader')}, {counted(repeats, 'repeat')}"
+        say(f"{counts}, {counted(failed, 'file')} failed.{skipped_note(skipped)}")
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _write(found: Found, blob: bytes, names: OutputNames, inputs: set[str]) -> Path:
+    while True:
+        path = with_suffix(names.claim(found), ".dxbc")
+        is_input = os.path.realpath(path).casefold() in inputs and path.exists()
+        if not is_input or (path.stat().st_size == len(blob) and path.read_bytes() == blob):
+            write_files({path: blob})
+            return path

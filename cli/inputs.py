@@ -1,0 +1,109 @@
+"""From the paths on a command line to the shaders inside them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import dxbc2wgsl
+
+from .common import open_source
+
+# In a folder, other files that hold no shader are passed over. These are meant to hold one.
+_SHADER_SUFFIXES = {".dxbc", ".cso", ".vso", ".pso", ".fxc", ".fxo", ".mgfxo"}
+
+
+class InputFile(NamedTuple):
+    path: str  # as the user would write it
+    mirrored: tuple[str, ...]  # its path below the folder that all the inputs share
+    expected: bool  # holding no shader is a failure
+
+
+class Found(NamedTuple):
+    """A shader, or the reason why a file gave none."""
+
+    file: InputFile
+    label: str | None  # tells apart the shaders of a file that holds several
+    content: bytes | dxbc2wgsl.Error
+
+    @property
+    def name(self) -> str:
+        path = "<stdin>" if self.file.path == "-" else self.file.path
+        return path if self.label is None else f"{path}#{self.label}"
+
+
+def list_files(paths: Sequence[str], output: str | None = None) -> list[InputFile]:
+    """Each file once, in an order that does not depend on the file system."""
+    homes = [Path(os.path.abspath(path)) for path in paths]
+    homes = [home if home.is_dir() else home.parent for home in homes]
+    shared = len(os.path.commonprefix([home.parts for home in homes]))
+    files: dict[str, InputFile] = {}
+    for path, home in zip(paths, homes, strict=True):
+        below = home.parts[shared:]
+        if path == "-":
+            files[path] = InputFile(path, ("stdin",), True)
+        elif os.path.isdir(path):
+            for file in _walk(path, below, output):
+                files.setdefault(os.path.abspath(file.path), file)
+        else:
+            files[os.path.abspath(path)] = InputFile(path, (*below, Path(path).name), True)
+    return list(files.values())
+
+
+def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[InputFile]:
+    visited = {os.path.realpath(output)} - {os.path.realpath(top)} if output else set()
+    pending = [(os.path.normpath(top), below)]
+    links: list[tuple[str, tuple[str, ...]]] = []  # last, so that a folder goes by its own name
+    while pending or links:
+        folder, mirrored = (pending or links).pop()
+        if (real := os.path.realpath(folder)) in visited:
+            continue
+        visited.add(real)
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError:
+            yield InputFile(folder, mirrored or ("folder",), True)  # reading it reports the cause
+            continue
+        folders: list[tuple[str, tuple[str, ...]]] = []
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            place = entry.path, (*mirrored, entry.name)
+            expected = os.path.splitext(entry.name)[1].lower() in _SHADER_SUFFIXES
+            if os.path.isdir(entry):
+                (links if entry.is_symlink() else folders).append(place)
+            elif os.path.isfile(entry) or (expected and not os.path.exists(entry)):
+                yield InputFile(*place, expected)
+        pending += reversed(folders)
+
+
+def find_shaders(file: InputFile) -> Iterator[Found]:
+    """Yields nothing for a file that holds no shader and was not expected to."""
+    contents = _contents(file)
+    first, second = next(contents, None), next(contents, None)
+    if first and not second:
+        yield Found(file, None, first[1])
+    elif first and second:
+        yield Found(file, *first)
+        yield Found(file, *second)
+        yield from (Found(file, *other) for other in contents)
+
+
+def _contents(file: InputFile) -> Iterator[tuple[str | None, bytes | dxbc2wgsl.Error]]:
+    labels: set[str] = set()
+    try:
+        for index, shader in enumerate(dxbc2wgsl.extract(open_source(file.path))):
+            label = shader.name or str(index)
+            while label in labels:
+                label = f"{label}.{index}"
+            labels.add(label)
+            yield label, shader.blob
+    except OSError as error:
+        yield None, dxbc2wgsl.Error("unreadable-file", error.strerror or str(error))
+    except dxbc2wgsl.Error as error:
+        if file.expected or not (error.code == "not-a-shader" or os.path.getsize(file.path) == 0):
+            yield None, error
+
+
+def holds_shader(file: InputFile) -> bool:
+    return any(isinstance(content, bytes) for _, content in _contents(file))

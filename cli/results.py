@@ -1,0 +1,112 @@
+"""Takes input files through the translator, in order, whether there is one shader or a million."""
+
+import itertools
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import Any
+
+import click
+
+import dxbc2wgsl
+from dxbc2wgsl import Error, Options, Shader
+
+from .common import counted, printable
+from .flags import OptionFlags
+from .inputs import Found, InputFile, find_shaders
+from .progress import Progress
+
+
+class Translation:
+    """Iterates over each shader found, with what became of it."""
+
+    def __init__(
+        self,
+        files: Sequence[InputFile],
+        flags: OptionFlags,
+        validator: Any,
+        jobs: int | None,
+        quiet: bool,
+    ) -> None:
+        self._files = files
+        self._flags = flags
+        self._validator = validator
+        self._jobs = jobs
+        self._progress = Progress(len(files), not quiet)
+        self._plan: Options | None = None
+        self.skipped = 0
+        for file in files:
+            flags.config_for(file.path)  # a wrong config stops the run before it writes anything
+
+    def share_bindings(self) -> None:
+        """Makes one plan for every shader, with a pass of its own over the inputs."""
+        options = first = None
+        for file in self._files:
+            if any(isinstance(found.content, bytes) for found in find_shaders(file)):
+                options, first = options or self._flags.options_for(file.path), first or file
+                if self._flags.options_for(file.path) != options:
+                    raise click.UsageError(
+                        f"The config gives {printable(first.path)} and {printable(file.path)} "
+                        "different options, so they cannot share bindings. Translate them apart."
+                    )
+        # Those that fail are left out of the plan, and are reported when they fail again.
+        with closing(self._translate(None)) as results:
+            blobs = (
+                found.content
+                for found, result in results
+                if isinstance(result, Shader) and isinstance(found.content, bytes)
+            )
+            self._plan = dxbc2wgsl.plan_bindings(blobs, options)
+
+    def results(self) -> Generator[tuple[Found, Shader | Error], None, None]:
+        return self._translate(self._validator)
+
+    def _translate(self, validator: Any) -> Generator[tuple[Found, Shader | Error], None, None]:
+        self.skipped = 0
+        numbered, ahead = itertools.tee(self._find())
+        jobs = (
+            (found.content, self._plan or self._flags.options_for(found.file.path))
+            for _, found in ahead
+            if isinstance(found.content, bytes)
+        )
+        with closing(self._progress), closing(self._run(jobs, validator)) as results:
+            for number, found in numbered:
+                self._progress.update(number)
+                yield found, next(results) if isinstance(found.content, bytes) else found.content
+
+    def _find(self) -> Iterator[tuple[int, Found]]:
+        for number, file in enumerate(self._files):
+            empty = True
+            for found in find_shaders(file):
+                empty = False
+                yield number, found
+            self.skipped += empty
+
+    def _run(
+        self, jobs: Iterator[tuple[bytes, Options]], validator: Any
+    ) -> Generator[Shader | Error, None, None]:
+        first = list(itertools.islice(jobs, 2))
+        if len(first) == 1:  # starting workers would take longer than the work
+            yield _translate_here(*first[0], validator)
+        else:
+            jobs = itertools.chain(first, jobs)
+            yield from dxbc2wgsl.translate_many(jobs, validator=validator, workers=self._jobs)
+
+
+def _translate_here(blob: bytes, options: Options, validator: Any) -> Shader | Error:
+    try:
+        shader = dxbc2wgsl.translate(blob, options)
+        if validator:
+            dxbc2wgsl.validate(shader, validator)
+    except Error as error:
+        if error.code == "no-validator":
+            raise
+        return error
+    return shader
+
+
+def skipped_note(skipped: int) -> str:
+    return f" Skipped {counted(skipped, 'file')} with no shader." if skipped else ""
+
+
+def nothing_found(paths: Sequence[str]) -> Error:
+    return Error("no-shaders", f"No shader was found in {', '.join(map(printable, paths))}.")

@@ -1,0 +1,145 @@
+"""`dxbc2wgsl translate`"""
+
+import itertools
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from dxbc2wgsl import Error, Shader
+
+from .common import FILE_OR_FOLDER, counted, printable, say, say_warnings, write_stdout
+from .files import refuse_to_replace_shaders, write_files
+from .flags import OptionFlags, jobs_flag, option_flags, quiet_flag, validator_flag
+from .inputs import Found, list_files
+from .naming import OutputNames
+from .outputs import companions, with_suffix
+from .results import Translation, nothing_found, skipped_note
+
+Results = Iterator[tuple[Found, Shader | Error]]
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE_OR_FOLDER)
+@click.option(
+    "-o",
+    "--output",
+    metavar="OUT",
+    help="A folder, or for one input a file name with a suffix. The default is standard output.",
+)
+@click.option("--reflect", is_flag=True, help="Also write NAME.reflect.json.")
+@click.option("--source-map", is_flag=True, help="Also write NAME.map.json.")
+@click.option("--validate", is_flag=True, help="Make a real pipeline before writing a shader.")
+@validator_flag
+@click.option("--shared-bindings", is_flag=True, help="Plan the bindings of all inputs together.")
+@jobs_flag
+@quiet_flag
+@option_flags
+def translate(
+    paths: tuple[str, ...],
+    output: str | None,
+    reflect: bool,
+    source_map: bool,
+    validate: bool,
+    validator: str | None,
+    shared_bindings: bool,
+    jobs: int | None,
+    quiet: bool,
+    flags: OptionFlags,
+) -> None:
+    """Translate files or folders into WGSL.
+
+    A PATH of - is standard input. Folders are mirrored under OUT.
+    """
+    output = None if output == "-" else output
+    one_file = len(paths) == 1 and not os.path.isdir(paths[0])
+    if not output and (reflect or source_map or not one_file):
+        raise click.UsageError("This writes several files, so name a place for them with -o.")
+    if shared_bindings and not all(map(_can_be_read_twice, paths)):
+        raise click.UsageError("--shared-bindings reads its inputs twice, so they must be files.")
+    folder = output if output and _means_folder(output, one_file) else None
+
+    files = list_files(paths, folder)
+    validator = validator or ("wgpu" if validate else None)
+    translation = Translation(files, flags, validator, jobs, quiet)
+    if shared_bindings:
+        translation.share_bindings()
+
+    def write(shader: Shader, wgsl: Path) -> bool:
+        outputs = companions(shader, wgsl.with_suffix(""), reflect, source_map)
+        outputs[wgsl] = shader.wgsl.encode()
+        refuse_to_replace_shaders(outputs, paths if one_file else ())
+        return write_files(outputs)
+
+    with closing(translation.results()) as results:
+        if folder:
+            written, unchanged, failed = _write_all(
+                results, OutputNames(files, folder), write, quiet
+            )
+            if not (written or unchanged or failed):
+                raise nothing_found(paths)
+            if not quiet:
+                total = counted(written + unchanged + failed, "shader")
+                counts = f"{written} written, {unchanged} unchanged, {failed} failed"
+                say(f"{total}: {counts}.{skipped_note(translation.skipped)}")
+        else:
+            shader = _only_shader(results, quiet)
+            failed = shader is None
+            if shader and output:
+                write(shader, Path(output))
+            elif shader:
+                write_stdout(shader.wgsl.encode())
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _can_be_read_twice(path: str) -> bool:
+    return path != "-" and (os.path.isfile(path) or os.path.isdir(path))
+
+
+def _means_folder(output: str, one_file: bool) -> bool:
+    if os.path.exists(output):
+        is_folder = os.path.isdir(output)
+    else:
+        suffix = os.path.splitext(output)[1].lower()
+        is_folder = not suffix or (suffix != ".wgsl" and not one_file)
+    if not (is_folder or one_file):
+        raise click.UsageError(f"For several inputs -o takes a folder, not {printable(output)}.")
+    return is_folder
+
+
+def _reported(found: Found, result: Shader | Error, quiet: bool) -> Shader | None:
+    if isinstance(result, Error):
+        say(f"error: {printable(found.name)}: {result}")
+        return None
+    if not quiet:
+        say_warnings(found.name, result.warnings)
+    return result
+
+
+def _only_shader(results: Results, quiet: bool) -> Shader | None:
+    (found, result), *others = itertools.islice(results, 2)
+    if others:
+        name = printable(found.file.path)
+        raise click.UsageError(f"{name} holds several shaders, so name a folder with -o.")
+    return _reported(found, result, quiet)
+
+
+def _write_all(
+    results: Results, names: OutputNames, write: Callable[[Shader, Path], bool], quiet: bool
+) -> tuple[int, int, int]:
+    """Returns how many shaders were written, were unchanged, and failed."""
+    written = unchanged = failed = 0
+    for found, result in results:
+        # Claimed even by a failure, so that mending one shader does not rename another.
+        wgsl = with_suffix(names.claim(found), ".wgsl")
+        shader = _reported(found, result, quiet)
+        if shader is None:
+            failed += 1
+        elif write(shader, wgsl):
+            written += 1
+        else:
+            unchanged += 1
+    return written, unchanged, failed
