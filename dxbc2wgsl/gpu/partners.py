@@ -28,9 +28,7 @@ def _value(packed: list[Attribute]) -> str:
     first = packed[0]
     if first.type != "f32":
         vector = f"vec4<{first.type}>()"
-    elif first.semantic.upper() == "COLOR":
-        vector = "vec4f(1.0)"
-    elif first.semantic.upper().startswith("SV_"):  # a clip distance and its kin: keep the pixel
+    elif first.semantic.upper().startswith(("COLOR", "SV_")):  # white, and not clipped or culled
         vector = "vec4f(1.0)"
     else:
         vector = "vec4f(uv, uv)" if len(packed) > 1 else "vec4f(uv, 0.0, 1.0)"

@@ -55,9 +55,16 @@ def as_array(key: str, value: object) -> Array:
     return np.asarray(value, value.dtype.newbyteorder("<"))
 
 
+def _as_typed(key: str, value: object) -> Array:
+    if isinstance(value, bytes | bytearray | memoryview):
+        message = f"{key} is bare bytes, and needs a dtype and a shape to give it a format"
+        raise RunError("wrong-resource", message)
+    return as_array(key, value)
+
+
 def as_rows(key: str, value: object) -> Array:
     """A typed buffer or a vertex attribute, as (elements, channels)."""
-    array = as_array(key, value)
+    array = _as_typed(key, value)
     if array.ndim not in (1, 2):
         message = f"{key} should have shape (elements, channels), and has {array.shape}"
         raise RunError("wrong-resource", message)
@@ -67,7 +74,7 @@ def as_rows(key: str, value: object) -> Array:
 def as_mips(key: str, value: object, dimension: str) -> list[Array]:
     """Each mip as (layers or depth, height, width, [samples,] channels)."""
     given = value if isinstance(value, list | tuple) and value else [value]
-    arrays = [as_array(key, mip) for mip in given]
+    arrays = [_as_typed(key, mip) for mip in given]
     axes, top = _AXES[dimension], arrays[0]
     if top.ndim != len(axes) + 1 or not _fits(top, dimension):
         shape = ", ".join((*axes, "channels")).replace("samples", "4 samples")
