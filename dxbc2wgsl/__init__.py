@@ -1,5 +1,6 @@
 """Translates compiled Direct3D shaders (DXBC, shader model 4.0 to 5.1) into WGSL."""
 
+from dxbc2wgsl.dxbc.wrappers import EmbeddedShader, extract
 from dxbc2wgsl.errors import (
     Error,
     MalformedError,

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAGIC: Final = b"DXBC"
 HEADER_SIZE: Final = 32
+_VERSION_FIELD: Final = 20
 _SIZE_FIELD: Final = 24
 _COUNT_FIELD: Final = 28
 
@@ -24,6 +25,8 @@ def stated_size(blob: bytes) -> i64:
         raise not_a_container(blob)
     if len(blob) < HEADER_SIZE:
         raise MalformedError("truncated", "the file ends inside the container's header", len(blob))
+    if word(blob, _VERSION_FIELD) != 1:
+        raise MalformedError("bad-container", "the container's version is not 1", _VERSION_FIELD)
     size = word(blob, _SIZE_FIELD)
     if size > len(blob):
         raise MalformedError(

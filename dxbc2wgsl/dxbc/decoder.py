@@ -40,7 +40,7 @@ def decode(chunk: Chunk) -> Program:
     if size > 4 * limits.INSTRUCTIONS:
         _check_count(blob, start + 8, end)
 
-    ranged = program.major == 5 and program.minor == 1
+    ranged = program.has_ranges()
     declaring = OperandReader(blob, index_shapes(program.stage, ranged, True))
     executing = OperandReader(blob, index_shapes(program.stage, ranged, False))
     instructions = program.instructions

@@ -7,16 +7,23 @@ from dxbc2wgsl.dxbc import opcodes, spelling
 from dxbc2wgsl.dxbc import operand_text as text
 from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.declarations import IMMEDIATE_CONSTANTS
+from dxbc2wgsl.dxbc.grammar import READABLE, Slot, index_shapes
 from dxbc2wgsl.dxbc.opcodes import Opcode
 from dxbc2wgsl.dxbc.operand_text import format_literal, format_operand
+from dxbc2wgsl.dxbc.operands import OperandReader
 from dxbc2wgsl.dxbc.program import Instruction, Program
 from dxbc2wgsl.dxbc.spelling import spell
+from dxbc2wgsl.errors import Error
 
 _OPENS: Final = {"if", "else", "loop", "switch"}
 _CLOSES: Final = {"else", "endif", "endloop", "endswitch"}
 _DEEPEST_INDENT: Final = 64  # keeps the text linear in the size of the shader
 _SHADER_MESSAGE: Final = 4
 _ERROR_MESSAGE: Final = 0x00200103
+_CONVERTING: Final = (opcodes.ARITHMETIC, opcodes.MOVE, opcodes.DOUBLE, opcodes.EVALUATE)
+_FLOATS_SHOWN_AS_BITS: Final = tuple(
+    ["lod", "deriv_rtx_", "deriv_rty_", "gather4_po", "rcp", "eval", "dfma", "drcp", "dtoi", "dtou"]
+)
 
 
 def disassemble(program: Program) -> str:
@@ -38,10 +45,10 @@ def format_instruction(instruction: Instruction, program: Program) -> str:
 
 
 def _format(instruction: Instruction, program: Program, row_break: str) -> str:
-    ranged = program.major == 5 and program.minor == 1
+    ranged = program.has_ranges()
     opcode = instruction.opcode
     if opcode.name == "customdata":
-        return _custom_data(instruction, row_break)
+        return _custom_data(instruction, program, row_break)
     if opcode.family == opcodes.DECLARATION:
         return _declaration(instruction, ranged).rstrip()
     if opcode.name == "fcall":
@@ -58,22 +65,26 @@ def _format(instruction: Instruction, program: Program, row_break: str) -> str:
 
 def _literal_style(opcode: Opcode) -> int:
     """fxc goes by the instruction as a whole, not by the operand."""
-    name = opcode.name
-    if opcode.family == opcodes.MOVE:
+    if opcode.family == opcodes.MOVE or opcode.name.startswith("store"):
         return text.AS_GUESSED
-    if name.startswith("gather4_po") or opcode.family == opcodes.EVALUATE:
-        return text.AS_SIGNED
-    if "f" in opcode.sources:
+    reads_floats = "f" in opcode.sources or "d" in opcode.sources or opcode.name == "ftod"
+    if reads_floats and not opcode.name.startswith(_FLOATS_SHOWN_AS_BITS):
         return text.AS_FLOAT
-    return text.AS_SIGNED
+    return text.AS_INTEGER
 
 
 def _used_as(instruction: Instruction, position: int) -> int | None:
+    """The result's precision, for a source that fxc shows as converted to it."""
     opcode = instruction.opcode
     source = position - len(opcode.destinations)
-    if source < 0 or not opcode.destinations:
+    if source < 0 or opcode.family not in _CONVERTING or opcode.name == "swapc":
         return None
-    return text.precision(instruction.operands[0])
+    result, letter = opcode.destinations[0], opcode.sources[source]
+    if "c" in opcode.sources:
+        converted = source == 0
+    else:
+        converted = letter == result or (letter in "inu" and result in "inu")
+    return text.precision(instruction.operands[0]) if converted else None
 
 
 def _mnemonic(instruction: Instruction) -> str:
@@ -120,7 +131,7 @@ def _declaration(declaration: Instruction, ranged: bool) -> str:
     if declaration.opcode.sources:
         return _binding(declaration, ranged)
     if declaration.operands:
-        register = format_operand(declaration.operands[0], text.AS_SIGNED, ranged)
+        register = format_operand(declaration.operands[0], text.AS_INTEGER, ranged)
         if name == "dcl_indexrange":
             return f"{name} {register} {words[0]}"
         if name.startswith("dcl_input_ps"):
@@ -179,7 +190,7 @@ def _binding(declaration: Instruction, ranged: bool) -> str:
     return f"{name} {', '.join([register, *arguments, *space])}"
 
 
-def _custom_data(instruction: Instruction, row_break: str) -> str:
+def _custom_data(instruction: Instruction, program: Program, row_break: str) -> str:
     kind, words = instruction.token >> 11, instruction.words
     if kind == IMMEDIATE_CONSTANTS:
         values = [format_literal(bits, text.AS_GUESSED) for bits in words]
@@ -187,9 +198,23 @@ def _custom_data(instruction: Instruction, row_break: str) -> str:
         separator = f",{row_break}" + " " * (30 if row_break == "\n" else 0)
         return f"dcl_immediateConstantBuffer {{ {separator.join(rows)} }}"
     if kind == _SHADER_MESSAGE and len(words) >= 5:
-        return _message(words)
+        return _message(words, program)
     return f"// custom data of class {kind}, {len(words)} words"
 
 
-def _message(words: list[int]) -> str:
-    return "printf"
+def _message(words: list[int], program: Program) -> str:
+    """HLSL's printf or errorf. Its operands are checked only here, since nothing runs them."""
+    identifier, _, length, count, operand_words = words[:5]
+    payload = struct.pack(f"<{len(words) - 5}I", *words[5:])
+    message = payload[4 * operand_words :][:length].decode("latin-1")
+    printable = "\\b".join([part.encode("unicode_escape").decode() for part in message.split("\b")])
+    parts = [f'"{printable}"']
+    reader = OperandReader(payload, index_shapes(program.stage, program.has_ranges(), False))
+    reader.end = min(4 * operand_words, len(payload))
+    try:
+        for _ in range(count):
+            operand = reader.operand(Slot(READABLE, False, True), 0)
+            parts.append(format_operand(operand, text.AS_GUESSED, program.has_ranges()))
+    except Error:
+        parts.append("<corrupt>")
+    return f"{'errorf' if identifier == _ERROR_MESSAGE else 'printf'} {', '.join(parts)}"

@@ -1,7 +1,7 @@
 """Operands and literals as fxc's listings write them."""
 
+import math
 import struct
-from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Final
 
 from dxbc2wgsl.dxbc import program as p
@@ -11,14 +11,10 @@ from dxbc2wgsl.dxbc.spelling import PRECISIONS
 
 # How a literal is shown, which depends on the instruction that holds it.
 AS_FLOAT: Final = 0
-AS_SIGNED: Final = 1
-AS_UNSIGNED: Final = 2
-AS_HEX: Final = 3
-AS_GUESSED: Final = 4
+AS_INTEGER: Final = 1
+AS_GUESSED: Final = 2
 
 NONUNIFORM: Final = 1 << 17  # in Operand.extension
-
-_ROUNDING: Final = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 def components(mask: int) -> str:
@@ -40,11 +36,6 @@ def format_operand(operand: Operand, style: int, ranged: bool, used_as: int | No
         text = f"d({', '.join(doubles)})"
     else:
         text = format_register(operand, ranged) + _selection(operand)
-    if operand.modifier & p.ABSOLUTE:
-        text = f"|{text}|"
-    if operand.modifier & p.NEGATE:
-        text = f"-{text}"
-
     own = precision(operand)
     if used_as is not None and used_as != own:
         text += f" {{{PRECISIONS[own]} as {PRECISIONS[used_as]}}}"
@@ -52,7 +43,9 @@ def format_operand(operand: Operand, style: int, ranged: bool, used_as: int | No
         text += f" {{{PRECISIONS[own]}}}"
     if operand.extension & NONUNIFORM:
         text += " { nonuniform }"
-    return text
+    if operand.modifier & p.ABSOLUTE:
+        text = f"|{text}|"
+    return f"-{text}" if operand.modifier & p.NEGATE else text
 
 
 def format_register(operand: Operand, ranged: bool) -> str:
@@ -69,7 +62,7 @@ def format_register(operand: Operand, ranged: bool) -> str:
     for position, number in enumerate(operand.indices):
         register = operand.relative[position] if operand.relative else None
         if register is not None:
-            text += f"[{format_operand(register, AS_SIGNED, ranged)} + {_signed(number)}]"
+            text += f"[{format_operand(register, AS_INTEGER, ranged)} + {_signed(number)}]"
         elif position or all_bracketed:
             text += f"[{number}]"
         else:
@@ -88,18 +81,12 @@ def _selection(operand: Operand) -> str:
 
 
 def format_literal(bits: int, style: int) -> str:
-    if style == AS_GUESSED:
-        exponent = bits >> 23 & 255
-        style = AS_FLOAT if 0 < exponent < 255 or bits == 1 << 31 else AS_SIGNED
-    if style == AS_FLOAT:
-        if bits >> 23 & 255 == 255:
-            return f"0x{bits:08x}"
+    looks_like_float = 0 < bits >> 23 & 255 < 255 or bits == 1 << 31
+    if style == AS_FLOAT or (style == AS_GUESSED and looks_like_float):
+        if bits == 0xFFC00000:
+            return "-1.#IND00"
         return _decimal(struct.unpack("<f", bits.to_bytes(4, "little"))[0])
-    if style == AS_SIGNED and -10000 <= _signed(bits) <= 10000:
-        return str(_signed(bits))
-    if style == AS_UNSIGNED and bits <= 10000:
-        return str(bits)
-    return f"0x{bits:08x}"
+    return str(_signed(bits)) if abs(_signed(bits)) <= 10000 else f"0x{bits:08x}"
 
 
 def _signed(bits: int) -> int:
@@ -107,8 +94,7 @@ def _signed(bits: int) -> int:
 
 
 def _decimal(value: float) -> str:
-    """Six decimals as Microsoft's C library prints them: from 17 digits, with ties going up."""
-    digits = Decimal(f"{value:.16e}")
-    if not digits.is_finite():
-        return str(value)
-    return f"{digits.quantize(Decimal('0.000001'), context=_ROUNDING):f}"
+    if math.isfinite(value):
+        return f"{value:f}"
+    sign = "-" if math.copysign(1.0, value) < 0 else ""
+    return f"{sign}1.#INF00" if math.isinf(value) else f"{sign}1.#QNAN0"

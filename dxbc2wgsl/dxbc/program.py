@@ -213,3 +213,7 @@ class Program:
         # From the interface chunk: each function table's class, where it is named.
         self.table_classes: dict[int, str] = {}
         self.warnings: list[ShaderWarning] = []
+
+    def has_ranges(self) -> bool:
+        """Shader model 5.1 binds resources in ranges, each in a space."""
+        return self.major == 5 and self.minor == 1

@@ -78,6 +78,8 @@ def _return_types(text):
 
 def _instruction(line):
     mnemonic, _, rest = line.partition(" ")
+    if mnemonic in ("printf", "errorf"):
+        return _message(mnemonic, rest)
     if mnemonic.count("(") != mnemonic.count(")") or rest.startswith("[precise"):
         rest = _MNEMONIC.fullmatch(line)[7]
         mnemonic = line.removesuffix(rest)
@@ -92,6 +94,16 @@ def _instruction(line):
     return (token | len(body) // 4 + 1 << 24).to_bytes(4, "little") + body
 
 
+def _message(mnemonic, rest):
+    text, arguments = re.fullmatch(r'"(.*)"(.*)', rest).groups()
+    text = text.encode().decode("unicode_escape")
+    operands = [operand(argument, False) for argument in split_operands(arguments)]
+    tokens = b"".join(operands)
+    body = pack([0x200102 + (mnemonic == "errorf"), 1, len(text), len(operands), len(tokens) // 4])
+    body += tokens + text.encode("latin-1") + bytes(4 - len(text) % 4)
+    return pack([opcodes.BY_NAME["customdata"].number | 4 << 11, 2 + len(body) // 4]) + body
+
+
 @lru_cache(maxsize=1024)
 def _mnemonic(text):
     name, suffixes, lanes, precise, groups, last, _ = _MNEMONIC.fullmatch(text).groups()
@@ -103,7 +115,7 @@ def _mnemonic(text):
     for number, suffix in enumerate(spelling.RESULT_SUFFIXES.get(name, [])):
         bits[suffix[1:]] = number << 11
     for suffix in (suffixes + last).split("_")[1:]:
-        token |= bits[suffix]
+        token |= bits[suffix.lower()]
     if precise is not None:
         token |= sum(1 << 19 + "xyzw".index(lane) for lane in lanes or "xyzw")
 

@@ -8,7 +8,7 @@ from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.registers import REGISTERS
 from dxbc2wgsl.dxbc.spelling import PRECISIONS
 
-_KINDS = {register.prefix.lower(): kind for kind, register in REGISTERS.items()}
+_KINDS = {register.prefix.lower(): kind for kind, register in REGISTERS.items()} | {"l": p.LABEL}
 _VECTORS = {p.TEMP, p.INPUT, p.OUTPUT, p.INDEXABLE_TEMP, p.CONSTANT_BUFFER}
 # The values that fxc gives no components, in an instruction and in a declaration.
 _NO_COMPONENTS = [{p.NULL}, {p.THREAD_INDEX_IN_GROUP, p.OUTPUT_COVERAGE, p.CONSTANT_BUFFER}]
@@ -30,7 +30,13 @@ def literal(text):
     try:
         return int(text, 0) & 0xFFFFFFFF
     except ValueError:
-        return struct.unpack("<I", struct.pack("<f", float(text)))[0]
+        if "#QNAN" in text:
+            return 0xFFFFFFFF if text.startswith("-") else 0x7FC00000
+        return struct.unpack("<I", struct.pack("<f", _float(text)))[0]
+
+
+def _float(text):
+    return float(re.sub(r"1\.#(IND|QNAN)0+", "nan", text.replace("1.#INF00", "inf")))
 
 
 def _double(text):
@@ -38,7 +44,7 @@ def _double(text):
     text = text.strip().removesuffix("l")
     if text.startswith("0x"):
         return struct.pack("<Q", int(text, 16))
-    return struct.pack("<d", float(text))
+    return struct.pack("<d", _float(text))
 
 
 @lru_cache(maxsize=1 << 16)
