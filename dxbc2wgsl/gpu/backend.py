@@ -6,6 +6,8 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from dxbc2wgsl.errors import RunError
 from dxbc2wgsl.gpu import drawing, pipelines
 from dxbc2wgsl.gpu.binder import Binder, Output
@@ -16,8 +18,9 @@ from dxbc2wgsl.shader import LinkedPair, Shader
 
 
 def _counts(name: str, values: Sequence[int], length: int, most: int) -> tuple[int, ...]:
-    if len(values) != length or not all(
-        isinstance(value, Integral) and 0 <= value <= most for value in values
+    given = np.array(values, object)
+    if given.shape != (length,) or not all(
+        isinstance(n, Integral) and 0 <= n <= most for n in given
     ):
         message = f"{name} should be {length} whole numbers from 0 to {most}, not {values}"
         raise RunError("wrong-resource", message)

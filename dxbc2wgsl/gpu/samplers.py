@@ -46,6 +46,9 @@ def as_sampler(key: str, value: object) -> Mapping[str, Any]:
             listed = ", ".join(filter(None, choices))
             message = f"{name} of the sampler {key} is one of {listed}, not {setting!r}"
             raise RunError("wrong-resource", message)
+        if name.startswith(("lod_", "max_")) and not isinstance(setting, int | float):
+            message = f"{name} of the sampler {key} is a Python number, not {setting!r}"
+            raise RunError("wrong-resource", message)
     return value
 
 
