@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Any, Final
@@ -12,6 +13,7 @@ from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.options import Options, SamplerState
 
 _VERSION: Final = 1
+_USE_SLASHES: Final = "Write paths with forward slashes."
 _ADDED_TO: Final = ("depth_textures", "unfilterable_textures")
 
 
@@ -63,7 +65,7 @@ def _read_document(path: str | os.PathLike[str]) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise OptionsError("bad-config", "This is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        hint = " Write paths with forward slashes." if "\\" in str(error) else ""
+        hint = f" {_USE_SLASHES}" if "\\" in str(error) else ""
         raise OptionsError("bad-config", f"This is not valid TOML: {error}.{hint}") from None
 
     version = document.get("version", _VERSION)
@@ -127,9 +129,15 @@ def _frozen(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
 def _glob_parts(glob: str) -> list[str]:
     """Case and the kind of slash are ignored, so that a config means the same on every system."""
-    glob = glob.replace("\\", "/").casefold()
+    if re.search(r"[\b\t\n\f\r\x1b]", glob):  # TOML took the \b of "post\blur" for an escape
+        raise OptionsError("bad-config", _USE_SLASHES)
+    glob = _folded(glob.replace("\\", "/"))
     parts = [part for part in glob.split("/") if part not in ("", ".")]
     anywhere = [] if "/" in glob.rstrip("/") else ["**"]
     return [*anywhere, *parts, "**"]  # naming a folder names all that is in it
@@ -140,7 +148,7 @@ def _relative_parts(path: str | os.PathLike[str], folder: str) -> list[str]:
         relative = os.path.relpath(path, folder)
     except ValueError:  # on another drive
         relative = os.fspath(path)
-    return relative.casefold().split(os.sep)
+    return _folded(relative).split(os.sep)
 
 
 def _matches(glob: list[str], parts: list[str]) -> bool:

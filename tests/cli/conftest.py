@@ -1,0 +1,21 @@
+import pytest
+from click.testing import CliRunner
+
+from dxbc2wgsl_cli.main import commands
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process, and checks its exit code. A traceback fails the test."""
+
+    def run(*arguments, exits=0, stdin=None):
+        result = CliRunner().invoke(commands, arguments, input=stdin, catch_exceptions=False)
+        assert result.exit_code == exits, result.output
+        return result
+
+    return run

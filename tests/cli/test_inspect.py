@@ -1,0 +1,31 @@
+import pytest
+
+import dxbc2wgsl
+from dxbc2wgsl.compiler import PASSES
+from tests.support.command import GEOMETRY, TINT, TRUNCATED
+
+
+@pytest.mark.parametrize("view", ["summary", "disassembly", "ir", "cfg"])
+def test_each_view_is_the_librarys(cli, view):
+    shown = cli("inspect", "-", "--view", view, stdin=TINT).stdout
+    assert shown.splitlines() == dxbc2wgsl.inspect(TINT, view).splitlines()
+
+
+@pytest.mark.parametrize("after", ["lift", *PASSES])
+def test_the_ir_can_be_seen_after_every_pass(cli, after):
+    shown = cli("inspect", "-", "--after", after, stdin=TINT).stdout
+    assert shown.splitlines() == dxbc2wgsl.inspect(TINT, "ir", after).splitlines()
+
+
+def test_a_stage_that_cannot_be_translated_still_disassembles(cli):
+    assert "gs_4_0" in cli("inspect", "-", "--view=disassembly", stdin=GEOMETRY).stdout
+
+
+def test_a_name_in_the_blob_cannot_act_on_the_terminal(cli):
+    shown = cli("inspect", "-", stdin=TINT.replace(b"albedo", b"\x1b[2Jx\x07")).stdout
+    assert "[2Jx" in shown
+    assert all(map(str.isprintable, shown.split("\n")))
+
+
+def test_a_broken_file_exits_1(cli):
+    assert "[truncated]" in cli("inspect", "-", stdin=TRUNCATED, exits=1).stderr
