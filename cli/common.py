@@ -4,7 +4,6 @@ import itertools
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 import click
 
@@ -56,11 +55,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def open_source(path: str) -> bytes | Path:
-    """What `dxbc2wgsl.extract` takes. Pipes cannot be searched in place, so they are read."""
-    if path == "-":
-        return sys.stdin.buffer.read()
-    return Path(path) if Path(path).is_file() else Path(path).read_bytes()
+def open_source(path: str) -> bytes | str:
+    """What `dxbc2wgsl.extract` takes."""
+    return sys.stdin.buffer.read() if path == "-" else path
 
 
 def read_one_shader(path: str) -> bytes:

@@ -124,9 +124,9 @@ def test_a_crash_costs_only_its_own_shader(forked_workers, monkeypatch, mishap, 
 
 
 def test_a_broken_executor_of_the_callers_is_an_error():
-    with ProcessPoolExecutor(1, initializer=os._exit, initargs=(1,)) as executor:
-        with pytest.raises(Error, match="worker-died"):
-            list(translate_many(BLOBS, executor=executor))
+    executor = ProcessPoolExecutor(1, initializer=os._exit, initargs=(1,))
+    with executor, pytest.raises(Error, match="worker-died"):
+        list(translate_many(BLOBS, executor=executor))
 
 
 def test_a_spawning_script_with_no_main_guard_is_told_so(tmp_path):
