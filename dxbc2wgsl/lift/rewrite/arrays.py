@@ -1,0 +1,75 @@
+"""The elements that a dynamic index into a shader model 5.1 range may reach."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc import opcodes
+from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.keys import look_up, resource_keys
+from dxbc2wgsl.lift.rewrite.synthesis import ALL_ONES
+
+LETTERS: Final = {dxbc.CONSTANT_BUFFER: "b", dxbc.RESOURCE: "t", dxbc.SAMPLER: "s", dxbc.UAV: "u"}
+MOST_CHOICES: Final = 1000  # for one instruction; also the most bindings that a group may have
+
+# The register class of each D3D_SHADER_INPUT_TYPE.
+_DEFINITION_LETTERS: Final = "bttsututuuuu"
+_MULTISAMPLED_ARRAY: Final = 9
+
+
+def resource_declarations(function: Function) -> dict[tuple[int, int], Instruction]:
+    """By kind, and register or range."""
+    return {
+        (each.operands[0].kind, each.operands[0].indices[0]): each
+        for each in function.program.instructions
+        if each.opcode.family == opcodes.DECLARATION
+        and each.operands
+        and each.operands[0].kind in LETTERS
+    }
+
+
+class Arrays:
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._declarations = resource_declarations(function)
+        self._names = {
+            (_DEFINITION_LETTERS[each.kind] + str(each.register), each.space): each.name
+            for each in function.program.resources
+            if each.kind < len(_DEFINITION_LETTERS)
+        }
+
+    def registers(self, operand: Operand, user: Instruction) -> list[int]:
+        function = self._function
+        declaration = self._declarations.get((operand.kind, operand.indices[0]))
+        if declaration is None:
+            raise function.diagnostics.malformed(
+                "undeclared-register", "it names a resource that was not declared", user
+            )
+        _, first, last = declaration.operands[0].indices
+        label, space = LETTERS[operand.kind] + str(first), declaration.words[-1]
+        name = self._names.get((label, space))
+        size = look_up(
+            function.options.array_sizes, resource_keys(function.stage, label, space, name)
+        )
+        key = name or f"{label}.space{space}"
+        if size is None and last == ALL_ONES:
+            raise function.diagnostics.refuse(
+                "unbounded-array",
+                f"{key!r} has no bound, and each element needs a binding of its own: "
+                "give its size in array_sizes",
+                user,
+            )
+        # For a multisampled array, the option counts layers.
+        has_layers = (
+            operand.kind == dxbc.RESOURCE and declaration.token >> 11 & 31 == _MULTISAMPLED_ARRAY
+        )
+        if size is not None and (last == ALL_ONES or not has_layers):
+            last = min(last, first + size - 1)
+        if last - first >= MOST_CHOICES:
+            raise function.diagnostics.refuse(
+                "limit-exceeded",
+                f"{key!r} has {last - first + 1:,} elements, and a dynamic index may choose among "
+                f"{MOST_CHOICES:,}: say how many are in use in array_sizes",
+                user,
+            )
+        return list(range(first, last + 1))

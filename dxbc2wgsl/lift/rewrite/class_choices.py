@@ -1,0 +1,68 @@
+"""Reads `Options.class_instances`."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.errors import OptionsError
+from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.keys import look_up, resource_keys
+from dxbc2wgsl.option_checks import suggestion
+
+_CONSTANT_BUFFER: Final = 0  # as a D3D_CBUFFER_TYPE and as a D3D_SHADER_INPUT_TYPE
+_INTERFACE_POINTERS: Final = 2
+
+
+class ClassChoice:
+    def __init__(self, table: int, place: list[int]) -> None:
+        self.table = table
+        self.place = place  # its constant buffer and first row, if an instance was named
+
+
+def interface_names(program: Program) -> dict[int, str]:
+    """By first slot."""
+    pointers = [buffer for buffer in program.buffers if buffer.kind == _INTERFACE_POINTERS]
+    return {variable.offset: variable.name for buffer in pointers for variable in buffer.variables}
+
+
+def chosen_class(
+    function: Function, label: str, name: str | None, element: int, tables: list[int]
+) -> ClassChoice | None:
+    suffix = f"[{element}]"
+    keys = resource_keys(function.stage, label + suffix, 0, name + suffix if name else None)
+    keys += resource_keys(function.stage, label, 0, name)
+    wanted = look_up(function.options.class_instances, keys)
+    if wanted is None:
+        return None
+    program = function.program
+    known = {program.table_classes[at]: at for at in tables if at in program.table_classes}
+    known.update({f"ft{table}": table for table in tables})
+    if wanted in known:
+        return ClassChoice(known[wanted], [])
+    instance = _instance(program, wanted, known)
+    if instance is None:
+        raise OptionsError(
+            "bad-option",
+            f"class_instances: {name or label!r} takes one of {list(known)} or an instance of "
+            f"one, not {wanted!r}.{suggestion(wanted, list(known))}",
+        )
+    return instance
+
+
+def _instance(program: Program, wanted: str, classes: dict[str, int]) -> ClassChoice | None:
+    """A variable of a constant buffer, as `ID3D11ClassLinkage::GetClassInstance` finds it."""
+    name, bracket, rest = wanted.partition("[")
+    digits = rest.removesuffix("]") if bracket else "0"
+    if not (digits.isdecimal() and len(digits) < 6):
+        return None
+    registers = {
+        each.name: each.register for each in program.resources if each.kind == _CONSTANT_BUFFER
+    }
+    for buffer in program.buffers:
+        if buffer.kind != _CONSTANT_BUFFER or buffer.name not in registers:
+            continue
+        for variable in buffer.variables:
+            count = max(variable.type.elements, 1)
+            if variable.name == name and variable.type.name in classes and int(digits) < count:
+                row = variable.offset // 16 + int(digits) * ((variable.size + 15) // 16 // count)
+                return ClassChoice(classes[variable.type.name], [registers[buffer.name], row])
+    return None

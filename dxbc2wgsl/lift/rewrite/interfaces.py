@@ -1,0 +1,130 @@
+"""The interface slots: which class each holds, and where that instance keeps its data.
+
+What options leave open, the host writes at run time.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.lift.builder import Builder
+from dxbc2wgsl.lift.rewrite.class_choices import chosen_class, interface_names
+from dxbc2wgsl.lift.rewrite.scratch import Scratch
+
+_HOST_WORDS: Final = ["table", "buffer", "row", "texture", "sampler"]  # the last four are `this`
+
+
+class _Interface:
+    def __init__(self, builder: Builder, declaration: Instruction, name: str | None) -> None:
+        words = declaration.words
+        self.first = words[0]
+        self.label = f"fp{self.first}"
+        self.name = name
+        self.tables = words[3:]
+        self.choices = [
+            chosen_class(builder.function, self.label, name, element, self.tables)
+            for element in range(words[2] >> 16)
+        ]
+        self.host_lanes: list[Lane] = []
+
+
+class Interfaces:
+    def __init__(self, builder: Builder, scratch: Scratch) -> None:
+        self._builder = builder
+        self._scratch = scratch
+        self._diagnostics = builder.function.diagnostics
+        self._tables: dict[int, list[int]] = {}  # each one's function bodies
+        self._slots: dict[int, _Interface] = {}
+        self._temps: dict[tuple[int, int, int], int] = {}
+        program = builder.function.program
+        names = interface_names(program)
+        for declaration in program.instructions:
+            words = declaration.words
+            if declaration.opcode.name == "dcl_function_table":
+                self._check_new(words[0] not in self._tables, declaration)
+                self._tables[words[0]] = words[2:]
+            elif declaration.opcode.name == "dcl_interface":
+                interface = _Interface(builder, declaration, names.get(words[0]))
+                for slot in range(interface.first, interface.first + len(interface.choices)):
+                    self._check_new(slot not in self._slots, declaration)
+                    self._slots[slot] = interface
+
+    def all_slots(self) -> list[int]:
+        return sorted(self._slots)
+
+    def slots(self, pointer: Operand, user: Instruction) -> list[int]:
+        """Those that an `fp` operand may mean."""
+        if pointer.relative is None:
+            return [pointer.indices[0] + pointer.indices[1]]
+        interface = self._interface(pointer.indices[0], user)
+        return list(range(interface.first, interface.first + len(interface.choices)))
+
+    def bodies(self, fcall: Instruction) -> dict[int, int]:
+        """The function body that it runs, for each table that it may meet."""
+        slots = self.slots(fcall.operands[0], fcall)
+        interface = self._interface(slots[0], fcall)
+        choices = [interface.choices[slot - interface.first] for slot in slots]
+        tables = [choice.table for choice in choices if choice is not None]
+        bodies: dict[int, int] = {}
+        for table in tables if len(tables) == len(choices) else interface.tables:
+            functions = self._tables.get(table)
+            if functions is None or fcall.words[0] >= len(functions):
+                raise self._diagnostics.malformed(
+                    "undeclared-register", f"ft{table} has no function for this call", fcall
+                )
+            bodies[table] = functions[fcall.words[0]]
+        return bodies
+
+    def table_temp(self, slot: int, user: Instruction) -> int:
+        """A register whose `x` is the number of the slot's function table."""
+        return self._temp(slot, 0, 1, user)
+
+    def this_temp(self, slot: int, width: int, user: Instruction) -> int:
+        """A register with the first `width` components of `this[slot]`."""
+        return self._temp(slot, 1, 1 + width, user)
+
+    def _temp(self, slot: int, start: int, end: int, user: Instruction) -> int:
+        if (slot, start, end) not in self._temps:
+            interface = self._interface(slot, user)
+            element = slot - interface.first
+            choice = interface.choices[element]
+            known: list[int] = [] if choice is None else [choice.table, *choice.place]
+            lanes = [
+                self._builder.constant(known[word])
+                if word < len(known)
+                else self._host_lanes(interface)[element * len(_HOST_WORDS) + word]
+                for word in range(start, end)
+            ]
+            self._temps[slot, start, end] = self._scratch.holding(lanes)
+        return self._temps[slot, start, end]
+
+    def _host_lanes(self, interface: _Interface) -> list[Lane]:
+        if not interface.host_lanes:
+            function = self._builder.function
+            slots = range(interface.first, interface.first + len(interface.choices))
+            names = [f"fp{slot}_{word}" for slot in slots for word in _HOST_WORDS]
+            interface.host_lanes = function.host_value("class-instance", names, interface.label)
+            classes = function.program.table_classes
+            tables = [f"{at} for {classes.get(at, f'ft{at}')}" for at in interface.tables]
+            each = f"each of the {len(slots)} elements of " if len(slots) > 1 else ""
+            self._diagnostics.note(
+                "class-instance",
+                f"write five words for {each}{interface.name or interface.label} to the host "
+                f"values: its class ({', '.join(tables)}), then its instance's constant buffer "
+                "register, first row, first texture register and first sampler register",
+                interface.label,
+            )
+        return interface.host_lanes
+
+    def _interface(self, slot: int, user: Instruction) -> _Interface:
+        if slot not in self._slots:
+            raise self._diagnostics.malformed(
+                "undeclared-register", "it names an interface that was not declared", user
+            )
+        return self._slots[slot]
+
+    def _check_new(self, is_new: bool, declaration: Instruction) -> None:
+        if not is_new:
+            raise self._diagnostics.malformed(
+                "bad-declaration", "it overlaps an earlier declaration", declaration
+            )

@@ -1,0 +1,85 @@
+"""Writes code in which a jump may leave several constructs, with only `break` to do it.
+
+Such a jump raises a flag and breaks, and each construct on the way is followed by a break on that
+flag. Flags are zero at all other times, so one for each depth is enough.
+"""
+
+from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.lift.rewrite import numbers as op
+from dxbc2wgsl.lift.rewrite.scratch import Scratch
+from dxbc2wgsl.lift.rewrite.synthesis import (
+    ALL_ONES,
+    destination,
+    is_nonzero_test,
+    literal,
+    make,
+    make_test,
+    scalar,
+)
+
+
+class JumpWriter:
+    """A scope is a loop or a switch, and is named by how many others are around it."""
+
+    def __init__(self, scratch: Scratch, purpose: str) -> None:
+        self.code: list[Instruction] = []
+        self._scratch = scratch
+        self._purpose = purpose
+        # For each open scope, the targets of the flagged jumps that leave it.
+        self._crossing: list[list[int]] = []
+
+    def innermost(self) -> int:
+        return len(self._crossing) - 1
+
+    def append(self, instruction: Instruction) -> None:
+        self.code.append(instruction)
+        number = instruction.opcode.number
+        if number in (op.LOOP, op.SWITCH):
+            self._crossing.append([])
+        elif number in (op.ENDLOOP, op.ENDSWITCH):
+            for target in self._crossing.pop():
+                if target <= self.innermost():
+                    self._break_on_flag(target, instruction)
+                else:
+                    self._set_flag(target, 0, instruction)
+
+    def open_block(self, origin: Instruction) -> int:
+        """Opens a scope that runs once. A switch, since to Tint any loop may run again."""
+        self.append(make("switch", [literal(0)], origin))
+        self.append(make("default", [], origin))
+        return self.innermost()
+
+    def close_block(self, origin: Instruction) -> None:
+        self.append(make("break", [], origin))
+        self.append(make("endswitch", [], origin))
+
+    def jump(self, origin: Instruction, target: int) -> None:
+        """Goes to the end of a scope, on the condition of `origin` if it has one."""
+        if target == self.innermost():
+            is_conditional = bool(origin.operands)
+            self.append(
+                make_test("breakc", origin) if is_conditional else make("break", [], origin)
+            )
+        elif origin.operands:
+            operands = [destination(self._flag(target)), origin.operands[0], literal(0)]
+            self.append(make("ine" if is_nonzero_test(origin) else "ieq", operands, origin))
+            self._break_on_flag(target, origin)
+        else:
+            self._set_flag(target, ALL_ONES, origin)
+            self.append(make("break", [], origin))
+            self._cross(target)
+
+    def _break_on_flag(self, target: int, origin: Instruction) -> None:
+        self.append(make("breakc", [scalar(self._flag(target))], origin))
+        self._set_flag(target, 0, origin)  # it is already, but now no loop has to carry it
+        self._cross(target)
+
+    def _cross(self, target: int) -> None:
+        if target not in self._crossing[-1]:
+            self._crossing[-1].append(target)
+
+    def _set_flag(self, target: int, bits: int, origin: Instruction) -> None:
+        self.append(make("mov", [destination(self._flag(target)), literal(bits)], origin))
+
+    def _flag(self, target: int) -> int:
+        return self._scratch.temp(self._purpose, target)
