@@ -1,0 +1,65 @@
+"""Every row of the opcode table is either run by some test or shown to be refused."""
+
+import pytest
+
+import dxbc2wgsl
+from dxbc2wgsl.dxbc.opcodes import OPCODES, REFUSED
+from dxbc2wgsl.dxbc.reader import read_program
+from tests.support.assembler import assemble
+
+# Each listing holds what exists only in its stage, or what WGSL has nothing for.
+REFUSALS = {
+    "geometry": """gs_5_0
+        dcl_inputprimitive triangle
+        dcl_gsinstances 2
+        dcl_stream m0
+        dcl_outputtopology trianglestrip
+        dcl_output_sgv o0.x, primitive_id
+        dcl_maxout 3
+        emit
+        cut
+        emit_then_cut
+        emit_stream m0
+        cut_stream m0
+        emit_then_cut_stream m0
+        ret""",
+    "hull": """hs_5_0
+        hs_decls
+        dcl_input_control_point_count 3
+        dcl_output_control_point_count 3
+        dcl_tessellator_domain domain_tri
+        dcl_tessellator_partitioning partitioning_integer
+        dcl_tessellator_output_primitive output_triangle_cw
+        dcl_hs_max_tessfactor l(4.0)
+        hs_control_point_phase
+        hs_fork_phase
+        dcl_hs_fork_phase_instance_count 3
+        hs_join_phase
+        dcl_hs_join_phase_instance_count 1
+        ret""",
+    "abort": "cs_5_0\ndcl_thread_group 1, 1, 1\nabort\nret",
+}
+
+
+def opcodes_in(blobs):
+    return {step.opcode.name for blob in blobs for step in read_program(blob).instructions}
+
+
+def refused_opcodes():
+    return opcodes_in(map(assemble, REFUSALS.values())) - {"ret", "dcl_thread_group"}
+
+
+@pytest.mark.parametrize("reason", REFUSALS)
+def test_a_refusal_says_what_it_refuses(reason):
+    with pytest.raises(dxbc2wgsl.UnsupportedError, match=f"(?i){reason}"):
+        dxbc2wgsl.translate(assemble(REFUSALS[reason]))
+
+
+def test_what_the_table_calls_refused_is_shown_to_be():
+    assert {row.name for row in OPCODES if row.support == REFUSED} <= refused_opcodes()
+
+
+def test_every_opcode_ran_or_is_refused(backend):
+    """Runs last on its backend, and only if all of tests/execution was selected."""
+    covered = opcodes_in(backend.blobs) | refused_opcodes()
+    assert [row.name for row in OPCODES if row.name not in covered] == []

@@ -1,0 +1,139 @@
+"""Runs many random programs, and shrinks those that the translator gets wrong.
+
+    python -m tests.random_programs.campaign --count 2000 --dawn
+    FXC=path/to/fxc.exe python -m tests.random_programs.campaign --count 2000 --fxc O3 Od
+
+FXC has faults of its own. Where a result differs from the source's, the evaluator also runs the
+code that FXC produced, and the translator is blamed only if it differs from that too.
+"""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import dxbc2wgsl
+from dxbc2wgsl.dxbc.disassembler import format_instruction
+from dxbc2wgsl.dxbc.reader import read_program
+from tests.random_programs import evaluator, generator
+from tests.random_programs.hlsl import to_hlsl
+from tests.random_programs.shrink import shrink
+from tests.support.assembler import assemble
+from tests.support.kernels import literal
+
+AGREED = "agreed"
+FXC_REFUSED = "refused by FXC"
+FXC_WRONG = "miscompiled by FXC, and translated faithfully"
+WRONG = "WRONG RESULT"
+
+
+def compile_hlsl(source, level):
+    """The blob, or None if FXC rejects the program or gives up on it."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "random.hlsl").write_text(source)
+        flags = ["-nologo", "-T", "cs_5_0", f"-{level}", "-Fo", "random.dxbc", "random.hlsl"]
+        compiler = os.path.abspath(shutil.which(os.environ.get("FXC", "fxc")))
+        done = subprocess.run([compiler, *flags], cwd=folder, capture_output=True, check=False)
+        return None if done.returncode else Path(folder, "random.dxbc").read_bytes()
+
+
+def exact_listing(blob):
+    """A disassembly rounds float literals, so each is replaced by its bits."""
+    program, lines = read_program(blob), []
+    for instruction in program.instructions:
+        pieces = re.split(r"\bl\(.*?\)", format_instruction(instruction, program))
+        literals = [literal(*operand.values) for operand in instruction.operands if operand.values]
+        lines.append("".join(map("".join, zip(pieces, [*literals, ""], strict=True))))
+    return "\n".join(["cs_5_0", *lines, ""])
+
+
+def same(results, expected):
+    return all(np.array_equal(results[key], expected[key]) for key in expected)
+
+
+def judge(backend, body, seed, level=None, dawn=False):
+    """(verdict, detail). `level` is FXC's optimisation flag, or None for the assembler."""
+    resources = generator.inputs(seed)
+    expected = evaluator.run(generator.listing(body), resources)
+    if level is None:
+        blob = assemble(generator.listing(body))
+    elif (blob := compile_hlsl(to_hlsl(body, random.Random(seed)), level)) is None:
+        return FXC_REFUSED, ""
+    try:
+        if dawn:
+            dxbc2wgsl.validate(dxbc2wgsl.translate(blob), validator="dawn")
+        results = backend.dispatch(
+            shader=blob, resources=resources, groups=(generator.GROUPS, 1, 1)
+        )
+    except Exception as error:  # a crash is a finding like any other
+        return f"FAILED ({getattr(error, 'code', type(error).__name__)})", str(error)
+    if same(results, expected):
+        return AGREED, ""
+    if level and same(results, evaluator.run(exact_listing(blob), resources, strict=False)):
+        return FXC_WRONG, ""
+    return WRONG, ""
+
+
+def shrunk(backend, body, seed, level, dawn, verdict):
+    def still_fails(text):
+        try:
+            return judge(backend, text, seed, level, dawn)[0] == verdict
+        except (evaluator.Unpredictable, dxbc2wgsl.Error, KeyError, ValueError):
+            return False  # the cut broke the program
+
+    return shrink(body, still_fails)
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--start", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--fxc", nargs="+", choices=["O3", "Od"], help="go through HLSL")
+    parser.add_argument("--dawn", action="store_true", help="also validate with Tint")
+    parser.add_argument("--browser", action="store_true", help="run in Chromium, not on wgpu")
+    parser.add_argument("--shrink", type=int, default=3, metavar="N", help="the first N failures")
+    arguments = parser.parse_args()
+    if arguments.fxc and not shutil.which(os.environ.get("FXC", "fxc")):
+        parser.error("set FXC to fxc.exe, or to a command that takes the same flags")
+    return arguments
+
+
+def main():
+    arguments = parse_arguments()
+    if arguments.browser:
+        from tests.support.browser import Browser
+
+        backend = Browser()
+    else:
+        from dxbc2wgsl import gpu as backend
+    tally, failures = Counter(), 0
+    for seed in range(arguments.start, arguments.start + arguments.count):
+        body = generator.generate(seed, for_hlsl=bool(arguments.fxc))
+        for level in arguments.fxc or [None]:
+            verdict, detail = judge(backend, body, seed, level, arguments.dawn)
+            tally[level or "assembler", verdict] += 1
+            if verdict in (AGREED, FXC_REFUSED, FXC_WRONG):
+                continue
+            failures += 1
+            print(f"seed {seed}, {level or 'assembler'}: {verdict} {detail}", flush=True)
+            if failures <= arguments.shrink:
+                print(shrunk(backend, body, seed, level, arguments.dawn, verdict), flush=True)
+    for (route, verdict), count in sorted(tally.items()):
+        print(f"{route}: {count} {verdict}")
+    if arguments.browser:
+        backend.close()
+    return int(failures > 0 or not any(verdict == AGREED for _, verdict in tally))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,176 @@
+"""Runs a listing for all threads in lockstep, with a mask of those that are active."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from tests.random_programs.listing import literal_words, parse, split, take_apart
+from tests.support.arithmetic import RULES, SIGN, evaluate, floats, saturate
+from tests.support.kernels import GROUP_SIZE
+
+MAX_STEPS = 20_000
+
+
+class Unpredictable(Exception):
+    """The program has no one right answer, or does not end."""
+
+
+def _lanes(letters):
+    return ["xyzw".index(letter) for letter in letters]
+
+
+class Machine:
+    def __init__(self, listing, resources, strict):
+        self.strict = strict
+        self.threads = np.arange(len(resources["t0"]))
+        self.steps = 0
+        self.memory = {key: value.ravel().copy() for key, value in resources.items()}
+        self.memory["g0"] = np.zeros(len(self.threads), np.uint32)
+        self.strides = {key: resources[key][0].size for key in ("t0", "u0")}
+        self.registers = defaultdict(lambda: np.zeros((len(self.threads), 8, 4), np.uint32))
+        self.registers["cb0"][:, :4] = resources["b0"]
+        self.registers["vThreadID"][:, 0, 0] = self.threads
+        self.registers["vThreadGroupID"][:, 0, 0] = self.threads // GROUP_SIZE
+        parts = split(parse(listing), "label")
+        self.routines = {label and label.operands[0]: body for label, body in parts}
+
+    def count_step(self):
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise Unpredictable("it runs too long")
+
+    def place(self, operand):
+        _, name, index, _ = take_apart(operand)
+        rows = sum(
+            self.read(term)[:, 0] if term[0].isalpha() else int(term)
+            for term in (index or "0").split(" + ")
+        )
+        if np.any((rows > 3) & self.active):
+            raise Unpredictable(f"{operand} is out of range")
+        return self.registers[name], np.broadcast_to(rows & 3, self.threads.shape)
+
+    def read(self, operand, kind="u"):
+        if operand.startswith("l("):
+            return np.tile(np.uint32(literal_words(operand)), (len(self.threads), 1))
+        modifier, _, _, swizzle = take_apart(operand)
+        register, rows = self.place(operand)
+        value = register[self.threads, rows][:, _lanes(((swizzle or "x") * 4)[:4])]
+        if "|" in modifier:
+            value = value & ~np.uint32(SIGN)
+        if "-" in modifier:
+            value = value ^ SIGN if kind == "f" else -value
+        return value
+
+    def write(self, operand, value):
+        register, rows = self.place(operand)
+        for lane in _lanes(take_apart(operand)[3]):
+            register[self.active, rows[self.active], lane] = value[self.active, lane]
+
+    def calculate(self, statement):
+        name, rule = statement.name, RULES[statement.name]
+        targets = statement.operands[: len(rule.results)]
+        kinds = "f" * len(rule.sources) if name.startswith("mov") else rule.sources
+        sources = list(map(self.read, statement.operands[len(targets) :], kinds))
+        modified = statement.saturate or any(text[0] in "-|" for text in statement.operands)
+        if self.strict and ("f" in rule.sources or name.startswith("mov") and modified):
+            used = (
+                range(int(name[2])) if name.startswith("dp") else _lanes(take_apart(targets[0])[3])
+            )
+            values = abs(floats(np.stack(sources)[:, self.active][..., used]))
+            if not np.all((values == 0) | (values >= 0.25) & (values < 2**20)):
+                raise Unpredictable(f"{statement.text} may round or flush")
+        for target, value in zip(targets, evaluate(name, *sources), strict=True):
+            if target != "null":
+                self.write(target, saturate(value) if statement.saturate else value)
+
+    def words(self, memory, address):
+        """For each thread, the index of the word that an address names."""
+        *index, offset = (self.read(operand)[:, 0].astype(np.int64) for operand in address)
+        if memory == "g0":  # one word for each thread, so its stride is a word too
+            at = self.threads // GROUP_SIZE * GROUP_SIZE + offset // 4 + sum(index)
+        else:
+            at = offset // 4 + (index[0] * self.strides[memory] if index else 0)
+        return np.where(self.active, at, 0)
+
+    def access(self, statement):
+        name, operands = statement.name, statement.operands
+        if name.startswith("ld_"):
+            _, memory, _, swizzle = take_apart(operands[-1])
+            at = self.words(memory, operands[1:-1])[:, None] + _lanes(swizzle)
+            self.write(operands[0], self.memory[memory].take(at, mode="clip"))
+        elif name.startswith("store_"):
+            _, memory, _, mask = take_apart(operands[0])
+            at = self.words(memory, operands[1:-1])[:, None] + _lanes(mask)
+            self.memory[memory][at[self.active]] = self.read(operands[-1])[self.active, : len(mask)]
+        else:
+            *result, memory, address, value = operands
+            at = self.words(memory, [address])
+            old = self.memory[memory][at]
+            [new] = evaluate(name.rpartition("_")[2], old, self.read(value)[:, 0])
+            self.memory[memory][at[self.active]] = new[self.active]
+            for target in result:
+                self.write(target, old[:, None].repeat(4, axis=1))
+
+    def run(self, block, active, left):
+        """Gives the threads that reach the end. `left` gathers the others by how they went."""
+        for statement in block:
+            if not active.any():
+                break
+            self.count_step()
+            self.active = taken = active
+            if statement.test:
+                taken = active & (
+                    (self.read(statement.operands[0])[:, 0] != 0) == (statement.test == "nz")
+                )
+            name = statement.name
+            if name in ("break", "continue", "ret"):
+                left[name] |= taken
+                active = active & ~taken
+            elif name == "if":
+                arms = [body for _, body in split(statement.body, "else")] + [[]]
+                active = self.run(arms[0], taken, left) | self.run(arms[1], active & ~taken, left)
+            elif name == "loop":
+                active = self.loop(statement, active, left)
+            elif name == "switch":
+                active = self.switch(statement, active, left)
+            elif name == "call":
+                self.run(self.routines[statement.operands[-1]], taken, {"ret": active & False})
+            elif name.startswith("sync"):
+                groups = active.reshape(-1, GROUP_SIZE)
+                if np.any(groups.any(axis=1) != groups.all(axis=1)):
+                    raise Unpredictable("only part of a group reaches a barrier")
+            elif name in RULES:
+                self.calculate(statement)
+            elif name != "nop":
+                self.access(statement)
+        return active
+
+    def loop(self, statement, active, left):
+        inner = left | {"break": active & False}
+        while active.any():
+            self.count_step()
+            inner["continue"] = active & False
+            active = self.run(statement.body, active, inner) | inner["continue"]
+        return inner["break"]
+
+    def switch(self, statement, active, left):
+        selector = self.read(statement.operands[0])[:, 0]
+        cases = split(statement.body, "case", "default")[1:]
+        values = [literal_words(label.operands[0])[0] for label, _ in cases if label.operands]
+        inner, running = left | {"break": active & False}, active & False
+        for label, body in cases:
+            if label.operands:
+                chosen = selector == literal_words(label.operands[0])[0]
+            else:
+                chosen = ~np.isin(selector, values)
+            running = self.run(body, running | active & chosen, inner)
+        has_default = len(values) < len(cases)
+        return running | inner["break"] | active & ~np.isin(selector, values) & (not has_default)
+
+
+def run(listing, resources, strict=True):
+    """What the UAVs hold afterwards. `strict` refuses float operands that might not be exact."""
+    machine = Machine(listing, resources, strict)
+    everyone = np.ones(len(machine.threads), bool)
+    machine.run(machine.routines[None], everyone, {"ret": ~everyone})
+    return {key: machine.memory[key].reshape(resources[key].shape) for key in ("u0", "u1")}

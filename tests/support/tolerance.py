@@ -1,0 +1,54 @@
+"""How far a result may be from the model's, by Direct3D's rules and by what each mode promises."""
+
+import numpy as np
+
+from tests.support.arithmetic import RULES, evaluate, floats
+
+# Section 22.10 gives 2^-21 for the transcendentals; WGSL allows exp2 a little more as |x| grows.
+RELATIVE_ERROR = {"div": 2.0**-22, "sqrt": 2.0**-22, "rcp": 2.0**-21, "rsq": 2.0**-21}
+RELATIVE_ERROR |= {"log": 2.0**-21, "exp": 2.0**-21}
+SUMS_OF_PRODUCTS = {"mad", "dp2", "dp3", "dp4"}
+
+
+def _allowed_error(name, operands, wanted):
+    if name == "sincos":
+        return np.where(abs(operands[0]) <= 100 * np.pi, 0.0008, np.inf)
+    if name in SUMS_OF_PRODUCTS:  # may be fused, or summed in any order
+        terms = abs(operands[0] * operands[1])
+        if name == "mad":
+            size = terms + abs(operands[2])
+        else:
+            size = terms[..., : int(name[2])].sum(-1, keepdims=True)
+        return np.where(size > 3e38, np.inf, size * 2.0**-22)
+    floor = 1 if name == "log" else 0
+    return RELATIVE_ERROR.get(name, 0) * np.maximum(abs(wanted), floor)
+
+
+def _agrees(name, which, operands, actual, expected):
+    if name == "f32tof16":  # any NaN will do
+        is_nan = (actual & 0x7FFF > 0x7C00) & (actual <= 0xFFFF)
+        return np.where(expected & 0x7FFF > 0x7C00, is_nan, actual == expected)
+    if RULES[name].results[which] != "f":
+        return actual == expected
+    # Compared as numbers: WGSL does not promise the sign of a zero.
+    got, wanted = floats(actual).astype(float), floats(expected).astype(float)
+    error = _allowed_error(name, [floats(words).astype(float) for words in operands], wanted)
+    close = np.isfinite(wanted) & (abs(got - wanted) <= error)
+    return close | (got == wanted) | np.isnan(got) & np.isnan(wanted)
+
+
+def acceptable(name, which, operands, actual, exact, has_literal):
+    """For each lane of destination `which`, whether `actual` is a result that may be given."""
+    flushing = [(True, True)]
+    if not exact:
+        flushing += [(False, False), (True, False), (False, True)]
+    elif name in ("min", "max"):
+        flushing += [(False, False)]
+    good = np.zeros(actual.shape, bool)
+    with np.errstate(all="ignore"):
+        for sources, results in flushing:
+            expected = evaluate(name, *operands, flush_sources=sources, flush_results=results)
+            good |= _agrees(name, which, operands, actual, expected[which])
+            if good.all():
+                break
+    return good
