@@ -30,7 +30,8 @@ def measure(runner: Runner, texts: dict[str, str], rounds: int, repeats: int) ->
     compiled = {version: runner.compile(text) for version, text in texts.items()}
     for version, each in compiled.items():
         runner.check(each, version)
-    times = [[runner.time(each, repeats) for each in compiled.values()] for _ in range(rounds)]
+    times = [[runner.time(each, repeats) for each in compiled.values()] for _ in range(2 * rounds)]
+    del times[:rounds]  # an idle GPU takes a while to reach its full clock speed
     return dict(zip(compiled, map(statistics.median, zip(*times, strict=True)), strict=True))
 
 

@@ -110,15 +110,15 @@ class Reference:
     """The same operations in NumPy."""
 
     def matmul(self, a: Array, b: Array, scale: float = 1.0) -> Array:
-        return a @ b * scale
+        return np.asarray(a @ b * scale)
 
     def softmax(self, scores: Array, causal: bool) -> Array:
         weights = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
         weights = np.tril(weights) if causal else weights
-        return weights / weights.sum(axis=1, keepdims=True)
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
     def softmax_backward(self, weights: Array, gradients: Array) -> Array:
-        return weights * (gradients - (weights * gradients).sum(axis=1, keepdims=True))
+        return np.asarray(weights * (gradients - (weights * gradients).sum(axis=1, keepdims=True)))
 
     def cross_entropy(self, weights: Array, answers: Array) -> tuple[float, Array]:
         right = np.eye(weights.shape[1], dtype=bool)[answers]

@@ -1,0 +1,48 @@
+"""The benchmarks still run, and check what they time. No test here depends on a speed."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+FOLDER = Path(__file__).parents[2] / "benchmarks"
+
+
+def run(script, *arguments):
+    return subprocess.run([sys.executable, script, *arguments], capture_output=True, text=True)
+
+
+def first_words(result):
+    assert result.returncode == 0, result.stderr
+    return {line.split()[0] for line in result.stdout.splitlines()}
+
+
+def test_every_workload_and_its_twin_give_numpys_results():
+    workloads = {path.stem for path in FOLDER.glob("workloads/*.dxbc")}
+    assert workloads < first_words(run(FOLDER / "generated_code.py", "--small"))
+
+
+def test_a_wrong_result_is_not_timed(tmp_path):
+    copy = shutil.copytree(FOLDER, tmp_path / "benchmarks")
+    twin = copy / "workloads" / "sort.wgsl"
+    twin.write_text(twin.read_text().replace("a > b", "a < b"))
+    result = run(copy / "generated_code.py", "--small", "sort")
+    assert result.returncode == 1
+    assert "twin: sorted" in result.stderr
+    assert "sort" not in result.stdout
+
+
+def test_every_shape_of_the_scaling_benchmark_translates():
+    found = first_words(run(FOLDER / "scaling.py", "--sizes", "100", "2500"))
+    assert {"straight", "branches", "nesting", "live_values"} < found
+
+
+def test_the_startup_benchmark_reports_a_difference():
+    result = run(FOLDER / "startup.py", "--rounds", "1")
+    assert result.stdout.endswith("ms more\n"), result.stderr
+
+
+def test_an_empty_folder_is_not_measured(tmp_path):
+    result = run(FOLDER / "translate.py", tmp_path)
+    assert result.returncode == 2
+    assert "no .dxbc files" in result.stderr
