@@ -26,7 +26,6 @@ def rewrite(builder: Builder, code: list[Instruction]) -> list[Instruction]:
                 has_continue = True
             elif number in (op.LABEL, op.CALL, op.CALLC, op.FCALL):
                 has_calls = True
-                has_indirection = has_indirection or number == op.FCALL
         elif opcode.family == opcodes.SYNC:
             has_barrier = True
         for operand in instruction.operands:

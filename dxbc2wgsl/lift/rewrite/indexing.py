@@ -44,12 +44,8 @@ def is_indirect(operand: Operand) -> bool:
 
 
 def _has_indirect_index(operand: Operand, relative: list[Operand | None]) -> bool:
-    if _register_index(operand) is not None:
-        return True
-    for index in relative:
-        if index is not None and is_indirect(index):
-            return True
-    return False
+    is_chosen = _register_index(operand) is not None
+    return is_chosen or any(index is not None and is_indirect(index) for index in relative)
 
 
 def _register_dimension(operand: Operand) -> int:
