@@ -1,0 +1,70 @@
+"""What the options say about one texture or sampler."""
+
+from typing import Final
+
+from dxbc2wgsl.errors import OptionsError
+from dxbc2wgsl.ir.formats import Format, find_format, format_names
+from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.ir.textures import Sampler, Texture
+from dxbc2wgsl.ir.types import F32
+from dxbc2wgsl.keys import is_listed, look_up
+from dxbc2wgsl.option_checks import suggestion
+from dxbc2wgsl.options import SamplerState
+
+FLOAT32_FILTERABLE: Final = "float32-filterable"
+
+
+def title(resource: Resource) -> str:
+    """For a message."""
+    key = option_key(resource)
+    return f"{key} ({resource.name!r})" if resource.name else key
+
+
+def option_key(resource: Resource) -> str:
+    return f"{resource.label}.space{resource.space}" if resource.space else resource.label
+
+
+def named_format(function: Function, texture: Texture) -> Format | None:
+    formats = function.options.formats
+    name = look_up(formats, function.keys(texture)) if formats else None
+    if name is None:
+        return None
+    format = find_format(name)
+    if format is None:
+        raise OptionsError(
+            "bad-option",
+            f"formats: {name!r} is not a format. {suggestion(name, format_names())}",
+        )
+    if format.type != texture.type:
+        raise OptionsError(
+            "bad-option",
+            f"formats: the shader declares {title(texture)} as {texture.reading}, "
+            f"which {name} is not",
+        )
+    return format
+
+
+def is_filterable(function: Function, texture: Texture) -> bool:
+    """A float texture is, unless the options say otherwise."""
+    options = function.options
+    if texture.type != F32:
+        return False
+    if options.depth_textures or options.unfilterable_textures:
+        keys = function.keys(texture)
+        if is_listed(options.depth_textures, keys):
+            return False
+        if is_listed(options.unfilterable_textures, keys):
+            return False
+    format = named_format(function, texture)
+    if format is not None and format.is_whole_words:
+        return options.features is None or FLOAT32_FILTERABLE in options.features
+    return format is None or format.reading != "depth"
+
+
+def sampler_state(function: Function, sampler: Sampler) -> SamplerState | None:
+    if not sampler.has_looked_up_state:
+        sampler.has_looked_up_state = True
+        if function.options.samplers:
+            sampler.state = look_up(function.options.samplers, function.keys(sampler))
+    return sampler.state

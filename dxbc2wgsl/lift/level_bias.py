@@ -1,0 +1,30 @@
+"""A sampler's LOD bias, folded into each sample's own bias, level or gradients."""
+
+from dxbc2wgsl.ir import textures
+from dxbc2wgsl.ir.texture_options import title
+from dxbc2wgsl.lift.builder import Builder
+from dxbc2wgsl.lift.lookups import Lookup
+from dxbc2wgsl.lift.texture_math import apply, number
+
+
+def with_level_bias(builder: Builder, lookup: Lookup, bias: float) -> Lookup:
+    kind = lookup.kind
+    if not bias:
+        return lookup
+    bias = max(-16.0, min(bias, 15.99))  # Direct3D's range
+    if kind.use == textures.COMPARED:
+        builder.function.diagnostics.warn(
+            "approximate-sampling",
+            f"WGSL cannot choose the level of a comparison, so the LOD bias of "
+            f"{title(lookup.sampler)} is ignored: bind a texture with one level",
+            builder.instruction,
+        )
+        return lookup
+    if kind is textures.SAMPLE:
+        return lookup.changed(textures.SAMPLE_BIAS, [[number(builder, bias)]])
+    if kind is textures.SAMPLE_GRADIENT:
+        scale = [number(builder, 2.0**bias)]
+        gradients = [apply(builder, "mul", each, scale) for each in lookup.arguments]
+        return lookup.changed(kind, gradients)
+    total = apply(builder, "add", lookup.arguments[0], [number(builder, bias)])
+    return lookup.changed(kind, [total])

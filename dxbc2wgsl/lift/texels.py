@@ -1,0 +1,93 @@
+"""Loads, stores and atomics at an integer address, in a texture or a typed buffer."""
+
+from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.ir import textures
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.textures import Texture, TextureAccess
+from dxbc2wgsl.ir.types import I32, U32
+from dxbc2wgsl.lift.builder import Builder
+from dxbc2wgsl.lift.operands import read, swizzled_mask, write
+from dxbc2wgsl.lift.texture_math import apply
+from dxbc2wgsl.lift.texture_operands import (
+    immediate_offset,
+    texture_of,
+    write_texel,
+    wrong_dimension,
+)
+
+
+def lift_load(builder: Builder, instruction: Instruction) -> None:
+    """ld, ldms and ld_uav_typed."""
+    operands = instruction.operands
+    first = len(instruction.opcode.destinations)
+    address, resource = operands[first], operands[first + 1]
+    texture = texture_of(builder, resource)
+    dimension = texture.dimension
+    if dimension.is_cube or dimension.is_multisampled != (len(operands) == first + 3):
+        raise wrong_dimension(builder, texture)
+    sources = _address(builder, address, texture, immediate_offset(builder, instruction, texture))
+    if dimension.is_multisampled:
+        sources.append(read(builder, operands[-1], 1, I32))
+    elif not (texture.is_uav or dimension.is_buffer):
+        level = read(builder, address, 8, I32)
+        if level[0] is not builder.zero:
+            sources.append(level)
+    kind = textures.LOAD_UAV if texture.is_uav else textures.LOAD
+    access = TextureAccess(kind, texture, None)
+    channels = swizzled_mask(resource, operands[0].mask).bit_length()
+    access.reads_alpha = channels == 4
+    texture.channels_seen = max(texture.channels_seen, channels)
+    texel = builder.emit(kind.operation(texture), sources, 4, access)
+    write_texel(builder, instruction, resource, texel)
+
+
+def lift_store(builder: Builder, instruction: Instruction) -> None:
+    resource, address, source = instruction.operands
+    texture = texture_of(builder, resource)
+    _check_stage(builder)
+    texel = read(builder, source, 15, texture.type)
+    for channel in range(texture.channels_seen, 4):  # fxc pads a short value with its own lanes
+        if texel[channel] not in texel[:channel]:
+            texture.channels_seen = channel + 1
+    sources = [*_address(builder, address, texture, textures.NO_OFFSET), texel]
+    access = TextureAccess(textures.STORE, texture, None)
+    builder.emit(textures.STORE.operation(texture), sources, 0, access)
+
+
+def lift_update(builder: Builder, instruction: Instruction, texture: Texture) -> None:
+    """An atomic. Its operands end with the expected value, if any, and then the new one."""
+    _check_stage(builder)
+    operands = instruction.operands
+    first = len(instruction.opcode.destinations)
+    sources = _address(builder, operands[first], texture, textures.NO_OFFSET)
+    sources += [read(builder, operand, 1, U32) for operand in reversed(operands[first + 1 :])]
+    access = TextureAccess(textures.ATOMIC, texture, None)
+    access.function = instruction.opcode.wgsl
+    old = builder.emit(textures.ATOMIC.operation(texture), sources, 1, access)
+    if first == 2:
+        write(builder, operands[0], old * 4)
+
+
+def _check_stage(builder: Builder) -> None:
+    if builder.function.stage == "vertex":
+        raise builder.function.diagnostics.refuse(
+            "uav-in-vertex-shader",
+            "WebGPU lets no vertex shader write memory: move the write to a compute or pixel "
+            "shader",
+            builder.instruction,
+        )
+
+
+def _address(
+    builder: Builder, operand: Operand, texture: Texture, offset: list[int]
+) -> list[list[Lane]]:
+    """WGSL's coordinates, and then the layer if there is one."""
+    dimension = texture.dimension
+    lanes = read(builder, operand, (1 << dimension.axes + int(dimension.is_array)) - 1, I32)
+    coordinates = lanes[: dimension.axes]
+    if offset:
+        steps = [builder.constant(texels & 0xFFFFFFFF) for texels in offset]
+        coordinates = apply(builder, "iadd", coordinates, steps)
+    if dimension.axes == 1 and not dimension.is_buffer:
+        coordinates = [coordinates[0], builder.zero]
+    return [coordinates, lanes[-1:]] if dimension.is_array else [coordinates]

@@ -1,0 +1,34 @@
+"""What the functions generated for one texture or typed buffer share.
+
+Their locals take only names that layout/names.py keeps from resources.
+"""
+
+from dxbc2wgsl.ir.textures import Texture
+from dxbc2wgsl.ir.types import F32, type_name
+from dxbc2wgsl.wgsl.operands import Printer
+
+
+def known_accessor(printer: Printer, texture: Texture, verb: str) -> str | None:
+    return printer.accessors.get(f"{verb} {texture.wgsl_name}")
+
+
+def define_accessor(
+    printer: Printer, texture: Texture, verb: str, signature: str, body: list[str]
+) -> str:
+    """`signature` is all that follows the address, with the closing parenthesis."""
+    dimension = texture.dimension
+    address = "i: u32" if dimension.is_buffer else f"i: vec{dimension.size_axes}u"
+    if dimension.is_array:
+        address += ", layer: u32"
+    name = printer.layout.names.claim(f"{verb}_{texture.wgsl_name}")
+    printer.accessors[f"{verb} {texture.wgsl_name}"] = name
+    printer.functions[name] = "\n  ".join([f"fn {name}({address}{signature} {{", *body]) + "\n}"
+    return name
+
+
+def missing_texel(texture: Texture) -> str:
+    """What a load out of range gives: zero, but for the 1 of an alpha that the format lacks."""
+    vector = type_name(texture.type, 4)
+    if texture.format is None or texture.format.channels == 4:
+        return vector + "()"
+    return vector + ("(0.0, 0.0, 0.0, 1.0)" if texture.type == F32 else "(0, 0, 0, 1)")

@@ -1,0 +1,135 @@
+"""Functions that reach texels in a storage buffer: a typed buffer, or a texture held in one."""
+
+from typing import Final
+
+from dxbc2wgsl.ir import textures
+from dxbc2wgsl.ir.formats import Format
+from dxbc2wgsl.ir.textures import Kind, Texture, TextureAccess
+from dxbc2wgsl.ir.types import F32, U32, type_name
+from dxbc2wgsl.wgsl.atomics import atomic_statements
+from dxbc2wgsl.wgsl.operands import Printer
+from dxbc2wgsl.wgsl.texel_accessors import define_accessor, known_accessor, missing_texel
+from dxbc2wgsl.wgsl.texel_packing import pack, unpack
+
+# A discarded pixel's exchange may never succeed, so the loop that retries it has an end.
+_EXCHANGE_TRIES: Final = 64
+
+
+def buffer_query(texture: Texture, kind: Kind) -> str:
+    sizes = texture.host_sizes
+    if kind is textures.ELEMENTS:
+        return sizes[0] if sizes else f"arrayLength(&{texture.wgsl_name})"
+    if kind is textures.LAYERS:
+        return sizes[2]
+    axes = texture.dimension.size_axes
+    return f"vec{axes}u({', '.join(sizes[:axes])})"
+
+
+def buffer_accessor(printer: Printer, access: TextureAccess) -> str:
+    texture = access.texture
+    format = texture.format
+    assert format is not None
+    use = access.kind.use
+    verb = "load" if use == textures.LOADED else "store"
+    verb = access.function.lstrip("$") or verb
+    known = known_accessor(printer, texture, verb)
+    if known is not None:
+        return known
+    texel = type_name(texture.type, 4)
+    index = "i" if texture.dimension.is_buffer else "j"
+    if use == textures.LOADED:
+        signature, missing = f") -> {texel}", " " + missing_texel(texture)
+        body = _load(printer, texture, format, index)
+    elif use == textures.STORED:
+        signature, missing = f", value: {texel})", ""
+        body = _store(printer, texture, format, index)
+    else:
+        expected = ", expected: u32" if access.function == "$compare_exchange" else ""
+        signature, missing = f", value: u32{expected}) -> u32", " 0u"
+        body = atomic_statements(access.function, f"&{texture.wgsl_name}[{index}]")
+    if not texture.dimension.is_buffer:
+        body = [f"let j = {_texel_index(texture)};", *body]
+    if printer.function.options.guards:
+        body = [f"if {_is_outside(texture)} {{ return{missing}; }}", *body]
+    return define_accessor(printer, texture, verb, signature, body)
+
+
+def _is_outside(texture: Texture) -> str:
+    if texture.dimension.is_buffer:
+        return "i >= " + buffer_query(texture, textures.ELEMENTS)
+    test = f"any(i >= {buffer_query(texture, textures.SIZE)})"
+    return f"{test} || layer >= {texture.host_sizes[2]}" if texture.dimension.is_array else test
+
+
+def _texel_index(texture: Texture) -> str:
+    width, height, _ = texture.host_sizes
+    dimension = texture.dimension
+    if dimension.is_array or dimension.axes == 3:
+        return f"i.x + {width} * (i.y + {height} * {'layer' if dimension.is_array else 'i.z'})"
+    return f"i.x + {width} * i.y"
+
+
+def _place(texture: Texture, format: Format, index: str) -> tuple[str, str]:
+    """The word that holds an element smaller than itself, and the element's first bit."""
+    share = 4 // format.bytes
+    return f"{texture.wgsl_name}[{index} / {share}u]", f"({index} % {share}u * {8 * format.bytes}u)"
+
+
+def _load(printer: Printer, texture: Texture, format: Format, index: str) -> list[str]:
+    element, shift = f"{texture.wgsl_name}[{index}]", ""
+    if format.bytes < 4:
+        element, shift = _place(texture, format, index)
+    if texture.has_atomic_words:
+        element = f"atomicLoad(&{element})"
+    lines = []
+    if not format.is_whole_words:
+        lines = [f"let value = {element}{' >> ' if shift else ''}{shift};"]
+        channels = unpack(printer, format, "value")
+    elif format.channels == 3:
+        channels = f"{element}[0], {element}[1], {element}[2]"
+    elif texture.has_atomic_words and format.type != U32:
+        channels = f"bitcast<{type_name(format.type, 1)}>({element})"
+    else:
+        channels = element
+    if format.channels < 4:
+        defaults = ["0.0", "0.0", "0.0", "1.0"] if format.type == F32 else ["0", "0", "0", "1"]
+        listed = ", ".join([channels, *defaults[format.channels :]])
+        channels = f"{type_name(format.type, 4)}({listed})"
+    return [*lines, f"return {channels};"]
+
+
+def _store(printer: Printer, texture: Texture, format: Format, index: str) -> list[str]:
+    lines: list[str] = []
+    words = "value" if format.channels == 4 else "value." + "xyz"[: format.channels]
+    if not format.is_whole_words:
+        fields, words = pack(printer, format, words, "bits")
+        lines = [f"let bits = {fields};"]
+    elif format.channels == 3:
+        words = "array(value.x, value.y, value.z)"
+    elif texture.has_atomic_words and format.type != U32:
+        words = f"bitcast<u32>({words})"
+    if format.bytes < 4:
+        return lines + _store_part(texture, format, index, words)
+    element = f"{texture.wgsl_name}[{index}]"
+    if texture.has_atomic_words:
+        return [*lines, f"atomicStore(&{element}, {words});"]
+    return [*lines, f"{element} = {words};"]
+
+
+def _store_part(texture: Texture, format: Format, index: str, element: str) -> list[str]:
+    """Other threads may be storing the rest of the word.
+
+    Clearing and then setting is right for them too, but would mix two stores to this one element,
+    so it is only the last resort.
+    """
+    word, shift = _place(texture, format, index)
+    return [
+        f"let kept = ~({hex((1 << 8 * format.bytes) - 1)}u << {shift});",
+        f"let part = ({element}) << {shift};",
+        f"for (var tries = 0; tries < {_EXCHANGE_TRIES}; tries++) {{",
+        f"  let old = atomicLoad(&{word});",
+        f"  if atomicCompareExchangeWeak(&{word}, old, (old & kept) | part).exchanged {{ return; }}",
+        "}",
+        f"atomicAnd(&{word}, kept);",
+        f"atomicOr(&{word}, part);",
+    ]
