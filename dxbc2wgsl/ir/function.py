@@ -33,6 +33,7 @@ class Function:
         self.global_flags = 0
         self.is_precise = False
         self.has_barriers = False
+        self.has_broadcasts = False
         self.takes_derivatives = False
         self.host_values: list[HostValue] = []
         self.host_words: list[str] = []  # members of the `host` uniform, each a u32

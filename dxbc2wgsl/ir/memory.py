@@ -12,13 +12,14 @@ ANY_WORD: Final = -1
 class Field:
     """Up to four adjacent words of an element, which share a type."""
 
-    def __init__(self, name: str, word: int, width: int) -> None:
+    def __init__(self, name: str, word: int, width: int, declared_type: int = 0) -> None:
         self.name = name
         self.word = word
         self.width = width
+        self.declared_type = declared_type  # in HLSL, where that is known
         # Set by the layout.
         self.type = 0
-        self.is_vector = False  # else an array, if it has several words
+        self.is_array = False  # else a scalar or a vector
         self.is_atomic = False
         self.path = ""  # from the element: ".position", or nothing if it is the only field
 
@@ -38,12 +39,24 @@ class Memory(Resource):
         self.wanted = 0  # types that its loads are read as
         self.counter_name = ""  # set by the layout
 
+    def field_at(self, word: int) -> Field:
+        low, high = 0, len(self.fields)
+        while high - low > 1:
+            middle = (low + high) // 2
+            if self.fields[middle].word <= word:
+                low = middle
+            else:
+                high = middle
+        return self.fields[low]
+
 
 class ConstantBuffer(Memory):
     def __init__(self, register: int, space: int, declaration: Instruction) -> None:
         super().__init__("b", register, space, declaration)
         self.stride = 4
+        self.fields = [Field("", 0, 4)]
         self.rows: dict[int, list[Lane]] = {}  # those read at a fixed index
+        self.is_sized_by_caller = False
 
 
 class Access(Detail):

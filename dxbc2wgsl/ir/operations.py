@@ -115,7 +115,7 @@ REMAINDER: Final = Operation("remainder", U32, [U32, U32], "{0} % {1}")
 # A constant in a `var`, so that WGSL does not evaluate what uses it and reject the result.
 HIDE: Final = Operation("hide", MOVED, [SAME], form=STATEMENT, effect=ANCHORED)
 # A value that is the same in all threads of a group, in a form that WGSL knows to be.
-BROADCAST: Final = Operation("broadcast", U32, [U32], "$broadcast({0})", effect=WRITES)
+BROADCAST: Final = Operation("broadcast", U32, [U32], "d3d_broadcast({0})", effect=WRITES)
 
 # The first source is the element, and the last, if the access has no fixed word, the word in it.
 LOAD: Final = Operation("load", LOADED, [U32, U32], form=MEMORY, effect=READS)

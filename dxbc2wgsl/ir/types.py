@@ -35,11 +35,13 @@ def type_name(type: int, width: int) -> str:
     return _NAMES[type * 5 + width]
 
 
-def type_for_uses(wanted: int) -> int:
+def type_for_uses(wanted: int, declared: int = NOTHING) -> int:
     """Bits that anything reads as other than a float must not pass through f32."""
-    if wanted == F32:
-        return F32
-    return I32 if wanted & (I32 | U32) == I32 else U32
+    if wanted == F32 or (not wanted and declared):
+        return wanted or declared
+    if declared & wanted & (I32 | U32):
+        return declared
+    return I32 if (wanted & (I32 | U32) or declared) == I32 else U32
 
 
 def survives_as_float(bits: int) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.reflection import BindingKind
@@ -50,6 +51,7 @@ class Layout:
         self.slots: list[Slot] = []
         self.structs: list[Struct] = []
         self.variables: list[str] = []  # declarations at module scope that are not bindings
+        self.tables: list[Memory] = []  # whose contents become a `const`
         self.prologue: list[str] = []  # statements that open the entry point
         self.workgroup_bytes = 0
 

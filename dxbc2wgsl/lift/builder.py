@@ -59,5 +59,9 @@ class Builder:
         value.is_mask = value.type == BOOL
         return [Lane(value, component) for component in range(width)]
 
+    def require_pixel_stage(self) -> None:
+        if self.function.stage != "fragment":
+            raise self.malformed("wrong-stage", "only a pixel shader can do this")
+
     def malformed(self, code: str, message: str) -> MalformedError:
         return self.function.diagnostics.malformed(code, message, self.instruction)

@@ -47,7 +47,9 @@ class Declarations:
     def is_ranged(self, operand: Operand) -> bool:
         """Whether its first index is a range and its second the register."""
         kind = operand.kind
-        return self.has_ranges and (dxbc.SAMPLER <= kind <= dxbc.CONSTANT_BUFFER or kind == dxbc.UAV)
+        return self.has_ranges and (
+            dxbc.SAMPLER <= kind <= dxbc.CONSTANT_BUFFER or kind == dxbc.UAV
+        )
 
     def resource(self, operand: Operand, user: Instruction | None) -> Resource:
         """Any dynamic choice of register has been turned into a switch before lifting."""

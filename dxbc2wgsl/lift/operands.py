@@ -148,7 +148,9 @@ def _write_indexed_output(builder: Builder, operand: Operand, lanes: list[Lane])
     for register in indexed_registers(builder, operand):
         slots = [4 * register + component for component in COMPONENTS[operand.mask]]
         before = [builder.registers[slot] for slot in slots]
-        for slot, lane in zip(slots, _choose(builder, chosen, register, lanes, before), strict=True):
+        for slot, lane in zip(
+            slots, _choose(builder, chosen, register, lanes, before), strict=True
+        ):
             builder.registers[slot] = lane
 
 

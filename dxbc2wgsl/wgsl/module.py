@@ -4,6 +4,7 @@ from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.layout.interface import Interface
 from dxbc2wgsl.layout.slots import Layout, Struct
 from dxbc2wgsl.wgsl.interface import entry_point_header
+from dxbc2wgsl.wgsl.memory import table_declaration
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.statements import Body
 
@@ -34,10 +35,12 @@ def emit(layout: Layout, interface: Interface) -> Module:
     ] + layout.variables
     if variables:
         sections.append("\n".join(variables))
+    sections.extend([table_declaration(memory) for memory in layout.tables])
     sections.extend(printer.functions.values())
     sections.append("\n  ".join([header, *layout.prologue]))
     head = "\n\n".join(sections)
-    return Module("\n".join([head, *body.lines, "}\n"]), head.count("\n") + 2, body.origins)
+    lines = body.lines
+    return Module("\n".join([head, *lines.texts, "}\n"]), head.count("\n") + 2, lines.origins)
 
 
 def _struct(struct: Struct) -> str:

@@ -1,0 +1,67 @@
+"""Declares buffers, groupshared memory, indexable temps and the immediate constant buffer."""
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.memory import Memory, access_of
+from dxbc2wgsl.ir.nodes import Value
+from dxbc2wgsl.layout.elements import element_type
+from dxbc2wgsl.layout.slots import Layout, Slot
+
+
+def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
+    name = layout.name_resource(memory)
+    counts = [value for value in values if value.op is ops.COUNT]
+    if counts:
+        _lay_out_counter(layout, memory)
+    if len(counts) == len(values):
+        return
+    element = element_type(layout, memory, [value for value in values if access_of(value).count])
+    if memory.letter == "g":
+        layout.variables.append(f"var<workgroup> {name}: array<{element}, {memory.length}>;")
+        layout.workgroup_bytes += (4 * memory.stride * memory.length + 15) & ~15
+    elif memory.letter == "x":
+        layout.variables.append(f"var<private> {name}: array<{element}, {memory.length}>;")
+    elif memory.letter == "icb":
+        layout.tables.append(memory)
+    else:
+        _lay_out_buffer(layout, memory, element)
+
+
+def _lay_out_buffer(layout: Layout, memory: Memory, element: str) -> None:
+    is_writable = memory.letter == "u" and layout.function.stage != "vertex"
+    size = 4 * memory.stride
+    access = "storage" if is_writable else "read-only-storage"
+    slot = Slot(
+        memory,
+        "raw-buffer" if memory.is_raw else "structured-buffer",
+        memory.wgsl_name,
+        "<storage, read_write>" if is_writable else "<storage>",
+        f"array<{element}>",
+        {"buffer": {"type": access, "minBindingSize": size}},
+    )
+    slot.size = size
+    slot.stride = None if memory.is_raw else size
+    layout.slots.append(slot)
+    if memory.is_coherent and is_writable:
+        layout.function.diagnostics.warn(
+            "coherence-approximated",
+            f"{memory.label} is globallycoherent, so it is accessed with atomics; but WGSL orders "
+            "accesses only within a workgroup, so pass data between groups in separate dispatches",
+            memory.declaration,
+        )
+
+
+def _lay_out_counter(layout: Layout, memory: Memory) -> None:
+    memory.counter_name = layout.names.claim(memory.wgsl_name + "_counter")
+    entry = {"buffer": {"type": "storage", "minBindingSize": 4}}
+    slot = Slot(
+        memory, "counter", memory.counter_name, "<storage, read_write>", "atomic<u32>", entry
+    )
+    slot.role = "counter"
+    slot.size = 4
+    layout.slots.append(slot)
+    layout.function.diagnostics.note(
+        "counter-buffer",
+        "bind a 4-byte storage buffer for the hidden counter, and set its first value yourself",
+        memory.label,
+        memory.space,
+    )

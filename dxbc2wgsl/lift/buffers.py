@@ -1,0 +1,114 @@
+"""Raw and structured buffers, groupshared memory, atomics, counters and barriers."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.memory import Access, Memory
+from dxbc2wgsl.ir.nodes import Barrier, Lane
+from dxbc2wgsl.ir.types import F32, U32
+from dxbc2wgsl.lift.accesses import load_words, locate, store_words, word_of
+from dxbc2wgsl.lift.builder import COMPONENTS, Builder
+from dxbc2wgsl.lift.operands import read, swizzled_mask, write
+from dxbc2wgsl.lift.simplify import ONES
+from dxbc2wgsl.lift.textures import lift_typed_atomic, lift_typed_length
+
+_SYNC_THREADS: Final = 1 << 11
+_SYNC_GROUPSHARED: Final = 1 << 12
+_SYNC_UAVS: Final = 3 << 13
+
+
+def lift_buffer(builder: Builder, instruction: Instruction) -> None:
+    name = instruction.opcode.name
+    operands = instruction.operands
+    if name == "bufinfo":
+        _length(builder, instruction)
+    elif name.startswith("store"):
+        memory = _memory(builder, operands[0], "raw" in name)
+        _require_writable(builder)
+        element, word = _address(builder, memory, operands[1:-1])
+        data = read(builder, operands[-1], operands[0].mask, F32)
+        store_words(builder, memory, element, word, operands[0].mask, data)
+    else:
+        results = len(instruction.opcode.destinations)
+        memory = _memory(builder, operands[-1], "raw" in name)
+        element, word = _address(builder, memory, operands[results:-1])
+        mask, swizzle = operands[0].mask, operands[-1].swizzle
+        words = load_words(builder, memory, element, word, swizzled_mask(operands[-1], mask))
+        write(builder, operands[0], [words[swizzle[at]] for at in COMPONENTS[mask]])
+        if results == 2:  # every tile is resident
+            write(builder, operands[1], [builder.constant(ONES)] * 4)
+
+
+def _memory(builder: Builder, operand: Operand, is_raw: bool) -> Memory:
+    memory = builder.declarations.resource(operand, builder.instruction)
+    if not isinstance(memory, Memory) or memory.is_raw != is_raw:
+        kind = "raw" if is_raw else "structured"
+        raise builder.malformed("bad-operand", f"{memory.label} was not declared as {kind}")
+    return memory
+
+
+def _require_writable(builder: Builder) -> None:
+    if builder.function.stage == "vertex":
+        raise builder.function.diagnostics.refuse(
+            "uav-in-vertex-shader",
+            "a WebGPU vertex shader cannot write to a resource: move the write to a compute shader",
+            builder.instruction,
+        )
+
+
+def _address(builder: Builder, memory: Memory, operands: list[Operand]) -> tuple[Lane, Lane]:
+    return _element_and_word(builder, memory, [read(builder, each, 1, U32)[0] for each in operands])
+
+
+def _element_and_word(builder: Builder, memory: Memory, address: list[Lane]) -> tuple[Lane, Lane]:
+    word = word_of(builder, address[-1])
+    return (word, builder.zero) if memory.is_raw else (address[0], word)
+
+
+def _length(builder: Builder, instruction: Instruction) -> None:
+    destination, source = instruction.operands
+    resource = builder.declarations.resource(source, instruction)
+    if isinstance(resource, Memory):
+        write(builder, destination, builder.emit(ops.LENGTH, [], 1, Access(resource, 0, 0)) * 4)
+    else:
+        lift_typed_length(builder, instruction, resource)
+
+
+def lift_atomic(builder: Builder, instruction: Instruction) -> None:
+    opcode = instruction.opcode
+    operands = instruction.operands
+    target = opcode.destinations.index("r")
+    _require_writable(builder)
+    memory = builder.declarations.resource(operands[target], instruction)
+    if not opcode.sources:
+        access = Access(_memory(builder, operands[target], False), 0, 0)
+        access.function = "atomicAdd" if opcode.name == "imm_atomic_alloc" else "atomicSub"
+        write(builder, operands[0], builder.emit(ops.COUNT, [], 1, access) * 4)
+        return
+    if not isinstance(memory, Memory):
+        lift_typed_atomic(builder, instruction, memory)
+        return
+    address = read(builder, operands[target + 1], 0b1 if memory.is_raw else 0b11, U32)
+    element, word = _element_and_word(builder, memory, address)
+    located = locate(builder, memory, element, word, 0, 1)
+    old = [builder.zero]
+    if located is not None:
+        access, sources = located
+        access.function = opcode.wgsl
+        # The new value, then what a compare-exchange expects.
+        sources[1:1] = [read(builder, operand, 1, U32) for operand in operands[: target + 1 : -1]]
+        old = builder.emit(ops.ATOMIC, sources, 1, access)
+    if target:
+        write(builder, operands[0], old * 4)
+
+
+def lift_sync(builder: Builder, instruction: Instruction) -> None:
+    token = instruction.token
+    barrier = Barrier(
+        bool(token & _SYNC_THREADS), bool(token & _SYNC_GROUPSHARED), bool(token & _SYNC_UAVS)
+    )
+    if barrier.waits and builder.function.stage != "compute":
+        raise builder.malformed("wrong-stage", "only a compute shader can wait for its group")
+    builder.emit(ops.BARRIER, [], 0, barrier)
+    builder.function.has_barriers = True

@@ -1,0 +1,133 @@
+"""Makes a Memory from its declaration."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.program import BufferDefinition, Instruction, ResourceDefinition, VariableType
+from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.ir.hlsl_types import scalar_type, vector_count, vector_words
+from dxbc2wgsl.ir.memory import ConstantBuffer, Field, Memory
+from dxbc2wgsl.keys import look_up, resource_keys
+
+_TYPED: Final = ("dcl_resource", "dcl_uav_typed", "dcl_sampler")
+_GLOBALLY_COHERENT: Final = 1 << 16
+_RASTERIZER_ORDERED: Final = 1 << 17
+_MOST_ROWS: Final = 4096
+_CONSTANT_BUFFER: Final = 0
+_STRUCTURE: Final = 3
+
+
+def is_memory(declaration: Instruction) -> bool:
+    return declaration.opcode.name not in _TYPED
+
+
+def declare_memory(
+    function: Function,
+    letter: str,
+    register: int,
+    space: int,
+    declaration: Instruction,
+    definition: ResourceDefinition | None,
+) -> Memory:
+    if letter == "b":
+        return _constant_buffer(function, register, space, declaration, definition)
+    memory = Memory(letter, register, space, declaration)
+    words = declaration.words
+    if letter == "icb":
+        memory.label = letter
+        memory.stride, memory.length, memory.contents = 4, len(words) // 4, words
+    elif letter == "x":
+        memory.stride, memory.length = words[2], words[1]
+    elif declaration.opcode.name.endswith("_raw"):
+        memory.is_raw = True
+        memory.length = words[0] // 4 if letter == "g" else 0
+    else:
+        memory.stride = words[0] // 4
+        memory.length = words[1] if letter == "g" else 0
+        memory.buffer = _buffer_named(function, definition, _STRUCTURE)
+    if letter == "u":
+        if declaration.token & _RASTERIZER_ORDERED:
+            raise function.diagnostics.refuse(
+                "rasterizer-ordered-view",
+                "WebGPU cannot order overlapping pixels' accesses: use a plain UAV with atomics",
+                declaration,
+            )
+        memory.is_coherent = bool(declaration.token & _GLOBALLY_COHERENT)
+    memory.fields = _named_fields(memory) or _anonymous_fields(memory.stride)
+    return memory
+
+
+def _constant_buffer(
+    function: Function,
+    register: int,
+    space: int,
+    declaration: Instruction,
+    definition: ResourceDefinition | None,
+) -> ConstantBuffer:
+    buffer = ConstantBuffer(register, space, declaration)
+    buffer.buffer = _buffer_named(function, definition, _CONSTANT_BUFFER)
+    buffer.length = (
+        declaration.words[0] if declaration.words else declaration.operands[0].indices[1]
+    )
+    sizes = function.options.constant_buffer_sizes
+    if sizes:
+        name = None if definition is None else definition.name
+        size = look_up(sizes, resource_keys(function.stage, buffer.label, space, name))
+        if size is not None:
+            buffer.is_sized_by_caller = True
+            buffer.length = max(buffer.length, (size + 15) // 16)
+    if not buffer.length:
+        buffer.length = _MOST_ROWS
+        function.diagnostics.warn(
+            "constant-buffer-size-assumed",
+            f"{buffer.label} declares no size, so it is given {16 * _MOST_ROWS} bytes: "
+            "set constant_buffer_sizes to bind less",
+            declaration,
+        )
+    return buffer
+
+
+def _buffer_named(
+    function: Function, definition: ResourceDefinition | None, kind: int
+) -> BufferDefinition | None:
+    if definition is not None:
+        first_element = definition.name + "[0]"
+        for buffer in function.program.buffers:
+            if buffer.kind == kind and buffer.name in (definition.name, first_element):
+                return buffer
+    return None
+
+
+def _anonymous_fields(stride: int) -> list[Field]:
+    return [Field(f"at{4 * word}", word, min(4, stride - word)) for word in range(0, stride, 4)]
+
+
+def _named_fields(memory: Memory) -> list[Field]:
+    """Nothing unless the reflection chunk accounts for every word."""
+    fields: list[Field] = []
+    if memory.buffer is None or len(memory.buffer.variables) != 1:
+        return fields
+    is_sound = _add_fields(fields, "", memory.buffer.variables[0].type, memory.stride)
+    return fields if is_sound and _end(fields) == memory.stride else []
+
+
+def _end(fields: list[Field]) -> int:
+    return fields[-1].word + fields[-1].width if fields else 0
+
+
+def _add_fields(fields: list[Field], name: str, type: VariableType, stride: int) -> bool:
+    """A structure is packed tightly, so each vector starts where the last one ends."""
+    for element in range(max(type.elements, 1)):
+        prefix = f"{name}_{element}" if type.elements else name
+        if type.fields:
+            for member in type.fields:
+                path = f"{prefix}_{member.name}" if prefix else member.name
+                if not _add_fields(fields, path, member.type, stride):
+                    return False
+            continue
+        count, width = vector_count(type), vector_words(type)
+        if not count or not 0 < width <= 4 or _end(fields) + count * width > stride:
+            return False
+        for vector in range(count):
+            path = f"{prefix or 'vector'}_{vector}" if count > 1 else prefix
+            fields.append(Field(path, _end(fields), width, scalar_type(type)))
+    return True

@@ -1,0 +1,161 @@
+"""Removes the guards of accesses whose index is provably inside an array of fixed length.
+
+It keeps an upper bound for each integer, read as unsigned, and tightens it under the branches
+that compare it.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.function import Function, input_key
+from dxbc2wgsl.ir.memory import Access, access_of
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge, Value
+from dxbc2wgsl.ir.types import F32
+from dxbc2wgsl.passes.bounds import INT_MAX, UNBOUNDED, bound_of_result
+
+_IS_LESS: Final = {"ult": True, "ilt": True, "uge": False, "ige": False}
+
+
+def remove_idle_guards(function: Function) -> None:
+    for value in function.accesses:
+        access = value.detail
+        if isinstance(access, Access) and (
+            access.checks_word or (access.checks_element and access.memory.length)
+        ):
+            _Ranges(function).walk()
+            return
+
+
+class _Ranges:
+    def __init__(self, function: Function) -> None:
+        self._blocks = function.blocks
+        self._bounds: dict[Value, list[int]] = {}
+        # What the branches taken so far imply, and how to forget it at the end of each construct.
+        self._assumed: dict[Lane, int] = {}
+        self._at_least: dict[Lane, Lane | None] = {}
+        self._undo: list[list[tuple[Lane, int]]] = [[]]
+        x, y, z = function.workgroup_size
+        for kind, bounds in (
+            (dxbc.THREAD_ID_IN_GROUP, [x - 1, y - 1, z - 1, UNBOUNDED]),
+            (dxbc.THREAD_INDEX_IN_GROUP, [x * y * z - 1] * 4),
+        ):
+            for at, lane in enumerate(function.inputs.get(input_key(kind, 0), [])):
+                self._assumed[lane] = bounds[at]
+
+    def walk(self) -> None:
+        openers: list[Block] = []
+        for block in self._blocks:
+            for merge in block.merges:
+                self._bounds[merge] = [self._bound_of_merge(merge, block)]
+            for value in block.values:
+                if value.op.form == ops.MEMORY:
+                    self._check(value)
+                elif value.width and value.type != F32:
+                    self._bounds[value] = [self._result(value, at) for at in range(value.width)]
+            self._follow(block, openers)
+
+    def _bound(self, lane: Lane) -> int:
+        if lane.value.op is ops.CONSTANT:
+            return lane.bits
+        bounds = self._bounds.get(lane.value)
+        return self._assumed.get(lane, UNBOUNDED if bounds is None else bounds[lane.component])
+
+    def _result(self, value: Value, component: int) -> int:
+        if value.op.form == ops.TEXTURE:
+            return UNBOUNDED
+        lanes = [source[min(component, len(source) - 1)] for source in value.sources]
+        if value.op is ops.SUBTRACT and self._at_least.get(lanes[0]) is lanes[1]:
+            return self._bound(lanes[0])
+        return bound_of_result(value.op, lanes, [self._bound(lane) for lane in lanes])
+
+    def _check(self, value: Value) -> None:
+        access = access_of(value)
+        memory = access.memory
+        if value.sources and self._bound(value.sources[0][0]) < memory.length:
+            access.checks_element = False
+        if access.checks_word and self._bound(value.sources[-1][0]) < memory.stride:
+            access.checks_word = False
+
+    def _follow(self, block: Block, openers: list[Block]) -> None:
+        terminator = block.values[-1]
+        op = terminator.op
+        if block.join != NO_BLOCK:
+            openers.append(block)
+            self._undo.append([])
+            if op is ops.IF:
+                self._assume(terminator.sources[0][0], True)
+        elif op is ops.BREAK or op is ops.CONTINUE:
+            if terminator.sources:
+                self._assume(terminator.sources[0][0], False)
+        elif op is not ops.RETURN:
+            self._forget()
+            opener = openers[-1]
+            if op is not ops.ELSE and op is not ops.CASE:
+                openers.pop()
+                self._undo.pop()
+            is_bypass = self._blocks[block.index + 1].predecessors == [opener.index]
+            if is_bypass and opener.values[-1].op is ops.IF:
+                self._assume(opener.values[-1].sources[0][0], False)
+
+    def _forget(self) -> None:
+        undo = self._undo[-1]
+        while undo:
+            lane, bound = undo.pop()
+            self._assumed[lane] = bound
+            self._at_least[lane] = None
+
+    def _assume(self, test: Lane, holds: bool) -> None:
+        pending = [test]
+        for _ in range(8):  # conjunctions are followed only so far
+            if not pending:
+                return
+            test = pending.pop()
+            value = test.value
+            if value.op is ops.IS_ZERO and not pending:
+                holds = not holds
+                pending.append(value.sources[0][test.component])
+            elif value.op is (ops.AND if holds else ops.OR):
+                pending += [source[test.component] for source in value.sources]
+            elif value.op.name in _IS_LESS:
+                left, right = value.sources[0][test.component], value.sources[1][test.component]
+                self._compare(
+                    left, right, _IS_LESS[value.op.name] == holds, value.op.name[0] == "i"
+                )
+
+    def _compare(self, left: Lane, right: Lane, is_less: bool, is_signed: bool) -> None:
+        left_bound, right_bound = self._bound(left), self._bound(right)
+        lesser, greater_bound = (left, right_bound) if is_less else (right, left_bound)
+        if is_signed and self._bound(lesser) > INT_MAX:  # it may be negative
+            return
+        self._undo[-1] += [(left, left_bound), (right, right_bound)]
+        self._assumed[lesser] = max(0, min(self._bound(lesser), greater_bound - is_less))
+        if not is_less:
+            self._at_least[left] = right
+
+    def _bound_of_merge(self, merge: Merge, block: Block) -> int:
+        if block.predecessors[-1] < block.index:
+            return max([self._bound(lanes[0]) for lanes in merge.sources])
+        start = self._bound(merge.sources[0][0])
+        steps = [lanes[0] for lanes in merge.sources[1:]]
+        if all(_is_step(lane, merge, "ushr") or _is_step(lane, merge, "ishr") for lane in steps):
+            return start if start <= INT_MAX else UNBOUNDED
+        is_counter = start <= INT_MAX and all(_counts_up(lane, merge, block) for lane in steps)
+        return INT_MAX if is_counter else UNBOUNDED
+
+
+def _is_step(lane: Lane, merge: Merge, name: str) -> bool:
+    return lane.value.op.name == name and lane.value.sources[0][lane.component].value is merge
+
+
+def _counts_up(lane: Lane, merge: Merge, header: Block) -> bool:
+    """Whether it is `i + step` in a loop that first leaves on `i >= end`, and cannot overflow."""
+    leave = header.values[-1]
+    if not _is_step(lane, merge, "iadd") or leave.op is not ops.BREAK or not leave.sources:
+        return False
+    test = leave.sources[0][0]
+    if not _is_step(test, merge, "ige"):
+        return False
+    step, end = lane.value.sources[1][lane.component], test.value.sources[1][test.component]
+    largest_end = end.bits if end.value.op is ops.CONSTANT else INT_MAX
+    return step.value.op is ops.CONSTANT and largest_end - 1 + step.bits <= INT_MAX

@@ -1,0 +1,164 @@
+"""Makes every barrier pass WGSL's uniformity analysis, which this pass mirrors.
+
+Direct3D requires that all threads of a group take the same way at each branch that leads to a
+barrier, but FXC can prove that of more conditions than WGSL can, such as a bound read from
+groupshared memory. Those conditions are broadcast through a workgroup variable.
+"""
+
+from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.function import Function, input_key
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Lane, Value
+from dxbc2wgsl.ir.types import U32
+
+# A block stands for being reached, and the terminator of a branch for the way taken.
+Node = Block | Value
+Graph = dict[Node, list[Node]]
+
+
+def make_barriers_uniform(function: Function) -> None:
+    if not function.has_barriers:
+        return
+    blocks = function.blocks
+    controls = _control_dependences(blocks)
+    waiting: list[Node] = [block for block in blocks if any(map(_waits, block.values))]
+    must_agree = _reach(controls, waiting)
+
+    thread_ids = _thread_ids(function)
+    data_users = _data_users(blocks, must_agree)
+    varying = _reach(
+        _with_control_users(blocks, controls, data_users), thread_ids + _shared_reads(blocks)
+    )
+    per_thread = _reach(data_users, thread_ids)
+    for block in blocks:
+        for merge in block.merges:
+            merge.varies = merge in varying
+        if function.stage != "compute" or block in varying:
+            _drop_fences(function, block)
+        branch = block.values[-1]
+        if branch in must_agree and branch.sources[0][0].value in varying:
+            if branch.sources[0][0].value in per_thread:
+                function.diagnostics.warn(
+                    "barrier-assumed-uniform",
+                    "a barrier depends on this branch, whose condition comes from a thread id: "
+                    "all threads of a group are taken to go the same way, as Direct3D requires",
+                    branch.origin,
+                )
+            _broadcast_condition(function, block)
+
+
+def _waits(value: Value) -> bool:
+    return isinstance(value.detail, Barrier) and value.detail.waits
+
+
+def _reach(graph: Graph, starts: list[Node]) -> set[Node]:
+    reached = set(starts)
+    pending = list(starts)
+    while pending:
+        for node in graph.get(pending.pop(), []):
+            if node not in reached:
+                reached.add(node)
+                pending.append(node)
+    return reached
+
+
+class _Scope:
+    def __init__(self, opener: Block) -> None:
+        self.opener = opener
+        self.ends: list[Node] = []
+        self.escapes: set[ops.Operation] = set()  # the kinds of jump that leave it
+
+
+def _control_dependences(blocks: list[Block]) -> Graph:
+    """What decides whether each block is reached. Flow rejoins after a construct with no escape."""
+    graph: Graph = {}
+    scopes = [_Scope(blocks[0])]
+    for block in blocks[:-1]:
+        terminator = block.values[-1]
+        op = terminator.op
+        scope = scopes[-1]
+        deciders: list[Node] = [block]
+        if op is ops.BREAK or op is ops.CONTINUE or op is ops.RETURN:
+            scope.escapes.add(op)
+        elif block.join != NO_BLOCK:
+            scopes.append(_Scope(block))
+        else:
+            scope.ends.append(block)
+            deciders = [scope.opener]
+        if op is ops.ELSE or op is ops.CASE:
+            deciders.append(scope.opener.values[-1])
+        elif op is ops.END_IF or op is ops.END_LOOP or op is ops.END_SWITCH:
+            scopes.pop()
+            if op is not ops.END_IF:
+                scope.escapes.discard(ops.BREAK)
+            if op is ops.END_LOOP:
+                scope.escapes.discard(ops.CONTINUE)
+                graph[blocks[scope.opener.index + 1]].append(block)
+            if scope.escapes:
+                deciders += scope.ends
+                scopes[-1].escapes |= scope.escapes
+        elif terminator.sources and op is not ops.RETURN:
+            deciders.append(terminator)
+        graph[blocks[block.index + 1]] = deciders
+    return graph
+
+
+def _thread_ids(function: Function) -> list[Node]:
+    kinds = (dxbc.THREAD_ID, dxbc.THREAD_ID_IN_GROUP, dxbc.THREAD_INDEX_IN_GROUP)
+    return [lane.value for kind in kinds for lane in function.inputs.get(input_key(kind, 0), [])]
+
+
+def _shared_reads(blocks: list[Block]) -> list[Node]:
+    """WGSL trusts nothing that comes from writable memory."""
+    reads: list[Node] = []
+    for block in blocks:
+        for value in block.values:
+            resource = None if value.detail is None else value.detail.resource
+            if resource is not None and resource.letter in ("u", "g", "x"):
+                reads.append(value)
+    return reads
+
+
+def _data_users(blocks: list[Block], must_agree: set[Node]) -> Graph:
+    graph: Graph = {}
+    for block in blocks:
+        values: list[Value] = [*block.merges, *block.values]
+        for value in values:
+            if value not in must_agree:
+                for lanes in value.sources:
+                    for lane in lanes:
+                        graph.setdefault(lane.value, []).append(value)
+    return graph
+
+
+def _with_control_users(blocks: list[Block], controls: Graph, data_users: Graph) -> Graph:
+    graph = {node: list(users) for node, users in data_users.items()}
+    for node, deciders in controls.items():
+        for decider in deciders:
+            graph.setdefault(decider, []).append(node)
+    for block in blocks:
+        graph.setdefault(block, []).extend(block.values)
+        if block.target != NO_BLOCK:  # its terminator varies if it does, and decides the edge
+            graph.setdefault(block.values[-1], []).extend(blocks[block.target].merges)
+    return graph
+
+
+def _drop_fences(function: Function, block: Block) -> None:
+    fences = [value for value in block.values if value.op is ops.BARRIER]
+    if fences:
+        function.diagnostics.warn(
+            "fence-dropped",
+            "WGSL has no memory fence outside the uniform flow of a compute shader, so this one is "
+            "left out: other threads may see the writes around it in another order",
+            fences[0].origin,
+        )
+        block.values = [value for value in block.values if value.op is not ops.BARRIER]
+
+
+def _broadcast_condition(function: Function, block: Block) -> None:
+    branch = block.values[-1]
+    broadcast = Value(ops.BROADCAST, branch.sources, 1, branch.origin)
+    broadcast.block, broadcast.type, broadcast.uses, broadcast.is_live = block.index, U32, 1, True
+    block.values.insert(len(block.values) - 1, broadcast)
+    branch.sources = [[Lane(broadcast, 0)]]
+    function.has_broadcasts = True

@@ -1,0 +1,26 @@
+"""One atomic operation on a u32, with the ones that WGSL lacks built on compare-exchange."""
+
+
+def atomic_statements(function: str, pointer: str) -> list[str]:
+    """The body of a function of `value` (and `expected`) that returns the word as it was."""
+    if function == "$compare_exchange":
+        return [
+            "loop {",  # WGSL's may fail though the word matches
+            f"  let old = atomicCompareExchangeWeak({pointer}, expected, value);",
+            "  if old.exchanged || old.old_value != expected { return old.old_value; }",
+            "}",
+            "return 0u;",
+        ]
+    if function.startswith("$signed_"):
+        choose = function.removeprefix("$signed_")
+        return [
+            f"var expected = atomicLoad({pointer});",
+            "loop {",
+            f"  let old = atomicCompareExchangeWeak({pointer}, expected, "
+            f"u32({choose}(i32(expected), i32(value))));",
+            "  if old.exchanged { break; }",
+            "  expected = old.old_value;",
+            "}",
+            "return expected;",
+        ]
+    return [f"return {function}({pointer}, value);"]

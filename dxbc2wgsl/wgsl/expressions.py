@@ -1,0 +1,67 @@
+"""The text of one arithmetic value."""
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.template import ATOM, LESS_THAN, LOOSE, PRODUCT, RESULT_TYPE, SUM, UNARY
+from dxbc2wgsl.ir.types import BOOL, EITHER_SIGN, I32, SAME, U32, type_name
+from dxbc2wgsl.wgsl.operands import Printer, zero
+
+
+def pattern_expression(printer: Printer, value: Value) -> str:
+    """Also sets the value's precedence."""
+    op = value.op
+    template = op.boolean if op.boolean is not None and value.type == BOOL else op.template
+    text = ""
+    for step in template.steps:
+        if step.source >= 0:
+            type = op.sources[step.source]
+            if type == SAME:
+                type = value.type
+            elif type == EITHER_SIGN:
+                type = integer_type(value.sources)
+            lanes = value.sources[step.source]
+            if template.broadcasts:
+                part = printer.broadcast(lanes, type, step.limit)
+            else:
+                part = printer.operand(lanes, type, step.limit)
+        elif step.source == RESULT_TYPE:
+            part = type_name(value.type, value.width) if value.type != BOOL else _u32s(value)
+        else:
+            part = printer.helper(step.helper, value.width)
+        text = f"{text}{step.prefix}{part}"
+    value.precedence = template.precedence
+    return text + template.suffix
+
+
+def _u32s(value: Value) -> str:
+    return type_name(U32, value.width)
+
+
+def integer_type(sources: list[list[Lane]]) -> int:
+    """The sign that spares a cast, for an operation that takes either."""
+    for lanes in sources:
+        for lane in lanes:
+            if lane.value.type == I32 or lane.value.type == U32:
+                return lane.value.type
+    return U32
+
+
+def special_expression(printer: Printer, value: Value) -> str:
+    """For operations whose form depends on their types. Also sets the value's precedence."""
+    sources = value.sources
+    if value.op is ops.SELECT:
+        if_false = printer.operand(sources[0], value.type)
+        if_true = printer.operand(sources[1], value.type)
+        return f"select({if_false}, {if_true}, {printer.broadcast(sources[2], BOOL, LESS_THAN)})"
+    if value.op is ops.IS_ZERO:
+        if sources[0][0].value.type == BOOL:
+            value.precedence = UNARY
+            return "!" + printer.operand(sources[0], BOOL, ATOM)
+        type = integer_type(sources)
+        value.precedence = LOOSE
+        return f"{printer.operand(sources[0], type, SUM)} == {zero(type, value.width)}"
+    if value.type == I32:
+        value.precedence = UNARY
+        return "-" + printer.operand(sources[0], I32, ATOM)
+    value.precedence = SUM
+    return "0u - " + printer.operand(sources[0], U32, PRODUCT)

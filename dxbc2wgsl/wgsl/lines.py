@@ -1,0 +1,59 @@
+"""The entry point's statements as they are written, each with the instruction it came from."""
+
+from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.template import ATOM
+
+
+class Lines:
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self.origins: list[Instruction | None] = []
+        self.origin: Instruction | None = None
+        self._indentation = "  "
+        self._names = 0
+
+    def add(self, text: str) -> None:
+        self.texts.append(self._indentation + text)
+        self.origins.append(self.origin)
+
+    def open(self, text: str) -> None:
+        self.add(text)
+        self._indentation += "  "
+
+    def close(self) -> None:
+        self._indentation = self._indentation[2:]
+        self.add("}")
+
+    def reopen(self, text: str) -> None:
+        self._indentation = self._indentation[2:]
+        self.open(text)
+
+    def take_back(self, text: str) -> bool:
+        """Removes the last line if it is this one."""
+        if not self.texts or self.texts[-1].lstrip() != text:
+            return False
+        self.texts.pop()
+        self.origins.pop()
+        return True
+
+    def new_name(self) -> str:
+        self._names += 1
+        return "v" + str(self._names - 1)
+
+    def let(self, expression: str) -> str:
+        name = self.new_name()
+        self.texts.append(f"{self._indentation}let {name} = {expression};")
+        self.origins.append(self.origin)
+        return name
+
+    def define(self, value: Value, expression: str) -> None:
+        value.text = self.let(expression)
+        value.precedence = ATOM
+        value.is_inlined = False
+
+    def pin(self, lanes: list[Lane]) -> None:
+        """Names what was to be inlined, for an operand that will be printed more than once."""
+        for lane in lanes:
+            if lane.value.is_inlined:
+                self.define(lane.value, lane.value.text)

@@ -1,0 +1,187 @@
+"""Loads, stores and atomics. A guarded load or atomic is a call to a function made for it."""
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of
+from dxbc2wgsl.ir.nodes import Value
+from dxbc2wgsl.ir.template import LESS_THAN, PRODUCT, SUM
+from dxbc2wgsl.ir.types import U32, type_name
+from dxbc2wgsl.wgsl.atomics import atomic_statements
+from dxbc2wgsl.wgsl.lines import Lines
+from dxbc2wgsl.wgsl.literals import literal
+from dxbc2wgsl.wgsl.operands import Printer, zero
+
+
+def memory_expression(printer: Printer, lines: Lines, value: Value) -> str:
+    """Also sets the value's precedence."""
+    access = access_of(value)
+    memory = access.memory
+    if value.op is ops.LENGTH:
+        if not memory.is_raw:
+            return _length(memory)
+        value.precedence = PRODUCT
+        return _length(memory) + " * 4u"
+    if value.op is ops.COUNT:
+        old = f"{access.function}(&{memory.counter_name}, 1u)"
+        return old + " - 1u" if access.function == "atomicSub" and value.uses else old
+
+    if access.checks_element or access.checks_word or access.function.startswith("$"):
+        arguments = ", ".join([printer.operand(lanes, U32) for lanes in value.sources])
+        return f"{_accessor(printer, access)}({arguments})"
+    if access.count > 1 and not _is_in_vector(access):
+        lines.pin(value.sources[0])
+    element, word = _indices(printer, value, access)
+    if value.op is ops.ATOMIC:
+        operand = printer.operand(value.sources[1], U32)
+        return f"{access.function}(&{_place(access, element, word, 0)}, {operand})"
+    return _read(access, element, word)
+
+
+def write_store(printer: Printer, lines: Lines, value: Value) -> None:
+    access = access_of(value)
+    field = access.memory.field_at(access.word)
+    data = value.sources[1]
+    is_one_statement = access.count == 1 or (_is_in_vector(access) and access.count == field.width)
+    if access.checks_element or not is_one_statement:
+        lines.pin(value.sources[0])
+    if access.checks_word:
+        lines.pin(value.sources[-1])
+    if not is_one_statement:
+        lines.pin(data)
+    element, word = _indices(printer, value, access)
+    statements = []
+    for at in range(1 if is_one_statement else access.count):
+        place = (
+            _place(access, element, word, at)
+            if access.count == 1 or not is_one_statement
+            else _field(access, element)
+        )
+        text = printer.operand(data if is_one_statement else data[at : at + 1], field.type)
+        statements.append(
+            f"atomicStore(&{place}, {text});" if field.is_atomic else f"{place} = {text};"
+        )
+    guard = _guard(access, element, word)
+    if guard and is_one_statement:
+        lines.add(f"if {guard} {{ {statements[0]} }}")
+        return
+    if guard:
+        lines.open(f"if {guard} {{")
+    for statement in statements:
+        lines.add(statement)
+    if guard:
+        lines.close()
+
+
+def table_declaration(memory: Memory) -> str:
+    type = memory.fields[0].type
+    words = [literal(bits, type) for bits in memory.contents]
+    row = type_name(type, 4)
+    rows = "".join(
+        [f"  {row}({', '.join(words[at : at + 4])}),\n" for at in range(0, len(words), 4)]
+    )
+    return f"const {memory.wgsl_name} = array<{row}, {memory.length}>(\n{rows});"
+
+
+def _indices(printer: Printer, value: Value, access: Access) -> tuple[str, str]:
+    is_summed = access.memory.is_raw and access.count > 1
+    element = printer.operand(value.sources[0], U32, SUM if is_summed else LESS_THAN)
+    if access.word != ANY_WORD:
+        return element, ""
+    return element, printer.operand(value.sources[-1], U32, LESS_THAN)
+
+
+def _length(memory: Memory) -> str:
+    return f"{memory.length}u" if memory.length else f"arrayLength(&{memory.wgsl_name})"
+
+
+def _guard(access: Access, element: str, word: str) -> str:
+    tests = []
+    if access.checks_element:
+        tests.append(f"{element} < {_length(access.memory)}")
+    if access.checks_word:
+        tests.append(f"{word} < {access.memory.stride}u")
+    return " && ".join(tests)
+
+
+def _is_in_vector(access: Access) -> bool:
+    field = access.memory.field_at(access.word)
+    return field.width > 1 and not field.is_array
+
+
+def _field(access: Access, element: str) -> str:
+    return f"{access.memory.wgsl_name}[{element}]{access.memory.field_at(access.word).path}"
+
+
+def _place(access: Access, element: str, word: str, at: int) -> str:
+    """The access's word number `at`."""
+    if access.memory.is_raw:
+        return _field(access, f"{element} + {at}u" if at else element)
+    field = access.memory.field_at(access.word)
+    inside = access.word - field.word + at
+    if field.is_array:
+        return f"{_field(access, element)}[{word or inside}]"
+    return _field(access, element) + ("." + "xyzw"[inside] if field.width > 1 else "")
+
+
+def _read(access: Access, element: str, word: str) -> str:
+    field = access.memory.field_at(access.word)
+    if _is_in_vector(access):
+        swizzle = "xyzw"[access.word - field.word :][: access.count]
+        return _field(access, element) + ("." + swizzle if access.count < field.width else "")
+    words = [_place(access, element, word, at) for at in range(access.count)]
+    if field.is_atomic:
+        words = [f"atomicLoad(&{place})" for place in words]
+    return _gathered(field.type, words)
+
+
+def _gathered(type: int, words: list[str]) -> str:
+    return words[0] if len(words) == 1 else f"{type_name(type, len(words))}({', '.join(words)})"
+
+
+def _accessor(printer: Printer, access: Access) -> str:
+    """naga takes no pointer to a buffer as a parameter, so each resource has its own functions."""
+    memory = access.memory
+    guard = _guard(access, "i", "j")
+    key = f"{memory.wgsl_name} {access.describe()} {guard}"
+    name = printer.accessors.get(key)
+    if name is None:
+        wish = f"{memory.wgsl_name}_{_purpose(access)}"
+        printer.accessors[key] = name = printer.layout.names.claim(wish)
+        result = U32 if access.function else memory.field_at(access.word).type
+        parameters = ["i"]
+        if access.function:
+            parameters += ["value", "expected"] if "compare" in access.function else ["value"]
+        if access.word == ANY_WORD:
+            parameters.append("j")
+        signature = ", ".join([parameter + ": u32" for parameter in parameters])
+        body = "\n  ".join(_accessor_body(printer, access, guard, result))
+        printer.functions[name] = (
+            f"fn {name}({signature}) -> {type_name(result, access.count)} {{\n  {body}\n}}"
+        )
+    return name
+
+
+def _purpose(access: Access) -> str:
+    field = access.memory.field_at(access.word)
+    purpose = field.path[1:] if field.path else "" if access.function else "at"
+    if access.memory.is_raw and access.count > 1:
+        purpose += str(access.count)
+    elif access.word != ANY_WORD and access.count < field.width <= 4:
+        purpose += "_" + "xyzw"[access.word - field.word :][: access.count]
+    return f"{purpose}_{access.function.lstrip('$')}".strip("_")
+
+
+def _accessor_body(printer: Printer, access: Access, guard: str, result: int) -> list[str]:
+    word = "j" if access.word == ANY_WORD else ""
+    if access.function:
+        body = atomic_statements(access.function, "&" + _place(access, "i", word, 0))
+    elif access.memory.is_raw and access.count > 1:  # each word is checked by itself
+        single = _accessor(printer, Access(access.memory, 0, 1))
+        words = [f"{single}(i + {at}u)" if at else f"{single}(i)" for at in range(access.count)]
+        return [f"return {_gathered(result, words)};"]
+    else:
+        body = [f"return {_read(access, 'i', word)};"]
+    if not guard:
+        return body
+    if len(body) == 1:
+        return [f"if {guard} {{ {body[0]} }}", f"return {zero(result, access.count)};"]
+    return [f"if !({guard}) {{ return 0u; }}", *body]

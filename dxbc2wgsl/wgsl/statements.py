@@ -1,0 +1,160 @@
+"""Writes the entry point's body, block by block."""
+
+from dxbc2wgsl.dxbc.disassembler import format_instruction
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Labels, Value
+from dxbc2wgsl.ir.template import LESS_THAN
+from dxbc2wgsl.ir.types import BOOL
+from dxbc2wgsl.layout.interface import Interface
+from dxbc2wgsl.wgsl.copies import declare_variables, edge_assignments
+from dxbc2wgsl.wgsl.expressions import integer_type, pattern_expression, special_expression
+from dxbc2wgsl.wgsl.interface import return_statements
+from dxbc2wgsl.wgsl.lines import Lines
+from dxbc2wgsl.wgsl.literals import literal
+from dxbc2wgsl.wgsl.memory import memory_expression, write_store
+from dxbc2wgsl.wgsl.operands import Printer
+from dxbc2wgsl.wgsl.textures import texture_expression
+
+
+class Body:
+    def __init__(self, printer: Printer, interface: Interface) -> None:
+        self._printer = printer
+        self._interface = interface
+        self._blocks = printer.function.blocks
+        self._openers: list[Block] = []
+        self.lines = Lines()
+
+    def write_function(self) -> None:
+        lines = self.lines
+        annotates = self._printer.function.options.annotate
+        for block in self._blocks:
+            for value in block.values:
+                is_new = value.origin is not lines.origin
+                lines.origin = value.origin
+                if annotates and is_new and value.origin is not None:
+                    lines.add(
+                        "// " + format_instruction(value.origin, self._printer.function.program)
+                    )
+                if value.op.form == ops.TERMINATOR:
+                    self._terminate(block, value)
+                elif value.op.form == ops.STATEMENT:
+                    self._statement(value)
+                elif value.op is ops.STORE:
+                    write_store(self._printer, lines, value)
+                else:
+                    self._evaluate(value)
+
+    def _evaluate(self, value: Value) -> None:
+        form = value.op.form
+        if form == ops.PATTERN:
+            text = pattern_expression(self._printer, value)
+        elif form == ops.SPECIAL:
+            text = special_expression(self._printer, value)
+        elif form == ops.TEXTURE:
+            text = texture_expression(self._printer, value)
+        else:
+            text = memory_expression(self._printer, self.lines, value)
+        if value.is_inlined:
+            value.text = text
+        elif value.uses or value.op.effect != ops.WRITES:
+            self.lines.define(value, text)
+        else:
+            self.lines.add(text + ";")
+
+    def _condition(self, value: Value) -> str:
+        return self._printer.operand(value.sources[0], BOOL, LESS_THAN)
+
+    def _statement(self, value: Value) -> None:
+        lines = self.lines
+        if isinstance(value.detail, Barrier):
+            self._barrier(value.detail)
+        elif value.op is ops.DISCARD:
+            is_certain = value.sources[0][0].bits != 0
+            lines.add("discard;" if is_certain else f"if {self._condition(value)} {{ discard; }}")
+        else:
+            value.text = lines.new_name()
+            lines.add(f"var {value.text} = {self._printer.operand(value.sources[0], value.type)};")
+
+    def _barrier(self, barrier: Barrier) -> None:
+        if barrier.orders_groupshared or not barrier.orders_uavs:
+            self.lines.add("workgroupBarrier();")
+        if barrier.orders_uavs:
+            self.lines.add("storageBarrier();")
+            if any(slot.kind == "storage-texture" for slot in self._printer.layout.slots):
+                self.lines.add("textureBarrier();")
+
+    def _terminate(self, block: Block, value: Value) -> None:
+        op = value.op
+        if op is ops.RETURN:
+            statements = return_statements(self._printer, self._interface, value.sources)
+            if not block.depth and statements[-1:] == ["return;"]:
+                statements.pop()
+            self._add_all(statements)
+        elif block.join != NO_BLOCK:
+            self._open(block, value)
+        elif op is ops.BREAK or op is ops.CONTINUE:
+            self._jump(block, value)
+        else:
+            self._add_all(self._assignments(block))
+            self._close(block, value)
+
+    def _add_all(self, statements: list[str]) -> None:
+        for statement in statements:
+            self.lines.add(statement)
+
+    def _assignments(self, block: Block) -> list[str]:
+        if block.target == NO_BLOCK:
+            return []
+        return edge_assignments(self._printer, self.lines, block, self._blocks[block.target])
+
+    def _open(self, block: Block, value: Value) -> None:
+        printer, lines = self._printer, self.lines
+        self._openers.append(block)
+        declare_variables(printer, lines, self._blocks[block.join])
+        if value.op is ops.LOOP:
+            declare_variables(printer, lines, self._blocks[block.target])
+            lines.open("loop {")
+            if not self._blocks[block.join].predecessors:
+                lines.add("if false { break; } // WGSL wants every loop to have an exit")
+        elif value.op is ops.IF:
+            lines.open(f"if {self._condition(value)} {{")
+        else:
+            lines.open(
+                f"switch {printer.operand(value.sources[0], integer_type(value.sources))} {{"
+            )
+
+    def _jump(self, block: Block, value: Value) -> None:
+        statements = self._assignments(block)
+        following = self._blocks[block.index + 1].values[-1].op
+        ends_case = following is ops.CASE or following is ops.END_SWITCH
+        if value.sources or value.op is ops.CONTINUE or not ends_case:
+            statements.append(value.op.name + ";")
+        if not value.sources:
+            self._add_all(statements)
+        elif len(statements) == 1:
+            self.lines.add(f"if {self._condition(value)} {{ {statements[0]} }}")
+        else:
+            self.lines.open(f"if {self._condition(value)} {{")
+            self._add_all(statements)
+            self.lines.close()
+
+    def _close(self, block: Block, value: Value) -> None:
+        lines = self.lines
+        opener = self._openers[-1]
+        is_after_case = opener.values[-1].op is ops.SWITCH and opener.index + 1 < block.index
+        if is_after_case:
+            lines.close()
+        if isinstance(value.detail, Labels):
+            type = integer_type(opener.values[-1].sources)
+            labels = [literal(bits, type) for bits in value.detail.selectors]
+            if value.detail.is_default:
+                labels.append("default")
+            lines.open("default {" if labels == ["default"] else f"case {', '.join(labels)} {{")
+        elif value.op is ops.ELSE:
+            lines.reopen("} else {")
+        else:
+            self._openers.pop()
+            if value.op is ops.END_SWITCH and opener.target != NO_BLOCK:
+                lines.add("default {}")
+            lines.take_back("} else {")
+            lines.close()
