@@ -89,7 +89,7 @@ TEXEL: Final = -1  # in a Kind, the texture's own scalar type
 
 
 class Kind:
-    """One thing done to a texture. Its sources are the coordinates, a layer if any, and the rest."""
+    """One thing done to a texture. Its sources are the coordinates, any layer, and the rest."""
 
     def __init__(self, name: str, use: int, effect: int, result: int, sources: list[int]) -> None:
         self.name = name  # of the WGSL function, where there is one

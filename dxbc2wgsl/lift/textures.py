@@ -5,14 +5,14 @@ from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.level_of_detail import lift_lod
 from dxbc2wgsl.lift.operands import write
-from dxbc2wgsl.lift.sample_queries import lift_sampleinfo, lift_samplepos
-from dxbc2wgsl.lift.sampling import FORMS, lift_sample
-from dxbc2wgsl.lift.texels import lift_load, lift_store, lift_update
-from dxbc2wgsl.lift.texture_math import query
-from dxbc2wgsl.lift.texture_operands import wrong_dimension
-from dxbc2wgsl.lift.texture_queries import lift_resinfo
+from dxbc2wgsl.lift.texturing.arithmetic import query
+from dxbc2wgsl.lift.texturing.level_of_detail import lift_lod
+from dxbc2wgsl.lift.texturing.operands import wrong_dimension
+from dxbc2wgsl.lift.texturing.sample_queries import lift_sampleinfo, lift_samplepos
+from dxbc2wgsl.lift.texturing.sampling import FORMS, lift_sample
+from dxbc2wgsl.lift.texturing.size_queries import lift_resinfo
+from dxbc2wgsl.lift.texturing.texels import lift_load, lift_store, lift_update
 
 
 def lift_texture(builder: Builder, instruction: Instruction) -> None:

@@ -11,8 +11,8 @@ from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read
-from dxbc2wgsl.lift.texture_math import apply, query
-from dxbc2wgsl.lift.texture_operands import texture_of, write_texel, wrong_dimension
+from dxbc2wgsl.lift.texturing.arithmetic import apply, query
+from dxbc2wgsl.lift.texturing.operands import texture_of, write_texel, wrong_dimension
 
 _INTEGER: Final = 1 << 11
 _POSITION: Final = Operation("samplepos", F32, [U32, U32], "$samplepos({0}, {1})")

@@ -6,8 +6,8 @@ from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import F32, I32
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.lookups import Lookup
-from dxbc2wgsl.lift.texture_math import float_size
+from dxbc2wgsl.lift.texturing.arithmetic import float_size
+from dxbc2wgsl.lift.texturing.lookups import Lookup
 
 _MOVE: Final = Operation("move_gather", F32, [F32, I32, F32], "$move_gather({0}, {1}, {2})")
 

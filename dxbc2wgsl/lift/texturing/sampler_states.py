@@ -4,13 +4,13 @@ from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.texture_options import sampler_state, title
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.level_bias import with_level_bias
-from dxbc2wgsl.lift.level_of_detail import nearest_level
-from dxbc2wgsl.lift.lookups import Lookup, emit_lookup
-from dxbc2wgsl.lift.sampler_borders import blend_border, gather_border
-from dxbc2wgsl.lift.sampler_filtering import filter_taps, needs_filtering
-from dxbc2wgsl.lift.sampler_mirrors import mirror_once, unmirror_gather
-from dxbc2wgsl.lift.texture_math import apply, float_size, number
+from dxbc2wgsl.lift.texturing.arithmetic import apply, float_size, number
+from dxbc2wgsl.lift.texturing.borders import blend_border, gather_border
+from dxbc2wgsl.lift.texturing.filtering import filter_taps, needs_filtering
+from dxbc2wgsl.lift.texturing.level_bias import with_level_bias
+from dxbc2wgsl.lift.texturing.level_of_detail import nearest_level
+from dxbc2wgsl.lift.texturing.lookups import Lookup, emit_lookup
+from dxbc2wgsl.lift.texturing.mirrors import mirror_once, unmirror_gather
 from dxbc2wgsl.options import SamplerState
 
 

@@ -3,8 +3,8 @@
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.texture_options import title
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.lookups import Lookup
-from dxbc2wgsl.lift.texture_math import apply, number
+from dxbc2wgsl.lift.texturing.arithmetic import apply, number
+from dxbc2wgsl.lift.texturing.lookups import Lookup
 
 
 def with_level_bias(builder: Builder, lookup: Lookup, bias: float) -> Lookup:

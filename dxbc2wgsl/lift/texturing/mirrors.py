@@ -7,9 +7,9 @@ from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.texture_options import title
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.level_of_detail import screen_gradients
-from dxbc2wgsl.lift.lookups import Lookup
-from dxbc2wgsl.lift.texture_math import apply
+from dxbc2wgsl.lift.texturing.arithmetic import apply
+from dxbc2wgsl.lift.texturing.level_of_detail import screen_gradients
+from dxbc2wgsl.lift.texturing.lookups import Lookup
 
 # How a gather's four texels change places when u, or v, is reflected.
 _REFLECTED: Final = [[1, 0, 3, 2], [3, 2, 1, 0]]

@@ -5,10 +5,10 @@ from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.texture_options import sampler_state
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.level_of_detail import estimate_lod
-from dxbc2wgsl.lift.lookups import Lookup
-from dxbc2wgsl.lift.sampler_states import look_up_with_state
-from dxbc2wgsl.lift.texture_math import apply, number
+from dxbc2wgsl.lift.texturing.arithmetic import apply, number
+from dxbc2wgsl.lift.texturing.level_of_detail import estimate_lod
+from dxbc2wgsl.lift.texturing.lookups import Lookup
+from dxbc2wgsl.lift.texturing.sampler_states import look_up_with_state
 
 
 def look_up_clamped(builder: Builder, lookup: Lookup, clamp: Lane) -> list[Lane]:

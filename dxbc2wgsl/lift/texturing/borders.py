@@ -13,8 +13,8 @@ from dxbc2wgsl.ir.texture_options import named_format, option_key, title
 from dxbc2wgsl.ir.types import BOOL, F32
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.lookups import Lookup
-from dxbc2wgsl.lift.texture_math import apply, mix, number
+from dxbc2wgsl.lift.texturing.arithmetic import apply, mix, number
+from dxbc2wgsl.lift.texturing.lookups import Lookup
 from dxbc2wgsl.options import SamplerState
 
 _SHARE: Final = Operation("share_inside", F32, [F32, F32], "$share_inside({0}, {1})")

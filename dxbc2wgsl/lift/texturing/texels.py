@@ -7,8 +7,8 @@ from dxbc2wgsl.ir.textures import Texture, TextureAccess
 from dxbc2wgsl.ir.types import I32, U32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read, swizzled_mask, write
-from dxbc2wgsl.lift.texture_math import apply
-from dxbc2wgsl.lift.texture_operands import (
+from dxbc2wgsl.lift.texturing.arithmetic import apply
+from dxbc2wgsl.lift.texturing.operands import (
     immediate_offset,
     texture_of,
     write_texel,

@@ -10,10 +10,10 @@ from dxbc2wgsl.ir.texture_options import sampler_state
 from dxbc2wgsl.ir.textures import Sampler, Texture
 from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.lookups import Lookup
 from dxbc2wgsl.lift.operands import read
-from dxbc2wgsl.lift.texture_math import apply, float_size, number, query
-from dxbc2wgsl.lift.texture_operands import (
+from dxbc2wgsl.lift.texturing.arithmetic import apply, float_size, number, query
+from dxbc2wgsl.lift.texturing.lookups import Lookup
+from dxbc2wgsl.lift.texturing.operands import (
     require_derivatives,
     sampler_of,
     texture_of,

@@ -8,12 +8,11 @@ from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.textures import Kind, Texture
 from dxbc2wgsl.ir.types import F32, I32
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.gather_offsets import with_gather_offset
-from dxbc2wgsl.lift.level_clamp import look_up_clamped
-from dxbc2wgsl.lift.lookups import Lookup, nearest_layer
 from dxbc2wgsl.lift.operands import read
-from dxbc2wgsl.lift.sampler_states import look_up_with_state
-from dxbc2wgsl.lift.texture_operands import (
+from dxbc2wgsl.lift.texturing.gather_offsets import with_gather_offset
+from dxbc2wgsl.lift.texturing.level_clamp import look_up_clamped
+from dxbc2wgsl.lift.texturing.lookups import Lookup, nearest_layer
+from dxbc2wgsl.lift.texturing.operands import (
     immediate_offset,
     require_derivatives,
     sampler_of,
@@ -21,6 +20,7 @@ from dxbc2wgsl.lift.texture_operands import (
     write_texel,
     wrong_dimension,
 )
+from dxbc2wgsl.lift.texturing.sampler_states import look_up_with_state
 
 
 class Form:

@@ -8,8 +8,8 @@ from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.texture_options import is_filterable, title
 from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.lookups import Lookup, emit_lookup
-from dxbc2wgsl.lift.texture_math import apply, mix, number
+from dxbc2wgsl.lift.texturing.arithmetic import apply, mix, number
+from dxbc2wgsl.lift.texturing.lookups import Lookup, emit_lookup
 
 # The comparing opcodes, and which of its operands is each one's texture.
 _COMPARISONS: Final = {

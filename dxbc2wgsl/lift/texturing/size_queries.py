@@ -8,8 +8,8 @@ from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read
-from dxbc2wgsl.lift.texture_math import apply, query, size_of
-from dxbc2wgsl.lift.texture_operands import texture_of, write_texel, wrong_dimension
+from dxbc2wgsl.lift.texturing.arithmetic import apply, query, size_of
+from dxbc2wgsl.lift.texturing.operands import texture_of, write_texel, wrong_dimension
 
 _RECIPROCAL: Final = 1
 _INTEGER: Final = 2

@@ -1,0 +1,1 @@
+"""Texture instructions, and the emulations of what WebGPU samplers and textures lack."""
