@@ -57,6 +57,11 @@ class BuildOnEveryCore(build_ext):
             return objects
 
         self.compiler.compile = compile_together
+        if sys.platform == "linux":
+            # Without these, calls between our own functions go through a table and never inline.
+            for extension in self.extensions:
+                extension.extra_compile_args.append("-fno-semantic-interposition")
+                extension.extra_link_args.append("-Wl,-Bsymbolic")
         super().build_extensions()
 
 
@@ -73,7 +78,7 @@ def extensions() -> list[Extension]:
         opt_level="1",
         debug_level="0",
         multi_file=True,
-        group_name="dxbc2wgsl.native",
+        group_name="dxbc2wgsl",
     )
 
 

@@ -144,7 +144,7 @@ _FLAGS: list[Decorator] = [
         metavar="KEY.FIELD=VALUE",
         multiple=True,
         callback=_samplers,
-        help="Sampler state to emulate: address, border_color, lod_bias or filter.",
+        help="Sampler state to emulate: address, border_color, lod_bias, filter or compare.",
     ),
     _table("--class-instance", "class_instances", "KEY=CLASS", str, "The class of an interface."),
     _switch("dual-source-blending", "Targets 0 and 1 are the two blend sources."),

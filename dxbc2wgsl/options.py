@@ -6,9 +6,13 @@ prefix of `vs:`, `ps:` or `cs:` limits a key to one stage.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from dxbc2wgsl import option_checks as check
+
+Comparison = Literal[
+    "never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +23,8 @@ class SamplerState:
     address: Sequence[Literal["native", "border", "mirror-once"]] = ("native", "native", "native")
     border_color: Sequence[float] = (0.0, 0.0, 0.0, 0.0)
     lod_bias: float = 0.0
-    filter: Literal["linear", "nearest"] = "linear"  # how the border blends in
+    filter: Literal["linear", "nearest"] = "linear"  # that of the Direct3D sampler
+    compare: Comparison | None = None  # applied to the border
 
     def __post_init__(self) -> None:
         for mode in check.row("address", self.address, 3, "modes, for u, v and w"):
@@ -28,6 +33,8 @@ class SamplerState:
             check.number("border_color", channel)
         check.number("lod_bias", self.lod_bias)
         check.one_of("filter", self.filter, ("linear", "nearest"))
+        if self.compare is not None:
+            check.one_of("compare", self.compare, get_args(Comparison))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +59,7 @@ class Options:
     # "fp0" or the interface variable's name -> class name or function table ("ft2").
     class_instances: Mapping[str, str] = field(default_factory=dict)
 
-    dual_source_blending: bool = False
+    dual_source_blending: bool | None = None  # None guesses that o0 and o1 are two targets
     # None guesses that the draw's base is 0, False promises it, True reads it from the host.
     base_vertex: bool | None = None
     base_instance: bool | None = None
@@ -62,9 +69,9 @@ class Options:
     limits: Mapping[str, int] = field(default_factory=dict)  # WebGPU limit name -> the target's
 
     def __post_init__(self) -> None:
-        for name in ("exact", "guards", "annotate", "dual_source_blending"):
+        for name in ("exact", "guards", "annotate"):
             check.instance(name, getattr(self, name), bool, "true or false")
-        for name in ("base_vertex", "base_instance"):
+        for name in ("dual_source_blending", "base_vertex", "base_instance"):
             if getattr(self, name) is not None:
                 check.instance(name, getattr(self, name), bool, "true or false")
         check.identifier("entry_point", self.entry_point)

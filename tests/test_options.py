@@ -48,6 +48,7 @@ def test_a_wrong_option_is_named(values, message):
         ({"border_color": (0, 0, 0)}, "a list of 4"),
         ({"border_color": (0, 0, 0, 1e39)}, "finite"),
         ({"lod_bias": float("nan")}, "finite"),
+        ({"compare": "less_equal"}, "Did you mean 'less-equal'"),
         ({"filter": "point"}, "linear, nearest"),
     ],
 )
