@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from dxbc2wgsl.bind_groups import Style, describe_groups
+
 Stage = Literal["vertex", "fragment", "compute"]
 BindingKind = Literal[
     "constant-buffer",
@@ -20,6 +22,8 @@ BindingKind = Literal[
 HostValueKind = Literal[
     "base-vertex",  # the draw's firstVertex or baseVertex
     "base-instance",  # the draw's firstInstance
+    "render-target-index",  # the layer that is bound, and the number of layers
+    "viewport-index",  # the viewport that is set, and the number of viewports
     "texture-size",  # width, height, and depth or layers, of a "buffer-texture"
     "element-count",  # of a typed buffer whose elements are smaller than a word
     "class-instance",  # function table, constant buffer, first row, first texture, first sampler
@@ -77,8 +81,8 @@ class Attribute:
     semantic: str
     index: int
     register: int
-    location: int
-    type: Literal["f32", "i32", "u32"]
+    location: int  # several varyings may share one
+    type: Literal["f32", "i32", "u32"]  # this and `components` describe the WGSL variable
     components: int
     interpolation: str | None = None  # as in @interpolate(...)
     blend_source: int | None = None
@@ -96,6 +100,8 @@ class HostNote:
 
 @dataclass(frozen=True, kw_only=True)
 class Reflection:
+    """See docs/host.md."""
+
     stage: Stage
     entry_point: str
     shader_model: str  # "5.0"
@@ -108,3 +114,19 @@ class Reflection:
     features: tuple[str, ...] = ()  # GPUFeatureName
     limits: Mapping[str, int] = field(default_factory=dict)  # only those above WebGPU's defaults
     host_notes: tuple[HostNote, ...] = ()
+
+    def bind_group_layouts(self, style: Style = "webgpu") -> list[dict[str, Any]]:
+        """One descriptor for each group from 0, ready for `createBindGroupLayout`."""
+        return describe_groups(((each.group, each.layout) for each in self.bindings), style)
+
+    def to_json(self) -> str:
+        """As reflection.schema.json describes."""
+        from dxbc2wgsl import reflection_json  # translating alone should not import json
+
+        return reflection_json.dump(self)
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Reflection":
+        from dxbc2wgsl import reflection_json
+
+        return reflection_json.load(text)

@@ -3,6 +3,7 @@
 from dxbc2wgsl.dxbc.program import Instruction, Program
 from dxbc2wgsl.ir.diagnostics import Diagnostics
 from dxbc2wgsl.ir.nodes import Block, Lane, Value, named
+from dxbc2wgsl.ir.ports import Ports
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.keys import resource_keys
@@ -28,9 +29,10 @@ class Function:
         self.resources: list[Resource] = []  # in the order first named by an instruction
         self.inputs: dict[int, list[Lane]] = {}  # four lanes each, by `input_key`
         self.outputs: list[Output] = []
+        self.ports = Ports()
         self.stage_declarations: list[Instruction] = []  # dcl_input, dcl_output and their kin
         self.workgroup_size = [1, 1, 1]
-        self.global_flags = 0
+        self.global_flags = 0  # the token of dcl_globalFlags
         self.is_precise = False
         self.has_barriers = False
         self.has_broadcasts = False

@@ -7,6 +7,7 @@ from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction, Program
 from dxbc2wgsl.errors import UnsupportedError
 from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.ir.ports import Varying
 from dxbc2wgsl.lift.arithmetic import lift_arithmetic, lift_move
 from dxbc2wgsl.lift.buffers import lift_atomic, lift_buffer, lift_sync
 from dxbc2wgsl.lift.builder import Builder
@@ -34,10 +35,12 @@ _WAYS_OUT: Final = {
 }
 
 
-def lift(program: Program, options: Options) -> Function:
+def lift(program: Program, options: Options, varyings: list[Varying] | None = None) -> Function:
+    """A linked vertex shader is given the `varyings` that its partner takes."""
     if program.stage not in _STAGES:
         raise UnsupportedError("unsupported-stage", f"this is {_WAYS_OUT[program.stage]}")
     function = Function(program, _STAGES[program.stage], options)
+    function.ports.varyings = varyings
     builder = Builder(function)
     code = []
     for instruction in program.instructions:

@@ -1,0 +1,134 @@
+"""One row for each system value in each place where a shader may have it."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.dxbc.opcodes import APPROXIMATED, EMULATED, EXACT, REFUSED
+from dxbc2wgsl.ir.types import BOOL, F32, U32
+
+# As declarations and signatures number them.
+NONE: Final = 0
+POSITION: Final = 1
+CLIP_DISTANCE: Final = 2
+CULL_DISTANCE: Final = 3
+TARGET_INDEX: Final = 4
+VIEWPORT_INDEX: Final = 5
+VERTEX_ID: Final = 6
+PRIMITIVE_ID: Final = 7
+INSTANCE_ID: Final = 8
+IS_FRONT_FACE: Final = 9
+SAMPLE_INDEX: Final = 10
+BARYCENTRICS: Final = 23
+SHADING_RATE: Final = 24
+# Added to the Operand.kind of a value that has a register of its own.
+OWN_REGISTER: Final = 64
+
+VERTEX_INPUT: Final = 0
+VERTEX_OUTPUT: Final = 1
+PIXEL_INPUT: Final = 2
+PIXEL_OUTPUT: Final = 3
+COMPUTE_INPUT: Final = 4
+PLACES: Final = ["vertex input", "vertex output", "pixel input", "pixel output", "compute input"]
+
+
+class SystemValue:
+    def __init__(
+        self,
+        semantic: str,
+        place: int,
+        number: int,
+        builtin: str = "",
+        type: int = U32,
+        width: int = 1,
+        name: str = "",
+        support: str = EXACT,
+        remark: str = "",
+    ) -> None:
+        self.semantic = semantic
+        self.place = place
+        self.number = number
+        self.builtin = builtin  # none if it is a varying, or is refused
+        self.type = type
+        self.width = width
+        self.name = name or builtin  # of its WGSL variable
+        self.support = support
+        self.remark = remark  # for the support table; of a refusal, the way out
+
+
+def _refused(semantic: str, place: int, number: int, way_out: str) -> SystemValue:
+    return SystemValue(semantic, place, number, support=REFUSED, remark=way_out)
+
+
+# fmt: off
+SYSTEM_VALUES: Final = [
+    SystemValue("SV_VertexID", VERTEX_INPUT, VERTEX_ID, "vertex_index",
+                remark="see the `base_vertex` option"),
+    SystemValue("SV_InstanceID", VERTEX_INPUT, INSTANCE_ID, "instance_index",
+                remark="see the `base_instance` option"),
+
+    SystemValue("SV_Position", VERTEX_OUTPUT, POSITION, "position", F32, 4,
+                remark="a shader without it draws nothing"),
+    SystemValue("SV_ClipDistance", VERTEX_OUTPUT, CLIP_DISTANCE, "clip_distances", F32,
+                remark="without `clip-distances`, a linked pixel shader discards whole pixels"),
+    SystemValue("SV_CullDistance", VERTEX_OUTPUT, CULL_DISTANCE, support=EMULATED,
+                remark="a linked pixel shader discards"),
+    SystemValue("SV_RenderTargetArrayIndex", VERTEX_OUTPUT, TARGET_INDEX, support=EMULATED,
+                remark="the host draws once for each layer"),
+    SystemValue("SV_ViewportArrayIndex", VERTEX_OUTPUT, VIEWPORT_INDEX, support=EMULATED,
+                remark="the host draws once for each viewport"),
+    _refused("SV_ShadingRate", VERTEX_OUTPUT, SHADING_RATE, "shade at the full rate"),
+
+    SystemValue("SV_Position", PIXEL_INPUT, POSITION, "position", F32, 4,
+                remark="approximated when it is declared `centroid` or read for each sample"),
+    SystemValue("SV_ClipDistance", PIXEL_INPUT, CLIP_DISTANCE),
+    SystemValue("SV_CullDistance", PIXEL_INPUT, CULL_DISTANCE),
+    SystemValue("SV_RenderTargetArrayIndex", PIXEL_INPUT, TARGET_INDEX,
+                remark="0 if a linked vertex shader does not write it"),
+    SystemValue("SV_ViewportArrayIndex", PIXEL_INPUT, VIEWPORT_INDEX,
+                remark="0 if a linked vertex shader does not write it"),
+    SystemValue("SV_PrimitiveID", PIXEL_INPUT, PRIMITIVE_ID, "primitive_index",
+                remark="needs `primitive-index`"),
+    SystemValue("SV_IsFrontFace", PIXEL_INPUT, IS_FRONT_FACE, "front_facing", BOOL),
+    SystemValue("SV_SampleIndex", PIXEL_INPUT, SAMPLE_INDEX, "sample_index"),
+    SystemValue("SV_Coverage", PIXEL_INPUT, OWN_REGISTER + dxbc.INPUT_COVERAGE, "sample_mask",
+                name="coverage", support=APPROXIMATED,
+                remark="exact unless the shader runs for each sample"),
+    _refused("SV_InnerCoverage", PIXEL_INPUT, OWN_REGISTER + dxbc.INNER_COVERAGE,
+             "test the pixel's corners against the triangle's edges in the shader"),
+    _refused("SV_Barycentrics", PIXEL_INPUT, BARYCENTRICS, "pass the weights as a varying"),
+    _refused("SV_ShadingRate", PIXEL_INPUT, SHADING_RATE, "shade at the full rate"),
+
+    SystemValue("SV_Target", PIXEL_OUTPUT, NONE, remark="see the `dual_source_blending` option"),
+    SystemValue("SV_Depth", PIXEL_OUTPUT, OWN_REGISTER + dxbc.OUTPUT_DEPTH, "frag_depth", F32,
+                name="depth"),
+    SystemValue("SV_DepthGreaterEqual", PIXEL_OUTPUT,
+                OWN_REGISTER + dxbc.OUTPUT_DEPTH_GREATER_EQUAL, "frag_depth", F32, name="depth",
+                remark="as SV_Depth, so with no early depth test"),
+    SystemValue("SV_DepthLessEqual", PIXEL_OUTPUT,
+                OWN_REGISTER + dxbc.OUTPUT_DEPTH_LESS_EQUAL, "frag_depth", F32, name="depth",
+                remark="as SV_Depth, so with no early depth test"),
+    SystemValue("SV_Coverage", PIXEL_OUTPUT, OWN_REGISTER + dxbc.OUTPUT_COVERAGE, "sample_mask",
+                name="coverage"),
+    _refused("SV_StencilRef", PIXEL_OUTPUT, OWN_REGISTER + dxbc.OUTPUT_STENCIL_REF,
+             "draw once for each value, with setStencilReference, and discard the other pixels"),
+
+    SystemValue("SV_DispatchThreadID", COMPUTE_INPUT, OWN_REGISTER + dxbc.THREAD_ID,
+                "global_invocation_id", U32, 3, "thread_id"),
+    SystemValue("SV_GroupID", COMPUTE_INPUT, OWN_REGISTER + dxbc.GROUP_ID,
+                "workgroup_id", U32, 3, "group_id"),
+    SystemValue("SV_GroupThreadID", COMPUTE_INPUT, OWN_REGISTER + dxbc.THREAD_ID_IN_GROUP,
+                "local_invocation_id", U32, 3, "local_id"),
+    SystemValue("SV_GroupIndex", COMPUTE_INPUT, OWN_REGISTER + dxbc.THREAD_INDEX_IN_GROUP,
+                "local_invocation_index", U32, 1, "local_index"),
+]
+# fmt: on
+
+_BY_PLACE: Final = {row.number << 3 | row.place: row for row in SYSTEM_VALUES}
+
+
+def find(place: int, number: int) -> SystemValue | None:
+    return _BY_PLACE.get(number << 3 | place)
+
+
+def row_of(place: int, number: int) -> SystemValue:
+    return _BY_PLACE[number << 3 | place]

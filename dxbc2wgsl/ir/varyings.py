@@ -1,0 +1,55 @@
+"""Names and places varyings. Two stages that are translated apart follow the same rules."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.program import SignatureElement
+from dxbc2wgsl.ir import system_values
+from dxbc2wgsl.ir.ports import FLAT, PERSPECTIVE, Port
+from dxbc2wgsl.ir.types import F32, U32
+
+DEFAULT_LOCATIONS: Final = 16
+_FLOAT: Final = 3  # SignatureElement.component_type
+_NAMES: Final = {
+    system_values.CLIP_DISTANCE: "clip",
+    system_values.CULL_DISTANCE: "cull",
+    system_values.TARGET_INDEX: "target_index",
+    system_values.VIEWPORT_INDEX: "viewport_index",
+}
+
+
+def is_varying(element: SignatureElement) -> bool:
+    number = element.system_value
+    return number == system_values.NONE or number in _NAMES
+
+
+def element_name(element: SignatureElement) -> str:
+    name = _NAMES[element.system_value] if element.system_value in _NAMES else element.name.lower()
+    return name + str(element.index) if element.index or name == "texcoord" else name
+
+
+def has_integers(elements: list[SignatureElement]) -> bool:
+    return any(element.component_type != _FLOAT for element in elements)
+
+
+def register_port(signature: list[SignatureElement], register: int, mode: int = 0) -> Port:
+    """A whole register as one variable. A vertex shader has no `mode`, and goes by the types."""
+    elements = [each for each in signature if each.register == register and is_varying(each)]
+    name = ""
+    for element in elements:
+        name = name + "_" + element_name(element) if name else element_name(element)
+    if not mode:
+        mode = FLAT if has_integers(elements) else PERSPECTIVE
+    port = Port(name, U32 if mode == FLAT else F32, 4)
+    port.mode = mode
+    port.elements = elements
+    port.location = _first_gap(signature) if register == DEFAULT_LOCATIONS else register
+    return port
+
+
+def _first_gap(signature: list[SignatureElement]) -> int:
+    """The position takes a register but no location, which leaves room for a 17th register."""
+    taken = [element.register for element in signature if is_varying(element)]
+    for element in signature:
+        if element.system_value == system_values.POSITION and element.register not in taken:
+            return min(element.register, DEFAULT_LOCATIONS)
+    return DEFAULT_LOCATIONS

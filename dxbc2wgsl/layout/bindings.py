@@ -1,0 +1,177 @@
+"""Gives every binding its group and number: from the explicit map, else from the scheme."""
+
+from typing import Final
+
+from dxbc2wgsl.bind_groups import merge_entries
+from dxbc2wgsl.errors import OptionsError
+from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.keys import resource_keys
+from dxbc2wgsl.layout.slots import Layout, Slot
+from dxbc2wgsl.options import Options
+
+HOST_VALUES_KEY: Final = "host-values"
+
+# Fixed slots. Each class of register has the numbers up to the next one's first.
+_CLASSES: Final = "bstu"
+_FIRST: Final = [0, 16, 32, 160, 224]
+_FIRST_COUNTER: Final = 224
+_HOST_VALUES: Final = 288
+_FIRST_SPARE: Final = 320
+_DENSE_CLASSES: Final = "btsu"
+
+_UNNUMBERED: Final = -1
+_GROUP_SHIFT: Final = 32
+
+
+class Request:
+    """A binding to be numbered, for one stage."""
+
+    def __init__(self, stage: str, slot: Slot, keys: list[str]) -> None:
+        self.stage = stage
+        self.slot = slot
+        self.keys = keys  # empty if there is no explicit map to look in
+        self.is_explicit = False
+
+
+def slot_keys(function: Function, slot: Slot) -> list[str]:
+    """How the explicit map may name it, the most specific first."""
+    resource = slot.resource
+    if resource is None:
+        return [resource_keys(function.stage, HOST_VALUES_KEY, 0, None)[1], HOST_VALUES_KEY]
+    suffix = key_suffix(slot)
+    return [key + suffix for key in function.keys(resource)]
+
+
+def key_suffix(slot: Slot) -> str:
+    return "." + slot.role if slot.role else ""
+
+
+def number_bindings(layouts: list[Layout]) -> None:
+    """Takes one shader, or the two of a pair."""
+    options = layouts[0].function.options
+    is_plain = options.binding_scheme == "slots" and not options.bindings and not options.shifts
+    if not (is_plain and _take_fixed_slots(layouts, options)):
+        requests = [
+            Request(each.function.stage, slot, slot_keys(each.function, slot))
+            for each in layouts
+            for slot in each.slots
+        ]
+        number_requests(requests, options, len(layouts) > 1)
+    for layout in layouts:
+        _sort(layout.slots)
+
+
+def _take_fixed_slots(layouts: list[Layout], options: Options) -> bool:
+    """The usual case, in which nothing can clash. Returns whether every binding had a slot."""
+    for layout in layouts:
+        group = 1 if layout.function.stage == "fragment" else 0
+        numbers: list[int] = []
+        for slot in layout.slots:
+            slot.group = group
+            slot.binding = _fixed_slot(slot, options, False)
+            if slot.binding == _UNNUMBERED or slot.binding in numbers:
+                return False
+            numbers.append(slot.binding)
+    return True
+
+
+def _fixed_slot(slot: Slot, options: Options, may_shift: bool) -> int:
+    resource = slot.resource
+    if resource is None:
+        return _HOST_VALUES
+    register = resource.register
+    if resource.space:
+        return _UNNUMBERED
+    if slot.role:
+        is_counter = slot.kind == "counter" and register < _HOST_VALUES - _FIRST_COUNTER
+        return _FIRST_COUNTER + register if is_counter else _UNNUMBERED
+    if may_shift and resource.letter in options.shifts:
+        return options.shifts[resource.letter] + register
+    kind = _CLASSES.find(resource.letter)
+    number = _FIRST[kind] + register
+    return number if number < _FIRST[kind + 1] else _UNNUMBERED
+
+
+def number_requests(requests: list[Request], options: Options, share_a_group: bool) -> None:
+    """`share_a_group` lets the dense scheme put every stage in group 0."""
+    is_dense = options.binding_scheme == "dense"
+    requests.sort(key=_order)
+    holders: dict[int, list[Request]] = {}
+    waiting = []
+    for request in requests:
+        slot = request.slot
+        slot.group = int(request.stage == "fragment" and not (is_dense and share_a_group))
+        slot.binding = _UNNUMBERED if is_dense else _fixed_slot(slot, options, True)
+        for key in request.keys:
+            if key in options.bindings:
+                slot.group, slot.binding = options.bindings[key]
+                request.is_explicit = True
+                break
+        is_ours = slot.resource is None or slot.kind == "counter"
+        if slot.binding == _UNNUMBERED or (is_ours and not request.is_explicit):
+            waiting.append(request)
+        else:
+            _hold(holders, request)
+
+    # What the map gives to resources that this shader lacks may belong to its partner.
+    taken = set(holders) | {_place(group, binding) for group, binding in options.bindings.values()}
+    spare = [0, 0] if is_dense else [_FIRST_SPARE, _FIRST_SPARE]
+    for request in waiting:
+        slot = request.slot
+        while slot.binding == _UNNUMBERED or _place(slot.group, slot.binding) in taken:
+            slot.binding = spare[slot.group]
+            spare[slot.group] += 1
+        taken.add(_place(slot.group, slot.binding))
+
+
+def _place(group: int, binding: int) -> int:
+    return group << _GROUP_SHIFT | binding
+
+
+def _order(request: Request) -> tuple[bool, int, int, int, int, str, str]:
+    slot = request.slot
+    resource = slot.resource
+    is_later = request.stage == "fragment"
+    if resource is None:
+        return is_later, len(_DENSE_CLASSES), 0, 0, 0, "", ""
+    kind = _DENSE_CLASSES.find(resource.letter)
+    layer = slot.layer or 0
+    return is_later, kind, resource.space, resource.register, layer, slot.role, request.keys[0]
+
+
+def _hold(holders: dict[int, list[Request]], request: Request) -> None:
+    """Two stages may share a binding if the map says so and one entry can serve both."""
+    slot = request.slot
+    others = holders.setdefault(_place(slot.group, slot.binding), [])
+    for other in others:
+        if other.stage == request.stage or not (other.is_explicit and request.is_explicit):
+            reason = "move one with `bindings` or `shifts`"
+        elif merge_entries(slot.entry, other.slot.entry) is None:
+            reason = "they are bound as different types, so give each a key with `vs:` or `ps:`"
+        else:
+            continue
+        raise OptionsError(
+            "binding-clash",
+            f"{_label(other)} and {_label(request)} are both at group {slot.group}, "
+            f"binding {slot.binding}: {reason}",
+        )
+    others.append(request)
+
+
+def _label(request: Request) -> str:
+    resource = request.slot.resource
+    if resource is None:
+        return f"the {request.stage} shader's {HOST_VALUES_KEY}"
+    space = f".space{resource.space}" if resource.space else ""
+    return f"the {request.stage} shader's {resource.label}{space}{key_suffix(request.slot)}"
+
+
+def _sort(slots: list[Slot]) -> None:
+    for at in range(1, len(slots)):
+        if _sort_key(slots[at - 1]) > _sort_key(slots[at]):
+            slots.sort(key=_sort_key)
+            return
+
+
+def _sort_key(slot: Slot) -> int:
+    return _place(slot.group, slot.binding)

@@ -1,0 +1,58 @@
+"""One numbering for the bindings of many shaders."""
+
+from dxbc2wgsl.layout.bindings import Request, key_suffix, number_requests, slot_keys
+from dxbc2wgsl.layout.slots import Layout
+from dxbc2wgsl.options import Options
+
+
+class Planner:
+    """Keeps one request for each distinct binding, so its size does not follow the shaders'."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._requests: dict[str, Request] = {}  # by register and name
+        self._unfit_names: set[str] = set()
+
+    def add(self, layout: Layout) -> None:
+        function = layout.function
+        seen: set[str] = set()
+        for slot in layout.slots:
+            keys = slot_keys(function, slot)
+            if any(key in self._options.bindings for key in keys):
+                continue
+            request = Request(function.stage, slot, keys)
+            self._requests.setdefault(f"{_register_key(request)} {keys[0]}", request)
+            name = "" if slot.resource is None else slot.resource.name or ""
+            if keys[0] in seen or not _is_plain_name(name):
+                self._unfit_names.add(keys[0])
+            seen.add(keys[0])
+
+    def finish(self) -> dict[str, tuple[int, int]]:
+        """The dense scheme goes by name, since each permutation gets its own registers."""
+        by_name = self._options.binding_scheme == "dense"
+        chosen: dict[str, Request] = {}
+        for _, request in sorted(self._requests.items()):
+            key = request.keys[0]
+            if not by_name or key in self._unfit_names:
+                key = _register_key(request)
+            chosen.setdefault(key, request)
+        # A compute shader is in no pipeline with the others, so it can reuse their numbers.
+        for is_compute in (False, True):
+            requests = [each for each in chosen.values() if (each.stage == "compute") == is_compute]
+            number_requests(requests, self._options, True)
+        planned = {key: (each.slot.group, each.slot.binding) for key, each in chosen.items()}
+        return {**self._options.bindings, **planned}
+
+
+def _register_key(request: Request) -> str:
+    resource = request.slot.resource
+    if resource is None:
+        return request.keys[0]
+    prefix = request.keys[0][:3]
+    return f"{prefix}{resource.label}.space{resource.space}{key_suffix(request.slot)}"
+
+
+def _is_plain_name(name: str) -> bool:
+    """Whether it makes a key, and one that cannot be taken for a register's."""
+    is_register = name[:1] in "bstu" and name[1:].partition(".")[0].isdigit()
+    return bool(name) and name == name.strip() and not is_register

@@ -1,0 +1,174 @@
+"""The features and limits that a shader needs, held against those of its target."""
+
+from typing import Final
+
+from dxbc2wgsl.errors import OptionsError
+from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.layout.interface import Interface
+from dxbc2wgsl.layout.slots import Layout
+
+DEFAULT_LIMITS: Final = {
+    "maxBindGroups": 4,
+    "maxBindingsPerBindGroup": 1000,
+    "maxColorAttachments": 8,
+    "maxComputeInvocationsPerWorkgroup": 256,
+    "maxComputeWorkgroupSizeX": 256,
+    "maxComputeWorkgroupSizeY": 256,
+    "maxComputeWorkgroupSizeZ": 64,
+    "maxComputeWorkgroupStorageSize": 16384,
+    "maxInterStageShaderVariables": 16,
+    "maxSampledTexturesPerShaderStage": 16,
+    "maxSamplersPerShaderStage": 16,
+    "maxStorageBuffersPerShaderStage": 8,
+    "maxStorageTexturesPerShaderStage": 4,
+    "maxUniformBufferBindingSize": 65536,
+    "maxUniformBuffersPerShaderStage": 12,
+    "maxVertexAttributes": 16,
+}
+_FEWEST_BINDINGS: Final = 4  # of the default limits on how many a stage has
+_WAYS_OUT: Final = {
+    "maxInterStageShaderVariables": "link the two stages, which packs their varyings",
+    "maxComputeWorkgroupStorageSize": "use less groupshared memory",
+}
+
+
+class Needs:
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.has_target = bool(function.options.limits)
+        self.limits: dict[str, int] = {}  # those above WebGPU's defaults
+
+    def require(self, limit: str, needed: int) -> None:
+        default = DEFAULT_LIMITS[limit]
+        if needed > default:
+            self.limits[limit] = needed
+        if self.has_target and limit in self.function.options.limits:
+            self.check_target(limit, needed)
+        elif needed > default:
+            self.function.diagnostics.warn(
+                "needs-limit",
+                f"the device must be asked for {limit} of {needed}, above WebGPU's default of "
+                f"{default}: give the target's own in the `limits` option",
+            )
+
+    def check_target(self, limit: str, needed: int) -> None:
+        offered = self.function.options.limits.get(limit, needed)
+        if needed > offered:
+            way_out = _WAYS_OUT.get(limit, "make the shader smaller")
+            raise self.function.diagnostics.refuse(
+                "target-limit",
+                f"the shader needs {limit} of {needed} and the target has {offered}: {way_out}",
+                None,
+            )
+
+
+def check_requirements(layout: Layout, interface: Interface) -> dict[str, int]:
+    """Returns the limits that must be raised. The bindings have to be numbered already."""
+    function = layout.function
+    needs = Needs(function)
+    for feature in function.diagnostics.features:
+        _require_feature(function, feature)
+    if layout.slots:
+        _check_numbers(needs, layout)
+    if needs.has_target or len(layout.slots) > _FEWEST_BINDINGS:
+        _count_bindings(needs, layout)
+    if function.stage == "compute":
+        x, y, z = function.workgroup_size
+        needs.require("maxComputeInvocationsPerWorkgroup", x * y * z)
+        needs.require("maxComputeWorkgroupSizeX", x)
+        needs.require("maxComputeWorkgroupSizeY", y)
+        needs.require("maxComputeWorkgroupSizeZ", z)
+        needs.require("maxComputeWorkgroupStorageSize", layout.workgroup_bytes)
+    elif function.stage == "vertex":
+        _check_vertex(needs, interface)
+    else:
+        _check_fragment(needs, interface)
+    return needs.limits
+
+
+def _require_feature(function: Function, feature: str) -> None:
+    offered = function.options.features
+    if offered is None:
+        function.diagnostics.warn(
+            "needs-feature",
+            f"the device must be asked for the optional feature {feature}: list the target's "
+            "own in the `features` option",
+        )
+    elif feature not in offered:
+        raise function.diagnostics.refuse(
+            "missing-feature",
+            f"the shader needs the feature {feature}, which the `features` option does not list",
+            None,
+        )
+
+
+def _check_numbers(needs: Needs, layout: Layout) -> None:
+    """Only options put a binding this high, so nothing is assumed of the target."""
+    groups = 0
+    bindings = 0
+    for slot in layout.slots:
+        groups = max(groups, slot.group + 1)
+        bindings = max(bindings, slot.binding + 1)
+    if needs.has_target or groups > 4 or bindings > 1000:
+        for limit, needed in (("maxBindGroups", groups), ("maxBindingsPerBindGroup", bindings)):
+            offered = layout.function.options.limits.get(limit, DEFAULT_LIMITS[limit])
+            if needed > offered:
+                raise OptionsError(
+                    "binding-out-of-range",
+                    f"the bindings need {limit} of {needed} and the target has {offered}: "
+                    "use lower numbers or the dense scheme, or raise it in `limits`",
+                )
+            needs.require(limit, needed)
+
+
+def _count_bindings(needs: Needs, layout: Layout) -> None:
+    uniform = storage = textures = storage_textures = samplers = largest = 0
+    for slot in layout.slots:
+        if slot.address_space == "<uniform>":
+            uniform += 1
+            largest = max(largest, slot.size or 0)
+        elif slot.address_space:
+            storage += 1
+        elif slot.kind == "sampler":
+            samplers += 1
+        elif slot.kind == "storage-texture":
+            storage_textures += 1
+        else:
+            textures += 1
+    needs.require("maxUniformBuffersPerShaderStage", uniform)
+    needs.require("maxUniformBufferBindingSize", largest)
+    needs.require("maxStorageBuffersPerShaderStage", storage)
+    needs.require("maxSampledTexturesPerShaderStage", textures)
+    needs.require("maxStorageTexturesPerShaderStage", storage_textures)
+    needs.require("maxSamplersPerShaderStage", samplers)
+    if needs.has_target and layout.function.stage != "compute":
+        stage = layout.function.stage.capitalize()
+        needs.check_target(f"maxStorageBuffersIn{stage}Stage", storage)
+        needs.check_target(f"maxStorageTexturesIn{stage}Stage", storage_textures)
+
+
+def _check_vertex(needs: Needs, interface: Interface) -> None:
+    attributes = 0
+    for port in interface.parameters:
+        attributes = max(attributes, port.location + 1)
+    needs.require("maxVertexAttributes", attributes)
+    locations = 0
+    clip_vectors = 0
+    for port in interface.results:
+        locations = max(locations, port.location + 1)
+        if port.builtin == "clip_distances":
+            clip_vectors = (port.width + 3) // 4
+    needs.require("maxInterStageShaderVariables", locations + clip_vectors)
+
+
+def _check_fragment(needs: Needs, interface: Interface) -> None:
+    locations = 0
+    variables = 0
+    for port in interface.parameters:
+        locations = max(locations, port.location + 1)
+        if port.builtin != "position":
+            variables += 1
+    needs.require("maxInterStageShaderVariables", max(locations, variables))
+    if needs.has_target:
+        for port in interface.results:
+            needs.require("maxColorAttachments", port.location + 1)

@@ -1,0 +1,108 @@
+"""The results of translating and linking."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dxbc2wgsl.bind_groups import Style, describe_groups
+from dxbc2wgsl.dxbc.disassembler import format_instruction
+from dxbc2wgsl.dxbc.reader import read_program
+from dxbc2wgsl.errors import ShaderWarning
+from dxbc2wgsl.layout.summary import Summary
+from dxbc2wgsl.reflection import Reflection, Stage
+
+
+@dataclass(frozen=True, slots=True)
+class SourceLocation:
+    """A DXBC instruction. `offset` counts bytes from the start of the blob."""
+
+    offset: int
+    disassembly: str
+
+
+class Shader:
+    """One translated shader. Only `translate` and `link` make these."""
+
+    __slots__ = (
+        "_blob",
+        "_first_line",
+        "_offsets",
+        "_reflection",
+        "_source_map",
+        "entry_point",
+        "stage",
+        "warnings",
+        "wgsl",
+    )
+
+    def __init__(
+        self,
+        wgsl: str,
+        warnings: tuple[ShaderWarning, ...],
+        reflection: Reflection | Summary,
+        blob: bytes,
+        first_line: int,
+        offsets: list[int],
+    ) -> None:
+        self.wgsl = wgsl
+        self.stage: Stage = reflection.stage
+        self.entry_point = reflection.entry_point
+        self.warnings = warnings
+        self._reflection = reflection
+        # The blob is far smaller than its decoded program, so the source map decodes it again.
+        self._blob = blob
+        self._first_line = first_line
+        self._offsets = offsets  # of the instruction behind each line from the first, or 0
+        self._source_map: dict[int, SourceLocation] | None = None
+
+    @property
+    def reflection(self) -> Reflection:
+        reflection = self._reflection
+        if isinstance(reflection, Summary):
+            reflection = self._reflection = reflection.reflect()
+        return reflection
+
+    @property
+    def source_map(self) -> Mapping[int, SourceLocation]:
+        """The instruction behind each line of `wgsl` that has one. Lines count from 1."""
+        if self._source_map is None:
+            program = read_program(self._blob)
+            wanted = set(self._offsets)
+            locations = {
+                each.offset: SourceLocation(each.offset, format_instruction(each, program))
+                for each in program.instructions
+                if each.offset in wanted
+            }
+            self._source_map = {
+                line: locations[offset]
+                for line, offset in enumerate(self._offsets, self._first_line)
+                if offset in locations
+            }
+        return self._source_map
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        source = (self._blob, self._first_line, self._offsets)
+        return Shader, (self.wgsl, self.warnings, self.reflection, *source)
+
+    def __repr__(self) -> str:
+        lines = self.wgsl.count("\n")
+        return f"<Shader: {self.stage}, {lines} lines, {len(self.warnings)} warnings>"
+
+
+@dataclass(frozen=True, slots=True)
+class LinkedPair:
+    """A vertex and a fragment shader that fit in one pipeline."""
+
+    vertex: Shader
+    fragment: Shader
+
+    def bind_group_layouts(self, style: Style = "webgpu") -> list[dict[str, Any]]:
+        return bind_group_layouts([self.vertex.reflection, self.fragment.reflection], style)
+
+
+def bind_group_layouts(
+    reflections: Iterable[Reflection], style: Style = "webgpu"
+) -> list[dict[str, Any]]:
+    """One descriptor for each group, which serves all of these shaders."""
+    entries = ((each.group, each.layout) for shader in reflections for each in shader.bindings)
+    return describe_groups(entries, style)

@@ -1,0 +1,9 @@
+// Four signed bits for each axis, in sixteenths of a pixel.
+fn d3d_snapped_offset(grid: vec2i) -> vec2f {
+  return vec2f(extractBits(grid, 0u, 4u)) / 16.0;
+}
+
+// A render-target or viewport index that is out of range means 0.
+fn d3d_is_elsewhere(index: u32, bound: u32, count: u32) -> bool {
+  return select(0u, index, index < count) != bound;
+}
