@@ -124,18 +124,12 @@ def external_lanes(count: int) -> list[Lane]:
 
 
 def is_constant(lanes: list[Lane]) -> bool:
-    for lane in lanes:
-        if lane.value.op is not operations.CONSTANT:
-            return False
-    return True
+    return all(lane.value.op is operations.CONSTANT for lane in lanes)
 
 
 def is_splat(lanes: list[Lane]) -> bool:
     first = lanes[0]
-    for lane in lanes:
-        if lane is not first:
-            return False
-    return True
+    return all(lane is first for lane in lanes)
 
 
 def is_mask(lanes: list[Lane]) -> bool:

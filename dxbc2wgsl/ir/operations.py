@@ -60,7 +60,7 @@ _RESULTS: Final = {"f": F32, "i": I32, "u": U32, "b": BOOL, "n": INTEGER, "m": L
 
 
 def _from_row(row: opcodes.Opcode) -> list[Operation]:
-    operations = []
+    operations: list[Operation] = []
     for letter, pattern in zip(row.destinations, row.wgsl.split("; "), strict=True):
         result = _RESULTS[letter]
         sources = [_SOURCES[source] for source in row.sources]

@@ -101,7 +101,7 @@ def _row_of(member: Member, number: int) -> Member:
 
 
 def _settle(member: Member, buffer: ConstantBuffer, numbers: list[int], at: int) -> bool:
-    """Types the member by its uses. Fails if they mix floats with other bits, or read its padding."""
+    """Types the member by its uses. Fails if they mix floats with other bits, or read padding."""
     used_rows = []
     wanted = 0
     has_floats = False

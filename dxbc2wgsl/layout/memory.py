@@ -43,7 +43,7 @@ def _lay_out_buffer(layout: Layout, memory: Memory, element: str) -> None:
     layout.slots.append(slot)
     if memory.is_coherent and is_writable:
         layout.function.diagnostics.warn(
-            "coherence-approximated",
+            "globally-coherent",
             f"{memory.label} is globallycoherent, so it is accessed with atomics; but WGSL orders "
             "accesses only within a workgroup, so pass data between groups in separate dispatches",
             memory.declaration,

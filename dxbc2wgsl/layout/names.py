@@ -6,7 +6,12 @@ from typing import Final
 _LONGEST: Final = 64
 _NOT_IN_A_NAME: Final = re.compile(r"[^A-Za-z0-9_]+")
 
-KEYWORDS: Final = frozenset(
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+KEYWORDS: Final = _words(
     """
     alias break case const const_assert continue continuing default diagnostic discard else enable
     false fn for if let loop override requires return struct switch true var while
@@ -23,10 +28,10 @@ KEYWORDS: Final = frozenset(
     static_assert static_cast std subroutine super target template this thread_local throw trait try
     type typedef typeid typename typeof union unless unorm unsafe unsized use using varying virtual
     volatile wgsl where with writeonly yield
-    """.split()
+    """
 )
 # A declaration would hide these. Families such as vec3f and textureLoad are matched below.
-_PREDECLARED: Final = frozenset(
+_PREDECLARED: Final = _words(
     """
     array atomic bitcast bool f16 f32 f64 i32 i64 u32 u64 ptr sampler sampler_comparison
     function private workgroup uniform storage read write read_write
@@ -37,7 +42,7 @@ _PREDECLARED: Final = frozenset(
     ldexp length log log2 max min mix modf normalize pow quantizeToF16 radians reflect refract
     reverseBits round saturate select sign sin sinh smoothstep sqrt step storageBarrier tan tanh
     transpose trunc workgroupBarrier workgroupUniformLoad
-    """.split()
+    """
 )
 # Ours: `host`, and the locals of functions that name a resource and so must not hide one.
 _OWN: Final = frozenset("host Host i j value old expected layer level bits kept part tries".split())

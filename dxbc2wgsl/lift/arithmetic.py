@@ -102,10 +102,7 @@ def _sum(
 
 
 def _is_negative(lanes: list[Lane]) -> bool:
-    for lane in lanes:
-        if lane.bits <= simplify.SIGN:
-            return False
-    return True
+    return all(lane.bits > simplify.SIGN for lane in lanes)
 
 
 def lift_move(builder: Builder, instruction: Instruction) -> None:

@@ -60,10 +60,7 @@ def saturate(builder: Builder, lanes: list[Lane]) -> list[Lane]:
 
 
 def _are_splats(sources: list[list[Lane]]) -> bool:
-    for source in sources:
-        if not is_splat(source):
-            return False
-    return True
+    return all(is_splat(source) for source in sources)
 
 
 def _fold(op: Operation, left: int, right: int) -> int:

@@ -157,6 +157,6 @@ def _decide(value: Value) -> int:
         if wanted == F32 or (is_all_floats and (offered | wanted) & F32):
             return F32
     for signs in (offered & _SIGNS, wanted & _SIGNS):
-        if signs == I32 or signs == U32:
+        if signs in (I32, U32):
             return signs
     return U32

@@ -85,10 +85,7 @@ def _start_result_variables(opener: Block, join: Block) -> None:
 
 
 def _is_ready(lanes: list[Lane], opener: Block) -> bool:
-    for lane in lanes:
-        if lane.value.block > opener.index:
-            return False
-    return True
+    return all(lane.value.block <= opener.index for lane in lanes)
 
 
 def _count_uses(lanes: list[Lane]) -> None:

@@ -80,7 +80,11 @@ class Body:
             self.lines.add("workgroupBarrier();")
         if barrier.orders_uavs:
             self.lines.add("storageBarrier();")
-            if any(slot.kind == "storage-texture" for slot in self._printer.layout.slots):
+            if any(
+                slot.kind == "storage-texture"
+                and slot.entry["storageTexture"]["access"] == "read-write"
+                for slot in self._printer.layout.slots
+            ):
                 self.lines.add("textureBarrier();")
 
     def _terminate(self, block: Block, value: Value) -> None:
