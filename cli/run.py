@@ -180,9 +180,7 @@ def _load(files: list[tuple[str, str]], shapes: dict[str, Shape]) -> dict[str, A
 def _default_samplers(reflections: list[dxbc2wgsl.Reflection]) -> dict[str, Any]:
     """Under the least specific key, so that any other spelling of the user's comes first."""
     return {
-        f"{binding.register}.space{binding.space}".removesuffix(".space0"): (
-            {} if binding.layout["sampler"].get("type") == "non-filtering" else DEFAULT_SAMPLER
-        )
+        f"{binding.register}.space{binding.space}".removesuffix(".space0"): DEFAULT_SAMPLER
         for reflection in reflections
         for binding in reflection.bindings
         if binding.kind == "sampler"

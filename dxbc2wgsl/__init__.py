@@ -12,6 +12,7 @@ from dxbc2wgsl.errors import (
     UnsupportedError,
     ValidationError,
 )
+from dxbc2wgsl.gpu.validation import validate
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.reflection import Attribute, Binding, HostNote, HostValue, Member, Reflection
 from dxbc2wgsl.shader import LinkedPair, Shader, SourceLocation, bind_group_layouts

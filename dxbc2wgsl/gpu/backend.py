@@ -64,6 +64,8 @@ class Backend(ABC):
         instances: int = 1,
         first_vertex: int = 0,
         first_instance: int = 0,
+        layer: Sequence[int] = (0, 0),
+        viewport: Sequence[int] = (0, 0),
         blend: Mapping[str, Mapping[str, str]] | None = None,
         options: Options | None = None,
     ) -> dict[str, Any]:
@@ -82,8 +84,13 @@ class Backend(ABC):
             sample_count=options.sample_count or attachments.samples,
         )
         blobs = {"fragment": pixel} if vertex is None else {"vertex": vertex, "fragment": pixel}
-        bases = {"base-vertex": counts[2], "base-instance": counts[3]}
-        shaders, binder, step = self._prepare(blobs, resources or {}, options, bases, counts)
+        values = {
+            "base-vertex": counts[2:3],
+            "base-instance": counts[3:],
+            "render-target-index": _counts("layer", layer, 2, 2048),
+            "viewport-index": _counts("viewport", viewport, 2, 16),
+        }
+        shaders, binder, step = self._prepare(blobs, resources or {}, options, values, counts)
         plan = binder.plan
         if vertex is None:
             step.counts = (3, counts[1])
@@ -100,14 +107,14 @@ class Backend(ABC):
         blobs: dict[str, bytes],
         resources: Mapping[str, Any],
         options: Options,
-        bases: dict[str, int],
+        draw_values: dict[str, tuple[int, ...]],
         counts: tuple[int, ...],
     ) -> tuple[list[Shader], Binder, Pass]:
         compiled, options = compile_for(blobs, resources, options, self.capabilities)
         self._check_adapter(compiled)
         shaders = pipelines.shaders_of(compiled)
         pipeline = pipelines.describe(compiled)
-        binder = Binder(resources, options, bases)
+        binder = Binder(resources, options, draw_values)
         groups = binder.groups([shader.reflection for shader in shaders], len(pipeline["groups"]))
         return shaders, binder, Pass(pipeline, groups, counts)
 

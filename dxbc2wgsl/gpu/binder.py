@@ -1,7 +1,7 @@
 """Puts the caller's resources into a plan, as a shader's reflection asks."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Final
 
@@ -42,13 +42,24 @@ def _padded(array: Array, multiple: int, least: int = 0) -> bytes:
     return data + bytes(-len(data) % multiple)
 
 
+def _layout_values(reflection: Reflection, binding: Binding, kind: str, name: str) -> set[str]:
+    """One field of the layout, over all the bindings of this one's register."""
+    return {
+        other.layout[kind][name]
+        for other in reflection.bindings
+        if (other.register, other.space) == (binding.register, binding.space)
+    }
+
+
 class Binder:
-    def __init__(self, resources: Resources, options: Options, bases: Mapping[str, int]) -> None:
+    def __init__(
+        self, resources: Resources, options: Options, draw_values: Mapping[str, Sequence[int]]
+    ) -> None:
         self.plan = Plan()
         self.outputs: dict[str, Output] = {}
         self._resources = resources
         self._options = options
-        self._bases = bases  # by HostValue.kind
+        self._draw_values = draw_values  # by HostValue.kind
         self._made: dict[tuple[object, ...], int] = {}
 
     def groups(self, reflections: list[Reflection], count: int) -> list[list[Descriptor]]:
@@ -81,7 +92,7 @@ class Binder:
             return {"sampler": self._sampler(key, keys, binding, reflection)}
         if binding.kind in ("texture", "storage-texture"):
             layout = binding.layout.get("texture") or binding.layout["storageTexture"]
-            view = {"texture": self._texture(key, keys, binding)}
+            view = {"texture": self._texture(key, keys, binding, reflection)}
             mips = {"mipLevelCount": 1} if binding.kind == "storage-texture" else {}
             return {"view": view | mips | {"dimension": layout.get("viewDimension", "2d")}}
         data = self._buffer_contents(key, binding)
@@ -118,7 +129,7 @@ class Binder:
         assert binding.dimension
         return as_mips(key, self._resources[key], binding.dimension)
 
-    def _texture(self, key: str, keys: list[str], binding: Binding) -> int:
+    def _texture(self, key: str, keys: list[str], binding: Binding, reflection: Reflection) -> int:
         mips = self._mips(key, binding)
         if binding.layer is not None:
             if binding.layer >= len(mips[0]):
@@ -127,10 +138,10 @@ class Binder:
             mips = [mips[0][binding.layer : binding.layer + 1]]
         if binding.kind == "texture":
             usage = plan.TEXTURE_SAMPLED
-            depth = is_listed(self._options.depth_textures, keys)
-            named = binding.format or look_up(self._options.formats, keys)
+            compared = "depth" in _layout_values(reflection, binding, "texture", "sampleType")
+            depth = compared or is_listed(self._options.depth_textures, keys)
             sample_type = binding.layout["texture"].get("sampleType", "float")
-            mips, format = formats.as_sampled(key, mips, sample_type, named, depth)
+            mips, format = formats.as_sampled(key, mips, sample_type, binding.format, depth)
         else:
             usage, format = plan.TEXTURE_STORAGE, binding.layout["storageTexture"]["format"]
         dimension = "3d" if binding.dimension == "3d" else "2d"
@@ -145,13 +156,8 @@ class Binder:
         self, key: str, keys: list[str], binding: Binding, reflection: Reflection
     ) -> Descriptor:
         given = samplers.as_sampler(key, self._resources[key])
-        types = {
-            other.layout["sampler"].get("type", "filtering")
-            for other in reflection.bindings
-            if (other.register, other.space) == (binding.register, binding.space)
-        }
-        sampler_type = binding.layout["sampler"].get("type", "filtering")
-        fitted = samplers.fit(key, given, sampler_type, types)
+        types = _layout_values(reflection, binding, "sampler", "type")
+        fitted = samplers.fit(key, given, binding.layout["sampler"]["type"], types)
         return samplers.descriptor(key, fitted, look_up(self._options.samplers, keys))
 
     def _host_values(self, reflection: Reflection, binding: Binding) -> int:
@@ -165,7 +171,7 @@ class Binder:
 
     def _host_value(self, reflection: Reflection, value: HostValue) -> list[int]:
         if value.register is None:
-            return [self._bases[value.kind]]
+            return list(self._draw_values[value.kind])
         if value.kind == "class-instance":
             return self._class_instance(reflection.stage, value.register, value.words)
         binding = next(

@@ -38,7 +38,7 @@ async function errorOf(device, work) {
   return errors.find(Boolean)?.message;
 }
 
-async function check(device, { groups, ...descriptor }) {
+async function check({ device, lacking }, { groups, ...descriptor }) {
   for (const stage of ["compute", "vertex", "fragment"].filter((name) => name in descriptor)) {
     const { code, ...state } = descriptor[stage];
     const message = await errorOf(device, () => {
@@ -46,6 +46,7 @@ async function check(device, { groups, ...descriptor }) {
     });
     if (message !== undefined) return { status: "rejected", stage, message };
   }
+  if (lacking) return { status: "limited", message: `${lacking}. Tint accepted the code` };
   const message = await errorOf(device, () => {
     const bindGroupLayouts = groups.map((group) => device.createBindGroupLayout(group));
     descriptor.layout = device.createPipelineLayout({ bindGroupLayouts });
@@ -65,16 +66,18 @@ async function answer({ pipeline, features, limits }) {
   if (!devices.has(key)) {
     const adapter = await gpu.requestAdapter();
     if (!adapter) return { status: "unavailable", message: "it has no null adapter" };
-    const message = shortfall(adapter, features, limits);
-    if (message) return { status: "limited", message };
+    const absent = shortfall(adapter, features, {});
+    if (absent) return { status: "limited", message: absent };
+    // The null adapter has only the default limits, which stop a pipeline but not a module.
+    const lacking = shortfall(adapter, [], limits);
     if (devices.size === KEPT_DEVICES) {
-      const [[oldest, device]] = devices;
+      const [[oldest, { device }]] = devices;
       device.destroy();
       devices.delete(oldest);
     }
     const device = await adapter.requestDevice({
       requiredFeatures: features,
-      requiredLimits: limits,
+      requiredLimits: lacking ? {} : limits,
     });
     // A lost device reports no errors, so it would pass every shader.
     device.lost.then(({ reason, message }) => {
@@ -82,7 +85,7 @@ async function answer({ pipeline, features, limits }) {
       console.error(message);
       process.exit(1);
     });
-    devices.set(key, device);
+    devices.set(key, { device, lacking });
   }
   return check(devices.get(key), pipeline);
 }

@@ -146,8 +146,7 @@ class _Implied:
         key, keys = find(self.resources, stage, binding), keys_of(stage, binding)
         value = self.resources[key]
         if binding.kind == "sampler":
-            if state := samplers.emulated_state(samplers.as_sampler(key, value)):
-                self._imply("samplers", keys, state)
+            self._imply("samplers", keys, samplers.shader_state(samplers.as_sampler(key, value)))
         elif binding.kind == "constant-buffer":
             # Direct3D lets an index run past the declared rows, into the rest of the buffer.
             size = min(as_array(key, value).nbytes, _LARGEST_CONSTANT_BUFFER)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dxbc2wgsl.errors import RunError
 from dxbc2wgsl.gpu.plan import Capabilities
+from dxbc2wgsl.ir.formats import find_format
 
 Array = NDArray[Any]
 
@@ -23,6 +24,10 @@ _READINGS: Final = {
     "int8": {"f32": "snorm", "i32": "sint"},
 }
 _SCALAR_NAMES: Final = {"f32": "floats", "u32": "unsigned integers", "i32": "signed integers"}
+# Those that only a sampler decodes, and that can be copied texel by texel.
+_OPAQUE_TEXEL_BYTES: Final = {"depth16unorm": 2} | dict.fromkeys(
+    ("depth32float", "rgba8unorm-srgb", "bgra8unorm-srgb", "rgb9e5ufloat"), 4
+)
 DEPTH_FORMATS: Final = {"float32": "depth32float", "uint16": "depth16unorm"}
 
 
@@ -71,14 +76,18 @@ def to_float32(array: Array) -> Array:
 
 def is_filterable(array: Array, offered: Capabilities) -> bool:
     """False only for what is bound as float32, on an adapter that cannot filter it."""
-    return array.dtype != np.float32 or "float32-filterable" in offered.features
+    return (
+        array.dtype.name not in ("float32", "uint16", "int16")
+        or "float32-filterable" in offered.features
+    )
 
 
 def texel_bytes(format: str) -> int:
-    plain = re.fullmatch(r"([rgba]+)(8|16|32)[a-z]+(-srgb)?", format)
-    if plain:
-        return len(plain[1]) * int(plain[2]) // 8
-    return 2 if format == "depth16unorm" else 4  # the packed formats fill one word
+    found = find_format(format)
+    size = _OPAQUE_TEXEL_BYTES.get(format) or (found.bytes if found else 0)
+    if not size:
+        raise RunError("wrong-resource", f"an array cannot hold the texels of {format}")
+    return size
 
 
 def check_texel_size(key: str, array: Array, format: str) -> None:

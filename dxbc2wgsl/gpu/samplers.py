@@ -52,19 +52,14 @@ def as_sampler(key: str, value: object) -> Mapping[str, Any]:
     return value
 
 
-def filters(sampler: Mapping[str, Any]) -> bool:
-    return "linear" in map(sampler.get, ("mag_filter", "min_filter", "mipmap_filter"))
-
-
-def emulated_state(sampler: Mapping[str, Any]) -> SamplerState | None:
+def shader_state(sampler: Mapping[str, Any]) -> SamplerState:
     modes = [mode if mode in _EMULATED_MODES else "native" for mode in map(sampler.get, _AXES)]
-    if set(modes) == {"native"} and not sampler.get("lod_bias"):
-        return None
     return SamplerState(
         address=tuple(modes),
         border_color=sampler.get("border_color", SamplerState().border_color),
         lod_bias=sampler.get("lod_bias", 0.0),
         filter=sampler.get("mag_filter", "nearest"),
+        compare=sampler.get("compare"),
     )
 
 
@@ -83,15 +78,15 @@ def descriptor(key: str, sampler: Mapping[str, Any], state: SamplerState | None)
 def fit(key: str, sampler: Mapping[str, Any], type_: str, types: set[str]) -> Mapping[str, Any]:
     """The sampler for a binding of `type_`, where `types` are those of its register's bindings."""
     compares = sampler.get("compare") is not None
-    if compares != ("comparison" in types):
-        wanted = "is not a comparison sampler, so it takes no" if compares else "needs a"
-        raise RunError("wrong-resource", f"the sampler {key} {wanted} `compare` function")
+    if "comparison" in types and not compares:
+        raise RunError("wrong-resource", f"the sampler {key} needs a `compare` function")
+    if compares and types == {"filtering"}:
+        message = f"{key} is not a comparison sampler, so it takes no `compare` function"
+        raise RunError("wrong-resource", message)
     if type_ == "comparison":
         return sampler
     fitted = {**sampler, "compare": None}
-    if type_ == "non-filtering" and filters(sampler):
-        if types == {"non-filtering"}:
-            message = f"the sampler {key} is used with an unfilterable texture, so cannot be linear"
-            raise RunError("wrong-resource", message)
+    if type_ == "non-filtering":  # the shader does any filtering
         fitted |= dict.fromkeys(("mag_filter", "min_filter", "mipmap_filter"), "nearest")
+        fitted["max_anisotropy"] = 1
     return fitted

@@ -70,7 +70,7 @@ def _failure(name: str, reply: Descriptor, subject: Shader | LinkedPair) -> Vali
         case "unavailable":
             return ValidationError("no-validator", message)
         case "limited":
-            message = f"{name} cannot judge this shader, because its adapter lacks {message}"
+            message = f"{name} cannot make this pipeline, because its adapter lacks {message}"
             return ValidationError("adapter-too-limited", message)
         case "lost":
             return ValidationError("validator-crashed", f"{name} lost its device: {message}")

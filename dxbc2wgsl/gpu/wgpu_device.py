@@ -9,30 +9,11 @@ from typing import Any, Final
 import wgpu
 
 from dxbc2wgsl.gpu.plan import Capabilities, Descriptor
+from dxbc2wgsl.layout.requirements import DEFAULT_LIMITS
+from dxbc2wgsl.option_checks import FEATURES
 
 # wgpu grants the adapter's value for each limit that a request leaves out.
-_DEFAULT_LIMITS: Final = {
-    "maxBindGroups": 4,
-    "maxBindingsPerBindGroup": 1000,
-    "maxSampledTexturesPerShaderStage": 16,
-    "maxSamplersPerShaderStage": 16,
-    "maxStorageBuffersPerShaderStage": 8,
-    "maxStorageTexturesPerShaderStage": 4,
-    "maxUniformBuffersPerShaderStage": 12,
-    "maxUniformBufferBindingSize": 65536,
-    "maxStorageBufferBindingSize": 134217728,
-    "maxVertexBuffers": 8,
-    "maxVertexAttributes": 16,
-    "maxVertexBufferArrayStride": 2048,
-    "maxInterStageShaderVariables": 16,
-    "maxColorAttachments": 8,
-    "maxColorAttachmentBytesPerSample": 32,
-    "maxComputeWorkgroupStorageSize": 16384,
-    "maxComputeInvocationsPerWorkgroup": 256,
-    "maxComputeWorkgroupSizeX": 256,
-    "maxComputeWorkgroupSizeY": 256,
-    "maxComputeWorkgroupSizeZ": 64,
-}
+_DEFAULT_LIMITS: Final = DEFAULT_LIMITS | {"maxColorAttachmentBytesPerSample": 32}
 _NO_ADAPTER: Final = (
     "wgpu found no GPU adapter. Install a Vulkan, Metal or Direct3D 12 driver; on Debian and "
     "Ubuntu, the package mesa-vulkan-drivers has one that needs no GPU"
@@ -84,7 +65,7 @@ def adapter() -> Any:
 
 @functools.cache
 def capabilities() -> Capabilities:
-    features = frozenset(adapter().features) & frozenset(wgpu.FeatureName)
+    features = frozenset(adapter().features) & frozenset(FEATURES)
     limits = {name: adapter().limits[_kebab_case(name)] for name in _DEFAULT_LIMITS}
     return Capabilities(features, limits)
 

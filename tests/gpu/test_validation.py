@@ -81,11 +81,17 @@ def test_the_pipeline_uses_the_reported_layout_and_no_automatic_one(validator, n
     assert "rejected the pipeline" in error.message
 
 
-@each_validator
-def test_limits_are_the_defaults_unless_reported(validator):
+def test_limits_are_the_defaults_unless_reported():
     shader = translate(assemble("cs_5_0\ndcl_thread_group 512, 1, 1\nret"))
-    validate(shader, validator)
-    assert failure(altered(shader, limits={}), validator).code == "invalid-shader"
+    validate(shader, "wgpu")
+    for validator in ("wgpu", "dawn"):
+        assert failure(altered(shader, limits={}), validator).code == "invalid-shader"
+
+
+def test_dawn_judges_the_code_of_a_shader_that_is_past_its_limits():
+    shader = translate(assemble("cs_5_0\ndcl_thread_group 512, 1, 1\nret"))
+    assert failure(shader, "dawn").code == "adapter-too-limited"
+    assert failure(altered(shader, shader.wgsl + "oops"), "dawn").code == "invalid-shader"
 
 
 @each_validator
