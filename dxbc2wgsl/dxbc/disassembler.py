@@ -1,5 +1,6 @@
 """A Program as text, line for line what `fxc -dumpbin` prints below its comments."""
 
+import re
 import struct
 from typing import Final
 
@@ -12,6 +13,7 @@ from dxbc2wgsl.dxbc.opcodes import Opcode
 from dxbc2wgsl.dxbc.operand_text import format_literal, format_operand
 from dxbc2wgsl.dxbc.operands import OperandReader
 from dxbc2wgsl.dxbc.program import Instruction, Program
+from dxbc2wgsl.dxbc.registers import REGISTERS
 from dxbc2wgsl.dxbc.spelling import spell
 from dxbc2wgsl.errors import Error
 
@@ -21,9 +23,7 @@ _DEEPEST_INDENT: Final = 64  # keeps the text linear in the size of the shader
 _SHADER_MESSAGE: Final = 4
 _ERROR_MESSAGE: Final = 0x00200103
 _CONVERTING: Final = (opcodes.ARITHMETIC, opcodes.MOVE, opcodes.DOUBLE, opcodes.EVALUATE)
-_FLOATS_SHOWN_AS_BITS: Final = tuple(
-    ["lod", "deriv_rtx_", "deriv_rty_", "gather4_po", "rcp", "eval", "dfma", "drcp", "dtoi", "dtou"]
-)
+_FLOATS_SHOWN_AS_BITS: Final = re.compile("lod|deriv_rt._|gather4_po|rcp|eval|dfma|drcp|dto[iu]")
 
 
 def disassemble(program: Program) -> str:
@@ -68,7 +68,7 @@ def _literal_style(opcode: Opcode) -> int:
     if opcode.family == opcodes.MOVE or opcode.name.startswith("store"):
         return text.AS_GUESSED
     reads_floats = "f" in opcode.sources or "d" in opcode.sources or opcode.name == "ftod"
-    if reads_floats and not opcode.name.startswith(_FLOATS_SHOWN_AS_BITS):
+    if reads_floats and not _FLOATS_SHOWN_AS_BITS.match(opcode.name):
         return text.AS_FLOAT
     return text.AS_INTEGER
 
@@ -163,7 +163,7 @@ def _binding(declaration: Instruction, ranged: bool) -> str:
     """The declaration of a resource, a sampler, groupshared memory or a stream."""
     name, token = declaration.opcode.name, declaration.token
     operand = declaration.operands[0]
-    prefix = text.REGISTERS[operand.kind].prefix
+    prefix = REGISTERS[operand.kind].prefix
     words = list(declaration.words)
     space = []
     if ranged and len(operand.indices) == 3:

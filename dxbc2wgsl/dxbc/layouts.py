@@ -11,7 +11,6 @@ from construct import (
     Array,
     Bytes,
     Const,
-    Construct,
     GreedyBytes,
     If,
     Int8ul,
@@ -36,7 +35,7 @@ CHUNK = Struct("tag" / Bytes(4), "payload" / Prefixed(Int32ul, GreedyBytes))
 SIGNATURE_HEADER = Struct("count" / Int32ul, "elements_offset" / Int32ul)
 
 
-def signature_element(tag: bytes) -> "Construct[object, object]":
+def signature_element(tag: bytes) -> Struct:
     has_precision = tag in (b"ISG1", b"OSG1", b"PSG1")
     return Struct(
         "stream" / If(has_precision or tag == b"OSG5", Int32ul),

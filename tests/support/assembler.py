@@ -50,7 +50,7 @@ def assemble(text, chunks=()):
                 signatures.declare(words, semantic)
                 code.append(pack(words))
             else:
-                code.append(_instruction(line))
+                code.append(instruction(line))
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise ValueError(f"cannot assemble `{line}`") from error
     body = b"".join(code)
@@ -76,7 +76,8 @@ def _return_types(text):
     return sum(spelling.RETURN_TYPES.index(name.strip()) << 4 * at for at, name in enumerate(names))
 
 
-def _instruction(line):
+def instruction(line):
+    """The tokens of one line that is not a declaration."""
     mnemonic, _, rest = line.partition(" ")
     if mnemonic in ("printf", "errorf"):
         return _message(mnemonic, rest)
@@ -173,7 +174,7 @@ def _stage_register(name, rest):
     if name == "dcl_indexrange":
         register, count = rest.rsplit(maxsplit=1)
         return 0, [*_operand_words(register.rstrip(","), True), int(count)]
-    mode, register = re.fullmatch(r"(?:([a-z ]+) )?([vo].*)", rest).groups()
+    mode, register = re.fullmatch(r"(?:([a-z ]+) )?([^ ]+(?: {.*})?(?:,.*)?)", rest).groups()
     register, *values = split_operands(register)
     words = _operand_words(register, True) + [spelling.SYSTEM_VALUES.index(v) for v in values]
     return spelling.INTERPOLATIONS.index(mode) if mode else 0, words
