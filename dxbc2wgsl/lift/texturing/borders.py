@@ -88,7 +88,14 @@ def _border(builder: Builder, lookup: Lookup, state: SamplerState) -> list[Lane]
     """What a texel outside gives: the colour as the format would hold it, or its comparison."""
     color = [float(channel) for channel in state.border_color]
     format = named_format(builder.function, lookup.texture)
-    if format is not None:
+    if format is None:
+        builder.function.diagnostics.warn(
+            "guessed-format",
+            f"the format of {title(lookup.texture)} is taken to hold the border colour as it is, "
+            f"or to be unorm if compared. Set the formats option for {option_key(lookup.texture)}",
+            builder.instruction,
+        )
+    else:
         if format.reading in _RANGES and not format.name.startswith("depth32"):
             color = [max(_RANGES[format.reading], min(channel, 1.0)) for channel in color]
         color[format.channels :] = [0.0, 0.0, 0.0, 1.0][format.channels :]
