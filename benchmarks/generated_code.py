@@ -5,6 +5,7 @@ python benchmarks/generated_code.py [--small] [WORKLOAD...]
 
 import argparse
 import statistics
+import time
 from pathlib import Path
 
 from cases import CASES
@@ -25,13 +26,16 @@ def sources(name: str, case: Case) -> dict[str, str]:
     return found
 
 
-def measure(runner: Runner, texts: dict[str, str], rounds: int, repeats: int) -> dict[str, float]:
+def measure(runner: Runner, texts: dict[str, str], quick: bool) -> dict[str, float]:
     """Each version's median time. They take turns, so a change of clock speed affects all alike."""
     compiled = {version: runner.compile(text) for version, text in texts.items()}
     for version, each in compiled.items():
         runner.check(each, version)
-    times = [[runner.time(each, repeats) for each in compiled.values()] for _ in range(2 * rounds)]
-    del times[:rounds]  # an idle GPU takes a while to reach its full clock speed
+    warm_up, rounds, repeats = (0, 1, 1) if quick else (2, 21, 10)
+    warm = time.monotonic() + warm_up
+    while time.monotonic() < warm:  # an idle GPU takes a while to reach its full clock speed
+        runner.time(compiled["twin"], repeats)
+    times = [[runner.time(each, repeats) for each in compiled.values()] for _ in range(rounds)]
     return dict(zip(compiled, map(statistics.median, zip(*times, strict=True)), strict=True))
 
 
@@ -49,8 +53,7 @@ def main() -> None:
     ratios = []
     for name in arguments.names or CASES:
         case = CASES[name](not arguments.small)
-        rounds, repeats = (1, 1) if arguments.small else (21, 10)
-        times = measure(Runner(device, case), sources(name, case), rounds, repeats)
+        times = measure(Runner(device, case), sources(name, case), arguments.small)
         guarded, bare = times["guards"] / times["twin"], times["no guards"] / times["twin"]
         print(f"{name:16}{times['twin'] / 1000:16.1f}{guarded:10.3f}{bare:12.3f}", flush=True)
         ratios.append((guarded, bare))

@@ -45,7 +45,8 @@ float3 reflected(float3 albedo, float metal, float roughness, float3 n, float3 v
     float grazing = 1 - saturate(dot(v, h));
     float squared = grazing * grazing;
     float3 fresnel = lerp(lerp(0.04, albedo, metal), 1, squared * squared * grazing);
-    return ((1 - fresnel) * (1 - metal) * albedo / PI + fresnel * distribution * visibility) * nl;
+    float3 diffuse = (1 - fresnel) * ((1 - metal) / PI) * albedo;
+    return (diffuse + fresnel * (distribution * visibility)) * nl;
 }
 
 float sunlight(float3 world)
