@@ -1,0 +1,131 @@
+"""Views of a shader for people to read. Their form may change between releases."""
+
+from typing import Final, Literal
+
+from dxbc2wgsl import option_checks as check
+from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.dxbc import opcodes
+from dxbc2wgsl.dxbc.disassembler import disassemble, format_instruction
+from dxbc2wgsl.dxbc.operand_text import components
+from dxbc2wgsl.dxbc.program import Program, SignatureElement, Variable
+from dxbc2wgsl.dxbc.reader import read_program
+from dxbc2wgsl.dxbc.spelling import STAGES, spell
+from dxbc2wgsl.ir.printer import format_function, format_graph
+from dxbc2wgsl.lift.lifter import lift
+from dxbc2wgsl.options import Options
+
+_STAGE_NAMES: Final = ["pixel", "vertex", "geometry", "hull", "domain", "compute"]
+_COMPONENT_TYPES: Final = ["unknown", "uint", "int", "float"]
+_NO_REGISTER: Final = 0xFFFFFFFF
+# By D3D_SHADER_INPUT_TYPE: the register class, and what it is.
+_RESOURCE_KINDS: Final = [
+    ("b", "constant buffer"),
+    ("t", "texture buffer"),
+    ("t", "texture or typed buffer"),
+    ("s", "sampler"),
+    ("u", "typed UAV"),
+    ("t", "structured buffer"),
+    ("u", "structured UAV"),
+    ("t", "raw buffer"),
+    ("u", "raw UAV"),
+    ("u", "append buffer"),
+    ("u", "consume buffer"),
+    ("u", "structured UAV with counter"),
+]
+
+
+def inspect(
+    blob: bytes | bytearray | memoryview,
+    view: Literal["summary", "disassembly", "ir", "cfg"] = "summary",
+    after: str = "lift",
+) -> str:
+    """Describes one DXBC container. `after` is the last pass to run for "ir" and "cfg".
+
+    The summary and the disassembly work for every stage, and for shaders that do not translate.
+    """
+    check.one_of("view", view, ("summary", "disassembly", "ir", "cfg"))
+    steps = ["lift", *PASSES]
+    check.one_of("after", after, steps)
+    program = read_program(memoryview(blob).tobytes())
+    if view == "summary":
+        return _summary(program)
+    if view == "disassembly":
+        return disassemble(program)
+    function = lift(program, Options())
+    for name in steps[1 : steps.index(after) + 1]:
+        PASSES[name](function)
+    return format_function(function) if view == "ir" else format_graph(function)
+
+
+def _summary(program: Program) -> str:
+    declarations = [
+        each for each in program.instructions if each.opcode.family == opcodes.DECLARATION
+    ]
+    count = len(program.instructions) - len(declarations)
+    profile = f"{STAGES[program.stage]}_{program.major}_{program.minor}"
+    noun = "instruction" if count == 1 else "instructions"
+    lines = [f"{profile}: {_STAGE_NAMES[program.stage]} shader, {count:,} {noun}"]
+    sections = {
+        "Inputs": [_element(element) for element in program.inputs],
+        "Outputs": [_element(element) for element in program.outputs],
+        "Patch constants": [_element(element) for element in program.patch_constants],
+        "Resources": _resources(program),
+    }
+    for title, rows in sections.items():
+        lines += _table(title, rows)
+    for buffer in program.buffers:
+        rows = [_variable(variable) for variable in buffer.variables]
+        lines += _table(f"Variables of {_text(buffer.name)}", rows)
+    classes = sorted(program.table_classes.items())
+    lines += _table("Classes", [[f"ft{table}", _text(name)] for table, name in classes])
+    # Signatures have said all that inputs and outputs declare, and constants would fill pages.
+    shown = [
+        each
+        for each in declarations
+        if not each.opcode.destinations and each.opcode.name != "customdata"
+    ]
+    lines += _table("Declarations", [[format_instruction(each, program)] for each in shown])
+    lines += _table("Warnings", [[_text(str(warning))] for warning in program.warnings])
+    return "\n".join(lines) + "\n"
+
+
+def _element(element: SignatureElement) -> list[str]:
+    has_register = element.register != _NO_REGISTER
+    return [
+        f"{element.register}.{components(element.mask)}" if has_register else "-",
+        f"{_text(element.name)}{element.index}",
+        spell(_COMPONENT_TYPES, element.component_type),
+    ]
+
+
+def _resources(program: Program) -> list[list[str]]:
+    rows = []
+    for each in program.resources:
+        is_known = each.kind < len(_RESOURCE_KINDS)
+        letter, kind = _RESOURCE_KINDS[each.kind] if is_known else ("?", f"kind {each.kind}")
+        space = f".space{each.space}" if each.space else ""
+        extent = "" if each.count == 1 else f"[{each.count or ''}]"
+        rows.append([f"{letter}{each.register}{space}", _text(each.name) + extent, kind])
+    return rows
+
+
+def _variable(variable: Variable) -> list[str]:
+    extent = f"[{variable.type.elements}]" if variable.type.elements else ""
+    offset = "-" if variable.offset == _NO_REGISTER else str(variable.offset)
+    return [offset, _text(variable.name) + extent, _text(variable.type.name)]
+
+
+def _table(title: str, rows: list[list[str]]) -> list[str]:
+    if not rows:
+        return []
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "",
+        f"{title}:",
+        *["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows],
+    ]
+
+
+def _text(name: str) -> str:
+    """A name from the blob must not start a line of its own, or steer a terminal."""
+    return name if name.isprintable() else repr(name)
