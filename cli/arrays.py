@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from dxbc2wgsl import RunError
 
@@ -21,7 +21,7 @@ def load(path: Path) -> Any:
         if suffix == ".png":
             return _pixels(Image.open(io.BytesIO(data), formats=["PNG"]))
         return json.loads(data) if suffix == ".json" else data
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise RunError("bad-array-file", f"{path} is not a PNG") from None
     except Exception as error:  # these three parsers raise a dozen kinds between them
         raise RunError("bad-array-file", f"cannot read {path} as {suffix}: {error}") from None

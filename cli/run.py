@@ -12,7 +12,7 @@ import dxbc2wgsl
 
 from .common import FILE, printable, read_one_shader, say
 from .files import write_files
-from .flags import OptionFlags, option_flags
+from .flags import Decorator, OptionFlags, option_flags
 
 Shape = tuple[str, tuple[int, ...]]
 
@@ -55,7 +55,7 @@ def _shapes(context: click.Context, parameter: click.Parameter, texts: tuple[str
     return shapes
 
 
-def _repeated(*names: str, metavar: str, help: str, **more: Any) -> Any:
+def _repeated(*names: str, metavar: str, help: str, **more: Any) -> Decorator:
     return click.option(
         *names, metavar=metavar, multiple=True, help=help, **{"callback": _pairs, **more}
     )
@@ -64,6 +64,9 @@ def _repeated(*names: str, metavar: str, help: str, **more: Any) -> Any:
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(f"warning: {record.getMessage()}")
+
+
+WARNINGS = _Warnings()
 
 
 @click.command()
@@ -133,7 +136,7 @@ def run(
 
     vertices = _load(attributes, {key: shapes.pop(key) for key, _ in attributes if key in shapes})
     resources = _default_samplers(reflections) | _load(inputs, shapes)
-    logging.getLogger("dxbc2wgsl.gpu").addHandler(_Warnings())
+    logging.getLogger("dxbc2wgsl.gpu").addHandler(WARNINGS)
     if stage == "compute":
         results = gpu.dispatch(blobs[0], resources, (*(groups or ()), 1, 1, 1)[:3], options=options)
     else:

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from dxbc2wgsl.shader import LinkedPair, Shader
 def _counts(name: str, values: Sequence[int], length: int, most: int) -> tuple[int, ...]:
     given = np.array(values, object)
     if given.shape != (length,) or not all(
-        isinstance(n, Integral) and 0 <= n <= most for n in given
+        isinstance(n, int | np.integer) and 0 <= n <= most for n in given
     ):
         message = f"{name} should be {length} whole numbers from 0 to {most}, not {values}"
         raise RunError("wrong-resource", message)

@@ -86,7 +86,8 @@ class Targets:
     ) -> None:
         written = {output.location: output.type for output in fragment.outputs}
         given = [int(key[1]) for key in self._images if key != "depth"]
-        states = step.pipeline["fragment"]["targets"] = []
+        states: list[Descriptor] = []
+        step.pipeline["fragment"]["targets"] = states
         for slot in range(max([*given, *written], default=-1) + 1):
             key = f"o{slot}"
             image, format = self._color(key, written.get(slot))

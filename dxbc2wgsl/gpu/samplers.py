@@ -53,7 +53,8 @@ def as_sampler(key: str, value: object) -> Mapping[str, Any]:
 
 
 def shader_state(sampler: Mapping[str, Any]) -> SamplerState:
-    modes = [mode if mode in _EMULATED_MODES else "native" for mode in map(sampler.get, _AXES)]
+    given = map(sampler.get, _AXES)
+    modes: list[Any] = [mode if mode in _EMULATED_MODES else "native" for mode in given]
     return SamplerState(
         address=tuple(modes),
         border_color=sampler.get("border_color", SamplerState().border_color),

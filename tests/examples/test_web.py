@@ -17,6 +17,8 @@ from tests.support.browser import Browser
 from tests.support.fixtures import FOLDER
 
 BACKGROUND = (20, 22, 28)
+# Without these, headless Chromium loses the device when it presents to a canvas.
+CANVAS_FLAGS = ("--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader")
 
 
 @pytest.fixture
@@ -40,7 +42,7 @@ def picture_of(url):
         assert state.get_attribute("data-state") == "drawn", page.inner_text("#status")
         return page.locator("canvas").screenshot()
 
-    browser = Browser()
+    browser = Browser(*CANVAS_FLAGS)
     try:
         return browser.with_page(visit)
     finally:

@@ -14,6 +14,7 @@ SCALE = "scale.dxbc -i Parameters=b0.bin -i t0=values.npy --shape u0=float32,128
 TINT = "-i Material=material.npy -i albedo=picture.png"
 RAMP = """
     ps_5_0
+    dcl_globalFlags refactoringAllowed
     dcl_input_ps linear v1.xy
     dcl_output o0.xyzw
     mad o0.xyzw, v1.xyxx, l(1.0, 1.0, 9.0, 0.0), l(0.0, 0.0, -9.0, 7.0)

@@ -28,16 +28,16 @@ def executable():
 
 
 class Browser(Backend):
-    def __init__(self):
+    def __init__(self, *flags):
         # Playwright keeps an event loop running in its thread, which would break tests that
         # need their own.
         self._thread = ThreadPoolExecutor(1)
         self._page = None
-        self._thread.submit(self._launch).result()
+        self._thread.submit(self._launch, [*FLAGS, *flags]).result()
 
-    def _launch(self):
+    def _launch(self, flags):
         self._playwright = sync_playwright().start()
-        self._browser = self._playwright.chromium.launch(executable_path=executable(), args=FLAGS)
+        self._browser = self._playwright.chromium.launch(executable_path=executable(), args=flags)
 
     def close(self):
         self._thread.submit(self._browser.close).result()
