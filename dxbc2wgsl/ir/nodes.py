@@ -50,6 +50,7 @@ class Value:
         # Its name or, if inlined, its expression.
         self.text = ""
         self.precedence = 0
+        self.float_text = ""  # the name of its bits as f32, if many uses want them so
 
 
 class Lane:

@@ -18,10 +18,15 @@ _DOT_MASKS: Final = {ops.of_opcode(f"dp{width}"): (1 << width) - 1 for width in 
 _INTEGER_SUBTRACT: Final = Operation(
     "imsub", ops.ADD.result, [*ops.ADD.sources, ops.ADD.sources[0]], "{0} * {1} - {2}"
 )
+_MAD: Final = ops.of_opcode("mad")
+# With its sum first, a chain of them reads in order and needs no parentheses.
+_ACCUMULATE: Final = Operation("accumulate", F32, [F32, F32, F32], "{2} + {0} * {1}")
+_DEDUCT: Final = Operation("deduct", F32, [F32, F32, F32], "{2} - {0} * {1}")
+_RUNNING_SUMS: Final = {_MAD, _ACCUMULATE, ops.MERGE, ops.of_opcode("mul"), ops.of_opcode("add")}
 # Sums, and what each becomes when its last term is negative.
 _DIFFERENCES: Final = {
     ops.of_opcode("add"): Operation("sub", F32, [F32, F32], "{0} - {1}"),
-    ops.of_opcode("mad"): Operation("msub", F32, [F32, F32, F32], "{0} * {1} - {2}"),
+    _MAD: Operation("msub", F32, [F32, F32, F32], "{0} * {1} - {2}"),
     ops.ADD: ops.SUBTRACT,
     ops.of_opcode("imad"): _INTEGER_SUBTRACT,
 }
@@ -89,6 +94,9 @@ def _sum(
     first, last = operands[1], operands[-1]
     if len(operands) == 3 and first.modifier & ~last.modifier & dxbc.NEGATE:
         first, last = last, first
+    if op is _MAD and (first.modifier ^ operands[2].modifier) & ~last.modifier & dxbc.NEGATE:
+        factors = [_without_sign(builder, operand, mask) for operand in operands[1:3]]
+        return _compute(builder, _DEDUCT, [*factors, read(builder, last, mask, type)])
     sources = [read(builder, first, mask, type)]
     if len(operands) == 4:
         sources.append(read(builder, operands[2], mask, type))
@@ -97,8 +105,15 @@ def _sum(
     if modifier & dxbc.NEGATE or (not modifier and _is_negative(term)):
         op = difference
         modifier ^= dxbc.NEGATE
+    elif op is _MAD and term[0].value.op in _RUNNING_SUMS:
+        op = _ACCUMULATE
     sources.append(modify(builder, term, modifier, type) if modifier else term)
     return _compute(builder, op, sources)
+
+
+def _without_sign(builder: Builder, operand: Operand, mask: int) -> list[Lane]:
+    lanes = read_unmodified(builder, operand, mask)
+    return modify(builder, lanes, operand.modifier & ~dxbc.NEGATE, F32)
 
 
 def _is_negative(lanes: list[Lane]) -> bool:

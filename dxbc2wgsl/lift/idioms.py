@@ -37,6 +37,9 @@ def _compare_integers(builder: Builder, op: Operation, sources: Sources) -> list
     left, right = sources
     if right[0] is builder.zero and is_splat(right) and is_mask(left):
         return left if op is ops.NOT_EQUAL else _logic(builder, ops.NOT, [left])
+    if is_mask(left) and is_mask(right):
+        differs = _logic(builder, ops.XOR, sources)
+        return differs if op is ops.NOT_EQUAL else _logic(builder, ops.NOT, [differs])
     return compute(builder, op, sources)
 
 
@@ -66,8 +69,18 @@ def _bit_field(builder: Builder, op: Operation, sources: Sources) -> list[Lane]:
         return compute(builder, op, sources)
     offset = offsets[0].bits & 31
     width = min(widths[0].bits & 31, 32 - offset)
+    if len(sources) == 4 and offset + width == 32 and _is_below(sources[3], 1 << offset):
+        # FXC's spelling of an index times a power of two, plus a little.
+        shifted = compute(
+            builder, ops.SHIFT_LEFT, [sources[2], [builder.constant(offset)] * len(widths)]
+        )
+        return compute(builder, ops.ADD, [shifted, sources[3]])
     fixed = [[builder.constant(width)], [builder.constant(offset)]]
     return builder.emit(_BIT_FIELDS[op], fixed + sources[2:], len(widths))
+
+
+def _is_below(lanes: list[Lane], limit: int) -> bool:
+    return is_constant(lanes) and all(lane.bits < limit for lane in lanes)
 
 
 IDIOMS: Final[dict[Operation, Callable[[Builder, Operation, Sources], list[Lane]]]] = {

@@ -6,8 +6,8 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge
 
-# Operations in one expression. More would be hard to read, long before any compiler's limit.
-_HEAVIEST: Final = 5
+# Operations in one expression: far below any compiler's limit.
+_HEAVIEST: Final = 8
 
 
 def schedule(function: Function) -> None:

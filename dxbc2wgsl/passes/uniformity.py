@@ -105,7 +105,8 @@ def _control_dependences(blocks: list[Block]) -> Graph:
 
 def _thread_ids(function: Function) -> list[Node]:
     kinds = (dxbc.THREAD_ID, dxbc.THREAD_ID_IN_GROUP, dxbc.THREAD_INDEX_IN_GROUP)
-    return [lane.value for kind in kinds for lane in function.inputs.get(input_key(kind, 0), [])]
+    lanes = [lane for kind in kinds for lane in function.inputs.get(input_key(kind, 0), [])]
+    return [lane.value for lane in lanes if lane.value.op is not ops.CONSTANT]
 
 
 def _shared_reads(blocks: list[Block]) -> list[Node]:

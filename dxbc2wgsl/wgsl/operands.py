@@ -92,6 +92,9 @@ class Printer:
             return f"{type_name(type, count)}({scalar})"
         text = value.text
         precedence = value.precedence
+        held = value.type
+        if held != type and type == F32 and value.float_text:
+            text, held = value.float_text, F32
         if value.width > 1:
             code = 1
             for index in range(start, end):
@@ -99,7 +102,7 @@ class Printer:
             if code != _WHOLE[value.width]:
                 text = (text if precedence == ATOM else f"({text})") + _SWIZZLES[code]
                 precedence = ATOM
-        if value.type == type:
+        if held == type:
             return text if precedence <= limit else f"({text})"
         if type == BOOL and value.type != F32 and precedence > SUM:
             text = f"({text})"

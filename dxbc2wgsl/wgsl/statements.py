@@ -1,10 +1,12 @@
 """Writes the entry point's body, block by block."""
 
+from typing import Final
+
 from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Labels, Value
 from dxbc2wgsl.ir.template import LESS_THAN
-from dxbc2wgsl.ir.types import BOOL
+from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, type_name
 from dxbc2wgsl.layout.interface import Interface
 from dxbc2wgsl.wgsl.copies import declare_variables, edge_assignments
 from dxbc2wgsl.wgsl.expressions import integer_type, pattern_expression, special_expression
@@ -14,6 +16,9 @@ from dxbc2wgsl.wgsl.literals import literal
 from dxbc2wgsl.wgsl.memory import memory_expression, write_store
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.textures import texture_expression
+
+# A longer expression is easier to read on a line of its own.
+_LONGEST_INLINED: Final = 56
 
 
 class Body:
@@ -54,10 +59,13 @@ class Body:
             text = texture_expression(self._printer, value)
         else:
             text = memory_expression(self._printer, self.lines, value)
-        if value.is_inlined:
+        if value.is_inlined and len(text) <= _LONGEST_INLINED:
             value.text = text
         elif value.uses or value.op.effect != ops.WRITES:
             self.lines.define(value, text)
+            if value.uses > 2 and value.wanted & F32 and value.type & (I32 | U32):
+                cast = f"bitcast<{type_name(F32, value.width)}>({value.text})"
+                value.float_text = self.lines.let(cast)
         else:
             self.lines.add(text + ";")
 
