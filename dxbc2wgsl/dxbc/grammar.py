@@ -74,7 +74,9 @@ class Form:
         self.opcode = opcode
         self.is_declaration = opcode.family == opcodes.DECLARATION
         # fxc ends these with a word that it never sets.
-        self.has_spare_word = opcode.name == "samplepos" or opcode.name.endswith("_cl_s")
+        self.has_spare_word = opcode.name.startswith("sample") and opcode.name.endswith(
+            ("pos", "_s")
+        )
         self.slots = [_slot(opcode, letter, True) for letter in opcode.destinations]
         self.slots += [_slot(opcode, letter, False) for letter in opcode.sources]
         if opcode.name in _FIRST_SOURCE:

@@ -50,6 +50,11 @@ def test_a_declaration_too_long_for_its_token_has_a_length_word():
     assert decoded(f"dcl_function_table ft3 = {{{bodies}}}").words == [3, 200, *range(200)]
 
 
+def test_the_word_that_fxc_leaves_unset_may_hold_anything():
+    sample = decoded("sample_l_s r0.x, null, r0.x, t0.x, s0, r0.x, vCoverage")
+    assert len(sample.operands) == 6
+
+
 def test_the_pool_never_confuses_operands():
     """There are more of these than the pool has places, and some differ only in high bits."""
     numbers = [*range(0, 1 << 17, 7), 1 << 31]
