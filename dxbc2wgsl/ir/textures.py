@@ -127,7 +127,7 @@ LOAD_UAV: Final = Kind("textureLoad", LOADED, READS, TEXEL, [U32])
 STORE: Final = Kind("textureStore", STORED, WRITES, NOTHING, [U32, TEXEL])
 ATOMIC: Final = Kind("texture_atomic", UPDATED, WRITES, U32, [U32, U32, U32])  # value, expected
 
-SIZE: Final = Kind("textureDimensions", QUERIED, PURE, U32, [U32])  # the level is optional
+SIZE: Final = Kind("textureDimensions", QUERIED, PURE, U32, [])  # of level 0
 LAYERS: Final = Kind("textureNumLayers", QUERIED, PURE, U32, [])
 LEVELS: Final = Kind("textureNumLevels", QUERIED, PURE, U32, [])
 SAMPLES: Final = Kind("textureNumSamples", QUERIED, PURE, U32, [])

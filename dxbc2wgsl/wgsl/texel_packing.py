@@ -47,6 +47,21 @@ def pack(printer: Printer, format: Format, channels: str, name: str) -> tuple[st
     return fields, f"vec2u({low}, {high})" if high else low
 
 
+def fit_to_format(printer: Printer, format: Format, texel: str) -> str:
+    """For textureStore. Drivers may wrap an integer that is too large, and may round a half."""
+    if format.is_whole_words:
+        return texel
+    bits = format.bits + format.bits[:1] * (4 - format.channels)
+    if format.reading == "uint":
+        return f"min({texel}, {_vector(U32, [(1 << each) - 1 for each in bits])})"
+    if format.reading == "sint":
+        limit = 1 << bits[0] - 1
+        return f"clamp({texel}, vec4i({-limit}i), vec4i({limit - 1}i))"
+    if format.reading == "float" and printer.function.options.exact:
+        return f"{printer.helper('f16tof32', 4)}({printer.helper('f32tof16', 4)}({texel}))"
+    return texel
+
+
 def _fields(printer: Printer, format: Format, channels: str) -> str:
     count = format.channels
     reading = format.reading

@@ -18,9 +18,13 @@ def load_accessor(printer: Printer, texture: Texture, has_last: bool) -> str:
     layers = texture.layer_names
     arguments = [name, "i", "layer"] if dimension.is_array and not layers else [name, "i"]
     parameter = ""
-    tests = [f"any(i >= textureDimensions({name}{', level' if takes_level else ''}))"]
-    if takes_level:
-        tests.insert(0, f"level >= textureNumLevels({name})")
+    guards = printer.function.options.guards
+    size = f"textureDimensions({name})"
+    tests = []
+    if takes_level and guards:
+        size = f"{printer.helper('mip_size', dimension.size_axes)}({size}, level)"
+        tests.append(f"level >= textureNumLevels({name})")
+    tests.append(f"any(i >= {size})")
     if dimension.is_array:
         tests.append(f"layer >= {len(layers)}u" if layers else f"layer >= textureNumLayers({name})")
     if takes_level or dimension.is_multisampled:
@@ -29,7 +33,7 @@ def load_accessor(printer: Printer, texture: Texture, has_last: bool) -> str:
     elif not texture.is_uav:
         arguments.append("0")
     body = []
-    if printer.function.options.guards:
+    if guards:
         body.append(f"if {' || '.join(tests)} {{ return {missing_texel(texture)}; }}")
     for layer in range(1, len(layers)):
         body.append(f"if layer == {layer}u {{ return textureLoad({layers[layer]}, i, j); }}")

@@ -5,6 +5,7 @@ from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.textures import Sampler, TextureAccess, texture_access_of
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.texel_buffers import buffer_accessor, buffer_query
+from dxbc2wgsl.wgsl.texel_packing import fit_to_format
 from dxbc2wgsl.wgsl.texture_loads import load_accessor
 
 
@@ -14,9 +15,11 @@ def texture_expression(printer: Printer, value: Value) -> str:
     texture = access.texture
     kind = access.kind
     types = value.op.sources
-    arguments = ", ".join(
-        [printer.operand(lanes, types[at]) for at, lanes in enumerate(value.sources)]
-    )
+    sources = [printer.operand(lanes, types[at]) for at, lanes in enumerate(value.sources)]
+    if kind is textures.STORE and not texture.is_in_buffer:
+        assert texture.format is not None
+        sources[-1] = fit_to_format(printer, texture.format, sources[-1])
+    arguments = ", ".join(sources)
     if access.sampler is not None:
         return _lookup(access, access.sampler, arguments)
     if texture.is_in_buffer:

@@ -7,11 +7,12 @@ from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation, of_opcode
 from dxbc2wgsl.ir.textures import Kind, Texture, TextureAccess
-from dxbc2wgsl.ir.types import F32
+from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.simplify import compute
 
 _MIX: Final = Operation("mix", F32, [F32, F32, F32], "mix({0}, {1}, {2})")
+_MIP_SIZE: Final = Operation("mip_size", U32, [U32, U32], "$mip_size({0}, {1})")
 _LARGEST: Final = 3.4028234e38
 
 
@@ -39,13 +40,10 @@ def query(builder: Builder, kind: Kind, texture: Texture) -> list[Lane]:
 def size_of(builder: Builder, texture: Texture, level: Lane) -> list[Lane]:
     """One integer for each axis, and two for a cube. The level must exist."""
     dimension = texture.dimension
-    lanes = builder.emit(
-        textures.SIZE.operation(texture),
-        [] if level is builder.zero else [[level]],
-        dimension.size_axes,
-        TextureAccess(textures.SIZE, texture, None),
-    )
-    return lanes[: dimension.axes]
+    access = TextureAccess(textures.SIZE, texture, None)
+    lanes = builder.emit(textures.SIZE.operation(texture), [], dimension.size_axes, access)
+    top = lanes[: dimension.axes]
+    return top if level is builder.zero else builder.emit(_MIP_SIZE, [top, [level]], len(top))
 
 
 def float_size(builder: Builder, texture: Texture, level: Lane) -> list[Lane]:

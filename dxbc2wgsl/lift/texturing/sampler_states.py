@@ -20,7 +20,7 @@ def look_up_with_state(builder: Builder, lookup: Lookup) -> list[Lane]:
         return emit_lookup(builder, lookup)
     dimension = lookup.texture.dimension
     # Cubes have no address modes.
-    modes = [] if dimension.is_cube else list(state.address[: dimension.axes])
+    modes: list[str] = [] if dimension.is_cube else list(state.address[: dimension.axes])
     is_addressed = modes.count("native") < len(modes)
     if lookup.kind is textures.GATHER or lookup.kind is textures.GATHER_COMPARE:
         if is_addressed:

@@ -12,6 +12,11 @@ fn d3d_slope_on_face(direction: vec3f, slope: vec3f) -> vec3f {
   return (slope - direction * (slope[axis] / direction[axis])) * (0.5 / size[axis]);
 }
 
+// Some drivers give every thread the size of one thread's level, when asked for it directly.
+fn d3d_mip_size(size: vecNu, level: u32) -> vecNu {
+  return max(size >> vecNu(level), vecNu(1u));
+}
+
 fn d3d_clamp_lod(lod: f32, levels: u32) -> f32 {
   return clamp(lod, 0.0, f32(levels - 1u));
 }

@@ -50,23 +50,33 @@ def in_quads(backend, body, rows, slopes, declarations, resources, options=None)
     """
     rows = np.asarray(rows, np.float32).reshape(len(rows), -1, 4)
     slopes = np.broadcast_to(np.asarray(slopes, np.float32), (len(rows), 2, 4))
-    pixels = np.empty((2, len(rows), 2, *rows.shape[1:]), np.float32)
+    inputs = rows.shape[1]
+    pixels = np.empty((inputs, 2, len(rows), 2, 4), np.float32)
     for y, x in np.ndindex(2, 2):
-        pixels[y, :, x] = rows
-        pixels[y, :, x, 0] += x * slopes[:, 0] + y * slopes[:, 1]
-    listing, outputs = kernel(body, rows.shape[1], declarations + SAMPLERS)
-    index = f"ftou r15.xy, v0.xyxx\nimad r15.x, r15.y, l({2 * len(rows)}), r15.x"
-    listing = (
-        listing.replace("cs_5_0", "ps_5_0")
-        .replace("dcl_input vThreadID.x", "dcl_input_ps_siv linear noperspective v0.xy, position")
-        .replace(f"dcl_thread_group {GROUP_SIZE}, 1, 1", "dcl_output o0.xyzw\n" + index)
-        .replace("vThreadID.x", "r15.x")
-    )
+        pixels[:, y, :, x] = rows.swapaxes(0, 1)
+        pixels[0, y, :, x] += x * slopes[:, 0] + y * slopes[:, 1]
+    # The rows come from a texture, since lavapipe's helper pixels read nothing from a buffer.
+    lines = [
+        "ps_5_0",
+        declare("texture2darray", "t0") + declarations + SAMPLERS,
+        f"dcl_uav_structured u0, {16 * body.count('out ')}",
+        "dcl_input_ps_siv linear noperspective v0.xy, position",
+        "dcl_output o0.xyzw",
+        "dcl_temps 16",
+        "ftou r15.xy, v0.xyxx",
+        *(f"mov r15.zw, l(0, 0, {n}, 0)\nld r{n}.xyzw, r15.xyzw, t0.xyzw" for n in range(inputs)),
+        f"imad r15.x, r15.y, l({2 * len(rows)}), r15.x",
+    ]
+    first, *parts = body.split("out ")
+    lines.append(first)
+    lines += [
+        f"store_structured u0.xyzw, r15.x, l({16 * n}), {part}" for n, part in enumerate(parts)
+    ]
     results = backend.draw(
-        pixel=assemble(listing),
+        pixel=assemble("\n".join([*lines, "ret"])),
         resources={
-            "t0": pixels,
-            "u0": np.zeros((2, len(rows), 2, outputs, 4), np.float32),
+            "t0": pixels.reshape(inputs, 2, -1, 4),
+            "u0": np.zeros((2, len(rows), 2, len(parts), 4), np.float32),
             **resources,
         },
         targets={"o0": np.zeros((2, 2 * len(rows), 4), np.uint8)},
