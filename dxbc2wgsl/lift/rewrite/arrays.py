@@ -1,5 +1,6 @@
 """The elements that a dynamic index into a shader model 5.1 range may reach."""
 
+from collections.abc import Sequence
 from typing import Final
 
 from dxbc2wgsl.dxbc import opcodes
@@ -38,7 +39,7 @@ class Arrays:
             if each.kind < len(_DEFINITION_LETTERS)
         }
 
-    def registers(self, operand: Operand, user: Instruction) -> list[int]:
+    def registers(self, operand: Operand, user: Instruction) -> Sequence[int]:
         function = self._function
         declaration = self._declarations.get((operand.kind, operand.indices[0]))
         if declaration is None:
@@ -72,4 +73,4 @@ class Arrays:
                 f"{MOST_CHOICES:,}: say how many are in use in array_sizes",
                 user,
             )
-        return list(range(first, last + 1))
+        return range(first, last + 1)

@@ -6,7 +6,8 @@ from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.rewrite import numbers as op
 from dxbc2wgsl.lift.rewrite.barrier_loops import remove_late_continues
 from dxbc2wgsl.lift.rewrite.fallthrough import falls_through, remove_fallthrough
-from dxbc2wgsl.lift.rewrite.indexing import is_indirect, remove_indirection
+from dxbc2wgsl.lift.rewrite.indexing import remove_indirection
+from dxbc2wgsl.lift.rewrite.indirection import is_indirect
 from dxbc2wgsl.lift.rewrite.interfaces import Interfaces
 from dxbc2wgsl.lift.rewrite.scratch import Scratch
 from dxbc2wgsl.lift.rewrite.structure import check_structure

@@ -4,6 +4,7 @@ WGSL has no arrays of bindings. A value is fetched into a scratch register ahead
 instruction, and an instruction on a resource is repeated for each one that it may mean.
 """
 
+from collections.abc import Sequence
 from typing import Final
 
 from dxbc2wgsl.dxbc import limits
@@ -19,6 +20,12 @@ from dxbc2wgsl.lift.rewrite.choices import (
     write_switch,
 )
 from dxbc2wgsl.lift.rewrite.gradients import needs_whole_quad, with_explicit_gradients
+from dxbc2wgsl.lift.rewrite.indirection import (
+    chosen_operands,
+    is_indirect,
+    register_dimension,
+    register_index,
+)
 from dxbc2wgsl.lift.rewrite.instance_resources import InstanceResources
 from dxbc2wgsl.lift.rewrite.interfaces import Interfaces
 from dxbc2wgsl.lift.rewrite.scratch import Scratch
@@ -33,44 +40,20 @@ from dxbc2wgsl.lift.rewrite.synthesis import (
     with_operands,
 )
 
+_VALUES: Final = (dxbc.CONSTANT_BUFFER, dxbc.THIS, dxbc.INTERFACE)
+_INSTRUCTIONS_A_CASE: Final = 3
 _MOST_SELECTS: Final = 4  # reading this few constants is cheaper than branching
-
-
-def is_indirect(operand: Operand) -> bool:
-    """Whether this module has work in it. It is asked of every operand of every shader."""
-    if operand.relative is None:
-        return operand.kind == dxbc.THIS or operand.kind == dxbc.INTERFACE
-    return _has_indirect_index(operand, operand.relative)
-
-
-def _has_indirect_index(operand: Operand, relative: list[Operand | None]) -> bool:
-    is_chosen = _register_index(operand) is not None
-    return is_chosen or any(index is not None and is_indirect(index) for index in relative)
-
-
-def _register_dimension(operand: Operand) -> int:
-    return len(operand.indices) - (2 if operand.kind == dxbc.CONSTANT_BUFFER else 1)
-
-
-def _register_index(operand: Operand) -> Operand | None:
-    """What is added to choose the resource or the interface slot."""
-    kind = operand.kind
-    is_resource = dxbc.SAMPLER <= kind <= dxbc.CONSTANT_BUFFER or kind == dxbc.UAV
-    if operand.relative is None or not (is_resource or kind in (dxbc.THIS, dxbc.INTERFACE)):
-        return None
-    return operand.relative[_register_dimension(operand)]
 
 
 def remove_indirection(
     builder: Builder, scratch: Scratch, interfaces: Interfaces, code: list[Instruction]
 ) -> list[Instruction]:
     rewriter = _Rewriter(builder, scratch, interfaces)
-    if not builder.function.program.has_ranges():
-        for instruction in code:
-            for operand in instruction.operands:
-                rewriter.provide(operand, instruction)
+    indirect = [each for each in code if any(is_indirect(operand) for operand in each.operands)]
+    rewriter.prepare(indirect, len(code))
+    pending = set(indirect)
     for instruction in code:
-        if any(is_indirect(operand) for operand in instruction.operands):
+        if instruction in pending:
             rewriter.rewrite(instruction)
         else:
             rewriter.code.append(instruction)
@@ -87,20 +70,58 @@ class _Rewriter:
         self._instance_resources = InstanceResources(builder)
         self._fetched = 0  # values for the current instruction
 
-    def provide(self, operand: Operand, user: Instruction) -> None:
-        if operand.relative is None:
-            return
-        if _register_index(operand) is not None and operand.kind <= dxbc.CONSTANT_BUFFER:
-            self._instance_resources.provide(operand, user)
-        for index in operand.relative:
-            if index is not None:
-                self.provide(index, user)
+    def prepare(self, indirect: list[Instruction], size: int) -> None:
+        """Declares the registers of instances, and refuses too many cases before any is made."""
+        if not self._function.program.has_ranges():
+            for user in indirect:
+                for operand in chosen_operands(user.operands):
+                    if operand.kind <= dxbc.CONSTANT_BUFFER:
+                        self._instance_resources.provide(operand, user)
+        for user in indirect:
+            size += _INSTRUCTIONS_A_CASE * self._case_count(user)
+            if size > limits.INSTRUCTIONS:
+                what = "instructions after arrays are expanded"
+                raise limits.exceeded(what, limits.INSTRUCTIONS, user.offset)
+
+    def _case_count(self, user: Instruction) -> int:
+        total = 0
+        counts: list[int] = []  # of the texture or UAV, then of the sampler
+        selectors: list[Operand] = []
+        for operand in chosen_operands(user.operands):
+            count = len(self._registers(operand, user))
+            index = register_index(operand)
+            if operand.kind in _VALUES or index is None:
+                total += count + 2
+            else:
+                counts.append(count)
+                selectors.append(index)
+        if len(counts) < 2 or is_same_register(selectors[0], selectors[1]):
+            return total + min(counts, default=0) + 2
+        pairs = counts[0] * counts[1]
+        if pairs > MOST_CHOICES:
+            raise self._function.diagnostics.refuse(
+                "limit-exceeded",
+                f"it chooses among {pairs:,} pairs of a texture and a sampler, and the limit is "
+                f"{MOST_CHOICES:,}: say how many of each are in use in array_sizes",
+                user,
+            )
+        return total + pairs + 2
+
+    def _registers(self, operand: Operand, user: Instruction) -> Sequence[int]:
+        """The registers or interface slots that it may mean."""
+        if operand.kind == dxbc.THIS:
+            return self._interfaces.all_slots()
+        if operand.kind == dxbc.INTERFACE:
+            return self._interfaces.slots(operand, user)
+        if self._function.program.has_ranges():
+            return self._arrays.registers(operand, user)
+        return self._instance_resources.registers(operand, user)
 
     def rewrite(self, instruction: Instruction) -> None:
         self._fetched = 0
         operands = [self._fetch(operand, instruction) for operand in instruction.operands]
         instruction = with_operands(instruction, operands)
-        places = [at for at, operand in enumerate(operands) if _register_index(operand) is not None]
+        places = [at for at, operand in enumerate(operands) if register_index(operand) is not None]
         if not places:
             self.code.append(instruction)
         else:
@@ -109,16 +130,11 @@ class _Rewriter:
             choice = self._choice(instruction, places[0])
             if len(places) > 1:
                 sampler = self._choice(instruction, places[1])
-                self._check_product(choice, sampler, instruction)
                 choice = combine(self.code, self._scratch, instruction, choice, sampler, places[1])
             if needs_whole_quad(instruction):
                 write_selects(self.code, self._scratch, instruction, choice)
             else:
                 write_switch(self.code, instruction, choice)
-        if len(self.code) > limits.INSTRUCTIONS:
-            raise limits.exceeded(
-                "instructions after arrays are expanded", limits.INSTRUCTIONS, instruction.offset
-            )
 
     def _fetch(self, operand: Operand, user: Instruction) -> Operand:
         """An equal operand in which only a texture, a sampler or a UAV is still to be chosen."""
@@ -126,9 +142,9 @@ class _Rewriter:
             relative = [None if at is None else self._fetch(at, user) for at in operand.relative]
             operand = with_indices(operand, operand.indices, relative)
         kind = operand.kind
-        if kind not in (dxbc.CONSTANT_BUFFER, dxbc.THIS, dxbc.INTERFACE):
+        if kind not in _VALUES:
             return operand
-        index = _register_index(operand)
+        index = register_index(operand)
         if index is not None:
             return self._fetch_chosen(operand, index, user)
         if kind == dxbc.CONSTANT_BUFFER:
@@ -139,11 +155,9 @@ class _Rewriter:
         if operand.kind == dxbc.CONSTANT_BUFFER:
             sources = self._elements(read_as(operand, vector(0)), user)
         else:
-            interfaces = self._interfaces
-            is_this = operand.kind == dxbc.THIS
             sources = {
                 slot - sum(operand.indices) & ALL_ONES: vector(self._slot_temp(operand, slot, user))
-                for slot in (interfaces.all_slots() if is_this else interfaces.slots(operand, user))
+                for slot in self._registers(operand, user)
             }
         temp = self._scratch.temp("fetched", self._fetched)
         self._fetched += 1
@@ -163,7 +177,7 @@ class _Rewriter:
 
     def _choice(self, instruction: Instruction, position: int) -> Choice:
         operands = instruction.operands
-        index = _register_index(operands[position])
+        index = register_index(operands[position])
         assert index is not None
         cases = {
             value: [*operands[:position], element, *operands[position + 1 :]]
@@ -173,30 +187,16 @@ class _Rewriter:
 
     def _elements(self, operand: Operand, user: Instruction) -> dict[int, Operand]:
         """The operand as each value of its register index makes it."""
-        if self._function.program.has_ranges():
-            registers = self._arrays.registers(operand, user)
-        else:
-            registers = self._instance_resources.registers(operand, user)
-        dimension = _register_dimension(operand)
+        dimension = register_dimension(operand)
         relative = list(operand.relative or [])
         relative[dimension] = None
         elements: dict[int, Operand] = {}
-        for register in registers:
+        for register in self._registers(operand, user):
             indices = list(operand.indices)
             indices[dimension] = register
             value = register - operand.indices[dimension] & ALL_ONES
             elements[value] = with_indices(operand, indices, relative)
         return elements
-
-    def _check_product(self, texture: Choice, sampler: Choice, user: Instruction) -> None:
-        count = len(texture.cases) * len(sampler.cases)
-        if count > MOST_CHOICES and not is_same_register(texture.selector, sampler.selector):
-            raise self._function.diagnostics.refuse(
-                "limit-exceeded",
-                f"it chooses among {count:,} pairs of a texture and a sampler, and the limit is "
-                f"{MOST_CHOICES:,}: say how many of each are in use in array_sizes",
-                user,
-            )
 
 
 def _in_place_of(operand: Operand, temp: int) -> Operand:

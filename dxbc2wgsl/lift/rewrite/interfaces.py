@@ -20,7 +20,7 @@ class _Interface:
         self.first = words[0]
         self.label = f"fp{self.first}"
         self.name = name
-        self.tables = words[3:]
+        self.tables = list(dict.fromkeys(words[3:]))
         self.choices = [
             chosen_class(builder.function, self.label, name, element, self.tables)
             for element in range(words[2] >> 16)

@@ -68,3 +68,8 @@ def test_too_many_choices_are_refused_with_the_way_out(body, code):
         opcodes(body)
     assert caught.value.code == code
     assert caught.value.disassembly.startswith("sample")
+
+
+def test_an_expansion_past_the_limit_on_instructions_is_refused():
+    with pytest.raises(UnsupportedError, match="after arrays are expanded"):
+        opcodes(ranges("0:999") + (sample("r0.x + 0", 0) + ";") * 400)

@@ -1,0 +1,115 @@
+"""Each case breaks sound IR in one way."""
+
+import pytest
+
+from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.types import F32, U32
+from dxbc2wgsl.ir.verifier import BrokenIR, verify
+from tests.support.ir import build, values
+
+BODY = """
+    mov r0.x, x0[v1.x + 0].x; not r1.x, r0.x; mov x0[0].x, v1.y
+    deriv_rtx r1.y, v0.x; mul r2.xy, r1.yyyy, v0.xyxx
+    if_nz v1.z
+      add r2.xy, r2.xyxx, r2.yxxx
+    else
+      loop; breakc_nz v1.w; iadd r1.z, r1.z, l(1); endloop
+    endif
+    mov o1.xy, r2.xyxx; xor o1.z, r1.x, r1.z
+"""
+
+
+class Parts:
+    """The function's first value of each operation, by name, and its blocks."""
+
+    def __init__(self, function):
+        self.function = function
+        self.entry, self.then, self.otherwise, self.header, self.latch, _, self.join = (
+            function.blocks
+        )
+
+    def __getitem__(self, name):
+        return values(self.function, name)[0]
+
+    def use(self, user, value, component=0):
+        self[user].sources[0][0] = Lane(self[value], component)
+
+    def set(self, name, **fields):
+        for field, value in fields.items():
+            setattr(self[name], field, value)
+
+
+BREAKAGES = {
+    "lift": [
+        ("only terminator", lambda p: p.then.values.pop()),
+        ("claims another block", lambda p: p.set("add", block=0)),
+        ("not its place", lambda p: setattr(p.then, "index", 5)),
+        ("depth", lambda p: setattr(p.latch, "depth", 1)),
+        ("successors", lambda p: p.entry.successors.pop()),
+        ("successors", lambda p: p.latch.successors.append(p.join.index)),
+        ("predecessors", lambda p: p.join.predecessors.append(0)),
+        ("edge is wrong", lambda p: p.join.predecessors.reverse()),
+        ("wrong block's merges", lambda p: setattr(p.then, "target", p.header.index)),
+        ("join is not after its end", lambda p: setattr(p.otherwise, "join", p.join.index)),
+        ("no if is open", lambda p: p.set("endloop", op=ops.END_IF)),
+        ("a source an edge", lambda p: p.join.merges[0].sources.pop()),
+        ("no value", lambda p: p.join.merges[0].sources[0].clear()),
+        ("wrong width", lambda p: p["add"].sources[0].pop()),
+        ("wrong width", lambda p: p["store"].sources[1].append(p["store"].sources[1][0])),
+        ("condition has the wrong width", lambda p: p["if"].sources.clear()),
+        ("outputs' widths", lambda p: p["return"].sources[0].pop()),
+        ("too many sources", lambda p: p["not"].sources.append(p["not"].sources[0])),
+        ("missing component", lambda p: p.use("add", "mul", 2)),
+        ("not in scope", lambda p: p.use("not", "mul")),  # defined later
+        ("not in scope", lambda p: p.use("iadd", "add")),  # in the other branch
+        ("not in scope", lambda p: p.use("xor", "iadd")),  # inside the loop
+        ("not in scope", lambda p: p.use("xor", "merge")),  # the loop's, but outside its branch
+        ("not in scope", lambda p: p.join.merges[-1].sources.reverse()),
+    ],
+    "prune": [
+        ("dead", lambda p: p["xor"].sources.__setitem__(0, p["xor"].sources[1])),
+        ("counts 2", lambda p: p.set("not", uses=2)),
+    ],
+    "infer": [
+        ("no type", lambda p: p.set("merge", type=0)),
+        ("cannot have", lambda p: p.set("iadd", type=F32)),
+        ("not its operation's", lambda p: p.set("add", type=U32)),
+    ],
+    "schedule": [
+        ("no value", lambda p: p["merge"].initial.clear()),
+        ("statement of its own", lambda p: p.set("deriv_rtx", is_inlined=True)),
+        ("nothing in it uses", lambda p: p.set("not", is_inlined=True)),
+        ("statement of its own", lambda p: p.set("merge", is_inlined=True)),
+    ],
+}
+
+
+def verify_after(function, after):
+    verify(function, list(PASSES)[: ["lift", *PASSES].index(after)])
+
+
+@pytest.mark.parametrize(
+    ("after", "problem", "breakage"),
+    [(after, *case) for after, cases in BREAKAGES.items() for case in cases],
+)
+def test_broken_ir_is_caught(after, problem, breakage):
+    function = build(BODY, after)
+    breakage(Parts(function))
+    with pytest.raises(BrokenIR, match=problem):
+        verify_after(function, after)
+
+
+@pytest.mark.parametrize(
+    ("body", "problem"),
+    [
+        ("not r0.x, x0[1].x; mov x0[1].x, v1.x; mov o1.x, r0.x", "past a write"),
+        ("not r0.x, v1.x; iadd o1.x, r0.x, r0.x", "twice"),
+    ],
+)
+def test_inlining_that_changes_or_repeats_a_value_is_caught(body, problem):
+    function = build(body, "schedule")
+    values(function, "not")[0].is_inlined = True
+    with pytest.raises(BrokenIR, match=problem):
+        verify_after(function, "schedule")

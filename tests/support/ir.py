@@ -1,0 +1,60 @@
+"""Lifts a short listing and runs passes on it, verifying the IR after each."""
+
+import re
+from textwrap import dedent
+
+from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.dxbc.reader import read_program
+from dxbc2wgsl.ir.printer import format_function
+from dxbc2wgsl.ir.verifier import verify
+from dxbc2wgsl.lift.lifter import lift
+from dxbc2wgsl.options import Options
+from tests.support.assembler import assemble
+
+# v0 holds floats and v1 bits. Results go to o0 as floats, or to o1 as bits.
+PIXEL = """
+    ps_5_0; dcl_globalFlags refactoringAllowed; dcl_constantbuffer CB0[4], dynamicIndexed
+    dcl_input_ps linear v0.xyzw; dcl_input_ps constant v1.xyzw : uint
+    dcl_temps 4; dcl_indexableTemp x0[8], 4
+"""
+COMPUTE = """
+    cs_5_0; dcl_globalFlags refactoringAllowed; dcl_constantbuffer CB0[4], dynamicIndexed
+    dcl_resource_raw t0; dcl_uav_raw u0; dcl_tgsm_structured g0, 4, 64
+    dcl_input vThreadIDInGroup.xy; dcl_input vThreadGroupID.x
+    dcl_temps 4; dcl_thread_group 64, 2, 1
+"""
+_OUTPUTS = {"o0": "dcl_output o0.{}", "o1": "dcl_output o1.{} : uint"}
+
+
+def blob_of(body, header=PIXEL):
+    """Semicolons also separate instructions. The output components written are declared."""
+    declarations = []
+    for register, declaration in _OUTPUTS.items():
+        masks = "".join(re.findall(rf"{register}\.(\w+)", body))
+        if masks:
+            declarations.append(declaration.format("".join(c for c in "xyzw" if c in masks)))
+    return assemble(";".join([header, *declarations, body, "ret"]).replace(";", "\n"))
+
+
+def run_passes(blob, after, options=None):
+    function = lift(read_program(blob), options or Options())
+    verify(function)
+    names = list(PASSES)[: ["lift", *PASSES].index(after)]
+    for done, name in enumerate(names, 1):
+        PASSES[name](function)
+        verify(function, names[:done])
+    return function
+
+
+def build(body, after, header=PIXEL, options=None):
+    return run_passes(blob_of(body, header), after, options)
+
+
+def values(function, name):
+    """Those of one operation, in program order."""
+    everything = [value for block in function.blocks for value in block.merges + block.values]
+    return [value for value in everything if value.op.name == name]
+
+
+def assert_ir(function, expected):
+    assert format_function(function) == dedent(expected).strip() + "\n"
