@@ -7,24 +7,26 @@ from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.layout.interface import Interface
 from dxbc2wgsl.layout.slots import Layout
 
-DEFAULT_LIMITS: Final = {
-    "maxBindGroups": 4,
-    "maxBindingsPerBindGroup": 1000,
-    "maxColorAttachments": 8,
-    "maxComputeInvocationsPerWorkgroup": 256,
-    "maxComputeWorkgroupSizeX": 256,
-    "maxComputeWorkgroupSizeY": 256,
-    "maxComputeWorkgroupSizeZ": 64,
-    "maxComputeWorkgroupStorageSize": 16384,
-    "maxInterStageShaderVariables": 16,
-    "maxSampledTexturesPerShaderStage": 16,
-    "maxSamplersPerShaderStage": 16,
-    "maxStorageBuffersPerShaderStage": 8,
-    "maxStorageTexturesPerShaderStage": 4,
-    "maxUniformBufferBindingSize": 65536,
-    "maxUniformBuffersPerShaderStage": 12,
-    "maxVertexAttributes": 16,
+# WebGPU's default, and the most that is assumed of a target whose own limit is not given.
+_LIMITS: Final = {
+    "maxBindGroups": (4, 4),
+    "maxBindingsPerBindGroup": (1000, 1000),
+    "maxColorAttachments": (8, 8),
+    "maxComputeInvocationsPerWorkgroup": (256, 1024),
+    "maxComputeWorkgroupSizeX": (256, 1024),
+    "maxComputeWorkgroupSizeY": (256, 1024),
+    "maxComputeWorkgroupSizeZ": (64, 64),
+    "maxComputeWorkgroupStorageSize": (16384, 32768),
+    "maxInterStageShaderVariables": (16, 31),
+    "maxSampledTexturesPerShaderStage": (16, 32),
+    "maxSamplersPerShaderStage": (16, 32),
+    "maxStorageBuffersPerShaderStage": (8, 32),
+    "maxStorageTexturesPerShaderStage": (4, 32),
+    "maxUniformBufferBindingSize": (65536, 65536),
+    "maxUniformBuffersPerShaderStage": (12, 15),
+    "maxVertexAttributes": (16, 32),
 }
+DEFAULT_LIMITS: Final = {name: default for name, (default, _) in _LIMITS.items()}
 _FEWEST_BINDINGS: Final = 4  # of the default limits on how many a stage has
 _WAYS_OUT: Final = {
     "maxInterStageShaderVariables": "link the two stages, which packs their varyings",
@@ -45,6 +47,13 @@ class Needs:
         if self.has_target and limit in self.function.options.limits:
             self.check_target(limit, needed)
         elif needed > default:
+            if needed > _LIMITS[limit][1]:
+                raise self.function.diagnostics.refuse(
+                    "target-limit",
+                    f"the shader needs {limit} of {needed}, and WebGPU's default is {default}: "
+                    f"{_way_out(limit)}, or say in the `limits` option that the target has as much",
+                    None,
+                )
             self.function.diagnostics.warn(
                 "needs-limit",
                 f"the device must be asked for {limit} of {needed}, above WebGPU's default of "
@@ -54,12 +63,16 @@ class Needs:
     def check_target(self, limit: str, needed: int) -> None:
         offered = self.function.options.limits.get(limit, needed)
         if needed > offered:
-            way_out = _WAYS_OUT.get(limit, "make the shader smaller")
             raise self.function.diagnostics.refuse(
                 "target-limit",
-                f"the shader needs {limit} of {needed} and the target has {offered}: {way_out}",
+                f"the shader needs {limit} of {needed} and the target has {offered}: "
+                + _way_out(limit),
                 None,
             )
+
+
+def _way_out(limit: str) -> str:
+    return _WAYS_OUT.get(limit, "make the shader smaller")
 
 
 def check_requirements(layout: Layout, interface: Interface) -> dict[str, int]:
