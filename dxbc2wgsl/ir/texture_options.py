@@ -36,7 +36,7 @@ def named_format(function: Function, texture: Texture) -> Format | None:
             "bad-option",
             f"formats: {name!r} is not a format. {suggestion(name, format_names())}",
         )
-    if format.type != texture.type:
+    if format.type != texture.declared_type:
         raise OptionsError(
             "bad-option",
             f"formats: the shader declares {title(texture)} as {texture.reading}, "

@@ -61,7 +61,8 @@ class Texture(Resource):
         super().__init__(letter, register, space, declaration)
         self.dimension = dimension
         self.reading = reading  # as declared: unorm, snorm, uint, sint or float
-        self.type = U32 if reading == "uint" else I32 if reading == "sint" else F32
+        self.declared_type = U32 if reading == "uint" else I32 if reading == "sint" else F32
+        self.type = self.declared_type  # of its texels in WGSL
         self.is_uav = letter == "u"
         self.is_coherent = False
         self.channels_seen = 1  # how many its loads and stores suggest that it has

@@ -62,7 +62,7 @@ def _in_buffer(layout: Layout, texture: Texture, format: Format) -> Slot:
     )
     _ask_for_sizes(layout, texture, format)
     words = max(format.bytes // 4, 1)
-    scalar = format.type if format.is_whole_words else U32
+    scalar = texture.type if format.is_whole_words else U32
     element = f"array<{type_name(scalar, 1)}, 3>" if words == 3 else type_name(scalar, words)
     kind: BindingKind = "typed-buffer" if texture.dimension.is_buffer else "buffer-texture"
     buffer_type = "storage" if is_writable else "read-only-storage"

@@ -26,9 +26,15 @@ def define_accessor(
     return name
 
 
+def default_channels(texture: Texture) -> list[str]:
+    """What each channel reads as where the format lacks it."""
+    if texture.type == F32:
+        return ["0.0", "0.0", "0.0", "1.0"]
+    return ["0", "0", "0", "0x3f800000" if texture.declared_type == F32 else "1"]
+
+
 def missing_texel(texture: Texture) -> str:
     """What a load out of range gives: zero, but for the 1 of an alpha that the format lacks."""
-    vector = type_name(texture.type, 4)
-    if texture.format is None or texture.format.channels == 4:
-        return vector + "()"
-    return vector + ("(0.0, 0.0, 0.0, 1.0)" if texture.type == F32 else "(0, 0, 0, 1)")
+    has_alpha = texture.format is None or texture.format.channels == 4
+    channels = "" if has_alpha else ", ".join(default_channels(texture))
+    return f"{type_name(texture.type, 4)}({channels})"

@@ -5,10 +5,15 @@ from typing import Final
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.formats import Format
 from dxbc2wgsl.ir.textures import Kind, Texture, TextureAccess
-from dxbc2wgsl.ir.types import F32, U32, type_name
+from dxbc2wgsl.ir.types import U32, type_name
 from dxbc2wgsl.wgsl.atomics import atomic_statements
 from dxbc2wgsl.wgsl.operands import Printer
-from dxbc2wgsl.wgsl.texel_accessors import define_accessor, known_accessor, missing_texel
+from dxbc2wgsl.wgsl.texel_accessors import (
+    default_channels,
+    define_accessor,
+    known_accessor,
+    missing_texel,
+)
 from dxbc2wgsl.wgsl.texel_packing import pack, unpack
 
 # A discarded pixel's exchange may never succeed, so the loop that retries it has an end.
@@ -87,14 +92,13 @@ def _load(printer: Printer, texture: Texture, format: Format, index: str) -> lis
         channels = unpack(printer, format, "value")
     elif format.channels == 3:
         channels = f"{element}[0], {element}[1], {element}[2]"
-    elif texture.has_atomic_words and format.type != U32:
-        channels = f"bitcast<{type_name(format.type, 1)}>({element})"
+    elif texture.has_atomic_words and texture.type != U32:
+        channels = f"bitcast<{type_name(texture.type, 1)}>({element})"
     else:
         channels = element
     if format.channels < 4:
-        defaults = ["0.0", "0.0", "0.0", "1.0"] if format.type == F32 else ["0", "0", "0", "1"]
-        listed = ", ".join([channels, *defaults[format.channels :]])
-        channels = f"{type_name(format.type, 4)}({listed})"
+        listed = ", ".join([channels, *default_channels(texture)[format.channels :]])
+        channels = f"{type_name(texture.type, 4)}({listed})"
     return [*lines, f"return {channels};"]
 
 
@@ -106,7 +110,7 @@ def _store(printer: Printer, texture: Texture, format: Format, index: str) -> li
         lines = [f"let bits = {fields};"]
     elif format.channels == 3:
         words = "array(value.x, value.y, value.z)"
-    elif texture.has_atomic_words and format.type != U32:
+    elif texture.has_atomic_words and texture.type != U32:
         words = f"bitcast<u32>({words})"
     if format.bytes < 4:
         return lines + _store_part(texture, format, index, words)

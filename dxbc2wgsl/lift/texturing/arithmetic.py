@@ -13,12 +13,10 @@ from dxbc2wgsl.lift.simplify import compute
 
 _MIX: Final = Operation("mix", F32, [F32, F32, F32], "mix({0}, {1}, {2})")
 _MIP_SIZE: Final = Operation("mip_size", U32, [U32, U32], "$mip_size({0}, {1})")
-_LARGEST: Final = 3.4028234e38
 
 
 def number(builder: Builder, value: float) -> Lane:
-    finite = max(-_LARGEST, min(value, _LARGEST))
-    return builder.constant(int.from_bytes(struct.pack("<f", finite), "little"))
+    return builder.constant(int.from_bytes(struct.pack("<f", value), "little"))
 
 
 def apply(builder: Builder, opcode: str, *sources: list[Lane]) -> list[Lane]:

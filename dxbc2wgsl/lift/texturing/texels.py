@@ -3,6 +3,7 @@
 from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.texture_options import named_format
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
 from dxbc2wgsl.ir.types import I32, U32
 from dxbc2wgsl.lift.builder import Builder
@@ -21,7 +22,7 @@ def lift_load(builder: Builder, instruction: Instruction) -> None:
     operands = instruction.operands
     first = len(instruction.opcode.destinations)
     address, resource = operands[first], operands[first + 1]
-    texture = texture_of(builder, resource)
+    texture = _texture(builder, resource)
     dimension = texture.dimension
     if dimension.is_cube or dimension.is_multisampled != (len(operands) == first + 3):
         raise wrong_dimension(builder, texture)
@@ -43,9 +44,9 @@ def lift_load(builder: Builder, instruction: Instruction) -> None:
 
 def lift_store(builder: Builder, instruction: Instruction) -> None:
     resource, address, source = instruction.operands
-    texture = texture_of(builder, resource)
+    texture = _texture(builder, resource)
     _check_stage(builder)
-    texel = read(builder, source, 15, texture.type)
+    texel = read(builder, source, 15, texture.declared_type)
     for channel in range(texture.channels_seen, 4):  # fxc pads a short value with its own lanes
         if texel[channel] not in texel[:channel]:
             texture.channels_seen = channel + 1
@@ -66,6 +67,16 @@ def lift_update(builder: Builder, instruction: Instruction, texture: Texture) ->
     old = builder.emit(textures.ATOMIC.operation(texture), sources, 1, access)
     if first == 2:
         write(builder, operands[0], old * 4)
+
+
+def _texture(builder: Builder, operand: Operand) -> Texture:
+    """The exact mode moves a buffer's 32-bit floats as words, since f32 need not keep every bit."""
+    texture = texture_of(builder, operand)
+    if builder.exact and texture.dimension.is_buffer and texture.reading == "float":
+        format = named_format(builder.function, texture)
+        if format is None or format.is_whole_words:
+            texture.type = U32
+    return texture
 
 
 def _check_stage(builder: Builder) -> None:

@@ -4,15 +4,11 @@ import numpy as np
 
 from tests.support.assembler import assemble
 from tests.support.kernels import GROUP_SIZE, UNTOUCHED, kernel, run_kernel, words
+from tests.support.texturing import declare
 
 SAMPLERS = "dcl_sampler s0, mode_default\ndcl_sampler s1, mode_comparison"
 # Filter weights need have only 8 bits.
 FILTER_ERROR = 0.012
-
-
-def declare(dimension, register="t1", reading="float"):
-    opcode = "dcl_uav_typed" if register.startswith("u") else "dcl_resource"
-    return f"{opcode}_{dimension} ({','.join([reading] * 4)}) {register}\n"
 
 
 def in_threads(backend, body, rows, declarations, resources, options=None):

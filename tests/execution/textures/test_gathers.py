@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from tests.execution.textures import model
-from tests.execution.textures.harness import assert_close, declare, in_threads, places
+from tests.execution.textures.harness import assert_close, in_threads, places
 from tests.execution.textures.model import noise, sampler
 from tests.support.kernels import words
+from tests.support.texturing import declare
 
 
 @pytest.mark.parametrize(

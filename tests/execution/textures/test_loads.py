@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from dxbc2wgsl import Options
-from tests.execution.textures.harness import assert_close, declare, in_threads
+from tests.execution.textures.harness import assert_close, in_threads
 from tests.execution.textures.model import complete, noise
+from tests.support.texturing import declare
 
 SHAPES = {
     "texture1d": ((4,), None),

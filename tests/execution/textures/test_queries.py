@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from dxbc2wgsl import Options
-from tests.execution.textures.harness import assert_close, declare, in_quads, in_threads
+from tests.execution.textures.harness import assert_close, in_quads, in_threads
 from tests.execution.textures.model import noise, sampler
 from tests.support.assembler import assemble
+from tests.support.texturing import declare
 
 # The top mip, the count of layers, and what resinfo gives after the size.
 SHAPES = {

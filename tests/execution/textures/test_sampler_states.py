@@ -3,8 +3,9 @@ import pytest
 
 from dxbc2wgsl import Options
 from tests.execution.textures import model
-from tests.execution.textures.harness import assert_close, declare, in_quads, in_threads, places
+from tests.execution.textures.harness import assert_close, in_quads, in_threads, places
 from tests.execution.textures.model import noise, sampler
+from tests.support.texturing import declare
 
 COLOR = (0.25, 1.0, 0.5, 0.75)
 MODES = {

@@ -3,9 +3,10 @@ import pytest
 
 from dxbc2wgsl import Options
 from tests.execution.textures import model
-from tests.execution.textures.harness import assert_close, declare, in_quads, in_threads, places
+from tests.execution.textures.harness import assert_close, in_quads, in_threads, places
 from tests.execution.textures.model import noise, sampler
 from tests.support.fixtures import load
+from tests.support.texturing import declare
 
 # The size of the top mip, and the count of layers.
 SHAPES = {

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from dxbc2wgsl import Options
-from tests.execution.textures.harness import declare, with_uavs
+from tests.execution.textures.harness import with_uavs
 from tests.execution.textures.model import complete, noise
 from tests.support.assembler import assemble
 from tests.support.kernels import words
+from tests.support.texturing import declare
 
 SHAPES = {
     "buffer": (3,),

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from dxbc2wgsl import Options
-from tests.execution.textures.harness import declare, with_uavs
+from tests.execution.textures.harness import with_uavs
 from tests.execution.textures.model import complete
 from tests.support.kernels import words
+from tests.support.texturing import declare
 
 FORMATS = [
     *(f"{c}_{r}" for c in ("R8", "R8G8", "R8G8B8A8") for r in ("UNORM", "SNORM", "UINT", "SINT")),
@@ -196,3 +197,22 @@ def test_racing_stores_to_one_small_element_leave_one_of_their_values(backend):
         {"u1": np.zeros((4, 1), np.uint8)},
     )
     assert [int(value).bit_count() for value in results["u1"].flat] == [1] * 4
+
+
+def test_exact_mode_moves_the_bits_of_a_float_buffer_untouched(backend):
+    bits = np.uint32([[1, 0x80000000], [0x7F800001, 0xFFFFFFFF], [0x807FFFFF, 0x7F800000]])
+    body = """
+        ld r1.xyzw, r0.xxxx, t1.xyzw
+        out r1.xyzw
+        store_uav_typed u1.xyzw, r0.xxxx, r1.yxyy
+    """
+    results = with_uavs(
+        backend,
+        body,
+        [[index] * 4 for index in range(4)],
+        declare("buffer") + declare("buffer", "u1"),
+        {"t1": bits.view(np.float32), "u1": np.zeros((3, 2), np.float32)},
+        Options(exact=True),
+    )
+    assert results["u0"][:, 0].tolist() == [[*pair, 0, 0x3F800000] for pair in [*bits, (0, 0)]]
+    assert results["u1"].view(np.uint32).tolist() == bits[:, ::-1].tolist()

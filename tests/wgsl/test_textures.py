@@ -1,0 +1,84 @@
+"""Every texture instruction on every kind of resource is an error, or passes both validators."""
+
+import contextlib
+
+import pytest
+
+from dxbc2wgsl import MalformedError, SamplerState, validate
+from dxbc2wgsl.dxbc.opcodes import OPCODES, TEXTURE
+from tests.support.texturing import LOAD, LOAD_UAV, STORE, declare, shader_with
+
+UAV_DIMENSIONS = [
+    "buffer",
+    "texture1d",
+    "texture1darray",
+    "texture2d",
+    "texture2darray",
+    "texture3d",
+]
+DIMENSIONS = [
+    *UAV_DIMENSIONS,
+    "texturecube",
+    "texturecubearray",
+    "texture2dms(4)",
+    "texture2dmsarray(4)",
+]
+# Constants are where the validators are strictest.
+OPERANDS = ["r0.xyzw", "l(0, 0, 0, 0)", "l(0xffffffff, 0x7f800000, 0x7f7fffff, 0xff7fffff)"]
+STATE = SamplerState(
+    address=("border", "mirror-once", "border"), border_color=(3e38, -1, 0, 3), lod_bias=15
+)
+EMULATING = {
+    "samplers": {"s0": STATE},
+    "unfilterable_textures": ["t0"],
+    "guards": False,
+    "exact": True,
+    "array_sizes": {"t0": 2},
+}
+
+
+def instructions(operand):
+    for row in OPCODES:
+        if row.family == TEXTURE and not row.name.endswith("_s") or row.name.endswith("_cl_s"):
+            resource = "u1" if "uav" in row.name else "t0"
+            texts = {"r": f"{resource}.xyzw", "s": "s0.x"}
+            written = [texts.get(row.destinations[0], "r1.xyzw"), "null"][: len(row.destinations)]
+            listed = ", ".join(written + [texts.get(letter, operand) for letter in row.sources])
+            yield f"{row.name} {listed}"
+            if operand == OPERANDS[0]:
+                yield f"{row.name}_aoffimmi(-8,7,1) {listed}"
+    yield "bufinfo r1.x, t0"
+    yield f"imm_atomic_cmp_exch r1.x, u1, {operand}, {operand}, {operand}"
+
+
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+@pytest.mark.parametrize(
+    "reading, options",
+    [("float", {}), ("float", EMULATING), ("sint", EMULATING)],
+    ids=["plain", "emulating", "integer"],
+)
+def test_whatever_translates_is_valid(dimension, reading, options):
+    declarations = declare(dimension, "t0", reading)
+    if dimension in UAV_DIMENSIONS:
+        declarations += declare(dimension, "u1", reading)
+    accepted = []
+    for operand in OPERANDS:
+        for instruction in instructions(operand):
+            with contextlib.suppress(MalformedError):
+                shader_with(declarations, instruction, **options)
+                accepted.append(instruction)
+    assert len(accepted) >= 2 * len(OPERANDS)
+    validate(shader_with(declarations, *accepted, **options), "both")
+
+
+def test_a_load_from_the_top_level_does_not_count_the_levels():
+    declaration = declare("texture2d", "t0")
+    assert "textureNumLevels" in shader_with(declaration, LOAD).wgsl
+    assert "textureNumLevels" not in shader_with(declaration, "mov r0.w, l(0)\n" + LOAD).wgsl
+
+
+@pytest.mark.parametrize("dimension", ["buffer", "texture2darray"])
+def test_guards_can_be_dropped(dimension):
+    arguments = declare(dimension, "t0") + declare(dimension, "u1"), LOAD, LOAD_UAV, STORE
+    assert " >= " in shader_with(*arguments).wgsl
+    assert " >= " not in shader_with(*arguments, guards=False).wgsl
