@@ -68,3 +68,9 @@ def sampler_state(function: Function, sampler: Sampler) -> SamplerState | None:
         if function.options.samplers:
             sampler.state = look_up(function.options.samplers, function.keys(sampler))
     return sampler.state
+
+
+def sampler_bias(function: Function, sampler: Sampler) -> float:
+    """Within Direct3D's range."""
+    state = sampler_state(function, sampler)
+    return 0.0 if state is None else max(-16.0, min(float(state.lod_bias), 15.99))

@@ -1,17 +1,17 @@
 """A sampler's LOD bias, folded into each sample's own bias, level or gradients."""
 
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.texture_options import title
+from dxbc2wgsl.ir.texture_options import sampler_bias, title
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.texturing.arithmetic import apply, number
 from dxbc2wgsl.lift.texturing.lookups import Lookup
 
 
-def with_level_bias(builder: Builder, lookup: Lookup, bias: float) -> Lookup:
+def with_level_bias(builder: Builder, lookup: Lookup) -> Lookup:
     kind = lookup.kind
+    bias = sampler_bias(builder.function, lookup.sampler)
     if not bias:
         return lookup
-    bias = max(-16.0, min(bias, 15.99))  # Direct3D's range
     if kind.use == textures.COMPARED:
         builder.function.diagnostics.warn(
             "approximate-sampling",

@@ -2,7 +2,7 @@
 
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.texture_options import sampler_state
+from dxbc2wgsl.ir.texture_options import sampler_bias
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.texturing.arithmetic import apply, number
@@ -32,9 +32,9 @@ def look_up_clamped(builder: Builder, lookup: Lookup, clamp: Lane) -> list[Lane]
         builder.instruction,
     )
     floor = [clamp]
-    state = sampler_state(builder.function, lookup.sampler)
-    if state is not None and state.lod_bias:  # the clamp comes after the bias
-        floor = apply(builder, "add", floor, [number(builder, -state.lod_bias)])
+    bias = sampler_bias(builder.function, lookup.sampler)
+    if bias:  # the clamp comes after the bias
+        floor = apply(builder, "add", floor, [number(builder, -bias)])
     clamped = look_up_with_state(builder, lookup.changed(textures.SAMPLE_LEVEL, [floor]))
     is_clamped = apply(builder, "lt", [estimate_lod(builder, lookup)], floor)
     return simplify.select(builder, is_clamped * 4, clamped, free)

@@ -6,8 +6,8 @@ from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.texture_options import sampler_state
-from dxbc2wgsl.ir.textures import Sampler, Texture
+from dxbc2wgsl.ir.texture_options import sampler_bias
+from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read
@@ -41,7 +41,9 @@ def lift_lod(builder: Builder, instruction: Instruction) -> None:
     )
     coordinates = read(builder, address, (1 << texture.dimension.axes) - 1, F32)
     lod = _from_gradients(builder, texture, coordinates, screen_gradients(builder, coordinates))
-    lod = with_sampler_bias(builder, sampler_of(builder, sampler), lod)
+    bias = sampler_bias(builder.function, sampler_of(builder, sampler))
+    if bias:
+        lod = apply(builder, "add", [lod], [number(builder, bias)])[0]
     clamped = builder.emit(_CLAMP, [[lod], query(builder, textures.LEVELS, texture)], 1)[0]
     write_texel(builder, instruction, resource, [clamped, lod, builder.zero, builder.zero])
 
@@ -72,13 +74,6 @@ def nearest_level(builder: Builder, lookup: Lookup) -> Lane:
     if lod is builder.zero:
         return lod
     return builder.emit(_NEAREST, [[lod], query(builder, textures.LEVELS, lookup.texture)], 1)[0]
-
-
-def with_sampler_bias(builder: Builder, sampler: Sampler, lod: Lane) -> Lane:
-    state = sampler_state(builder.function, sampler)
-    if state is None or not state.lod_bias:
-        return lod
-    return apply(builder, "add", [lod], [number(builder, state.lod_bias)])[0]
 
 
 def _from_gradients(

@@ -26,7 +26,7 @@ def look_up_with_state(builder: Builder, lookup: Lookup) -> list[Lane]:
         if is_addressed:
             return _gather(builder, lookup, state, modes)
         return emit_lookup(builder, lookup)
-    lookup = with_level_bias(builder, lookup, state.lod_bias)
+    lookup = with_level_bias(builder, lookup)
     is_filtered = state.filter == "linear" and needs_filtering(builder, lookup)
     if is_addressed or is_filtered:
         return _sample(builder, lookup, state, modes, is_filtered)

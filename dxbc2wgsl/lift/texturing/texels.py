@@ -1,8 +1,11 @@
 """Loads, stores and atomics at an integer address, in a texture or a typed buffer."""
 
+from typing import Final
+
 from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.operations import PATTERN, SPECIAL
 from dxbc2wgsl.ir.texture_options import named_format
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
 from dxbc2wgsl.ir.types import I32, U32
@@ -15,6 +18,8 @@ from dxbc2wgsl.lift.texturing.operands import (
     write_texel,
     wrong_dimension,
 )
+
+_DEEPEST: Final = 4
 
 
 def lift_load(builder: Builder, instruction: Instruction) -> None:
@@ -48,7 +53,7 @@ def lift_store(builder: Builder, instruction: Instruction) -> None:
     _check_stage(builder)
     texel = read(builder, source, 15, texture.declared_type)
     for channel in range(texture.channels_seen, 4):  # fxc pads a short value with its own lanes
-        if texel[channel] not in texel[:channel]:
+        if not any([_are_alike(texel[channel], lane, _DEEPEST) for lane in texel[:channel]]):
             texture.channels_seen = channel + 1
     sources = [*_address(builder, address, texture, textures.NO_OFFSET), texel]
     access = TextureAccess(textures.STORE, texture, None)
@@ -77,6 +82,21 @@ def _texture(builder: Builder, operand: Operand) -> Texture:
         if format is None or format.is_whole_words:
             texture.type = U32
     return texture
+
+
+def _are_alike(first: Lane, second: Lane, depth: int) -> bool:
+    """Whether they are one lane, or the same arithmetic on lanes that are alike."""
+    if first is second:
+        return True
+    value = first.value
+    if depth == 0 or second.value is not value or value.op.form not in (PATTERN, SPECIAL):
+        return False
+    for lanes in value.sources:
+        if len(lanes) != value.width:
+            return False
+        if not _are_alike(lanes[first.component], lanes[second.component], depth - 1):
+            return False
+    return True
 
 
 def _check_stage(builder: Builder) -> None:

@@ -109,8 +109,10 @@ def test_sampleinfo_and_samplepos_of_the_rasterizer(backend, count):
     assert_close(target.reshape(5, -1, 4)[:, 0], [[*each, count, 0] for each in positions], 0)
 
 
-@pytest.mark.parametrize("dimension", ["texture1d", "texture2darray", "texture3d"])
-def test_lod_follows_the_longer_derivative(backend, dimension):
+@pytest.mark.parametrize(
+    "dimension, bias", [("texture1d", 0), ("texture2darray", 0), ("texture3d", -0.75)]
+)
+def test_lod_follows_the_longer_derivative(backend, dimension, bias):
     size, layers, _ = SHAPES[dimension]
     slopes = np.float32(
         [
@@ -125,9 +127,9 @@ def test_lod_follows_the_longer_derivative(backend, dimension):
         np.zeros((len(slopes), 4)),
         slopes,
         declare(dimension),
-        {"t1": noise(size, 3, layers=layers), "s0": sampler(mips="linear")},
+        {"t1": noise(size, 3, layers=layers), "s0": sampler(mips="linear", lod_bias=bias)},
     )
-    lods = np.log2(np.linalg.norm(slopes[..., : len(size)] * size[::-1], axis=2).max(1))
+    lods = bias + np.log2(np.linalg.norm(slopes[..., : len(size)] * size[::-1], axis=2).max(1))
     assert_close(results[:, 0], [[np.clip(lod, 0, 2), lod, 0, 0] for lod in lods], 1e-4)
 
 
