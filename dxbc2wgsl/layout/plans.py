@@ -12,17 +12,24 @@ class Planner:
         self._options = options
         self._requests: dict[str, Request] = {}  # by register and name
         self._unfit_names: set[str] = set()
+        # What the options already map, under keys that none of the plan's can outrank.
+        self._kept: dict[str, tuple[int, int]] = {}
 
     def add(self, layout: Layout) -> None:
         function = layout.function
         seen: set[str] = set()
         for slot in layout.slots:
             keys = slot_keys(function, slot)
-            if any(key in self._options.bindings for key in keys):
-                continue
             request = Request(function.stage, slot, keys)
-            self._requests.setdefault(f"{_register_key(request)} {keys[0]}", request)
             name = "" if slot.resource is None else slot.resource.name or ""
+            mapped = [key for key in keys if key in self._options.bindings]
+            if not mapped:
+                self._requests.setdefault(f"{_register_key(request)} {keys[0]}", request)
+            elif name and keys[0].endswith(mapped[0]):
+                self._kept[keys[0]] = self._options.bindings[mapped[0]]
+            else:
+                self._kept[_register_key(request)] = self._options.bindings[mapped[0]]
+                self._unfit_names.add(keys[0])
             if keys[0] in seen or not _is_plain_name(name):
                 self._unfit_names.add(keys[0])
             seen.add(keys[0])
@@ -41,7 +48,7 @@ class Planner:
             requests = [each for each in chosen.values() if (each.stage == "compute") == is_compute]
             number_requests(requests, self._options, True)
         planned = {key: (each.slot.group, each.slot.binding) for key, each in chosen.items()}
-        return {**self._options.bindings, **planned}
+        return {**self._options.bindings, **planned, **self._kept}
 
 
 def _register_key(request: Request) -> str:

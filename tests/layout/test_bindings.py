@@ -154,3 +154,13 @@ def test_layouts_leave_gaps_empty_and_come_in_both_spellings():
     assert respelled[0]["buffer"]["min_binding_size"] == reflection.bindings[0].size
     with pytest.raises(OptionsError, match="style"):
         reflection.bind_group_layouts("wgpu")
+
+
+@pytest.mark.parametrize("scheme", ["slots", "dense"])
+@pytest.mark.parametrize("key", ["albedo", "t0"])
+def test_a_plan_never_outranks_what_the_options_map(scheme, key):
+    options = plan_bindings(
+        [PIXEL, DETAILED], Options(binding_scheme=scheme, bindings={key: (2, 0)})
+    )
+    assert places(translate(PIXEL, options))["t0"] == (2, 0)
+    assert places(translate(DETAILED, options))["t1" if key == "albedo" else "t0"] == (2, 0)
