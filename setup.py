@@ -15,6 +15,19 @@ PACKAGE = Path("dxbc2wgsl")
 HOT_FOLDERS = ("dxbc", "ir", "lift", "passes", "layout", "wgsl")
 # Declarations spend their time inside construct, so compiling them gains nothing.
 IMPORTS_CONSTRUCT = re.compile(r"^(from|import) construct\b", re.MULTILINE)
+COLD_MODULES = {"headers", "printer", "scanning", "verifier", "wrappers"}  # not part of translating
+
+PARTS = 4
+MODULE_SOURCE = re.compile(r"__native_dxbc2wgsl___\w+\.c$")
+# Module bodies are a third of the C and run once, so optimising them only slows the install.
+MODULE_BODY = re.compile(r"^char CPyDef_\w+__top_level__\(void\) \{", re.MULTILINE)
+RUNS_ONCE = """\
+#if defined(__GNUC__) && !defined(__clang__)
+#define RUNS_ONCE __attribute__((optimize("O0")))
+#else
+#define RUNS_ONCE
+#endif
+"""
 
 
 def hot_modules() -> list[str]:
@@ -22,7 +35,8 @@ def hot_modules() -> list[str]:
     return sorted(
         path.as_posix()
         for path in [*paths, PACKAGE / "compiler.py"]
-        if path.name != "__init__.py" and not IMPORTS_CONSTRUCT.search(path.read_text("utf-8"))
+        if path.stem not in {"__init__", *COLD_MODULES}
+        and not IMPORTS_CONSTRUCT.search(path.read_text("utf-8"))
     )
 
 
@@ -42,6 +56,22 @@ def can_build_extensions() -> bool:
     return True
 
 
+def joined(sources: list[str]) -> list[str]:
+    """A few files of equal weight in place of mypyc's one for each module.
+
+    The headers are then read a few times instead of a hundred, and calls inline across modules.
+    """
+    modules = sorted(filter(MODULE_SOURCE.search, sources), key=os.path.getsize, reverse=True)
+    parts: list[list[str]] = [[] for _ in range(PARTS)]
+    for module in modules:
+        min(parts, key=lambda part: sum(map(os.path.getsize, part))).append(module)
+    paths = [Path(modules[0]).with_name(f"part{number}.c") for number in range(PARTS)]
+    for path, part in zip(paths, parts, strict=True):
+        text = "".join(Path(module).read_text("utf-8") for module in sorted(part))
+        path.write_text(RUNS_ONCE + MODULE_BODY.sub(r"RUNS_ONCE \g<0>", text), "utf-8")
+    return [*map(str, paths), *(source for source in sources if source not in modules)]
+
+
 class BuildOnEveryCore(build_ext):
     """setuptools compiles an extension's files one by one, and mypyc makes one large extension."""
 
@@ -49,19 +79,14 @@ class BuildOnEveryCore(build_ext):
         compile_files = self.compiler.compile
 
         def compile_together(sources: list[str], **settings: object) -> list[str]:
-            first, *rest = sorted(sources, key=os.path.getsize)
-            objects = compile_files([first], **settings)  # MSVC sets itself up on first use
             with ThreadPoolExecutor(os.cpu_count()) as pool:
-                for built in pool.map(lambda one: compile_files([one], **settings), rest[::-1]):
-                    objects += built
-            return objects
+                built = pool.map(lambda source: compile_files([source], **settings), sources)
+                return [path for paths in built for path in paths]
 
+        if self.compiler.compiler_type == "msvc":  # which is not safe to set up from two threads
+            self.compiler.initialize()
         self.compiler.compile = compile_together
-        if sys.platform == "linux":
-            # Without these, calls between our own functions go through a table and never inline.
-            for extension in self.extensions:
-                extension.extra_compile_args.append("-fno-semantic-interposition")
-                extension.extra_link_args.append("-Wl,-Bsymbolic")
+        self.parallel = os.cpu_count()
         super().build_extensions()
 
 
@@ -73,13 +98,20 @@ def extensions() -> list[Extension]:
 
     # The build environment lacks our dependencies, so the project's strict settings cannot hold.
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-    return mypycify(
+    library, *shims = mypycify(
         [*flags, *hot_modules()],
         opt_level="1",
         debug_level="0",
         multi_file=True,
+        include_runtime_files=True,
         group_name="dxbc2wgsl",
     )
+    library.sources = joined(library.sources)
+    if sys.platform == "linux":
+        # Without these, calls between our own functions go through a table and never inline.
+        library.extra_compile_args = [*library.extra_compile_args, "-fno-semantic-interposition"]
+        library.extra_link_args = ["-Wl,-Bsymbolic"]
+    return [library, *shims]
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": BuildOnEveryCore})

@@ -48,27 +48,18 @@ class Translation:
                         f"The config gives {printable(first.path)} and {printable(file.path)} "
                         "different options, so they cannot share bindings. Translate them apart."
                     )
-        # Those that fail are left out of the plan, and are reported when they fail again.
-        with closing(self._translate(None)) as results:
-            blobs = (
-                found.content
-                for found, result in results
-                if isinstance(result, Shader) and isinstance(found.content, bytes)
-            )
-            self._plan = dxbc2wgsl.plan_bindings(blobs, options)
+        contents = (found.content for file in self._files for found in find_shaders(file))
+        blobs = (content for content in contents if isinstance(content, bytes))
+        self._plan = dxbc2wgsl.plan_bindings(blobs, options)
 
     def results(self) -> Generator[tuple[Found, Shader | Error], None, None]:
-        return self._translate(self._validator)
-
-    def _translate(self, validator: Any) -> Generator[tuple[Found, Shader | Error], None, None]:
-        self.skipped = 0
         numbered, ahead = itertools.tee(self._find())
         jobs = (
             (found.content, self._plan or self._flags.options_for(found.file.path))
             for _, found in ahead
             if isinstance(found.content, bytes)
         )
-        with closing(self._progress), closing(self._run(jobs, validator)) as results:
+        with closing(self._progress), closing(self._run(jobs)) as results:
             for number, found in numbered:
                 self._progress.update(number)
                 yield found, next(results) if isinstance(found.content, bytes) else found.content
@@ -81,15 +72,13 @@ class Translation:
                 yield number, found
             self.skipped += empty
 
-    def _run(
-        self, jobs: Iterator[tuple[bytes, Options]], validator: Any
-    ) -> Generator[Shader | Error, None, None]:
+    def _run(self, jobs: Iterator[tuple[bytes, Options]]) -> Generator[Shader | Error, None, None]:
         first = list(itertools.islice(jobs, 2))
         if len(first) == 1:  # starting workers would take longer than the work
-            yield _translate_here(*first[0], validator)
+            yield _translate_here(*first[0], self._validator)
         else:
             jobs = itertools.chain(first, jobs)
-            yield from dxbc2wgsl.translate_many(jobs, validator=validator, workers=self._jobs)
+            yield from dxbc2wgsl.translate_many(jobs, validator=self._validator, workers=self._jobs)
 
 
 def _translate_here(blob: bytes, options: Options, validator: Any) -> Shader | Error:
@@ -101,6 +90,8 @@ def _translate_here(blob: bytes, options: Options, validator: Any) -> Shader | E
         if error.code == "no-validator":
             raise
         return error
+    except Exception as error:  # as in a worker, so that reports are still written
+        return Error("internal-error", f"{error!r}. Please report this with the shader.")
     return shader
 
 

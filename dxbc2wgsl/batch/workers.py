@@ -14,7 +14,6 @@ from typing import Literal
 from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.errors import Error
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.shader import Shader
 
 Validator = Literal["wgpu", "dawn", "both"]
 Job = tuple[bytes, Options | None]
@@ -22,21 +21,22 @@ Job = tuple[bytes, Options | None]
 
 def run_jobs(jobs: Sequence[Job], validator: Validator | None) -> list[bytes]:
     """What a worker does. Results travel pickled, which is also how the cache holds them."""
-    return [pickle.dumps(_run_job(blob, options, validator)) for blob, options in jobs]
+    return [_run_job(blob, options, validator) for blob, options in jobs]
 
 
-def _run_job(blob: bytes, options: Options | None, validator: Validator | None) -> Shader | Error:
+def _run_job(blob: bytes, options: Options | None, validator: Validator | None) -> bytes:
     try:
         shader = translate(blob, options)
         if validator:
             from dxbc2wgsl import validate
 
             validate(shader, validator)
-        return shader
+        return pickle.dumps(shader)
     except Error as error:
-        return error
+        return pickle.dumps(error)
     except Exception as error:  # a fault of ours in one shader must not end the run
-        return Error("internal-error", f"{error!r}. Please report this with the shader.")
+        message = f"{error!r}. Please report this with the shader."
+        return pickle.dumps(Error("internal-error", message))
 
 
 def count_cores() -> int:

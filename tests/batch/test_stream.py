@@ -63,8 +63,8 @@ def test_a_dask_cluster():
 
 def test_a_blob_can_bring_its_own_options():
     own = Options(entry_point="own")
-    results = translate_many([TINT, (TINT, own), TINT], Options(entry_point="common"))
-    assert [shader.entry_point for shader in results] == ["common", "own", "common"]
+    results = translate_many([TINT, (TINT, own), TINT], Options(entry_point="usual"))
+    assert [shader.entry_point for shader in results] == ["usual", "own", "usual"]
 
 
 def test_a_repeat_is_translated_once_however_late_it_comes():

@@ -27,6 +27,7 @@ def storing(number):
 _PLACEHOLDER = 0x12345678
 _STORING = assemble(
     f"""cs_5_0
+    dcl_globalFlags refactoringAllowed
     dcl_uav_raw u0
     dcl_thread_group 1, 1, 1
     store_raw u0.x, l(0), l({_PLACEHOLDER})
