@@ -14,6 +14,14 @@ def bound_of_result(op: Operation, lanes: list[Lane], bounds: list[int]) -> int:
     return min(_unwrapped_bound(op.name, lanes, bounds), UNBOUNDED) if bounds else UNBOUNDED
 
 
+def never_exceeds(result: Lane, source: Lane) -> bool:
+    """Whether `result` is made from `source` by an operation that cannot make it larger."""
+    name, operands = result.value.op.name, result.value.sources
+    if name in ("and", "umin"):
+        return source is operands[0][result.component] or source is operands[1][result.component]
+    return name in ("ushr", "divide", "remainder") and source is operands[0][result.component]
+
+
 def _unwrapped_bound(name: str, lanes: list[Lane], bounds: list[int]) -> int:
     first, last = bounds[0], bounds[-1]
     if name == "iadd":

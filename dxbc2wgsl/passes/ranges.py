@@ -1,7 +1,7 @@
 """Removes the guards of accesses whose index is provably inside an array of fixed length.
 
 It keeps an upper bound for each integer, read as unsigned, and tightens it under the branches
-that compare it.
+that compare it. The bounds also show where scaling an index to bytes and back changes nothing.
 """
 
 from typing import Final
@@ -9,10 +9,11 @@ from typing import Final
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function, input_key
-from dxbc2wgsl.ir.memory import Access, access_of
+from dxbc2wgsl.ir.memory import ANY_WORD, Access, access_of
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge, Value
 from dxbc2wgsl.ir.types import F32
-from dxbc2wgsl.passes.bounds import INT_MAX, UNBOUNDED, bound_of_result
+from dxbc2wgsl.passes.bounds import INT_MAX, UNBOUNDED, bound_of_result, never_exceeds
+from dxbc2wgsl.passes.prune import prune
 
 _IS_LESS: Final = {"ult": True, "ilt": True, "uge": False, "ige": False}
 
@@ -21,14 +22,28 @@ def remove_idle_guards(function: Function) -> None:
     for value in function.accesses:
         access = value.detail
         if isinstance(access, Access) and (
-            access.checks_word or (access.checks_element and access.memory.length)
+            access.word == ANY_WORD or (access.checks_element and access.memory.length)
         ):
-            _Ranges(function).walk()
+            ranges = _Ranges(function)
+            ranges.walk()
+            if ranges.has_unscaled:
+                _prune_again(function)
             return
+
+
+def _prune_again(function: Function) -> None:
+    function.accesses = []
+    for block in function.blocks:
+        for merge in block.merges:
+            merge.is_live, merge.uses = False, 0
+        for value in block.values:
+            value.is_live, value.uses = False, 0
+    prune(function)
 
 
 class _Ranges:
     def __init__(self, function: Function) -> None:
+        self.has_unscaled = False
         self._blocks = function.blocks
         self._bounds: dict[Value, list[int]] = {}
         # What the branches taken so far imply, and how to forget it at the end of each construct.
@@ -65,9 +80,29 @@ class _Ranges:
         if value.op.form == ops.TEXTURE:
             return UNBOUNDED
         lanes = [source[min(component, len(source) - 1)] for source in value.sources]
-        if value.op is ops.SUBTRACT and self._at_least.get(lanes[0]) is lanes[1]:
+        if value.op is ops.SUBTRACT and self._is_at_least(lanes[0], lanes[1]):
             return self._bound(lanes[0])
         return bound_of_result(value.op, lanes, [self._bound(lane) for lane in lanes])
+
+    def _is_at_least(self, left: Lane, right: Lane) -> bool:
+        """Known from a branch, or for the likes of `i - i % n` and `2 * i - (i & mask)`."""
+        if self._at_least.get(left) is right or never_exceeds(right, left):
+            return True
+        return self._is_exact_shift(left) and never_exceeds(right, _source(left, 0))
+
+    def _is_exact_shift(self, lane: Lane) -> bool:
+        """Whether it is a shift to the left that loses no bit."""
+        bounds = self._bounds.get(lane.value) if lane.value.op is ops.SHIFT_LEFT else None
+        return bounds is not None and bounds[lane.component] < UNBOUNDED
+
+    def _unscaled(self, index: Lane) -> Lane:
+        """`i` for `(i << 2) >> 2`. A driver does not know the bounds, and would have to mask."""
+        if index.value.op is ops.SHIFT_RIGHT:
+            scaled = _source(index, 0)
+            if self._is_exact_shift(scaled) and _source(scaled, 1) is _source(index, 1):
+                self.has_unscaled = True
+                return _source(scaled, 0)
+        return index
 
     def _check(self, value: Value) -> None:
         access = access_of(value)
@@ -76,6 +111,10 @@ class _Ranges:
             access.checks_element = False
         if access.checks_word and self._bound(value.sources[-1][0]) < memory.stride:
             access.checks_word = False
+        if access.word == ANY_WORD:
+            value.sources[-1] = [self._unscaled(value.sources[-1][0])]
+        elif memory.is_raw and value.sources:
+            value.sources[0] = [self._unscaled(value.sources[0][0])]
 
     def _follow(self, block: Block, openers: list[Block]) -> None:
         terminator = block.values[-1]
@@ -142,6 +181,10 @@ class _Ranges:
             return start if start <= INT_MAX else UNBOUNDED
         is_counter = start <= INT_MAX and all(_counts_up(lane, merge, block) for lane in steps)
         return INT_MAX if is_counter else UNBOUNDED
+
+
+def _source(lane: Lane, at: int) -> Lane:
+    return lane.value.sources[at][lane.component]
 
 
 def _is_step(lane: Lane, merge: Merge, name: str) -> bool:
