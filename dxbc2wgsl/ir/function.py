@@ -31,7 +31,7 @@ class Function:
         self.outputs: list[Output] = []
         self.ports = Ports()
         self.stage_declarations: list[Instruction] = []  # dcl_input, dcl_output and their kin
-        self.workgroup_size = [1, 1, 1]
+        self.workgroup_size = [0, 0, 0]
         self.global_flags = 0  # the token of dcl_globalFlags
         self.is_precise = False
         self.has_barriers = False

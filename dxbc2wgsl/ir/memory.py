@@ -38,6 +38,7 @@ class Memory(Resource):
         self.fields: list[Field] = []  # in order, covering every word
         self.wanted = 0  # types that its loads are read as
         self.counter_name = ""  # set by the layout
+        self.has_spare = False  # set by the layout: one more element, always 0, takes stray indices
 
     def field_at(self, word: int) -> Field:
         low, high = 0, len(self.fields)
@@ -56,6 +57,8 @@ class ConstantBuffer(Memory):
         self.stride = 4
         self.fields = [Field("", 0, 4)]
         self.rows: dict[int, list[Lane]] = {}  # those read at a fixed index
+        # Those read at a register plus an offset, by block, register and offset.
+        self.indexed_rows: dict[tuple[int, Lane, int], list[Lane]] = {}
         self.is_sized_by_caller = False
 
 

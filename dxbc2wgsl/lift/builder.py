@@ -33,6 +33,7 @@ class Builder:
         self._constants: dict[int, Lane] = {}
         self.zero = self.constant(0)
         self.registers = [self.zero] * (4 * FIRST_TEMP)  # what was never written reads as 0
+        self.declared_outputs = 0  # a bit for each register
         self.index_ranges: list[Instruction] = []
 
     def constant(self, bits: int) -> Lane:

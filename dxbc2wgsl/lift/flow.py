@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import operations as ops
@@ -135,6 +136,8 @@ class Flow:
         else:
             is_repeated = construct.has_alternative
             construct.has_alternative = self._labels.is_default = True
+        if len(construct.selectors) > limits.SWITCH_CASES:
+            raise limits.exceeded("cases in a switch", limits.SWITCH_CASES, instruction.offset)
         if is_repeated:
             raise self._builder.malformed("unbalanced-flow", "this switch already has that label")
 

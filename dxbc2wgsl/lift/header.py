@@ -8,6 +8,7 @@ from dxbc2wgsl.dxbc.opcodes import BY_NAME
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.lift.builder import FIRST_TEMP, Builder
+from dxbc2wgsl.lift.operands import register_of
 
 _REFACTORING_ALLOWED: Final = 1 << 11
 _TEMPS: Final = BY_NAME["dcl_temps"].number
@@ -15,6 +16,7 @@ _GLOBAL_FLAGS: Final = BY_NAME["dcl_globalFlags"].number
 _INDEXABLE_TEMP: Final = BY_NAME["dcl_indexableTemp"].number
 _INDEX_RANGE: Final = BY_NAME["dcl_indexrange"].number
 _THREAD_GROUP: Final = BY_NAME["dcl_thread_group"].number
+_FIRST_OUTPUT: Final = BY_NAME["dcl_output"].number
 _CUSTOM_DATA: Final = BY_NAME["customdata"].number
 
 
@@ -26,6 +28,8 @@ def lift_declaration(builder: Builder, instruction: Instruction) -> None:
         builder.index_ranges.append(instruction)
     elif instruction.opcode.destinations:
         function.stage_declarations.append(instruction)
+        if number >= _FIRST_OUTPUT:
+            builder.declared_outputs |= 1 << register_of(builder, instruction.operands[0])
     elif instruction.operands:
         operand = instruction.operands[0]
         builder.declarations.add(operand.kind, operand.indices[0], instruction)

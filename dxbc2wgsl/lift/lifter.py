@@ -50,6 +50,9 @@ def lift(program: Program, options: Options, varyings: list[Varying] | None = No
         else:
             code.append(instruction)
     builder.instruction = None
+    if program.stage == dxbc.COMPUTE and not function.workgroup_size[0]:
+        builder.instruction = code[0] if code else None
+        raise builder.malformed("bad-declaration", "a compute shader needs `dcl_thread_group`")
     declare_interface(builder)
     code = rewrite(builder, code)
 

@@ -48,7 +48,7 @@ def read_unmodified(builder: Builder, operand: Operand, mask: int) -> list[Lane]
         words = operand.values
         return [builder.constant(words[swizzle[at] % len(words)]) for at in components]
     elif kind == dxbc.CONSTANT_BUFFER:
-        row = _constant_row(builder, operand, mask)
+        row = _constant_row(builder, operand)
     elif kind == dxbc.INDEXABLE_TEMP or kind == dxbc.IMMEDIATE_CONSTANT_BUFFER:
         row = _load_row(builder, _rows_of(builder, operand), operand, mask)
     elif operand.relative is not None:
@@ -67,7 +67,10 @@ def write(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
     elif kind == dxbc.OUTPUT and operand.relative is not None:
         _write_indexed_output(builder, operand, lanes)
     elif kind != dxbc.NULL:
-        first = 4 * register_of(builder, operand)
+        register = register_of(builder, operand)
+        if register < FIRST_TEMP and not builder.declared_outputs >> register & 1:
+            raise builder.malformed("undeclared-register", "it writes an undeclared output")
+        first = 4 * register
         registers = builder.registers
         for at, component in enumerate(COMPONENTS[operand.mask]):
             registers[first + component] = lanes[at]
@@ -169,12 +172,17 @@ def _rows_of(builder: Builder, operand: Operand) -> Memory:
     return memory
 
 
-def _constant_row(builder: Builder, operand: Operand, mask: int) -> list[Lane]:
+def _constant_row(builder: Builder, operand: Operand) -> list[Lane]:
     buffer = builder.declarations.resource(operand, builder.instruction)
     assert isinstance(buffer, ConstantBuffer)
     number = operand.indices[-1]
-    if operand.relative is not None:
-        return _load_row(builder, buffer, operand, mask)
+    relative = None if operand.relative is None else operand.relative[-1]
+    if relative is not None:  # loaded whole, so that one guard serves all of a block's reads
+        key = (builder.block.index, read_unmodified(builder, relative, 1)[0], number)
+        if key not in buffer.indexed_rows:
+            element = simplify.add(builder, key[1], builder.constant(number))
+            buffer.indexed_rows[key] = load_words(builder, buffer, element, builder.zero, 15)
+        return buffer.indexed_rows[key]
     row = buffer.rows.get(number)
     if row is None:
         row = external_lanes(4) if number < buffer.length else [builder.zero] * 4

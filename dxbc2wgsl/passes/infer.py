@@ -76,6 +76,8 @@ class _Demands:
 
     def add_fixed(self, value: Value) -> None:
         rules = value.op.sources
+        if value.op is ops.ATOMIC:
+            access_of(value).memory.wanted |= U32
         for at, lanes in enumerate(value.sources):
             rule = rules[at]
             if rule == STORED and value.op is ops.STORE and access_of(value).memory.letter != "u":
@@ -84,6 +86,8 @@ class _Demands:
                 self.add(lanes, rule)
 
     def spread(self) -> None:
+        for memory, lanes in self._stored.items():
+            self.add(lanes, memory.wanted)
         self._drain()
         for memory, lanes in self._stored.items():
             if not memory.wanted:
