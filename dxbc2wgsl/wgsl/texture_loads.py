@@ -33,10 +33,14 @@ def load_accessor(printer: Printer, texture: Texture, has_last: bool) -> str:
     elif not texture.is_uav:
         arguments.append("0")
     body = []
+    texel = f"textureLoad({', '.join(arguments)})"
+    if len(layers) > 1:
+        body.append(f"var value = {texel};")
+        for layer in range(1, len(layers)):
+            body.append(f"if layer == {layer}u {{ value = textureLoad({layers[layer]}, i, j); }}")
+        texel = "value"
     if guards:
-        body.append(f"if {' || '.join(tests)} {{ return {missing_texel(texture)}; }}")
-    for layer in range(1, len(layers)):
-        body.append(f"if layer == {layer}u {{ return textureLoad({layers[layer]}, i, j); }}")
-    body.append(f"return textureLoad({', '.join(arguments)});")
+        texel = f"select({texel}, {missing_texel(texture)}, {' || '.join(tests)})"
+    body.append(f"return {texel};")
     signature = f"{parameter}) -> {type_name(texture.type, 4)}"
     return define_accessor(printer, texture, verb, signature, body)

@@ -4,8 +4,9 @@ import contextlib
 
 import pytest
 
-from dxbc2wgsl import MalformedError, SamplerState, validate
+from dxbc2wgsl import MalformedError, Options, SamplerState, translate, validate
 from dxbc2wgsl.dxbc.opcodes import OPCODES, TEXTURE
+from tests.support.assembler import assemble
 from tests.support.texturing import LOAD, LOAD_UAV, STORE, declare, shader_with
 
 UAV_DIMENSIONS = [
@@ -82,3 +83,25 @@ def test_guards_can_be_dropped(dimension):
     arguments = declare(dimension, "t0") + declare(dimension, "u1"), LOAD, LOAD_UAV, STORE
     assert " >= " in shader_with(*arguments).wgsl
     assert " >= " not in shader_with(*arguments, guards=False).wgsl
+
+
+@pytest.mark.parametrize("dimension", ["buffer", "texture2d"])
+@pytest.mark.parametrize("format", ["r32float", "r16float"])
+def test_barriers_may_depend_on_what_every_thread_reads_alike(dimension, format):
+    reads = ["ld r0.x, l(1, 1, 1, 1), t0.xxxx", "ld_uav_typed r0.x, l(0, 0, 0, 0), u1.xxxx"]
+    if dimension == "buffer":
+        reads += ["bufinfo r0.x, t0", "bufinfo r0.x, u1"]
+    else:
+        reads += ["resinfo r0.x, l(1), t0.xxxx", "resinfo r0.x, l(0), u1.xxxx"]
+        reads += ["sample_l r0.x, l(0, 0, 0, 0), t0.xxxx, s0, l(0)"]
+    store = "store_uav_typed u1.xyzw, vThreadID.xxxx, r0.xxxx"
+    lines = [
+        "cs_5_0",
+        declare(dimension, "t0") + declare(dimension, "u1") + "dcl_sampler s0, mode_default",
+        "dcl_input vThreadID.x\ndcl_temps 1\ndcl_thread_group 8, 1, 1",
+        *(f"{read}\nif_nz r0.x\n{store}\nsync_ugroup_t\nendif" for read in reads),
+        "ret",
+    ]
+    shader = translate(assemble("\n".join(lines)), Options(formats={"u1": format}))
+    assert shader.wgsl.count("storageBarrier") == len(reads)
+    validate(shader, "both")

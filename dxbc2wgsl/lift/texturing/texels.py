@@ -53,7 +53,7 @@ def lift_store(builder: Builder, instruction: Instruction) -> None:
     _check_stage(builder)
     texel = read(builder, source, 15, texture.declared_type)
     for channel in range(texture.channels_seen, 4):  # fxc pads a short value with its own lanes
-        if not any([_are_alike(texel[channel], lane, _DEEPEST) for lane in texel[:channel]]):
+        if not any(_are_alike(texel[channel], lane, _DEEPEST) for lane in texel[:channel]):
             texture.channels_seen = channel + 1
     sources = [*_address(builder, address, texture, textures.NO_OFFSET), texel]
     access = TextureAccess(textures.STORE, texture, None)

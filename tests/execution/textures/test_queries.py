@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dxbc2wgsl import Options
+from dxbc2wgsl import Options, SamplerState
 from tests.execution.textures.harness import assert_close, in_quads, in_threads
 from tests.execution.textures.model import noise, sampler
 from tests.support.assembler import assemble
@@ -127,7 +127,8 @@ def test_lod_follows_the_longer_derivative(backend, dimension, bias):
         np.zeros((len(slopes), 4)),
         slopes,
         declare(dimension),
-        {"t1": noise(size, 3, layers=layers), "s0": sampler(mips="linear", lod_bias=bias)},
+        {"t1": noise(size, 3, layers=layers), "s0": sampler(mips="linear")},
+        Options(samplers={"s0": SamplerState(lod_bias=bias)}),
     )
     lods = bias + np.log2(np.linalg.norm(slopes[..., : len(size)] * size[::-1], axis=2).max(1))
     assert_close(results[:, 0], [[np.clip(lod, 0, 2), lod, 0, 0] for lod in lods], 1e-4)
