@@ -10,11 +10,12 @@ CHUNKS: Final = 256
 INSTRUCTIONS: Final = 1_000_000  # as stored, and again after subroutines are inlined
 NESTING: Final = 8192  # of if, loop and switch; Direct3D allows 64
 CALL_DEPTH: Final = 64  # Direct3D allows 32
+SWITCH_CASES: Final = 16_000  # in one switch; WGSL promises 1,023, and Tint takes 16,383
 INDEX_DEPTH: Final = 8  # of a register in the index of a register
 
 TEMPS: Final = 65_536  # Direct3D allows 4,096, indexable ones included
-INDEXABLE_TEMP_ROWS: Final = 65_536
-CONSTANT_BUFFER_ROWS: Final = 65_536  # Direct3D allows 4,096
+INDEXABLE_TEMP_ROWS: Final = 16_384
+CONSTANT_BUFFER_ROWS: Final = 16_384  # Direct3D allows 4,096
 IMMEDIATE_CONSTANT_ROWS: Final = 16_384  # Direct3D allows 4,096
 GROUP_SHARED_BYTES: Final = 1 << 20  # Direct3D allows 32,768
 SIGNATURE_ELEMENTS: Final = 1024

@@ -93,7 +93,7 @@ def _code(blob, random):
     donors = _parts(random.choice(seeds()))[2]
     code = [tokens for tokens, _ in instructions] or [assembler.instruction("nop")]
     at, other = random.randrange(len(code)), random.randrange(len(code))
-    match random.randrange(12):
+    match random.randrange(14):
         case 0:
             del code[at]
         case 1:
@@ -111,6 +111,8 @@ def _code(blob, random):
             code[at] = _another_opcode(code[at], random)
         case 9:
             _wrap_in_flow(code, *sorted([at, other]), instructions, random)
+        case 10 | 11 if instructions:
+            code[at] = _with_literals(*instructions[at], random)
         case _ if instructions:
             code[at] = _another_operand(*instructions[at], instructions, random)
     tag, payload = chunks[position]
@@ -136,9 +138,28 @@ def _operands(text):
     return split_operands(text.replace(", stride", ",stride").replace(" [", "[").partition(" ")[2])
 
 
+def _literal(random):
+    return f"l({', '.join(hex(random.choice(EDGES)) for _ in range(random.choice([1, 4])))})"
+
+
+def _with_literals(tokens, text, random):
+    """WGSL works out constant expressions when it compiles, and rejects many that would run."""
+    operands = _operands(text)
+    if text.startswith("dcl"):
+        return tokens
+    changed = [
+        _literal(random)
+        if at and each.lstrip("-|")[0] in "rvcl" and random.random() < 0.8
+        else each
+        for at, each in enumerate(operands)
+    ]
+    tokens = _assembled(text.removesuffix(", ".join(operands)) + ", ".join(changed)) or tokens
+    return _another_opcode(tokens, random) if random.random() < 0.5 else tokens
+
+
 def _some_operand(instructions, random):
     if not instructions or random.random() < 0.3:
-        return f"l({', '.join(hex(random.choice(EDGES)) for _ in range(random.choice([1, 4])))})"
+        return _literal(random)
     return random.choice(_operands(random.choice(instructions)[1]) or ["r0.x"])
 
 

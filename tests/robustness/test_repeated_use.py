@@ -29,13 +29,18 @@ def test_threads_get_what_one_thread_gets():
 
 
 def test_distinct_shaders_leave_nothing_behind():
-    """Every name, literal and register is new each time, so an unbounded cache would show."""
+    """The name and a dozen literals are new each time, so an unbounded cache would show."""
+    first, second, third = (
+        f"l({', '.join(hex(top << 24 | 0x212121) for top in range(start, start + 4))})"
+        for start in (0x38, 0x3C, 0x40)
+    )
     template = assemble(
-        """vs_5_0
-        dcl_constantbuffer cb0[1], immediateIndexed
+        f"""vs_5_0
         dcl_input v0.xyzw : NAME____A
         dcl_output_siv o0.xyzw, position
-        mad o0.xyzw, v0.xyzw, cb0[0].xyzw, l(0x3f212121)
+        dcl_temps 1
+        mad r0.xyzw, v0.xyzw, {first}, {second}
+        mad o0.xyzw, r0.xyzw, {third}, l(0x44212121)
         ret"""
     )
     pool = list(operands._pool)
