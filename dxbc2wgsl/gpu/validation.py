@@ -58,7 +58,10 @@ def validate(
 def _ask(name: str, request: Descriptor) -> Any:
     if name == "wgpu":
         return wgpu_client.ask("validate", request, TIMEOUT_SECONDS)
-    return json.loads(DAWN.ask(json.dumps(request).encode(), TIMEOUT_SECONDS))
+    reply = json.loads(DAWN.ask(json.dumps(request).encode(), TIMEOUT_SECONDS))
+    if reply["status"] == "unavailable":
+        DAWN.stop()  # so that the next call searches from the folder that is current then
+    return reply
 
 
 def _failure(name: str, reply: Descriptor, subject: Shader | LinkedPair) -> ValidationError:

@@ -34,7 +34,7 @@ def failures(stage: str | None = None) -> Iterator[None]:
     """Turns wgpu's exceptions into DeviceError. It raises ValueError for a bad descriptor."""
     try:
         yield
-    except (wgpu.GPUError, ValueError, TypeError, OverflowError) as error:
+    except (wgpu.GPUError, RuntimeError, ValueError, TypeError, OverflowError) as error:
         lost = re.search(r"\bdevice (is|was) lost\b", str(error), re.IGNORECASE)
         raise DeviceError("lost" if lost else "rejected", str(error), stage) from error
 
