@@ -5,6 +5,7 @@ import re
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
 from pathlib import Path
 
 from setuptools import Distribution, Extension, setup
@@ -13,9 +14,25 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("dxbc2wgsl")
 HOT_FOLDERS = ("dxbc", "ir", "lift", "passes", "layout", "wgsl")
-# Declarations spend their time inside construct, so compiling them gains nothing.
-IMPORTS_CONSTRUCT = re.compile(r"^(from|import) construct\b", re.MULTILINE)
-COLD_MODULES = {"headers", "printer", "scanning", "verifier", "wrappers"}  # not part of translating
+# Each adds to the time of the install, and most shaders spend next to no time in it.
+COLD_MODULES = """
+    */__init__
+    dxbc/formats dxbc/headers dxbc/layouts dxbc/limits dxbc/opcodes dxbc/registers dxbc/scanning
+    dxbc/spelling dxbc/wrappers
+    ir/formats ir/printer ir/routing ir/verifier
+    lift/doubles lift/evaluate lift/exact lift/rewrite/*
+    lift/texturing/borders lift/texturing/filtering lift/texturing/gather_offsets
+    lift/texturing/level_* lift/texturing/mirrors lift/texturing/sample_queries
+    lift/texturing/sampler_states
+    layout/linking layout/members layout/plans wgsl/atomics wgsl/texel_packing
+""".split()  # noqa: SIM905
+ALWAYS_HOT = (
+    "collector",
+    "compiler",
+    "lift/rewrite/driver",
+    "lift/rewrite/indirection",
+    "lift/rewrite/numbers",
+)
 
 PARTS = 4
 MODULE_SOURCE = re.compile(r"__native_dxbc2wgsl___\w+\.c$")
@@ -32,12 +49,9 @@ RUNS_ONCE = """\
 
 def hot_modules() -> list[str]:
     paths = [path for folder in HOT_FOLDERS for path in (PACKAGE / folder).rglob("*.py")]
-    return sorted(
-        path.as_posix()
-        for path in [*paths, PACKAGE / "compiler.py"]
-        if path.stem not in {"__init__", *COLD_MODULES}
-        and not IMPORTS_CONSTRUCT.search(path.read_text("utf-8"))
-    )
+    names = [path.relative_to(PACKAGE).with_suffix("").as_posix() for path in paths]
+    hot = [name for name in names if not any(fnmatch(name, cold) for cold in COLD_MODULES)]
+    return [f"{PACKAGE}/{name}.py" for name in sorted([*hot, *ALWAYS_HOT])]
 
 
 def can_build_extensions() -> bool:

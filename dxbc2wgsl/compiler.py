@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Final
 
+from dxbc2wgsl.collector import CollectorPause
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import MalformedError, UnsupportedError
@@ -24,6 +25,7 @@ from dxbc2wgsl.passes.infer import infer_types
 from dxbc2wgsl.passes.prune import prune
 from dxbc2wgsl.passes.ranges import remove_idle_guards
 from dxbc2wgsl.passes.schedule import schedule
+from dxbc2wgsl.passes.speculation import narrow_speculative_loads
 from dxbc2wgsl.passes.uniformity import make_barriers_uniform
 from dxbc2wgsl.shader import LinkedPair, Shader
 from dxbc2wgsl.wgsl.module import emit
@@ -33,6 +35,7 @@ Blob = bytes | bytearray | memoryview
 PASSES: Final[dict[str, Callable[[Function], None]]] = {
     "prune": prune,
     "ranges": remove_idle_guards,
+    "speculation": narrow_speculative_loads,
     "infer": infer_types,
     "uniformity": make_barriers_uniform,
     "schedule": schedule,
@@ -42,10 +45,14 @@ _DEFAULTS: Final = Options()
 
 def translate(blob: Blob, options: Options | None = None) -> Shader:
     """Translates one DXBC container. Raises a subclass of `Error` if it cannot."""
-    data = _as_bytes(blob)
-    layout = lay_out_resources(_analyze(read_program(data), options))
+    with CollectorPause():
+        return _translate(_as_bytes(blob), options)
+
+
+def _translate(blob: bytes, options: Options | None) -> Shader:
+    layout = lay_out_resources(_analyze(read_program(blob), options))
     number_bindings([layout])
-    return _finish(layout, data)
+    return _finish(layout, blob)
 
 
 def link(vertex: Blob, pixel: Blob, options: Options | None = None) -> LinkedPair:

@@ -17,20 +17,20 @@ from dxbc2wgsl.options import Options
 _STAGE_NAMES: Final = ["pixel", "vertex", "geometry", "hull", "domain", "compute"]
 _COMPONENT_TYPES: Final = ["unknown", "uint", "int", "float"]
 _NO_REGISTER: Final = 0xFFFFFFFF
-# By D3D_SHADER_INPUT_TYPE: the register class, and what it is.
+# By D3D_SHADER_INPUT_TYPE: what it is.
 _RESOURCE_KINDS: Final = [
-    ("b", "constant buffer"),
-    ("t", "texture buffer"),
-    ("t", "texture or typed buffer"),
-    ("s", "sampler"),
-    ("u", "typed UAV"),
-    ("t", "structured buffer"),
-    ("u", "structured UAV"),
-    ("t", "raw buffer"),
-    ("u", "raw UAV"),
-    ("u", "append buffer"),
-    ("u", "consume buffer"),
-    ("u", "structured UAV with counter"),
+    "constant buffer",
+    "texture buffer",
+    "texture or typed buffer",
+    "sampler",
+    "typed UAV",
+    "structured buffer",
+    "structured UAV",
+    "raw buffer",
+    "raw UAV",
+    "append buffer",
+    "consume buffer",
+    "structured UAV with counter",
 ]
 
 
@@ -102,10 +102,10 @@ def _resources(program: Program) -> list[list[str]]:
     rows = []
     for each in program.resources:
         is_known = each.kind < len(_RESOURCE_KINDS)
-        letter, kind = _RESOURCE_KINDS[each.kind] if is_known else ("?", f"kind {each.kind}")
+        kind = _RESOURCE_KINDS[each.kind] if is_known else f"kind {each.kind}"
         space = f".space{each.space}" if each.space else ""
         extent = "" if each.count == 1 else f"[{each.count or ''}]"
-        rows.append([f"{letter}{each.register}{space}", _text(each.name) + extent, kind])
+        rows.append([f"{each.letter}{each.register}{space}", _text(each.name) + extent, kind])
     return rows
 
 

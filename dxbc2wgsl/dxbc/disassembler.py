@@ -9,7 +9,7 @@ from dxbc2wgsl.dxbc import operand_text as text
 from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.declarations import IMMEDIATE_CONSTANTS
 from dxbc2wgsl.dxbc.grammar import READABLE, Slot, index_shapes
-from dxbc2wgsl.dxbc.opcodes import Opcode
+from dxbc2wgsl.dxbc.opcode_row import Opcode
 from dxbc2wgsl.dxbc.operand_text import format_literal, format_operand
 from dxbc2wgsl.dxbc.operands import OperandReader
 from dxbc2wgsl.dxbc.program import Instruction, Program

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.opcodes import Opcode
+from dxbc2wgsl.dxbc.opcode_row import Opcode
 from dxbc2wgsl.errors import ShaderWarning
 
 PIXEL: Final = 0
@@ -54,6 +54,9 @@ CYCLE_COUNTER: Final = 40
 OUTPUT_STENCIL_REF: Final = 41
 INNER_COVERAGE: Final = 42
 
+# The letter of each kind of register that a host binds.
+BOUND_LETTERS: Final = {CONSTANT_BUFFER: "b", RESOURCE: "t", SAMPLER: "s", UAV: "u"}
+
 # Bits of Operand.modifier.
 NEGATE: Final = 1
 ABSOLUTE: Final = 2
@@ -62,6 +65,9 @@ ABSOLUTE: Final = 2
 SATURATE: Final = 1 << 13
 TEST_NONZERO: Final = 1 << 18
 PRECISE: Final = 15 << 19
+SYNC_THREADS: Final = 1 << 11
+SYNC_GROUPSHARED: Final = 1 << 12
+SYNC_UAVS: Final = 3 << 13
 
 
 class Operand:
@@ -196,6 +202,7 @@ class ResourceDefinition:
         self.count = count
         self.space = space
         self.flags = flags  # D3D_SHADER_INPUT_FLAGS
+        self.letter = "bttsututuuuu"[kind] if kind < 12 else "?"  # its class of register
 
 
 class Program:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
 from dxbc2wgsl.compiler import link, translate
+from dxbc2wgsl.dxbc.program import BOUND_LETTERS
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import RunError
 from dxbc2wgsl.gpu import formats, samplers
@@ -25,8 +26,6 @@ LOG.addHandler(logging.NullHandler())
 _LARGEST_CONSTANT_BUFFER: Final = 65536
 _UNBOUNDED: Final = 0xFFFFFFFF
 _MULTISAMPLED_ARRAY: Final = 9
-_REGISTER_LETTERS: Final = {6: "s", 7: "t", 8: "b", 30: "u"}  # by operand kind
-_DEFINITION_LETTERS: Final = "bttsututuuuu"  # by D3D_SHADER_INPUT_TYPE
 
 
 def compile_for(
@@ -85,10 +84,7 @@ class _Unsized:
 @functools.lru_cache(maxsize=64)
 def _unsized(blob: bytes) -> list[_Unsized]:
     program = read_program(blob)
-    names = {
-        (_DEFINITION_LETTERS[each.kind : each.kind + 1], each.register, each.space): each.name
-        for each in program.resources
-    }
+    names = {(each.letter, each.register, each.space): each.name for each in program.resources}
     found = []
     for instruction in program.instructions:
         opcode = instruction.opcode.name
@@ -97,7 +93,7 @@ def _unsized(blob: bytes) -> list[_Unsized]:
         operand = instruction.operands[0]
         ranged = len(operand.indices) == 3 and bool(instruction.words)
         layered = opcode == "dcl_resource" and instruction.token >> 11 & 31 == _MULTISAMPLED_ARRAY
-        letter = _REGISTER_LETTERS.get(operand.kind)
+        letter = BOUND_LETTERS.get(operand.kind)
         if letter and operand.indices and (layered or ranged and operand.indices[2] == _UNBOUNDED):
             first, space = operand.indices[ranged], instruction.words[-1] if ranged else 0
             found.append(_Unsized(letter, first, space, names.get((letter, first, space)), layered))

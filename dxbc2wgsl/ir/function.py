@@ -43,8 +43,12 @@ class Function:
         self.accesses: list[Value] = []
 
     def keys(self, resource: Resource) -> list[str]:
-        """How options may name it."""
-        return resource_keys(self.stage, resource.label, resource.space, resource.name)
+        """How options may name it. An array's name stands for each of its elements."""
+        keys = resource_keys(self.stage, resource.label, resource.space, resource.name)
+        array = resource.definition
+        if array is not None and array.count != 1:
+            keys += resource_keys(self.stage, resource.label, resource.space, array.name)
+        return keys
 
     def host_value(
         self, kind: HostValueKind, names: list[str], register: str | None = None, space: int = 0

@@ -3,6 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.dxbc import opcodes
+from dxbc2wgsl.dxbc.opcode_row import Opcode
 from dxbc2wgsl.ir.template import Template
 from dxbc2wgsl.ir.types import (
     BOOL,
@@ -59,7 +60,7 @@ _SOURCES: Final = {"f": F32, "i": I32, "u": U32, "c": U32, "b": BOOL, "n": SAME,
 _RESULTS: Final = {"f": F32, "i": I32, "u": U32, "b": BOOL, "n": INTEGER, "m": LOGIC}
 
 
-def _from_row(row: opcodes.Opcode) -> list[Operation]:
+def _from_row(row: Opcode) -> list[Operation]:
     operations: list[Operation] = []
     for letter, pattern in zip(row.destinations, row.wgsl.split("; "), strict=True):
         result = _RESULTS[letter]

@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.opcodes import APPROXIMATED, EMULATED, EXACT, REFUSED
+from dxbc2wgsl.dxbc.opcode_row import APPROXIMATED, EMULATED, EXACT, REFUSED
 from dxbc2wgsl.ir.types import BOOL, F32, U32
 
 # As declarations and signatures number them.

@@ -39,7 +39,8 @@ def slot_keys(function: Function, slot: Slot) -> list[str]:
     if resource is None:
         return [resource_keys(function.stage, HOST_VALUES_KEY, 0, None)[1], HOST_VALUES_KEY]
     suffix = key_suffix(slot)
-    return [key + suffix for key in function.keys(resource)]
+    keys = resource_keys(function.stage, resource.label, resource.space, resource.name)
+    return [key + suffix for key in keys]
 
 
 def key_suffix(slot: Slot) -> str:

@@ -1,8 +1,6 @@
 """Raw and structured buffers, groupshared memory, atomics, counters and barriers."""
 
-from typing import Final
-
-from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.dxbc.program import SYNC_GROUPSHARED, SYNC_THREADS, SYNC_UAVS, Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Access, Memory
 from dxbc2wgsl.ir.nodes import Barrier, Lane
@@ -12,10 +10,6 @@ from dxbc2wgsl.lift.builder import COMPONENTS, Builder
 from dxbc2wgsl.lift.operands import read, swizzled_mask, write
 from dxbc2wgsl.lift.simplify import ONES
 from dxbc2wgsl.lift.textures import lift_typed_atomic, lift_typed_length
-
-_SYNC_THREADS: Final = 1 << 11
-_SYNC_GROUPSHARED: Final = 1 << 12
-_SYNC_UAVS: Final = 3 << 13
 
 
 def lift_buffer(builder: Builder, instruction: Instruction) -> None:
@@ -106,7 +100,7 @@ def lift_atomic(builder: Builder, instruction: Instruction) -> None:
 def lift_sync(builder: Builder, instruction: Instruction) -> None:
     token = instruction.token
     barrier = Barrier(
-        bool(token & _SYNC_THREADS), bool(token & _SYNC_GROUPSHARED), bool(token & _SYNC_UAVS)
+        bool(token & SYNC_THREADS), bool(token & SYNC_GROUPSHARED), bool(token & SYNC_UAVS)
     )
     if barrier.waits and builder.function.stage != "compute":
         raise builder.malformed("wrong-stage", "only a compute shader can wait for its group")

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.errors import MalformedError
 from dxbc2wgsl.ir import operations
 from dxbc2wgsl.ir.function import Function
@@ -34,6 +34,8 @@ class Builder:
         self.zero = self.constant(0)
         self.registers = [self.zero] * (4 * FIRST_TEMP)  # what was never written reads as 0
         self.declared_outputs = 0  # a bit for each register
+        # A second destination's index, read before the first destination is written.
+        self.early_index: tuple[Operand, Lane] | None = None
         self.index_ranges: list[Instruction] = []
 
     def constant(self, bits: int) -> Lane:

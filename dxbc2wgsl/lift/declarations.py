@@ -10,16 +10,11 @@ from dxbc2wgsl.lift.memory_declarations import declare_memory, is_memory
 from dxbc2wgsl.lift.texture_declarations import declare_texture
 
 _LETTERS: Final = {
-    dxbc.CONSTANT_BUFFER: "b",
-    dxbc.RESOURCE: "t",
-    dxbc.SAMPLER: "s",
-    dxbc.UAV: "u",
+    **dxbc.BOUND_LETTERS,
     dxbc.GROUP_SHARED: "g",
     dxbc.INDEXABLE_TEMP: "x",
     dxbc.IMMEDIATE_CONSTANT_BUFFER: "icb",
 }
-# The register class of each D3D_SHADER_INPUT_TYPE.
-_DEFINITION_LETTERS: Final = "bttsututuuuu"
 
 
 class Declarations:
@@ -31,9 +26,8 @@ class Declarations:
         self._resources: dict[int, Resource] = {}
         self._definitions: dict[str, ResourceDefinition] = {}
         for definition in program.resources:
-            if definition.kind < len(_DEFINITION_LETTERS):
-                letter = _DEFINITION_LETTERS[definition.kind]
-                self._definitions[f"{letter}{definition.register}.{definition.space}"] = definition
+            key = f"{definition.letter}{definition.register}.{definition.space}"
+            self._definitions[key] = definition
 
     def add(self, kind: int, number: int, declaration: Instruction) -> None:
         """`number` is the register or, in shader model 5.1, the range."""
@@ -97,9 +91,9 @@ class Declarations:
         return resource
 
     def _array_around(self, letter: str, register: int, space: int) -> ResourceDefinition | None:
-        for key, definition in self._definitions.items():
+        for definition in self._definitions.values():
             is_inside = 0 <= register - definition.register < definition.count
-            if is_inside and key[0] == letter and definition.space == space:
+            if is_inside and definition.letter == letter and definition.space == space:
                 return definition
         return None
 

@@ -14,6 +14,7 @@ from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.doubles import lift_double
 from dxbc2wgsl.lift.flow import Flow
 from dxbc2wgsl.lift.header import lift_declaration, warn_of_precision
+from dxbc2wgsl.lift.operands import read_index_early
 from dxbc2wgsl.lift.rewrite import rewrite
 from dxbc2wgsl.lift.stage import declare_interface, lift_evaluate
 from dxbc2wgsl.lift.textures import lift_texture
@@ -70,6 +71,8 @@ def lift(program: Program, options: Options, varyings: list[Varying] | None = No
 
 def _lift_operation(builder: Builder, instruction: Instruction) -> None:
     family = instruction.opcode.family
+    if len(instruction.opcode.destinations) == 2 and instruction.operands[1].relative is not None:
+        read_index_early(builder, instruction.operands[1])
     if family == opcodes.ARITHMETIC:
         lift_arithmetic(builder, instruction)
     elif family == opcodes.MOVE:

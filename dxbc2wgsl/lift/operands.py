@@ -111,7 +111,14 @@ def index(builder: Builder, operand: Operand, dimension: int) -> Lane:
     relative = None if operand.relative is None else operand.relative[dimension]
     if relative is None:
         return fixed
+    if builder.early_index is not None and builder.early_index[0] is operand:
+        return builder.early_index[1]
     return simplify.add(builder, read_unmodified(builder, relative, 1)[0], fixed)
+
+
+def read_index_early(builder: Builder, destination: Operand) -> None:
+    builder.early_index = None
+    builder.early_index = destination, index(builder, destination, len(destination.indices) - 1)
 
 
 def indexed_registers(builder: Builder, operand: Operand) -> range:

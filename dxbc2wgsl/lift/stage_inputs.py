@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.opcodes import REFUSED
+from dxbc2wgsl.dxbc.opcode_row import REFUSED
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import operations, ports, system_values
 from dxbc2wgsl.ir.function import input_key

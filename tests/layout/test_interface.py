@@ -3,7 +3,7 @@
 import pytest
 
 from dxbc2wgsl import MalformedError, Options, OptionsError, UnsupportedError, translate, validate
-from dxbc2wgsl.dxbc.opcodes import REFUSED
+from dxbc2wgsl.dxbc.opcode_row import REFUSED
 from dxbc2wgsl.ir.system_values import SYSTEM_VALUES
 from dxbc2wgsl.shader import LinkedPair
 from tests.support.assembler import assemble

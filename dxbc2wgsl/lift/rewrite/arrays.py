@@ -10,11 +10,8 @@ from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.keys import look_up, resource_keys
 from dxbc2wgsl.lift.rewrite.synthesis import ALL_ONES
 
-LETTERS: Final = {dxbc.CONSTANT_BUFFER: "b", dxbc.RESOURCE: "t", dxbc.SAMPLER: "s", dxbc.UAV: "u"}
 MOST_CHOICES: Final = 1000  # for one instruction; also the most bindings that a group may have
 
-# The register class of each D3D_SHADER_INPUT_TYPE.
-_DEFINITION_LETTERS: Final = "bttsututuuuu"
 _MULTISAMPLED_ARRAY: Final = 9
 
 
@@ -25,7 +22,7 @@ def resource_declarations(function: Function) -> dict[tuple[int, int], Instructi
         for each in function.program.instructions
         if each.opcode.family == opcodes.DECLARATION
         and each.operands
-        and each.operands[0].kind in LETTERS
+        and each.operands[0].kind in dxbc.BOUND_LETTERS
     }
 
 
@@ -34,9 +31,8 @@ class Arrays:
         self._function = function
         self._declarations = resource_declarations(function)
         self._names = {
-            (_DEFINITION_LETTERS[each.kind] + str(each.register), each.space): each.name
+            (each.letter + str(each.register), each.space): each.name
             for each in function.program.resources
-            if each.kind < len(_DEFINITION_LETTERS)
         }
 
     def registers(self, operand: Operand, user: Instruction) -> Sequence[int]:
@@ -47,7 +43,7 @@ class Arrays:
                 "undeclared-register", "it names a resource that was not declared", user
             )
         _, first, last = declaration.operands[0].indices
-        label, space = LETTERS[operand.kind] + str(first), declaration.words[-1]
+        label, space = dxbc.BOUND_LETTERS[operand.kind] + str(first), declaration.words[-1]
         name = self._names.get((label, space))
         size = look_up(
             function.options.array_sizes, resource_keys(function.stage, label, space, name)

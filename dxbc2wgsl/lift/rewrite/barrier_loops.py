@@ -7,13 +7,12 @@ It does see them join at the end of a block, so the loop's tail becomes a block 
 from typing import Final
 
 from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.program import SYNC_THREADS, Instruction
 from dxbc2wgsl.lift.rewrite import numbers as op
 from dxbc2wgsl.lift.rewrite.jumps import JumpWriter
 from dxbc2wgsl.lift.rewrite.scratch import Scratch
 from dxbc2wgsl.lift.rewrite.structure import closes, opens
 
-_WAITS_FOR_GROUP: Final = 1 << 11  # in the token of `sync`
 _NONE: Final = -1
 
 
@@ -81,7 +80,7 @@ def _tails(code: list[Instruction]) -> set[int]:
             loop.tail = loop.statement
         elif number in (op.BREAK, op.BREAKC) and not loop.switches:
             loop.need_all_threads()
-        elif instruction.opcode.family == opcodes.SYNC and instruction.token & _WAITS_FOR_GROUP:
+        elif instruction.opcode.family == opcodes.SYNC and instruction.token & SYNC_THREADS:
             loop.has_barrier = True
             loop.need_all_threads()
     return tails

@@ -10,11 +10,6 @@ from dxbc2wgsl.lift.rewrite.scratch import Scratch
 from dxbc2wgsl.lift.rewrite.synthesis import destination, literal, make, scalar
 
 
-def falls_through(previous: int) -> bool:
-    """Whether code may reach a label that follows this opcode."""
-    return previous not in (op.BREAK, op.CASE, op.SWITCH, op.DEFAULT, op.CONTINUE, op.RET)
-
-
 class _Chain:
     def __init__(self, selector: Operand, level: int) -> None:
         self.selector = selector
@@ -49,7 +44,7 @@ def _chains(code: list[Instruction]) -> list[_Chain]:
             chains.append(current.pop())
         elif number in (op.CASE, op.DEFAULT):
             chain = current[-1]
-            if falls_through(previous):
+            if op.falls_through(previous):
                 chain.bodies.append([])
             elif previous in (op.BREAK, op.CONTINUE, op.RET):
                 chains.append(chain)

@@ -11,7 +11,7 @@ from dxbc2wgsl.dxbc.opcodes import BY_NAME
 from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.keys import look_up, resource_keys
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.rewrite.arrays import LETTERS, resource_declarations
+from dxbc2wgsl.lift.rewrite.arrays import resource_declarations
 from dxbc2wgsl.lift.rewrite.synthesis import declared
 
 _REGISTER_COUNTS: Final = {dxbc.CONSTANT_BUFFER: 14, dxbc.RESOURCE: 128, dxbc.SAMPLER: 16}
@@ -61,7 +61,7 @@ class InstanceResources:
 
     def provide(self, operand: Operand, user: Instruction) -> None:
         """Declares what the operand needs. Call it for every operand before `registers`."""
-        kind, letter = operand.kind, LETTERS[operand.kind]
+        kind, letter = operand.kind, dxbc.BOUND_LETTERS[operand.kind]
         function = self._function
         shape = self._shape(kind, user)
         free = [at for at in range(_REGISTER_COUNTS[kind]) if (kind, at) not in self._declarations]
@@ -94,7 +94,9 @@ class InstanceResources:
 
     def registers(self, operand: Operand, user: Instruction) -> list[int]:
         registers = self._matching(operand, self._shape(operand.kind, user))
-        labels = ", ".join([LETTERS[operand.kind] + str(register) for register in registers])
+        labels = ", ".join(
+            [dxbc.BOUND_LETTERS[operand.kind] + str(register) for register in registers]
+        )
         self._function.diagnostics.note(
             "instance-resources",
             f"class instances choose among {labels or 'no registers'}: bind all of them; "

@@ -21,3 +21,8 @@ RET: Final = 62
 RETC: Final = 63
 SWITCH: Final = 76
 FCALL: Final = 120
+
+
+def falls_through(previous: int) -> bool:
+    """Whether code may reach a label that follows this opcode."""
+    return previous not in (BREAK, CASE, SWITCH, DEFAULT, CONTINUE, RET)

@@ -10,8 +10,7 @@ from dxbc2wgsl.ir.types import F32, I32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read
 from dxbc2wgsl.lift.texturing.gather_offsets import with_gather_offset
-from dxbc2wgsl.lift.texturing.level_clamp import look_up_clamped
-from dxbc2wgsl.lift.texturing.lookups import Lookup, nearest_layer
+from dxbc2wgsl.lift.texturing.lookups import Lookup, emit_lookup, nearest_layer
 from dxbc2wgsl.lift.texturing.operands import (
     immediate_offset,
     require_derivatives,
@@ -20,7 +19,6 @@ from dxbc2wgsl.lift.texturing.operands import (
     write_texel,
     wrong_dimension,
 )
-from dxbc2wgsl.lift.texturing.sampler_states import look_up_with_state
 
 
 class Form:
@@ -75,10 +73,17 @@ def lift_sample(builder: Builder, instruction: Instruction, form: Form) -> None:
     if form.has_offset_operand:
         offset = read(builder, operands[form.address + 1], 3, I32)
         lookup = with_gather_offset(builder, lookup, offset)
+    # The emulations are imported where they are used, so that start-up does not pay for them.
     if form.has_clamp:
+        from dxbc2wgsl.lift.texturing.level_clamp import look_up_clamped
+
         texel = look_up_clamped(builder, lookup, read(builder, operands[-1], 1, F32)[0])
-    else:
+    elif builder.function.options.samplers:
+        from dxbc2wgsl.lift.texturing.sampler_states import look_up_with_state
+
         texel = look_up_with_state(builder, lookup)
+    else:
+        texel = emit_lookup(builder, lookup)
     write_texel(builder, instruction, operands[form.resource], texel * (4 // len(texel)))
 
 
