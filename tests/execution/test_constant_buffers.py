@@ -6,7 +6,7 @@ import pytest
 import dxbc2wgsl
 from tests.support.arithmetic import ONES, SIGN, bits
 from tests.support.fixtures import load
-from tests.support.kernels import EXACT, assert_words, words
+from tests.support.kernels import assert_words, words
 
 SIZES = [20, 44, 92, 36, 16]  # of the fixture's five buffers, in words
 
@@ -44,16 +44,17 @@ def copied_words(buffers, i):
     ]
 
 
-def run_awkward(backend, name, buffers, options=None):
+def run_awkward(backend, name, buffers):
     resources = {f"b{n}": buffer for n, buffer in enumerate(buffers)}
     resources["u0"] = np.zeros((2, 20, 4), np.uint32)
     shader = load(f"constants/{name}")
-    return backend.dispatch(shader=shader, resources=resources, groups=(2, 1, 1), options=options)[
-        "u0"
-    ]
+    return backend.dispatch(shader=shader, resources=resources, groups=(2, 1, 1))["u0"]
 
 
-VARIANTS = pytest.mark.parametrize("name", ["awkward", "awkward_unoptimised", "awkward_stripped"])
+VARIANTS = pytest.mark.parametrize(
+    "name",
+    ["awkward", *(f"awkward_{way}" for way in ["unoptimised", "stripped", "bounded", "fixed"])],
+)
 
 
 @VARIANTS
@@ -61,7 +62,7 @@ def test_each_member_reads_its_own_bytes(backend, name):
     values = [np.arange(size) + 100.0 * n for n, size in enumerate(SIZES)]
     buffers = [bits(value) for value in values]
     outputs = run_awkward(backend, name, buffers)
-    assert_words(outputs[:, :18], [copied_words(buffers, i) for i in range(2)])
+    assert_words(outputs[:, :18], [copied_words(buffers, i or "fixed" in name) for i in range(2)])
     columns, rows = values[2][:16].reshape(4, 4), values[2][16:32].reshape(4, 4)
     assert_words(outputs[0, 18], [5.0, 10.0, 15.0, 13.0])
     assert_words(outputs[0, 19], columns @ [1, 2, 0, -1] + rows @ [0, 1, 1, 0])
@@ -69,15 +70,14 @@ def test_each_member_reads_its_own_bytes(backend, name):
 
 @VARIANTS
 @pytest.mark.parametrize("first", [1, 0x7F800001, SIGN], ids=["denormals", "nans", "negative"])
-@pytest.mark.parametrize("options", [None, EXACT], ids=["default", "exact"])
-def test_copied_members_keep_every_bit(backend, name, first, options):
+def test_copied_members_keep_every_bit(backend, name, first):
     buffers = [words(np.arange(size) + first + 100 * n) for n, size in enumerate(SIZES)]
-    outputs = run_awkward(backend, name, buffers, options)
-    assert_words(outputs[:, :18], [copied_words(buffers, i) for i in range(2)])
+    outputs = run_awkward(backend, name, buffers)
+    assert_words(outputs[:, :18], [copied_words(buffers, i or "fixed" in name) for i in range(2)])
 
 
 def test_the_awkward_buffers_keep_their_names():
-    wgsl = dxbc2wgsl.translate(load("constants/awkward")).wgsl
+    wgsl = dxbc2wgsl.translate(load("constants/awkward_fixed")).wgsl
     for name in ["flag", "shifted", "tucked", "behind", "afterWide", "following", "early"]:
         assert f".{name}" in wgsl
 

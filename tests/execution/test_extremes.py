@@ -109,7 +109,7 @@ def test_precise_arithmetic_runs_with_a_warning(backend):
     assert_words(run_kernel(backend, body, [[1.0, 2.0, 3.0, 4.0]]), [[[2.0, 6.0, 12.0, 20.0]]])
     plain, _ = kernel(body.replace("[precise]", ""))
     assert warning_codes(plain) == set()
-    assert warning_codes(kernel(body)[0]) == {"precise"}
+    assert warning_codes(kernel(body)[0]) == {"precise-not-kept"}
 
 
 def test_a_globally_coherent_buffer_runs_with_a_warning(backend):

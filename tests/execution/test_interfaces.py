@@ -17,6 +17,8 @@ CLASSES = {
     "Square": (2, lambda value: value * value),
     "Double": (1, lambda value: value * 2),
 }
+NEAR = words([[3, 0, 0, 0], [100, 0, 0, 0], [0] * 4, [2, 5, 0, 0]])
+FAR = words([[0] * 4, [7, 1, 0, 0], [1000, 0, 0, 0]])
 
 
 def instance(table, buffer=0, row=0):
@@ -75,8 +77,6 @@ def test_a_class_that_the_interface_does_not_offer_is_an_error(choice):
 
 
 def test_an_array_of_instances_with_data_in_constant_buffers(backend):
-    near = [[3, 0, 0, 0], [100, 0, 0, 0], [0] * 4, [2, 5, 0, 0]]
-    far = [[0] * 4, [7, 1, 0, 0], [1000, 0, 0, 0]]
     steps = [
         (instance(1, buffer=0, row=1), lambda value: value + 100),
         (instance(0, buffer=0, row=2), lambda value: value * 2 + 5),
@@ -84,12 +84,23 @@ def test_an_array_of_instances_with_data_in_constant_buffers(backend):
         (instance(1, buffer=1, row=2), lambda value: value + 1000),
     ]
     for chosen in [steps[:3], steps[:0:-1], [steps[1]] * 3]:
-        resources = {"b0": words(near), "b1": words(far), "u0": VALUES}
+        resources = {"b0": NEAR, "b1": FAR, "u0": VALUES}
+        resources["fp0"] = np.concatenate([values for values, _ in chosen])
         expected = VALUES
-        for slot, (values, apply) in enumerate(chosen):
-            resources[f"fp{slot}"] = values
+        for _, apply in chosen:
             expected = apply(expected)
         shader = load("interfaces/instances")
         assert_words(
             backend.dispatch(shader=shader, resources=resources, groups=(1, 1, 1))["u0"], expected
         )
+
+
+def test_instances_named_by_option(backend):
+    choices = {"steps": "affineFar", "steps[1]": "addNear"}
+    results = backend.dispatch(
+        shader=load("interfaces/instances"),
+        resources={"b0": NEAR, "b1": FAR, "u0": VALUES},
+        groups=(1, 1, 1),
+        options=Options(class_instances=choices),
+    )
+    assert_words(results["u0"], (VALUES * 7 + 1 + 100) * 7 + 1)

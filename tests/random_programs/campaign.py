@@ -27,6 +27,7 @@ from tests.random_programs import evaluator, generator
 from tests.random_programs.hlsl import to_hlsl
 from tests.random_programs.shrink import shrink
 from tests.support.assembler import assemble
+from tests.support.fixtures import load
 from tests.support.kernels import literal
 
 AGREED = "agreed"
@@ -86,7 +87,7 @@ def shrunk(backend, body, seed, level, dawn, verdict):
     def still_fails(text):
         try:
             return judge(backend, text, seed, level, dawn)[0] == verdict
-        except (evaluator.Unpredictable, dxbc2wgsl.Error, KeyError, ValueError):
+        except (evaluator.Unpredictable, dxbc2wgsl.Error, LookupError, ValueError):
             return False  # the cut broke the program
 
     return shrink(body, still_fails)
@@ -110,6 +111,8 @@ def parse_arguments():
 
 def main():
     arguments = parse_arguments()
+    if arguments.dawn:  # stop at once if Dawn is missing
+        dxbc2wgsl.validate(dxbc2wgsl.translate(load("scale")), validator="dawn")
     if arguments.browser:
         from tests.support.browser import Browser
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.support.arithmetic import RULES, evaluate, floats
+from tests.support.arithmetic import RULES, evaluate, floats, flush
 
 # Section 22.10 gives 2^-21 for the transcendentals; WGSL allows exp2 a little more as |x| grows.
 RELATIVE_ERROR = {"div": 2.0**-22, "sqrt": 2.0**-22, "rcp": 2.0**-21, "rsq": 2.0**-21}
@@ -10,16 +10,31 @@ RELATIVE_ERROR |= {"log": 2.0**-21, "exp": 2.0**-21}
 SUMS_OF_PRODUCTS = {"mad", "dp2", "dp3", "dp4"}
 
 
+def _size_of_terms(name, operands):
+    terms = abs(operands[0] * operands[1])
+    if name == "mad":
+        return terms + abs(operands[2])
+    return terms[..., : int(name[2])].sum(-1, keepdims=True).repeat(4, -1)
+
+
+def _unpromised(name, operands, expected, has_literal):
+    """Where WGSL lets a driver rewrite the expression as if no value were infinite or NaN."""
+    values = [floats(words).astype(float) for words in operands]
+    free = np.zeros(expected.shape, bool)
+    if name in SUMS_OF_PRODUCTS:  # whether a partial sum overflows depends on the order
+        free |= _size_of_terms(name, values) > 3e38
+    if has_literal and name in SUMS_OF_PRODUCTS | {"mul", "div"}:  # x * 0 is folded to 0
+        free |= np.isnan(floats(expected))
+    if has_literal and name == "div":
+        free |= floats(flush(operands[1])) == 0
+    return free
+
+
 def _allowed_error(name, operands, wanted):
     if name == "sincos":
         return np.where(abs(operands[0]) <= 100 * np.pi, 0.0008, np.inf)
     if name in SUMS_OF_PRODUCTS:  # may be fused, or summed in any order
-        terms = abs(operands[0] * operands[1])
-        if name == "mad":
-            size = terms + abs(operands[2])
-        else:
-            size = terms[..., : int(name[2])].sum(-1, keepdims=True)
-        return np.where(size > 3e38, np.inf, size * 2.0**-22)
+        return _size_of_terms(name, operands) * 2.0**-22
     floor = 1 if name == "log" else 0
     return RELATIVE_ERROR.get(name, 0) * np.maximum(abs(wanted), floor)
 
@@ -49,6 +64,7 @@ def acceptable(name, which, operands, actual, exact, has_literal):
         for sources, results in flushing:
             expected = evaluate(name, *operands, flush_sources=sources, flush_results=results)
             good |= _agrees(name, which, operands, actual, expected[which])
+            good |= _unpromised(name, operands, expected[which], has_literal)
             if good.all():
                 break
     return good
