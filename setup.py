@@ -117,10 +117,11 @@ def extensions() -> list[Extension]:
         opt_level="1",
         debug_level="0",
         multi_file=True,
-        include_runtime_files=True,
         group_name="dxbc2wgsl",
     )
     library.sources = joined(library.sources)
+    # A newer compiler's new warning must not stop an install.
+    library.extra_compile_args[:] = [f for f in library.extra_compile_args if f != "-Werror"]
     if sys.platform == "linux":
         # Without these, calls between our own functions go through a table and never inline.
         library.extra_compile_args = [*library.extra_compile_args, "-fno-semantic-interposition"]

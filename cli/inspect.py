@@ -18,7 +18,9 @@ from .common import FILE, printable, read_one_shader, write_stdout
 )
 @click.option(
     "--after",
-    type=click.Choice(["lift", "prune", "ranges", "infer", "uniformity", "schedule"]),
+    type=click.Choice(
+        ["lift", "prune", "ranges", "speculation", "infer", "uniformity", "schedule"]
+    ),
     help="The pass after which to show the ir or cfg. Alone, it implies --view ir.",
 )
 def inspect(file: str, view: Any, after: Any) -> None:
