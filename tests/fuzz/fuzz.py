@@ -33,8 +33,6 @@ class Target:
             try:
                 step(data)
             except library.ValidationError as error:
-                if error.code == "no-validator":
-                    raise
                 if error.code != "adapter-too-limited":
                     self.keep(data, re.sub(r"\d+", "", error.message)[:120])
             except library.Error:
@@ -67,10 +65,12 @@ def fuzz(arguments):
     import atheris
 
     with atheris.instrument_imports(include=["dxbc2wgsl"], exclude=["dxbc2wgsl.dxbc.checksum"]):
-        from dxbc2wgsl import inspect, translate  # noqa: F401
+        from dxbc2wgsl import translate
+    from dxbc2wgsl import validate
     from tests.robustness import mutations
     from tests.support import fixtures
 
+    validate(translate(fixtures.load("tint")), validator=arguments.validator)  # or stop here
     inputs = arguments.folder / "inputs"
     inputs.mkdir(exist_ok=True)
     wrapped = [path.read_bytes() for path in sorted((fixtures.FOLDER / "wrapped").iterdir())]

@@ -8,7 +8,7 @@ from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.registers import REGISTERS
 from dxbc2wgsl.dxbc.spelling import PRECISIONS
 
-_KINDS = {register.prefix.lower(): kind for kind, register in REGISTERS.items()} | {"l": p.LABEL}
+KINDS = {register.prefix.lower(): kind for kind, register in REGISTERS.items()} | {"l": p.LABEL}
 _VECTORS = {p.TEMP, p.INPUT, p.OUTPUT, p.INDEXABLE_TEMP, p.CONSTANT_BUFFER}
 # The values that fxc gives no components, in an instruction and in a declaration.
 _NO_COMPONENTS = [{p.NULL}, {p.THREAD_INDEX_IN_GROUP, p.OUTPUT_COVERAGE, p.CONSTANT_BUFFER}]
@@ -73,7 +73,7 @@ def operand(text, is_written, declaring=False):
 
 def _register(text, is_written, declaring):
     prefix, number, brackets, letters = _REGISTER.fullmatch(text).groups()
-    kind = _KINDS[prefix.lower()]
+    kind = KINDS[prefix.lower()]
     lanes = ["xyzw".index(letter) for letter in letters or ""]
     if not lanes and kind in _VECTORS and not declaring:
         lanes = [0, 1, 2, 3]
