@@ -11,11 +11,13 @@ from pathlib import Path
 def write_files(contents: Mapping[Path, bytes]) -> bool:
     """Replaces none of the files until all are on disk. Returns whether any changed."""
     staged: dict[Path, tuple[str, str]] = {}
+    streamed = False
     try:
         for path, data in contents.items():
             old = _status(path)
             if old and not stat.S_ISREG(old.st_mode):
                 path.write_bytes(data)  # a device or a pipe must not be replaced by a file
+                streamed = True
             elif not (old and old.st_size == len(data) and path.read_bytes() == data):
                 target = os.path.realpath(path) if path.is_symlink() else os.fspath(path)
                 name = f".dxbc2wgsl-{os.urandom(8).hex()}.tmp"
@@ -33,7 +35,7 @@ def write_files(contents: Mapping[Path, bytes]) -> bool:
         if isinstance(error, OSError):
             raise OSError(error.errno, f"cannot write: {error.strerror}", str(path)) from None
         raise
-    return bool(staged)
+    return streamed or bool(staged)
 
 
 def refuse_to_replace_shaders(outputs: Iterable[Path], inputs: Iterable[str]) -> None:
