@@ -1,10 +1,16 @@
 """Declares buffers, groupshared memory, indexable temps and the immediate constant buffer."""
 
+from typing import Final
+
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.layout.elements import element_type
+from dxbc2wgsl.layout.requirements import DEFAULT_LIMITS
 from dxbc2wgsl.layout.slots import Layout, Slot
+
+_WORKGROUP_LIMIT: Final = "maxComputeWorkgroupStorageSize"
 
 
 def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
@@ -16,14 +22,42 @@ def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
         return
     element = element_type(layout, memory, [value for value in values if access_of(value).count])
     if memory.letter == "g":
-        layout.variables.append(f"var<workgroup> {name}: array<{element}, {memory.length}>;")
-        layout.workgroup_bytes += (4 * memory.stride * memory.length + 15) & ~15
+        _lay_out_groupshared(layout, memory, element, values)
     elif memory.letter == "x":
         layout.variables.append(f"var<private> {name}: array<{element}, {memory.length}>;")
     elif memory.letter == "icb":
         layout.tables.append(memory)
     else:
         _lay_out_buffer(layout, memory, element)
+
+
+def _lay_out_groupshared(layout: Layout, memory: Memory, element: str, values: list[Value]) -> None:
+    """Clamping an index to a spare element costs far less than a branch around the access."""
+    is_guarded = any(access_of(use).checks_element and use.op is not ops.ATOMIC for use in values)
+    memory.has_spare = is_guarded and _spares_fit(layout.function)
+    length = memory.length + memory.has_spare
+    declaration = f"var<workgroup> {memory.wgsl_name}: array<{element}, {length}>;"
+    if memory.has_spare:
+        declaration += " // the last stays 0, and takes indices out of range"
+    layout.variables.append(declaration)
+    layout.workgroup_bytes += _bytes_of(memory, length)
+
+
+def _spares_fit(function: Function) -> bool:
+    """Whether every array can have one without the shader needing a raised limit."""
+    default = DEFAULT_LIMITS[_WORKGROUP_LIMIT]
+    room = min(default, function.options.limits.get(_WORKGROUP_LIMIT, default))
+    room -= 16 * function.has_broadcasts
+    for resource in function.resources:
+        if isinstance(resource, Memory) and resource.letter == "g" and resource.is_used:
+            room -= _bytes_of(resource, resource.length + 1)
+            if room < 0:
+                return False
+    return True
+
+
+def _bytes_of(memory: Memory, length: int) -> int:
+    return (4 * memory.stride * length + 15) & ~15
 
 
 def _lay_out_buffer(layout: Layout, memory: Memory, element: str) -> None:

@@ -24,7 +24,8 @@ def memory_expression(printer: Printer, lines: Lines, value: Value) -> str:
         old = f"{access.function}(&{memory.counter_name}, 1u)"
         return old + " - 1u" if access.function == "atomicSub" and value.uses else old
 
-    if access.checks_element or access.checks_word or access.function.startswith("$"):
+    is_guarded = (access.checks_element or access.checks_word) and not _uses_spare(access)
+    if is_guarded or access.function.startswith("$"):
         arguments = ", ".join([printer.operand(lanes, U32) for lanes in value.sources])
         return f"{_accessor(printer, access)}({arguments})"
     if access.count > 1 and not _is_in_vector(access):
@@ -33,7 +34,7 @@ def memory_expression(printer: Printer, lines: Lines, value: Value) -> str:
     if value.op is ops.ATOMIC:
         operand = printer.operand(value.sources[1], U32)
         return f"{access.function}(&{_place(access, element, word, 0)}, {operand})"
-    return _read(access, element, word)
+    return _read(access, _or_spare(access, element), word)
 
 
 def write_store(printer: Printer, lines: Lines, value: Value) -> None:
@@ -48,6 +49,8 @@ def write_store(printer: Printer, lines: Lines, value: Value) -> None:
     if not is_one_statement:
         lines.pin(data)
     element, word = _indices(printer, value, access)
+    guard = _guard(access, element, word)
+    element = _or_spare(access, element)
     statements = []
     for at in range(1 if is_one_statement else access.count):
         place = (
@@ -56,10 +59,14 @@ def write_store(printer: Printer, lines: Lines, value: Value) -> None:
             else _field(access, element)
         )
         text = printer.operand(data if is_one_statement else data[at : at + 1], field.type)
+        if _uses_spare(access):
+            nothing = zero(field.type, access.count if is_one_statement else 1)
+            text = f"select({nothing}, {text}, {guard})"
         statements.append(
             f"atomicStore(&{place}, {text});" if field.is_atomic else f"{place} = {text};"
         )
-    guard = _guard(access, element, word)
+    if _uses_spare(access):
+        guard = ""
     if guard and is_one_statement:
         lines.add(f"if {guard} {{ {statements[0]} }}")
         return
@@ -100,6 +107,16 @@ def _guard(access: Access, element: str, word: str) -> str:
     if access.checks_word:
         tests.append(f"{word} < {access.memory.stride}u")
     return " && ".join(tests)
+
+
+def _uses_spare(access: Access) -> bool:
+    """An atomic cannot, as it would change the spare element."""
+    is_plain = not access.checks_word and not access.function
+    return access.memory.has_spare and access.checks_element and is_plain
+
+
+def _or_spare(access: Access, element: str) -> str:
+    return f"min({element}, {access.memory.length}u)" if _uses_spare(access) else element
 
 
 def _is_in_vector(access: Access) -> bool:
@@ -178,6 +195,13 @@ def _accessor_body(printer: Printer, access: Access, guard: str, result: int) ->
         single = _accessor(printer, Access(access.memory, 0, 1))
         words = [f"{single}(i + {at}u)" if at else f"{single}(i)" for at in range(access.count)]
         return [f"return {_gathered(result, words)};"]
+    elif access.count == 1 and not access.memory.length and not access.checks_word:
+        # Without a branch, loads can overlap. For a vector or a uniform, a branch is as fast.
+        nearest = _read(access, "min(i, length - 1u)", word)
+        return [
+            f"let length = {_length(access.memory)};",
+            f"return select({zero(result, 1)}, {nearest}, i < length);",
+        ]
     else:
         body = [f"return {_read(access, 'i', word)};"]
     if not guard:
