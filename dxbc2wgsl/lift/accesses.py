@@ -9,6 +9,7 @@ from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import COMPONENTS, Builder
 
 _WORD_SHIFT: Final = 2
+_MOST_WORDS: Final = 1 << 30  # in a Direct3D buffer, whose size in bytes has 32 bits
 
 
 def word_of(builder: Builder, byte_address: Lane) -> Lane:
@@ -42,10 +43,10 @@ def locate(
     else:
         fixed_word, count = ANY_WORD, 1
     access = Access(memory, fixed_word, count)
-    if memory.length and _is_fixed(element):
-        if element.bits >= memory.length:
+    if _is_fixed(element):
+        if 0 < memory.length <= element.bits or element.bits * memory.stride >= _MOST_WORDS:
             return None
-        access.checks_element = False
+        access.checks_element = not memory.length
     if not builder.function.options.guards:
         access.checks_element = access.checks_word = False
     if fixed_word == ANY_WORD:

@@ -162,8 +162,14 @@ def test_wrap_angle_keeps_the_angle_and_stays_within_pi():
     angles = np.linspace(-100 * math.pi, 100 * math.pi, 2001, dtype=np.float32)
     rows = np.repeat(angles.view(np.uint32)[:, None], 4, axis=1)
     wrapped = run("wrap_angle", "f", "f", rows).view(np.float32)
-    assert np.abs(wrapped).max() <= np.float32(math.pi)
+    assert np.abs(wrapped).max() < math.pi + 1e-4
     assert np.abs(np.exp(1j * wrapped) - np.exp(1j * angles[:, None])).max() < 1e-4
+
+
+def test_wrap_angle_gives_a_small_angle_for_any_finite_one():
+    angles = np.geomspace(1e4, 3e38, 500, dtype=np.float32)
+    rows = np.repeat(angles.view(np.uint32)[:, None], 4, axis=1)
+    assert np.abs(run("wrap_angle", "f", "f", rows).view(np.float32)).max() <= 8
 
 
 def test_every_helper_in_the_opcode_table_exists():

@@ -11,10 +11,12 @@ fn d3d_frc(x: vecNf) -> vecNf {
   return select(f, vecNf(0x1.fffffep-1f), f == vecNf(1.0));
 }
 
-// WGSL bounds the error of sin and cos only between -pi and pi.
+// WGSL bounds the error of sin and cos only between -pi and pi. 2 pi comes off in two parts, the
+// first so short that its product is exact. An angle too large for that has no digits left to keep.
 fn d3d_wrap_angle(x: vecNf) -> vecNf {
-  let turns = x * 0.15915494;
-  return select(x, (turns - round(turns)) * 6.2831855, abs(turns) > vecNf(0.5));
+  let turns = round(x * 0.15915494);
+  let rest = x - turns * 6.28125 - turns * 0.0019353072;
+  return select(rest, vecNf(0.0), abs(rest) > vecNf(8.0));
 }
 
 // WGSL stops at the last float below the limit, and leaves NaN open. NaN fails both comparisons.
