@@ -1,6 +1,5 @@
 """The files that a translated shader becomes."""
 
-import json
 from pathlib import Path
 
 from dxbc2wgsl import Shader
@@ -9,6 +8,8 @@ SOURCE_MAP_VERSION = 1
 
 
 def json_bytes(document: object) -> bytes:
+    import json  # only here, to start sooner
+
     return f"{json.dumps(document, indent=2)}\n".encode()
 
 

@@ -1,0 +1,203 @@
+"""What users may rely on for good. Add to these lists; never change or remove an entry.
+
+The codes and the reflection schema are pinned beside their own tests.
+"""
+
+import ast
+import dataclasses
+import inspect
+import operator
+from pathlib import Path
+
+import click
+import pytest
+from click.testing import CliRunner
+
+import dxbc2wgsl
+import dxbc2wgsl.gpu
+from dxbc2wgsl_cli.main import commands
+from tests.support.command import TINT, TRUNCATED
+
+SIGNATURES = {
+    "bind_group_layouts": "reflections, style='webgpu'",
+    "extract": "source",
+    "inspect": "blob, view='summary', after='lift'",
+    "link": "vertex, pixel, options=None",
+    "plan_bindings": "blobs, options=None",
+    "translate": "blob, options=None",
+    "translate_many": "blobs, options=None, *, validator=None, executor=None, workers=None",
+    "validate": "shader, validator='wgpu'",
+    "gpu.dispatch": "shader, resources=None, groups=(1, 1, 1), *, options=None",
+    "gpu.draw": (
+        "vertex, pixel, resources=None, vertices=None, count=3, targets=None, *, instances=1, "
+        "first_vertex=0, first_instance=0, layer=(0, 0), viewport=(0, 0), blend=None, "
+        "options=None"
+    ),
+    "Config.load": "path",
+    "Config.options_for": "path=None, **changes",
+    "LinkedPair.bind_group_layouts": "style='webgpu'",
+    "Reflection.bind_group_layouts": "style='webgpu'",
+    "Reflection.from_json": "text",
+    "Reflection.to_json": "",
+}
+CLASSES = {
+    "Attribute": ("blend_source components index interpolation location register semantic type"),
+    "Binding": (
+        "binding dimension format group kind layer layout members name register size space "
+        "stride wgsl_name"
+    ),
+    "Config": "load options_for",
+    "EmbeddedShader": "blob name offset",
+    "HostNote": "code message register space",
+    "HostValue": "kind offset register space words",
+    "LinkedPair": "bind_group_layouts fragment vertex",
+    "Member": "elements members name offset row_major size type",
+    "Options": (
+        "annotate array_sizes base_instance base_vertex binding_scheme bindings class_instances"
+        " constant_buffer_sizes depth_textures dual_source_blending entry_point exact features "
+        "formats guards limits sample_count samplers shifts unfilterable_textures"
+    ),
+    "Reflection": (
+        "bind_group_layouts bindings builtins entry_point features from_json host_notes "
+        "host_values inputs limits outputs shader_model stage to_json workgroup_size"
+    ),
+    "SamplerState": "address border_color compare filter lod_bias",
+    "Shader": "entry_point reflection source_map stage warnings wgsl",
+    "ShaderWarning": "code disassembly message offset",
+    "SourceLocation": "disassembly offset",
+}
+ERRORS = [
+    "Error",
+    "MalformedError",
+    "OptionsError",
+    "RunError",
+    "UnsupportedError",
+    "ValidationError",
+]
+OPTION_FLAGS = (
+    "--annotate --array-size --base-instance --base-vertex --binding --binding-scheme "
+    "--class-instance --config --constant-buffer-size --depth-texture "
+    "--dual-source-blending --entry-point --exact --features --format --guards --limit "
+    "--no-annotate --no-base-instance --no-base-vertex --no-dual-source-blending --no-exact"
+    " --no-guards --sample-count --sampler --shift --unfilterable-texture "
+)
+COMMANDS = {
+    "translate": OPTION_FLAGS
+    + (
+        "--jobs --output --quiet --reflect --shared-bindings --source-map --validate "
+        "--validator -j -o -q"
+    ),
+    "check": OPTION_FLAGS
+    + (
+        "--baseline --github --jobs --json --junit --strict --update-baseline --validator "
+        "--verbose -j -v"
+    ),
+    "link": OPTION_FLAGS + "--name --output --quiet --source-map --validate --validator -o -q",
+    "inspect": "--after --view",
+    "extract": "--output --quiet -o -q",
+    "run": OPTION_FLAGS + "--count --groups --input --output --shape --size --vertex -i -o",
+}
+
+CONFIG_VERSION_1 = """
+version = 1
+[options]
+binding_scheme = "dense"
+[files."a/**"]
+bindings = { "ps:t0" = [1, 2] }
+samplers.s0 = { address = ["border", "native", "native"], lod_bias = 0.5 }
+"""
+
+
+def parameters(function):
+    """Without annotations, which a compiled function lacks."""
+    signature = inspect.signature(function)
+    bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+    return str(inspect.Signature([p for p in bare if p.name != "self"]))[1:-1]
+
+
+def attributes(kind):
+    fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    return {name for name in [*fields, *dir(kind)] if not name.startswith("_")}
+
+
+def flags(command):
+    options = [param for param in command.params if isinstance(param, click.Option)]
+    return {name for option in options for name in option.opts + option.secondary_opts}
+
+
+def test_the_names():
+    functions = [name for name in SIGNATURES if "." not in name]
+    assert set(dxbc2wgsl.__all__) == {*functions, *CLASSES, *ERRORS, "COMPILED", "__version__"}
+    assert dxbc2wgsl.gpu.__all__ == ["dispatch", "draw"]
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_the_signatures(name):
+    assert parameters(operator.attrgetter(name)(dxbc2wgsl)) == SIGNATURES[name]
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_the_attributes(name):
+    assert attributes(getattr(dxbc2wgsl, name)) == set(CLASSES[name].split())
+
+
+@pytest.mark.parametrize("name", ERRORS)
+def test_the_errors(name):
+    error = getattr(dxbc2wgsl, name)("a-code", "text", 4, "ret")
+    assert isinstance(error, dxbc2wgsl.Error)
+    assert vars(error) == {"code": "a-code", "message": "text", "offset": 4, "disassembly": "ret"}
+
+
+def test_the_defaults():
+    defaults = dataclasses.asdict(dxbc2wgsl.Options())
+    assert {name: value for name, value in defaults.items() if value} == {
+        "guards": True,
+        "entry_point": "main",
+        "binding_scheme": "slots",
+    }
+    unset = [name for name, value in defaults.items() if value is None]
+    assert unset == ["base_vertex", "base_instance", "sample_count", "features"]
+
+
+def test_the_commands_and_their_flags():
+    context = click.Context(commands)
+    found = {name: commands.get_command(context, name) for name in commands.list_commands(context)}
+    assert {name: flags(command) for name, command in found.items()} == {
+        name: set(text.split()) for name, text in COMMANDS.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "blob", "code"),
+    [("translate -", TINT, 0), ("translate -", TRUNCATED, 1), ("translate", b"", 2), ("x", b"", 2)],
+    ids=["success", "failure", "no-path", "no-command"],
+)
+def test_the_exit_codes(arguments, blob, code):
+    result = CliRunner().invoke(commands, arguments, input=blob, catch_exceptions=False)
+    assert result.exit_code == code
+
+
+def test_the_config_format(tmp_path):
+    (tmp_path / "dxbc2wgsl.toml").write_text(CONFIG_VERSION_1)
+    config = dxbc2wgsl.Config.load(tmp_path / "dxbc2wgsl.toml")
+    sampler = dxbc2wgsl.SamplerState(address=("border", "native", "native"), lod_bias=0.5)
+    assert config.options_for(tmp_path / "a/b.dxbc") == dxbc2wgsl.Options(
+        binding_scheme="dense", bindings={"ps:t0": (1, 2)}, samplers={"s0": sampler}
+    )
+
+
+def test_the_commands_use_only_the_public_api():
+    public = {"dxbc2wgsl", "dxbc2wgsl.gpu", "dxbc2wgsl.gpu.dispatch", "dxbc2wgsl.gpu.draw"}
+    public |= {f"dxbc2wgsl.{name}" for name in dxbc2wgsl.__all__}
+    used = set()
+    for path in Path(__file__).parents[1].glob("cli/*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            match node:
+                case ast.Import(names):
+                    used |= {alias.name for alias in names}
+                case ast.ImportFrom(module, names):
+                    used |= {f"{module}.{alias.name}" for alias in names}
+                case ast.Attribute(ast.Name("dxbc2wgsl"), name):
+                    used.add(f"dxbc2wgsl.{name}")
+    assert "dxbc2wgsl.translate" in used
+    assert {name for name in used if name.startswith("dxbc2wgsl")} - public == set()
