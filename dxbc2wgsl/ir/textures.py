@@ -65,6 +65,8 @@ class Texture(Resource):
         self.type = self.declared_type  # of its texels in WGSL
         self.is_uav = letter == "u"
         self.is_coherent = False
+        self.is_untyped = False  # a tbuffer: rows of four words, each of any type
+        self.declared_channels = 0  # only doubles say, as two for each
         self.channels_seen = 1  # how many its loads and stores suggest that it has
         self.is_ever_compared: bool | None = None  # worked out only if an emulation asks
         # Set by the layout.

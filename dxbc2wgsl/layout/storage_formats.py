@@ -16,6 +16,8 @@ _NORMALIZED: Final = ("unorm", "snorm")
 
 
 def choose_format(function: Function, texture: Texture) -> Format:
+    if texture.is_untyped:
+        return plain_format(4, 32, "uint")
     is_updated = texture.uses & textures.UPDATED != 0
     format = named_format(function, texture)
     if format is None:
@@ -37,7 +39,12 @@ def choose_format(function: Function, texture: Texture) -> Format:
 def _guess(function: Function, texture: Texture) -> Format:
     """As many channels as the HLSL type has or, with no reflection chunk, as the code uses."""
     definition = texture.definition
-    channels = texture.channels_seen if definition is None else (definition.flags >> 2 & 3) + 1
+    if texture.declared_channels:
+        channels = texture.declared_channels
+    elif definition is not None:
+        channels = (definition.flags >> 2 & 3) + 1
+    else:  # reading three of four channels is commoner than a view of three
+        channels = 4 if texture.channels_seen == 3 else texture.channels_seen
     if texture.reading in _NORMALIZED:
         is_narrow = texture.dimension.is_buffer and channels < 3
         format = plain_format(channels if is_narrow else 4, 8, texture.reading)

@@ -28,8 +28,11 @@ def lay_out_storage(layout: Layout, texture: Texture) -> None:
         slot = _in_texture(layout, texture, format, access)
         if feature:
             require_feature(function, feature)
-    slot.dimension = texture.dimension.name
-    slot.format = format.name
+    if texture.is_untyped:  # to the host, bytes with a stride and no format
+        slot.kind = "structured-buffer"
+    else:
+        slot.dimension = texture.dimension.name
+        slot.format = format.name
     layout.slots.append(slot)
     if texture.is_coherent:
         function.diagnostics.warn(

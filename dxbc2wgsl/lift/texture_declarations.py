@@ -9,7 +9,9 @@ from dxbc2wgsl.ir.textures import DIMENSIONS, Sampler, Texture
 
 _GLOBALLY_COHERENT: Final = 1 << 16
 _RASTERIZER_ORDERED: Final = 1 << 17
-# By return type. Doubles and mixed structures travel through a view of unsigned words.
+# Return types. These two are read as unsigned words.
+_MIXED: Final = 6
+_DOUBLE: Final = 7
 _READINGS: Final = {1: "unorm", 2: "snorm", 3: "sint", 5: "float"}
 
 
@@ -19,8 +21,13 @@ def declare_texture(
     if letter == "s":
         return Sampler(register, space, declaration)
     token = declaration.token
-    reading = _READINGS.get(declaration.words[0] & 15, "uint")
+    types = declaration.words[0]
+    reading = _READINGS.get(types & 15, "uint")
     texture = Texture(letter, register, space, declaration, DIMENSIONS[token >> 11 & 31], reading)
+    if types & 15 == _DOUBLE:
+        texture.declared_channels = 4 if types >> 8 & 15 == _DOUBLE else 2
+    elif types & 15 == _MIXED:
+        texture.is_untyped = texture.dimension.is_buffer and not texture.is_uav
     if texture.is_uav:
         if token & _RASTERIZER_ORDERED:
             raise function.diagnostics.refuse(

@@ -121,7 +121,7 @@ def test_default_storage_formats_follow_use_when_there_is_no_reflection_chunk():
         {each.register: each.format for each in translate(load(name)).reflection.bindings}
         for name in ("textures/declarations", "textures/declarations_stripped")
     )
-    assert stripped == full
+    assert stripped == full | {"t0": "rgba32float"}  # of which the code reads three channels
 
 
 def test_a_format_given_by_name_is_not_a_guess():
@@ -180,3 +180,12 @@ def test_globallycoherent_typed_uavs_warn():
     shader = shader_with(declaration, STORE, formats={"u1": "r32uint"})
     assert "globally-coherent" in codes(shader.warnings)
     assert "atomicStore" in shader.wgsl
+
+
+def test_doubles_take_two_channels_and_a_tbuffer_needs_no_format():
+    shader = translate(load("textures/rows"))
+    bindings = {each.name: (each.format, each.stride) for each in shader.reflection.bindings}
+    assert bindings["Table"] == (None, 16)
+    assert bindings["singles"] == ("rg32uint", 8)
+    assert bindings["pairs"] == ("rgba32uint", 16)
+    assert codes(shader.warnings).count("guessed-format") == 2

@@ -8,6 +8,7 @@ import pytest
 from dxbc2wgsl import Options
 from tests.execution.textures.harness import with_uavs
 from tests.execution.textures.model import complete
+from tests.support.fixtures import load
 from tests.support.kernels import words
 from tests.support.texturing import declare
 
@@ -216,3 +217,16 @@ def test_exact_mode_moves_the_bits_of_a_float_buffer_untouched(backend):
     )
     assert results["u0"][:, 0].tolist() == [[*pair, 0, 0x3F800000] for pair in [*bits, (0, 0)]]
     assert results["u1"].view(np.uint32).tolist() == bits[:, ::-1].tolist()
+
+
+def test_tbuffers_and_buffers_of_doubles(backend):
+    table = np.float32([[2, 0, 0, 0], [0, 0, 0, 1.5], [0, 0, 0, 4]])
+    table.view(np.int32)[0, 1] = -1
+    resources = {
+        "Table": table,
+        "singles": np.float64([[0.5], [-3]]).view(np.uint32),
+        "pairs": np.float64([[5, 6], [7, 8]]).view(np.uint32),
+        "u0": np.zeros((2, 4), np.float32),
+    }
+    results = backend.dispatch(shader=load("textures/rows"), resources=resources, groups=(1, 1, 1))
+    assert results["u0"].tolist() == [[2, 0.5, 5, 6], [7, -3, 7, 8]]
