@@ -105,4 +105,7 @@ def element_at(
 
 
 def slots_of(register: int, mask: int) -> list[int]:
+    if mask == 15:
+        first = 4 * register
+        return [first, first + 1, first + 2, first + 3]
     return [4 * register + component for component in range(4) if mask >> component & 1]

@@ -17,14 +17,39 @@ _NAMES: Final = {
 }
 
 
+def _numbered(name: str, index: int) -> str:
+    return name + str(index) if index or name == "texcoord" else name
+
+
+# Nearly every semantic is one of these, so their names are made once: by semantic, then index.
+_COMMON: Final = {
+    name.upper(): [_numbered(name, index) for index in range(16)]
+    for name in [
+        "binormal",
+        "blendindices",
+        "blendweight",
+        "color",
+        "normal",
+        "position",
+        "tangent",
+        "texcoord",
+    ]
+}
+COMMON_NAMES: Final = {name for names in _COMMON.values() for name in names}
+
+
 def is_varying(element: SignatureElement) -> bool:
     number = element.system_value
     return number == system_values.NONE or number in _NAMES
 
 
 def element_name(element: SignatureElement) -> str:
-    name = _NAMES[element.system_value] if element.system_value in _NAMES else element.name.lower()
-    return name + str(element.index) if element.index or name == "texcoord" else name
+    if element.system_value:
+        return _numbered(_NAMES[element.system_value], element.index)
+    names = _COMMON.get(element.name)
+    if names is not None and element.index < len(names):
+        return names[element.index]
+    return _numbered(element.name.lower(), element.index)
 
 
 def has_integers(elements: list[SignatureElement]) -> bool:

@@ -9,6 +9,7 @@ from dxbc2wgsl.ir.nodes import Lane, Value, named
 from dxbc2wgsl.ir.ports import BuiltinInput, InputRow, Port, Varying, element_at
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.ir.varyings import (
+    COMMON_NAMES,
     DEFAULT_LOCATIONS,
     element_name,
     has_integers,
@@ -59,17 +60,20 @@ def lay_out_interface(layout: Layout) -> Interface:
         interface.variable = layout.names.claim_legal("out")
         members = Names(are_members=True)
         for port in interface.results:
-            port.name = members.claim(port.name)
+            port.name = _claim(members, port)
     for feature in function.diagnostics.features:
         if feature in _ENABLES:
             interface.directives.append(_ENABLES[feature])
     return interface
 
 
+def _claim(names: Names, port: Port) -> str:
+    is_legal = bool(port.builtin) or port.name in COMMON_NAMES
+    return names.claim_legal(port.name) if is_legal else names.claim(port.name)
+
+
 def _add(layout: Layout, interface: Interface, port: Port) -> Value:
-    port.name = (
-        layout.names.claim_legal(port.name) if port.builtin else layout.names.claim(port.name)
-    )
+    port.name = _claim(layout.names, port)
     interface.parameters.append(port)
     return named(port.name, port.type, port.width)
 

@@ -137,26 +137,29 @@ def _displace(
         position = system_values.row_of(system_values.PIXEL_INPUT, system_values.POSITION)
         reciprocal_w = builtin_lanes(builder, position)[3:]
         divisor = _plane(builder, reciprocal_w)
-        lanes = builder.emit(_MULTIPLY, [lanes, reciprocal_w * width], width)
+        lanes = simplify.compute(builder, _MULTIPLY, [lanes, reciprocal_w * width])
     plane = _plane(builder, lanes)
     builder.block = current
     function.blocks[0].values[:0] = opening.values
 
     lanes = _at(builder, plane, offset)
     if has_perspective:
-        return builder.emit(_DIVIDE, [lanes, _at(builder, divisor, offset) * width], width)
+        return simplify.compute(builder, _DIVIDE, [lanes, _at(builder, divisor, offset) * width])
     return lanes
 
 
 def _plane(builder: Builder, lanes: list[Lane]) -> list[list[Lane]]:
-    width = len(lanes)
-    return [lanes, builder.emit(_ALONG_X, [lanes], width), builder.emit(_ALONG_Y, [lanes], width)]
+    return [
+        lanes,
+        simplify.compute(builder, _ALONG_X, [lanes]),
+        simplify.compute(builder, _ALONG_Y, [lanes]),
+    ]
 
 
 def _at(builder: Builder, plane: list[list[Lane]], offset: list[Lane]) -> list[Lane]:
     lanes = plane[0]
     width = len(lanes)
     for axis in range(2):
-        step = builder.emit(_MULTIPLY, [plane[1 + axis], [offset[axis]] * width], width)
-        lanes = builder.emit(_ADD, [lanes, step], width)
+        step = simplify.compute(builder, _MULTIPLY, [plane[1 + axis], [offset[axis]] * width])
+        lanes = simplify.compute(builder, _ADD, [lanes, step])
     return lanes

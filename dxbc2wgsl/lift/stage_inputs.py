@@ -7,7 +7,7 @@ from dxbc2wgsl.dxbc.opcode_row import REFUSED
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import operations, ports, system_values
 from dxbc2wgsl.ir.function import input_key
-from dxbc2wgsl.ir.nodes import Lane, external_lanes
+from dxbc2wgsl.ir.nodes import Lane, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.ports import BuiltinInput, InputRow, element_at
 from dxbc2wgsl.ir.system_values import SystemValue
@@ -71,21 +71,21 @@ def builtin_lanes(builder: Builder, row: SystemValue) -> list[Lane]:
     for builtin in builtins:
         if builtin.row is row:
             return builtin.lanes
-    lanes = typed_lanes(row.type)
-    lanes[0].value.is_mask = row.type == BOOL
+    value = _external(row.type)
+    value.is_mask = row.type == BOOL
     if row.width == 1:
-        lanes = [lanes[0], lanes[0], lanes[0], lanes[0]]
-    elif row.width == 3:
-        lanes[3] = builder.zero
+        lanes = [Lane(value, 0)] * 4
+    else:
+        lanes = [Lane(value, at) if at < row.width else builder.zero for at in range(4)]
     builtins.append(BuiltinInput(row, lanes, builder.instruction))
     return lanes
 
 
-def typed_lanes(type: int) -> list[Lane]:
-    """With a type of 0, the layout chooses one to suit their uses."""
-    lanes = external_lanes(4)
-    lanes[0].value.type = type
-    return lanes
+def _external(type: int) -> Value:
+    """With a type of 0, the layout chooses one to suit its uses."""
+    value = Value(operations.EXTERNAL, [], 4, None)
+    value.type = type
+    return value
 
 
 def _mode(declaration: Instruction) -> int:
@@ -135,9 +135,9 @@ def _declare_row(builder: Builder, declaration: Instruction, place: int) -> list
 
 
 def add_components(row: InputRow, mask: int, type: int) -> None:
-    lanes = typed_lanes(type)
+    value = _external(type)
     for component in COMPONENTS[mask & ~row.mask]:
-        row.lanes[component] = lanes[component]
+        row.lanes[component] = Lane(value, component)
     row.mask |= mask
 
 

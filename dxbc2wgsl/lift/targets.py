@@ -13,6 +13,7 @@ from dxbc2wgsl.lift.builder import COVERAGE_REGISTER, DEPTH_REGISTER, Builder
 from dxbc2wgsl.lift.stage_inputs import system_value
 
 _TARGETS: Final = 8
+_NAMES: Final = [f"target{register}" for register in range(_TARGETS)]
 
 
 def declare_targets(builder: Builder, declarations: list[Instruction]) -> None:
@@ -26,7 +27,7 @@ def declare_targets(builder: Builder, declarations: list[Instruction]) -> None:
             element = element_at(function.program.outputs, register, 15)
             if element is None or register >= _TARGETS:
                 raise builder.malformed("bad-declaration", "it is no target of the signature")
-            port = Port("target" + str(register), ELEMENT_TYPES[element.component_type], 4)
+            port = Port(_NAMES[register], ELEMENT_TYPES[element.component_type], 4)
             port.location = register
             port.elements = [element]
         else:
@@ -68,7 +69,7 @@ def _blend_two_sources(function: Function, targets: int) -> None:
         )
     for register in range(2):
         if not targets >> register & 1:  # WGSL wants both
-            port = Port("target" + str(register), F32, 4)
+            port = Port(_NAMES[register], F32, 4)
             port.location = register
             _add(function, port, register)
     for port in function.ports.results:

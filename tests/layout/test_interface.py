@@ -5,6 +5,8 @@ import pytest
 from dxbc2wgsl import MalformedError, Options, OptionsError, UnsupportedError, translate, validate
 from dxbc2wgsl.dxbc.opcode_row import REFUSED
 from dxbc2wgsl.ir.system_values import SYSTEM_VALUES
+from dxbc2wgsl.ir.varyings import COMMON_NAMES
+from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.shader import LinkedPair
 from tests.support.assembler import assemble
 from tests.support.fixtures import FOLDER
@@ -218,3 +220,8 @@ def test_dual_source_blending_takes_only_two_float_targets():
     assert [(each.location, each.blend_source) for each in outputs] == [(0, 0)]
     with pytest.raises(OptionsError, match="dual_source_blending"):
         translate(stage("varyings_ps"), options)
+
+
+def test_the_names_that_skip_mending_are_legal():
+    names = COMMON_NAMES | {row.name for row in SYSTEM_VALUES if row.builtin}
+    assert [name for name in names if Names().claim(name) != name] == []

@@ -140,3 +140,18 @@ def test_evaluating_a_flat_input_gives_the_leading_vertex(backend):
         eval_centroid o0.y, v3.x
         ret""")
     assert_array_equal(draw(backend, pixel, target(2)), V[0])
+
+
+@pytest.mark.parametrize("instruction", ["eval_snapped", "eval_sample_index", "eval_centroid"])
+def test_evaluating_one_component_into_several(backend, instruction):
+    point = "" if instruction == "eval_centroid" else ", l(0)"
+    pixel = assemble(f"""
+        ps_5_0
+        dcl_input_ps linear v1.x : TEXCOORD0
+        dcl_output o0.xyzw
+        dcl_temps 1
+        {instruction} r0.xyz, v1.xxxx{point}
+        {instruction} r0.w, v1.w{point}
+        mov o0.xy, r0.zwzz
+        ret""")
+    assert_allclose(draw(backend, pixel, target(2), SLANTED_W), image(at(0, 0)[0], 0), atol=1e-4)
