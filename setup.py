@@ -28,6 +28,7 @@ COLD_MODULES = """
 """.split()  # noqa: SIM905
 ALWAYS_HOT = (
     "collector",
+    "keys",
     "compiler",
     "lift/rewrite/driver",
     "lift/rewrite/indirection",

@@ -10,7 +10,8 @@ _PREFIXES: Final = {"vertex": "vs:", "fragment": "ps:", "compute": "cs:"}
 
 def resource_keys(stage: str, register: str, space: int, name: str | None) -> list[str]:
     """Every key that means this resource, the most specific first."""
-    plain = [name] if name else []
+    # A name that is spelled like a register would be taken for that register.
+    plain = [name] if name and not (name[0] in "btsu" and name[1:].isdecimal()) else []
     plain.append(f"{register}.space{space}")
     if space == 0:
         plain.append(register)
