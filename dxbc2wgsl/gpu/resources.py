@@ -1,5 +1,6 @@
 """Finds, among what the caller gave, the value for a binding, and checks its shape."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Final
 
@@ -28,6 +29,11 @@ _AXES: Final = {
 def keys_of(stage: str, binding: Binding) -> list[str]:
     assert binding.register is not None
     return resource_keys(stage, binding.register, binding.space, binding.name)
+
+
+def own_key(keys: list[str]) -> str:
+    """Of a resource's keys, one that means no other. HLSL lets two buffers share a name."""
+    return next((key for key in keys if re.search(r"\.space\d+$", key)), keys[0])
 
 
 def find(resources: Resources, stage: str, binding: Binding) -> str:

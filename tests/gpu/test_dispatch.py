@@ -106,6 +106,13 @@ def test_small_integers_are_integers_to_an_integer_texture(backend):
     assert result(backend, shader, {"t0": texel}, np.int32).tolist() == [-5, 6, -128, 127]
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+def test_a_tbuffer_takes_rows_of_any_dtype(backend, dtype):
+    shader = kernel("dcl_resource_buffer (mixed,mixed,mixed,mixed) t0", "ld r0.xyzw, l(1), t0.xyzw")
+    rows = np.array([[0, 0, 0, 0], [1, -2, 3, -4]], dtype)
+    assert_array_equal(result(backend, shader, {"t0": rows}, dtype), rows[1])
+
+
 def test_a_named_format_makes_the_array_mere_bytes(backend):
     shader = kernel(f"dcl_resource_texture2d {FLOATS} t0", "ld r0.xyzw, l(0), t0.xyzw")
     texel = np.uint32([[[3 << 30 | 1023 << 10]]])
@@ -233,6 +240,7 @@ def test_a_bad_buffer_is_named(changes, code, words):
         ({"s0": {"filter": "linear"}}, "s0 has no 'filter'"),
         ({"s0": {"mag_filter": "cubic"}}, "mag_filter of the sampler s0"),
         ({"s0": {"compare": "less"}}, "s0 is not a comparison sampler"),
+        ({"s0": {"border_color": 1}}, "in the sampler s0, border_color"),
         ({"s0": {"lod_max_clamp": "high"}}, "lod_max_clamp of the sampler s0"),
     ],
 )

@@ -168,6 +168,21 @@ def test_a_lone_pixel_shader_gets_uv_from_the_top_left(backend):
     assert_allclose(drawn, np.dstack(np.meshgrid(np.arange(1, 8, 2) / 8, [0.25, 0.75])), atol=1e-6)
 
 
+def test_the_bias_of_a_sampler_with_no_binding_still_counts(backend):
+    pixel = assemble("""
+        ps_5_0
+        dcl_sampler s0, mode_default
+        dcl_resource_texture2d (float,float,float,float) t0
+        dcl_input_ps linear v1.xy
+        dcl_output o0.x
+        lod o0.x, v1.xyxx, t0.yyyy, s0
+        ret
+    """)
+    resources = {"t0": blank(8, 8, 1), "s0": {"lod_bias": 0.5}}
+    drawn = backend.draw(None, pixel, resources=resources, targets={"o0": blank(2, 2, 1)})
+    assert_allclose(drawn["o0"], 2.5, atol=1e-3)
+
+
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
