@@ -1,11 +1,13 @@
 """Attributes, varyings and their interpolation."""
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dxbc2wgsl
 from tests.support.assembler import assemble
 from tests.support.triangles import (
+    FLAT_W,
     SLANTED_W,
     UNTOUCHED,
     X,
@@ -124,3 +126,22 @@ def test_shaders_with_no_inputs_or_outputs(backend):
         targets={"o0": target()},
     )
     assert_array_equal(results["o0"], UNTOUCHED)
+
+
+@pytest.mark.parametrize("location", ["", "centroid", "sample"])
+@pytest.mark.parametrize(("mode", "w"), [("linear", SLANTED_W), ("linear noperspective", FLAT_W)])
+def test_with_one_sample_every_location_is_the_centre(backend, mode, w, location):
+    pixel = assemble(f"""
+        ps_5_0
+        dcl_input_ps {f"{mode} {location}".strip()} v1.x : TEXCOORD0
+        dcl_output o0.xyzw
+        mov o0.x, v1.x
+        ret""")
+    results = render(
+        backend,
+        vertex=stage("varyings_vs"),
+        pixel=pixel,
+        vertices=VERTICES,
+        targets={"o0": target(1)},
+    )
+    assert_allclose(results["o0"][..., 0], interpolated(U, w), atol=1e-4)
