@@ -45,6 +45,7 @@ class Value:
         self.wanted = 0  # types that its uses ask for
         self.varies = False  # between the threads of a group, for all that WGSL can tell
         self.is_inlined = False
+        self.is_assigned = False  # inlined, and all that its statement assigns
         self.weight = 1  # operations in its expression, with those inlined
         self.epoch = -1  # writes before the memory read in its expression, if there is one
         # Its name or, if inlined, its expression.
@@ -64,12 +65,16 @@ class Lane:
 class Merge(Value):
     """A phi, with a source for each predecessor. Scalar until the schedule groups siblings."""
 
-    def __init__(self, family: int, origin: Instruction | None) -> None:
-        super().__init__(operations.MERGE, [], 1, origin)
+    def __init__(self, sources: list[list[Lane]], family: int, origin: Instruction | None) -> None:
+        super().__init__(operations.MERGE, sources, 1, origin)
         self.family = family  # shared by lanes that one instruction writes together
         # What its variable starts as. The schedule empties the sources that this makes idle.
-        self.initial: list[Lane] = []
-        self.is_assigned = False
+        self.initial: list[Lane] = NO_LANES
+
+
+NO_LANES: Final[list[Lane]] = []
+NO_SOURCES: Final[list[list[Lane]]] = []
+_NO_MERGES: Final[list[Merge]] = []
 
 
 class Block:
@@ -78,8 +83,11 @@ class Block:
     def __init__(self, index: int, depth: int) -> None:
         self.index = index
         self.depth = depth  # constructs around it
-        self.merges: list[Merge] = []
-        self.merge_lanes: list[Lane] = []  # each merge's only lane, until siblings are grouped
+        # Most blocks have no merge, so these two start out shared: replace them, never append.
+        self.merges: list[Merge] = _NO_MERGES
+        self.merge_lanes: list[Lane] = (
+            NO_LANES  # each merge's only lane, until siblings are grouped
+        )
         self.values: list[Value] = []
         self.predecessors: list[int] = []
         self.successors: list[int] = []

@@ -110,6 +110,7 @@ IS_ZERO: Final = Operation("is_zero", BOOL, [BOOL], form=SPECIAL)
 NEGATE: Final = Operation("negate", F32, [F32], "-{0}")
 ABSOLUTE: Final = Operation("abs", F32, [F32], "abs({0})")
 SATURATE: Final = Operation("saturate", F32, [F32], "saturate({0})")
+GATHER: Final = Operation("gather", F32, [F32], "{0}")  # lanes of several values, as one
 SUBTRACT: Final = Operation("isub", INTEGER, [SAME, SAME], "{0} - {1}")
 DIVIDE: Final = Operation("divide", U32, [U32, U32], "{0} / {1}")  # by a constant other than 0
 REMAINDER: Final = Operation("remainder", U32, [U32, U32], "{0} % {1}")

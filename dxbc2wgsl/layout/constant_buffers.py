@@ -10,6 +10,7 @@ from dxbc2wgsl.layout.slots import Layout, Slot, Struct
 
 def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, loads: list[Value]) -> None:
     """`loads` are those with a dynamic index, which may reach any row and so need an array."""
+    buffer.indexed_rows.clear()  # they refer back to the buffer
     wanted = 0
     for row in buffer.rows.values():
         for lane in row:

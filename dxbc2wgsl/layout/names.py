@@ -45,7 +45,7 @@ _PREDECLARED: Final = _words(
     """
 )
 # Ours: `host`, and the locals of functions that name a resource and so must not hide one.
-_OWN: Final = frozenset("host Host i j value old expected layer level bits kept part tries".split())
+_OWN: Final = _words("host Host i j value old expected layer level bits kept part tries")
 _FAMILIES: Final = re.compile(
     r"v\d+$|vec[234][fiuh]?$|mat[234]x[234][fh]?$|(un)?pack[24]x|d3d_"
     r"|texture_(depth_|storage_|multisampled_)*(multisampled_)?(\dd|cube|external)(_array)?$"

@@ -76,8 +76,8 @@ def _compute(builder: Builder, op: Operation, sources: list[list[Lane]]) -> list
 
 
 def _dot(builder: Builder, op: Operation, operands: list[Operand], mask: int) -> list[Lane]:
-    left = read(builder, operands[1], mask, F32)
-    right = read(builder, operands[2], mask, F32)
+    left = simplify.gather_floats(builder, read(builder, operands[1], mask, F32))
+    right = simplify.gather_floats(builder, read(builder, operands[2], mask, F32))
     if builder.exact:
         left, right = flush(builder, left), flush(builder, right)
     if is_constant(left) and is_constant(right):

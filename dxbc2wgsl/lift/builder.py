@@ -36,6 +36,8 @@ class Builder:
         self.declared_outputs = 0  # a bit for each register
         # A second destination's index, read before the first destination is written.
         self.early_index: tuple[Operand, Lane] | None = None
+        # The vectors that this block last put together for a dot product: parts, then result.
+        self.gathers: list[tuple[list[Lane], list[Lane]]] = []
         self.index_ranges: list[Instruction] = []
 
     def constant(self, bits: int) -> Lane:

@@ -48,10 +48,11 @@ class Construct:
             registers[slot] = self._entry[at]
 
     def _merge(self, block: Block, at: int, sources: list[list[Lane]]) -> Merge:
-        merge = Merge(self._families[at], self.instruction)
-        merge.sources = sources
+        merge = Merge(sources, self._families[at], self.instruction)
         merge.block = block.index
         lane = Lane(merge, 0)
+        if not block.merges:
+            block.merges, block.merge_lanes = [], []
         block.merges.append(merge)
         block.merge_lanes.append(lane)
         self._builder.registers[self._slots[at]] = lane

@@ -32,6 +32,18 @@ def hide(builder: Builder, constants: list[Lane]) -> list[Lane]:
     return builder.emit(ops.HIDE, [constants], len(constants))
 
 
+def gather_floats(builder: Builder, lanes: list[Lane]) -> list[Lane]:
+    """A matrix product reads one vector several times. It is put together once."""
+    if all(lane.value is lanes[0].value for lane in lanes):
+        return lanes
+    for parts, whole in builder.gathers:
+        if parts == lanes and whole[0].value.block == builder.block.index:
+            return whole
+    whole = builder.emit(ops.GATHER, [lanes], len(lanes))
+    builder.gathers = [(lanes, whole), *builder.gathers[:3]]
+    return whole
+
+
 def add(builder: Builder, left: Lane, right: Lane) -> Lane:
     if right is builder.zero:
         return left

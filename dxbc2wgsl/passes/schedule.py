@@ -4,7 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge
+from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Block, Lane, Merge
 
 # Operations in one expression: far below any compiler's limit.
 _HEAVIEST: Final = 8
@@ -43,7 +43,7 @@ def _group_siblings(block: Block) -> None:
         else:
             groups.append(merge)
     block.merges = groups
-    block.merge_lanes = []
+    block.merge_lanes = NO_LANES
 
 
 def _are_siblings(first: Merge, second: Merge) -> bool:
@@ -59,7 +59,7 @@ def _start_loop_variables(header: Block) -> None:
         merge.initial = merge.sources[0]
         for edge, lanes in enumerate(merge.sources):
             if edge == 0 or _is_whole(lanes, merge):
-                merge.sources[edge] = []
+                merge.sources[edge] = NO_LANES
 
 
 def _is_whole(lanes: list[Lane], merge: Merge) -> bool:
@@ -81,7 +81,7 @@ def _start_result_variables(opener: Block, join: Block) -> None:
                     break
         for edge, lanes in enumerate(merge.sources):
             if lanes == merge.initial:
-                merge.sources[edge] = []
+                merge.sources[edge] = NO_LANES
 
 
 def _is_ready(lanes: list[Lane], opener: Block) -> bool:
@@ -99,6 +99,8 @@ def _count_uses(lanes: list[Lane]) -> None:
 def _choose_inlined(blocks: list[Block], block: Block) -> None:
     writes = 0
     for user in block.values:
+        if user.op is ops.RETURN:  # each of its sources is a statement of its own
+            user.weight = -_HEAVIEST * len(user.sources)
         if user.op.effect == ops.READS:
             user.epoch = writes
         for lanes in user.sources:
@@ -106,6 +108,7 @@ def _choose_inlined(blocks: list[Block], block: Block) -> None:
                 value = lane.value
                 if _can_inline(lane, block, writes) and user.weight + value.weight <= _HEAVIEST:
                     value.is_inlined = True
+                    value.is_assigned = user.op is ops.RETURN and value.width == len(lanes)
                     user.weight += value.weight
                     user.epoch = max(user.epoch, value.epoch)
         if user.op.effect == ops.WRITES and user.op.form != ops.TERMINATOR:
@@ -122,6 +125,7 @@ def _choose_inlined(blocks: list[Block], block: Block) -> None:
         for lane in lanes:
             if _can_inline(lane, block, writes):
                 lane.value.is_inlined = True
+                lane.value.is_assigned = lane.value.width == len(lanes)
 
 
 def _can_inline(lane: Lane, block: Block, writes: int) -> bool:

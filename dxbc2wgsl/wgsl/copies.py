@@ -1,7 +1,7 @@
 """The variables that merges become, and their assignments on each edge."""
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Block, Lane, Merge, Value
+from dxbc2wgsl.ir.nodes import NO_LANES, Block, Lane, Merge, Value
 from dxbc2wgsl.ir.template import LESS_THAN
 from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.wgsl.lines import Lines
@@ -47,7 +47,9 @@ def edge_assignments(printer: Printer, lines: Lines, source: Block, target: Bloc
 
 
 def _source_text(printer: Printer, merge: Merge, edge: int) -> str:
-    return printer.operand(merge.sources[edge], merge.type, LESS_THAN)
+    lanes = merge.sources[edge]
+    merge.sources[edge] = NO_LANES  # which breaks a loop's reference cycle
+    return printer.operand(lanes, merge.type, LESS_THAN)
 
 
 def _find_variables(lanes: list[Lane], header: Block, own: Merge, read: list[Value]) -> None:

@@ -1,7 +1,7 @@
 """The entry point's statements as they are written, each with the instruction it came from."""
 
 from dxbc2wgsl.dxbc.program import Instruction
-from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.nodes import NO_SOURCES, Lane, Value
 from dxbc2wgsl.ir.template import ATOM
 
 
@@ -51,6 +51,7 @@ class Lines:
         value.text = self.let(expression)
         value.precedence = ATOM
         value.is_inlined = False
+        value.sources = NO_SOURCES  # so that a large shader's text takes the place of its IR
 
     def pin(self, lanes: list[Lane]) -> None:
         """Names what was to be inlined, for an operand that will be printed more than once."""

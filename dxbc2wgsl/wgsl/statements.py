@@ -59,7 +59,7 @@ class Body:
             text = texture_expression(self._printer, value)
         else:
             text = memory_expression(self._printer, self.lines, value)
-        if value.is_inlined and len(text) <= _LONGEST_INLINED:
+        if value.is_inlined and (value.is_assigned or len(text) <= _LONGEST_INLINED):
             value.text = text
         elif value.uses or value.op.effect != ops.WRITES:
             self.lines.define(value, text)

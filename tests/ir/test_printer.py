@@ -21,7 +21,9 @@ def test_constants_keep_every_bit_and_accesses_show_their_guards():
 
 def test_operands_name_the_registers_that_they_come_from():
     body = "mov r0.xy, cb0[3].wzxx; mov r0.z, v0.w; dp3 o0.x, r0.xyzx, v0.xxyx"
-    assert "= dp3 (cb0[3].wz, v0.w), v0.xxy\n" in format_function(build(body, "lift"))
+    text = format_function(build(body, "lift"))
+    assert "= gather (cb0[3].wz, v0.w)\n" in text
+    assert "= dp3 %0.xyz, v0.xxy\n" in text
 
 
 def test_the_graph_has_every_edge_and_no_unreachable_block():
