@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 
 LIBRARY = "libvkd3d-shader.so.1"
 
@@ -26,6 +27,7 @@ class _Request(ctypes.Structure):
 
 @functools.cache
 def load() -> ctypes.CDLL:
+    os.environ["VKD3D_SHADER_DEBUG"] = "none"  # writing its log would count as its time
     return ctypes.CDLL(LIBRARY)
 
 
