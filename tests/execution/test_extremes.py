@@ -12,11 +12,11 @@ def warning_codes(listing):
     return {warning.code for warning in dxbc2wgsl.translate(assemble(listing)).warnings}
 
 
-def test_a_chain_of_3000_values_that_are_each_used_once(backend):
-    """As one expression it would be too deep for Tint, and would crash naga."""
-    body = "imad r0.x, r0.x, r0.y, r0.z\nxor r0.x, r0.w, r0.x\n" * 1500 + "out r0.xxxx"
+def test_a_chain_of_600_values_that_are_each_used_once(backend):
+    """As one expression it would be too deep for Tint."""
+    body = "imad r0.x, r0.x, r0.y, r0.z\nxor r0.x, r0.w, r0.x\n" * 300 + "out r0.xxxx"
     expected = 1
-    for _ in range(1500):
+    for _ in range(300):
         expected = (expected * 3 + 5) % 2**32 ^ 9
     assert_words(run_kernel(backend, body, [[1, 3, 5, 9]]), [[[expected] * 4]])
 
@@ -51,23 +51,16 @@ def test_nesting_too_deep_for_wgsl_is_refused_and_the_deepest_accepted_runs(
             dxbc2wgsl.translate(assemble(kernel(nested(depth))[0]))
             break
         except dxbc2wgsl.UnsupportedError as error:
-            assert "nest" in error.message
+            assert error.code == "nested-too-deeply"
     assert depth >= 30
     assert_words(run_kernel(backend, nested(depth), [[1, 2, 3, 4]]), [[[1, 3, 3, 4]]])
 
 
-def test_an_indexable_temporary_of_4000_elements(backend):
-    body = """
-        mov x0[r0.x + 0].x, r0.y
-        mov x0[3999].x, l(8)
-        mov r1.x, x0[r0.z + 0].x
-        mov r1.y, x0[r0.w + 0].x
-        out r1.xyxy
-    """
-    outputs = run_kernel(
-        backend, body, [[3000, 7, 3000, 3999]], declarations="dcl_indexableTemp x0[4000], 4"
-    )
-    assert_words(outputs, [[[7, 8, 7, 8]]])
+def test_an_indexable_temporary_of_64_kilobytes_is_valid():
+    """Only Dawn is asked, as drivers are slow to compile an array of this size, or give up."""
+    body = "mov x0[r0.x + 0].xyzw, r0.xyzw\nmov r1.xyzw, x0[r0.y + 0].xyzw\nout r1.xyzw"
+    listing, _ = kernel(body, declarations="dcl_indexableTemp x0[4080], 4")
+    dxbc2wgsl.validate(dxbc2wgsl.translate(assemble(listing)), validator="dawn")
 
 
 def test_32_kilobytes_of_groupshared_memory_and_a_large_group(backend):

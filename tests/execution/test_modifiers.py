@@ -237,6 +237,7 @@ def test_comparisons_give_masks_that_work_as_numbers(backend):
         iadd r2.xyzw, -r1.xyzw, r1.yzwx
         out r2.xyzw
         itof r2.xyzw, r1.xyzw
+        add r2.xyzw, r2.xyzw, l(3.0, 3.0, 3.0, 3.0)
         out r2.xyzw
         not r2.xyzw, r1.xyzw
         xor r3.xyzw, r2.xyzw, r1.yzwx
@@ -253,7 +254,7 @@ def test_comparisons_give_masks_that_work_as_numbers(backend):
     expected = [
         mask & [0x3F800000, 0x3F800000, 0xFF, 0x7FC00000],
         turned - mask,
-        bits(mask),
+        bits(mask + 3),
         ~mask ^ turned | [0, 6, 0, 0],
         mask & ORDINARY,
         np.where([1, 1, 0, 0], mask < turned, mask > turned) * -1,

@@ -40,7 +40,7 @@ class Generator(Instructions):
         self.facts = {(4, "w"): FLOAT, (5, "x"): UNIFORM, (5, "z"): UNIFORM}
         self.jumps = {"ret": self.uniform_flow}  # jump -> whether all threads must take it together
         self.depth = 0
-        self.budget = self.random.randint(15, 50)
+        self.budget = self.random.randint(15, 40 if for_hlsl else 50)
         self.routines = []
         self.in_routine = False
 

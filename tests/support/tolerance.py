@@ -23,6 +23,11 @@ def _unpromised(name, operands, expected, has_literal):
     free = np.zeros(expected.shape, bool)
     if name in SUMS_OF_PRODUCTS:  # whether a partial sum overflows depends on the order
         free |= _size_of_terms(name, values) > 3e38
+    if name.startswith("dp"):  # a * y + b * y may become (a + b) * y
+        largest = np.maximum(*map(abs, values))[..., : int(name[2])]
+        free |= largest.max(-1, keepdims=True) > 1e38
+    if name == "div":  # may be a * (1 / b), where 1 / b is flushed (22.10.2)
+        free |= np.isfinite(values[1]) & (abs(values[1]) > 2.0**126)
     if has_literal and name in SUMS_OF_PRODUCTS | {"mul", "div"}:  # x * 0 is folded to 0
         free |= np.isnan(floats(expected))
     if has_literal and name == "div":
@@ -33,8 +38,8 @@ def _unpromised(name, operands, expected, has_literal):
 def _allowed_error(name, operands, wanted):
     if name == "sincos":
         return np.where(abs(operands[0]) <= 100 * np.pi, 0.0008, np.inf)
-    if name in SUMS_OF_PRODUCTS:  # may be fused, or summed in any order
-        return _size_of_terms(name, operands) * 2.0**-22
+    if name in SUMS_OF_PRODUCTS:  # may be summed in any order, and each product may be flushed
+        return _size_of_terms(name, operands) * 2.0**-22 + 4 * 2.0**-126
     floor = 1 if name == "log" else 0
     return RELATIVE_ERROR.get(name, 0) * np.maximum(abs(wanted), floor)
 
@@ -65,6 +70,8 @@ def acceptable(name, which, operands, actual, exact, has_literal):
             expected = evaluate(name, *operands, flush_sources=sources, flush_results=results)
             good |= _agrees(name, which, operands, actual, expected[which])
             good |= _unpromised(name, operands, expected[which], has_literal)
+            if not exact and RULES[name].results[which] == "f":
+                good |= (floats(flush(actual)) == 0) & (floats(expected[which]) == 0)
             if good.all():
                 break
     return good
