@@ -17,7 +17,7 @@ from dxbc2wgsl.wgsl.texel_accessors import (
 from dxbc2wgsl.wgsl.texel_packing import pack, unpack
 
 # A discarded pixel's exchange may never succeed, so the loop that retries it has an end.
-_EXCHANGE_TRIES: Final = 64
+_SPURIOUS_FAILURES: Final = 64
 
 
 def buffer_query(texture: Texture, kind: Kind) -> str:
@@ -123,18 +123,19 @@ def _store(printer: Printer, texture: Texture, format: Format, index: str) -> li
 def _store_part(texture: Texture, format: Format, index: str, element: str) -> list[str]:
     """Other threads may be storing the rest of the word.
 
-    Clearing and then setting is right for them too, but would mix two stores to this one element,
-    so it is only the last resort.
+    If one stores this very element meanwhile, that store counts as the later. Clearing and then
+    setting could mix two such stores, so it is only for when exchanges fail for no reason.
     """
     word, shift = _place(texture, format, index)
     return [
         f"let kept = ~({hex((1 << 8 * format.bytes) - 1)}u << {shift});",
         f"let part = ({element}) << {shift};",
-        f"for (var tries = 0; tries < {_EXCHANGE_TRIES}; tries++) {{",
-        f"  let old = atomicLoad(&{word});",
-        f"  if atomicCompareExchangeWeak(&{word}, old, (old & kept) | part).exchanged {{",
-        "    return;",
-        "  }",
+        f"var expected = atomicLoad(&{word});",
+        f"for (var tries = 0; tries < {_SPURIOUS_FAILURES};) {{",
+        f"  let old = atomicCompareExchangeWeak(&{word}, expected, (expected & kept) | part);",
+        "  if old.exchanged || (old.old_value | kept) != (expected | kept) { return; }",
+        "  tries += i32(old.old_value == expected);",
+        "  expected = old.old_value;",
         "}",
         f"atomicAnd(&{word}, kept);",
         f"atomicOr(&{word}, part);",
