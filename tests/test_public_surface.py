@@ -30,7 +30,7 @@ SIGNATURES = {
     "gpu.dispatch": "shader, resources=None, groups=(1, 1, 1), *, options=None",
     "gpu.draw": (
         "vertex, pixel, resources=None, vertices=None, count=3, targets=None, *, instances=1, "
-        "first_vertex=0, first_instance=0, layer=(0, 0), viewport=(0, 0), blend=None, "
+        "first_vertex=0, first_instance=0, layer=(0, 0), viewport=0, blend=None, "
         "options=None"
     ),
     "Config.load": "path",
@@ -156,7 +156,13 @@ def test_the_defaults():
         "binding_scheme": "slots",
     }
     unset = [name for name, value in defaults.items() if value is None]
-    assert unset == ["base_vertex", "base_instance", "sample_count", "features"]
+    assert unset == [
+        "dual_source_blending",
+        "base_vertex",
+        "base_instance",
+        "sample_count",
+        "features",
+    ]
 
 
 def test_the_commands_and_their_flags():

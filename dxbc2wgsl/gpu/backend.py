@@ -64,7 +64,7 @@ class Backend(ABC):
         first_vertex: int = 0,
         first_instance: int = 0,
         layer: Sequence[int] = (0, 0),
-        viewport: Sequence[int] = (0, 0),
+        viewport: int = 0,
         blend: Mapping[str, Mapping[str, str]] | None = None,
         options: Options | None = None,
     ) -> dict[str, Any]:
@@ -87,7 +87,7 @@ class Backend(ABC):
             "base-vertex": counts[2:3],
             "base-instance": counts[3:],
             "render-target-index": _counts("layer", layer, 2, 2048),
-            "viewport-index": _counts("viewport", viewport, 2, 16),
+            "viewport-index": _counts("viewport", [viewport], 1, 15),
         }
         shaders, binder, step = self._prepare(blobs, resources or {}, options, values, counts)
         plan = binder.plan

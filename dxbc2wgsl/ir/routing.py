@@ -15,6 +15,7 @@ from dxbc2wgsl.options import Options
 
 INDICES: Final = [system_values.TARGET_INDEX, system_values.VIEWPORT_INDEX]
 NOWHERE: Final = "vec4f(2.0, 2.0, 2.0, 1.0)"  # outside the clip volume
+_VIEWPORTS: Final = 16  # in range even if it was never set, and then it is empty
 
 
 def has_clip_feature(options: Options) -> bool:
@@ -31,17 +32,16 @@ def slots_with(signature: list[SignatureElement], system_value: int) -> list[int
 
 def ask_for_index(function: Function, system_value: int) -> list[str]:
     """The text before and after an index, which makes it a test for "not the bound one"."""
-    if system_value == system_values.TARGET_INDEX:
-        name, what = "target", "layer of the render target"
-        function.host_value("render-target-index", ["target_index", "target_count"])
+    if system_value == system_values.VIEWPORT_INDEX:
+        function.host_value("viewport-index", ["viewport_index"])
+        message = "draw once for each viewport, with its index in the host values"
+        bound = f"host.viewport_index, {_VIEWPORTS}u"
     else:
-        name, what = "viewport", "viewport"
-        function.host_value("viewport-index", ["viewport_index", "viewport_count"])
-    function.diagnostics.note(
-        "draw-for-each-index",
-        f"draw once for each {what}, with its index and their count in the host values",
-    )
-    return ["d3d_is_elsewhere(", f", host.{name}_index, host.{name}_count)"]
+        function.host_value("render-target-index", ["target_index", "target_count"])
+        message = "draw once for each layer, with its index and their count in the host values"
+        bound = "host.target_index, host.target_count"
+    function.diagnostics.note("draw-for-each-index", message)
+    return ["d3d_is_elsewhere(", f", {bound})"]
 
 
 def drop_misrouted(function: Function, position: Port) -> None:

@@ -61,5 +61,5 @@ def test_clipping_by_discard_warns_unless_the_target_has_one_sample():
 def test_routing_tells_the_host_what_to_do():
     reflection = link(stage("routing_vs"), stage("white_ps")).fragment.reflection
     values = [(each.kind, each.offset, each.words) for each in reflection.host_values]
-    assert values == [("render-target-index", 0, 2), ("viewport-index", 8, 2)]
+    assert values == [("render-target-index", 0, 2), ("viewport-index", 8, 1)]
     assert [note.code for note in reflection.host_notes] == ["draw-for-each-index"] * 2

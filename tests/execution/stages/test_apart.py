@@ -43,13 +43,13 @@ def test_varyings_meet_at_their_registers(backend):
 
 @pytest.mark.parametrize(
     ("layer", "viewport", "is_drawn"),
-    [((1, 2), (0, 3), True), ((0, 2), (0, 3), False), ((1, 2), (1, 3), False)],
+    [((1, 2), 0, True), ((0, 2), 0, False), ((1, 2), 1, False)],
 )
 def test_a_lone_vertex_shader_drops_what_is_for_another_layer_or_viewport(
     backend, layer, viewport, is_drawn
 ):
-    routes = {"ROUTE": np.array([(1, 7)] * 3, np.uint32)}
+    routes = {"ROUTE": np.array([(1, 17)] * 3, np.uint32)}
     result = draw(
         backend, "routing_vs", "routing_ps", target(2), routes, layer=layer, viewport=viewport
     )
-    assert_array_equal(result[0, 0], (1, 7) if is_drawn else UNTOUCHED)
+    assert_array_equal(result[0, 0], (1, 17) if is_drawn else UNTOUCHED)

@@ -72,11 +72,12 @@ def test_cull_distance_keeps_the_edge_between_two_vertices_that_are_out(backend)
 @pytest.mark.parametrize(
     ("route", "layer", "viewport", "is_drawn"),
     [
-        ((1, 2), (1, 2), (2, 3), True),
-        ((1, 2), (0, 2), (2, 3), False),
-        ((1, 2), (1, 2), (0, 3), False),
-        ((9, 8), (0, 2), (0, 3), True),  # out of range means 0, and is read unchanged
-        ((9, 8), (1, 2), (0, 3), False),
+        ((1, 2), (1, 2), 2, True),
+        ((1, 2), (0, 2), 2, False),
+        ((1, 2), (1, 2), 0, False),
+        ((9, 16), (0, 2), 0, True),  # out of range means 0, and is read unchanged
+        ((9, 16), (1, 2), 0, False),
+        ((0, 15), (0, 2), 0, False),
     ],
 )
 def test_the_leading_vertex_chooses_the_render_target_layer_and_viewport(
