@@ -46,7 +46,9 @@ def locate(
     if _is_fixed(element):
         if 0 < memory.length <= element.bits or element.bits * memory.stride >= _MOST_WORDS:
             return None
-        access.checks_element = not memory.length
+        # WebGPU binds no buffer that is shorter than one element.
+        is_first = element.bits == 0 and (count == 1 or not memory.is_raw)
+        access.checks_element = not (memory.length or is_first)
     if not builder.function.options.guards:
         access.checks_element = access.checks_word = False
     if fixed_word == ANY_WORD:

@@ -12,6 +12,10 @@ class Lines:
         self.origin: Instruction | None = None
         self._indentation = "  "
         self._names = 0
+        # The last guard, the line after it, and its statement if the two share a line.
+        self._guard = ""
+        self._guard_end = 0
+        self._lone_statement = ""
 
     def add(self, text: str) -> None:
         self.texts.append(self._indentation + text)
@@ -28,6 +32,30 @@ class Lines:
     def reopen(self, text: str) -> None:
         self._indentation = self._indentation[2:]
         self.open(text)
+
+    def add_guarded(self, guard: str, statements: list[str]) -> None:
+        """Joins the statements just before, if they are under the same guard."""
+        if guard == self._guard and len(self.texts) == self._guard_end:
+            self.texts.pop()
+            origin = self.origins.pop()
+            if self._lone_statement:
+                self.texts.append(f"{self._indentation}if {guard} {{")
+                self.texts.append(f"{self._indentation}  {self._lone_statement}")
+                self.origins += [origin, origin]
+            self._indentation += "  "
+            self._lone_statement = ""
+        elif len(statements) == 1:
+            self._lone_statement = statements[0]
+        else:
+            self._lone_statement = ""
+            self.open(f"if {guard} {{")
+        if self._lone_statement:
+            self.add(f"if {guard} {{ {self._lone_statement} }}")
+        else:
+            for statement in statements:
+                self.add(statement)
+            self.close()
+        self._guard, self._guard_end = guard, len(self.texts)
 
     def take_back(self, text: str) -> bool:
         """Removes the last line if it is this one."""

@@ -65,17 +65,11 @@ def write_store(printer: Printer, lines: Lines, value: Value) -> None:
         statements.append(
             f"atomicStore(&{place}, {text});" if field.is_atomic else f"{place} = {text};"
         )
-    if _uses_spare(access):
-        guard = ""
-    if guard and is_one_statement:
-        lines.add(f"if {guard} {{ {statements[0]} }}")
-        return
-    if guard:
-        lines.open(f"if {guard} {{")
-    for statement in statements:
-        lines.add(statement)
-    if guard:
-        lines.close()
+    if guard and not _uses_spare(access):
+        lines.add_guarded(guard, statements)
+    else:
+        for statement in statements:
+            lines.add(statement)
 
 
 def table_declaration(memory: Memory) -> str:
