@@ -122,3 +122,9 @@ def test_vertex_attributes_are_given_by_semantic():
         ("BLENDINDICES", 2, "u32", 2),
         ("OFFSET", 3, "i32", 1),
     ]
+
+
+def test_a_tbuffer_lists_its_variables():
+    table = translate(load("textures/rows")).reflection.bindings[0]
+    offsets = {member.name: member.offset for member in table.members}
+    assert offsets == {"scale": 0, "shift": 4, "entries": 16}

@@ -28,7 +28,7 @@ def _run_job(blob: bytes, options: Options | None, validator: Validator | None) 
     try:
         shader = translate(blob, options)
         if validator:
-            from dxbc2wgsl import validate
+            from dxbc2wgsl.gpu.validation import validate
 
             validate(shader, validator)
         return pickle.dumps(shader)

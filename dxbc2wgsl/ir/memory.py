@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import BufferDefinition, Instruction
+from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir.nodes import Detail, Lane, Value
 from dxbc2wgsl.ir.resources import Resource
 
@@ -34,7 +34,6 @@ class Memory(Resource):
         self.length = 0  # elements; 0 if the host decides
         self.is_coherent = False
         self.contents: list[int] = []  # of the immediate constant buffer
-        self.buffer: BufferDefinition | None = None  # from the reflection chunk
         self.fields: list[Field] = []  # in order, covering every word
         self.wanted = 0  # types that its loads are read as
         self.counter_name = ""  # set by the layout

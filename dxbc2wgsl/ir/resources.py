@@ -1,6 +1,6 @@
 """What a shader declares and its instructions name."""
 
-from dxbc2wgsl.dxbc.program import Instruction, ResourceDefinition
+from dxbc2wgsl.dxbc.program import BufferDefinition, Instruction, ResourceDefinition
 
 
 class Resource:
@@ -14,5 +14,6 @@ class Resource:
         self.declaration = declaration
         self.name: str | None = None  # in HLSL: "albedo", "shadows[2]"
         self.definition: ResourceDefinition | None = None
+        self.buffer: BufferDefinition | None = None  # its variables, or its structure
         self.is_used = False  # by a value that survived pruning
         self.wgsl_name = ""  # set by the layout

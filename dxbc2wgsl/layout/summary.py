@@ -54,8 +54,9 @@ class Summary:
 def _binding(slot: Slot, stage: Stage) -> Binding:
     resource = slot.resource
     members: tuple[Member, ...] = ()
-    if isinstance(resource, Memory) and resource.buffer is not None and slot.kind != "counter":
-        members = members_of(resource.buffer, slot.kind == "structured-buffer")
+    if resource is not None and resource.buffer is not None and slot.kind != "counter":
+        is_structured = isinstance(resource, Memory) and slot.kind == "structured-buffer"
+        members = members_of(resource.buffer, is_structured)
     return Binding(
         name=None if resource is None else resource.name,
         wgsl_name=slot.wgsl_name,

@@ -6,7 +6,12 @@ from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction, Operand, ResourceDefinition
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.lift.memory_declarations import declare_memory, is_memory
+from dxbc2wgsl.lift.memory_declarations import (
+    TEXTURE_BUFFER,
+    buffer_named,
+    declare_memory,
+    is_memory,
+)
 from dxbc2wgsl.lift.texture_declarations import declare_texture
 
 _LETTERS: Final = {
@@ -84,6 +89,7 @@ class Declarations:
             )
         else:
             resource = declare_texture(self._function, letter, register, space, declaration)
+            resource.buffer = buffer_named(self._function, definition, TEXTURE_BUFFER)
         if definition is not None:
             resource.definition = definition
             element = "" if definition.count == 1 else f"[{register - definition.register}]"

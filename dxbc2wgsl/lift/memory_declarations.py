@@ -12,7 +12,9 @@ _TYPED: Final = ("dcl_resource", "dcl_uav_typed", "dcl_sampler")
 _GLOBALLY_COHERENT: Final = 1 << 16
 _RASTERIZER_ORDERED: Final = 1 << 17
 _MOST_ROWS: Final = 4096
+# D3D_CBUFFER_TYPE
 _CONSTANT_BUFFER: Final = 0
+TEXTURE_BUFFER: Final = 1
 _STRUCTURE: Final = 3
 
 
@@ -43,7 +45,7 @@ def declare_memory(
     else:
         memory.stride = words[0] // 4
         memory.length = words[1] if letter == "g" else 0
-        memory.buffer = _buffer_named(function, definition, _STRUCTURE)
+        memory.buffer = buffer_named(function, definition, _STRUCTURE)
     if letter == "u":
         if declaration.token & _RASTERIZER_ORDERED:
             raise function.diagnostics.refuse(
@@ -64,7 +66,7 @@ def _constant_buffer(
     definition: ResourceDefinition | None,
 ) -> ConstantBuffer:
     buffer = ConstantBuffer(register, space, declaration)
-    buffer.buffer = _buffer_named(function, definition, _CONSTANT_BUFFER)
+    buffer.buffer = buffer_named(function, definition, _CONSTANT_BUFFER)
     buffer.length = (
         declaration.words[0] if declaration.words else declaration.operands[0].indices[1]
     )
@@ -86,7 +88,7 @@ def _constant_buffer(
     return buffer
 
 
-def _buffer_named(
+def buffer_named(
     function: Function, definition: ResourceDefinition | None, kind: int
 ) -> BufferDefinition | None:
     if definition is not None:
