@@ -39,7 +39,8 @@ def test_every_sample_form_with_mips_offsets_and_rounded_layers(backend, dimensi
         "sample{} r3.xyzw, r0.xyzw, t1.xyzw, s0",
         "sample_b{} r3.xyzw, r0.xyzw, t1.xyzw, s0, l(1.0)",
         "sample_l{} r3.xyzw, r0.xyzw, t1.xyzw, s0, r2.x",
-        "sample_d{} r3.xyzw, r0.xyzw, t1.xyzw, s0, l(0.0, 0.0, 0.0, 0.0), r1.xyzw",
+        # r1.w is 0. With a literal there, NVIDIA's driver 580 miscompiles this sequence in 3D.
+        "sample_d{} r3.xyzw, r0.xyzw, t1.xyzw, s0, r1.wwww, r1.xyzw",
     ]
     suffixes = {"": (0, 0, 0), "_aoffimmi({},{},{})".format(*OFFSET): OFFSET}
     body = "".join(form.format(each) + "\nout r3.xyzw\n" for each in suffixes for form in forms)

@@ -178,7 +178,16 @@ def test_texture_atomics_from_many_threads_all_count(backend):
     assert (results["u1"] == 100).all()
 
 
-def test_a_discarded_pixel_stores_no_small_element(backend):
+@pytest.mark.parametrize(
+    "write, dtype",
+    [
+        ("store_uav_typed u1.xyzw, r0.xxxx, l(9, 9, 9, 9)", np.uint8),
+        ("atomic_imax u1, r0.x, l(9)", np.uint32),
+        ("atomic_cmp_store u1, r0.x, l(0), l(9)", np.uint32),
+    ],
+    ids=["small-element", "signed-max", "compare-store"],
+)
+def test_a_discarded_pixel_leaves_loops_that_retry_an_exchange(backend, write, dtype):
     pixel = assemble(f"""
         ps_5_0
         {declare("buffer", "u1", "uint")}
@@ -188,12 +197,12 @@ def test_a_discarded_pixel_stores_no_small_element(backend):
         ftou r0.x, v0.x
         and r0.y, r0.x, l(1)
         discard_nz r0.y
-        store_uav_typed u1.xyzw, r0.xxxx, l(9, 9, 9, 9)
+        {write}
         ret
     """)
     results = backend.draw(
         pixel=pixel,
-        resources={"u1": np.ones((6, 1), np.uint8)},
+        resources={"u1": np.zeros((6, 1), dtype)},
         targets={"o0": np.zeros((1, 5, 4), np.uint8)},
     )
-    assert results["u1"].ravel().tolist() == [9, 1, 9, 1, 9, 1]
+    assert results["u1"].ravel().tolist() == [9, 0, 9, 0, 9, 0]
