@@ -14,7 +14,6 @@ from .files import write_files
 from .flags import quiet_flag
 from .inputs import Found, find_shaders, list_files
 from .naming import OutputNames
-from .outputs import with_suffix
 from .progress import Progress
 from .results import nothing_found, skipped_note
 
@@ -68,7 +67,7 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
 
 def _write(found: Found, blob: bytes, names: OutputNames, inputs: set[str]) -> Path:
     while True:
-        path = with_suffix(names.claim(found), ".dxbc")
+        path = names.claim(found, ".dxbc")
         is_input = os.path.realpath(path).casefold() in inputs and path.exists()
         if not is_input or (path.stat().st_size == len(blob) and path.read_bytes() == blob):
             write_files({path: blob})

@@ -20,20 +20,28 @@ class OptionFlags:
     """The options for each file: its config's, changed by the flags."""
 
     def __init__(self, config_path: str | None, changes: dict[str, Any]) -> None:
+        self._defaults = Config()
         try:
-            Config().options_for(**changes)
+            self._defaults.options_for(**changes)
         except OptionsError as error:
             raise click.UsageError(printable(error.message)) from None
         self._changes = changes
         self._named = None if config_path is None else Config.load(config_path)
         self._nearest: dict[str, Config | None] = {}
+        self._here = os.getcwd()
+        # Checking options costs a tenth of a translation, and most files share theirs.
+        self._latest: tuple[Options, Options] | None = None  # before and after the flags
 
     def config_for(self, path: str | os.PathLike[str]) -> Config:
         folder = os.path.dirname(os.path.abspath(path))
-        return self._named or self._above(folder) or self._above(os.getcwd()) or Config()
+        return self._named or self._above(folder) or self._above(self._here) or self._defaults
 
     def options_for(self, path: str | os.PathLike[str]) -> Options:
-        return self.config_for(path).options_for(path, **self._changes)
+        config = self.config_for(path)
+        before = config.options_for(path)
+        if self._latest is None or self._latest[0] is not before:
+            self._latest = before, config.options_for(path, **self._changes)
+        return self._latest[1]
 
     def _above(self, folder: str) -> Config | None:
         if folder not in self._nearest:

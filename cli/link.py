@@ -14,7 +14,7 @@ from dxbc2wgsl import Options
 from .common import FILE, printable, read_one_shader, say, say_warnings
 from .files import refuse_to_replace_shaders, write_files
 from .flags import OptionFlags, option_flags, quiet_flag, validator_flag
-from .outputs import companions, json_bytes, with_suffix
+from .outputs import json_bytes, shader_files
 
 LAYOUT_VERSION = 1
 
@@ -66,9 +66,8 @@ def link(
     layout = {"version": LAYOUT_VERSION, "bindGroupLayouts": pair.bind_group_layouts()}
     files = {Path(output, f"{name}.layout.json"): json_bytes(layout)}
     for shader in (pair.vertex, pair.fragment):
-        stem = Path(output, f"{name}.{shader.stage}")
-        files[with_suffix(stem, ".wgsl")] = shader.wgsl.encode()
-        files |= companions(shader, stem, reflect=True, source_map=source_map)
+        wgsl = Path(output, f"{name}.{shader.stage}.wgsl")
+        files |= shader_files(shader, wgsl, reflect=True, source_map=source_map)
     refuse_to_replace_shaders(files, (vertex, pixel))
     write_files(files)
     if not quiet:

@@ -41,8 +41,7 @@ class OutputNames:
             for file in group
         }
 
-    def claim(self, found: Found) -> Path:
-        """The output's path, less its suffix."""
+    def claim(self, found: Found, suffix: str) -> Path:
         file = found.file
         *folders, stem = file.mirrored if file in self._keep_suffix else _without_suffix(file)
         if folders and os.path.isabs(folders[0]):  # the inputs are on several drives
@@ -56,4 +55,4 @@ class OutputNames:
             number += 1
             name = f"{stem}~{number}"
         self._taken.add(key)
-        return Path(self._folder, *folders, name)
+        return Path(self._folder, *folders, name + suffix)

@@ -13,22 +13,16 @@ def json_bytes(document: object) -> bytes:
     return f"{json.dumps(document, indent=2)}\n".encode()
 
 
-def with_suffix(stem: Path, suffix: str) -> Path:
-    """Unlike `Path.with_suffix`, this keeps what follows a dot in the stem."""
-    return stem.with_name(stem.name + suffix)
-
-
-def companions(shader: Shader, stem: Path, reflect: bool, source_map: bool) -> dict[Path, bytes]:
-    """What is written beside the WGSL."""
-    files = {}
+def shader_files(shader: Shader, wgsl: Path, reflect: bool, source_map: bool) -> dict[Path, bytes]:
+    files = {wgsl: shader.wgsl.encode()}
     if reflect:
         text = shader.reflection.to_json().rstrip("\n")
-        files[with_suffix(stem, ".reflect.json")] = f"{text}\n".encode()
+        files[wgsl.with_suffix(".reflect.json")] = f"{text}\n".encode()
     if source_map:
         lines = [
             {"line": line, "offset": source.offset, "disassembly": source.disassembly}
             for line, source in sorted(shader.source_map.items())
         ]
         document = {"version": SOURCE_MAP_VERSION, "lines": lines}
-        files[with_suffix(stem, ".map.json")] = json_bytes(document)
+        files[wgsl.with_suffix(".map.json")] = json_bytes(document)
     return files

@@ -14,7 +14,6 @@ from .results import skipped_note
 from .verdicts import Verdict
 
 REPORT_VERSION = 1
-_EXAMPLES = 3
 
 Finding = Error | ShaderWarning
 Case = tuple[Verdict, Finding]
@@ -38,14 +37,15 @@ class Report:
 def summary(report: Report, verbose: bool) -> Iterator[str]:
     """Lines for people: the causes, commonest first, and then the totals."""
     verdicts = report.verdicts
-    most = None if verbose else _EXAMPLES
-    yield from _by_cause("Warnings", ((v, w) for v in verdicts for w in _harmless(v)), most)
+    warnings = ((v, warning) for v in verdicts for warning in _harmless(v))
+    yield from _by_cause("Warnings", warnings, None if verbose else 1)
     known = ((v, fault) for v in verdicts for fault in v.faults if fault.code in v.known)
     yield from _by_cause("Known failures", known, None if verbose else 0)
-    yield from _by_cause("Failures", ((v, f) for v in verdicts for f in v.new_faults), most)
+    new = ((v, fault) for v in verdicts for fault in v.new_faults)
+    yield from _by_cause("Failures", new, None if verbose else 3)
 
     if mended := sum(bool(v.known) and v.status == "passed" for v in verdicts):
-        yield f"{counted(mended, 'shader')} in the baseline now passed. Use --update-baseline."
+        yield f"{counted(mended, 'shader')} in the baseline passed this time. Use --update-baseline."
     counts = report.counts
     warned = sum(v.status == "passed" and bool(v.warnings) for v in verdicts)
     totals = f"{counts['passed']} passed" + (f" ({warned} with warnings)" if warned else "")

@@ -15,7 +15,7 @@ from .files import refuse_to_replace_shaders, write_files
 from .flags import OptionFlags, jobs_flag, option_flags, quiet_flag, validator_flag
 from .inputs import Found, list_files
 from .naming import OutputNames
-from .outputs import companions, with_suffix
+from .outputs import shader_files
 from .results import Translation, nothing_found, skipped_note
 
 Results = Iterator[tuple[Found, Shader | Error]]
@@ -68,8 +68,7 @@ def translate(
         translation.share_bindings()
 
     def write(shader: Shader, wgsl: Path) -> bool:
-        outputs = companions(shader, wgsl.with_suffix(""), reflect, source_map)
-        outputs[wgsl] = shader.wgsl.encode()
+        outputs = shader_files(shader, wgsl, reflect, source_map)
         refuse_to_replace_shaders(outputs, paths if one_file else ())
         return write_files(outputs)
 
@@ -134,7 +133,7 @@ def _write_all(
     written = unchanged = failed = 0
     for found, result in results:
         # Claimed even by a failure, so that mending one shader does not rename another.
-        wgsl = with_suffix(names.claim(found), ".wgsl")
+        wgsl = names.claim(found, ".wgsl")
         shader = _reported(found, result, quiet)
         if shader is None:
             failed += 1

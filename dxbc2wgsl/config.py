@@ -1,6 +1,7 @@
 """dxbc2wgsl.toml: options for a whole project, and for the files that match each glob."""
 
 import dataclasses
+import functools
 import os
 import re
 import unicodedata
@@ -24,6 +25,7 @@ class Config:
         self._folder = os.getcwd()
         self._common = Options()
         self._sections: list[tuple[list[str], Mapping[str, Any]]] = []
+        self._by_sections: dict[tuple[int, ...], Options] = {}
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Config":
@@ -45,12 +47,15 @@ class Config:
 
     def options_for(self, path: str | os.PathLike[str] | None = None, **changes: Any) -> Options:
         """The common options, then each section that matches `path`, then `changes`."""
-        options = self._common
+        matching: tuple[int, ...] = ()
         if path is not None and self._sections:
             parts = _relative_parts(path, self._folder)
-            for glob, section in self._sections:
-                if _matches(glob, parts):
-                    options = _changed(options, section)
+            globs = (glob for glob, _ in self._sections)
+            matching = tuple(n for n, glob in enumerate(globs) if _matches(glob, parts))
+        if matching not in self._by_sections:
+            sections = (self._sections[n][1] for n in matching)
+            self._by_sections[matching] = functools.reduce(_changed, sections, self._common)
+        options = self._by_sections[matching]
         return _changed(options, changes) if changes else options
 
 

@@ -99,7 +99,7 @@ def test_what_the_validator_rejects_fails(check, monkeypatch):
     def reject(shader, validator):
         raise dxbc2wgsl.ValidationError("invalid-shader", f"{validator} said:\n::error::no")
 
-    monkeypatch.setattr(dxbc2wgsl, "validate", reject)
+    monkeypatch.setattr("dxbc2wgsl.gpu.validation.validate", reject)
     output = check("-", stdin=TINT, exits=1).stdout
     assert "    - <stdin>: [invalid-shader]: dawn said:\n      | ::error::no\n" in output
 
@@ -131,7 +131,7 @@ def test_a_baseline_excuses_only_what_it_lists(check, monkeypatch):
     lay_out({"cut.dxbc": GEOMETRY})
     assert "0 passed, 1 failed" in check("cut.dxbc", baseline, exits=1).stdout
     lay_out({"cut.dxbc": MESH})
-    assert "1 shader in the baseline now passed" in check("cut.dxbc", baseline).stdout
+    assert "1 shader in the baseline passed this time" in check("cut.dxbc", baseline).stdout
 
 
 def test_updating_a_baseline_keeps_what_was_not_checked(check):
