@@ -7,7 +7,7 @@ from dxbc2wgsl.errors import UnsupportedError
 BLOB_BYTES: Final = 64 << 20
 HEADER_BYTES: Final = 64 << 20  # of a C header, which is read whole
 CHUNKS: Final = 256
-INSTRUCTIONS: Final = 1_000_000  # as stored, and again after subroutines are inlined
+INSTRUCTIONS: Final = 600_000  # as stored, and again after inlining; more would pass 1 GB
 NESTING: Final = 8192  # of if, loop and switch; Direct3D allows 64
 CALL_DEPTH: Final = 64  # Direct3D allows 32
 SWITCH_CASES: Final = 16_000  # in one switch; WGSL promises 1,023, and Tint takes 16,383

@@ -170,5 +170,5 @@ def test_indices_nest_only_so_deep():
 def test_too_many_instructions_are_refused_before_any_is_decoded():
     code = pack([0x50, limits.INSTRUCTIONS + 3, 107 | 1 << 24]) + pack([RET]) * limits.INSTRUCTIONS
     header = b"DXBC" + struct.pack("<16x4I4sI", 1, 44 + len(code), 1, 36, b"SHEX", len(code))
-    with pytest.raises(UnsupportedError, match="1,000,000 instructions"):
+    with pytest.raises(UnsupportedError, match="600,000 instructions"):
         read_program(header + code)

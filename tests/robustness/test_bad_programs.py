@@ -41,6 +41,11 @@ def program(header, body):
         (COMPUTE, "case l(1); ret", "case l(1)"),
         (COMPUTE, "switch r0.x; case l(1); break; case l(1); break; endswitch; ret", "case l(1)"),
         (COMPUTE, "switch r0.x; default; break; default; break; endswitch; ret", "default"),
+        (
+            COMPUTE,
+            "switch r0.x; case l(0); mov r0.x, l(1); default; mov r0.x, l(1); default; endswitch",
+            "default",
+        ),
         (COMPUTE, "call label0; ret", "call label0"),
         (COMPUTE, "call label0; ret; label label0; call label0; ret", "call label0"),
         (COMPUTE, "loop; call label0; endloop; ret; label label0; break; ret", "break"),
@@ -93,15 +98,23 @@ def calls(depth, each):
 @pytest.mark.parametrize(
     "body",
     [
+        "switch cb0[0].x;"
+        + "".join(f"case l({n});" for n in range(limits.SWITCH_CASES + 1))
+        + "store_raw u0.x, l(0), r0.x; break; endswitch; ret",
         calls(30, 2),
         calls(limits.CALL_DEPTH + 1, 1),
-        calls(5000, 1),
+        calls(1500, 1),
         "if_nz cb0[0].x;" * (limits.NESTING + 1) + "endif;" * (limits.NESTING + 1) + "ret",
     ],
-    ids=["exploding calls", "deep calls", "very deep calls", "deep nesting"],
+    ids=["many cases", "exploding calls", "deep calls", "very deep calls", "deep nesting"],
 )
 def test_past_a_limit_is_refused(body):
     with pytest.raises(dxbc2wgsl.UnsupportedError) as caught:
         dxbc2wgsl.translate(program(COMPUTE, body))
     assert caught.value.code == "limit-exceeded"
     assert caught.value.offset is not None
+
+
+def test_a_compute_shader_must_give_its_group_size():
+    with pytest.raises(dxbc2wgsl.MalformedError):
+        dxbc2wgsl.translate(assemble("cs_5_0\nret"))

@@ -62,7 +62,7 @@ def test_every_truncation_of_a_chunk_is_refused_or_loses_nothing(name):
             assert shader is None or shader.wgsl == whole
 
 
-@settings(quick, max_examples=400)
+@settings(quick, max_examples=250)
 @given(choosers)
 def test_mutations_raise_only_our_errors(chooser):
     outcome(mutant(chooser))

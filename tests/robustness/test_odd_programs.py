@@ -1,0 +1,48 @@
+"""Programs that are legal though no compiler would write them. Their WGSL must be valid."""
+
+import pytest
+
+import dxbc2wgsl
+from dxbc2wgsl.dxbc import limits
+from tests.support.assembler import assemble
+
+PIXEL = """ps_5_0
+    dcl_constantbuffer CB0[1], immediateIndexed
+    dcl_uav_raw u1
+    dcl_uav_structured u2, 40
+    dcl_uav_typed_buffer (uint,uint,uint,uint) u3
+    dcl_input_ps linear v0.xy
+    dcl_output o0.xyzw
+    dcl_temps 1
+"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "eval_snapped o0.xyzw, v0.xxxx, l(1, 2, 0, 0)",
+        "eval_sample_index o0.xyz, v0.yyyy, l(12)",
+        "eval_centroid o0.xy, v0.xxxx",
+        "store_structured u2.x, l(-1), l(36), v0.x; ld_structured o0.x, l(-1), l(0), u2.xxxx",
+        "imm_atomic_iadd o0.x, u2, l(-1, 4, 0, 0), l(1)",
+        "store_raw u1.xyzw, l(-4), v0.xyxy; ld_raw o0.xyzw, l(-4), u1.xyzw",
+        "store_uav_typed u3.xyzw, l(-1), v0.xxxx; ld_uav_typed o0.x, l(-1), u3.xyzw",
+        "mov r0.x, v0.x;" + "mov r0.x, -|r0.x|;" * 1100 + "mov o0.x, r0.x",
+    ],
+    ids=lambda body: body[:40],
+)
+def test_it_is_valid(body):
+    dxbc2wgsl.validate(translated(body), validator="both")
+
+
+def test_the_longest_array_is_one_that_tint_takes():
+    """Dawn alone: a software driver needs minutes to compile this much private memory."""
+    shader = translated(
+        f"dcl_indexableTemp x0[{limits.INDEXABLE_TEMP_ROWS}], 1;"
+        "mov x0[cb0[0].x + 0].x, v0.x; mov o0.x, x0[cb0[0].y + 0].x"
+    )
+    dxbc2wgsl.validate(shader, validator="dawn")
+
+
+def translated(body):
+    return dxbc2wgsl.translate(assemble(PIXEL + body.replace(";", "\n") + "\nret"))
