@@ -184,3 +184,50 @@ def test_an_option_lets_reads_go_past_the_declared_size(backend):
 
 def test_without_guards_reads_in_range_are_unchanged(backend):
     assert_words(read_constants(backend, 4, TABLE, Options(guards=False))[:4], TABLE)
+
+
+@pytest.mark.parametrize(("written", "read"), [(0, 0), (1, 1), (2, 2), (1, 2), (3, 0)])
+def test_outputs_and_inputs_indexed_at_run_time(backend, written, read):
+    """The vertex shader returns early for index 1, and must hand its outputs over there too."""
+    vertex = """vs_5_0
+        dcl_constantbuffer CB0[1], immediateIndexed
+        dcl_input v0.xyzw : POSITION0
+        dcl_output_siv o0.xyzw, position
+        dcl_output o1.xy : TEXCOORD0
+        dcl_output o2.xy : TEXCOORD1
+        dcl_output o3.xy : TEXCOORD2
+        dcl_temps 1
+        dcl_indexrange o1.xy 3
+        mov o0.xyzw, v0.xyzw
+        mov o1.xy, l(1.0, 2.0, 0, 0)
+        mov o2.xy, l(3.0, 4.0, 0, 0)
+        mov o3.xy, l(5.0, 6.0, 0, 0)
+        mov r0.x, cb0[0].x
+        mov o[r0.x + 1].y, l(9.0)
+        ieq r0.y, r0.x, l(1)
+        retc_nz r0.y
+        mov o[r0.x + 1].x, l(8.0)
+        ret"""
+    pixel = """ps_5_0
+        dcl_constantbuffer CB0[1], immediateIndexed
+        dcl_input_ps linear v1.xy : TEXCOORD0
+        dcl_input_ps linear v2.xy : TEXCOORD1
+        dcl_input_ps linear v3.xy : TEXCOORD2
+        dcl_output o0.xyzw
+        dcl_temps 1
+        dcl_indexrange v1.xy 3
+        mov r0.x, cb0[0].y
+        mov o0.xy, v[r0.x + 1].xyxx
+        mov o0.zw, v3.xxxy
+        ret"""
+    results = backend.draw(
+        vertex=assemble(vertex),
+        pixel=assemble(pixel),
+        resources={"b0": np.uint32([written, read, 0, 0])},
+        vertices={"POSITION0": np.float32([[-1, -1, 0, 1], [-1, 3, 0, 1], [3, -1, 0, 1]])},
+        count=3,
+        targets={"o0": np.zeros((1, 1, 4), np.float32)},
+    )
+    varyings = [[1, 2], [3, 4], [5, 6], None]
+    varyings[written] = [3 if written == 1 else 8, 9]
+    np.testing.assert_allclose(results["o0"][0, 0], varyings[read] + varyings[2], rtol=1e-6)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tests.support.assembler import assemble
 from tests.support.fixtures import load
 
 Y, X = np.mgrid[:4, :4] + 0.5
@@ -43,3 +44,23 @@ def test_a_discarded_pixel_writes_nothing_more_but_still_feeds_derivatives(backe
 
 def test_outputs_are_written_at_a_return_inside_a_loop(backend):
     np.testing.assert_array_equal(draw(backend, "loop_return")["o0"][..., 0], [[1, 2, -1, -1]] * 4)
+
+
+def test_a_pixel_shader_that_ends_in_a_loop(backend):
+    shader = assemble(
+        """ps_5_0
+        dcl_input_ps_siv linear noperspective v0.x, position
+        dcl_output o0.xyzw
+        dcl_temps 1
+        mov o0.xyzw, l(1.0, 1.0, 1.0, 1.0)
+        mov r0.x, l(1.0)
+        loop
+          lt r0.y, v0.x, r0.x
+          retc_nz r0.y
+          add r0.x, r0.x, r0.x
+          mov o0.x, r0.x
+        endloop
+        ret"""
+    )
+    results = backend.draw(pixel=shader, targets={"o0": np.zeros((4, 4, 4), np.float32)})
+    np.testing.assert_array_equal(results["o0"], image([1, 2, 4, 4], 1, 1, 1))

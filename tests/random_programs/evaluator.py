@@ -9,6 +9,7 @@ from tests.support.arithmetic import RULES, SIGN, evaluate, floats, saturate
 from tests.support.kernels import GROUP_SIZE
 
 MAX_STEPS = 20_000
+ROWS = 4  # in each array. One more, always zero, stands for everything out of range.
 
 
 class Unpredictable(Exception):
@@ -27,7 +28,7 @@ class Machine:
         self.memory = {key: value.ravel().copy() for key, value in resources.items()}
         self.memory["g0"] = np.zeros(len(self.threads), np.uint32)
         self.strides = {key: resources[key][0].size for key in ("t0", "u0")}
-        self.registers = defaultdict(lambda: np.zeros((len(self.threads), 8, 4), np.uint32))
+        self.registers = defaultdict(lambda: np.zeros((len(self.threads), ROWS + 1, 4), np.uint32))
         self.registers["cb0"][:, :4] = resources["b0"]
         self.registers["vThreadID"][:, 0, 0] = self.threads
         self.registers["vThreadGroupID"][:, 0, 0] = self.threads // GROUP_SIZE
@@ -45,9 +46,7 @@ class Machine:
             self.read(term)[:, 0] if term[0].isalpha() else int(term)
             for term in (index or "0").split(" + ")
         )
-        if np.any((rows > 3) & self.active):
-            raise Unpredictable(f"{operand} is out of range")
-        return self.registers[name], np.broadcast_to(rows & 3, self.threads.shape)
+        return self.registers[name], np.broadcast_to(np.minimum(rows, ROWS), self.threads.shape)
 
     def read(self, operand, kind="u"):
         if operand.startswith("l("):
@@ -63,8 +62,9 @@ class Machine:
 
     def write(self, operand, value):
         register, rows = self.place(operand)
+        writing = self.active & (rows < ROWS)
         for lane in _lanes(take_apart(operand)[3]):
-            register[self.active, rows[self.active], lane] = value[self.active, lane]
+            register[writing, rows[writing], lane] = value[writing, lane]
 
     def calculate(self, statement):
         name, rule = statement.name, RULES[statement.name]

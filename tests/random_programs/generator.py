@@ -35,7 +35,6 @@ dcl_thread_group {GROUP_SIZE}, 1, 1
 class Generator(Instructions):
     def __init__(self, seed, for_hlsl):
         super().__init__(seed, for_hlsl)
-        self.for_hlsl = for_hlsl
         self.uniform_flow = seed % 4 == 3  # only such programs have barriers
         self.facts = {(4, "w"): FLOAT, (5, "x"): UNIFORM, (5, "z"): UNIFORM}
         self.jumps = {"ret": self.uniform_flow}  # jump -> whether all threads must take it together
@@ -115,6 +114,16 @@ class Generator(Instructions):
         if name := self.pick_jump(uniform):
             self.jump(name, *self.condition(uniform))
 
+    def divergent_tail(self, jump):
+        """Past a block's last barrier, threads may each take `jump` and meet again at its target."""
+        if self.for_hlsl or not self.uniform_flow or self.chance(0.5):
+            return False
+        with self.region(False, **{jump: False}):
+            self.block()
+            self.jump(jump, *self.condition(False))
+            self.block()
+        return True
+
     def branch(self):
         uniform = self.pick_uniform()
         test, lane = self.condition(uniform)
@@ -150,6 +159,8 @@ class Generator(Instructions):
                 test, skip = self.condition(False)
                 self.emit(f"continuec{test}", skip)
                 self.integer()
+            elif tests_first:
+                self.divergent_tail("continue")
             if not tests_first:
                 self.emit("breakc_z", counter)
         self.emit("endloop")
@@ -171,7 +182,8 @@ class Generator(Instructions):
                 if label == labels[-1] or self.chance(0.7):
                     self.block()
                     if self.for_hlsl or self.chance(0.7):
-                        self.jump(self.chance(0.15) and self.pick_jump(uniform) or "break")
+                        may_jump = not self.divergent_tail("break") and self.chance(0.15)
+                        self.jump(may_jump and self.pick_jump(uniform) or "break")
         self.emit("endswitch")
 
     def call(self):
@@ -187,6 +199,7 @@ class Generator(Instructions):
         with self.region(uniform, **{"ret": uniform, "break": None, "continue": None}):
             self.block()
             self.block()
+            self.divergent_tail("ret")
         self.emit("ret")
         self.lines, self.in_routine = caller, was_in_routine
 

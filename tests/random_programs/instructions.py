@@ -32,6 +32,7 @@ CONSTANTS = [0, 0, 1, 1, 2, 3, 5, 31, 255, 1000, -1, -1, -7, 0x3F800000, -(2**31
 class Instructions:
     def __init__(self, seed, for_hlsl):
         self.random = random.Random(seed)
+        self.for_hlsl = for_hlsl
         self.opcodes = INTEGER_OPCODES + ASSEMBLY_OPCODES * (not for_hlsl)
         self.lines = []
         self.facts = {}  # lane -> what is true of it here
@@ -90,7 +91,7 @@ class Instructions:
             sources = [self.modified(source, ["-{}"]) for source in sources]
         register, mask = self.target(fact)
         targets = [self.wrote(register, mask, fact)]
-        if name == "imul" and "umul" not in self.opcodes:
+        if name == "imul" and self.for_hlsl:
             targets.insert(0, "null")
         elif len(rule.results) == 2:
             both = name in ("swapc", "uaddc", "usubb") or self.chance(0.5)
@@ -149,9 +150,38 @@ class Instructions:
         sources = [self.modified(self.source(FLOAT), ["-{}"]) for _ in RULES[name].sources]
         self.emit(name, self.wrote(*self.target()), *sources)
 
+    def nearly_bounded(self):
+        """A small index that may yet be out of range, to catch a guard that was wrongly dropped."""
+        counters = [
+            f"r{lane[0]}.{lane[1]}" for lane, fact in self.pinned.items() if fact == COUNTER
+        ]
+        self.emit("and", "r7.y", self.source(scalar=True), f"l({self.random.choice([1, 3, 7])})")
+        index = self.random.choice(["r7.y", *counters])
+        for _ in range(self.random.randrange(3)):
+            name = self.random.choice(["iadd", "xor", "or", "umin", "imin", "imax", "ushr", "ishl"])
+            other = self.random.choice([f"l({self.random.randint(-1, 4)})", "r7.y", *counters])
+            self.emit(name, "r7.y", index, other)
+            index = "r7.y"
+        return index
+
+    def tested_index(self):
+        """Indexes the array on both sides of a branch that compares the index with about 4."""
+        index, test = self.source(scalar=True), "r7.y"
+        if index[0] != "r":
+            return
+        operands = self.random.sample([index, f"l({self.random.randint(3, 5)})"], 2)
+        self.emit(self.random.choice(["ult", "uge", "ilt", "ige"]), test, *operands)
+        self.emit(self.random.choice(["if_z", "if_nz"]), test)
+        self.emit("xor", "r6.xyzw", "r6.yzwx", f"x0[{index} + 0].xyzw")
+        self.emit("else")
+        self.emit("iadd", "r6.xyzw", "r6.wxyz", f"x0[{index} + 0].xyzw")
+        self.emit("endif")
+
     def array(self):
         element = f"x0[{self.random.randrange(4)}]"
-        if self.chance(0.7):
+        if not self.for_hlsl and self.chance(0.5):
+            element = f"x0[{self.nearly_bounded()} + {self.random.choice([0, 0, 1])}]"
+        elif self.chance(0.7):
             self.emit("and", "r7.y", self.source(scalar=True), "l(3)")
             element = "x0[r7.y + 0]"
         if self.chance(0.5):
@@ -191,6 +221,8 @@ class Instructions:
 
     def straight(self):
         kinds = [self.integer] * 6 + [self.floating, self.observe] * 3 + [self.swap] * 2
-        kinds += [self.from_float, self.array, self.buffer]
+        kinds += [self.from_float, self.array, self.buffer] + [self.array, self.tested_index] * (
+            not self.for_hlsl
+        )
         kinds += [self.uniform, self.uniform, self.exchange] * 3 * self.uniform_flow
         self.random.choice(kinds)()
