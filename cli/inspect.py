@@ -29,5 +29,5 @@ def inspect(file: str, view: Any, after: Any) -> None:
     if after and view not in ("ir", "cfg"):
         raise click.UsageError("--after goes with --view ir or --view cfg.")
     blob = read_one_shader(file)
-    text = dxbc2wgsl.inspect(blob, view, after) if after else dxbc2wgsl.inspect(blob, view)
+    text = dxbc2wgsl.inspect(blob, view, after or "lift")
     write_stdout("".join(f"{printable(line)}\n" for line in text.splitlines()).encode())

@@ -41,7 +41,7 @@ SIGNATURES = {
     "Reflection.to_json": "",
 }
 CLASSES = {
-    "Attribute": ("blend_source components index interpolation location register semantic type"),
+    "Attribute": "blend_source components index interpolation location register semantic type",
     "Binding": (
         "binding dimension format group kind layer layout members name register size space "
         "stride wgsl_name"
