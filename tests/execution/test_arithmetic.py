@@ -24,6 +24,7 @@ INTEGERS = [
     *[33, 0xFFFFFFFE, 0x80000001, 0xFFFF, 0x10000, 0x12345678, 0xDEADBEEF, 0x00FF8001],
     *[7, 16, 63, 64, 0x7F800000, 0x7F800001, 0x01000001, 0xFFFFFF80],
 ]
+FIELD_BOUNDS = [0, 4, 12, 28, 32, 33]
 # An opcode with one source can afford the boundaries of every conversion.
 MORE_FLOATS = [
     *bits([2.0**31, -(2.0**31), 2.0**32, 2147483520, 4294967040, -2147483904, 2.0**23 + 1, -0.5]),
@@ -117,6 +118,22 @@ def build(name):
         before, after = registers[:position], registers[position + 1 :]
         batch.add([*before, batch.constant(vector), *after])
         batch.add_scalars([[*before, batch.constant([value]), *after] for value in vector])
+    if count > 2:  # several constants beside a register, as in a fixed bit field
+        fields = values[:8] if batch.rule.sources[0] == "f" else FIELD_BOUNDS
+        for first, second in combinations(fields, 2, 32):
+            pairs = [
+                [batch.constant([a]), batch.constant([b])]
+                for a, b in zip(first, second, strict=True)
+            ]
+            batch.add_scalars([pair + registers[2:] for pair in pairs])
+        batch.add([batch.constant(first), batch.constant(second), *registers[2:]])
+        batch.add([*pairs[0], *registers[2:]])
+        batch.add([registers[0], *pairs[0], *registers[3:]])
+    if name == "bfi":  # FXC's spelling of index * 16 + base
+        for bases in ([0, 1, 8, 15], [0, 1, 15, 16]):
+            batch.add(
+                [batch.constant([28]), batch.constant([4]), registers[2], batch.constant(bases)]
+            )
 
     # Constants that arrive through registers, then destinations that are also sources.
     moved = []

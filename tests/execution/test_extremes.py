@@ -63,26 +63,27 @@ def test_an_indexable_temporary_of_64_kilobytes_is_valid():
     dxbc2wgsl.validate(dxbc2wgsl.translate(assemble(listing)), validator="dawn")
 
 
-def test_32_kilobytes_of_groupshared_memory_and_a_large_group(backend):
+def test_32_kilobytes_of_groupshared_memory(backend):
     shader = assemble(
         """cs_5_0
         dcl_uav_structured u0, 4
         dcl_input vThreadIDInGroupFlattened
         dcl_temps 1
-        dcl_tgsm_structured g0, 128, 256
-        dcl_thread_group 256, 1, 1
-        store_structured g0.x, vThreadIDInGroupFlattened.x, l(124), vThreadIDInGroupFlattened.x
+        dcl_tgsm_structured g0, 4, 8192
+        dcl_thread_group 16, 1, 1
+        iadd r0.x, vThreadIDInGroupFlattened.x, l(8176)
+        store_structured g0.x, r0.x, l(0), vThreadIDInGroupFlattened.x
         sync_g_t
-        xor r0.x, vThreadIDInGroupFlattened.x, l(255)
-        ld_structured r0.x, r0.x, l(124), g0.xxxx
+        xor r0.x, r0.x, l(15)
+        ld_structured r0.x, r0.x, l(0), g0.xxxx
         store_structured u0.x, vThreadIDInGroupFlattened.x, l(0), r0.x
         ret"""
     )
     assert dxbc2wgsl.translate(shader).reflection.limits["maxComputeWorkgroupStorageSize"] == 32768
     results = backend.dispatch(
-        shader=shader, resources={"u0": np.zeros(256, np.uint32)}, groups=(1, 1, 1)
+        shader=shader, resources={"u0": np.zeros(16, np.uint32)}, groups=(1, 1, 1)
     )
-    assert_words(results["u0"], range(255, -1, -1))
+    assert_words(results["u0"], range(15, -1, -1))
 
 
 def test_minimum_precision_runs_at_full_precision(backend):

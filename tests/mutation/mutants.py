@@ -16,8 +16,8 @@ MUTANTS = [
     Mutant(
         "drop the guard on buffer stores",
         "wgsl/memory.py",
-        'lines.add(f"if {guard} {{ {statements[0]} }}")',
-        "lines.add(statements[0])",
+        "if guard and not _uses_spare(access):",
+        "if False:",
         "execution/test_buffers.py",
         "chromium and stores",
     ),

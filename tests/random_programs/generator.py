@@ -115,7 +115,7 @@ class Generator(Instructions):
             self.jump(name, *self.condition(uniform))
 
     def divergent_tail(self, jump):
-        """Past a block's last barrier, threads may each take `jump` and meet again at its target."""
+        """Past the last barrier, each thread may take `jump`: they meet again at its target."""
         if self.for_hlsl or not self.uniform_flow or self.chance(0.5):
             return False
         with self.region(False, **{jump: False}):

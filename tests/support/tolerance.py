@@ -17,7 +17,7 @@ def _size_of_terms(name, operands):
     return terms[..., : int(name[2])].sum(-1, keepdims=True).repeat(4, -1)
 
 
-def _unpromised(name, operands, expected, has_literal):
+def _unpromised(name, operands, expected, exact, has_literal):
     """Where WGSL lets a driver rewrite the expression as if no value were infinite or NaN."""
     values = [floats(words).astype(float) for words in operands]
     free = np.zeros(expected.shape, bool)
@@ -26,6 +26,8 @@ def _unpromised(name, operands, expected, has_literal):
     if name.startswith("dp"):  # a * y + b * y may become (a + b) * y
         largest = np.maximum(*map(abs, values))[..., : int(name[2])]
         free |= largest.max(-1, keepdims=True) > 1e38
+    if name in ("exp", "log") and not exact:  # SwiftShader's log2(0) is -127
+        free |= np.isnan(floats(expected)) | (name == "log") & np.isinf(floats(expected))
     if name == "div":  # may be a * (1 / b), where 1 / b is flushed (22.10.2)
         free |= np.isfinite(values[1]) & (abs(values[1]) > 2.0**126)
     if has_literal and name in SUMS_OF_PRODUCTS | {"mul", "div"}:  # x * 0 is folded to 0
@@ -40,6 +42,8 @@ def _allowed_error(name, operands, wanted):
         return np.where(abs(operands[0]) <= 100 * np.pi, 0.0008, np.inf)
     if name in SUMS_OF_PRODUCTS:  # may be summed in any order, and each product may be flushed
         return _size_of_terms(name, operands) * 2.0**-22 + 4 * 2.0**-126
+    if name in ("itof", "utof"):  # rounding to nearest is recommended, not required (22.13.5)
+        return np.where(abs(wanted) >= 2**24, abs(wanted) * 2.0**-23, 0)
     floor = 1 if name == "log" else 0
     return RELATIVE_ERROR.get(name, 0) * np.maximum(abs(wanted), floor)
 
@@ -69,7 +73,7 @@ def acceptable(name, which, operands, actual, exact, has_literal):
         for sources, results in flushing:
             expected = evaluate(name, *operands, flush_sources=sources, flush_results=results)
             good |= _agrees(name, which, operands, actual, expected[which])
-            good |= _unpromised(name, operands, expected[which], has_literal)
+            good |= _unpromised(name, operands, expected[which], exact, has_literal)
             if not exact and RULES[name].results[which] == "f":
                 good |= (floats(flush(actual)) == 0) & (floats(expected[which]) == 0)
             if good.all():
