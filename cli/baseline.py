@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from .common import printable
 from .outputs import json_bytes
 from .verdicts import Verdict
 
@@ -61,4 +60,4 @@ def _read(path: str) -> dict[str, list[str]]:
 
 
 def _wrong(path: str, problem: str) -> click.BadParameter:
-    return click.BadParameter(printable(f"{path} {problem}."), param_hint="--baseline")
+    return click.BadParameter(f"{path} {problem}.", param_hint="--baseline")

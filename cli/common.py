@@ -64,7 +64,7 @@ def read_one_shader(path: str) -> bytes:
     first, *others = itertools.islice(dxbc2wgsl.extract(open_source(path)), 2)
     if others:
         raise click.UsageError(
-            f"{printable(path)} holds several shaders, and this command takes one. "
+            f"{path} holds several shaders, and this command takes one. "
             "`dxbc2wgsl extract FILE -o FOLDER` writes each to a file."
         )
     return first.blob

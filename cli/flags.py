@@ -9,8 +9,6 @@ import click
 
 from dxbc2wgsl import Config, Options, OptionsError
 
-from .common import printable
-
 CONFIG_NAME = "dxbc2wgsl.toml"
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -24,7 +22,7 @@ class OptionFlags:
         try:
             self._defaults.options_for(**changes)
         except OptionsError as error:
-            raise click.UsageError(printable(error.message)) from None
+            raise click.UsageError(error.message) from None
         self._changes = changes
         self._named = None if config_path is None else Config.load(config_path)
         self._nearest: dict[str, Config | None] = {}

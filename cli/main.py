@@ -1,7 +1,6 @@
 """The command group, and the one place where a failure becomes a message and an exit code."""
 
 import importlib
-import io
 import os
 import signal
 import sys
@@ -11,7 +10,7 @@ import click
 
 import dxbc2wgsl
 
-from .common import say
+from .common import printable, say
 
 COMMANDS = ("translate", "check", "link", "inspect", "extract", "run")
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
@@ -25,7 +24,11 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            return None
+            import difflib
+
+            near = difflib.get_close_matches(cmd_name, COMMANDS, n=1)
+            hint = f" Did you mean {near[0]!r}?" if near else ""
+            raise click.UsageError(f"No such command {cmd_name!r}.{hint}", ctx)
         command: click.Command = getattr(
             importlib.import_module(f".{cmd_name}", __package__), cmd_name
         )
@@ -34,6 +37,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            raise click.UsageError(printable(error.format_message()), error.ctx) from None
         except dxbc2wgsl.Error as error:
             say(f"error: {error}")
             ctx.exit(WRONG_USAGE if error.code == "bad-config" else FAILED)
@@ -69,15 +74,22 @@ def commands() -> None:
     """
 
 
+def _prepare_streams() -> None:
+    """Python makes a closed stream None. Give it one that is empty, or that fails like any file."""
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+
+
 def main() -> None:
     # A cancelled build then tidies up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         commands(prog_name="dxbc2wgsl")
-    except SystemExit as stop:
-        if stop.code:
-            # Or Python would complain, as it exits, of what a closed pipe did not take.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        raise
+    except OSError as error:  # from --help or --version
+        say(f"error: standard output: {error.strerror}")
+        sys.exit(FAILED)
+    finally:
+        # All is flushed by now, or Python would complain as it exits of what was not taken.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

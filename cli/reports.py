@@ -45,7 +45,7 @@ def summary(report: Report, verbose: bool) -> Iterator[str]:
     yield from _by_cause("Failures", new, None if verbose else 3)
 
     if mended := sum(bool(v.known) and v.status == "passed" for v in verdicts):
-        yield f"{counted(mended, 'shader')} in the baseline passed this time. Use --update-baseline."
+        yield f"{counted(mended, 'shader')} in the baseline passed. Use --update-baseline."
     counts = report.counts
     warned = sum(v.status == "passed" and bool(v.warnings) for v in verdicts)
     totals = f"{counts['passed']} passed" + (f" ({warned} with warnings)" if warned else "")

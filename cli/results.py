@@ -45,7 +45,7 @@ class Translation:
                 options, first = options or self._flags.options_for(file.path), first or file
                 if self._flags.options_for(file.path) != options:
                     raise click.UsageError(
-                        f"The config gives {printable(first.path)} and {printable(file.path)} "
+                        f"The config gives {first.path} and {file.path} "
                         "different options, so they cannot share bindings. Translate them apart."
                     )
         contents = (found.content for file in self._files for found in find_shaders(file))

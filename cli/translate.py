@@ -53,6 +53,8 @@ def translate(
 
     A PATH of - is standard input. Folders are mirrored under OUT.
     """
+    if output == "":
+        raise click.UsageError("-o is empty. Is a variable unset?")
     output = None if output == "-" else output
     one_file = len(paths) == 1 and not os.path.isdir(paths[0])
     if not output and (reflect or source_map or not one_file):
@@ -105,7 +107,7 @@ def _means_folder(output: str, one_file: bool) -> bool:
         suffix = os.path.splitext(output)[1].lower()
         is_folder = not suffix or (suffix != ".wgsl" and not one_file)
     if not (is_folder or one_file):
-        raise click.UsageError(f"For several inputs -o takes a folder, not {printable(output)}.")
+        raise click.UsageError(f"For several inputs -o takes a folder, not {output}.")
     return is_folder
 
 
@@ -121,8 +123,7 @@ def _reported(found: Found, result: Shader | Error, quiet: bool) -> Shader | Non
 def _only_shader(results: Results, quiet: bool) -> Shader | None:
     (found, result), *others = itertools.islice(results, 2)
     if others:
-        name = printable(found.file.path)
-        raise click.UsageError(f"{name} holds several shaders, so name a folder with -o.")
+        raise click.UsageError(f"{found.file.path} holds several shaders. Name a folder with -o.")
     return _reported(found, result, quiet)
 
 

@@ -131,7 +131,7 @@ def test_a_baseline_excuses_only_what_it_lists(check, monkeypatch):
     lay_out({"cut.dxbc": GEOMETRY})
     assert "0 passed, 1 failed" in check("cut.dxbc", baseline, exits=1).stdout
     lay_out({"cut.dxbc": MESH})
-    assert "1 shader in the baseline passed this time" in check("cut.dxbc", baseline).stdout
+    assert "1 shader in the baseline passed" in check("cut.dxbc", baseline).stdout
 
 
 def test_updating_a_baseline_keeps_what_was_not_checked(check):

@@ -105,6 +105,26 @@ def test_a_closed_pipe_is_one_line_and_exit_1(command):
     assert (result.returncode, result.stderr) == (1, b"error: standard output: Broken pipe\n")
 
 
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("translate a.dxbc >&-", b"error: standard output: Bad file descriptor\n"),
+        ("translate - <&-", b"the file is empty\n"),
+        ("--help >/dev/full", b"error: standard output: No space left on device\n"),
+    ],
+)
+def test_a_stream_that_is_closed_or_full(arguments, message):
+    lay_out({"a.dxbc": TINT})
+    result = subprocess.run(["sh", "-c", f'"$@" {arguments}', "sh", *COMMAND], capture_output=True)
+    assert (result.returncode, result.stderr.count(b"\n")) == (1, 1)
+    assert result.stderr.endswith(message)
+
+
+def test_wrong_usage_is_explained_in_plain_text(cli):
+    assert "Did you mean 'translate'?" in cli("transalte", exits=2).stderr
+    assert "a\\x1b]0;b\\x07" in cli("inspect", "-", "a\x1b]0;b\x07", exits=2).stderr
+
+
 def test_workers_can_be_spawned():
     lay_out({"in/a.dxbc": TINT, "in/b.dxbc": MESH})
     script = (

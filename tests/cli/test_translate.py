@@ -78,6 +78,7 @@ def test_reflection_and_source_map_are_written_beside_the_wgsl(cli):
     [
         (["absent.dxbc"], "does not exist"),
         (["in"], "-o"),
+        (["in/a.dxbc", "-o", ""], "-o is empty"),
         (["in/a.dxbc", "--reflect"], "-o"),
         (["in/two.bin"], "holds several shaders"),
         (["in/two.bin", "-o", "one.wgsl"], "holds several shaders"),
