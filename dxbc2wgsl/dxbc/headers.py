@@ -18,16 +18,19 @@ _IGNORED = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
+_CONTROL = re.compile("[\x01-\x08]")
 _ARRAY = re.compile(r"\b(\w++)\s*+(?:\[[^\[\]]*+\]\s*+)?(?:=\s*+)?\{[\s{]*+(-?\d[^{}]*+)")
 _ELEMENT = re.compile(r"[^\s,\\]++")
 _NUMBER = re.compile(r"(-?)(?:0x([0-9a-f]{1,8})|(0[0-7]{0,11})|([1-9][0-9]{0,9}))[ul]{0,3}", re.I)
-_MAGICS = (b"DXBC", b"D\0\0\0X\0\0\0B\0\0\0C\0\0\0")  # as one word, and as four bytes
+_MAGIC_AS_BYTES = struct.pack("<4I", *b"DXBC")
 
 
 def arrays(source: bytes) -> Iterator[tuple[str, bytes]]:
     """The name and the bytes of each array of bytes or of 32-bit words."""
-    text = _IGNORED.sub(" ", source.decode(json.detect_encoding(source), "replace"))
-    for match in _ARRAY.finditer(text):
+    text = source.decode(json.detect_encoding(source), "replace")
+    if _CONTROL.search(text, 0, 4096):  # not source: spare a folder's images the slow search
+        return
+    for match in _ARRAY.finditer(_IGNORED.sub(" ", text)):
         content = _content(match[1], match[2])
         if content is not None:
             yield match[1], content
@@ -39,12 +42,12 @@ def _content(name: str, elements: str) -> bytes | None:
     are_bytes = True
     for element in _ELEMENT.finditer(elements):
         value = _value(element[0])
-        if value is None:
-            if words.startswith(_MAGICS):
+        if value is None or (not -128 <= value <= 255 and words.startswith(_MAGIC_AS_BYTES)):
+            if words.startswith((b"DXBC", _MAGIC_AS_BYTES)):
                 raise MalformedError(
                     "bad-header",
                     f"element {len(words) // 4} of the array {name!a} is {element[0][:20]!a}, "
-                    "which is not a byte or a 32-bit number",
+                    "which is not a number of the array's width",
                 )
             return None
         are_bytes = are_bytes and -128 <= value <= 255

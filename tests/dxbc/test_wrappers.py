@@ -109,6 +109,7 @@ def test_arrays_of_every_spelling_among_other_code(declaration):
         (b"int sizes[] = { 1, 2 };", "not-a-shader", "no DXBC was found"),
         (TINT[:-4], "truncated", "promises"),
         (HEADER[:-200].encode(), "truncated", "in the array 'g_pixel'"),
+        (b"BYTE wide[] = { 68, 88, 66, 67, 256 };", "bad-header", "is '256'"),
         (b"BYTE bad[] = { 68, 88, 66, 67, 1x };", "bad-header", "element 4 of the array 'bad'"),
         ((WRAPPED / "glow_fx4.fxo").read_bytes()[:-4], "bad-container", "fx_4 effect, cut short"),
         ((SAMPLES / "ps_3_0.cso").read_bytes(), "old-shader-model", "shader model 3"),
