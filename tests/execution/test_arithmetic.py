@@ -156,7 +156,8 @@ def test_opcode(backend, name, mode):
     faults = []
     for line, which, operands, lanes, slot in batch.checks:
         actual = outputs[:, slot]
-        good = acceptable(name, which, operands, actual, mode == "exact", "l(" in line)
+        foldable = "l(" in line or name == "div" and line.endswith("r0.xyzw, r0.xyzw")
+        good = acceptable(name, which, operands, actual, mode == "exact", foldable)
         for row, lane in np.argwhere(~good[:, lanes])[:2]:
             at = row, lanes[lane]
             wanted = evaluate(name, *operands)[which][at]

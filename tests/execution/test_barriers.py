@@ -125,6 +125,22 @@ def test_a_uniform_counter_packed_beside_a_per_thread_value(backend):
     assert_words(run_listing(backend, body), expected)
 
 
+def test_a_uniform_counter_moved_together_with_a_per_thread_value(backend):
+    """No instruction mixes the lanes, but one WGSL variable for both would."""
+    body = f"""
+        mov r0.y, l(0)
+        loop
+          uge r2.x, r0.y, l(2)
+          breakc_nz r2.x
+          {PASS_ALONG}
+          mov r2.x, r0.x
+          iadd r2.y, r0.y, l(1)
+          mov r0.xy, r2.xyxx
+        endloop
+    """
+    assert_words(run_listing(backend, body), [passed_along(row, 2) for row in VALUES])
+
+
 @pytest.mark.parametrize("jump", ["continuec_nz r2.x", "if_nz r2.x\ncontinue\nendif"])
 def test_a_per_thread_continue_in_a_loop_with_a_barrier(backend, jump):
     body = f"""

@@ -91,7 +91,7 @@ MUTANTS = [
         "first.varies == second.varies",
         "True",
         "execution/test_barriers.py",
-        "chromium and packed",
+        "chromium and uniform_counter",
     ),
     Mutant(
         "trust groupshared memory to be uniform",

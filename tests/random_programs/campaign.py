@@ -3,8 +3,8 @@
     python -m tests.random_programs.campaign --count 2000 --dawn
     FXC=path/to/fxc.exe python -m tests.random_programs.campaign --count 2000 --fxc O3 Od
 
-FXC has faults of its own. Where a result differs from the source's, the evaluator also runs the
-code that FXC produced, and the translator is blamed only if it differs from that too.
+FXC has faults of its own. The evaluator therefore also runs the code that FXC produced, and the
+translator is held to that.
 """
 
 import argparse
@@ -33,6 +33,7 @@ from tests.support.kernels import literal
 AGREED = "agreed"
 FXC_REFUSED = "refused by FXC"
 FXC_WRONG = "miscompiled by FXC, and translated faithfully"
+FXC_UNPREDICTABLE = "miscompiled by FXC into a race or an endless loop, and not run"
 WRONG = "WRONG RESULT"
 
 
@@ -63,11 +64,16 @@ def same(results, expected):
 def judge(backend, body, seed, level=None, dawn=False):
     """(verdict, detail). `level` is FXC's optimisation flag, or None for the assembler."""
     resources = generator.inputs(seed)
-    expected = evaluator.run(generator.listing(body), resources)
+    expected = intended = evaluator.run(generator.listing(body), resources)
     if level is None:
         blob = assemble(generator.listing(body))
     elif (blob := compile_hlsl(to_hlsl(body, random.Random(seed)), level)) is None:
         return FXC_REFUSED, ""
+    else:
+        try:
+            expected = evaluator.run(exact_listing(blob), resources, strict=False)
+        except evaluator.Unpredictable as error:
+            return FXC_UNPREDICTABLE, str(error)
     try:
         if dawn:
             dxbc2wgsl.validate(dxbc2wgsl.translate(blob), validator="dawn")
@@ -76,11 +82,9 @@ def judge(backend, body, seed, level=None, dawn=False):
         )
     except Exception as error:  # a crash is a finding like any other
         return f"FAILED ({getattr(error, 'code', type(error).__name__)})", str(error)
-    if same(results, expected):
-        return AGREED, ""
-    if level and same(results, evaluator.run(exact_listing(blob), resources, strict=False)):
-        return FXC_WRONG, ""
-    return WRONG, ""
+    if not same(results, expected):
+        return WRONG, ""
+    return AGREED if same(results, intended) else FXC_WRONG, ""
 
 
 def shrunk(backend, body, seed, level, dawn, verdict):
@@ -125,7 +129,7 @@ def main():
         for level in arguments.fxc or [None]:
             verdict, detail = judge(backend, body, seed, level, arguments.dawn)
             tally[level or "assembler", verdict] += 1
-            if verdict in (AGREED, FXC_REFUSED, FXC_WRONG):
+            if verdict in (AGREED, FXC_REFUSED, FXC_WRONG, FXC_UNPREDICTABLE):
                 continue
             failures += 1
             print(f"seed {seed}, {level or 'assembler'}: {verdict} {detail}", flush=True)

@@ -90,7 +90,9 @@ class Machine:
             at = self.threads // GROUP_SIZE * GROUP_SIZE + offset // 4 + sum(index)
         else:
             at = offset // 4 + (index[0] * self.strides[memory] if index else 0)
-        if memory == "u1" and np.any(self.active & (offset & ~8 != 16 * self.threads)):
+        if memory == "u1" and np.any(
+            self.active & (offset & ~(8 if self.strict else 12) != 16 * self.threads)
+        ):
             raise Unpredictable("a thread touches another's words")
         return np.where(self.active, at, 0)
 

@@ -17,7 +17,7 @@ def _size_of_terms(name, operands):
     return terms[..., : int(name[2])].sum(-1, keepdims=True).repeat(4, -1)
 
 
-def _unpromised(name, operands, expected, exact, has_literal):
+def _unpromised(name, operands, expected, exact, foldable):
     """Where WGSL lets a driver rewrite the expression as if no value were infinite or NaN."""
     values = [floats(words).astype(float) for words in operands]
     free = np.zeros(expected.shape, bool)
@@ -30,9 +30,9 @@ def _unpromised(name, operands, expected, exact, has_literal):
         free |= np.isnan(floats(expected)) | (name == "log") & np.isinf(floats(expected))
     if name == "div":  # may be a * (1 / b), where 1 / b is flushed (22.10.2)
         free |= np.isfinite(values[1]) & (abs(values[1]) > 2.0**126)
-    if has_literal and name in SUMS_OF_PRODUCTS | {"mul", "div"}:  # x * 0 is folded to 0
+    if foldable and name in SUMS_OF_PRODUCTS | {"mul", "div"}:  # to 0 for x * 0, 1 for x / x
         free |= np.isnan(floats(expected))
-    if has_literal and name == "div":
+    if foldable and name == "div":
         free |= floats(flush(operands[1])) == 0
     return free
 
@@ -61,8 +61,11 @@ def _agrees(name, which, operands, actual, expected):
     return close | (got == wanted) | np.isnan(got) & np.isnan(wanted)
 
 
-def acceptable(name, which, operands, actual, exact, has_literal):
-    """For each lane of destination `which`, whether `actual` is a result that may be given."""
+def acceptable(name, which, operands, actual, exact, foldable):
+    """For each lane of destination `which`, whether `actual` is a result that may be given.
+
+    `foldable` says that the driver can see a constant operand, or the same one twice.
+    """
     flushing = [(True, True)]
     if not exact:
         flushing += [(False, False), (True, False), (False, True)]
@@ -73,7 +76,7 @@ def acceptable(name, which, operands, actual, exact, has_literal):
         for sources, results in flushing:
             expected = evaluate(name, *operands, flush_sources=sources, flush_results=results)
             good |= _agrees(name, which, operands, actual, expected[which])
-            good |= _unpromised(name, operands, expected[which], exact, has_literal)
+            good |= _unpromised(name, operands, expected[which], exact, foldable)
             if not exact and RULES[name].results[which] == "f":
                 good |= (floats(flush(actual)) == 0) & (floats(expected[which]) == 0)
             if good.all():
