@@ -57,7 +57,11 @@ def _translate(blob: bytes, options: Options | None) -> Shader:
 
 def link(vertex: Blob, pixel: Blob, options: Options | None = None) -> LinkedPair:
     """Translates a vertex and a pixel shader so that their varyings match."""
-    blobs = [_as_bytes(vertex), _as_bytes(pixel)]
+    with CollectorPause():
+        return _link([_as_bytes(vertex), _as_bytes(pixel)], options)
+
+
+def _link(blobs: list[bytes], options: Options | None) -> LinkedPair:
     producer, consumer = read_program(blobs[0]), read_program(blobs[1])
     check_stages(producer, consumer)
     fragment = _analyze(consumer, options)

@@ -7,6 +7,7 @@ from dxbc2wgsl.ir.nodes import Detail, Lane, Value
 from dxbc2wgsl.ir.resources import Resource
 
 ANY_WORD: Final = -1
+_LONGEST_CONSTANT_TABLE: Final = 16
 
 
 class Field:
@@ -38,6 +39,10 @@ class Memory(Resource):
         self.wanted = 0  # types that its loads are read as
         self.counter_name = ""  # set by the layout
         self.has_spare = False  # set by the layout: one more element, always 0, takes stray indices
+
+    def is_variable_table(self) -> bool:
+        """naga copies a `const` array at every dynamic read, so a long one is held in a `var`."""
+        return self.letter == "icb" and self.length > _LONGEST_CONSTANT_TABLE
 
     def field_at(self, word: int) -> Field:
         low, high = 0, len(self.fields)

@@ -51,7 +51,7 @@ class Layout:
         self.slots: list[Slot] = []
         self.structs: list[Struct] = []
         self.variables: list[str] = []  # declarations at module scope that are not bindings
-        self.tables: list[Memory] = []  # whose contents become a `const`
+        self.tables: list[Memory] = []  # declared with their contents
         self.prologue: list[str] = []  # statements that open the entry point
         self.workgroup_bytes = 0
 

@@ -117,7 +117,7 @@ def _without_sign(builder: Builder, operand: Operand, mask: int) -> list[Lane]:
 
 
 def _is_negative(lanes: list[Lane]) -> bool:
-    return all(lane.bits > simplify.SIGN for lane in lanes)
+    return all(lane.bits >= simplify.SIGN for lane in lanes)
 
 
 def lift_move(builder: Builder, instruction: Instruction) -> None:

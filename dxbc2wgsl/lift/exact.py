@@ -14,6 +14,9 @@ _FLUSH: Final = Operation("flush", F32, [F32], "$flush({0})")
 _REPLACEMENTS: Final = {
     of_opcode(name): Operation(f"exact_{name}", result, [F32, F32], f"$exact_{name}({{0}}, {{1}})")
     for name, result in (("min", F32), ("max", F32), ("ne", BOOL))
+} | {
+    of_opcode(name): Operation(f"exact_{name}", F32, [F32], f"$exact_{name}({{0}})")
+    for name in ("exp", "log")
 }
 
 

@@ -8,7 +8,9 @@ groupshared memory. Those conditions are broadcast through a workgroup variable.
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function, input_key
+from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Lane, Value
+from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.types import U32
 
 # A block stands for being reached, and the terminator of a branch for the way taken.
@@ -115,9 +117,14 @@ def _shared_reads(blocks: list[Block]) -> list[Node]:
     for block in blocks:
         for value in block.values:
             resource = None if value.detail is None else value.detail.resource
-            if resource is not None and resource.letter in ("u", "g", "x"):
+            if resource is not None and _is_writable(resource):
                 reads.append(value)
     return reads
+
+
+def _is_writable(resource: Resource) -> bool:
+    is_variable = isinstance(resource, Memory) and resource.is_variable_table()
+    return is_variable or resource.letter in ("u", "g", "x")
 
 
 def _data_users(blocks: list[Block], must_agree: set[Node]) -> Graph:

@@ -11,12 +11,6 @@ _FLOAT: Final = struct.Struct("<f")
 _LARGEST_FLOAT: Final = 0x7F7FFFFF
 
 
-def has_float_literal(bits: int) -> bool:
-    """Tint rejects any constant NaN or infinity, and a compiler may flush a denormal literal."""
-    exponent = bits >> 23 & 255
-    return exponent != 255 and (exponent != 0 or bits & 0x7FFFFF == 0)
-
-
 @lru_cache(maxsize=4096)
 def _float(bits: int) -> str:
     if bits & 0x7FFFFFFF == _LARGEST_FLOAT:  # the shortest decimal lies beyond it

@@ -79,7 +79,8 @@ def table_declaration(memory: Memory) -> str:
     rows = "".join(
         [f"  {row}({', '.join(words[at : at + 4])}),\n" for at in range(0, len(words), 4)]
     )
-    return f"const {memory.wgsl_name} = array<{row}, {memory.length}>(\n{rows});"
+    keyword = "var<private>" if memory.is_variable_table() else "const"
+    return f"{keyword} {memory.wgsl_name} = array<{row}, {memory.length}>(\n{rows});"
 
 
 def _indices(printer: Printer, value: Value, access: Access) -> tuple[str, str]:

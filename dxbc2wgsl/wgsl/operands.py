@@ -6,10 +6,10 @@ from typing import Final
 from dxbc2wgsl.ir import operations
 from dxbc2wgsl.ir.nodes import Lane, is_splat
 from dxbc2wgsl.ir.template import ATOM, LESS_THAN, LOOSE, SUM, UNARY
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, type_name
+from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float, type_name
 from dxbc2wgsl.layout.slots import Layout
 from dxbc2wgsl.wgsl import library
-from dxbc2wgsl.wgsl.literals import has_float_literal, literal
+from dxbc2wgsl.wgsl.literals import literal
 
 
 def _swizzles() -> list[str]:
@@ -53,7 +53,8 @@ class Printer:
         return self.operand(lanes, type, limit)
 
     def constant(self, bits: int, type: int) -> str:
-        if type == F32 and not has_float_literal(bits):
+        """Tint rejects a constant NaN or infinity, and reads -0.0 as 0.0."""
+        if type == F32 and not survives_as_float(bits):
             return f"{self.helper('from_bits', 1)}({literal(bits, U32)})"
         return literal(bits, type)
 

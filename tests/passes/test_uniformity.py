@@ -91,3 +91,11 @@ def test_a_counter_and_a_per_thread_lane_of_one_register_stay_apart():
     """
     merges = values(build(body, "schedule", COMPUTE), "merge")
     assert [(merge.width, merge.varies) for merge in merges] == [(1, False), (1, True)]
+
+
+def test_a_long_table_is_a_variable_so_a_bound_read_from_it_is_broadcast():
+    for rows, broadcasts in ((16, 0), (17, 1)):
+        table = "; dcl_immediateConstantBuffer { " + ", ".join(["{1, 2, 3, 4}"] * rows) + " }"
+        body = "mov r0.x, vThreadGroupID.x; if_nz icb[r0.x + 0].x; sync_g_t; endif"
+        function = build(body, "uniformity", COMPUTE + table)
+        assert len(values(function, "broadcast")) == broadcasts

@@ -4,15 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
-from dxbc2wgsl.wgsl.literals import has_float_literal, literal
+from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float
+from dxbc2wgsl.wgsl.literals import literal
 
 
 @pytest.mark.parametrize(
     ("bits", "type", "text"),
     [
         (0x3DCCCCCD, F32, "0.1"),
-        (0x80000000, F32, "-0.0"),
         (0x4B800000, F32, "16777216.0"),
         (0x7F7FFFFF, F32, "3.4028234e38"),
         (0xFF7FFFFF, F32, "-3.4028234e38"),
@@ -28,11 +27,11 @@ def test_spelling(bits, type, text):
 
 
 @settings(max_examples=2000, derandomize=True, deadline=None)
-@given(st.integers(0, 2**32 - 1).filter(has_float_literal))
+@given(st.integers(0, 2**32 - 1).filter(survives_as_float))
 def test_a_float_literal_reads_back_as_its_bits(bits):
     assert struct.pack("<f", float(literal(bits, F32))) == struct.pack("<I", bits)
 
 
-@pytest.mark.parametrize("bits", [1, 0x807FFFFF, 0x7F800000, 0xFF800000, 0x7FC00000])
-def test_denormals_infinities_and_nan_have_none(bits):
-    assert not has_float_literal(bits)
+@pytest.mark.parametrize("bits", [1, 0x80000000, 0x807FFFFF, 0x7F800000, 0xFF800000, 0x7FC00000])
+def test_negative_zero_denormals_infinities_and_nan_have_none(bits):
+    assert not survives_as_float(bits)

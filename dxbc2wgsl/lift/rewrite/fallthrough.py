@@ -67,7 +67,7 @@ def _join(
     otherwise = next((body for body, label in labels if not label.operands), last)
     head.append(make("mov", [destination(entry), literal(otherwise)], head[0]))
     for body, label in labels:
-        if body != otherwise:
+        if body != otherwise and label.operands:  # the lifter rejects a second default
             head += [
                 make("ieq", [destination(test), chain.selector, label.operands[0]], label),
                 make(

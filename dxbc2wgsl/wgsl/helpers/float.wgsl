@@ -5,9 +5,9 @@ fn d3d_from_bits(bits: vecNu) -> vecNf {
   return bitcast<vecNf>(bits);
 }
 
-// fract rounds a tiny negative input up to 1. A min would swallow NaN.
+// A tiny negative input rounds up to 1. A min would swallow NaN, as SwiftShader's fract does.
 fn d3d_frc(x: vecNf) -> vecNf {
-  let f = fract(x);
+  let f = x - floor(x);
   return select(f, vecNf(0x1.fffffep-1f), f == vecNf(1.0));
 }
 
@@ -83,4 +83,16 @@ fn d3d_exact_saturate(x: vecNf) -> vecNf {
 
 fn d3d_exact_ne(x: vecNf, y: vecNf) -> vecNb {
   return (d3d_flush(x) != d3d_flush(y)) | d3d_is_nan(x) | d3d_is_nan(y);
+}
+
+fn d3d_exact_exp(x: vecNf) -> vecNf {
+  return select(d3d_flush(exp2(d3d_flush(x))), x, d3d_is_nan(x));
+}
+
+// WGSL defines log2 only above 0.
+fn d3d_exact_log(x: vecNf) -> vecNf {
+  let a = d3d_flush(x);
+  let bits = bitcast<vecNu>(a);
+  let result = select(bitcast<vecNu>(log2(a)), vecNu(0x7fc00000u), bits > vecNu(0x7f800000u));
+  return bitcast<vecNf>(select(result, vecNu(0xff800000u), (bits << vecNu(1u)) == vecNu(0u)));
 }
