@@ -1,16 +1,14 @@
 """Runs jobs on an executor, and keeps the death of a worker from costing more than one of them."""
 
 import logging
-import multiprocessing
 import os
 import pickle
-import signal
 import sys
-import threading
 from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Literal
 
+from dxbc2wgsl.batch.pool import ProcessPool
 from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.errors import Error
 from dxbc2wgsl.options import Options
@@ -42,20 +40,7 @@ def _run_job(blob: bytes, options: Options | None, validator: Validator | None) 
 def count_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))  # a container may be allowed fewer than exist
-    return min(os.cpu_count() or 1, 61)  # the most that a pool can have on Windows
-
-
-def _prepare_process() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+    return os.cpu_count() or 1
 
 
 class Workers:
@@ -64,11 +49,7 @@ class Workers:
     def __init__(self, executor: Executor | None, count: int, validator: Validator | None) -> None:
         self._count = count
         self._validator = validator
-        self._ours = executor is None
-        self._executor = executor or self._start_pool()
-
-    def _start_pool(self) -> Executor:
-        return ProcessPoolExecutor(self._count, initializer=_prepare_process)
+        self._executor = executor or ProcessPool(count)
 
     def submit(self, jobs: Sequence[Job]) -> Future[list[bytes]]:
         try:
@@ -89,9 +70,9 @@ class Workers:
 
     def recover(self) -> None:
         """Gets working again after a failure, or raises."""
-        if self._ours:
-            self._executor.shutdown()
-            self._executor = self._start_pool()
+        if isinstance(self._executor, ProcessPool):
+            self._executor.close()
+            self._executor = ProcessPool(self._count)
         if cause := self.submit([]).exception():
             raise Error(
                 "worker-died",
@@ -101,5 +82,5 @@ class Workers:
         logging.getLogger("dxbc2wgsl").warning("A worker died. Carrying on with another.")
 
     def close(self) -> None:
-        if self._ours:
-            self._executor.shutdown(cancel_futures=True)
+        if isinstance(self._executor, ProcessPool):
+            self._executor.close()

@@ -100,10 +100,12 @@ def test_an_endless_input_is_read_only_a_little_ahead():
 
 
 @pytest.fixture
-def forked_workers(monkeypatch):
+def forked_workers():
     """So that what a test patches is patched in the workers too."""
-    fork = multiprocessing.get_context("fork")
-    monkeypatch.setattr(multiprocessing, "get_context", lambda method=None: fork)
+    usual = multiprocessing.get_start_method()
+    multiprocessing.set_start_method("fork", force=True)
+    yield
+    multiprocessing.set_start_method(usual, force=True)
 
 
 @pytest.mark.parametrize(
