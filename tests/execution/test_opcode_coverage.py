@@ -11,6 +11,7 @@ from tests.support.assembler import assemble
 # Each listing holds what exists only in its stage, or what WGSL has nothing for.
 REFUSALS = {
     "geometry": """gs_5_0
+        dcl_input_siv v[3][0].xyzw, position
         dcl_inputprimitive triangle
         dcl_gsinstances 2
         dcl_stream m0
