@@ -42,7 +42,7 @@ class OptionsError(Error):
 
 
 class RunError(Error):
-    """A resource given to `gpu.dispatch` or `gpu.draw` is missing or wrong, or the device failed."""
+    """A resource for `gpu.dispatch` or `gpu.draw` is missing or wrong, or the device failed."""
 
 
 @dataclass(frozen=True, slots=True)
