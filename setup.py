@@ -24,7 +24,7 @@ COLD_MODULES = """
     lift/texturing/borders lift/texturing/filtering lift/texturing/gather_offsets
     lift/texturing/level_* lift/texturing/mirrors lift/texturing/sample_queries
     lift/texturing/sampler_states
-    layout/linking layout/members layout/plans wgsl/atomics wgsl/texel_packing
+    layout/linking layout/members layout/plans layout/reflect wgsl/atomics wgsl/texel_packing
 """.split()  # noqa: SIM905
 ALWAYS_HOT = (
     "collector",

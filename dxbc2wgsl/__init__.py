@@ -20,7 +20,6 @@ from dxbc2wgsl.errors import (
     ValidationError,
 )
 from dxbc2wgsl.options import Options, SamplerState
-from dxbc2wgsl.reflection import Attribute, Binding, HostNote, HostValue, Member, Reflection
 from dxbc2wgsl.shader import LinkedPair, Shader, SourceLocation, bind_group_layouts
 
 __version__ = "0.1.0"
@@ -61,6 +60,10 @@ __all__ = [
 
 # Imported on first use, so that translating one file starts quickly.
 _DEFERRED = {
+    **dict.fromkeys(
+        ["Attribute", "Binding", "HostNote", "HostValue", "Member", "Reflection"],
+        "dxbc2wgsl.reflection",
+    ),
     "inspect": "dxbc2wgsl.inspection",
     "translate_many": "dxbc2wgsl.batch.stream",
     "validate": "dxbc2wgsl.gpu.validation",
@@ -70,7 +73,11 @@ if TYPE_CHECKING:
     from dxbc2wgsl.batch.stream import translate_many
     from dxbc2wgsl.gpu.validation import validate
     from dxbc2wgsl.inspection import inspect
+    from dxbc2wgsl.reflection import Attribute, Binding, HostNote, HostValue, Member, Reflection
 else:
+
+    def __dir__():
+        return __all__
 
     def __getattr__(name):
         if name == "gpu":

@@ -101,4 +101,13 @@ def _finish(layout: Layout, blob: bytes) -> Shader:
     summary = Summary(layout, interface, check_requirements(layout, interface))
     offsets = [0 if origin is None else origin.offset for origin in module.origins]
     warnings = tuple(layout.function.diagnostics.warnings)
-    return Shader(module.text, warnings, summary, blob, module.first_line, offsets)
+    return Shader(
+        module.text,
+        summary.stage,
+        summary.entry_point,
+        warnings,
+        summary,
+        blob,
+        module.first_line,
+        offsets,
+    )

@@ -1,15 +1,20 @@
 """The results of translating and linking."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dxbc2wgsl.bind_groups import Style, describe_groups
 from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import ShaderWarning
+from dxbc2wgsl.kinds import Stage
 from dxbc2wgsl.layout.summary import Summary
-from dxbc2wgsl.reflection import Reflection, Stage
+
+if TYPE_CHECKING:
+    from dxbc2wgsl.reflection import Reflection
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +43,20 @@ class Shader:
     def __init__(
         self,
         wgsl: str,
+        stage: Stage,
+        entry_point: str,
         warnings: tuple[ShaderWarning, ...],
-        reflection: Reflection | Summary,
+        reflection: Summary | bytes,
         blob: bytes,
         first_line: int,
         offsets: list[int],
     ) -> None:
         self.wgsl = wgsl
-        self.stage: Stage = reflection.stage
-        self.entry_point = reflection.entry_point
+        self.stage: Stage = stage
+        self.entry_point = entry_point
         self.warnings = warnings
-        self._reflection = reflection
+        # Building a reflection, or unpickling one, takes about as long as translating.
+        self._reflection: Reflection | Summary | bytes = reflection
         # The blob is far smaller than its decoded program, so the source map decodes it again.
         self._blob = blob
         self._first_line = first_line
@@ -59,7 +67,14 @@ class Shader:
     def reflection(self) -> Reflection:
         reflection = self._reflection
         if isinstance(reflection, Summary):
-            reflection = self._reflection = reflection.reflect()
+            from dxbc2wgsl.layout.reflect import reflect
+
+            reflection = self._reflection = reflect(reflection)
+        elif isinstance(reflection, bytes):
+            import pickle
+
+            unpickled: Reflection = pickle.loads(reflection)
+            reflection = self._reflection = unpickled
         return reflection
 
     @property
@@ -81,8 +96,12 @@ class Shader:
         return self._source_map
 
     def __reduce__(self) -> tuple[Any, ...]:
+        import pickle
+
+        reflection = self._reflection
+        pickled = reflection if isinstance(reflection, bytes) else pickle.dumps(self.reflection)
         source = (self._blob, self._first_line, self._offsets)
-        return Shader, (self.wgsl, self.warnings, self.reflection, *source)
+        return Shader, (self.wgsl, self.stage, self.entry_point, self.warnings, pickled, *source)
 
     def __repr__(self) -> str:
         lines = self.wgsl.count("\n")

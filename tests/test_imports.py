@@ -7,7 +7,8 @@ import dxbc2wgsl
 
 ROOT = Path(__file__).parents[1]
 # Modules at the top of the package that hold plain data, which any folder may use.
-SHARED = "bind_groups collector errors keys option_checks options reflection reflection_json"
+SHARED = "bind_groups collector errors keys kinds option_checks options"
+SHARED += " reflection reflection_json"
 ORDER = [SHARED, "config", "dxbc", "ir", "lift", "passes", "layout", "wgsl", "shader", "compiler"]
 ORDER += ["inspection", "gpu", "batch", "__init__"]
 RANKS = {name: rank for rank, names in enumerate(ORDER) for name in names.split()}

@@ -4,7 +4,6 @@ Effects, MonoGame and bgfx files, and archives all store a container whole, so o
 every version of every one of them.
 """
 
-import hashlib
 import io
 import os
 from collections.abc import Iterator
@@ -38,11 +37,16 @@ def extract(
     uncompressed. DXIL is yielded too, for `translate` to refuse. Raises an `Error` that says what
     the file is if it holds no shader, or, after the sound ones, if one is damaged.
     """
-    seen: set[bytes] = set()
     with _open(source) as file:
-        for shader in _in_file(file):
-            digest = hashlib.sha256(shader.blob).digest()
-            if digest not in seen:
+        shaders = _in_file(file)
+        first = next(shaders)
+        yield first
+        seen: set[bytes] = set()
+        for shader in shaders:
+            from hashlib import sha256  # slow to load, and most files hold one shader
+
+            digest = sha256(shader.blob).digest()
+            if digest not in seen and shader.blob != first.blob:
                 seen.add(digest)
                 yield shader
 

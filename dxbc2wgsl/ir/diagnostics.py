@@ -3,14 +3,13 @@
 from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.dxbc.program import Instruction, Program
 from dxbc2wgsl.errors import MalformedError, ShaderWarning, UnsupportedError
-from dxbc2wgsl.reflection import HostNote
 
 
 class Diagnostics:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.warnings = list(program.warnings)
-        self.host_notes: list[HostNote] = []
+        self.host_notes: list[tuple[str, str, str | None, int]] = []  # as `note` takes them
         self.features: list[str] = []  # GPUFeatureName
         self._said: set[str] = set()
 
@@ -21,7 +20,7 @@ class Diagnostics:
             self.warnings.append(ShaderWarning(code, message, *self._place(instruction)))
 
     def note(self, code: str, message: str, register: str | None = None, space: int = 0) -> None:
-        note = HostNote(code=code, message=message, register=register, space=space)
+        note = (code, message, register, space)
         if note not in self.host_notes:
             self.host_notes.append(note)
 

@@ -7,8 +7,8 @@ from dxbc2wgsl.ir.ports import Ports
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.keys import resource_keys
+from dxbc2wgsl.kinds import HostValueKind, Stage
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.reflection import HostValue, HostValueKind, Stage
 
 
 class Output:
@@ -37,7 +37,8 @@ class Function:
         self.has_barriers = False
         self.has_broadcasts = False
         self.takes_derivatives = False
-        self.host_values: list[HostValue] = []
+        # Kind, byte offset, words, register and space.
+        self.host_values: list[tuple[HostValueKind, int, int, str | None, int]] = []
         self.host_words: list[str] = []  # members of the `host` uniform, each a u32
         # Live values of the MEMORY and TEXTURE forms, in program order. Set by pruning.
         self.accesses: list[Value] = []
@@ -56,11 +57,7 @@ class Function:
         """Asks the host for one word for each name. Asking again reads the same words."""
         if names[0] not in self.host_words:
             offset = 4 * len(self.host_words)
-            self.host_values.append(
-                HostValue(
-                    kind=kind, offset=offset, words=len(names), register=register, space=space
-                )
-            )
+            self.host_values.append((kind, offset, len(names), register, space))
             self.host_words += names
         return [Lane(named("host." + name, U32, 1), 0) for name in names]
 

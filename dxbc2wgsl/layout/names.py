@@ -4,7 +4,6 @@ import re
 from typing import Final
 
 _LONGEST: Final = 64
-_NOT_IN_A_NAME: Final = re.compile(r"[^A-Za-z0-9_]+")
 
 
 def _words(text: str) -> frozenset[str]:
@@ -46,19 +45,33 @@ _PREDECLARED: Final = _words(
 )
 # Ours: `host`, and the locals of functions that name a resource and so must not hide one.
 _OWN: Final = _words("host Host i j value old expected layer level bits kept part tries")
-_FAMILIES: Final = re.compile(
+_FAMILIES: Final = (
     r"v\d+$|vec[234][fiuh]?$|mat[234]x[234][fh]?$|(un)?pack[24]x|d3d_"
-    r"|texture_(depth_|storage_|multisampled_)*(multisampled_)?(\dd|cube|external)(_array)?$"
+    r"|texture_(depth_|storage_)?(multisampled_)?(\dd|cube|external)(_array)?$"
     r"|texture(Barrier|Dimensions|Gather|Load|Num|Sample|Store)(Compare|Layers|Levels|Samples"
     r"|Bias|Grad|Level)*$"
     r"|atomic(Load|Store|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)$"
     r"|(r|rg|rgba|bgra|rgb10a|rg11b)\d+(u?float|[us]norm|[us]int)$"
 )
+# Compiling that pattern takes longer than a translation, and few names come near it.
+_FAMILY_STARTS: Final = (
+    "vec",
+    "mat2",
+    "mat3",
+    "mat4",
+    "pack",
+    "unpack",
+    "d3d_",
+    "texture",
+    "atomic",
+    "rg",
+    "bgra",
+)
 
 
 def _legal(wish: str) -> str:
     if not (wish.isascii() and wish.isidentifier()):
-        wish = _NOT_IN_A_NAME.sub("_", wish).strip("_")
+        wish = re.sub(r"[^A-Za-z0-9_]+", "_", wish).strip("_")
     if wish.startswith("__") or wish == "_":
         wish = wish.lstrip("_")
     if not wish or wish[0].isdigit():
@@ -68,7 +81,10 @@ def _legal(wish: str) -> str:
 
 def is_reserved(name: str) -> bool:
     """Whether the name is unfit for module scope."""
-    return name in KEYWORDS or name in _PREDECLARED or name in _OWN or bool(_FAMILIES.match(name))
+    if name in KEYWORDS or name in _PREDECLARED or name in _OWN:
+        return True
+    is_near = name.startswith(_FAMILY_STARTS) or name[1:2].isdigit()
+    return is_near and re.match(_FAMILIES, name) is not None
 
 
 class Names:

@@ -5,8 +5,8 @@ from typing import Any
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.kinds import BindingKind
 from dxbc2wgsl.layout.names import Names
-from dxbc2wgsl.reflection import BindingKind
 
 
 class Slot:

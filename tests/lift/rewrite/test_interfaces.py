@@ -43,11 +43,11 @@ def test_the_host_is_asked_for_five_words_an_element():
     builder, code = prepare(f"{CLASSES}; mov r0.x, this[4].y; ret")
     move, _ = rewrite(builder, code)
     function = builder.function
-    assert [(each.register, each.words) for each in function.host_values] == [("fp3", 10)]
+    assert function.host_values == [("class-instance", 0, 10, "fp3", 0)]
     assert function.host_words[7] == "fp4_row"
     assert builder.registers[-3].value.text == "host.fp4_row"
     assert move.operands[1].swizzle == [1] * 4
-    assert "4 for ft4, 5 for ft5" in function.diagnostics.host_notes[0].message
+    assert "4 for ft4, 5 for ft5" in function.diagnostics.host_notes[0][1]
 
 
 def test_an_unknown_class_is_an_error_that_suggests_a_near_one():
