@@ -46,3 +46,18 @@ def test_the_longest_array_is_one_that_tint_takes():
 
 def translated(body):
     return dxbc2wgsl.translate(assemble(PIXEL + body.replace(";", "\n") + "\nret"))
+
+
+@pytest.mark.parametrize("operation", ["div o0.x, l(1.0), r0.x", "log o0.x, r0.x"])
+def test_a_layer_that_linking_makes_zero_is_not_a_constant_expression(operation):
+    vertex = assemble("vs_5_0\ndcl_output_siv o0.xyzw, position\nmov o0.xyzw, l(0)\nret")
+    pixel = assemble(
+        f"""ps_5_0
+        dcl_input_ps_siv constant v1.x, rendertarget_array_index
+        dcl_output o0.x
+        dcl_temps 1
+        utof r0.x, v1.x
+        {operation}
+        ret"""
+    )
+    dxbc2wgsl.validate(dxbc2wgsl.link(vertex, pixel), validator="both")
