@@ -93,6 +93,7 @@ class Ports:
         self.varyings: list[Varying] | None = None  # None unless linked
         self.is_per_sample = False
         self.is_routed = False  # it tests a render-target or viewport index
+        self.reads_first_layer = False  # an index that the linked vertex shader never writes
 
 
 def element_at(

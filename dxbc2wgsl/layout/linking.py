@@ -71,6 +71,7 @@ def _read_from(row: InputRow, vertex: Program, fragment: Function) -> list[Varyi
         lanes = [row.lanes[at] if used >> at & 1 else None for at in range(4) if mask >> at & 1]
         if element.system_value in INDICES and not slots_with(vertex.outputs, element.system_value):
             _read_as_zero(lanes)
+            fragment.ports.reads_first_layer |= bool(used)
             continue
         _check_match(element, vertex, fragment, row)
         if used:
@@ -84,7 +85,7 @@ def _read_from(row: InputRow, vertex: Program, fragment: Function) -> list[Varyi
 def _read_as_zero(lanes: list[Lane | None]) -> None:
     for lane in lanes:
         if lane is not None:
-            lane.value = named("0u", U32, 1)
+            lane.value = named("d3d_first_layer()", U32, 1)
             lane.component = 0
 
 

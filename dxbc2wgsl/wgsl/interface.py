@@ -21,6 +21,8 @@ def entry_point_header(printer: Printer, interface: Interface) -> str:
     layout = printer.layout
     if function.ports.is_routed:
         printer.helper("is_elsewhere", 1)
+    if function.ports.reads_first_layer:
+        printer.helper("first_layer", 1)
     is_invariant = function.is_precise and function.stage == "vertex"
     ending = ") {"
     if interface.struct:

@@ -7,3 +7,8 @@ fn d3d_snapped_offset(grid: vec2i) -> vec2f {
 fn d3d_is_elsewhere(index: u32, bound: u32, count: u32) -> bool {
   return select(0u, index, index < count) != bound;
 }
+
+// The layer or viewport where no stage chose one. A literal would make constant expressions.
+fn d3d_first_layer() -> u32 {
+  return 0u;
+}
