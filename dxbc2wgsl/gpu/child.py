@@ -44,9 +44,11 @@ class _Process:
         pipe = subprocess.PIPE
         self.popen = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self.log)
         self.timed_out = False
+        self.requests = 0
 
     def exchange(self, request: bytes, timeout: float | None) -> bytes:
         assert self.popen.stdin and self.popen.stdout
+        self.requests += 1
         self.log.seek(0)
         self.log.truncate()
         alarm = threading.Timer(timeout or 0, self._time_out)
@@ -102,6 +104,12 @@ class Child:
             except BaseException:  # after Ctrl-C too, or the next request would get this reply
                 self.stop()
                 raise
+
+    def retire_after(self, requests: int) -> None:
+        """Ends the process if it has answered this many. The next request starts another."""
+        with self._lock:
+            if self._process and self._process.requests >= requests:
+                self.stop()
 
     def stop(self) -> None:
         process, self._process = self._process, None

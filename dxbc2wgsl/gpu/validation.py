@@ -13,6 +13,8 @@ from dxbc2wgsl.gpu.plan import Descriptor
 from dxbc2wgsl.shader import LinkedPair, Shader
 
 TIMEOUT_SECONDS = 120.0
+# Drivers keep some memory for every pipeline that they have ever made.
+SHADERS_PER_PROCESS = 500
 
 _INSTALL_DAWN: Final = (
     "run `npm install webgpu` in the current folder or one above it, or set NODE_PATH to the "
@@ -56,6 +58,7 @@ def validate(
 
 
 def _ask(name: str, request: Descriptor) -> Any:
+    (wgpu_client.WGPU if name == "wgpu" else DAWN).retire_after(SHADERS_PER_PROCESS)
     if name == "wgpu":
         return wgpu_client.ask("validate", request, TIMEOUT_SECONDS)
     reply = json.loads(DAWN.ask(json.dumps(request).encode(), TIMEOUT_SECONDS))

@@ -35,6 +35,14 @@ def test_one_process_answers_every_request_whatever_its_bytes(child):
     assert child.ask(b"pid", 60) == first
 
 
+def test_a_process_is_retired_once_it_has_answered_enough(child):
+    processes = []
+    for _ in range(4):
+        child.retire_after(3)
+        processes.append(child.ask(b"pid", 60))
+    assert processes[0] == processes[2] != processes[3]
+
+
 def test_a_crash_costs_one_request(child):
     with pytest.raises(ChildDiedError, match="status 7:\nlast words"):
         child.ask(b"abort", 60)
