@@ -13,7 +13,7 @@ from dxbc2wgsl.gpu.plan import Descriptor
 from dxbc2wgsl.shader import LinkedPair, Shader
 
 TIMEOUT_SECONDS = 120.0
-# Drivers keep some memory for every pipeline that they have ever made.
+# Bounds what a driver may leak over a long run.
 SHADERS_PER_PROCESS = 500
 
 _INSTALL_DAWN: Final = (

@@ -85,7 +85,9 @@ def _strict_device(features: tuple[str, ...], limits: tuple[tuple[str, int], ...
 
 
 def validate(pipeline: Descriptor, features: list[str], limits: Mapping[str, int]) -> None:
-    create_pipeline(_strict_device(tuple(features), tuple(sorted(limits.items()))), pipeline)
+    device = _strict_device(tuple(features), tuple(sorted(limits.items())))
+    create_pipeline(device, pipeline)
+    device.queue.submit([])  # a dropped pipeline's memory is freed only at the next submit
 
 
 def create_pipeline(device: Any, pipeline: Descriptor) -> tuple[Any, list[Any]]:
