@@ -5,32 +5,51 @@ python benchmarks/generated_code.py [--small] [WORKLOAD...]
 
 import argparse
 import statistics
+import struct
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from cases import CASES
-from runner import Case, Runner, open_device
+from runner import Case, Runner, Texture, open_device
 
 import dxbc2wgsl
 
 WORKLOADS = Path(__file__).with_name("workloads")
+OPTIONS = {
+    "default": dxbc2wgsl.Options(),
+    "host sizes": dxbc2wgsl.Options(host_texture_sizes=True),
+    "no guards": dxbc2wgsl.Options(guards=False),
+}
+
+Version = tuple[str, bytes]  # WGSL, and the host values that it needs
 
 
-def sources(name: str, case: Case) -> dict[str, str]:
+def texture_sizes(reflection: dxbc2wgsl.Reflection, case: Case) -> bytes:
+    names = {binding.register: binding.name or "" for binding in reflection.bindings}
+    words = bytearray(12 * len(reflection.host_values))
+    for value in reflection.host_values:
+        texture = case.resources[names[value.register]]
+        assert isinstance(texture, Texture)
+        struct.pack_into("3I", words, value.offset, *texture.data.shape[1::-1], 1)
+    return bytes(words)
+
+
+def versions_of(name: str, case: Case) -> dict[str, Version]:
     blob = (WORKLOADS / f"{name}.dxbc").read_bytes()
-    bindings = {resource: (0, number) for number, resource in enumerate(case.resources)}
-    found = {"twin": (WORKLOADS / f"{name}.wgsl").read_text(encoding="utf-8")}
-    for version, guards in (("guards", True), ("no guards", False)):
-        options = dxbc2wgsl.Options(bindings=bindings, guards=guards)
-        found[version] = dxbc2wgsl.translate(blob, options).wgsl
+    bindings = {key: (0, number) for number, key in enumerate([*case.resources, "host-values"])}
+    found = {"twin": ((WORKLOADS / f"{name}.wgsl").read_text(encoding="utf-8"), b"")}
+    for label, options in OPTIONS.items():
+        shader = dxbc2wgsl.translate(blob, replace(options, bindings=bindings))
+        found[label] = (shader.wgsl, texture_sizes(shader.reflection, case))
     return found
 
 
-def measure(runner: Runner, texts: dict[str, str], quick: bool) -> dict[str, float]:
+def measure(runner: Runner, versions: dict[str, Version], quick: bool) -> dict[str, float]:
     """Each version's median time. They take turns, so a change of clock speed affects all alike."""
-    compiled = {version: runner.compile(text) for version, text in texts.items()}
-    for version, each in compiled.items():
-        runner.check(each, version)
+    compiled = {label: runner.compile(*version) for label, version in versions.items()}
+    for label, each in compiled.items():
+        runner.check(each, label)
     warm_up, rounds, repeats = (0, 1, 1) if quick else (2, 21, 10)
     warm = time.monotonic() + warm_up
     while time.monotonic() < warm:  # an idle GPU takes a while to reach its full clock speed
@@ -49,16 +68,15 @@ def main() -> None:
 
     device = open_device()
     print(device.adapter.summary)
-    print(f"{'':16}{'twin, kiloticks':>16}{'guards':>10}{'no guards':>12}")
-    ratios = []
+    print(f"{'':16}{'twin, kiloticks':>16}", *(f"{label:>11}" for label in OPTIONS))
+    rows = []
     for name in arguments.names or CASES:
         case = CASES[name](not arguments.small)
-        times = measure(Runner(device, case), sources(name, case), arguments.small)
-        guarded, bare = times["guards"] / times["twin"], times["no guards"] / times["twin"]
-        print(f"{name:16}{times['twin'] / 1000:16.1f}{guarded:10.3f}{bare:12.3f}", flush=True)
-        ratios.append((guarded, bare))
-    guarded, bare = map(statistics.geometric_mean, zip(*ratios, strict=True))
-    print(f"{'geometric mean':32}{guarded:10.3f}{bare:12.3f}")
+        times = measure(Runner(device, case), versions_of(name, case), arguments.small)
+        rows.append([times[label] / times["twin"] for label in OPTIONS])
+        print(f"{name:16}{times['twin'] / 1000:16.1f}", *(f"{ratio:11.3f}" for ratio in rows[-1]))
+    means = map(statistics.geometric_mean, zip(*rows, strict=True))
+    print(f"{'geometric mean':32}", *(f"{mean:11.3f}" for mean in means))
 
 
 if __name__ == "__main__":

@@ -84,8 +84,8 @@ class Runner:
         self.device.queue.write_texture({"texture": texture}, data, layout, size)
         return texture.create_view()
 
-    def compile(self, wgsl: str) -> tuple[Any, Any]:
-        """A pipeline and its bind group."""
+    def compile(self, wgsl: str, host_values: bytes) -> tuple[Any, Any]:
+        """A pipeline and its bind group. Any host values are bound after the resources."""
         stage = {"module": self.device.create_shader_module(code=wgsl)}
         if self.case.groups:
             pipeline = self.device.create_compute_pipeline(layout="auto", compute=stage)
@@ -95,7 +95,10 @@ class Runner:
                 vertex={"module": self.device.create_shader_module(code=FULL_SCREEN)},
                 fragment={**stage, "targets": [{"format": "rgba32float"}]},
             )
-        entries = [{"binding": n, "resource": each} for n, each in enumerate(self.bound.values())]
+        bound = list(self.bound.values())
+        if host_values:
+            bound.append(self._create(Constants(host_values)))
+        entries = [{"binding": n, "resource": each} for n, each in enumerate(bound)]
         layout = pipeline.get_bind_group_layout(0)
         return pipeline, self.device.create_bind_group(layout=layout, entries=entries)
 

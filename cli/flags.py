@@ -117,6 +117,7 @@ _FLAGS: list[Decorator] = [
     ),
     _switch("exact", "Add the NaN and denormal guards."),
     _switch("guards", "Bounds-check memory accesses (on by default)."),
+    _switch("host-texture-sizes", "Check texture loads against sizes that the host gives."),
     _switch("annotate", "Put the disassembly in comments."),
     click.option("--entry-point", metavar="NAME", help="The WGSL function's name (main)."),
     click.option(

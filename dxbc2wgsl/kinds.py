@@ -20,7 +20,7 @@ HostValueKind = Literal[
     "base-instance",  # the draw's firstInstance
     "render-target-index",  # the layer that is bound, and the number of layers
     "viewport-index",  # the viewport that is set
-    "texture-size",  # width, height, and depth or layers, of a "buffer-texture"
+    "texture-size",  # width, height, and depth or layers, of a texture or a "buffer-texture"
     "element-count",  # of a typed buffer whose elements are smaller than a word
     "class-instance",  # function table, constant buffer, first row, first texture, first sampler
 ]

@@ -55,7 +55,8 @@ CLASSES = {
     "Options": (
         "annotate array_sizes base_instance base_vertex binding_scheme bindings class_instances"
         " constant_buffer_sizes depth_textures dual_source_blending entry_point exact features "
-        "formats guards limits sample_count samplers shifts unfilterable_textures"
+        "formats guards host_texture_sizes limits "
+        "sample_count samplers shifts unfilterable_textures"
     ),
     "Reflection": (
         "bind_group_layouts bindings builtins entry_point features from_json host_notes "
@@ -78,6 +79,7 @@ OPTION_FLAGS = (
     "--annotate --array-size --base-instance --base-vertex --binding --binding-scheme "
     "--class-instance --config --constant-buffer-size --depth-texture "
     "--dual-source-blending --entry-point --exact --features --format --guards --limit "
+    "--host-texture-sizes --no-host-texture-sizes "
     "--no-annotate --no-base-instance --no-base-vertex --no-dual-source-blending --no-exact"
     " --no-guards --sample-count --sampler --shift --unfilterable-texture "
 )

@@ -26,6 +26,9 @@ def lay_out_sampled(layout: Layout, texture: Texture) -> None:
     texture.format = named_format(function, texture)
     if dimension.axes == 1:
         note_one_row(function, texture)
+    options = function.options
+    if options.host_texture_sizes and options.guards and texture.uses & textures.LOADED:
+        ask_for_extents(function, texture)
     if dimension.is_multisampled and dimension.is_array:
         _lay_out_layers(layout, texture)
     elif texture.uses & textures.COMPARED:
@@ -36,6 +39,17 @@ def lay_out_sampled(layout: Layout, texture: Texture) -> None:
         if texture.is_filterable and texture.format and texture.format.is_whole_words:
             require_feature(function, FLOAT32_FILTERABLE)
         _add_color(layout, texture, texture.wgsl_name)
+
+
+def host_name(texture: Texture, word: str) -> str:
+    space = f"_space{texture.space}" if texture.space else ""
+    return f"{texture.label}{space}_{word}"
+
+
+def ask_for_extents(function: Function, texture: Texture) -> None:
+    names = [host_name(texture, axis) for axis in ("width", "height", "depth")]
+    lanes = function.host_value("texture-size", names, texture.label, texture.space)
+    texture.host_sizes = [lane.value.text for lane in lanes]
 
 
 def note_one_row(function: Function, texture: Texture) -> None:

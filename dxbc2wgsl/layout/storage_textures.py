@@ -6,7 +6,12 @@ from dxbc2wgsl.ir.texture_options import title
 from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.ir.types import U32, type_name
 from dxbc2wgsl.kinds import BindingKind
-from dxbc2wgsl.layout.sampled_textures import note_one_row, require_feature
+from dxbc2wgsl.layout.sampled_textures import (
+    ask_for_extents,
+    host_name,
+    note_one_row,
+    require_feature,
+)
 from dxbc2wgsl.layout.slots import Layout, Slot
 from dxbc2wgsl.layout.storage_formats import choose_format, storage_feature
 
@@ -85,10 +90,8 @@ def _in_buffer(layout: Layout, texture: Texture, format: Format) -> Slot:
 def _ask_for_sizes(layout: Layout, texture: Texture, format: Format) -> None:
     function = layout.function
     label, space = texture.label, texture.space
-    prefix = f"{label}_space{space}_" if space else label + "_"
     if not texture.dimension.is_buffer:
-        names = [prefix + "width", prefix + "height", prefix + "depth"]
-        lanes = function.host_value("texture-size", names, label, space)
+        ask_for_extents(function, texture)
         function.diagnostics.note(
             "buffer-texture",
             f"WebGPU has no such storage texture. Bind a buffer of {format.name} texels with no "
@@ -97,7 +100,8 @@ def _ask_for_sizes(layout: Layout, texture: Texture, format: Format) -> None:
             space,
         )
     elif format.bytes < 4 and (function.options.guards or texture.uses & textures.QUERIED):
-        lanes = function.host_value("element-count", [prefix + "elements"], label, space)
+        lanes = function.host_value("element-count", [host_name(texture, "elements")], label, space)
+        texture.host_sizes = [lanes[0].value.text]
         function.diagnostics.note(
             "element-count",
             "Pad this buffer to a multiple of 4 bytes, and give its count of elements in the host "
@@ -105,6 +109,3 @@ def _ask_for_sizes(layout: Layout, texture: Texture, format: Format) -> None:
             label,
             space,
         )
-    else:
-        return
-    texture.host_sizes = [lane.value.text for lane in lanes]

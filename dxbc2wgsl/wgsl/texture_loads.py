@@ -19,14 +19,17 @@ def load_accessor(printer: Printer, texture: Texture, has_last: bool) -> str:
     arguments = [name, "i", "layer"] if dimension.is_array and not layers else [name, "i"]
     parameter = ""
     guards = printer.function.options.guards
-    size = f"textureDimensions({name})"
+    size, depth = f"textureDimensions({name})", f"textureNumLayers({name})"
+    if texture.host_sizes:
+        axes = dimension.size_axes
+        size, depth = f"vec{axes}u({', '.join(texture.host_sizes[:axes])})", texture.host_sizes[2]
     tests = []
     if takes_level and guards:
         size = f"{printer.helper('mip_size', dimension.size_axes)}({size}, level)"
         tests.append(f"level >= textureNumLevels({name})")
     tests.append(f"any(i >= {size})")
     if dimension.is_array:
-        tests.append(f"layer >= {len(layers)}u" if layers else f"layer >= textureNumLayers({name})")
+        tests.append(f"layer >= {len(layers)}u" if layers else f"layer >= {depth}")
     if takes_level or dimension.is_multisampled:
         arguments.append("level" if takes_level else "j")
         parameter = f", {arguments[-1]}: u32"

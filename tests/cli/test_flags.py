@@ -10,6 +10,7 @@ from tests.support.command import MESH, TINT, lay_out, tree
 EVERY_FLAG = {
     "exact": ("--exact", True),
     "guards": ("--no-guards", False),
+    "host_texture_sizes": ("--host-texture-sizes", True),
     "annotate": ("--annotate", True),
     "entry_point": ("--entry-point shade", "shade"),
     "binding_scheme": ("--binding-scheme dense", "dense"),

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from dxbc2wgsl import Options, OptionsError, SamplerState, translate
@@ -189,3 +191,13 @@ def test_doubles_take_two_channels_and_a_tbuffer_needs_no_format():
     assert bindings["singles"] == ("rg32uint", 8)
     assert bindings["pairs"] == ("rgba32uint", 16)
     assert codes(shader.warnings).count("guessed-format") == 2
+
+
+def test_sizes_from_the_host_replace_the_queries_of_load_guards():
+    blob = (Path(__file__).parents[2] / "benchmarks" / "workloads" / "depthwise.dxbc").read_bytes()
+    shader = translate(blob, Options(host_texture_sizes=True))
+    asked = [(value.kind, value.register) for value in shader.reflection.host_values]
+    assert sorted(asked) == [("texture-size", register) for register in ("t0", "t1", "t2")]
+    assert "textureDimensions" not in shader.wgsl
+    for options in (Options(), Options(host_texture_sizes=True, guards=False)):
+        assert not translate(blob, options).reflection.host_values

@@ -38,8 +38,9 @@ def fetch(mips, address, level):
         ("texture3d", "uint", np.uint32, 4),
     ],
 )
+@pytest.mark.parametrize("host_sizes", [False, True])
 def test_loads_out_of_range_give_zero_and_the_default_alpha(
-    backend, dimension, reading, dtype, channels
+    backend, dimension, reading, dtype, channels, host_sizes
 ):
     size, layers = SHAPES[dimension]
     mips = noise(size, 2, channels, layers, dtype)
@@ -54,7 +55,8 @@ def test_loads_out_of_range_give_zero_and_the_default_alpha(
         out r1.xyzw
     """
     declaration = declare(dimension, reading=reading)
-    results = in_threads(backend, body, ADDRESSES, declaration, {"t1": mips})
+    options = Options(host_texture_sizes=host_sizes)
+    results = in_threads(backend, body, ADDRESSES, declaration, {"t1": mips}, options)
     offset = [*(-1, 1, 1)[: len(size)], 0, 0, 0][:4]  # never along the layers
     expected = [
         [fetch(mips, row, row[3]), fetch(mips, np.add(row, offset), row[3]), fetch(mips, row, 0)]
