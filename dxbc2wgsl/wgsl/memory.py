@@ -197,6 +197,10 @@ def _accessor_body(printer: Printer, access: Access, guard: str, result: int) ->
             f"let length = {_length(access.memory)};",
             f"return select({zero(result, 1)}, {nearest}, i < length);",
         ]
+    elif access.memory.length and access.memory.letter != "b" and not access.checks_word:
+        # NVIDIA's driver drops a branch on `i < 4u` inside the shader's own `if i32(i) < 4`.
+        nearest = _read(access, f"min(i, {access.memory.length - 1}u)", word)
+        return [f"return select({zero(result, access.count)}, {nearest}, {guard});"]
     else:
         body = [f"return {_read(access, 'i', word)};"]
     if not guard:

@@ -111,6 +111,6 @@ def test_a_guard_goes_only_when_it_is_idle(name):
 
 
 def test_a_buffer_whose_length_the_host_decides_keeps_its_guard():
-    body = "and r0.x, cb0[0].x, l(63); load".replace("load", LOAD)
+    body = "and r0.x, cb0[0].x, l(63); store_raw u0.x, r0.x, l(1)"
     (store,) = values(build(body, "ranges", COMPUTE), "store")
     assert access_of(store).checks_element
