@@ -2,7 +2,7 @@
 
     python benchmarks/scaling.py [--sizes SMALL LARGE] [SHAPE...]
 
-Each translation runs in a new process. Peak memory is read from /proc, so this needs Linux.
+Each shape runs in a new process. Peak memory is read from /proc, so this needs Linux.
 """
 
 import argparse
@@ -20,6 +20,7 @@ import dxbc2wgsl
 CHECKOUT = Path(__file__).resolve().parents[1]
 DEPTH = 56  # WGSL allows little more
 LIVE_REGISTERS = 1000
+ROUNDS = 3
 
 
 def straight() -> Iterator[list[str]]:
@@ -85,16 +86,22 @@ def listing(shape: Callable[[], Iterator[list[str]]], size: int) -> tuple[str, i
     return "\n".join(header + code), len(code)
 
 
-def cost(blob: bytes, rounds: int) -> tuple[float, float]:
-    """The best CPU time in seconds, and the process's peak memory in megabytes."""
-    dxbc2wgsl.translate((CHECKOUT / "fixtures" / "scale.dxbc").read_bytes())  # any lazy loading
-    times = []
-    for _ in range(rounds):
-        start = time.process_time()
-        dxbc2wgsl.translate(blob)
-        times.append(time.process_time() - start)
+def costs(small: bytes, repeats: int, large: bytes) -> tuple[float, float, float]:
+    """CPU seconds for one of each, and the process's peak memory in megabytes.
+
+    Both are timed over the same number of instructions, in turn. The best of some short timings
+    would catch the machine's quiet moments, which a long one cannot.
+    """
+    dxbc2wgsl.translate(small)  # any lazy loading
+    seconds = [0.0, 0.0]
+    for _ in range(ROUNDS):
+        for which, blobs in enumerate(([small] * repeats, [large])):
+            start = time.process_time()
+            for blob in blobs:
+                dxbc2wgsl.translate(blob)
+            seconds[which] += (time.process_time() - start) / len(blobs) / ROUNDS
     peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return min(times), int(peak) * 1024 / 1e6
+    return seconds[0], seconds[1], int(peak) * 1024 / 1e6
 
 
 def main() -> None:
@@ -110,14 +117,14 @@ def main() -> None:
     print("compiled" if dxbc2wgsl.COMPILED else "pure Python")
     print(f"{'us/instruction':14}", *(f"{size:9,}" for size in arguments.sizes), "  ratio  peak MB")
     for name in arguments.names or SHAPES:
-        each = []
-        for size, rounds in zip(arguments.sizes, (5, 2), strict=True):
-            text, instructions = listing(SHAPES[name], size)
-            blob = assemble(text)  # type: ignore[no-untyped-call]
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                seconds, peak = pool.submit(cost, blob, rounds).result()
-            each.append(seconds * 1e6 / instructions)
-        small, large = each
+        (few, small_count), (many, large_count) = (
+            listing(SHAPES[name], n) for n in arguments.sizes
+        )
+        blobs = [assemble(text) for text in (few, many)]  # type: ignore[no-untyped-call]
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            job = pool.submit(costs, blobs[0], max(1, large_count // small_count), blobs[1])
+            small, large, peak = job.result()
+        small, large = small * 1e6 / small_count, large * 1e6 / large_count
         print(f"{name:14} {small:9.2f} {large:9.2f} {large / small:7.2f} {peak:8.0f}", flush=True)
 
 

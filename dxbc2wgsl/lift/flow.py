@@ -6,7 +6,7 @@ from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Block, Labels, Lane, Value
+from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Labels, Lane, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.lift import simplify
@@ -80,7 +80,7 @@ class Flow:
 
     def _next_block(self, op: Operation, sources: list[list[Lane]], is_reachable: bool) -> Value:
         builder = self._builder
-        terminator = builder.append(op, sources, 0)
+        terminator = builder.append(op, sources or NO_SOURCES, 0)
         builder.block = Block(builder.block.index + 1, len(self._open))
         builder.function.blocks.append(builder.block)
         self.is_reachable = is_reachable

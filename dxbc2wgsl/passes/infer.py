@@ -48,9 +48,16 @@ def infer_types(function: Function) -> None:
             else:
                 demands.add_fixed(value)
     demands.spread()
-    if untyped:
-        _spread_offers(untyped)
-        for value in untyped:
+    undecided: list[Value] = []
+    for value in untyped:
+        # Its users are then read only as floats too, so what flows into it matters to none.
+        if value.wanted == F32 and value.op.result == MOVED:
+            value.type = F32
+        else:
+            undecided.append(value)
+    if undecided:
+        _spread_offers(undecided)
+        for value in undecided:
             value.type = _decide(value)
 
 
@@ -118,7 +125,7 @@ def _spread_offers(untyped: list[Value]) -> None:
         for at, lanes in enumerate(value.sources):
             if _passes_through(value, at):
                 for lane in lanes:
-                    if lane.value.op.result & INFERRED:
+                    if lane.value.op.result & INFERRED and not lane.value.type:
                         users.setdefault(lane.value, []).append(value)
                     else:
                         offered |= _offer_of(lane)
@@ -156,10 +163,9 @@ def _decide(value: Value) -> int:
     offered, wanted = value.offered, value.wanted
     if not offered & ~(BOOL | _NO_FLOAT) and (offered & BOOL or not wanted & ~(BOOL | LOGIC)):
         return BOOL
-    if value.op.result == MOVED:
-        is_all_floats = not offered & ~(F32 | _NO_MASK)
-        if wanted == F32 or (is_all_floats and (offered | wanted) & F32):
-            return F32
+    is_all_floats = not offered & ~(F32 | _NO_MASK)
+    if value.op.result == MOVED and is_all_floats and (offered | wanted) & F32:
+        return F32
     for signs in (offered & _SIGNS, wanted & _SIGNS):
         if signs in (I32, U32):
             return signs

@@ -9,11 +9,11 @@ def prune(function: Function) -> None:
     pending: list[Value] = []
     for block in function.blocks:
         for value in block.values:
-            if value.op.effect == ops.WRITES:
+            if value.op.effect == ops.WRITES and not value.is_live:
                 value.is_live = True
-                pending.append(value)
-    while pending:
-        _mark_sources(pending.pop(), pending)
+                _mark_sources(value, pending)
+                while pending:  # at once, while its sources are likely to be in the cache
+                    _mark_sources(pending.pop(), pending)
     for block in function.blocks:
         _sweep(function, block)
 

@@ -12,21 +12,26 @@ _HEAVIEST: Final = 8
 
 def schedule(function: Function) -> None:
     blocks = function.blocks
-    for block in blocks:
-        if len(block.merges) > 1:
-            _group_siblings(block)
     for opener in blocks:
         if opener.join != NO_BLOCK:
             if opener.values[-1].op is ops.LOOP:
-                _start_loop_variables(blocks[opener.target])
-            _start_result_variables(opener, blocks[opener.join])
-    for block in blocks:
-        for merge in block.merges:
-            _count_uses(merge.initial)
-            for lanes in merge.sources:
-                _count_uses(lanes)
+                _make_variables(opener, blocks[opener.target])
+            _make_variables(opener, blocks[opener.join])
     for block in blocks:
         _choose_inlined(blocks, block)
+
+
+def _make_variables(opener: Block, block: Block) -> None:
+    if len(block.merges) > 1:
+        _group_siblings(block)
+    if block.index == opener.join:
+        _start_result_variables(opener, block)
+    else:
+        _start_loop_variables(block)
+    for merge in block.merges:
+        _count_uses(merge.initial)
+        for lanes in merge.sources:
+            _count_uses(lanes)
 
 
 def _group_siblings(block: Block) -> None:
