@@ -1,7 +1,8 @@
-from docs import make_support
+import runpy
+from pathlib import Path
+
+SCRIPT = runpy.run_path(str(Path(__file__).parents[1] / "docs/make_support.py"))
 
 
 def test_the_page_is_what_the_tables_say():
-    assert make_support.PAGE.read_text("utf-8") == make_support.page(), (
-        "run python docs/make_support.py"
-    )
+    assert SCRIPT["PAGE"].read_text("utf-8") == SCRIPT["page"](), "run python docs/make_support.py"
