@@ -19,6 +19,11 @@ from tests.support.command import COMMAND, MESH, TINT, lay_out, run_process, sto
 MANY = 600
 
 
+def heed_ctrl_c():
+    """A shell starts background jobs with it ignored, and children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def running_batch():
     """A run that has written ten files and is held up at the next."""
@@ -27,7 +32,9 @@ def running_batch():
     os.makedirs("out")
     os.mkfifo("out/010.wgsl")
     command = [*COMMAND, "translate", "in", "-o", "out", "--jobs=2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, start_new_session=True, preexec_fn=heed_ctrl_c
+    ) as process:
         while not Path("out/009.wgsl").exists():
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.02)
