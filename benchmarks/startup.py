@@ -23,7 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     fixture = Path(__file__).resolve().parents[1] / "fixtures" / "tint.dxbc"
     parser.add_argument("file", nargs="?", default=str(fixture))
-    parser.add_argument("--rounds", type=int, default=21, help="the median is reported")
+    parser.add_argument("--rounds", type=int, default=21)
     arguments = parser.parse_args()
     script = shutil.which("dxbc2wgsl", path=sysconfig.get_path("scripts"))
     if script is None:
@@ -36,9 +36,12 @@ def main() -> None:
         rounds = [list(map(milliseconds, commands)) for _ in range(arguments.rounds)]
     except subprocess.CalledProcessError as error:
         parser.exit(1, error.stderr)
-    bare, ours = map(statistics.median, zip(*rounds, strict=True))
     print(subprocess.check_output([script, "--version"], text=True), end="")
-    print(f"python -c pass {bare:.0f} ms, translate {ours:.0f} ms: {ours - bare:.0f} ms more")
+    columns = list(zip(*rounds, strict=True))
+    best, median = [min(times) for times in columns], [statistics.median(t) for t in columns]
+    for title, (bare, ours) in (("best", best), ("median", median)):
+        more = ours - bare
+        print(f"{title}: python -c pass {bare:.0f} ms, translate {ours:.0f} ms: {more:.0f} ms more")
 
 
 if __name__ == "__main__":
