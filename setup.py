@@ -30,6 +30,11 @@ ALWAYS_HOT = (
     "collector",
     "keys",
     "compiler",
+    # These read every instruction, ahead of the refusal of a call graph that is too large.
+    "lift/rewrite/call_graph",
+    "lift/rewrite/scratch",
+    "lift/rewrite/structure",
+    # These run for every shader.
     "lift/rewrite/driver",
     "lift/rewrite/indirection",
     "lift/rewrite/numbers",
