@@ -5,18 +5,12 @@ from typing import Final
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.program import ALL, CS, DS, GS, HS, PS, Instruction
 from dxbc2wgsl.errors import MalformedError
 
 IMMEDIATE_CONSTANTS: Final = 3  # the class of custom data that is the immediate constant buffer
 _STAGE_REGISTERS: Final = 32
 _ANY_COUNT: Final = -1
-_ALL: Final = 63
-_PS: Final = 1 << p.PIXEL
-_GS: Final = 1 << p.GEOMETRY
-_HS: Final = 1 << p.HULL
-_DS: Final = 1 << p.DOMAIN
-_CS: Final = 1 << p.COMPUTE
 
 # Rule.check
 _NOTHING: Final = 0
@@ -46,47 +40,47 @@ class Rule:
 _RULES: Final = {
     BY_NAME[name].number: rule
     for name, rule in {
-        "customdata": Rule(_ANY_COUNT, 0, _ALL, _CUSTOM_DATA),
-        "dcl_resource": Rule(1, 1, _ALL, _TYPED),
-        "dcl_resource_raw": Rule(0, 1, _ALL, _NOTHING),
-        "dcl_resource_structured": Rule(1, 1, _ALL, _STRUCTURED),
-        "dcl_uav_typed": Rule(1, 1, _ALL, _TYPED),
-        "dcl_uav_raw": Rule(0, 1, _ALL, _NOTHING),
-        "dcl_uav_structured": Rule(1, 1, _ALL, _STRUCTURED),
-        "dcl_constantbuffer": Rule(0, 2, _ALL, _CONSTANT_BUFFER),
-        "dcl_sampler": Rule(0, 1, _ALL, _SAMPLER),
-        "dcl_indexrange": Rule(1, 0, _ALL, _INDEX_RANGE),
-        "dcl_input": Rule(0, 0, _ALL, _STAGE_REGISTER),
-        "dcl_input_sgv": Rule(1, 0, _ALL, _STAGE_REGISTER),
-        "dcl_input_siv": Rule(1, 0, _ALL, _STAGE_REGISTER),
-        "dcl_input_ps": Rule(0, 0, _PS, _STAGE_REGISTER),
-        "dcl_input_ps_sgv": Rule(1, 0, _PS, _STAGE_REGISTER),
-        "dcl_input_ps_siv": Rule(1, 0, _PS, _STAGE_REGISTER),
-        "dcl_output": Rule(0, 0, _ALL, _STAGE_REGISTER),
-        "dcl_output_sgv": Rule(1, 0, _ALL & ~_PS, _STAGE_REGISTER),
-        "dcl_output_siv": Rule(1, 0, _ALL & ~_PS, _STAGE_REGISTER),
-        "dcl_temps": Rule(1, 0, _ALL, _TEMPS),
-        "dcl_indexableTemp": Rule(3, 0, _ALL, _INDEXABLE_TEMP),
-        "dcl_globalFlags": Rule(0, 0, _ALL, _NOTHING),
-        "dcl_function_body": Rule(1, 0, _ALL, _NOTHING),
-        "dcl_function_table": Rule(_ANY_COUNT, 0, _ALL, _FUNCTION_TABLE),
-        "dcl_interface": Rule(_ANY_COUNT, 0, _ALL, _INTERFACE),
-        "dcl_thread_group": Rule(3, 0, _CS, _THREAD_GROUP),
-        "dcl_tgsm_raw": Rule(1, 0, _CS, _GROUP_SHARED),
-        "dcl_tgsm_structured": Rule(2, 0, _CS, _GROUP_SHARED),
-        "dcl_stream": Rule(0, 0, _GS, _NOTHING),
-        "dcl_outputtopology": Rule(0, 0, _GS, _NOTHING),
-        "dcl_inputprimitive": Rule(0, 0, _GS, _NOTHING),
-        "dcl_maxout": Rule(1, 0, _GS, _NOTHING),
-        "dcl_gsinstances": Rule(1, 0, _GS, _NOTHING),
-        "dcl_input_control_point_count": Rule(0, 0, _HS | _DS, _NOTHING),
-        "dcl_output_control_point_count": Rule(0, 0, _HS, _NOTHING),
-        "dcl_tessellator_domain": Rule(0, 0, _HS | _DS, _NOTHING),
-        "dcl_tessellator_partitioning": Rule(0, 0, _HS, _NOTHING),
-        "dcl_tessellator_output_primitive": Rule(0, 0, _HS, _NOTHING),
-        "dcl_hs_max_tessfactor": Rule(1, 0, _HS, _NOTHING),
-        "dcl_hs_fork_phase_instance_count": Rule(1, 0, _HS, _NOTHING),
-        "dcl_hs_join_phase_instance_count": Rule(1, 0, _HS, _NOTHING),
+        "customdata": Rule(_ANY_COUNT, 0, ALL, _CUSTOM_DATA),
+        "dcl_resource": Rule(1, 1, ALL, _TYPED),
+        "dcl_resource_raw": Rule(0, 1, ALL, _NOTHING),
+        "dcl_resource_structured": Rule(1, 1, ALL, _STRUCTURED),
+        "dcl_uav_typed": Rule(1, 1, ALL, _TYPED),
+        "dcl_uav_raw": Rule(0, 1, ALL, _NOTHING),
+        "dcl_uav_structured": Rule(1, 1, ALL, _STRUCTURED),
+        "dcl_constantbuffer": Rule(0, 2, ALL, _CONSTANT_BUFFER),
+        "dcl_sampler": Rule(0, 1, ALL, _SAMPLER),
+        "dcl_indexrange": Rule(1, 0, ALL, _INDEX_RANGE),
+        "dcl_input": Rule(0, 0, ALL, _STAGE_REGISTER),
+        "dcl_input_sgv": Rule(1, 0, ALL, _STAGE_REGISTER),
+        "dcl_input_siv": Rule(1, 0, ALL, _STAGE_REGISTER),
+        "dcl_input_ps": Rule(0, 0, PS, _STAGE_REGISTER),
+        "dcl_input_ps_sgv": Rule(1, 0, PS, _STAGE_REGISTER),
+        "dcl_input_ps_siv": Rule(1, 0, PS, _STAGE_REGISTER),
+        "dcl_output": Rule(0, 0, ALL, _STAGE_REGISTER),
+        "dcl_output_sgv": Rule(1, 0, ALL & ~PS, _STAGE_REGISTER),
+        "dcl_output_siv": Rule(1, 0, ALL & ~PS, _STAGE_REGISTER),
+        "dcl_temps": Rule(1, 0, ALL, _TEMPS),
+        "dcl_indexableTemp": Rule(3, 0, ALL, _INDEXABLE_TEMP),
+        "dcl_globalFlags": Rule(0, 0, ALL, _NOTHING),
+        "dcl_function_body": Rule(1, 0, ALL, _NOTHING),
+        "dcl_function_table": Rule(_ANY_COUNT, 0, ALL, _FUNCTION_TABLE),
+        "dcl_interface": Rule(_ANY_COUNT, 0, ALL, _INTERFACE),
+        "dcl_thread_group": Rule(3, 0, CS, _THREAD_GROUP),
+        "dcl_tgsm_raw": Rule(1, 0, CS, _GROUP_SHARED),
+        "dcl_tgsm_structured": Rule(2, 0, CS, _GROUP_SHARED),
+        "dcl_stream": Rule(0, 0, GS, _NOTHING),
+        "dcl_outputtopology": Rule(0, 0, GS, _NOTHING),
+        "dcl_inputprimitive": Rule(0, 0, GS, _NOTHING),
+        "dcl_maxout": Rule(1, 0, GS, _NOTHING),
+        "dcl_gsinstances": Rule(1, 0, GS, _NOTHING),
+        "dcl_input_control_point_count": Rule(0, 0, HS | DS, _NOTHING),
+        "dcl_output_control_point_count": Rule(0, 0, HS, _NOTHING),
+        "dcl_tessellator_domain": Rule(0, 0, HS | DS, _NOTHING),
+        "dcl_tessellator_partitioning": Rule(0, 0, HS, _NOTHING),
+        "dcl_tessellator_output_primitive": Rule(0, 0, HS, _NOTHING),
+        "dcl_hs_max_tessfactor": Rule(1, 0, HS, _NOTHING),
+        "dcl_hs_fork_phase_instance_count": Rule(1, 0, HS, _NOTHING),
+        "dcl_hs_join_phase_instance_count": Rule(1, 0, HS, _NOTHING),
     }.items()
 }
 

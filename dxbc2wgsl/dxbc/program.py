@@ -12,6 +12,14 @@ HULL: Final = 3
 DOMAIN: Final = 4
 COMPUTE: Final = 5
 
+# A set of stages has a bit for each.
+PS: Final = 1 << PIXEL
+GS: Final = 1 << GEOMETRY
+HS: Final = 1 << HULL
+DS: Final = 1 << DOMAIN
+CS: Final = 1 << COMPUTE
+ALL: Final = 63
+
 # Operand.kind, numbered as in the token stream.
 TEMP: Final = 0
 INPUT: Final = 1
@@ -68,6 +76,8 @@ PRECISE: Final = 15 << 19
 SYNC_THREADS: Final = 1 << 11
 SYNC_GROUPSHARED: Final = 1 << 12
 SYNC_UAVS: Final = 3 << 13
+
+MULTISAMPLED_ARRAY: Final = 9  # as the dimension in the token of a declaration
 
 
 class Operand:

@@ -3,14 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.dxbc import program as p
-
-# Register.stages is a set of these bits.
-_PS: Final = 1 << p.PIXEL
-_GS: Final = 1 << p.GEOMETRY
-_HS: Final = 1 << p.HULL
-_DS: Final = 1 << p.DOMAIN
-_CS: Final = 1 << p.COMPUTE
-_ALL: Final = 63
+from dxbc2wgsl.dxbc.program import ALL, CS, DS, GS, HS, PS
 
 # Register.use
 READ: Final = 1
@@ -29,46 +22,46 @@ class Register:
 REGISTERS: Final = {
     register.kind: register
     for register in [
-        Register(p.TEMP, "r", "n", READ | WRITE, _ALL),
-        Register(p.INPUT, "v", "r", READ, _ALL & ~_CS),
-        Register(p.OUTPUT, "o", "r", WRITE, _ALL & ~_CS),
-        Register(p.INDEXABLE_TEMP, "x", "nr", READ | WRITE, _ALL),
-        Register(p.IMMEDIATE32, "l", "", READ, _ALL),
-        Register(p.IMMEDIATE64, "d", "", 0, _ALL),
-        Register(p.SAMPLER, "s", "r", 0, _ALL),
-        Register(p.RESOURCE, "t", "r", 0, _ALL),
-        Register(p.CONSTANT_BUFFER, "cb", "rr", READ, _ALL),
-        Register(p.IMMEDIATE_CONSTANT_BUFFER, "icb", "r", READ, _ALL),
-        Register(p.LABEL, "label", "n", 0, _ALL),
-        Register(p.PRIMITIVE_ID, "vPrim", "", READ, _GS | _HS | _DS),
-        Register(p.OUTPUT_DEPTH, "oDepth", "", WRITE, _PS),
-        Register(p.NULL, "null", "", WRITE, _ALL),
-        Register(p.RASTERIZER, "rasterizer", "", 0, _ALL),
-        Register(p.OUTPUT_COVERAGE, "oMask", "", WRITE, _PS),
-        Register(p.STREAM, "m", "n", 0, _GS),
-        Register(p.FUNCTION_BODY, "fb", "n", 0, _ALL),
-        Register(p.INTERFACE, "fp", "nr", 0, _ALL),
-        Register(p.OUTPUT_CONTROL_POINT_ID, "vOutputControlPointID", "", READ, _HS),
-        Register(p.FORK_INSTANCE_ID, "vForkInstanceID", "", READ, _HS),
-        Register(p.JOIN_INSTANCE_ID, "vJoinInstanceID", "", READ, _HS),
-        Register(p.INPUT_CONTROL_POINT, "vicp", "rr", READ, _HS | _DS),
-        Register(p.OUTPUT_CONTROL_POINT, "vocp", "rr", READ, _HS),
-        Register(p.PATCH_CONSTANT, "vpc", "r", READ, _HS | _DS),
-        Register(p.DOMAIN_POINT, "vDomain", "", READ, _DS),
-        Register(p.THIS, "this", "r", READ, _ALL),
-        Register(p.UAV, "u", "n", 0, _ALL),
-        Register(p.GROUP_SHARED, "g", "n", 0, _CS),
-        Register(p.THREAD_ID, "vThreadID", "", READ, _CS),
-        Register(p.GROUP_ID, "vThreadGroupID", "", READ, _CS),
-        Register(p.THREAD_ID_IN_GROUP, "vThreadIDInGroup", "", READ, _CS),
-        Register(p.INPUT_COVERAGE, "vCoverage", "", READ, _PS),
-        Register(p.THREAD_INDEX_IN_GROUP, "vThreadIDInGroupFlattened", "", READ, _CS),
-        Register(p.GEOMETRY_INSTANCE_ID, "vGSInstanceID", "", READ, _GS),
-        Register(p.OUTPUT_DEPTH_GREATER_EQUAL, "oDepthGE", "", WRITE, _PS),
-        Register(p.OUTPUT_DEPTH_LESS_EQUAL, "oDepthLE", "", WRITE, _PS),
-        Register(p.CYCLE_COUNTER, "vCycleCounter", "", READ, _ALL),
-        Register(p.OUTPUT_STENCIL_REF, "oStencilRef", "", WRITE, _PS),
-        Register(p.INNER_COVERAGE, "vInnerCoverage", "", READ, _PS),
+        Register(p.TEMP, "r", "n", READ | WRITE, ALL),
+        Register(p.INPUT, "v", "r", READ, ALL & ~CS),
+        Register(p.OUTPUT, "o", "r", WRITE, ALL & ~CS),
+        Register(p.INDEXABLE_TEMP, "x", "nr", READ | WRITE, ALL),
+        Register(p.IMMEDIATE32, "l", "", READ, ALL),
+        Register(p.IMMEDIATE64, "d", "", 0, ALL),
+        Register(p.SAMPLER, "s", "r", 0, ALL),
+        Register(p.RESOURCE, "t", "r", 0, ALL),
+        Register(p.CONSTANT_BUFFER, "cb", "rr", READ, ALL),
+        Register(p.IMMEDIATE_CONSTANT_BUFFER, "icb", "r", READ, ALL),
+        Register(p.LABEL, "label", "n", 0, ALL),
+        Register(p.PRIMITIVE_ID, "vPrim", "", READ, GS | HS | DS),
+        Register(p.OUTPUT_DEPTH, "oDepth", "", WRITE, PS),
+        Register(p.NULL, "null", "", WRITE, ALL),
+        Register(p.RASTERIZER, "rasterizer", "", 0, ALL),
+        Register(p.OUTPUT_COVERAGE, "oMask", "", WRITE, PS),
+        Register(p.STREAM, "m", "n", 0, GS),
+        Register(p.FUNCTION_BODY, "fb", "n", 0, ALL),
+        Register(p.INTERFACE, "fp", "nr", 0, ALL),
+        Register(p.OUTPUT_CONTROL_POINT_ID, "vOutputControlPointID", "", READ, HS),
+        Register(p.FORK_INSTANCE_ID, "vForkInstanceID", "", READ, HS),
+        Register(p.JOIN_INSTANCE_ID, "vJoinInstanceID", "", READ, HS),
+        Register(p.INPUT_CONTROL_POINT, "vicp", "rr", READ, HS | DS),
+        Register(p.OUTPUT_CONTROL_POINT, "vocp", "rr", READ, HS),
+        Register(p.PATCH_CONSTANT, "vpc", "r", READ, HS | DS),
+        Register(p.DOMAIN_POINT, "vDomain", "", READ, DS),
+        Register(p.THIS, "this", "r", READ, ALL),
+        Register(p.UAV, "u", "n", 0, ALL),
+        Register(p.GROUP_SHARED, "g", "n", 0, CS),
+        Register(p.THREAD_ID, "vThreadID", "", READ, CS),
+        Register(p.GROUP_ID, "vThreadGroupID", "", READ, CS),
+        Register(p.THREAD_ID_IN_GROUP, "vThreadIDInGroup", "", READ, CS),
+        Register(p.INPUT_COVERAGE, "vCoverage", "", READ, PS),
+        Register(p.THREAD_INDEX_IN_GROUP, "vThreadIDInGroupFlattened", "", READ, CS),
+        Register(p.GEOMETRY_INSTANCE_ID, "vGSInstanceID", "", READ, GS),
+        Register(p.OUTPUT_DEPTH_GREATER_EQUAL, "oDepthGE", "", WRITE, PS),
+        Register(p.OUTPUT_DEPTH_LESS_EQUAL, "oDepthLE", "", WRITE, PS),
+        Register(p.CYCLE_COUNTER, "vCycleCounter", "", READ, ALL),
+        Register(p.OUTPUT_STENCIL_REF, "oStencilRef", "", WRITE, PS),
+        Register(p.INNER_COVERAGE, "vInnerCoverage", "", READ, PS),
     ]
 }
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Final
 
 from dxbc2wgsl.dxbc import program as p
+from dxbc2wgsl.dxbc.program import MULTISAMPLED_ARRAY
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.gpu.resources import Resources, as_mips, own_key
 from dxbc2wgsl.keys import is_listed, look_up, resource_keys
 from dxbc2wgsl.options import Options
 
 _UNBOUNDED: Final = 0xFFFFFFFF
-_MULTISAMPLED_ARRAY: Final = 9
 _LETTERS: Final = {p.SAMPLER: "s", p.RESOURCE: "t", p.CONSTANT_BUFFER: "b", p.UAV: "u"}
 _DEFINITION_LETTERS: Final = "bttsututuuuu"  # by D3D_SHADER_INPUT_TYPE
 
@@ -46,7 +46,7 @@ def _ranges(blob: bytes) -> list[_Range]:
         else:
             first, last, space = indices[0], indices[0], 0
         is_typed = opcode == "dcl_resource"
-        is_layered = is_typed and instruction.token >> 11 & 31 == _MULTISAMPLED_ARRAY
+        is_layered = is_typed and instruction.token >> 11 & 31 == MULTISAMPLED_ARRAY
         name = names.get((letter, first, space))
         found.append(_Range(letter, first, last, space, name, is_layered))
     return found

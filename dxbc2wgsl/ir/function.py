@@ -30,7 +30,8 @@ class Function:
         self.inputs: dict[int, list[Lane]] = {}  # four lanes each, by `input_key`
         self.outputs: list[Output] = []
         self.ports = Ports()
-        self.stage_declarations: list[Instruction] = []  # dcl_input, dcl_output and their kin
+        self.input_declarations: list[Instruction] = []
+        self.output_declarations: list[Instruction] = []
         self.workgroup_size = [0, 0, 0]
         self.global_flags = 0  # the token of dcl_globalFlags
         self.is_precise = False

@@ -27,8 +27,10 @@ def lift_declaration(builder: Builder, instruction: Instruction) -> None:
     if number == _INDEX_RANGE:
         builder.index_ranges.append(instruction)
     elif instruction.opcode.destinations:
-        function.stage_declarations.append(instruction)
-        if number >= _FIRST_OUTPUT:
+        if number < _FIRST_OUTPUT:
+            function.input_declarations.append(instruction)
+        else:
+            function.output_declarations.append(instruction)
             builder.declared_outputs |= 1 << register_of(builder, instruction.operands[0])
     elif instruction.operands:
         operand = instruction.operands[0]

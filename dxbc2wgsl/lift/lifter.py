@@ -13,11 +13,12 @@ from dxbc2wgsl.lift.arithmetic import lift_arithmetic, lift_move
 from dxbc2wgsl.lift.buffers import lift_atomic, lift_buffer, lift_sync
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.doubles import lift_double
+from dxbc2wgsl.lift.evaluate import lift_evaluate
 from dxbc2wgsl.lift.flow import Flow
 from dxbc2wgsl.lift.header import lift_declaration, warn_of_precision
 from dxbc2wgsl.lift.operands import read_index_early
 from dxbc2wgsl.lift.rewrite import rewrite
-from dxbc2wgsl.lift.stage import declare_interface, lift_evaluate
+from dxbc2wgsl.lift.stage import declare_interface
 from dxbc2wgsl.lift.textures import lift_texture
 from dxbc2wgsl.options import Options
 

@@ -25,16 +25,12 @@ def pattern_expression(printer: Printer, value: Value) -> str:
             else:
                 part = printer.operand(lanes, type, step.limit)
         elif step.source == RESULT_TYPE:
-            part = type_name(value.type, value.width) if value.type != BOOL else _u32s(value)
+            part = type_name(U32 if value.type == BOOL else value.type, value.width)
         else:
             part = printer.helper(step.helper, value.width)
         text = f"{text}{step.prefix}{part}"
     value.precedence = template.precedence
     return text + template.suffix
-
-
-def _u32s(value: Value) -> str:
-    return type_name(U32, value.width)
 
 
 def integer_type(sources: list[list[Lane]]) -> int:

@@ -5,14 +5,12 @@ from typing import Final
 
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.dxbc.program import MULTISAMPLED_ARRAY, Instruction, Operand
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.keys import look_up, resource_keys
 from dxbc2wgsl.lift.rewrite.synthesis import ALL_ONES
 
 MOST_CHOICES: Final = 1000  # for one instruction; also the most bindings that a group may have
-
-_MULTISAMPLED_ARRAY: Final = 9
 
 
 def resource_declarations(function: Function) -> dict[tuple[int, int], Instruction]:
@@ -58,7 +56,7 @@ class Arrays:
             )
         # For a multisampled array, the option counts layers.
         has_layers = (
-            operand.kind == dxbc.RESOURCE and declaration.token >> 11 & 31 == _MULTISAMPLED_ARRAY
+            operand.kind == dxbc.RESOURCE and declaration.token >> 11 & 31 == MULTISAMPLED_ARRAY
         )
         if size is not None and (last == ALL_ONES or not has_layers):
             last = min(last, first + size - 1)
