@@ -17,14 +17,12 @@ if TYPE_CHECKING:
 NO_WORDS: Final[list[int]] = []
 
 # The low two bits of an operand's token.
-NO_COMPONENTS: Final = 0
 ONE_COMPONENT: Final = 1
 FOUR_COMPONENTS: Final = 2
 
 # The next two, for four components.
 MASKED: Final = 0
 SWIZZLED: Final = 1
-SELECTED: Final = 2
 
 _SWIZZLES: Final = [[bits & 3, bits >> 2 & 3, bits >> 4 & 3, bits >> 6] for bits in range(256)]
 _XYZW: Final = 0b11100100

@@ -15,7 +15,6 @@ PERSPECTIVE_CENTROID: Final = 3
 LINEAR: Final = 4
 LINEAR_CENTROID: Final = 5
 PERSPECTIVE_SAMPLE: Final = 6
-LINEAR_SAMPLE: Final = 7
 # As in @interpolate. Both stages must spell a mode alike.
 INTERPOLATIONS: Final = [
     "",
