@@ -1,8 +1,8 @@
 """`dxbc2wgsl check`"""
 
 import dataclasses
+import os
 from contextlib import closing
-from pathlib import Path
 
 import click
 
@@ -52,7 +52,7 @@ def check(
     if update_baseline and not baseline_path:
         raise click.UsageError("--update-baseline needs --baseline FILE.")
     places = [json_path, junit_path, baseline_path, "-" if github else None]
-    places_used = [Path(place).absolute() for place in places if place]
+    places_used = [os.path.abspath(place) for place in places if place]
     if len(set(places_used)) < len(places_used):
         raise click.UsageError("Each report, and the baseline, needs a place of its own.")
     refuse_to_replace_shaders(places_used, paths)
@@ -84,7 +84,7 @@ def check(
 def _deliver(report: reports.Report, files: dict[str, bytes], github: bool, verbose: bool) -> None:
     """A place that cannot be written does not cost the others."""
     try:
-        write_files({Path(path): data for path, data in files.items() if path != "-"})
+        write_files({path: data for path, data in files.items() if path != "-"})
     finally:
         if github:
             print_lines(reports.as_github(report))

@@ -3,14 +3,13 @@
 import hashlib
 import os
 from contextlib import closing
-from pathlib import Path
 
 import click
 
 from dxbc2wgsl import Error
 
 from .common import FILE_OR_FOLDER, counted, print_lines, printable, say
-from .files import write_files
+from .files import holds, write_files
 from .flags import quiet_flag
 from .inputs import Found, find_shaders, list_files
 from .naming import OutputNames
@@ -65,10 +64,10 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _write(found: Found, blob: bytes, names: OutputNames, inputs: set[str]) -> Path:
+def _write(found: Found, blob: bytes, names: OutputNames, inputs: set[str]) -> str:
     while True:
         path = names.claim(found, ".dxbc")
-        is_input = os.path.realpath(path).casefold() in inputs and path.exists()
-        if not is_input or (path.stat().st_size == len(blob) and path.read_bytes() == blob):
+        is_input = os.path.realpath(path).casefold() in inputs and os.path.exists(path)
+        if not is_input or holds(path, blob):
             write_files({path: blob})
             return path

@@ -1,25 +1,28 @@
-"""Writes outputs so that each is whole or absent, and an unchanged one keeps its time."""
+"""Writes outputs so that each is whole or absent, and an unchanged one keeps its time.
+
+Paths are strings here and in the rest of `translate`, since pathlib is slow to import.
+"""
 
 import errno
 import os
 import stat
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 
 
-def write_files(contents: Mapping[Path, bytes]) -> bool:
+def write_files(contents: Mapping[str, bytes]) -> bool:
     """Replaces none of the files until all are on disk. Returns whether any changed."""
-    staged: dict[Path, tuple[str, str]] = {}
+    staged: dict[str, tuple[str, str]] = {}
     streamed = False
     try:
         for path, data in contents.items():
             old = _status(path)
             if old and not stat.S_ISREG(old.st_mode):
-                path.write_bytes(data)  # a device or a pipe must not be replaced by a file
+                with open(path, "wb") as stream:  # a file must not replace a device or a pipe
+                    stream.write(data)
                 streamed = True
-            elif not (old and old.st_size == len(data) and path.read_bytes() == data):
-                target = os.path.realpath(path) if path.is_symlink() else os.fspath(path)
+            elif not (old and holds(path, data)):
+                target = os.path.realpath(path) if os.path.islink(path) else path
                 name = f".dxbc2wgsl-{os.urandom(8).hex()}.tmp"
                 temporary = os.path.join(os.path.dirname(target), name)
                 staged[path] = temporary, target
@@ -33,23 +36,31 @@ def write_files(contents: Mapping[Path, bytes]) -> bool:
             with suppress(OSError):
                 os.remove(temporary)
         if isinstance(error, OSError):
-            raise OSError(error.errno, f"cannot write: {error.strerror}", str(path)) from None
+            raise OSError(error.errno, f"cannot write: {error.strerror}", path) from None
         raise
     return streamed or bool(staged)
 
 
-def refuse_to_replace_shaders(outputs: Iterable[Path], inputs: Iterable[str]) -> None:
+def refuse_to_replace_shaders(outputs: Iterable[str], inputs: Iterable[str]) -> None:
     """Stops a slip of -o from putting text in the place of a blob or of a file being read."""
     for output in filter(os.path.isfile, outputs):
         with open(output, "rb") as file:
             is_blob = file.read(4) == b"DXBC"
-        namesakes = (path for path in inputs if os.path.basename(path) == output.name)
+        name = os.path.basename(output)
+        namesakes = (path for path in inputs if os.path.basename(path) == name)
         if is_blob or any(os.path.samefile(path, output) for path in namesakes):
             message = "this holds a compiled shader, so it was not overwritten"
-            raise OSError(errno.EEXIST, message, str(output))
+            raise OSError(errno.EEXIST, message, output)
 
 
-def _status(path: Path) -> os.stat_result | None:
+def holds(path: str, data: bytes) -> bool:
+    if os.path.getsize(path) != len(data):
+        return False
+    with open(path, "rb") as file:
+        return file.read() == data
+
+
+def _status(path: str) -> os.stat_result | None:
     try:
         return os.stat(path)
     except FileNotFoundError:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import dxbc2wgsl
@@ -34,20 +33,26 @@ class Found(NamedTuple):
 
 def list_files(paths: Sequence[str], output: str | None = None) -> list[InputFile]:
     """Each file once, in an order that does not depend on the file system."""
-    homes = [Path(os.path.abspath(path)) for path in paths]
-    homes = [home if home.is_dir() else home.parent for home in homes]
-    shared = len(os.path.commonprefix([home.parts for home in homes]))
+    homes = [_folder_parts(path) for path in paths]
+    shared = len(os.path.commonprefix(homes))
     files: dict[str, InputFile] = {}
     for path, home in zip(paths, homes, strict=True):
-        below = home.parts[shared:]
+        below = home[shared:]
         if path == "-":
             files[path] = InputFile(path, ("stdin",), True)
         elif os.path.isdir(path):
             for file in _walk(path, below, output):
                 files.setdefault(os.path.abspath(file.path), file)
         else:
-            files[os.path.abspath(path)] = InputFile(path, (*below, Path(path).name), True)
+            files[os.path.abspath(path)] = InputFile(path, (*below, os.path.basename(path)), True)
     return list(files.values())
+
+
+def _folder_parts(path: str) -> tuple[str, ...]:
+    """The drive, then each name on the way to this folder, or to the one that holds this file."""
+    home = os.path.abspath(path)
+    drive, rest = os.path.splitdrive(home if os.path.isdir(home) else os.path.dirname(home))
+    return (drive, *filter(None, rest.split(os.sep)))
 
 
 def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[InputFile]:

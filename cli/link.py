@@ -64,14 +64,14 @@ def link(
 
     name = name or "-".join("stdin" if path == "-" else Path(path).stem for path in (vertex, pixel))
     layout = {"version": LAYOUT_VERSION, "bindGroupLayouts": pair.bind_group_layouts()}
-    files = {Path(output, f"{name}.layout.json"): json_bytes(layout)}
+    files = {str(Path(output, f"{name}.layout.json")): json_bytes(layout)}
     for shader in (pair.vertex, pair.fragment):
-        wgsl = Path(output, f"{name}.{shader.stage}.wgsl")
+        wgsl = str(Path(output, f"{name}.{shader.stage}.wgsl"))
         files |= shader_files(shader, wgsl, reflect=True, source_map=source_map)
     refuse_to_replace_shaders(files, (vertex, pixel))
     write_files(files)
     if not quiet:
-        say(f"Wrote {', '.join(printable(str(path)) for path in files)}.")
+        say(f"Wrote {', '.join(map(printable, files))}.")
 
 
 def _read(path: str) -> bytes:

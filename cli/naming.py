@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 from .inputs import Found, InputFile, holds_shader
 
@@ -41,10 +40,10 @@ class OutputNames:
             for file in group
         }
 
-    def claim(self, found: Found, suffix: str) -> Path:
+    def claim(self, found: Found, suffix: str) -> str:
         file = found.file
         *folders, stem = file.mirrored if file in self._keep_suffix else _without_suffix(file)
-        if folders and os.path.isabs(folders[0]):  # the inputs are on several drives
+        if folders and os.path.splitdrive(folders[0])[0]:  # the inputs are on several drives
             folders[0] = _safe(folders[0])
         if found.label is not None:
             stem = f"{stem}.{_safe(found.label)}"
@@ -55,4 +54,4 @@ class OutputNames:
             number += 1
             name = f"{stem}~{number}"
         self._taken.add(key)
-        return Path(self._folder, *folders, name + suffix)
+        return os.path.join(self._folder, *folders, name + suffix)

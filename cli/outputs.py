@@ -1,6 +1,6 @@
 """The files that a translated shader becomes."""
 
-from pathlib import Path
+import os
 
 from dxbc2wgsl import Shader
 
@@ -13,16 +13,17 @@ def json_bytes(document: object) -> bytes:
     return f"{json.dumps(document, indent=2)}\n".encode()
 
 
-def shader_files(shader: Shader, wgsl: Path, reflect: bool, source_map: bool) -> dict[Path, bytes]:
+def shader_files(shader: Shader, wgsl: str, reflect: bool, source_map: bool) -> dict[str, bytes]:
+    stem = os.path.splitext(wgsl)[0]
     files = {wgsl: shader.wgsl.encode()}
     if reflect:
         text = shader.reflection.to_json().rstrip("\n")
-        files[wgsl.with_suffix(".reflect.json")] = f"{text}\n".encode()
+        files[f"{stem}.reflect.json"] = f"{text}\n".encode()
     if source_map:
         lines = [
             {"line": line, "offset": source.offset, "disassembly": source.disassembly}
             for line, source in sorted(shader.source_map.items())
         ]
         document = {"version": SOURCE_MAP_VERSION, "lines": lines}
-        files[wgsl.with_suffix(".map.json")] = json_bytes(document)
+        files[f"{stem}.map.json"] = json_bytes(document)
     return files

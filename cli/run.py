@@ -153,7 +153,7 @@ def run(
             written = ", ".join(results) or "nothing"
             raise click.UsageError(printable(f"There is no result {key}. The run wrote {written}."))
         first_mip = results[key][0] if isinstance(results[key], list) else results[key]
-        files[Path(file)] = arrays.encode(key, first_mip, Path(file))
+        files[file] = arrays.encode(key, first_mip, Path(file))
     write_files(files)
 
 

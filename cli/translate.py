@@ -4,7 +4,6 @@ import itertools
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from pathlib import Path
 
 import click
 
@@ -69,7 +68,7 @@ def translate(
     if shared_bindings:
         translation.share_bindings()
 
-    def write(shader: Shader, wgsl: Path) -> bool:
+    def write(shader: Shader, wgsl: str) -> bool:
         outputs = shader_files(shader, wgsl, reflect, source_map)
         refuse_to_replace_shaders(outputs, paths if one_file else ())
         return write_files(outputs)
@@ -89,7 +88,7 @@ def translate(
             shader = _only_shader(results, quiet)
             failed = shader is None
             if shader and output:
-                write(shader, Path(output))
+                write(shader, output)
             elif shader:
                 write_stdout(shader.wgsl.encode())
     if failed:
@@ -128,7 +127,7 @@ def _only_shader(results: Results, quiet: bool) -> Shader | None:
 
 
 def _write_all(
-    results: Results, names: OutputNames, write: Callable[[Shader, Path], bool], quiet: bool
+    results: Results, names: OutputNames, write: Callable[[Shader, str], bool], quiet: bool
 ) -> tuple[int, int, int]:
     """Returns how many shaders were written, were unchanged, and failed."""
     written = unchanged = failed = 0

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from dxbc2wgsl import compiler
-from dxbc2wgsl.compiler import link, plan_bindings, translate
+from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.config import Config
 from dxbc2wgsl.dxbc.wrappers import EmbeddedShader, extract
 from dxbc2wgsl.errors import (
@@ -20,7 +20,7 @@ from dxbc2wgsl.errors import (
     ValidationError,
 )
 from dxbc2wgsl.options import Options, SamplerState
-from dxbc2wgsl.shader import LinkedPair, Shader, SourceLocation, bind_group_layouts
+from dxbc2wgsl.shader import Shader
 
 __version__ = "0.1.0"
 COMPILED = not compiler.__file__.endswith((".py", ".pyc"))
@@ -64,6 +64,10 @@ _DEFERRED = {
         ["Attribute", "Binding", "HostNote", "HostValue", "Member", "Reflection"],
         "dxbc2wgsl.reflection",
     ),
+    **dict.fromkeys(
+        ["LinkedPair", "bind_group_layouts", "link", "plan_bindings"], "dxbc2wgsl.linker"
+    ),
+    "SourceLocation": "dxbc2wgsl.source_map",
     "inspect": "dxbc2wgsl.inspection",
     "translate_many": "dxbc2wgsl.batch.stream",
     "validate": "dxbc2wgsl.gpu.validation",
@@ -73,7 +77,9 @@ if TYPE_CHECKING:
     from dxbc2wgsl.batch.stream import translate_many
     from dxbc2wgsl.gpu.validation import validate
     from dxbc2wgsl.inspection import inspect
+    from dxbc2wgsl.linker import LinkedPair, bind_group_layouts, link, plan_bindings
     from dxbc2wgsl.reflection import Attribute, Binding, HostNote, HostValue, Member, Reflection
+    from dxbc2wgsl.source_map import SourceLocation
 else:
 
     def __dir__():

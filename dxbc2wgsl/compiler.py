@@ -1,20 +1,15 @@
 """The steps from a blob to WGSL, in order."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Final
 
 from dxbc2wgsl.collector import CollectorPause
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.reader import read_program
-from dxbc2wgsl.errors import MalformedError, UnsupportedError
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.ports import Varying
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
-from dxbc2wgsl.layout.linking import check_stages, link_varyings
-from dxbc2wgsl.layout.plans import Planner
 from dxbc2wgsl.layout.requirements import check_requirements
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.layout.slots import Layout
@@ -27,7 +22,7 @@ from dxbc2wgsl.passes.ranges import remove_idle_guards
 from dxbc2wgsl.passes.schedule import schedule
 from dxbc2wgsl.passes.speculation import narrow_speculative_loads
 from dxbc2wgsl.passes.uniformity import make_barriers_uniform
-from dxbc2wgsl.shader import LinkedPair, Shader
+from dxbc2wgsl.shader import Shader
 from dxbc2wgsl.wgsl.module import emit
 
 Blob = bytes | bytearray | memoryview
@@ -46,47 +41,20 @@ _DEFAULTS: Final = Options()
 def translate(blob: Blob, options: Options | None = None) -> Shader:
     """Translates one DXBC container. Raises a subclass of `Error` if it cannot."""
     with CollectorPause():
-        return _translate(_as_bytes(blob), options)
+        return _translate(as_bytes(blob), options)
 
 
 def _translate(blob: bytes, options: Options | None) -> Shader:
-    layout = lay_out_resources(_analyze(read_program(blob), options))
+    layout = lay_out_resources(analyze(read_program(blob), options))
     number_bindings([layout])
-    return _finish(layout, blob)
+    return finish(layout, blob)
 
 
-def link(vertex: Blob, pixel: Blob, options: Options | None = None) -> LinkedPair:
-    """Translates a vertex and a pixel shader so that their varyings match."""
-    with CollectorPause():
-        return _link([_as_bytes(vertex), _as_bytes(pixel)], options)
-
-
-def _link(blobs: list[bytes], options: Options | None) -> LinkedPair:
-    producer, consumer = read_program(blobs[0]), read_program(blobs[1])
-    check_stages(producer, consumer)
-    fragment = _analyze(consumer, options)
-    varyings = link_varyings(producer, fragment)
-    layouts = [
-        lay_out_resources(each) for each in (_analyze(producer, options, varyings), fragment)
-    ]
-    number_bindings(layouts)
-    return LinkedPair(_finish(layouts[0], blobs[0]), _finish(layouts[1], blobs[1]))
-
-
-def plan_bindings(blobs: Iterable[Blob], options: Options | None = None) -> Options:
-    """Options with one map of bindings for all. A blob that does not translate adds nothing."""
-    planner = Planner(options or _DEFAULTS)
-    for blob in blobs:
-        with suppress(MalformedError, UnsupportedError):
-            planner.add(lay_out_resources(_analyze(read_program(_as_bytes(blob)), options)))
-    return replace(options or _DEFAULTS, bindings=planner.finish())
-
-
-def _as_bytes(blob: Blob) -> bytes:
+def as_bytes(blob: Blob) -> bytes:
     return blob if isinstance(blob, bytes) else memoryview(blob).tobytes()
 
 
-def _analyze(
+def analyze(
     program: Program, options: Options | None, varyings: list[Varying] | None = None
 ) -> Function:
     function = lift(program, options or _DEFAULTS, varyings)
@@ -95,19 +63,13 @@ def _analyze(
     return function
 
 
-def _finish(layout: Layout, blob: bytes) -> Shader:
+def finish(layout: Layout, blob: bytes) -> Shader:
     interface = lay_out_interface(layout)
     module = emit(layout, interface)
     summary = Summary(layout, interface, check_requirements(layout, interface))
     offsets = [0 if origin is None else origin.offset for origin in module.origins]
     warnings = tuple(layout.function.diagnostics.warnings)
+    stage, entry_point = summary.stage, summary.entry_point
     return Shader(
-        module.text,
-        summary.stage,
-        summary.entry_point,
-        warnings,
-        summary,
-        blob,
-        module.first_line,
-        offsets,
+        module.text, stage, entry_point, warnings, summary, blob, module.first_line, offsets
     )

@@ -109,7 +109,8 @@ def number(where: str, value: object) -> None:
 
 
 def identifier(where: str, value: object) -> None:
-    if not (isinstance(value, str) and re.fullmatch(r"([A-Za-z]|_[A-Za-z0-9])\w*", value, re.A)):
+    is_name = isinstance(value, str) and value.isascii() and value.isidentifier()
+    if not is_name or str(value)[:2] in ("_", "__"):
         raise _wrong(where, value, "a WGSL identifier of ASCII letters, digits and underscores")
 
 

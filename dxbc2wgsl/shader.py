@@ -1,28 +1,17 @@
-"""The results of translating and linking."""
+"""The result of translating."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from dxbc2wgsl.bind_groups import Style, describe_groups
-from dxbc2wgsl.dxbc.disassembler import format_instruction
-from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import ShaderWarning
 from dxbc2wgsl.kinds import Stage
 from dxbc2wgsl.layout.summary import Summary
 
 if TYPE_CHECKING:
     from dxbc2wgsl.reflection import Reflection
-
-
-@dataclass(frozen=True, slots=True)
-class SourceLocation:
-    """A DXBC instruction. `offset` counts bytes from the start of the blob."""
-
-    offset: int
-    disassembly: str
+    from dxbc2wgsl.source_map import SourceLocation
 
 
 class Shader:
@@ -81,18 +70,9 @@ class Shader:
     def source_map(self) -> Mapping[int, SourceLocation]:
         """The instruction behind each line of `wgsl` that has one. Lines count from 1."""
         if self._source_map is None:
-            program = read_program(self._blob)
-            wanted = set(self._offsets)
-            locations = {
-                each.offset: SourceLocation(each.offset, format_instruction(each, program))
-                for each in program.instructions
-                if each.offset in wanted
-            }
-            self._source_map = {
-                line: locations[offset]
-                for line, offset in enumerate(self._offsets, self._first_line)
-                if offset in locations
-            }
+            from dxbc2wgsl.source_map import locate_lines
+
+            self._source_map = locate_lines(self._blob, self._first_line, self._offsets)
         return self._source_map
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -106,22 +86,3 @@ class Shader:
     def __repr__(self) -> str:
         lines = self.wgsl.count("\n")
         return f"<Shader: {self.stage}, {lines} lines, {len(self.warnings)} warnings>"
-
-
-@dataclass(frozen=True, slots=True)
-class LinkedPair:
-    """A vertex and a fragment shader that fit in one pipeline."""
-
-    vertex: Shader
-    fragment: Shader
-
-    def bind_group_layouts(self, style: Style = "webgpu") -> list[dict[str, Any]]:
-        return bind_group_layouts([self.vertex.reflection, self.fragment.reflection], style)
-
-
-def bind_group_layouts(
-    reflections: Iterable[Reflection], style: Style = "webgpu"
-) -> list[dict[str, Any]]:
-    """One descriptor for each group, which serves all of these shaders."""
-    entries = ((each.group, each.layout) for shader in reflections for each in shader.bindings)
-    return describe_groups(entries, style)

@@ -9,8 +9,8 @@ ROOT = Path(__file__).parents[1]
 # Modules at the top of the package that hold plain data, which any folder may use.
 SHARED = "bind_groups collector errors keys kinds option_checks options"
 SHARED += " reflection reflection_json"
-ORDER = [SHARED, "config", "dxbc", "ir", "lift", "passes", "layout", "wgsl", "shader", "compiler"]
-ORDER += ["inspection", "gpu", "batch", "__init__"]
+ORDER = [SHARED, "config", "dxbc", "ir", "lift", "passes", "layout", "wgsl", "source_map"]
+ORDER += ["shader", "compiler", "linker", "inspection", "gpu", "batch", "__init__"]
 RANKS = {name: rank for rank, names in enumerate(ORDER) for name in names.split()}
 
 

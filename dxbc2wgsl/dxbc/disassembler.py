@@ -1,6 +1,5 @@
 """A Program as text, line for line what `fxc -dumpbin` prints below its comments."""
 
-import re
 import struct
 from typing import Final
 
@@ -23,7 +22,18 @@ _DEEPEST_INDENT: Final = 64  # keeps the text linear in the size of the shader
 _SHADER_MESSAGE: Final = 4
 _ERROR_MESSAGE: Final = 0x00200103
 _CONVERTING: Final = (opcodes.ARITHMETIC, opcodes.MOVE, opcodes.DOUBLE, opcodes.EVALUATE)
-_FLOATS_SHOWN_AS_BITS: Final = re.compile("lod|deriv_rt._|gather4_po|rcp|eval|dfma|drcp|dto[iu]")
+_FLOATS_SHOWN_AS_BITS: Final = (
+    "lod",
+    "deriv_rtx_",
+    "deriv_rty_",
+    "gather4_po",
+    "rcp",
+    "eval",
+    "dfma",
+    "drcp",
+    "dtoi",
+    "dtou",
+)
 
 
 def disassemble(program: Program) -> str:
@@ -68,7 +78,7 @@ def _literal_style(opcode: Opcode) -> int:
     if opcode.family == opcodes.MOVE or opcode.name.startswith("store"):
         return text.AS_GUESSED
     reads_floats = "f" in opcode.sources or "d" in opcode.sources or opcode.name == "ftod"
-    if reads_floats and not _FLOATS_SHOWN_AS_BITS.match(opcode.name):
+    if reads_floats and not opcode.name.startswith(_FLOATS_SHOWN_AS_BITS):
         return text.AS_FLOAT
     return text.AS_INTEGER
 

@@ -12,8 +12,9 @@ from dxbc2wgsl.gpu import drawing, pipelines
 from dxbc2wgsl.gpu.binder import Binder, Output
 from dxbc2wgsl.gpu.derive import compile_for
 from dxbc2wgsl.gpu.plan import Capabilities, Pass, Plan
+from dxbc2wgsl.linker import LinkedPair
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.shader import LinkedPair, Shader
+from dxbc2wgsl.shader import Shader
 
 
 def _counts(name: str, values: Sequence[int], length: int, most: int) -> tuple[int, ...]:

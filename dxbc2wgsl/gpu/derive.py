@@ -6,16 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
-from dxbc2wgsl.compiler import link, translate
+from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.errors import OptionsError, RunError
 from dxbc2wgsl.gpu import declared, formats, samplers
 from dxbc2wgsl.gpu.pipelines import shaders_of
 from dxbc2wgsl.gpu.plan import Capabilities
 from dxbc2wgsl.gpu.resources import Resources, as_array, as_mips, as_rows, find, keys_of, own_key
 from dxbc2wgsl.keys import look_up
+from dxbc2wgsl.linker import LinkedPair, link
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.reflection import Binding
-from dxbc2wgsl.shader import LinkedPair, Shader
+from dxbc2wgsl.shader import Shader
 
 LOG: Final = logging.getLogger("dxbc2wgsl.gpu")
 LOG.addHandler(logging.NullHandler())

@@ -4,8 +4,9 @@ from typing import Final
 
 from dxbc2wgsl.gpu import partners
 from dxbc2wgsl.gpu.plan import Descriptor
+from dxbc2wgsl.linker import LinkedPair
 from dxbc2wgsl.reflection import Reflection
-from dxbc2wgsl.shader import LinkedPair, Shader
+from dxbc2wgsl.shader import Shader
 
 _VERTEX_FORMATS: Final = {"f32": "float32x4", "i32": "sint32x4", "u32": "uint32x4"}
 BYTE_FORMATS: Final = {"f32": "unorm", "i32": "sint", "u32": "uint"}

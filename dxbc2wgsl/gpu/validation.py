@@ -10,7 +10,8 @@ from dxbc2wgsl.errors import OptionsError, ValidationError
 from dxbc2wgsl.gpu import pipelines, wgpu_client
 from dxbc2wgsl.gpu.child import Child, ChildDiedError
 from dxbc2wgsl.gpu.plan import Descriptor
-from dxbc2wgsl.shader import LinkedPair, Shader
+from dxbc2wgsl.linker import LinkedPair
+from dxbc2wgsl.shader import Shader
 
 TIMEOUT_SECONDS = 120.0
 # Bounds what a driver may leak over a long run.

@@ -12,8 +12,6 @@ from dxbc2wgsl.kinds import Stage
 from dxbc2wgsl.lift.arithmetic import lift_arithmetic, lift_move
 from dxbc2wgsl.lift.buffers import lift_atomic, lift_buffer, lift_sync
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.doubles import lift_double
-from dxbc2wgsl.lift.evaluate import lift_evaluate
 from dxbc2wgsl.lift.flow import Flow
 from dxbc2wgsl.lift.header import lift_declaration, warn_of_precision
 from dxbc2wgsl.lift.operands import read_index_early
@@ -87,8 +85,13 @@ def _lift_operation(builder: Builder, instruction: Instruction) -> None:
     elif family == opcodes.SYNC:
         lift_sync(builder, instruction)
     elif family == opcodes.DOUBLE:
+        # Rare families are imported here, so that start-up does not pay for them.
+        from dxbc2wgsl.lift.doubles import lift_double
+
         lift_double(builder, instruction)
     elif family == opcodes.EVALUATE:
+        from dxbc2wgsl.lift.evaluate import lift_evaluate
+
         lift_evaluate(builder, instruction)
     elif family == opcodes.DEBUG:
         raise builder.function.diagnostics.refuse(

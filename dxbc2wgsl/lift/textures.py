@@ -7,9 +7,7 @@ from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import write
 from dxbc2wgsl.lift.texturing.arithmetic import query
-from dxbc2wgsl.lift.texturing.level_of_detail import lift_lod
 from dxbc2wgsl.lift.texturing.operands import wrong_dimension
-from dxbc2wgsl.lift.texturing.sample_queries import lift_sampleinfo, lift_samplepos
 from dxbc2wgsl.lift.texturing.sampling import FORMS, lift_sample
 from dxbc2wgsl.lift.texturing.size_queries import lift_resinfo
 from dxbc2wgsl.lift.texturing.texels import lift_load, lift_store, lift_update
@@ -25,10 +23,17 @@ def lift_texture(builder: Builder, instruction: Instruction) -> None:
     elif name == "resinfo":
         lift_resinfo(builder, instruction)
     elif name == "lod":
+        # Rare queries are imported here, so that start-up does not pay for them.
+        from dxbc2wgsl.lift.texturing.level_of_detail import lift_lod
+
         lift_lod(builder, instruction)
     elif name == "sampleinfo":
+        from dxbc2wgsl.lift.texturing.sample_queries import lift_sampleinfo
+
         lift_sampleinfo(builder, instruction)
     elif name == "samplepos":
+        from dxbc2wgsl.lift.texturing.sample_queries import lift_samplepos
+
         lift_samplepos(builder, instruction)
     else:
         lift_load(builder, instruction)

@@ -2,12 +2,19 @@
 
 import pytest
 
-from dxbc2wgsl import MalformedError, Options, OptionsError, UnsupportedError, translate, validate
+from dxbc2wgsl import (
+    LinkedPair,
+    MalformedError,
+    Options,
+    OptionsError,
+    UnsupportedError,
+    translate,
+    validate,
+)
 from dxbc2wgsl.dxbc.opcode_row import REFUSED
 from dxbc2wgsl.ir.system_values import SYSTEM_VALUES
 from dxbc2wgsl.ir.varyings import COMMON_NAMES
 from dxbc2wgsl.layout.names import Names
-from dxbc2wgsl.shader import LinkedPair
 from tests.support.assembler import assemble
 from tests.support.fixtures import FOLDER
 from tests.support.triangles import stage

@@ -9,7 +9,6 @@ from dxbc2wgsl.ir.textures import Kind, Texture
 from dxbc2wgsl.ir.types import F32, I32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read
-from dxbc2wgsl.lift.texturing.gather_offsets import with_gather_offset
 from dxbc2wgsl.lift.texturing.lookups import Lookup, emit_lookup, nearest_layer
 from dxbc2wgsl.lift.texturing.operands import (
     immediate_offset,
@@ -70,10 +69,12 @@ def lift_sample(builder: Builder, instruction: Instruction, form: Form) -> None:
     lookup.offset = immediate_offset(builder, instruction, texture)
     if form.is_gather:
         lookup.channel = sampler.swizzle[0]
+    # The emulations are imported where they are used, so that start-up does not pay for them.
     if form.has_offset_operand:
+        from dxbc2wgsl.lift.texturing.gather_offsets import with_gather_offset
+
         offset = read(builder, operands[form.address + 1], 3, I32)
         lookup = with_gather_offset(builder, lookup, offset)
-    # The emulations are imported where they are used, so that start-up does not pay for them.
     if form.has_clamp:
         from dxbc2wgsl.lift.texturing.level_clamp import look_up_clamped
 

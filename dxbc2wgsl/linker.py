@@ -1,0 +1,64 @@
+"""Makes several shaders fit together: the varyings of a pair, and the bindings of any number."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from dxbc2wgsl.bind_groups import Style, describe_groups
+from dxbc2wgsl.collector import CollectorPause
+from dxbc2wgsl.compiler import Blob, analyze, as_bytes, finish
+from dxbc2wgsl.dxbc.reader import read_program
+from dxbc2wgsl.errors import MalformedError, UnsupportedError
+from dxbc2wgsl.layout.bindings import number_bindings
+from dxbc2wgsl.layout.linking import check_stages, link_varyings
+from dxbc2wgsl.layout.plans import Planner
+from dxbc2wgsl.layout.resources import lay_out_resources
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.reflection import Reflection
+from dxbc2wgsl.shader import Shader
+
+
+@dataclass(frozen=True, slots=True)
+class LinkedPair:
+    """A vertex and a fragment shader that fit in one pipeline."""
+
+    vertex: Shader
+    fragment: Shader
+
+    def bind_group_layouts(self, style: Style = "webgpu") -> list[dict[str, Any]]:
+        return bind_group_layouts([self.vertex.reflection, self.fragment.reflection], style)
+
+
+def link(vertex: Blob, pixel: Blob, options: Options | None = None) -> LinkedPair:
+    """Translates a vertex and a pixel shader so that their varyings match."""
+    with CollectorPause():
+        return _link(as_bytes(vertex), as_bytes(pixel), options)
+
+
+def _link(vertex: bytes, pixel: bytes, options: Options | None) -> LinkedPair:
+    producer, consumer = read_program(vertex), read_program(pixel)
+    check_stages(producer, consumer)
+    fragment = analyze(consumer, options)
+    varyings = link_varyings(producer, fragment)
+    layouts = [lay_out_resources(each) for each in (analyze(producer, options, varyings), fragment)]
+    number_bindings(layouts)
+    return LinkedPair(finish(layouts[0], vertex), finish(layouts[1], pixel))
+
+
+def plan_bindings(blobs: Iterable[Blob], options: Options | None = None) -> Options:
+    """Options with one map of bindings for all. A blob that does not translate adds nothing."""
+    options = options or Options()
+    planner = Planner(options)
+    for blob in blobs:
+        with suppress(MalformedError, UnsupportedError):
+            planner.add(lay_out_resources(analyze(read_program(as_bytes(blob)), options)))
+    return replace(options, bindings=planner.finish())
+
+
+def bind_group_layouts(
+    reflections: Iterable[Reflection], style: Style = "webgpu"
+) -> list[dict[str, Any]]:
+    """One descriptor for each group, which serves all of these shaders."""
+    entries = ((each.group, each.layout) for shader in reflections for each in shader.bindings)
+    return describe_groups(entries, style)

@@ -1,0 +1,33 @@
+"""What a one-file `translate` must not load. benchmarks/startup.py has the time that it takes."""
+
+import json
+import subprocess
+import sys
+
+import dxbc2wgsl
+from tests.support.command import TINT
+
+# What click or Python's own start-up loads differs between versions, and is not ours to save.
+SCRIPT = """
+import sys, click
+before = set(sys.modules)
+from dxbc2wgsl_cli.__main__ import start
+try:
+    start()
+finally:
+    added = sorted(set(sys.modules) - before)
+    import json
+    print(json.dumps(added), file=sys.stderr)
+"""
+OTHERS = "construct hashlib json multiprocessing numpy pathlib pickle PIL sqlite3 tomllib wgpu"
+OURS = "batch gpu inspection linker lift.doubles lift.rewrite.steps reflection source_map"
+
+
+def test_translating_one_file_loads_only_what_it_uses(tmp_path):
+    (tmp_path / "in.dxbc").write_bytes(TINT)
+    command = [sys.executable, "-c", SCRIPT, "translate", "in.dxbc", "-o", "out.wgsl"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    loaded = set(json.loads(done.stderr))
+    assert (tmp_path / "out.wgsl").read_text("utf-8") == dxbc2wgsl.translate(TINT).wgsl
+    assert "dxbc2wgsl.compiler" in loaded
+    assert loaded & {*OTHERS.split(), *(f"dxbc2wgsl.{name}" for name in OURS.split())} == set()
