@@ -48,7 +48,7 @@ def pack(printer: Printer, format: Format, channels: str, name: str) -> tuple[st
 
 
 def fit_to_format(printer: Printer, format: Format, texel: str) -> str:
-    """For textureStore. Drivers may wrap an integer that is too large, and may round a half."""
+    """For textureStore. Drivers may wrap an integer that is too large, or round a float up."""
     if format.is_whole_words:
         return texel
     bits = format.bits + format.bits[:1] * (4 - format.channels)
@@ -57,8 +57,10 @@ def fit_to_format(printer: Printer, format: Format, texel: str) -> str:
     if format.reading == "sint":
         limit = 1 << bits[0] - 1
         return f"clamp({texel}, vec4i({-limit}i), vec4i({limit - 1}i))"
-    if format.reading == "float" and printer.function.options.exact:
+    if format.reading == "float":
         return f"{printer.helper('f16tof32', 4)}({printer.helper('f32tof16', 4)}({texel}))"
+    if format.reading == "ufloat":
+        return f"{printer.helper('truncate_ufloat', 1)}({texel})"
     return texel
 
 

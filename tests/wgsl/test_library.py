@@ -172,6 +172,23 @@ def test_wrap_angle_gives_a_small_angle_for_any_finite_one():
     assert np.abs(run("wrap_angle", "f", "f", rows).view(np.float32)).max() <= 8
 
 
+def test_a_store_to_an_11_or_10_bit_float_is_truncated_first():
+    functions = {}
+    call = library.require("truncate_ufloat", 1, functions)
+    source = (
+        "\n".join(functions.values())
+        + f"""
+        @group(0) @binding(0) var<storage> given: array<vec4f>;
+        @group(0) @binding(1) var<storage, read_write> kept: array<vec4f>;
+        @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {{
+          kept[id.x] = {call}(given[id.x]);
+        }}"""
+    )
+    given = np.array([[1e9, -2, 1e9, 0], [127.9, 2**-20 * 1.9, 127.9, 0]], np.float32)
+    kept = compute_with_buffers({0: given}, {1: (8, "f")}, source, n=2)[1]
+    assert kept.tolist() == [65024, 0, 64512, 1, 127, 2**-20, 126, 1]
+
+
 def test_every_helper_in_the_opcode_table_exists():
     rows = [opcode.wgsl for opcode in OPCODES if opcode.family in (ARITHMETIC, DOUBLE)]
     names = set(re.findall(r"\$(\w+)", " ".join(rows)))

@@ -59,3 +59,8 @@ fn d3d_to_ufloat(x: vec3f) -> vec3u {
   let is_negative = (half >= vec3u(0x8000u)) & (half <= vec3u(0xfc00u));
   return select((half & vec3u(0x7fffu)) >> vec3u(4u, 4u, 5u), vec3u(), is_negative);
 }
+
+fn d3d_truncate_ufloat(x: vec4f) -> vec4f {
+  let half = d3d_to_ufloat(x.xyz) << vec3u(4u, 4u, 5u);
+  return vec4f(d3d_f16tof32(half.x), d3d_f16tof32(half.y), d3d_f16tof32(half.z), 1.0);
+}

@@ -106,14 +106,13 @@ def test_integers_too_large_for_a_storage_format_are_clamped(backend):
     assert results["u2"].tolist() == [[[5, 256, 32767, -32768]]]
 
 
-def test_exact_stores_to_a_half_texture_round_towards_zero(backend):
+def test_stores_to_a_half_texture_round_towards_zero(backend):
     results = with_uavs(
         backend,
         "store_uav_typed u1.xyzw, l(0, 0, 0, 0), r0.xyzw",
         [[1e9, -65530.0, 1001.9, -1001.9]],
         declare("texture2d", "u1"),
         {"u1": np.zeros((1, 1, 4), np.float16)},
-        Options(exact=True),
     )
     assert results["u1"].tolist() == [[[65504, -65504, 1001.5, -1001.5]]]
 
