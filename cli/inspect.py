@@ -19,7 +19,7 @@ from .common import FILE, printable, read_one_shader, write_stdout
 @click.option(
     "--after",
     type=click.Choice(
-        ["lift", "prune", "ranges", "speculation", "infer", "uniformity", "schedule"]
+        ["lift", "prune", "ranges", "speculation", "infer", "uniformity", "schedule", "coalesce"]
     ),
     help="The pass after which to show the ir or cfg. Alone, it implies --view ir.",
 )

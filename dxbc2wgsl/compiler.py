@@ -16,6 +16,7 @@ from dxbc2wgsl.layout.slots import Layout
 from dxbc2wgsl.layout.summary import Summary
 from dxbc2wgsl.lift.lifter import lift
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.passes.coalesce import coalesce
 from dxbc2wgsl.passes.infer import infer_types
 from dxbc2wgsl.passes.prune import prune
 from dxbc2wgsl.passes.ranges import remove_idle_guards
@@ -34,6 +35,7 @@ PASSES: Final[dict[str, Callable[[Function], None]]] = {
     "infer": infer_types,
     "uniformity": make_barriers_uniform,
     "schedule": schedule,
+    "coalesce": coalesce,
 }
 _DEFAULTS: Final = Options()
 

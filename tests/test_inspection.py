@@ -58,7 +58,7 @@ def test_the_ir_is_shown_after_the_pass_that_is_named():
     assert texts["lift"].count("merge") > texts["prune"].count("merge")
     assert "? = merge" in texts["prune"]
     assert "? = merge" not in texts["infer"]
-    assert [after for after, text in texts.items() if "inlined" in text] == ["schedule"]
+    assert [after for after, text in texts.items() if "inlined" in text] == ["schedule", "coalesce"]
 
 
 @pytest.mark.parametrize("view", ["summary", "disassembly", "ir", "cfg"])

@@ -70,6 +70,8 @@ class Merge(Value):
         self.family = family  # shared by lanes that one instruction writes together
         # What its variable starts as. The schedule empties the sources that this makes idle.
         self.initial: list[Lane] = NO_LANES
+        self.takes_over = False  # the variable of the merge that is its initial value
+        self.is_read = False  # further on, while `coalesce` walks backwards
 
 
 NO_LANES: Final[list[Lane]] = []
@@ -139,6 +141,13 @@ def is_constant(lanes: list[Lane]) -> bool:
 def is_splat(lanes: list[Lane]) -> bool:
     first = lanes[0]
     return all(lane is first for lane in lanes)
+
+
+def is_whole(lanes: list[Lane], value: Value) -> bool:
+    for at, lane in enumerate(lanes):
+        if lane.value is not value or lane.component != at:
+            return False
+    return len(lanes) == value.width
 
 
 def is_mask(lanes: list[Lane]) -> bool:

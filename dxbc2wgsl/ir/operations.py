@@ -54,6 +54,8 @@ class Operation:
         self.form = form
         self.effect = effect
         self.boolean: Template | None = None  # replaces the template when the result is bool
+        self.mirrored: Template | None = None  # a comparison, with its sources the other way round
+        self.opposite: Operation | None = None  # a comparison that is true just when this is not
 
 
 _SOURCES: Final = {"f": F32, "i": I32, "u": U32, "c": U32, "b": BOOL, "n": SAME, "m": SAME}
@@ -96,8 +98,25 @@ EQUAL: Final = of_opcode("ieq")
 NOT_EQUAL: Final = of_opcode("ine")
 INTEGER_NEGATE: Final = of_opcode("ineg")
 XOR.boolean = Template("{0} != {1}")
-NOT.boolean = Template("!{0}")
 INTEGER_NEGATE.form = SPECIAL  # u32 has no unary minus
+
+
+def _relate_comparisons() -> None:
+    """Float comparisons have no opposites, since all of them are false for NaN."""
+    for names, operator in (
+        ("lt ilt ult", ">"),
+        ("ge ige uge", "<="),
+        ("eq ieq", "=="),
+        ("ine", "!="),
+    ):
+        mirrored = Template(f"{{1}} {operator} {{0}}")
+        for name in names.split():
+            of_opcode(name).mirrored = mirrored
+    for first, second in (("ilt", "ige"), ("ult", "uge"), ("ieq", "ine")):
+        of_opcode(first).opposite, of_opcode(second).opposite = of_opcode(second), of_opcode(first)
+
+
+_relate_comparisons()
 
 CONSTANT: Final = Operation("constant", NOTHING, [], form=LEAF)
 # An input or a word of a constant buffer, until the layout points its lanes at a NAMED value.

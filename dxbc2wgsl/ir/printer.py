@@ -85,7 +85,9 @@ class _Printer:
         for predecessor, lanes in zip(block.predecessors, merge.sources, strict=False):
             if lanes:
                 parts.append(f"b{predecessor}: {self._operand(lanes)}")
-        return self._line(merge, "merge", parts, ["varies"] * merge.varies)
+        return self._line(
+            merge, "merge", parts, ["varies"] * merge.varies + ["in place"] * merge.takes_over
+        )
 
     def _value(self, value: Value) -> str:
         detail = value.detail

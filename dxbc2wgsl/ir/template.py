@@ -15,6 +15,7 @@ LESS_THAN: Final = 5  # `f(a < b, c >= d)` would parse as a template list
 RESULT_TYPE: Final = -1
 HELPER: Final = -2
 
+_COMPARISONS: Final = ("<", "<=", ">", ">=", "==", "!=")
 _PLACEHOLDER: Final = re.compile(r"(\{\d\}|#|\$\w+)")
 _PARENTHESES: Final = re.compile(r"\(.*\)")
 
@@ -39,7 +40,7 @@ def _limit_after(text: str) -> int:
     operator = text.split()[-1]
     if operator in ("+", "-"):
         return PRODUCT
-    return SUM if operator in ("<", ">=", "==", "!=") else UNARY
+    return SUM if operator in _COMPARISONS else UNARY
 
 
 def _limit_before(text: str) -> int:
@@ -52,7 +53,7 @@ def _limit_before(text: str) -> int:
     operator = text.split()[0]
     if operator in ("*", "/", "%"):
         return PRODUCT
-    return SUM if operator in ("+", "-", "<", ">=", "==", "!=") else UNARY
+    return SUM if operator in ("+", "-", *_COMPARISONS) else UNARY
 
 
 def _precedence(pattern: str) -> int:

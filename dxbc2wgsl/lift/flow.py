@@ -74,6 +74,7 @@ class Flow:
 
     def _test(self, instruction: Instruction) -> list[Lane]:
         lanes = read(self._builder, instruction.operands[0], 1, U32)
+        lanes = simplify.unpack_test(self._builder, lanes)
         if instruction.token & dxbc.TEST_NONZERO:
             return lanes
         return simplify.compute(self._builder, ops.IS_ZERO, [lanes])

@@ -8,7 +8,7 @@ from dxbc2wgsl.ir.nodes import Lane, is_constant, is_mask, is_splat
 from dxbc2wgsl.ir.operations import Operation, of_opcode
 from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
 from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.simplify import compute, select
+from dxbc2wgsl.lift.simplify import compute, select, unpack_test
 
 Sources = list[list[Lane]]
 
@@ -28,7 +28,7 @@ def _logic(builder: Builder, op: Operation, sources: Sources) -> list[Lane]:
     if op is ops.AND and left_is_mask != right_is_mask:
         mask, bits = (left, right) if left_is_mask else (right, left)
         return select(builder, mask, bits, [builder.zero] * len(mask))
-    lanes = compute(builder, op, sources)
+    lanes = compute(builder, op, [unpack_test(builder, source) for source in sources])
     lanes[0].value.is_mask = left_is_mask and right_is_mask
     return lanes
 

@@ -44,6 +44,14 @@ def gather_floats(builder: Builder, lanes: list[Lane]) -> list[Lane]:
     return whole
 
 
+def unpack_test(builder: Builder, lanes: list[Lane]) -> list[Lane]:
+    """FXC packs unrelated comparisons into one instruction. Each reads better where it is used."""
+    value = lanes[0].value
+    if len(lanes) > 1 or value.width == 1 or value.op.mirrored is None:
+        return lanes
+    return compute(builder, value.op, [[source[lanes[0].component]] for source in value.sources])
+
+
 def add(builder: Builder, left: Lane, right: Lane) -> Lane:
     if right is builder.zero:
         return left
@@ -57,6 +65,7 @@ def select(
 ) -> list[Lane]:
     """Any set bit of the test chooses `if_true`. Bits pass unchanged."""
     width = len(test)
+    test = unpack_test(builder, test)
     if is_constant(test):
         return [if_true[at] if test[at].bits else if_false[at] for at in range(width)]
     sources = [if_false, if_true, test]

@@ -4,7 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Block, Lane, Merge
+from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Block, Lane, Merge, is_whole
 
 # Operations in one expression: far below any compiler's limit.
 _HEAVIEST: Final = 8
@@ -63,15 +63,8 @@ def _start_loop_variables(header: Block) -> None:
     for merge in header.merges:
         merge.initial = merge.sources[0]
         for edge, lanes in enumerate(merge.sources):
-            if edge == 0 or _is_whole(lanes, merge):
+            if edge == 0 or is_whole(lanes, merge):
                 merge.sources[edge] = NO_LANES
-
-
-def _is_whole(lanes: list[Lane], merge: Merge) -> bool:
-    for at, lane in enumerate(lanes):
-        if lane.value is not merge or lane.component != at:
-            return False
-    return True
 
 
 def _start_result_variables(opener: Block, join: Block) -> None:

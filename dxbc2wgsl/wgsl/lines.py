@@ -65,6 +65,19 @@ class Lines:
         self.origins.pop()
         return True
 
+    def bare_loop(self) -> int:
+        """The line that opens a loop which so far holds only comments, or -1."""
+        at = len(self.texts) - 1
+        while at > 0 and self.texts[at].lstrip().startswith("//"):
+            at -= 1
+        return at if at >= 0 and self.texts[at].lstrip() == "loop {" else -1
+
+    def replace_opening(self, at: int, text: str) -> None:
+        """The comments that followed the old line come before the new one."""
+        self.texts[at:] = [comment[2:] for comment in self.texts[at + 1 :]]
+        del self.origins[at]
+        self.reopen(text)
+
     def new_name(self) -> str:
         self._names += 1
         return "v" + str(self._names - 1)

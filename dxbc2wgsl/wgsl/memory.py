@@ -28,13 +28,17 @@ def memory_expression(printer: Printer, lines: Lines, value: Value) -> str:
     if is_guarded or access.function.startswith("$"):
         arguments = ", ".join([printer.operand(lanes, U32) for lanes in value.sources])
         return f"{_accessor(printer, access)}({arguments})"
-    if access.count > 1 and not _is_in_vector(access):
+    is_repeated = access.count > 1 and not _is_in_vector(access)
+    if is_repeated and not _uses_spare(access):
         lines.pin(value.sources[0])
     element, word = _indices(printer, value, access)
     if value.op is ops.ATOMIC:
         operand = printer.operand(value.sources[1], U32)
         return f"{access.function}(&{_place(access, element, word, 0)}, {operand})"
-    return _read(access, _or_spare(access, element), word)
+    element = _or_spare(access, element)
+    return _read(
+        access, lines.let(element) if is_repeated and _uses_spare(access) else element, word
+    )
 
 
 def write_store(printer: Printer, lines: Lines, value: Value) -> None:

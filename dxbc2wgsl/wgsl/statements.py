@@ -9,7 +9,12 @@ from dxbc2wgsl.ir.template import LESS_THAN
 from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, type_name
 from dxbc2wgsl.layout.interface import Interface
 from dxbc2wgsl.wgsl.copies import declare_variables, edge_assignments
-from dxbc2wgsl.wgsl.expressions import integer_type, pattern_expression, special_expression
+from dxbc2wgsl.wgsl.expressions import (
+    integer_type,
+    opposite_condition,
+    pattern_expression,
+    special_expression,
+)
 from dxbc2wgsl.wgsl.interface import return_statements
 from dxbc2wgsl.wgsl.lines import Lines
 from dxbc2wgsl.wgsl.literals import literal
@@ -144,11 +149,21 @@ class Body:
         if not value.sources:
             self._add_all(statements)
         elif len(statements) == 1:
+            if value.op is ops.BREAK and self._becomes_while(value):
+                return
             self.lines.add(f"if {self._condition(value)} {{ {statements[0]} }}")
         else:
             self.lines.open(f"if {self._condition(value)} {{")
             self._add_all(statements)
             self.lines.close()
+
+    def _becomes_while(self, jump: Value) -> bool:
+        """Makes a test that is the first thing in its loop part of the loop's own line."""
+        start = self.lines.bare_loop()
+        test = opposite_condition(self._printer, jump.sources[0]) if start >= 0 else ""
+        if test:
+            self.lines.replace_opening(start, f"while {test} {{")
+        return bool(test)
 
     def _close(self, block: Block, value: Value) -> None:
         lines = self.lines

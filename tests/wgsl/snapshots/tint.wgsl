@@ -19,10 +19,9 @@ fn main(@location(1) texcoord0: vec4f, @location(2) normal: vec4f) -> @location(
   let v2 = saturate(dot(normal.xyz, material.lightDir)) + 0.5;
   var v3 = v1.xyz;
   var v4 = 0u;
-  loop {
-    if v4 >= material.taps { break; }
+  while v4 < material.taps {
     v3 = v2 * v3;
-    v4 = v4 + 1u;
+    v4 += 1u;
   }
   return vec4f(v3, v1.w);
 }
