@@ -58,8 +58,14 @@ def _shift(builder: Builder, op: Operation, sources: Sources) -> list[Lane]:
 
 
 def _divide(builder: Builder, op: Operation, sources: Sources) -> list[Lane]:
-    is_safe = all(lane.bits for lane in sources[1])
-    return compute(builder, _BY_CONSTANT[op] if is_safe else op, sources)
+    """NVIDIA's driver can misplace the result of dividing a vector by a constant."""
+    dividends, divisors = sources
+    if not any(lane.bits for lane in divisors):
+        return compute(builder, op, sources)
+    return [
+        compute(builder, _BY_CONSTANT[op] if divisor.bits else op, [[dividend], [divisor]])[0]
+        for dividend, divisor in zip(dividends, divisors, strict=True)
+    ]
 
 
 def _bit_field(builder: Builder, op: Operation, sources: Sources) -> list[Lane]:

@@ -8,7 +8,7 @@ import pytest
 
 from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, MOVE, OPCODES
 from tests.support.arithmetic import ONES, RULES, SIGN, bits, evaluate
-from tests.support.kernels import EXACT, literal, run_kernel
+from tests.support.kernels import EXACT, assert_words, literal, run_kernel
 from tests.support.tolerance import acceptable
 
 # The first eight of each list are the ones most likely to break a constant expression.
@@ -207,3 +207,16 @@ def test_every_arithmetic_opcode_has_a_rule():
 )
 def test_the_model_gives_values_worked_out_from_the_specification(name, operands, results):
     assert [int(result[0]) for result in evaluate(name, *([word] for word in operands))] == results
+
+
+def test_a_vector_divided_by_constants_lands_in_the_components_written(backend):
+    """NVIDIA's driver gets this wrong if it is written as one vector operation."""
+    body = """
+        udiv r1.zw, r2.zw, r0.xxxy, l(0, 0, 31, 31)
+        udiv r3.yzw, null, r0.xxxy, l(0, 0, 7, 1)
+        out r1.xyzw
+        out r2.xyzw
+        out r3.xyzw
+    """
+    outputs = run_kernel(backend, body, [(100, 200, 0, 0)])
+    assert_words(outputs, [[(0, 0, 3, 6), (0, 0, 7, 14), (0, ONES, 14, 200)]])

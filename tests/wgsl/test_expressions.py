@@ -23,6 +23,7 @@ def entry_point(body):
         ("lt r0.x, v0.x, v0.y; and o0.x, r0.x, l(1.0)", "select(0.0, 1.0, A.x < A.y)"),
         ("iadd r0.x, v1.x, l(-3); ushr o1.x, r0.x, l(34)", "(B.x - 3u) >> 2u"),
         ("udiv o1.x, null, v1.x, l(8)", "B.x / 8u"),
+        ("udiv null, o1.xy, v1.xyxx, l(31, 7, 0, 0)", "B.x % 31u, B.y % 7u"),
         ("ubfe o1.x, l(8), l(28), v1.x", "extractBits(B.x, 28u, 4u)"),
         ("bfi o1.x, l(30), l(2), v1.x, l(3)", "(B.x << 2u) + 3u"),
         ("ineg o1.x, v1.x", "0u - B.x"),
