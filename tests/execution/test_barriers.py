@@ -162,6 +162,59 @@ def test_a_per_thread_continue_in_a_loop_with_a_barrier(backend, jump):
     assert_words(run_listing(backend, body), expected)
 
 
+# Odd values skip the addition. The second group takes JUMP, all of its threads together.
+PARTING_SWITCH = """
+    switch vThreadGroupID.x
+      case l(1)
+      JUMP
+      default
+      and r2.x, r0.x, l(1)
+      breakc_nz r2.x
+      iadd r0.x, r0.x, l(7)
+      break
+    endswitch
+"""
+PARTING_LOOP = """
+    mov r0.z, l(1)
+    loop
+      ieq r2.x, vThreadGroupID.x, l(1)
+      retc_nz r2.x
+      breakc_z r0.z
+      mov r0.z, l(0)
+      and r2.x, r0.x, l(1)
+      continuec_nz r2.x
+      iadd r0.x, r0.x, l(7)
+    endloop
+"""
+
+
+@pytest.mark.parametrize(
+    "parting",
+    [
+        PARTING_SWITCH.replace("JUMP", "ret"),
+        PARTING_SWITCH.replace("JUMP", "continue"),
+        PARTING_LOOP,
+    ],
+    ids=["switch-ret", "switch-continue", "loop-ret"],
+)
+def test_threads_join_again_after_a_construct_that_a_whole_group_can_jump_out_of(backend, parting):
+    body = f"""
+        mov r0.y, l(2)
+        loop
+          breakc_z r0.y
+          iadd r0.y, r0.y, l(-1)
+          {parting}
+          {PASS_ALONG}
+        endloop
+    """
+    expected = VALUES.copy()
+    for group in (0, 2, 0, 2):
+        row = expected[group]
+        expected[group] = passed_along(np.where(row & 1, row, row + 7), 1)
+    assert_words(run_listing(backend, body), expected)
+    assert dxbc2wgsl.translate(shader(body)).warnings == ()
+
+
 def test_a_barrier_after_a_per_thread_loop_and_switch(backend):
     body = f"""
         and r2.x, r1.x, l(3)

@@ -6,12 +6,11 @@ It does see them join at the end of a block, so the loop's tail becomes a block 
 
 from typing import Final
 
-from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc.program import SYNC_THREADS, Instruction
+from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.lift.rewrite import numbers as op
 from dxbc2wgsl.lift.rewrite.jumps import JumpWriter
 from dxbc2wgsl.lift.rewrite.scratch import Scratch
-from dxbc2wgsl.lift.rewrite.structure import closes, opens
+from dxbc2wgsl.lift.rewrite.structure import closes, opens, waits
 
 _NONE: Final = -1
 
@@ -28,9 +27,11 @@ class _Loop:
         self.statement = _NONE  # where the current one starts
         self.tail = _NONE
         self.has_barrier = False
+        # Threads may part and join in a switch, but to Tint not in one that a `continue` leaves.
+        self.keeps_tail = False
 
     def need_all_threads(self) -> None:
-        if self.tail != self.statement:
+        if self.tail != self.statement and not self.keeps_tail:
             self.tail = _NONE
 
 
@@ -76,11 +77,13 @@ def _tails(code: list[Instruction]) -> set[int]:
                 tails.add(loop.tail)
         elif number in (op.SWITCH, op.ENDSWITCH):
             loop.switches += 1 if number == op.SWITCH else -1
-        elif number in (op.CONTINUE, op.CONTINUEC) and loop.tail == _NONE:
-            loop.tail = loop.statement
+        elif number in (op.CONTINUE, op.CONTINUEC):
+            if loop.tail == _NONE:
+                loop.tail = loop.statement
+            loop.keeps_tail = loop.keeps_tail or loop.switches > 0
         elif number in (op.BREAK, op.BREAKC) and not loop.switches:
             loop.need_all_threads()
-        elif instruction.opcode.family == opcodes.SYNC and instruction.token & SYNC_THREADS:
+        elif waits(instruction):
             loop.has_barrier = True
             loop.need_all_threads()
     return tails

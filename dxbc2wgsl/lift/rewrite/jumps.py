@@ -4,6 +4,8 @@ Such a jump raises a flag and breaks, and each construct on the way is followed 
 flag. Flags are zero at all other times, so one for each depth is enough.
 """
 
+from typing import Final
+
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.lift.rewrite import numbers as op
 from dxbc2wgsl.lift.rewrite.scratch import Scratch
@@ -16,6 +18,8 @@ from dxbc2wgsl.lift.rewrite.synthesis import (
     make_test,
     scalar,
 )
+
+OUTSIDE: Final = -1  # the scope around all others. A jump to its end leaves the shader
 
 
 class JumpWriter:
@@ -38,7 +42,10 @@ class JumpWriter:
             self._crossing.append([])
         elif number in (op.ENDLOOP, op.ENDSWITCH):
             for target in self._crossing.pop():
-                if target <= self.innermost():
+                if not self._crossing and target == OUTSIDE:
+                    self.append(make("retc", [scalar(self._flag(target))], instruction))
+                    self._set_flag(target, 0, instruction)
+                elif target <= self.innermost():
                     self._break_on_flag(target, instruction)
                 else:
                     self._set_flag(target, 0, instruction)

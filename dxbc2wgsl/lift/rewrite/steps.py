@@ -3,6 +3,7 @@
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.rewrite.barrier_loops import remove_late_continues
+from dxbc2wgsl.lift.rewrite.barrier_returns import defer_returns
 from dxbc2wgsl.lift.rewrite.fallthrough import remove_fallthrough
 from dxbc2wgsl.lift.rewrite.indexing import remove_indirection
 from dxbc2wgsl.lift.rewrite.interfaces import Interfaces
@@ -16,7 +17,7 @@ def run_rewrites(
     code: list[Instruction],
     has_calls: bool,
     has_fallthrough: bool,
-    has_late_continue: bool,
+    has_barrier_and_jump: bool,
     has_indirection: bool,
 ) -> list[Instruction]:
     diagnostics = builder.function.diagnostics
@@ -27,8 +28,8 @@ def run_rewrites(
         code = inline_subroutines(diagnostics, scratch, interfaces, code)
     if has_fallthrough:
         code = remove_fallthrough(scratch, code)
-    if has_late_continue:
-        code = remove_late_continues(scratch, code)
+    if has_barrier_and_jump:
+        code = remove_late_continues(scratch, defer_returns(scratch, code))
     if has_indirection:
         code = remove_indirection(builder, scratch, interfaces, code)
     return code

@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.dxbc import limits, opcodes
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.program import SYNC_THREADS, Instruction
 from dxbc2wgsl.errors import MalformedError
 from dxbc2wgsl.ir.diagnostics import Diagnostics
 from dxbc2wgsl.lift.rewrite import numbers as op
@@ -25,6 +25,11 @@ def opens(number: int) -> bool:
 
 def closes(number: int) -> bool:
     return number in (op.ENDIF, op.ENDLOOP, op.ENDSWITCH)
+
+
+def waits(instruction: Instruction) -> bool:
+    """Whether it is a barrier, and not only a fence."""
+    return instruction.opcode.family == opcodes.SYNC and instruction.token & SYNC_THREADS != 0
 
 
 def check_structure(diagnostics: Diagnostics, code: list[Instruction]) -> None:
