@@ -53,7 +53,7 @@ def _limit_before(text: str) -> int:
     operator = text.split()[0]
     if operator in ("*", "/", "%"):
         return PRODUCT
-    return SUM if operator in ("+", "-", *_COMPARISONS) else UNARY
+    return SUM if operator in ("+", "-") or operator in _COMPARISONS else UNARY
 
 
 def _precedence(pattern: str) -> int:

@@ -11,8 +11,13 @@ from dxbc2wgsl.wgsl.operands import Printer
 
 # Patterns that are their first source, an operator and one right side.
 _COMPOUND: Final = {
-    *(f"{{0}} {operator} {{1}}" for operator in ("+", "-", "*", "<<", ">>")),
-    *("{2} + {0} * {1}", "{2} - {0} * {1}"),
+    "{0} + {1}",
+    "{0} - {1}",
+    "{0} * {1}",
+    "{0} << {1}",
+    "{0} >> {1}",
+    "{2} + {0} * {1}",
+    "{2} - {0} * {1}",
 }
 
 
