@@ -41,6 +41,7 @@ class Value:
         # Set by the passes.
         self.is_live = False
         self.uses = 0
+        self.number = -1  # among the values whose type depends on what flows in
         self.offered = 0  # types of what flows in
         self.wanted = 0  # types that its uses ask for
         self.varies = False  # between the threads of a group, for all that WGSL can tell

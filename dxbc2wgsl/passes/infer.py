@@ -119,26 +119,32 @@ class _Demands:
 
 
 def _spread_offers(untyped: list[Value]) -> None:
-    users: dict[Value, list[Value]] = {}
+    """In program order, so that only what comes round a loop has to be visited again."""
+    for number, value in enumerate(untyped):
+        value.number = number
+    users: list[list[Value]] = [[] for _ in untyped]
+    changed: list[Value] = []
     for value in untyped:
         offered = 0
         for at, lanes in enumerate(value.sources):
             if _passes_through(value, at):
                 for lane in lanes:
-                    if lane.value.op.result & INFERRED and not lane.value.type:
-                        users.setdefault(lane.value, []).append(value)
-                    else:
+                    source = lane.value
+                    if source.number < 0:
                         offered |= _offer_of(lane)
+                        continue
+                    if source.number >= value.number and not users[source.number]:
+                        changed.append(source)
+                    users[source.number].append(value)
+                    offered |= source.offered
         value.offered = _through(value, offered)
-    changed = list(users)
     while changed:
         source = changed.pop()
-        for value in users[source]:
+        for value in users[source.number]:
             offered = _through(value, value.offered | source.offered)
             if offered & ~value.offered:
                 value.offered |= offered
-                if value in users:
-                    changed.append(value)
+                changed.append(value)
 
 
 def _offer_of(lane: Lane) -> int:
