@@ -5,13 +5,19 @@ operands, so pointing a lane at another value changes all of its uses at once. B
 other by index, and values do not know their users, so that only loops make reference cycles.
 """
 
-from typing import Final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
 
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import operations
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.types import CONCRETE
+
+if TYPE_CHECKING:
+    # Half the size of an int when compiled. What a large shader costs extra is mostly its memory.
+    from mypy_extensions import i32
 
 NO_BLOCK: Final = -1
 
@@ -28,39 +34,39 @@ class Detail:
 
 class Value:
     def __init__(
-        self, op: Operation, sources: "list[list[Lane]]", width: int, origin: Instruction | None
+        self, op: Operation, sources: list[list[Lane]], width: int, origin: Instruction | None
     ) -> None:
         self.op = op
         self.sources = sources
-        self.width = width  # 0 if it gives no result
         self.origin = origin
-        self.type = op.result & CONCRETE  # 0 until it is inferred or laid out
         self.detail: Detail | None = None
-        self.block = NO_BLOCK
+        self.width: i32 = width  # 0 if it gives no result
+        self.type: i32 = op.result & CONCRETE  # 0 until it is inferred or laid out
+        self.block: i32 = NO_BLOCK
         self.is_mask = False  # every component is known to be all ones or zero
         # Set by the passes.
         self.is_live = False
-        self.uses = 0
-        self.number = -1  # among the values whose type depends on what flows in
-        self.offered = 0  # types of what flows in
-        self.wanted = 0  # types that its uses ask for
         self.varies = False  # between the threads of a group, for all that WGSL can tell
         self.is_inlined = False
         self.is_assigned = False  # inlined, and all that its statement assigns
-        self.weight = 1  # operations in its expression, with those inlined
-        self.epoch = -1  # writes before the memory read in its expression, if there is one
-        # Its name or, if inlined, its expression.
-        self.text = ""
-        self.precedence = 0
+        self.uses: i32 = 0
+        self.number: i32 = -1  # among the values whose type depends on what flows in
+        self.offered: i32 = 0  # types of what flows in
+        self.wanted: i32 = 0  # types that its uses ask for
+        self.weight: i32 = 1  # operations in its expression, with those inlined
+        self.epoch: i32 = -1  # writes before the memory read in its expression, if there is one
+        # Set by the emitter.
+        self.precedence: i32 = 0
+        self.text = ""  # its name or, if inlined, its expression
         self.float_text = ""  # the name of its bits as f32, if many uses want them so
 
 
 class Lane:
     def __init__(self, value: Value, component: int) -> None:
         self.value = value
-        self.component = component
         self.bits = 0  # of a constant
-        self.wanted = 0  # of an external value: types that its uses ask for, 0 if it has none
+        self.component: i32 = component
+        self.wanted: i32 = 0  # of an external value: types that its uses ask for, 0 if it has none
 
 
 class Merge(Value):
@@ -68,7 +74,7 @@ class Merge(Value):
 
     def __init__(self, sources: list[list[Lane]], family: int, origin: Instruction | None) -> None:
         super().__init__(operations.MERGE, sources, 1, origin)
-        self.family = family  # shared by lanes that one instruction writes together
+        self.family: i32 = family  # shared by lanes that one instruction writes together
         # What its variable starts as. The schedule empties the sources that this makes idle.
         self.initial: list[Lane] = NO_LANES
         self.takes_over = False  # the variable of the merge that is its initial value
@@ -84,19 +90,16 @@ class Block:
     """Its last value is its terminator. One with no predecessor holds nothing else."""
 
     def __init__(self, index: int, depth: int) -> None:
-        self.index = index
-        self.depth = depth  # constructs around it
+        self.index: i32 = index
+        self.depth: i32 = depth  # constructs around it
         # Most blocks have no merge, so these two start out shared: replace them, never append.
         self.merges: list[Merge] = _NO_MERGES
-        self.merge_lanes: list[Lane] = (
-            NO_LANES  # each merge's only lane, until siblings are grouped
-        )
+        self.merge_lanes: list[Lane] = NO_LANES  # one a merge, until siblings are grouped
         self.values: list[Value] = []
         self.predecessors: list[int] = []
-        self.successors: list[int] = []
-        self.target = NO_BLOCK  # the successor whose merges it feeds
-        self.edge = 0  # its place among that block's predecessors
-        self.join = NO_BLOCK  # if it opens a construct, the block after that construct
+        self.target: i32 = NO_BLOCK  # the successor whose merges it feeds
+        self.edge: i32 = 0  # its place among that block's predecessors
+        self.join: i32 = NO_BLOCK  # if it opens a construct, the block after that construct
 
 
 class Labels(Detail):
@@ -120,6 +123,15 @@ class Barrier(Detail):
 
     def describe(self) -> str:
         return "g" * self.orders_groupshared + "u" * self.orders_uavs + "t" * self.waits
+
+
+def find_successors(blocks: list[Block]) -> list[list[int]]:
+    """Of each block, in order. Translating never needs them, so blocks do not hold them."""
+    successors: list[list[int]] = [[] for _ in blocks]
+    for block in blocks:
+        for source in block.predecessors:
+            successors[source].append(block.index)
+    return successors
 
 
 def named(text: str, type: int, width: int) -> Value:

@@ -15,7 +15,7 @@ from dxbc2wgsl.dxbc.registers import REGISTERS
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Access, ConstantBuffer
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge, Value
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge, Value, find_successors
 from dxbc2wgsl.ir.types import survives_as_float, type_name
 
 _INDENT: Final = "  "
@@ -41,7 +41,7 @@ def format_graph(function: Function) -> str:
         escaped = [line.replace("\\", "\\\\").replace('"', '\\"') for line in printer.block(block)]
         label = "".join([line + "\\l" for line in escaped])
         lines.append(f'  b{block.index} [label="{label}"];')
-        for successor in sorted(block.successors):
+        for successor in printer.successors[block.index]:
             style = " [style=dashed]" if successor <= block.index else ""
             lines.append(f"  b{block.index} -> b{successor}{style};")
     return "\n".join([*lines, "}\n"])
@@ -49,6 +49,7 @@ def format_graph(function: Function) -> str:
 
 class _Printer:
     def __init__(self, function: Function) -> None:
+        self.successors = find_successors(function.blocks)
         self._names: dict[Value, str] = {}
         for block in function.blocks:
             values: list[Value] = [*block.merges, *block.values]
@@ -76,8 +77,8 @@ class _Printer:
             head = f"b{block.index}:" + " unreachable" * bool(block.index)
         lines = [head, *[self._merge(merge, block) for merge in block.merges]]
         lines += [self._value(value) for value in block.values]
-        if block.successors:
-            lines[-1] += f" -> {_blocks(sorted(block.successors))}"
+        if self.successors[block.index]:
+            lines[-1] += f" -> {_blocks(self.successors[block.index])}"
         return lines
 
     def _merge(self, merge: Merge, block: Block) -> str:

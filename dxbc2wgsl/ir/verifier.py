@@ -117,7 +117,6 @@ def _check_edges(blocks: list[Block]) -> None:
     predecessors: list[list[int]] = [[] for _ in blocks]
     for block, others, target in zip(blocks, expected, targets, strict=True):
         successors = sorted(others + [target] * (target != NO_BLOCK))
-        _require(sorted(block.successors) == successors, block, f"its successors are {successors}")
         _require(block.target == target, block, "it feeds the wrong block's merges")
         for successor in successors:
             predecessors[successor].append(block.index)

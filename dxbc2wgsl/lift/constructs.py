@@ -8,7 +8,6 @@ from dxbc2wgsl.lift.regions import Region
 
 
 def link(source: Block, target: Block) -> None:
-    source.successors.append(target.index)
     target.predecessors.append(source.index)
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from dxbc2wgsl import MalformedError, UnsupportedError
+from dxbc2wgsl.ir.nodes import find_successors
 from tests.support.ir import assert_ir, build, values
 
 
@@ -108,7 +109,10 @@ def test_a_switch_with_no_default_has_an_edge_past_its_cases():
 def test_break_leaves_the_switch_and_continue_its_loop():
     body = "loop; switch v1.x; case l(0); continue; default; break; endswitch; break; endloop"
     blocks = build(body, "lift").blocks
-    jumps = [(block.values[-1].op.name, block.successors) for block in blocks if block.predecessors]
+    successors = find_successors(blocks)
+    jumps = [
+        (each.values[-1].op.name, successors[each.index]) for each in blocks if each.predecessors
+    ]
     loop, switch = blocks[0], blocks[1]
     assert jumps[1:4] == [("continue", [1]), ("break", [switch.join]), ("break", [loop.join])]
 
