@@ -6,19 +6,24 @@ from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Value
 
 
 def prune(function: Function) -> None:
+    """Goes backwards and in order, which suits the cache. Only a loop leads to what was passed."""
+    blocks = function.blocks
     pending: list[Value] = []
-    for block in function.blocks:
-        for value in block.values:
-            if value.op.effect == ops.WRITES and not value.is_live:
+    for block in reversed(blocks):
+        for value in reversed(block.values):
+            if value.is_live or value.op.effect == ops.WRITES:
                 value.is_live = True
-                _mark_sources(value, pending)
-                while pending:  # at once, while its sources are likely to be in the cache
-                    _mark_sources(pending.pop(), pending)
-    for block in function.blocks:
+                _mark_sources(value, len(blocks), pending)
+        for merge in block.merges:
+            if merge.is_live:
+                pending.append(merge)
+        while pending:
+            _mark_sources(pending.pop(), block.index, pending)
+    for block in blocks:
         _sweep(function, block)
 
 
-def _mark_sources(user: Value, pending: list[Value]) -> None:
+def _mark_sources(user: Value, first_passed: int, pending: list[Value]) -> None:
     # What a merge uses is counted once merges have been grouped.
     weight = 0 if user.op is ops.MERGE else 1
     for lanes in user.sources:
@@ -29,7 +34,8 @@ def _mark_sources(user: Value, pending: list[Value]) -> None:
                 value.uses += weight
                 if not value.is_live:
                     value.is_live = True
-                    pending.append(value)
+                    if value.block >= first_passed:
+                        pending.append(value)
             previous = value
 
 
