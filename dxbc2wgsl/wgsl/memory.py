@@ -24,21 +24,22 @@ def memory_expression(printer: Printer, lines: Lines, value: Value) -> str:
         old = f"{access.function}(&{memory.counter_name}, 1u)"
         return old + " - 1u" if access.function == "atomicSub" and value.uses else old
 
-    is_guarded = (access.checks_element or access.checks_word) and not _uses_spare(access)
+    is_clamped = _uses_spare(access)
+    is_guarded = (access.checks_element or access.checks_word) and not is_clamped
     if is_guarded or access.function.startswith("$"):
         arguments = ", ".join([printer.operand(lanes, U32) for lanes in value.sources])
         return f"{_accessor(printer, access)}({arguments})"
     is_repeated = access.count > 1 and not _is_in_vector(access)
-    if is_repeated and not _uses_spare(access):
+    if is_repeated and not is_clamped:
         lines.pin(value.sources[0])
     element, word = _indices(printer, value, access)
     if value.op is ops.ATOMIC:
         operand = printer.operand(value.sources[1], U32)
         return f"{access.function}(&{_place(access, element, word, 0)}, {operand})"
     element = _or_spare(access, element)
-    return _read(
-        access, lines.let(element) if is_repeated and _uses_spare(access) else element, word
-    )
+    if is_repeated and is_clamped:
+        element = lines.let(element)
+    return _read(access, element, word)
 
 
 def write_store(printer: Printer, lines: Lines, value: Value) -> None:
