@@ -13,12 +13,12 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("dxbc2wgsl")
-HOT_FOLDERS = ("dxbc", "ir", "lift", "passes", "layout", "wgsl")
+HOT_FOLDERS = ("containers", "dxbc", "ir", "lift", "passes", "layout", "wgsl")
 # Each adds to the time of the install, and most shaders spend next to no time in it.
 COLD_MODULES = """
     */__init__
-    dxbc/formats dxbc/headers dxbc/layouts dxbc/limits dxbc/opcodes dxbc/registers dxbc/scanning
-    dxbc/spelling dxbc/wrappers
+    containers/identification containers/headers containers/layouts containers/limits
+    containers/scanning containers/extraction dxbc/opcodes dxbc/registers dxbc/spelling
     ir/formats ir/printer ir/routing ir/verifier
     lift/doubles lift/evaluate lift/exact lift/rewrite/*
     lift/texturing/borders lift/texturing/filtering lift/texturing/gather_offsets
@@ -28,7 +28,8 @@ COLD_MODULES = """
 """.split()  # noqa: SIM905
 ALWAYS_HOT = (
     "collector",
-    "keys",
+    "options/keys",
+    "datatypes",
     "compiler",
     # These read every instruction, ahead of the refusal of a call graph that is too large.
     "lift/rewrite/call_graph",

@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import dxbc2wgsl
-from dxbc2wgsl.dxbc.checksum import checksum
+from dxbc2wgsl.containers.checksum import checksum
 
 
 def numbered(blob: bytes, number: int) -> bytes:

@@ -4,10 +4,14 @@ import itertools
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
 
 import dxbc2wgsl
+
+if TYPE_CHECKING:
+    from click._termui_impl import ProgressBar
 
 FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, readable=False)
 FILE_OR_FOLDER = click.Path(exists=True, allow_dash=True, readable=False)
@@ -27,7 +31,13 @@ def block(text: str) -> str:
 
 def say(text: str) -> None:
     with suppress(OSError):  # with nowhere left to complain, the exit code still tells
-        print(block(text), file=sys.stderr)
+        erase_progress = "\r\x1b[K" if sys.stderr.isatty() else ""
+        click.echo(erase_progress + block(text), err=True)
+
+
+def progress_bar(files: int, wanted: bool) -> "ProgressBar[int]":
+    hidden = not (wanted and files > 1 and sys.stderr.isatty())
+    return click.progressbar(length=files, hidden=hidden, show_pos=True, file=sys.stderr)
 
 
 def say_warnings(name: str, warnings: Iterable[dxbc2wgsl.ShaderWarning]) -> None:

@@ -2,18 +2,16 @@
 
 import hashlib
 import os
-from contextlib import closing
 
 import click
 
 from dxbc2wgsl import Error
 
-from .common import FILE_OR_FOLDER, counted, print_lines, printable, say
+from .common import FILE_OR_FOLDER, counted, print_lines, printable, progress_bar, say
 from .files import holds, write_files
 from .flags import quiet_flag
 from .inputs import Found, find_shaders, list_files
 from .naming import OutputNames
-from .progress import Progress
 from .results import nothing_found, skipped_note
 
 
@@ -37,9 +35,8 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
     inputs = {os.path.realpath(file.path).casefold() for file in files}
     seen: set[bytes] = set()
     repeats = failed = skipped = 0
-    with closing(Progress(len(files), bool(output) and not quiet)) as progress:
-        for number, file in enumerate(files):
-            progress.update(number)
+    with progress_bar(len(files), bool(output) and not quiet) as progress:
+        for file in files:
             found = None
             for found in find_shaders(file):
                 if isinstance(found.content, Error):
@@ -55,6 +52,7 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
                     if not (names and quiet):
                         print_lines([printable(line)])
             skipped += found is None
+            progress.update(1)
     if not (seen or failed):
         raise nothing_found(paths)
     if not quiet:

@@ -1,5 +1,6 @@
 """The files that a translated shader becomes."""
 
+import json
 import os
 
 from dxbc2wgsl import Shader
@@ -8,8 +9,6 @@ SOURCE_MAP_VERSION = 1
 
 
 def json_bytes(document: object) -> bytes:
-    import json  # only here, to start sooner
-
     return f"{json.dumps(document, indent=2)}\n".encode()
 
 

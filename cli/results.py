@@ -10,10 +10,9 @@ import click
 import dxbc2wgsl
 from dxbc2wgsl import Error, Options, Shader
 
-from .common import counted, printable
+from .common import counted, printable, progress_bar
 from .flags import OptionFlags
 from .inputs import Found, InputFile, find_shaders
-from .progress import Progress
 
 
 class Translation:
@@ -31,7 +30,7 @@ class Translation:
         self._flags = flags
         self._validator = validator
         self._jobs = jobs
-        self._progress = Progress(len(files), not quiet)
+        self._progress = progress_bar(len(files), not quiet)
         self._plan: Options | None = None
         self.skipped = 0
         for file in files:
@@ -59,10 +58,11 @@ class Translation:
             for _, found in ahead
             if isinstance(found.content, bytes)
         )
-        with closing(self._progress), closing(self._run(jobs)) as results:
+        with self._progress as progress, closing(self._run(jobs)) as results:
             for number, found in numbered:
-                self._progress.update(number)
+                progress.update(number - progress.pos)
                 yield found, next(results) if isinstance(found.content, bytes) else found.content
+            progress.update(len(self._files) - progress.pos)
 
     def _find(self) -> Iterator[tuple[int, Found]]:
         for number, file in enumerate(self._files):

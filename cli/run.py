@@ -9,7 +9,9 @@ from typing import Any
 import click
 
 import dxbc2wgsl
+from dxbc2wgsl import gpu
 
+from . import arrays
 from .common import FILE, printable, read_one_shader, say
 from .files import write_files
 from .flags import Decorator, OptionFlags, option_flags
@@ -117,10 +119,6 @@ def run(
     flags: OptionFlags,
 ) -> None:
     """Run a compute shader, a vertex and a pixel shader, or a pixel shader over a whole picture."""
-    from dxbc2wgsl import gpu
-
-    from . import arrays
-
     if len({Path(file).resolve() for _, file in outputs}) < len(outputs):
         raise click.UsageError("Two outputs name the same file.")
     blobs = [read_one_shader(path) for path in (shader, pixel) if path]
@@ -171,8 +169,6 @@ def _reflections(blobs: list[bytes], options: dxbc2wgsl.Options) -> list[dxbc2wg
 
 
 def _load(files: list[tuple[str, str]], shapes: dict[str, Shape]) -> dict[str, Any]:
-    from . import arrays
-
     mips: dict[str, list[Any]] = {}
     for key, file in files:
         mips.setdefault(key, []).append(arrays.load(Path(file)))
@@ -196,8 +192,6 @@ def _add_blank_targets(
     size: tuple[int, ...] | None,
     fragment: dxbc2wgsl.Reflection,
 ) -> None:
-    from . import arrays
-
     given = [getattr(target, "shape", ())[:-1] for target in targets.values()]
     extent = size[::-1] if size else next(iter(given), (256, 256))
     if any(other != extent for other in given) and size:

@@ -2,21 +2,21 @@
 
 from typing import Final, Literal
 
-from dxbc2wgsl import option_checks as check
 from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.datatypes import SCALAR_NAMES, Array, Member, SignatureElement
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.disassembler import disassemble, format_instruction
 from dxbc2wgsl.dxbc.operand_text import components
-from dxbc2wgsl.dxbc.program import Program, SignatureElement, Variable
+from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.reader import read_program
-from dxbc2wgsl.dxbc.spelling import STAGES, spell
+from dxbc2wgsl.dxbc.signatures import NO_REGISTER
+from dxbc2wgsl.dxbc.spelling import STAGES
 from dxbc2wgsl.ir.printer import format_function, format_graph
 from dxbc2wgsl.lift.lifter import lift
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.options import checks as check
 
 _STAGE_NAMES: Final = ["pixel", "vertex", "geometry", "hull", "domain", "compute"]
-_COMPONENT_TYPES: Final = ["unknown", "uint", "int", "float"]
-_NO_REGISTER: Final = 0xFFFFFFFF
 # By D3D_SHADER_INPUT_TYPE: what it is.
 _RESOURCE_KINDS: Final = [
     "constant buffer",
@@ -90,11 +90,11 @@ def _summary(program: Program) -> str:
 
 
 def _element(element: SignatureElement) -> list[str]:
-    has_register = element.register != _NO_REGISTER
+    has_register = element.register != NO_REGISTER
     return [
         f"{element.register}.{components(element.mask)}" if has_register else "-",
         f"{_text(element.name)}{element.index}",
-        spell(_COMPONENT_TYPES, element.component_type),
+        SCALAR_NAMES[element.type],
     ]
 
 
@@ -109,9 +109,9 @@ def _resources(program: Program) -> list[list[str]]:
     return rows
 
 
-def _variable(variable: Variable) -> list[str]:
-    extent = f"[{variable.type.elements}]" if variable.type.elements else ""
-    offset = "-" if variable.offset == _NO_REGISTER else str(variable.offset)
+def _variable(variable: Member) -> list[str]:
+    extent = f"[{variable.type.count}]" if isinstance(variable.type, Array) else ""
+    offset = "-" if variable.offset == NO_REGISTER else str(variable.offset)
     return [offset, _text(variable.name) + extent, _text(variable.type.name)]
 
 

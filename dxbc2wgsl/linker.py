@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dxbc2wgsl.bind_groups import Style, describe_groups
 from dxbc2wgsl.collector import CollectorPause
 from dxbc2wgsl.compiler import Blob, analyze, as_bytes, finish
 from dxbc2wgsl.dxbc.reader import read_program
@@ -16,6 +15,7 @@ from dxbc2wgsl.layout.plans import Planner
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.reflection import Reflection
+from dxbc2wgsl.reflection.bind_groups import Style, describe_groups
 from dxbc2wgsl.shader import Shader
 
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from dxbc2wgsl import deferred
 from dxbc2wgsl.errors import ShaderWarning
-from dxbc2wgsl.kinds import Stage
 from dxbc2wgsl.layout.summary import Summary
+from dxbc2wgsl.webgpu.pipelines import Stage
 
 if TYPE_CHECKING:
     from dxbc2wgsl.reflection import Reflection
-    from dxbc2wgsl.source_map import SourceLocation
+    from dxbc2wgsl.reflection.source_map import SourceLocation
 
 
 class Shader:
@@ -56,12 +58,8 @@ class Shader:
     def reflection(self) -> Reflection:
         reflection = self._reflection
         if isinstance(reflection, Summary):
-            from dxbc2wgsl.layout.reflect import reflect
-
-            reflection = self._reflection = reflect(reflection)
+            reflection = self._reflection = deferred.reflect(reflection)
         elif isinstance(reflection, bytes):
-            import pickle
-
             unpickled: Reflection = pickle.loads(reflection)
             reflection = self._reflection = unpickled
         return reflection
@@ -70,14 +68,10 @@ class Shader:
     def source_map(self) -> Mapping[int, SourceLocation]:
         """The instruction behind each line of `wgsl` that has one. Lines count from 1."""
         if self._source_map is None:
-            from dxbc2wgsl.source_map import locate_lines
-
-            self._source_map = locate_lines(self._blob, self._first_line, self._offsets)
+            self._source_map = deferred.locate_lines(self._blob, self._first_line, self._offsets)
         return self._source_map
 
     def __reduce__(self) -> tuple[Any, ...]:
-        import pickle
-
         reflection = self._reflection
         pickled = reflection if isinstance(reflection, bytes) else pickle.dumps(self.reflection)
         source = (self._blob, self._first_line, self._offsets)

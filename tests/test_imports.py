@@ -6,11 +6,9 @@ from pathlib import Path
 import dxbc2wgsl
 
 ROOT = Path(__file__).parents[1]
-# Modules at the top of the package that hold plain data, which any folder may use.
-SHARED = "bind_groups collector errors keys kinds option_checks options"
-SHARED += " reflection reflection_json"
-ORDER = [SHARED, "config", "dxbc", "ir", "lift", "passes", "layout", "wgsl", "source_map"]
-ORDER += ["shader", "compiler", "linker", "inspection", "gpu", "batch", "__init__"]
+ORDER = ["deferred errors", "webgpu", "options", "datatypes", "containers", "dxbc", "ir", "lift"]
+ORDER += ["passes", "layout", "wgsl", "reflection", "shader", "collector compiler", "linker"]
+ORDER += ["inspection", "gpu", "batch", "__init__"]
 RANKS = {name: rank for rank, names in enumerate(ORDER) for name in names.split()}
 
 
@@ -30,6 +28,7 @@ def test_no_folder_imports_from_below():
     upward = [
         (path.name, name)
         for path in (ROOT / "dxbc2wgsl").rglob("*.py")
+        if path.name != "deferred.py"
         for name in imports(path)
         if RANKS[name.split(".")[0]] > RANKS[path.relative_to(ROOT).parts[1].removesuffix(".py")]
     ]

@@ -9,11 +9,11 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Final, get_args
 
-from dxbc2wgsl import option_checks as check
 from dxbc2wgsl.batch.cache import ResultCache
 from dxbc2wgsl.batch.workers import Job, Validator, Workers, count_cores
 from dxbc2wgsl.errors import Error
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.shader import Shader
 
 # A typical shader translates in less time than a trip to a worker takes, so they go in chunks.

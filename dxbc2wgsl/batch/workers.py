@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Literal
 
+from dxbc2wgsl import deferred
 from dxbc2wgsl.batch.pool import ProcessPool
 from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.errors import Error
@@ -26,9 +27,7 @@ def _run_job(blob: bytes, options: Options | None, validator: Validator | None) 
     try:
         shader = translate(blob, options)
         if validator:
-            from dxbc2wgsl.gpu.validation import validate
-
-            validate(shader, validator)
+            deferred.validate(shader, validator)
         return pickle.dumps(shader)
     except Error as error:
         return pickle.dumps(error)

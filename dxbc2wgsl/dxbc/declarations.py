@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
 from dxbc2wgsl.dxbc.program import ALL, CS, DS, GS, HS, PS, Instruction

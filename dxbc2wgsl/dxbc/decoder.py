@@ -9,10 +9,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.dxbc.binary import Chunk, word
+from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.containers.container import Chunk
+from dxbc2wgsl.containers.identification import library
+from dxbc2wgsl.containers.rows import Row, RowFormat, word
 from dxbc2wgsl.dxbc.declarations import check_declaration
-from dxbc2wgsl.dxbc.formats import library
 from dxbc2wgsl.dxbc.grammar import FORMS, Form, index_shapes
 from dxbc2wgsl.dxbc.operands import NO_WORDS, OperandReader
 from dxbc2wgsl.dxbc.program import COMPUTE, Instruction, Operand, Program
@@ -21,6 +22,7 @@ from dxbc2wgsl.errors import MalformedError, UnsupportedError
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
+_HEADER: Final = RowFormat(layouts.PROGRAM_HEADER)
 _CUSTOM_DATA: Final = 53
 _INTERFACE_CALL: Final = 120
 _FUNCTION_BODY: Final = 144
@@ -31,20 +33,21 @@ _NO_OPERANDS: Final[list[Operand]] = []
 
 def decode(chunk: Chunk) -> Program:
     blob = chunk.blob
-    start = chunk.span(0, 8, "the program's header", chunk.start)
-    program = _new_program(word(blob, start), start)
-    size = 4 * word(blob, start + 4)
-    if size < 8:
-        raise MalformedError("bad-chunk", "the program is shorter than its own header", start + 4)
-    end = chunk.span(0, size, "the program", start + 4) + size
+    header = chunk.header(_HEADER, "the program's header")
+    program = _new_program(header)
+    size, start = 4 * header.number("words"), chunk.start + _HEADER.size
+    if size < _HEADER.size:
+        message = "the program is shorter than its own header"
+        raise MalformedError("bad-chunk", message, header.place("words"))
+    end = chunk.span(0, size, "the program", header.place("words")) + size
     if size > 4 * limits.INSTRUCTIONS:
-        _check_count(blob, start + 8, end)
+        _check_count(blob, start, end)
 
     ranged = program.has_ranges()
     declaring = OperandReader(blob, index_shapes(program.stage, ranged, True))
     executing = OperandReader(blob, index_shapes(program.stage, ranged, False))
     instructions = program.instructions
-    at = start + 8
+    at = start
     while at < end:
         token = word(blob, at)
         form = FORMS[token & 2047]
@@ -66,8 +69,9 @@ def decode(chunk: Chunk) -> Program:
     return program
 
 
-def _new_program(version: i64, offset: i64) -> Program:
-    stage, major, minor = version >> 16, version >> 4 & 15, version & 15
+def _new_program(header: Row) -> Program:
+    stage, model, offset = header.number("stage"), header.number("model"), header.start
+    major, minor = model >> 4 & 15, model & 15
     if stage == _LIBRARY:
         raise library(offset)
     if stage > COMPUTE:

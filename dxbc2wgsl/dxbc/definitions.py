@@ -1,169 +1,158 @@
-"""The reflection chunk (RDEF) and the interface chunk (IFCE). `layouts.py` declares their rows."""
+"""The reflection chunk (RDEF) and the interface chunk (IFCE)."""
 
-from __future__ import annotations
+from typing import Final
 
-from typing import TYPE_CHECKING, Final
-
-from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.dxbc.binary import Chunk, word
-from dxbc2wgsl.dxbc.program import (
-    BufferDefinition,
-    Program,
-    ResourceDefinition,
-    Variable,
-    VariableType,
-)
+from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.containers.container import Chunk
+from dxbc2wgsl.containers.rows import Row, RowFormat, word
+from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Scalar, Struct, Vector
+from dxbc2wgsl.dxbc.program import BufferDefinition, Program, ResourceDefinition
 from dxbc2wgsl.errors import MalformedError
 
-if TYPE_CHECKING:
-    from mypy_extensions import i64
+# D3D_SHADER_VARIABLE_CLASS
+_VECTOR: Final = 1
+_ROW_MAJOR: Final = 2
+_COLUMN_MAJOR: Final = 3
+_STRUCT: Final = 5
+# By D3D_SHADER_VARIABLE_TYPE.
+_SCALARS: Final = {
+    1: "bool",
+    2: "int",
+    3: "float",
+    19: "uint",
+    37: "interface",
+    39: "double",
+    52: "min8float",
+    53: "min10float",
+    54: "min16float",
+    55: "min12int",
+    56: "min16int",
+    57: "min16uint",
+}
 
-_BUFFER_SIZE: Final = 24
-_FIELD_SIZE: Final = 12
-_NO_FIELDS: Final[list[Variable]] = []
+_HEADER: Final = RowFormat(layouts.REFLECTION_HEADER)
+_BUFFER: Final = RowFormat(layouts.BUFFER)
+_FIELD: Final = RowFormat(layouts.FIELD)
+_ROWS_BY_MODEL: Final = {
+    model: [
+        RowFormat(row, model=model) for row in (layouts.RESOURCE, layouts.VARIABLE, layouts.TYPE)
+    ]
+    for model in (0x400, 0x500, 0x501)
+}
 
 
 def read_reflection(chunk: Chunk, program: Program) -> None:
     """Fills in `program.resources` and `program.buffers`."""
     reader = _ReflectionReader(chunk)
-    program.resources = reader.resources()
-    program.buffers = reader.buffers()
+    header = reader.header
+    for row in reader.table(header, "resource", reader.resource_format, "the resources"):
+        program.resources.append(
+            ResourceDefinition(
+                chunk.name(row),
+                row.number("kind"),
+                row.number("register"),
+                row.number("count"),
+                row.number("space"),
+                (row.number("flags") >> 2 & 3) + 1,
+            )
+        )
+    for row in reader.table(header, "buffer", _BUFFER, "the constant buffers"):
+        name, kind, size = chunk.name(row), row.number("kind"), row.number("size")
+        program.buffers.append(BufferDefinition(name, kind, size, reader.variables(row)))
 
 
 class _ReflectionReader:
     def __init__(self, chunk: Chunk) -> None:
         self.chunk = chunk
-        self.blob = chunk.blob
-        self.header = chunk.span(0, 28, "the header", chunk.start)
-        version = word(self.blob, self.header + 16) & 0xFFFF
-        self.has_type_names = version >= 0x500
-        self.has_spaces = version >= 0x501
-        self.entries: i64 = 0
-        self.open_types: list[int] = []
-        self.plain_types: dict[int, VariableType] = {}
+        self.header = chunk.header(_HEADER)
+        model = self.header.number("model")
+        formats = _ROWS_BY_MODEL[0x400 if model < 0x500 else min(model, 0x501)]
+        self.resource_format, self.variable_format, self.type_format = formats
+        self.entries = 0
+        self.open_structs: list[int] = []
+        self.plain_types: dict[int, DataType] = {}  # by offset
 
-    def count(self, entries: i64, pointer: i64) -> None:
-        self.entries += entries
+    def table(self, owner: Row, noun: str, format: RowFormat, what: str) -> list[Row]:
+        """The rows that the owner's fields `NOUN_count` and `NOUNs_offset` describe."""
+        field = noun + "s_offset"
+        rows = self.chunk.rows(owner, field, format, owner.number(noun + "_count"), what)
+        self.entries += len(rows)
         if self.entries > limits.REFLECTION_ENTRIES:
-            raise limits.exceeded("reflection entries", limits.REFLECTION_ENTRIES, pointer)
-
-    def rows(self, count: i64, pointer: i64, row_size: i64, what: str) -> i64:
-        first = self.chunk.table(pointer, count * row_size, what)
-        self.count(count, pointer)
-        return first
-
-    def resources(self) -> list[ResourceDefinition]:
-        blob = self.blob
-        count = word(blob, self.header + 8)
-        row_size: i64 = 40 if self.has_spaces else 32
-        at = self.rows(count, self.header + 12, row_size, "the resources")
-        resources: list[ResourceDefinition] = []
-        for _ in range(count):
-            resources.append(
-                ResourceDefinition(
-                    self.chunk.name(at),
-                    word(blob, at + 4),
-                    word(blob, at + 20),
-                    word(blob, at + 24),
-                    word(blob, at + 32) if self.has_spaces else 0,
-                    word(blob, at + 28),
-                )
+            raise limits.exceeded(
+                "reflection entries", limits.REFLECTION_ENTRIES, owner.place(field)
             )
-            at += row_size
-        return resources
+        return rows
 
-    def buffers(self) -> list[BufferDefinition]:
-        blob = self.blob
-        count = word(blob, self.header)
-        at = self.rows(count, self.header + 4, _BUFFER_SIZE, "the constant buffers")
-        buffers: list[BufferDefinition] = []
-        for _ in range(count):
-            buffers.append(
-                BufferDefinition(
-                    self.chunk.name(at),
-                    word(blob, at + 20),
-                    word(blob, at + 12),
-                    self.variables(word(blob, at + 4), at + 8),
-                )
-            )
-            at += _BUFFER_SIZE
-        return buffers
+    def variables(self, buffer: Row) -> list[Member]:
+        return [
+            Member(self.chunk.name(row), self.type(row), row.number("offset"), row.number("size"))
+            for row in self.table(buffer, "variable", self.variable_format, "the variables")
+        ]
 
-    def variables(self, count: i64, pointer: i64) -> list[Variable]:
-        blob = self.blob
-        row_size: i64 = 40 if self.has_type_names else 24
-        at = self.rows(count, pointer, row_size, "the variables")
-        variables: list[Variable] = []
-        for _ in range(count):
-            name = self.chunk.name(at)
-            variables.append(
-                Variable(name, word(blob, at + 4), word(blob, at + 8), self.type(at + 16))
-            )
-            at += row_size
-        return variables
-
-    def type(self, pointer: i64) -> VariableType:
-        """A structure is read again at each use, so that its fields count each time."""
-        blob = self.blob
-        at = self.chunk.table(pointer, 36 if self.has_type_names else 16, "a type")
+    def type(self, owner: Row) -> DataType:
+        """A struct is read again at each use, so that the limit counts its fields each time."""
+        at = self.chunk.follow(owner, "type_offset", self.type_format.size, "a type")
         known = self.plain_types.get(at)
         if known is not None:
             return known
-        classes, sides, counts = word(blob, at), word(blob, at + 4), word(blob, at + 8)
-        named = self.has_type_names and word(blob, at + 32) != 0
-        field_count = counts >> 16
-        result = VariableType(
-            self.chunk.name(at + 32) if named else "",
-            classes & 0xFFFF,
-            classes >> 16,
-            sides & 0xFFFF,
-            sides >> 16,
-            counts & 0xFFFF,
-            self.fields(field_count, at + 12) if field_count else _NO_FIELDS,
-        )
-        if not field_count:
-            self.plain_types[at] = result
-        return result
+        row = Row(self.type_format, self.chunk.blob, at)
+        alias = self.chunk.name(row) if row.number("name_offset") else ""
+        shape, scalar = row.number("shape"), _SCALARS.get(row.number("scalar"))
+        type: DataType
+        if shape == _STRUCT or row.number("field_count"):
+            type = Struct(alias or "struct", self.fields(row))
+        elif scalar is None:  # a texture or a sampler, which takes no room in a buffer
+            type = Struct(alias or "object", [])
+        elif shape in (_ROW_MAJOR, _COLUMN_MAJOR):
+            type = Matrix(scalar, row.number("rows"), row.number("columns"), shape == _ROW_MAJOR)
+        else:
+            type = Vector(scalar, row.number("columns")) if shape == _VECTOR else Scalar(scalar)
+        type.alias = alias
+        if row.number("elements"):
+            type = Array(type, row.number("elements"))
+        if not row.number("field_count"):
+            self.plain_types[at] = type
+        return type
 
-    def fields(self, count: i64, pointer: i64) -> list[Variable]:
-        if pointer in self.open_types:
+    def fields(self, struct: Row) -> list[Member]:
+        pointer = struct.place("fields_offset")
+        if pointer in self.open_structs:
             raise MalformedError("bad-chunk", "a type in the RDEF chunk contains itself", pointer)
-        if len(self.open_types) == limits.TYPE_DEPTH:
+        if len(self.open_structs) == limits.TYPE_DEPTH:
             raise limits.exceeded("levels of structure", limits.TYPE_DEPTH, pointer)
-        at = self.rows(count, pointer, _FIELD_SIZE, "a structure's fields")
-        self.open_types.append(pointer)
-        fields: list[Variable] = []
-        for _ in range(count):
-            name = self.chunk.name(at)
-            fields.append(Variable(name, word(self.blob, at + 8), 0, self.type(at + 4)))
-            at += _FIELD_SIZE
-        self.open_types.pop()
+        self.open_structs.append(pointer)
+        rows = self.table(struct, "field", _FIELD, "a structure's fields")
+        fields = [
+            Member(self.chunk.name(row), self.type(row), row.number("offset")) for row in rows
+        ]
+        self.open_structs.pop()
         return fields
+
+
+_INTERFACE_HEADER: Final = RowFormat(layouts.INTERFACE_HEADER)
+_CLASS: Final = RowFormat(layouts.CLASS)
+_SLOT: Final = RowFormat(layouts.SLOT)
 
 
 def read_table_classes(chunk: Chunk) -> dict[int, str]:
     """The class that each function table belongs to."""
     blob = chunk.blob
-    header = chunk.span(0, 28, "the header", chunk.start)
-    class_count, slot_count = word(blob, header + 4), word(blob, header + 8)
-    classes = chunk.table(header + 20, 12 * class_count, "the classes")
-    slot = chunk.table(header + 24, 16 * slot_count, "the interface slots")
-
+    header = chunk.header(_INTERFACE_HEADER)
+    class_count, slot_count = header.number("class_count"), header.number("slot_row_count")
+    classes = chunk.rows(header, "classes_offset", _CLASS, class_count, "the classes")
     names: dict[int, str] = {}
-    entries: i64 = 0
-    for _ in range(slot_count):
-        count = word(blob, slot + 4)
-        class_id = chunk.table(slot + 8, 2 * count, "a slot's classes")
-        table_id = chunk.table(slot + 12, 4 * count, "a slot's function tables")
+    entries = 0
+    for slot in chunk.rows(header, "slots_offset", _SLOT, slot_count, "the interface slots"):
+        count: int = slot.number("count")
+        class_ids = chunk.follow(slot, "class_ids_offset", 2 * count, "a slot's classes")
+        table_ids = chunk.follow(slot, "table_ids_offset", 4 * count, "a slot's function tables")
         entries += count + 1
         if entries > limits.REFLECTION_ENTRIES:
-            raise limits.exceeded("reflection entries", limits.REFLECTION_ENTRIES, slot)
-        for _ in range(count):
-            number: i64 = blob[class_id] | blob[class_id + 1] << 8
-            if number >= class_count:
-                raise MalformedError("bad-chunk", f"the IFCE chunk has no class {number}", class_id)
-            names[word(blob, table_id)] = chunk.name(classes + 12 * number)
-            class_id += 2
-            table_id += 4
-        slot += 16
+            raise limits.exceeded("reflection entries", limits.REFLECTION_ENTRIES, slot.start)
+        for index in range(count):
+            at = class_ids + 2 * index
+            number = int.from_bytes(blob[at : at + 2], "little")
+            if number >= len(classes):
+                raise MalformedError("bad-chunk", f"the IFCE chunk has no class {number}", at)
+            names[word(blob, table_ids + 4 * index)] = chunk.name(classes[number])
     return names

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.dxbc.binary import word
+from dxbc2wgsl.containers import limits
+from dxbc2wgsl.containers.rows import word
 from dxbc2wgsl.dxbc.grammar import READABLE, Slot
 from dxbc2wgsl.dxbc.program import IMMEDIATE32, IMMEDIATE64, Operand
 from dxbc2wgsl.dxbc.registers import REGISTERS

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import Member, SignatureElement
 from dxbc2wgsl.dxbc.opcode_row import Opcode
 from dxbc2wgsl.errors import ShaderWarning
 
@@ -138,64 +139,10 @@ def _signed4(bits: int) -> int:
     return (bits & 7) - (bits & 8)
 
 
-class SignatureElement:
-    def __init__(
-        self,
-        name: str,
-        index: int,
-        system_value: int,
-        component_type: int,
-        register: int,
-        mask: int,
-        used_mask: int,
-        stream: int,
-        min_precision: int,
-    ) -> None:
-        self.name = name
-        self.index = index
-        self.system_value = system_value  # D3D_NAME
-        self.component_type = component_type  # 1 uint, 2 int, 3 float
-        self.register = register  # 0xffffffff for oDepth and its kin
-        self.mask = mask
-        self.used_mask = used_mask  # inputs: always read; outputs: never written
-        self.stream = stream
-        self.min_precision = min_precision
-
-
-class VariableType:
-    """Never cyclic, of bounded depth, and of bounded size even with every member expanded."""
-
-    def __init__(
-        self,
-        name: str,
-        shape: int,
-        scalar: int,
-        rows: int,
-        columns: int,
-        elements: int,
-        fields: "list[Variable]",
-    ) -> None:
-        self.name = name  # empty before shader model 5
-        self.shape = shape  # D3D_SHADER_VARIABLE_CLASS
-        self.scalar = scalar  # D3D_SHADER_VARIABLE_TYPE
-        self.rows = rows
-        self.columns = columns
-        self.elements = elements  # 0 unless it is an array
-        self.fields = fields
-
-
-class Variable:
-    def __init__(self, name: str, offset: int, size: int, type: VariableType) -> None:
-        self.name = name
-        self.offset = offset
-        self.size = size  # 0 for a structure's field, where the chunk gives none
-        self.type = type
-
-
 class BufferDefinition:
     """A constant buffer's variables, or a structured buffer's one element."""
 
-    def __init__(self, name: str, kind: int, size: int, variables: list[Variable]) -> None:
+    def __init__(self, name: str, kind: int, size: int, variables: list[Member]) -> None:
         self.name = name
         self.kind = kind  # D3D_CBUFFER_TYPE
         self.size = size
@@ -204,14 +151,14 @@ class BufferDefinition:
 
 class ResourceDefinition:
     def __init__(
-        self, name: str, kind: int, register: int, count: int, space: int, flags: int
+        self, name: str, kind: int, register: int, count: int, space: int, channels: int
     ) -> None:
         self.name = name
         self.kind = kind  # D3D_SHADER_INPUT_TYPE
         self.register = register
         self.count = count
         self.space = space
-        self.flags = flags  # D3D_SHADER_INPUT_FLAGS
+        self.channels = channels  # of a texel, in the HLSL type
         self.letter = "bttsututuuuu"[kind] if kind < 12 else "?"  # its class of register
 
 

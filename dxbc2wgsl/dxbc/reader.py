@@ -1,11 +1,10 @@
 """From the bytes of a blob to a Program."""
 
-from dxbc2wgsl.dxbc.binary import Chunk
-from dxbc2wgsl.dxbc.checksum import checksum
-from dxbc2wgsl.dxbc.container import read_chunks, stated_size
+from dxbc2wgsl.containers.checksum import checksum
+from dxbc2wgsl.containers.container import Chunk, read_chunks, read_header
+from dxbc2wgsl.containers.identification import without_code
 from dxbc2wgsl.dxbc.decoder import decode
 from dxbc2wgsl.dxbc.definitions import read_reflection, read_table_classes
-from dxbc2wgsl.dxbc.formats import without_code
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.signatures import read_signature
 from dxbc2wgsl.errors import MalformedError, ShaderWarning
@@ -18,25 +17,26 @@ def read_program(blob: bytes) -> Program:
     for chunk in chunks:
         tag = chunk.tag
         if tag == "ISGN" or tag == "ISG1":
-            program.inputs = read_signature(chunk, tag == "ISG1", tag == "ISG1")
+            program.inputs = read_signature(chunk)
         elif tag == "OSGN" or tag == "OSG5" or tag == "OSG1":
-            program.outputs = read_signature(chunk, tag != "OSGN", tag == "OSG1")
+            program.outputs = read_signature(chunk)
         elif tag == "RDEF":
             read_reflection(chunk, program)
         elif tag == "PCSG" or tag == "PSG1":
-            program.patch_constants = read_signature(chunk, tag == "PSG1", tag == "PSG1")
+            program.patch_constants = read_signature(chunk)
         elif tag == "IFCE":
             program.table_classes = read_table_classes(chunk)
 
     # Last, because it is the slowest step and a refusal should not wait for it.
-    size: int = stated_size(blob)
-    if checksum(blob if size == len(blob) else blob[:size]) != blob[4:20]:
+    header = read_header(blob)
+    size: int = header.number("size")
+    if checksum(blob if size == len(blob) else blob[:size]) != header.raw("checksum"):
         program.warnings.append(
             ShaderWarning(
                 "wrong-checksum",
                 "the checksum does not match, so the blob was edited or damaged after it was "
                 "compiled; Direct3D would reject it",
-                4,
+                header.place("checksum"),
             )
         )
     return program

@@ -1,57 +1,47 @@
-"""The input, output and patch constant signatures. `layouts.py` declares their rows."""
+"""The input, output and patch constant signatures."""
 
-from __future__ import annotations
+from typing import Final
 
-from typing import TYPE_CHECKING, Final
-
-from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.dxbc.binary import Chunk, word
-from dxbc2wgsl.dxbc.program import SignatureElement
+from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.containers.container import Chunk
+from dxbc2wgsl.containers.rows import Row, RowFormat
+from dxbc2wgsl.datatypes import F32, I32, U32, SignatureElement
 from dxbc2wgsl.errors import MalformedError
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
 
 NO_REGISTER: Final = 0xFFFFFFFF
 _REGISTERS: Final = 32
+_COMPONENT_TYPES: Final = {1: U32, 2: I32, 3: F32}
+_HEADER: Final = RowFormat(layouts.SIGNATURE_HEADER)
+_ELEMENTS: Final = {
+    tag: RowFormat(layouts.signature_element(tag.encode()))
+    for tag in ("ISGN", "ISG1", "OSGN", "OSG5", "OSG1", "PCSG", "PSG1")
+}
 
 
-def read_signature(chunk: Chunk, has_stream: bool, has_precision: bool) -> list[SignatureElement]:
-    blob = chunk.blob
-    header = chunk.span(0, 8, "the header", chunk.start)
-    count = word(blob, header)
-    stream_size: i64 = 4 if has_stream else 0
-    row_size: i64 = stream_size + (28 if has_precision else 24)
-    row = chunk.table(header + 4, count * row_size, "the elements")
+def read_signature(chunk: Chunk) -> list[SignatureElement]:
+    header = chunk.header(_HEADER)
+    count = header.number("count")
+    rows = chunk.rows(header, "elements_offset", _ELEMENTS[chunk.tag], count, "the elements")
     if count > limits.SIGNATURE_ELEMENTS:
-        raise limits.exceeded("elements in a signature", limits.SIGNATURE_ELEMENTS, header)
-
-    elements: list[SignatureElement] = []
-    for _ in range(count):
-        at = row + stream_size
-        element = SignatureElement(
-            chunk.name(at),
-            word(blob, at + 4),
-            word(blob, at + 8),
-            word(blob, at + 12),
-            word(blob, at + 16),
-            blob[at + 20],
-            blob[at + 21] & 15,
-            word(blob, row) if has_stream else 0,
-            word(blob, at + 24) if has_precision else 0,
-        )
-        if not 1 <= element.component_type <= 3:
-            raise _impossible(element, f"component type {element.component_type}", at + 12)
-        if element.register >= _REGISTERS and element.register != NO_REGISTER:
-            raise _impossible(element, f"register {element.register}", at + 16)
-        if not 1 <= element.mask <= 15:
-            raise _impossible(element, f"component mask {element.mask}", at + 20)
-        elements.append(element)
-        row += row_size
-    return elements
+        raise limits.exceeded("elements in a signature", limits.SIGNATURE_ELEMENTS, header.start)
+    return [_element(chunk.name(row), row) for row in rows]
 
 
-def _impossible(element: SignatureElement, what: str, offset: int) -> MalformedError:
-    return MalformedError(
-        "bad-chunk", f"the signature gives {element.name!a} the impossible {what}", offset
-    )
+def _element(name: str, row: Row) -> SignatureElement:
+    type = _COMPONENT_TYPES.get(row.number("component_type"))
+    register, mask = row.number("register"), row.number("mask")
+    if type is None:
+        raise _impossible(name, row, "component_type", "component type")
+    if register >= _REGISTERS and register != NO_REGISTER:
+        raise _impossible(name, row, "register", "register")
+    if not 1 <= mask <= 15:
+        raise _impossible(name, row, "mask", "component mask")
+    index, system_value = row.number("index"), row.number("system_value")
+    element = SignatureElement(name, index, system_value, type, register, mask)
+    element.stream = row.number("stream")
+    return element
+
+
+def _impossible(name: str, row: Row, field: str, what: str) -> MalformedError:
+    message = f"the signature gives {name!a} the impossible {what} {row.number(field)}"
+    return MalformedError("bad-chunk", message, row.place(field))

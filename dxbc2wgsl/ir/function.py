@@ -1,14 +1,26 @@
 """One shader in the IR."""
 
+from typing import Literal
+
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.dxbc.program import Instruction, Program
 from dxbc2wgsl.ir.diagnostics import Diagnostics
 from dxbc2wgsl.ir.nodes import Block, Lane, Value, named
 from dxbc2wgsl.ir.ports import Ports
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.types import U32
-from dxbc2wgsl.keys import resource_keys
-from dxbc2wgsl.kinds import HostValueKind, Stage
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.options.keys import resource_keys
+from dxbc2wgsl.webgpu.pipelines import Stage
+
+HostValueKind = Literal[
+    "base-vertex",  # the draw's firstVertex or baseVertex
+    "base-instance",  # the draw's firstInstance
+    "render-target-index",  # the layer that is bound, and the number of layers
+    "viewport-index",  # the viewport that is set
+    "texture-size",  # width, height, and depth or layers, of a texture or a "buffer-texture"
+    "element-count",  # of a typed buffer whose elements are smaller than a word
+    "class-instance",  # function table, constant buffer, first row, first texture, first sampler
+]
 
 
 class Output:

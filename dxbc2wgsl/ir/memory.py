@@ -1,5 +1,6 @@
 """Everything that is read as words: buffers, groupshared memory, indexable temps and tables."""
 
+from bisect import bisect_right
 from typing import Final
 
 from dxbc2wgsl.dxbc.program import Instruction
@@ -45,14 +46,9 @@ class Memory(Resource):
         return self.letter == "icb" and self.length > _LONGEST_CONSTANT_TABLE
 
     def field_at(self, word: int) -> Field:
-        low, high = 0, len(self.fields)
-        while high - low > 1:
-            middle = (low + high) // 2
-            if self.fields[middle].word <= word:
-                low = middle
-            else:
-                high = middle
-        return self.fields[low]
+        if len(self.fields) == 1:
+            return self.fields[0]
+        return self.fields[bisect_right(self.fields, word, key=lambda field: field.word) - 1]
 
 
 class ConstantBuffer(Memory):

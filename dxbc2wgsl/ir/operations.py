@@ -2,14 +2,13 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.opcode_row import Opcode
 from dxbc2wgsl.ir.template import Template
 from dxbc2wgsl.ir.types import (
     BOOL,
     EITHER_SIGN,
-    F32,
-    I32,
     INTEGER,
     LOADED,
     LOGIC,
@@ -17,7 +16,6 @@ from dxbc2wgsl.ir.types import (
     NOTHING,
     SAME,
     STORED,
-    U32,
 )
 
 # Operation.effect

@@ -2,10 +2,10 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import Instruction, SignatureElement
+from dxbc2wgsl.datatypes import SignatureElement
+from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.system_values import SystemValue
-from dxbc2wgsl.ir.types import F32, I32, U32
 
 # Interpolation modes, as declarations number them.
 UNINTERPOLATED: Final = 0
@@ -27,8 +27,6 @@ INTERPOLATIONS: Final = [
     "linear, sample",
 ]
 
-# By SignatureElement.component_type.
-ELEMENT_TYPES: Final = [F32, U32, I32, F32]
 NO_LOCATION: Final = -1
 
 

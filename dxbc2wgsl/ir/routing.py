@@ -6,11 +6,10 @@ which is bound, and the shaders drop the primitives that belong to another.
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import SignatureElement
+from dxbc2wgsl.datatypes import U32, SignatureElement
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.function import Function, Output
 from dxbc2wgsl.ir.ports import Port, slots_of
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.options import Options
 
 INDICES: Final = [system_values.TARGET_INDEX, system_values.VIEWPORT_INDEX]

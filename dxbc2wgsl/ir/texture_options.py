@@ -2,15 +2,15 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.errors import OptionsError
-from dxbc2wgsl.ir.formats import Format, find_format, format_names
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.textures import Sampler, Texture
-from dxbc2wgsl.ir.types import F32
-from dxbc2wgsl.keys import is_listed, look_up
-from dxbc2wgsl.option_checks import suggestion
+from dxbc2wgsl.ir.textures import Sampler, Texture, texel_type
 from dxbc2wgsl.options import SamplerState
+from dxbc2wgsl.options.checks import suggestion
+from dxbc2wgsl.options.keys import is_listed, look_up
+from dxbc2wgsl.webgpu.formats import Format, find_format, format_names
 
 FLOAT32_FILTERABLE: Final = "float32-filterable"
 
@@ -36,7 +36,7 @@ def named_format(function: Function, texture: Texture) -> Format | None:
             "bad-option",
             f"formats: {name!r} is not a format. {suggestion(name, format_names())}",
         )
-    if format.type != texture.declared_type:
+    if texel_type(format.reading) != texture.declared_type:
         raise OptionsError(
             "bad-option",
             f"formats: the shader declares {title(texture)} as {texture.reading}, "

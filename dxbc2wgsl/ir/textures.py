@@ -2,13 +2,14 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.dxbc.program import Instruction
-from dxbc2wgsl.ir.formats import Format
 from dxbc2wgsl.ir.nodes import Detail, Value
 from dxbc2wgsl.ir.operations import ANCHORED, PURE, READS, TEXTURE, WRITES, Operation
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.types import F32, I32, NOTHING, U32
+from dxbc2wgsl.ir.types import NOTHING
 from dxbc2wgsl.options import SamplerState
+from dxbc2wgsl.webgpu.formats import Format
 
 
 class Dimension:
@@ -46,6 +47,10 @@ STORED: Final = 16
 UPDATED: Final = 32  # atomically
 
 
+def texel_type(reading: str) -> int:
+    return U32 if reading == "uint" else I32 if reading == "sint" else F32
+
+
 class Texture(Resource):
     """Anything with a format: a typed buffer too, and an SRV or a UAV."""
 
@@ -61,7 +66,7 @@ class Texture(Resource):
         super().__init__(letter, register, space, declaration)
         self.dimension = dimension
         self.reading = reading  # as declared: unorm, snorm, uint, sint or float
-        self.declared_type = U32 if reading == "uint" else I32 if reading == "sint" else F32
+        self.declared_type = texel_type(reading)
         self.type = self.declared_type  # of its texels in WGSL
         self.is_uav = letter == "u"
         self.is_coherent = False

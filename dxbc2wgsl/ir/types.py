@@ -2,10 +2,9 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
+
 NOTHING: Final = 0
-F32: Final = 1
-I32: Final = 2
-U32: Final = 4
 BOOL: Final = 8  # as a source: whether any bit is set
 
 # Results whose type is inferred.

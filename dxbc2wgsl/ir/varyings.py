@@ -2,13 +2,11 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import SignatureElement
+from dxbc2wgsl.datatypes import F32, U32, SignatureElement
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.ports import FLAT, PERSPECTIVE, Port
-from dxbc2wgsl.ir.types import F32, U32
 
 DEFAULT_LOCATIONS: Final = 16
-_FLOAT: Final = 3  # SignatureElement.component_type
 _NAMES: Final = {
     system_values.CLIP_DISTANCE: "clip",
     system_values.CULL_DISTANCE: "cull",
@@ -53,7 +51,7 @@ def element_name(element: SignatureElement) -> str:
 
 
 def has_integers(elements: list[SignatureElement]) -> bool:
-    return any(element.component_type != _FLOAT for element in elements)
+    return any(element.type != F32 for element in elements)
 
 
 def register_port(signature: list[SignatureElement], register: int, mode: int = 0) -> Port:

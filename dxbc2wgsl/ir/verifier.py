@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import ANY_WORD, access_of
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Labels, Lane, Value
-from dxbc2wgsl.ir.types import BOOL, F32, I32, INFERRED, INTEGER, LOADED, LOGIC, U32
+from dxbc2wgsl.ir.types import BOOL, INFERRED, INTEGER, LOADED, LOGIC
 
 _CLOSERS: Final = {ops.IF: ops.END_IF, ops.LOOP: ops.END_LOOP, ops.SWITCH: ops.END_SWITCH}
 _OPENERS: Final = {ops.ELSE: ops.IF, ops.CASE: ops.SWITCH} | {

@@ -2,12 +2,12 @@
 
 from typing import Final
 
-from dxbc2wgsl.bind_groups import merge_entries
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.keys import resource_keys
 from dxbc2wgsl.layout.slots import Layout, Slot
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.options.keys import resource_keys
+from dxbc2wgsl.webgpu.pipelines import merge_entries
 
 HOST_VALUES_KEY: Final = "host-values"
 
@@ -59,7 +59,7 @@ def number_bindings(layouts: list[Layout]) -> None:
         ]
         number_requests(requests, options, len(layouts) > 1)
     for layout in layouts:
-        _sort(layout.slots)
+        layout.slots.sort(key=_sort_key)
 
 
 def _take_fixed_slots(layouts: list[Layout], options: Options) -> bool:
@@ -165,13 +165,6 @@ def _label(request: Request) -> str:
         return f"the {request.stage} shader's {HOST_VALUES_KEY}"
     space = f".space{resource.space}" if resource.space else ""
     return f"the {request.stage} shader's {resource.label}{space}{key_suffix(request.slot)}"
-
-
-def _sort(slots: list[Slot]) -> None:
-    for at in range(1, len(slots)):
-        if _sort_key(slots[at - 1]) > _sort_key(slots[at]):
-            slots.sort(key=_sort_key)
-            return
 
 
 def _sort_key(slot: Slot) -> int:

@@ -1,9 +1,10 @@
 """Declares a constant buffer, and points each lane that reads it at a member or a row."""
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.ir.memory import ConstantBuffer, access_of
 from dxbc2wgsl.ir.nodes import Value, named
-from dxbc2wgsl.ir.types import F32, U32, type_for_uses, type_name
-from dxbc2wgsl.layout.constant_members import Member, find_members
+from dxbc2wgsl.ir.types import type_for_uses, type_name
+from dxbc2wgsl.layout.constant_members import Span, find_members
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.slots import Layout, Slot, Struct
 
@@ -56,7 +57,7 @@ def _as_rows(layout: Layout, buffer: ConstantBuffer, loads: list[Value], type: i
     return f"array<{type_name(type, 4)}, {buffer.length}>"
 
 
-def _name_in_prologue(layout: Layout, buffer: ConstantBuffer, member: Member, type: int) -> None:
+def _name_in_prologue(layout: Layout, buffer: ConstantBuffer, member: Span, type: int) -> None:
     text = f"{buffer.wgsl_name}[{member.word // 4}]"
     if member.width < 4:
         text += "." + "xyzw"[member.word % 4 :][: member.width]
@@ -71,7 +72,7 @@ def _name_in_prologue(layout: Layout, buffer: ConstantBuffer, member: Member, ty
     member.bind(buffer, name)
 
 
-def _as_struct(layout: Layout, buffer: ConstantBuffer, members: list[Member]) -> str:
+def _as_struct(layout: Layout, buffer: ConstantBuffer, members: list[Span]) -> str:
     """Declares only what is read. `@size` steps over the rest."""
     if buffer.name:
         stem = buffer.name.lstrip("$")

@@ -4,14 +4,21 @@ Each variable is tried whole, then row by row, then word by word, until WGSL can
 Nothing in the reflection chunk is trusted beyond its names: whatever it says, the words stay put.
 """
 
-from dxbc2wgsl.dxbc.program import Variable, VariableType
-from dxbc2wgsl.ir.hlsl_types import scalar_type, vector_count, vector_words
+from dxbc2wgsl.datatypes import (
+    F32,
+    Member,
+    Numeric,
+    constant_at,
+    offset_of,
+    split_array,
+    wgsl_alignment,
+)
 from dxbc2wgsl.ir.memory import ConstantBuffer
 from dxbc2wgsl.ir.nodes import named
-from dxbc2wgsl.ir.types import F32, NOTHING, type_for_uses, type_name
+from dxbc2wgsl.ir.types import NOTHING, type_for_uses, type_name
 
 
-class Member:
+class Span:
     """`rows` vectors of `width` words, each in a row of its own if there are several."""
 
     def __init__(self, name: str, word: int, width: int, rows: int, type: int) -> None:
@@ -25,7 +32,7 @@ class Member:
         self.used_rows: list[int] = []
 
     def alignment(self) -> int:
-        return 4 if self.rows > 1 or self.width > 2 else self.width
+        return wgsl_alignment(4 if self.rows > 1 else self.width)
 
     def needs_padding_after(self, end: int) -> bool:
         return self.word - end >= self.alignment()
@@ -56,14 +63,14 @@ class Member:
                 lanes[first + component].component = component
 
 
-def find_members(buffer: ConstantBuffer, with_arrays: bool) -> list[Member]:
+def find_members(buffer: ConstantBuffer, with_arrays: bool) -> list[Span]:
     """In order of offset. Without arrays, no member is longer than a row."""
     variables = [] if buffer.buffer is None else buffer.buffer.variables
     numbers = sorted(buffer.rows)
-    members: list[Member] = []
+    members: list[Span] = []
     end = 0
     rejected = -1  # an array that cannot be declared is not tried again for each of its rows
-    variables = _by_offset(variables)
+    variables = sorted(variables, key=offset_of)
     for at, number in enumerate(numbers):
         for component, lane in enumerate(buffer.rows[number]):
             word = 4 * number + component
@@ -81,26 +88,19 @@ def find_members(buffer: ConstantBuffer, with_arrays: bool) -> list[Member]:
                 )
                 if not (is_placed and _settle(member, buffer, numbers, at)):
                     suffix = "_" + "xyzw"[word - member.word] if member.width > 1 else ""
-                    member = Member(member.name + suffix, word, 1, 1, member.type)
+                    member = Span(member.name + suffix, word, 1, 1, member.type)
                     _settle(member, buffer, numbers, at)
             members.append(member)
             end = member.end
     return members
 
 
-def _by_offset(variables: list[Variable]) -> list[Variable]:
-    for at in range(1, len(variables)):
-        if variables[at].offset < variables[at - 1].offset:
-            return sorted(variables, key=lambda variable: variable.offset)
-    return variables
-
-
-def _row_of(member: Member, number: int) -> Member:
+def _row_of(member: Span, number: int) -> Span:
     name = f"{member.name}_{number - member.word // 4}"
-    return Member(name, 4 * number, member.width, 1, member.type)
+    return Span(name, 4 * number, member.width, 1, member.type)
 
 
-def _settle(member: Member, buffer: ConstantBuffer, numbers: list[int], at: int) -> bool:
+def _settle(member: Span, buffer: ConstantBuffer, numbers: list[int], at: int) -> bool:
     """Types the member by its uses. Fails if they mix floats with other bits, or read padding."""
     used_rows = []
     wanted = 0
@@ -126,53 +126,19 @@ def _settle(member: Member, buffer: ConstantBuffer, numbers: list[int], at: int)
     return True
 
 
-def _last_before(variables: list[Variable], offset: int) -> Variable | None:
-    low, high = 0, len(variables)
-    while low < high:
-        middle = (low + high) // 2
-        if variables[middle].offset <= offset:
-            low = middle + 1
-        else:
-            high = middle
-    return variables[low - 1] if low and variables[low - 1].offset <= offset else None
-
-
-def _variable_at(variables: list[Variable], word: int, length: int) -> Member:
+def _variable_at(variables: list[Member], word: int, length: int) -> Span:
     """The scalar, vector, matrix or array of those that holds the word; failing that, its row."""
-    name = ""
-    start = 0
-    variable = _last_before(variables, 4 * word)
-    while variable is not None:
-        name = f"{name}_{variable.name}" if name else variable.name
-        start += variable.offset
-        type = variable.type
-        if not type.fields:
-            member = _leaf(name, start // 4, type, length)
-            if member is not None and word < member.end and (word - member.word) % 4 < member.width:
-                return member
-            break
-        if type.elements:
-            stride = 16 * max(1, _element_rows(type))
-            element = (4 * word - start) // stride
-            name, start = f"{name}_{element}", start + element * stride
-        variable = _last_before(type.fields, 4 * word - start)
-    return Member(f"c{word // 4}", word & ~3, 4, 1, NOTHING)
-
-
-def _leaf(name: str, word: int, type: VariableType, length: int) -> Member | None:
-    count, width = vector_count(type), vector_words(type)
-    # FXC declares no row past the last one that is read.
-    rows = min(count * max(type.elements, 1), length - word // 4)
-    if rows < 1 or width < 1 or word % 4 + width > 4 or (rows > 1 and word % 4):
-        return None
-    member = Member(name, word, width, rows, scalar_type(type))
-    if 1 < count <= 4 and rows % count == 0:
-        member.matrix_rows = count
-    return member
-
-
-def _element_rows(type: VariableType) -> int:
-    if not type.fields:
-        return vector_count(type) * ((vector_words(type) + 3) // 4)
-    last = type.fields[-1]
-    return last.offset // 16 + _element_rows(last.type) * max(last.type.elements, 1)
+    variable = constant_at(variables, 4 * word)
+    if variable is not None:
+        leaf, count = split_array(variable.type)
+        assert isinstance(leaf, Numeric)
+        first, width = variable.offset // 4, leaf.words
+        # FXC declares no row past the last one that is read.
+        rows = min(leaf.vectors * max(count, 1), length - first // 4)
+        span = Span(variable.name, first, width, rows, leaf.type)
+        is_packed = rows > 0 and first % 4 + width <= 4 and (rows == 1 or first % 4 == 0)
+        if is_packed and word < span.end and (word - first) % 4 < width:
+            if 1 < leaf.vectors <= 4 and rows % leaf.vectors == 0:
+                span.matrix_rows = leaf.vectors
+            return span
+    return Span(f"c{word // 4}", word & ~3, 4, 1, NOTHING)

@@ -2,10 +2,11 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Field, Memory, access_of
 from dxbc2wgsl.ir.nodes import Lane, Value
-from dxbc2wgsl.ir.types import F32, I32, STORED, U32, survives_as_float, type_for_uses, type_name
+from dxbc2wgsl.ir.types import STORED, survives_as_float, type_for_uses, type_name
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.slots import Layout, Struct
 
@@ -77,7 +78,9 @@ def _stored_type(lane: Lane) -> int:
 
 
 def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[Value]]) -> str:
-    wish = memory.buffer.variables[0].type.name if memory.buffer and memory.buffer.variables else ""
+    wish = (
+        memory.buffer.variables[0].type.alias if memory.buffer and memory.buffer.variables else ""
+    )
     struct = Struct("")
     members = Names(are_members=True)
     keeps_idle = len(memory.fields) <= _MOST_IDLE_FIELDS

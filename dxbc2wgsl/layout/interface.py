@@ -2,12 +2,12 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import ports, system_values
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.nodes import Lane, Value, named
 from dxbc2wgsl.ir.ports import BuiltinInput, InputRow, Port, Varying, element_at
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.ir.varyings import (
     COMMON_NAMES,
     DEFAULT_LOCATIONS,
@@ -118,7 +118,7 @@ def _add_attributes(layout: Layout, interface: Interface) -> None:
             assert element is not None
             mask = element.mask | used
             width = 4 if mask > 7 else 3 if mask > 3 else 2 if mask > 1 else 1
-            port = Port(element_name(element), ports.ELEMENT_TYPES[element.component_type], width)
+            port = Port(element_name(element), element.type, width)
             port.location = row.register
             port.elements = [element]
             _resolve(row.lanes, used, _add(layout, interface, port))

@@ -2,15 +2,16 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, U32, SignatureElement
 from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Program, SignatureElement
+from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import UnsupportedError
 from dxbc2wgsl.ir import ports, system_values
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.nodes import Lane, named
 from dxbc2wgsl.ir.ports import InputRow, Port, Varying, slots_of
 from dxbc2wgsl.ir.routing import INDICES, ask_for_index, has_clip_feature, slots_with
-from dxbc2wgsl.ir.types import F32, U32, type_for_uses
+from dxbc2wgsl.ir.types import type_for_uses
 from dxbc2wgsl.ir.varyings import DEFAULT_LOCATIONS, element_name, is_varying
 
 _STAGE_NAMES: Final = ["pixel", "vertex", "geometry", "hull", "domain", "compute"]

@@ -7,8 +7,8 @@ from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.layout.elements import element_type
-from dxbc2wgsl.layout.requirements import DEFAULT_LIMITS
 from dxbc2wgsl.layout.slots import Layout, Slot
+from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS
 
 _WORKGROUP_LIMIT: Final = "maxComputeWorkgroupStorageSize"
 

@@ -6,27 +6,8 @@ from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.layout.interface import Interface
 from dxbc2wgsl.layout.slots import Layout
+from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, LIMIT_RANGES
 
-# WebGPU's default, and the most that is assumed of a target whose own limit is not given.
-_LIMITS: Final = {
-    "maxBindGroups": (4, 4),
-    "maxBindingsPerBindGroup": (1000, 1000),
-    "maxColorAttachments": (8, 8),
-    "maxComputeInvocationsPerWorkgroup": (256, 1024),
-    "maxComputeWorkgroupSizeX": (256, 1024),
-    "maxComputeWorkgroupSizeY": (256, 1024),
-    "maxComputeWorkgroupSizeZ": (64, 64),
-    "maxComputeWorkgroupStorageSize": (16384, 32768),
-    "maxInterStageShaderVariables": (16, 31),
-    "maxSampledTexturesPerShaderStage": (16, 32),
-    "maxSamplersPerShaderStage": (16, 32),
-    "maxStorageBuffersPerShaderStage": (8, 32),
-    "maxStorageTexturesPerShaderStage": (4, 32),
-    "maxUniformBufferBindingSize": (65536, 65536),
-    "maxUniformBuffersPerShaderStage": (12, 15),
-    "maxVertexAttributes": (16, 32),
-}
-DEFAULT_LIMITS: Final = {name: default for name, (default, _) in _LIMITS.items()}
 _FEWEST_BINDINGS: Final = 4  # of the default limits on how many a stage has
 _WAYS_OUT: Final = {
     "maxInterStageShaderVariables": "link the two stages, which packs their varyings",
@@ -47,7 +28,7 @@ class Needs:
         if self.has_target and limit in self.function.options.limits:
             self.check_target(limit, needed)
         elif needed > default:
-            if needed > _LIMITS[limit][1]:
+            if needed > LIMIT_RANGES[limit][1]:
                 raise self.function.diagnostics.refuse(
                     "target-limit",
                     f"the shader needs {limit} of {needed}, and WebGPU's default is {default}: "

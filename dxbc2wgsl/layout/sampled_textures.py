@@ -2,6 +2,7 @@
 
 from typing import Any, Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.function import Function
@@ -13,9 +14,9 @@ from dxbc2wgsl.ir.texture_options import (
     title,
 )
 from dxbc2wgsl.ir.textures import Texture
-from dxbc2wgsl.ir.types import F32, type_name
-from dxbc2wgsl.keys import look_up
+from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.layout.slots import Layout, Slot
+from dxbc2wgsl.options.keys import look_up
 
 _MOST_LAYERS: Final = 256  # of a multisampled array; each is a binding and a case of a switch
 

@@ -1,12 +1,24 @@
 """What the layout of one shader decides, before it becomes text or reflection."""
 
-from typing import Any
+from typing import Any, Literal
 
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.kinds import BindingKind
 from dxbc2wgsl.layout.names import Names
+
+BindingKind = Literal[
+    "constant-buffer",
+    "raw-buffer",
+    "structured-buffer",
+    "typed-buffer",  # a storage buffer of tightly packed elements of `format`
+    "texture",
+    "storage-texture",
+    "buffer-texture",  # a UAV texture held in a storage buffer: packed texels, x fastest, then y, z
+    "sampler",
+    "counter",  # one u32, the hidden counter of `register`
+    "host-values",  # a uniform buffer that the host fills as `Reflection.host_values` says
+]
 
 
 class Slot:

@@ -4,10 +4,10 @@ from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.formats import Format, plain_format
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.texture_options import named_format, option_key, title
 from dxbc2wgsl.ir.textures import Texture
+from dxbc2wgsl.webgpu.formats import Format, plain_format
 
 _TIER_1: Final = "texture-formats-tier1"
 _TIER_2: Final = "texture-formats-tier2"
@@ -42,7 +42,7 @@ def _guess(function: Function, texture: Texture) -> Format:
     if texture.declared_channels:
         channels = texture.declared_channels
     elif definition is not None:
-        channels = (definition.flags >> 2 & 3) + 1
+        channels = definition.channels
     else:  # reading three of four channels is commoner than a view of three
         channels = 4 if texture.channels_seen == 3 else texture.channels_seen
     if texture.reading in _NORMALIZED:

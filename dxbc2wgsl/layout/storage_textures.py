@@ -1,19 +1,19 @@
 """The bindings of UAV textures and of typed buffers."""
 
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.formats import Format
 from dxbc2wgsl.ir.texture_options import title
 from dxbc2wgsl.ir.textures import Texture
-from dxbc2wgsl.ir.types import U32, type_name
-from dxbc2wgsl.kinds import BindingKind
+from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.layout.sampled_textures import (
     ask_for_extents,
     host_name,
     note_one_row,
     require_feature,
 )
-from dxbc2wgsl.layout.slots import Layout, Slot
+from dxbc2wgsl.layout.slots import BindingKind, Layout, Slot
 from dxbc2wgsl.layout.storage_formats import choose_format, storage_feature
+from dxbc2wgsl.webgpu.formats import Format
 
 
 def lay_out_storage(layout: Layout, texture: Texture) -> None:

@@ -1,8 +1,8 @@
 """What is kept of a translation, to build its reflection from when that is asked for."""
 
-from dxbc2wgsl.kinds import Stage
 from dxbc2wgsl.layout.interface import Interface
 from dxbc2wgsl.layout.slots import Layout
+from dxbc2wgsl.webgpu.pipelines import Stage
 
 
 class Summary:

@@ -2,12 +2,12 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.exact import compute_exactly, flush

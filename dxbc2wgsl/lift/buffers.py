@@ -1,10 +1,10 @@
 """Raw and structured buffers, groupshared memory, atomics, counters and barriers."""
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc.program import SYNC_GROUPSHARED, SYNC_THREADS, SYNC_UAVS, Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Access, Memory
 from dxbc2wgsl.ir.nodes import Barrier, Lane
-from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.accesses import load_words, locate, store_words, word_of
 from dxbc2wgsl.lift.builder import COMPONENTS, Builder
 from dxbc2wgsl.lift.operands import read, swizzled_mask, write

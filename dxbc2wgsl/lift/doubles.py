@@ -2,12 +2,13 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
+from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.lift import operands, simplify
 from dxbc2wgsl.lift.builder import COMPONENTS, Builder
 

@@ -6,6 +6,7 @@ its derivatives, because value / w and 1 / w are both linear across the screen.
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.ir import operations, ports, system_values
@@ -13,7 +14,6 @@ from dxbc2wgsl.ir.function import input_key
 from dxbc2wgsl.ir.nodes import Block, Lane
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.ports import InputRow
-from dxbc2wgsl.ir.types import F32, I32, U32
 from dxbc2wgsl.lift import operands, simplify
 from dxbc2wgsl.lift.builder import COMPONENTS, Builder
 from dxbc2wgsl.lift.stage_inputs import SAMPLE_OFFSET, add_components, builtin_lanes

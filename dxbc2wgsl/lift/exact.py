@@ -2,9 +2,10 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation, of_opcode
-from dxbc2wgsl.ir.types import BOOL, F32
+from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.idioms import IDIOMS

@@ -2,13 +2,13 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.containers import limits
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Labels, Lane, Value
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.constructs import Construct, link

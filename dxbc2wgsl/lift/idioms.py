@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant, is_mask, is_splat
 from dxbc2wgsl.ir.operations import Operation, of_opcode
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
+from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.simplify import compute, select, unpack_test
 

@@ -8,7 +8,6 @@ from dxbc2wgsl.dxbc.program import Instruction, Program
 from dxbc2wgsl.errors import UnsupportedError
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.ports import Varying
-from dxbc2wgsl.kinds import Stage
 from dxbc2wgsl.lift.arithmetic import lift_arithmetic, lift_move
 from dxbc2wgsl.lift.buffers import lift_atomic, lift_buffer, lift_sync
 from dxbc2wgsl.lift.builder import Builder
@@ -19,6 +18,7 @@ from dxbc2wgsl.lift.rewrite import rewrite
 from dxbc2wgsl.lift.stage import declare_interface
 from dxbc2wgsl.lift.textures import lift_texture
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.webgpu.pipelines import Stage
 
 _STAGES: Final[dict[int, Stage]] = {
     dxbc.PIXEL: "fragment",

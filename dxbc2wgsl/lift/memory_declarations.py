@@ -2,11 +2,11 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import BufferDefinition, Instruction, ResourceDefinition, VariableType
+from dxbc2wgsl.datatypes import Numeric, flatten
+from dxbc2wgsl.dxbc.program import BufferDefinition, Instruction, ResourceDefinition
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.hlsl_types import scalar_type, vector_count, vector_words
 from dxbc2wgsl.ir.memory import ConstantBuffer, Field, Memory
-from dxbc2wgsl.keys import look_up, resource_keys
+from dxbc2wgsl.options.keys import look_up, resource_keys
 
 _TYPED: Final = ("dcl_resource", "dcl_uav_typed", "dcl_sampler")
 _GLOBALLY_COHERENT: Final = 1 << 16
@@ -104,32 +104,18 @@ def _anonymous_fields(stride: int) -> list[Field]:
 
 
 def _named_fields(memory: Memory) -> list[Field]:
-    """Nothing unless the reflection chunk accounts for every word."""
-    fields: list[Field] = []
+    """One for each vector of the element's type, or none unless they account for every word."""
     if memory.buffer is None or len(memory.buffer.variables) != 1:
-        return fields
-    is_sound = _add_fields(fields, "", memory.buffer.variables[0].type, memory.stride)
-    return fields if is_sound and _end(fields) == memory.stride else []
-
-
-def _end(fields: list[Field]) -> int:
-    return fields[-1].word + fields[-1].width if fields else 0
-
-
-def _add_fields(fields: list[Field], name: str, type: VariableType, stride: int) -> bool:
-    """A structure is packed tightly, so each vector starts where the last one ends."""
-    for element in range(max(type.elements, 1)):
-        prefix = f"{name}_{element}" if type.elements else name
-        if type.fields:
-            for member in type.fields:
-                path = f"{prefix}_{member.name}" if prefix else member.name
-                if not _add_fields(fields, path, member.type, stride):
-                    return False
-            continue
-        count, width = vector_count(type), vector_words(type)
-        if not count or not 0 < width <= 4 or _end(fields) + count * width > stride:
-            return False
-        for vector in range(count):
-            path = f"{prefix or 'vector'}_{vector}" if count > 1 else prefix
-            fields.append(Field(path, _end(fields), width, scalar_type(type)))
-    return True
+        return []
+    fields: list[Field] = []
+    word = 0
+    for path, leaf in flatten(memory.buffer.variables[0].type):
+        if not (isinstance(leaf, Numeric) and leaf.vectors and 0 < leaf.words <= 4):
+            return []
+        if word + leaf.vectors * leaf.words > memory.stride:
+            return []
+        for vector in range(leaf.vectors):
+            name = f"{path or 'vector'}_{vector}" if leaf.vectors > 1 else path
+            fields.append(Field(name, word, leaf.words, leaf.type))
+            word += leaf.words
+    return fields if word == memory.stride else []

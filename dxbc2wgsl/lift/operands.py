@@ -1,12 +1,12 @@
 """Reads and writes an instruction's operands. A `mov` is no more than a read and a write."""
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Operand
 from dxbc2wgsl.ir import operations
 from dxbc2wgsl.ir.function import input_key
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
 from dxbc2wgsl.ir.nodes import Lane, external_lanes
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.accesses import load_words, store_words
 from dxbc2wgsl.lift.builder import (

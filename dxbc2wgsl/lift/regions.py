@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc import limits, opcodes
+from dxbc2wgsl.containers import limits
+from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.lift.builder import Builder

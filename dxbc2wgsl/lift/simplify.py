@@ -2,10 +2,10 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant, is_mask, is_splat
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.lift.builder import Builder
 
 ONES: Final = 0xFFFFFFFF

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.opcode_row import REFUSED
 from dxbc2wgsl.dxbc.program import Instruction
@@ -11,7 +12,7 @@ from dxbc2wgsl.ir.nodes import Lane, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.ports import BuiltinInput, InputRow, element_at
 from dxbc2wgsl.ir.system_values import SystemValue
-from dxbc2wgsl.ir.types import BOOL, F32, U32
+from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.ir.varyings import is_varying
 from dxbc2wgsl.lift.builder import COMPONENTS, Builder
 
@@ -114,7 +115,7 @@ def _declare_row(builder: Builder, declaration: Instruction, place: int) -> list
         raise builder.malformed("bad-declaration", "the input signature does not list it")
     if place == system_values.VERTEX_INPUT:
         mode = ports.UNINTERPOLATED
-        type = ports.ELEMENT_TYPES[element.component_type]
+        type = element.type
     else:
         mode = _mode(declaration)
         type = 0 if mode == ports.FLAT else F32

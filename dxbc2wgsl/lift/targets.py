@@ -2,13 +2,13 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.function import Function, Output
-from dxbc2wgsl.ir.ports import ELEMENT_TYPES, Port, element_at, slots_of
-from dxbc2wgsl.ir.types import F32
+from dxbc2wgsl.ir.ports import Port, element_at, slots_of
 from dxbc2wgsl.lift.builder import COVERAGE_REGISTER, DEPTH_REGISTER, Builder
 from dxbc2wgsl.lift.stage_inputs import system_value
 
@@ -27,7 +27,7 @@ def declare_targets(builder: Builder, declarations: list[Instruction]) -> None:
             element = element_at(function.program.outputs, register, 15)
             if element is None or register >= _TARGETS:
                 raise builder.malformed("bad-declaration", "it is no target of the signature")
-            port = Port(_NAMES[register], ELEMENT_TYPES[element.component_type], 4)
+            port = Port(_NAMES[register], element.type, 4)
             port.location = register
             port.elements = [element]
         else:

@@ -1,12 +1,13 @@
 """A vertex shader's results. They follow its signature, since that is what a partner matches."""
 
+from dxbc2wgsl.datatypes import F32, SignatureElement
 from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction, SignatureElement
+from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.function import Function, Output
 from dxbc2wgsl.ir.ports import Port, Varying, element_at, slots_of
 from dxbc2wgsl.ir.routing import NOWHERE, drop_misrouted, has_clip_feature, slots_with
-from dxbc2wgsl.ir.types import F32, type_name
+from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.ir.varyings import register_port
 from dxbc2wgsl.lift.builder import DEPTH_REGISTER, Builder
 from dxbc2wgsl.lift.stage_inputs import system_value

@@ -7,6 +7,7 @@ Both directions only ever add flags, so each value is visited a bounded number o
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Memory, access_of
@@ -14,8 +15,6 @@ from dxbc2wgsl.ir.nodes import Lane, Value
 from dxbc2wgsl.ir.types import (
     BOOL,
     EITHER_SIGN,
-    F32,
-    I32,
     INFERRED,
     INTEGER,
     LOADED,
@@ -23,7 +22,6 @@ from dxbc2wgsl.ir.types import (
     MOVED,
     SAME,
     STORED,
-    U32,
     survives_as_float,
 )
 

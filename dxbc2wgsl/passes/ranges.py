@@ -6,12 +6,12 @@ that compare it. The bounds also show where scaling an index to bytes and back c
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function, input_key
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, access_of
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge, Value
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.passes.bounds import INT_MAX, UNBOUNDED, bound_of_result, never_exceeds
 from dxbc2wgsl.passes.prune import prune
 

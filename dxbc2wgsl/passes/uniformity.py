@@ -5,13 +5,13 @@ barrier, but FXC can prove that of more conditions than WGSL can, such as a boun
 groupshared memory. Those conditions are broadcast through a workgroup variable.
 """
 
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function, input_key
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Lane, Value
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.types import U32
 
 # A block stands for being reached, and the terminator of a branch for the way taken.
 Node = Block | Value

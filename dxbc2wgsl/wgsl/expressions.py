@@ -1,10 +1,11 @@
 """The text of one arithmetic value."""
 
+from dxbc2wgsl.datatypes import I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, Value, is_constant, is_whole
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.template import ATOM, LESS_THAN, LOOSE, PRODUCT, RESULT_TYPE, SUM, UNARY
-from dxbc2wgsl.ir.types import BOOL, EITHER_SIGN, I32, SAME, U32, type_name
+from dxbc2wgsl.ir.types import BOOL, EITHER_SIGN, SAME, type_name
 from dxbc2wgsl.wgsl.operands import Printer, zero
 
 

@@ -4,7 +4,8 @@ import struct
 from functools import lru_cache
 from typing import Final
 
-from dxbc2wgsl.ir.types import BOOL, F32, I32
+from dxbc2wgsl.datatypes import F32, I32
+from dxbc2wgsl.ir.types import BOOL
 
 _WORD: Final = struct.Struct("<I")
 _FLOAT: Final = struct.Struct("<f")

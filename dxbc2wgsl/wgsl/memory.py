@@ -1,10 +1,11 @@
 """Loads, stores and atomics. A guarded load or atomic is a call to a function made for it."""
 
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.template import LESS_THAN, PRODUCT, SUM
-from dxbc2wgsl.ir.types import U32, type_name
+from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.wgsl.atomics import atomic_statements
 from dxbc2wgsl.wgsl.lines import Lines
 from dxbc2wgsl.wgsl.literals import literal

@@ -3,10 +3,11 @@
 from itertools import product
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations
 from dxbc2wgsl.ir.nodes import Lane, is_splat
 from dxbc2wgsl.ir.template import ATOM, LESS_THAN, LOOSE, SUM, UNARY
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float, type_name
+from dxbc2wgsl.ir.types import BOOL, survives_as_float, type_name
 from dxbc2wgsl.layout.slots import Layout
 from dxbc2wgsl.wgsl import library
 from dxbc2wgsl.wgsl.literals import literal

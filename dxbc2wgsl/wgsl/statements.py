@@ -2,11 +2,12 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Labels, Value
 from dxbc2wgsl.ir.template import LESS_THAN
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, type_name
+from dxbc2wgsl.ir.types import BOOL, type_name
 from dxbc2wgsl.layout.interface import Interface
 from dxbc2wgsl.wgsl.copies import declare_variables, edge_assignments
 from dxbc2wgsl.wgsl.expressions import (

@@ -3,8 +3,9 @@
 Their locals take only names that layout/names.py keeps from resources.
 """
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir.textures import Texture
-from dxbc2wgsl.ir.types import F32, type_name
+from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.wgsl.operands import Printer
 
 

@@ -2,10 +2,11 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.formats import Format
 from dxbc2wgsl.ir.textures import Kind, Texture, TextureAccess
-from dxbc2wgsl.ir.types import U32, type_name
+from dxbc2wgsl.ir.types import type_name
+from dxbc2wgsl.webgpu.formats import Format
 from dxbc2wgsl.wgsl.atomics import atomic_statements
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.texel_accessors import (

@@ -99,7 +99,7 @@ def test_what_the_validator_rejects_fails(check, monkeypatch):
     def reject(shader, validator):
         raise dxbc2wgsl.ValidationError("invalid-shader", f"{validator} said:\n::error::no")
 
-    monkeypatch.setattr("dxbc2wgsl.gpu.validation.validate", reject)
+    monkeypatch.setattr("dxbc2wgsl.gpu.validate.validation.validate", reject)
     output = check("-", stdin=TINT, exits=1).stdout
     assert "    - <stdin>: [invalid-shader]: dawn said:\n      | ::error::no\n" in output
 

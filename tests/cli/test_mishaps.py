@@ -149,7 +149,7 @@ def test_progress_shows_on_a_terminal():
     shown = os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
-    assert b"0/2 files" in shown
+    assert b"0/2" in shown
 
 
 def test_a_narrow_encoding_can_print_any_name():

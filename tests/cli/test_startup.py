@@ -19,8 +19,8 @@ finally:
     import json
     print(json.dumps(added), file=sys.stderr)
 """
-OTHERS = "construct hashlib json multiprocessing numpy pathlib pickle PIL sqlite3 tomllib wgpu"
-OURS = "batch gpu inspection linker lift.doubles lift.rewrite.steps reflection source_map"
+OTHERS = "multiprocessing numpy pathlib PIL sqlite3 tomllib wgpu"
+OURS = "batch gpu inspection linker lift.doubles lift.rewrite.steps reflection"
 
 
 def test_translating_one_file_loads_only_what_it_uses(tmp_path):

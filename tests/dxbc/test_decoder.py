@@ -3,7 +3,7 @@ import struct
 import pytest
 
 from dxbc2wgsl import MalformedError, UnsupportedError
-from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support.assembler import assemble

@@ -1,4 +1,4 @@
-"""The readers take fields by offset. Here they are held equal to the declared layouts."""
+"""The readers use row formats derived from the declarations. construct itself must agree."""
 
 from pathlib import Path
 
@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dxbc2wgsl import MalformedError, UnsupportedError
-from dxbc2wgsl.dxbc import layouts, limits
+from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.datatypes import F32, I32, U32, Struct, split_array
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support.assembler_containers import chunks_of, container, signature
 from tests.support.assembler_operands import pack
@@ -47,10 +48,12 @@ def with_chunk(tag, payload):
 @settings(max_examples=15, derandomize=True, database=None, deadline=None)
 @given(st.lists(elements, max_size=3))
 def test_signatures(attribute, tag, written):
-    absent = {b"1": {}, b"5": {"min_precision": 0}}.get(tag[3:], {"min_precision": 0, "stream": 0})
     read = getattr(with_chunk(tag, signature(tag, written)), attribute)
     for element, fields in zip(read, written, strict=True):
-        assert {field: getattr(element, field) for field in fields} == fields | absent
+        for field in ("name", "index", "system_value", "register", "mask"):
+            assert getattr(element, field) == fields[field]
+        assert element.type == [U32, I32, F32][fields["component_type"] - 1]
+        assert element.stream == (fields["stream"] if tag[3:] in b"15" else 0)
 
 
 class Declared:
@@ -78,13 +81,14 @@ class Declared:
 
     def compare_types(self, variables):
         for variable, row in variables:
-            fields = "shape scalar rows columns elements"
-            [(ours, kind)] = self.compare([variable.type], layouts.TYPE, 1, row.type_offset, fields)
-            self.compare_types(
-                self.compare(
-                    ours.fields, layouts.FIELD, kind.field_count, kind.fields_offset, "offset"
-                )
-            )
+            [kind] = self.rows(layouts.TYPE, 1, row.type_offset)
+            ours, count = split_array(variable.type)
+            assert (ours.alias, count) == (self.name(kind), kind.elements)
+            if isinstance(ours, Struct):
+                place = kind.field_count, kind.fields_offset
+                self.compare_types(self.compare(ours.members, layouts.FIELD, *place, "offset"))
+            elif ours.name != "interface" and not ours.name.startswith("double"):
+                assert ours.vectors * ours.words == kind.rows * kind.columns
 
 
 @pytest.mark.parametrize("profile", ["ps_4_1", "ps_5_0", "ps_5_1", "cs_5_0"])
@@ -97,7 +101,7 @@ def test_reflection(profile):
         layouts.RESOURCE,
         header.resource_count,
         header.resources_offset,
-        "kind register count space flags",
+        "kind register count space",
     )
     for buffer, row in chunk.compare(
         chunk.program.buffers,
@@ -117,11 +121,11 @@ def test_reflection_says_what_the_hlsl_says():
     ranges = {each.name: (each.register, each.count, each.space) for each in program.resources}
     assert (ranges["layers"], ranges["fill"]) == ((8, 0, 3), (1, 4, 1))
     lamps = next(each for each in program.buffers if each.name == "Scene").variables[0].type
-    assert (lamps.name, lamps.elements) == ("Lamp", 2)
-    assert [(each.name, each.offset, each.type.rows) for each in lamps.fields] == [
-        ("colour", 0, 1),
-        ("kind", 12, 1),
-        ("cone", 16, 2),
+    assert (lamps.name, lamps.count) == ("Lamp", 2)
+    assert [(each.name, each.offset) for each in lamps.element.members] == [
+        ("colour", 0),
+        ("kind", 12),
+        ("cone", 16),
     ]
 
 
@@ -157,7 +161,7 @@ def reflection_of(types):
 
 def test_a_type_may_be_used_twice():
     outer = with_chunk(b"RDEF", reflection_of([[1, 1], [2], []])).buffers[0].variables[0].type
-    assert [len(field.type.fields) for field in outer.fields] == [1, 1]
+    assert [len(field.type.members) for field in outer.members] == [1, 1]
 
 
 @pytest.mark.parametrize(

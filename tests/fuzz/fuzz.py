@@ -64,7 +64,9 @@ class Target:
 def fuzz(arguments):
     import atheris
 
-    with atheris.instrument_imports(include=["dxbc2wgsl"], exclude=["dxbc2wgsl.dxbc.checksum"]):
+    with atheris.instrument_imports(
+        include=["dxbc2wgsl"], exclude=["dxbc2wgsl.containers.checksum"]
+    ):
         from dxbc2wgsl import translate
     from dxbc2wgsl import validate
     from tests.robustness import mutations

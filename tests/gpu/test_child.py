@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dxbc2wgsl.gpu.child import Child, ChildDiedError
+from dxbc2wgsl.gpu.device.child import Child, ChildDiedError
 
 SERVER = """
 import os, sys, time
-from dxbc2wgsl.gpu.child import receive, send
+from dxbc2wgsl.gpu.device.child import receive, send
 while (request := receive(sys.stdin.buffer)) is not None:
     sys.stdout.buffer.write(b"a driver's chatter")
     if request == b"abort":

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from dxbc2wgsl import Options, RunError, gpu
-from dxbc2wgsl.gpu import wgpu_client
-from dxbc2wgsl.gpu.wgpu_backend import BACKEND
+from dxbc2wgsl.gpu.device import wgpu_client
+from dxbc2wgsl.gpu.run.wgpu_backend import BACKEND
 from tests.support.assembler import assemble
 from tests.support.fixtures import load
 

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from dxbc2wgsl import OptionsError, ValidationError, link, translate, validate
-from dxbc2wgsl.gpu import validation, wgpu_client
+from dxbc2wgsl.gpu.device import wgpu_client
+from dxbc2wgsl.gpu.validate import validation
 from tests.support.assembler import assemble
 from tests.support.fixtures import FOLDER, load
 

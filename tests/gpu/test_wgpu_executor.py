@@ -3,8 +3,9 @@
 import pytest
 
 from dxbc2wgsl import translate
-from dxbc2wgsl.gpu import pipelines, wgpu_device, wgpu_executor
-from dxbc2wgsl.gpu.plan import Pass, Plan
+from dxbc2wgsl.gpu.device import wgpu_device, wgpu_executor
+from dxbc2wgsl.gpu.device.plan import Pass, Plan
+from dxbc2wgsl.gpu.validate import pipelines
 from tests.support.assembler import assemble
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.ir.verifier import BrokenIR, verify
 from tests.support.ir import build, values
 

@@ -1,6 +1,7 @@
 import pytest
 
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
+from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.ir.types import BOOL
 from tests.support.ir import COMPUTE, build, values
 
 AS_FLOAT = "add o0.x, r0.x, l(1.0)"

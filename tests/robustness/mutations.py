@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from dxbc2wgsl import Error
-from dxbc2wgsl.dxbc.container import read_chunks
+from dxbc2wgsl.containers.container import read_chunks
 from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.robustness import edits

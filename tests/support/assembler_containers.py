@@ -3,9 +3,9 @@
 import re
 from itertools import accumulate
 
-from dxbc2wgsl.dxbc import layouts
+from dxbc2wgsl.containers import layouts
+from dxbc2wgsl.containers.checksum import checksum
 from dxbc2wgsl.dxbc import program as p
-from dxbc2wgsl.dxbc.checksum import checksum
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
 
 _TYPES = {"uint": 1, "sint": 2, "int": 2, "float": 3}
@@ -32,7 +32,10 @@ _UNNUMBERED_OUTPUTS = {
 
 def container(chunks):
     """A container of these (tag, payload) pairs, with the right checksum."""
-    parts = [layouts.CHUNK.build({"tag": tag, "payload": payload}) for tag, payload in chunks]
+    parts = [
+        layouts.CHUNK.build({"tag": tag, "size": len(payload), "payload": payload})
+        for tag, payload in chunks
+    ]
     *offsets, size = accumulate(map(len, parts), initial=32 + 4 * len(parts))
     header = layouts.CONTAINER_HEADER.build(
         {"checksum": bytes(16), "size": size, "chunk_count": len(parts), "chunk_offsets": offsets}

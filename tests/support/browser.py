@@ -13,9 +13,9 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import sync_playwright
 
 from dxbc2wgsl import RunError
-from dxbc2wgsl.gpu.backend import Backend
-from dxbc2wgsl.gpu.plan import Capabilities
-from dxbc2wgsl.option_checks import FEATURES
+from dxbc2wgsl.gpu.device.plan import Capabilities
+from dxbc2wgsl.gpu.run.backend import Backend
+from dxbc2wgsl.webgpu.limits import FEATURES
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 FLAGS = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"]

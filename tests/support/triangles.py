@@ -5,7 +5,7 @@ It stays inside the viewport, since a clipper would split it and so change cover
 
 import numpy as np
 
-from dxbc2wgsl.gpu import wgpu_backend
+from dxbc2wgsl.gpu.run import wgpu_backend
 from tests.support.fixtures import load
 
 SIZE = 4

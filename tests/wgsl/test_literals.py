@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float
+from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.ir.types import BOOL, survives_as_float
 from dxbc2wgsl.wgsl.literals import literal
 
 

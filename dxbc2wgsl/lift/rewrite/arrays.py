@@ -7,8 +7,8 @@ from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import MULTISAMPLED_ARRAY, Instruction, Operand
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.keys import look_up, resource_keys
 from dxbc2wgsl.lift.rewrite.synthesis import ALL_ONES
+from dxbc2wgsl.options.keys import look_up, resource_keys
 
 MOST_CHOICES: Final = 1000  # for one instruction; also the most bindings that a group may have
 

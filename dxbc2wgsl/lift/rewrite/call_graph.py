@@ -1,6 +1,6 @@
 """Splits a program into routines, and refuses calls that cannot be inlined."""
 
-from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir.diagnostics import Diagnostics

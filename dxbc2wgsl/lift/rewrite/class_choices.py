@@ -2,11 +2,12 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import split_array
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.keys import look_up, resource_keys
-from dxbc2wgsl.option_checks import suggestion
+from dxbc2wgsl.options.checks import suggestion
+from dxbc2wgsl.options.keys import look_up, resource_keys
 
 _CONSTANT_BUFFER: Final = 0  # as a D3D_CBUFFER_TYPE and as a D3D_SHADER_INPUT_TYPE
 _INTERFACE_POINTERS: Final = 2
@@ -61,8 +62,8 @@ def _instance(program: Program, wanted: str, classes: dict[str, int]) -> ClassCh
         if buffer.kind != _CONSTANT_BUFFER or buffer.name not in registers:
             continue
         for variable in buffer.variables:
-            count = max(variable.type.elements, 1)
-            if variable.name == name and variable.type.name in classes and int(digits) < count:
+            count = max(split_array(variable.type)[1], 1)
+            if variable.name == name and variable.type.alias in classes and int(digits) < count:
                 row = variable.offset // 16 + int(digits) * ((variable.size + 15) // 16 // count)
-                return ClassChoice(classes[variable.type.name], [registers[buffer.name], row])
+                return ClassChoice(classes[variable.type.alias], [registers[buffer.name], row])
     return None

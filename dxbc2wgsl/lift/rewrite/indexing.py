@@ -7,7 +7,7 @@ instruction, and an instruction on a resource is repeated for each one that it m
 from collections.abc import Sequence
 from typing import Final
 
-from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.lift.builder import Builder

@@ -9,10 +9,10 @@ from typing import Final
 from dxbc2wgsl.dxbc import program as dxbc
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
 from dxbc2wgsl.dxbc.program import Instruction, Operand
-from dxbc2wgsl.keys import look_up, resource_keys
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.rewrite.arrays import resource_declarations
 from dxbc2wgsl.lift.rewrite.synthesis import declared
+from dxbc2wgsl.options.keys import look_up, resource_keys
 
 _REGISTER_COUNTS: Final = {dxbc.CONSTANT_BUFFER: 14, dxbc.RESOURCE: 128, dxbc.SAMPLER: 16}
 

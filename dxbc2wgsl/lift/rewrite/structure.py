@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc import limits, opcodes
+from dxbc2wgsl.containers import limits
+from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.program import SYNC_THREADS, Instruction
 from dxbc2wgsl.errors import MalformedError
 from dxbc2wgsl.ir.diagnostics import Diagnostics

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir.diagnostics import Diagnostics
 from dxbc2wgsl.lift.rewrite import numbers as op

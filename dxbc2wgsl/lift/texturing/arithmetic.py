@@ -3,11 +3,11 @@
 import struct
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation, of_opcode
 from dxbc2wgsl.ir.textures import Kind, Texture, TextureAccess
-from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.simplify import compute
 

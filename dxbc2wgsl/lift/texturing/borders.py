@@ -6,11 +6,12 @@ inside. The border makes up the share of the filter that lies outside.
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.texture_options import named_format, option_key, title
-from dxbc2wgsl.ir.types import BOOL, F32
+from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.texturing.arithmetic import apply, mix, number

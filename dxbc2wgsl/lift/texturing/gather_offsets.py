@@ -2,9 +2,9 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32
 from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import F32, I32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.texturing.arithmetic import float_size
 from dxbc2wgsl.lift.texturing.lookups import Lookup

@@ -2,13 +2,13 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.texture_options import sampler_bias
 from dxbc2wgsl.ir.textures import Texture
-from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read
 from dxbc2wgsl.lift.texturing.arithmetic import apply, float_size, number, query

@@ -3,11 +3,11 @@
 import struct
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32
 from dxbc2wgsl.ir import operations, textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.textures import NO_OFFSET, Kind, Sampler, Texture, TextureAccess
-from dxbc2wgsl.ir.types import F32, I32
 from dxbc2wgsl.lift.builder import Builder
 
 _HALF: Final = 0x3F000000

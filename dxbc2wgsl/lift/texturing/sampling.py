@@ -2,11 +2,11 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.textures import Kind, Texture
-from dxbc2wgsl.ir.types import F32, I32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read
 from dxbc2wgsl.lift.texturing.lookups import Lookup, emit_lookup, nearest_layer

@@ -2,9 +2,9 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read

@@ -2,13 +2,13 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import I32, U32
 from dxbc2wgsl.dxbc.program import Instruction, Operand
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import PATTERN, SPECIAL
 from dxbc2wgsl.ir.texture_options import named_format
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
-from dxbc2wgsl.ir.types import I32, U32
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import read, swizzled_mask, write
 from dxbc2wgsl.lift.texturing.arithmetic import apply

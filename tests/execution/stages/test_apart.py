@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from dxbc2wgsl import LinkedPair, translate
-from dxbc2wgsl.gpu import derive
+from dxbc2wgsl.gpu.run import derive
 from tests.support.triangles import UNTOUCHED, corners, interpolated, render, stage, target
 
 

@@ -1,0 +1,1 @@
+"""Finds shaders in the files that hold them, and the chunks in a shader."""

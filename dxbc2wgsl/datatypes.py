@@ -1,0 +1,169 @@
+"""The types of data in buffers, with HLSL's rules for packing them and WGSL's.
+
+A reflection chunk is read into this tree, and the layout describes WGSL's variables with it. A
+tree from a file is acyclic, and its reader bounds its depth, so functions here may recurse.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Final
+
+# The 32-bit types that a shader computes with. They are bit flags, so that a set is one number.
+F32: Final = 1
+I32: Final = 2
+U32: Final = 4
+
+# Where HLSL starts each element of an array and each vector of a matrix, in bytes.
+CONSTANT_ALIGNMENT: Final = 16
+STRUCTURED_ALIGNMENT: Final = 4
+
+# Minimum-precision types are stored in 32 bits. Any scalar that is not listed is read as U32.
+_SCALAR_TYPES: Final = {
+    **dict.fromkeys(["float", "min8float", "min10float", "min16float"], F32),
+    **dict.fromkeys(["int", "min12int", "min16int"], I32),
+}
+SCALAR_NAMES: Final = {F32: "float", I32: "int", U32: "uint"}
+
+
+class DataType:
+    def __init__(self, name: str) -> None:
+        self.name = name  # as HLSL spells it: "float4x4", "Light". An array has its element's
+        self.alias = ""  # the name in the file, which may be a typedef's, or absent
+
+
+class Numeric(DataType):
+    """A scalar, a vector or a matrix. It is stored as `vectors` runs of `words` words."""
+
+    def __init__(self, name: str, scalar: str, vectors: int, components: int) -> None:
+        super().__init__(name)
+        self.type = _SCALAR_TYPES.get(scalar, U32)
+        self.vectors = vectors
+        self.words = 2 * components if scalar == "double" else components
+
+
+class Scalar(Numeric):
+    def __init__(self, scalar: str) -> None:
+        super().__init__(scalar, scalar, 1, 1)
+
+
+class Vector(Numeric):
+    def __init__(self, scalar: str, width: int) -> None:
+        super().__init__(scalar + str(width), scalar, 1, width)
+
+
+class Matrix(Numeric):
+    def __init__(self, scalar: str, rows: int, columns: int, is_row_major: bool = False) -> None:
+        vectors, components = (rows, columns) if is_row_major else (columns, rows)
+        super().__init__(f"{scalar}{rows}x{columns}", scalar, vectors, components)
+        self.is_row_major = is_row_major
+
+
+class Array(DataType):
+    def __init__(self, element: DataType, count: int) -> None:
+        super().__init__(element.name)
+        self.alias = element.alias
+        self.element = element
+        self.count = count  # 0 if the host decides
+
+
+class Member:
+    """A field of a struct, or a variable of a constant buffer."""
+
+    def __init__(self, name: str, type: DataType, offset: int, size: int = 0) -> None:
+        self.name = name
+        self.type = type
+        self.offset = offset  # in bytes, from the start of what holds it
+        self.size = size  # in bytes; 0 leaves it to the packing rules
+
+
+class Struct(DataType):
+    def __init__(self, name: str, members: list[Member]) -> None:
+        super().__init__(name)
+        self.members = members
+
+
+class SignatureElement:
+    """An input or an output of a stage, under its semantic."""
+
+    def __init__(
+        self, name: str, index: int, system_value: int, type: int, register: int, mask: int
+    ) -> None:
+        self.name = name
+        self.index = index
+        self.system_value = system_value  # D3D_NAME
+        self.type = type
+        self.register = register  # 0xffffffff for depth and others that have no number
+        self.mask = mask
+        self.stream = 0
+
+
+ATOMIC: Final = Scalar("atomic")  # a word that WGSL may access atomically
+_VECTORS: Final[dict[int, list[Numeric]]] = {
+    type: [Scalar(name), Vector(name, 2), Vector(name, 3), Vector(name, 4)]
+    for type, name in SCALAR_NAMES.items()
+}
+
+
+def vector_of(type: int, width: int) -> Numeric:
+    return _VECTORS[type][width - 1]
+
+
+def split_array(type: DataType) -> tuple[DataType, int]:
+    """The element and the count of an array. Any other type comes back with a count of 0."""
+    return (type.element, type.count) if isinstance(type, Array) else (type, 0)
+
+
+def hlsl_size(type: DataType, alignment: int) -> int:
+    """In bytes. The last element or vector has no padding, so another variable may start there."""
+    if isinstance(type, Numeric):
+        size, count = 4 * type.words, type.vectors
+    elif isinstance(type, Array):
+        size, count = hlsl_size(type.element, alignment), type.count
+    else:
+        assert isinstance(type, Struct)
+        return max([0] + [each.offset + hlsl_size(each.type, alignment) for each in type.members])
+    return size + max(count - 1, 0) * (size + -size % alignment)
+
+
+def wgsl_alignment(width: int) -> int:
+    """Of a vector, in words. Three components are aligned as four."""
+    return 4 if width > 2 else width
+
+
+def flatten(type: DataType, path: str = "") -> Iterator[tuple[str, DataType]]:
+    """The leaves in order, each under the names and indices that lead to it, joined by `_`."""
+    if isinstance(type, Array):
+        for index in range(type.count):
+            yield from flatten(type.element, f"{path}_{index}")
+    elif isinstance(type, Struct) and type.members:
+        for member in type.members:
+            yield from flatten(member.type, f"{path}_{member.name}" if path else member.name)
+    else:
+        yield path, type
+
+
+def constant_at(variables: list[Member], offset: int) -> Member | None:
+    """The last numeric variable, or array of those, that starts at or before a byte.
+
+    `variables` are a constant buffer's, sorted by offset. Structs are searched, and the result is
+    named as by `flatten`, with its offset from the start of the buffer.
+    """
+    path, start = "", 0
+    while at := bisect_right(variables, offset - start, key=offset_of):
+        member = variables[at - 1]
+        path = f"{path}_{member.name}" if path else member.name
+        start += member.offset
+        element, count = split_array(member.type)
+        if not isinstance(element, Struct):
+            return Member(path, member.type, start)
+        if count:
+            size = max(hlsl_size(element, CONSTANT_ALIGNMENT), 1)
+            stride = size + -size % CONSTANT_ALIGNMENT
+            index = (offset - start) // stride
+            path, start = f"{path}_{index}", start + index * stride
+        variables = element.members
+    return None
+
+
+def offset_of(member: Member) -> int:
+    return member.offset

@@ -1,0 +1,53 @@
+"""Everything that is imported at its first use, as `deferred.name`, to keep start-up short.
+
+A build may start the command once for each shader, and most shaders need none of this. Modules
+that mypyc compiles cannot use it: they would link to a name before it has been imported.
+"""
+
+from collections.abc import Callable, Collection
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Final
+
+# Each is a module, or after a colon a name in one. A leading dot stands for this package.
+DEFERRED: Final = """
+    difflib tomllib
+    .containers.headers .lift.rewrite.steps
+    .reflection.reflect:reflect .reflection.source_map:locate_lines,SourceLocation
+    .reflection:Attribute,Binding,HostNote,HostValue,Member,Reflection
+    .linker:LinkedPair,bind_group_layouts,link,plan_bindings .inspection:inspect
+    .gpu .gpu.device.wgpu_device .gpu.device.wgpu_executor
+    .gpu.validate.validation:validate .gpu.run.wgpu_backend:dispatch,draw
+    .batch.stream:translate_many
+"""
+_HOMES: Final = {
+    name: (module, bool(names))
+    for module, _, names in (entry.partition(":") for entry in DEFERRED.split())
+    for name in (names or module.rpartition(".")[2]).split(",")
+}
+
+
+def exporter(module: str, names: Collection[str]) -> Callable[[str], Any]:
+    """A `__getattr__` for a module that offers these deferred names as its own."""
+
+    def load(name: str) -> Any:
+        if name not in names or name not in _HOMES:
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        home, is_member = _HOMES[name]
+        found = import_module(home, __package__)
+        return getattr(found, name) if is_member else found
+
+    return load
+
+
+if TYPE_CHECKING:
+    import difflib as difflib
+    import tomllib as tomllib
+
+    from dxbc2wgsl.containers import headers as headers
+    from dxbc2wgsl.gpu.device import wgpu_device as wgpu_device
+    from dxbc2wgsl.gpu.device import wgpu_executor as wgpu_executor
+    from dxbc2wgsl.gpu.validate.validation import validate as validate
+    from dxbc2wgsl.reflection.reflect import reflect as reflect
+    from dxbc2wgsl.reflection.source_map import locate_lines as locate_lines
+else:
+    __getattr__ = exporter(__name__, _HOMES)

@@ -1,0 +1,1 @@
+"""Turns shaders and NumPy arrays into a plan for a device."""

@@ -1,0 +1,197 @@
+"""Puts the caller's resources into a plan, as a shader's reflection asks."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Final
+
+import numpy as np
+
+from dxbc2wgsl.errors import RunError
+from dxbc2wgsl.gpu.device import plan
+from dxbc2wgsl.gpu.device.plan import Descriptor, Plan
+from dxbc2wgsl.gpu.run import formats, samplers, textures
+from dxbc2wgsl.gpu.run.formats import Array
+from dxbc2wgsl.gpu.run.resources import Resources, as_array, as_mips, as_rows, find, keys_of
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
+from dxbc2wgsl.reflection import Binding, HostValue, Reflection
+
+_UAV_KEY: Final = re.compile(r"([vpc]s:)?u\d+(\.space\d+)?(\.counter)?")
+
+
+@dataclass
+class Output:
+    """Where one result is, and the array whose shape it takes."""
+
+    source: tuple[str, int]  # as in Plan.reads
+    given: Any
+    stored_channels: int | None = None  # where the texture has more than the array
+
+    def decode(self, data: bytes) -> Any:
+        mips = isinstance(self.given, list | tuple)
+        like = as_array("", self.given[0] if mips else self.given)
+        values = np.frombuffer(data, like.dtype)
+        if self.stored_channels:
+            values = values.reshape(-1, self.stored_channels)[:, : like.shape[-1]].ravel()
+        result = values[: like.size].reshape(like.shape).copy()
+        return [result, *map(np.array, self.given[1:])] if mips else result
+
+
+def _padded(array: Array, multiple: int, least: int = 0) -> bytes:
+    data = array.tobytes().ljust(least, b"\0")
+    return data + bytes(-len(data) % multiple)
+
+
+def _layout_values(reflection: Reflection, binding: Binding, kind: str, name: str) -> set[str]:
+    """One field of the layout, over all the bindings of this one's register."""
+    return {
+        other.layout[kind][name]
+        for other in reflection.bindings
+        if (other.register, other.space) == (binding.register, binding.space)
+    }
+
+
+class Binder:
+    def __init__(
+        self, resources: Resources, options: Options, draw_values: Mapping[str, Sequence[int]]
+    ) -> None:
+        self.plan = Plan()
+        self.outputs: dict[str, Output] = {}
+        self._resources = resources
+        self._options = options
+        self._draw_values = draw_values  # by HostValue.kind
+        self._made: dict[tuple[object, ...], int] = {}
+
+    def groups(self, reflections: list[Reflection], count: int) -> list[list[Descriptor]]:
+        groups: list[dict[int, Descriptor]] = [{} for _ in range(count)]
+        for reflection in reflections:
+            for binding in reflection.bindings:
+                entry = {"binding": binding.binding} | self._resource(reflection, binding)
+                if groups[binding.group].setdefault(binding.binding, entry) != entry:
+                    message = (
+                        f"the options put {binding.register} of both stages at one binding, "
+                        "but the stages were given different resources"
+                    )
+                    raise RunError("wrong-resource", message)
+        return [list(group.values()) for group in groups]
+
+    def untouched(self) -> dict[str, Any]:
+        """Copies of the UAVs that were given and that no shader uses."""
+        return {
+            key: [*map(np.array, value)] if isinstance(value, list) else as_array(key, value).copy()
+            for key, value in self._resources.items()
+            if _UAV_KEY.fullmatch(key) and key not in self.outputs
+        }
+
+    def _resource(self, reflection: Reflection, binding: Binding) -> Descriptor:
+        if binding.register is None:
+            return {"buffer": self._host_values(reflection, binding)}
+        key = find(self._resources, reflection.stage, binding)
+        keys = keys_of(reflection.stage, binding)
+        if binding.kind == "sampler":
+            return {"sampler": self._sampler(key, keys, binding, reflection)}
+        if binding.kind in ("texture", "storage-texture"):
+            layout = binding.layout.get("texture") or binding.layout["storageTexture"]
+            view = {"texture": self._texture(key, keys, binding, reflection)}
+            mips = {"mipLevelCount": 1} if binding.kind == "storage-texture" else {}
+            return {"view": view | mips | {"dimension": layout.get("viewDimension", "2d")}}
+        data = self._buffer_contents(key, binding)
+        usage = plan.BUFFER_UNIFORM if binding.kind == "constant-buffer" else plan.BUFFER_STORAGE
+        writable = binding.register.startswith("u")
+        identity = (key, usage, writable, len(data))
+        if identity not in self._made:
+            self._made[identity] = self.plan.add_buffer(key, usage, data)
+        if writable:
+            self.outputs[key] = Output(("buffer", self._made[identity]), self._resources[key])
+        return {"buffer": self._made[identity]}
+
+    def _buffer_contents(self, key: str, binding: Binding) -> bytes:
+        value = self._resources[key]
+        if binding.kind == "constant-buffer":
+            return _padded(as_array(key, value), 16, binding.size or 0)[:65536]
+        if binding.kind in ("typed-buffer", "buffer-texture"):
+            assert binding.format
+            typed = binding.kind == "typed-buffer"
+            array = as_rows(key, value) if typed else self._mips(key, binding)[0]
+            formats.check_texel_size(key, array, binding.format)
+            return _padded(array, 4, binding.size or 0)
+        array = as_array(key, value)
+        if binding.kind == "counter" and (array.dtype.kind not in "ui" or array.nbytes != 4):
+            message = f"{key} should be one uint32, and is {array.dtype} {array.shape}"
+            raise RunError("wrong-resource", message)
+        unit = binding.stride or 4
+        if array.nbytes % unit:
+            message = f"{key} has {array.nbytes} bytes, which is no whole number of its"
+            raise RunError("wrong-resource", f"{message} {unit}-byte elements")
+        return _padded(array, 4, binding.size or 0)
+
+    def _mips(self, key: str, binding: Binding) -> list[Array]:
+        assert binding.dimension
+        return as_mips(key, self._resources[key], binding.dimension)
+
+    def _texture(self, key: str, keys: list[str], binding: Binding, reflection: Reflection) -> int:
+        mips = self._mips(key, binding)
+        if binding.layer is not None:
+            if binding.layer >= len(mips[0]):
+                message = f"{key} has {len(mips[0])} layers, fewer than array_sizes gives it"
+                raise RunError("wrong-resource", message)
+            mips = [mips[0][binding.layer : binding.layer + 1]]
+        if binding.kind == "texture":
+            usage = plan.TEXTURE_SAMPLED
+            compared = "depth" in _layout_values(reflection, binding, "texture", "sampleType")
+            depth = compared or is_listed(self._options.depth_textures, keys)
+            sample_type = binding.layout["texture"].get("sampleType", "float")
+            mips, format = formats.as_sampled(key, mips, sample_type, binding.format, depth)
+        else:
+            usage, format = plan.TEXTURE_STORAGE, binding.layout["storageTexture"]["format"]
+        dimension = "3d" if binding.dimension == "3d" else "2d"
+        identity = (key, usage, format, dimension, binding.layer)
+        if identity not in self._made:
+            self._made[identity] = textures.upload(self.plan, key, mips, format, usage, dimension)
+        if binding.kind == "storage-texture":
+            self.outputs[key] = Output(("texture", self._made[identity]), self._resources[key])
+        return self._made[identity]
+
+    def _sampler(
+        self, key: str, keys: list[str], binding: Binding, reflection: Reflection
+    ) -> Descriptor:
+        given = samplers.as_sampler(key, self._resources[key])
+        types = _layout_values(reflection, binding, "sampler", "type")
+        fitted = samplers.fit(key, given, binding.layout["sampler"]["type"], types)
+        return samplers.descriptor(key, fitted, look_up(self._options.samplers, keys))
+
+    def _host_values(self, reflection: Reflection, binding: Binding) -> int:
+        end = max((value.offset + 4 * value.words for value in reflection.host_values), default=4)
+        words = np.zeros(end // 4, "<u4")
+        for value in reflection.host_values:
+            found = self._host_value(reflection, value)[: value.words]
+            words[value.offset // 4 :][: len(found)] = found
+        data = _padded(words, 16, binding.size or 0)
+        return self.plan.add_buffer("host values", plan.BUFFER_UNIFORM, data)
+
+    def _host_value(self, reflection: Reflection, value: HostValue) -> list[int]:
+        if value.register is None:
+            return list(self._draw_values[value.kind])
+        if value.kind == "class-instance":
+            return self._class_instance(reflection.stage, value.register, value.words)
+        binding = next(
+            binding
+            for binding in reflection.bindings
+            if (binding.register, binding.space) == (value.register, value.space)
+        )
+        key = find(self._resources, reflection.stage, binding)
+        if value.kind == "element-count":
+            return [len(as_rows(key, self._resources[key]))]
+        return list(self._mips(key, binding)[0].shape[2::-1])
+
+    def _class_instance(self, stage: str, register: str, most: int) -> list[int]:
+        for key in resource_keys(stage, register, 0, None):
+            if key in self._resources:
+                words = as_array(key, self._resources[key])
+                if words.dtype.kind not in "ui" or words.size > most or words.min() < 0:
+                    message = f"{key} should be an array of at most {most} unsigned integers"
+                    raise RunError("wrong-resource", message)
+                return [int(word) for word in words.flat]
+        message = f"the {stage} shader needs a class instance for {register}"
+        raise RunError("missing-resource", f"{message}: give its words, or set class_instances")

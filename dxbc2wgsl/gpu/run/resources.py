@@ -1,0 +1,110 @@
+"""Finds, among what the caller gave, the value for a binding, and checks its shape."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Final
+
+import numpy as np
+
+from dxbc2wgsl.errors import RunError
+from dxbc2wgsl.gpu.run.formats import Array
+from dxbc2wgsl.options.keys import resource_keys
+from dxbc2wgsl.reflection import Binding
+
+Resources = Mapping[str, Any]
+
+_AXES: Final = {
+    "1d": ("width",),
+    "1d-array": ("layers", "width"),
+    "2d": ("height", "width"),
+    "2d-array": ("layers", "height", "width"),
+    "3d": ("depth", "height", "width"),
+    "cube": ("6", "height", "width"),
+    "cube-array": ("6 * cubes", "height", "width"),
+    "2d-multisampled": ("height", "width", "samples"),
+    "2d-multisampled-array": ("layers", "height", "width", "samples"),
+}
+
+
+def keys_of(stage: str, binding: Binding) -> list[str]:
+    assert binding.register is not None
+    return resource_keys(stage, binding.register, binding.space, binding.name)
+
+
+def own_key(keys: list[str]) -> str:
+    """Of a resource's keys, one that means no other. HLSL lets two buffers share a name."""
+    return next((key for key in keys if re.search(r"\.space\d+$", key)), keys[0])
+
+
+def find(resources: Resources, stage: str, binding: Binding) -> str:
+    """The key that the caller used."""
+    suffix = ".counter" if binding.kind == "counter" else ""
+    for key in keys_of(stage, binding):
+        if key + suffix in resources:
+            return key + suffix
+    register = f"{binding.register}.space{binding.space}" if binding.space else binding.register
+    name = f" ({binding.name}{suffix})" if binding.name else ""
+    kind = "texture" if "texture" in binding.kind else binding.kind.replace("-", " ")
+    given = ", ".join(map(str, resources)) or "nothing"
+    message = f"the {stage} shader needs the {kind} {register}{suffix}{name}. Given: {given}"
+    raise RunError("missing-resource", message)
+
+
+def as_array(key: str, value: object) -> Array:
+    if isinstance(value, bytes | bytearray | memoryview):
+        value = np.frombuffer(value, np.uint8)
+    if not isinstance(value, np.ndarray) or value.dtype.hasobject:
+        message = f"{key} should be a NumPy array of numbers, and is a {type(value).__name__}"
+        raise RunError("wrong-resource", message)
+    if value.size == 0:
+        raise RunError("wrong-resource", f"{key} is empty, and WebGPU cannot bind nothing")
+    return np.asarray(value, value.dtype.newbyteorder("<"))
+
+
+def _as_typed(key: str, value: object) -> Array:
+    if isinstance(value, bytes | bytearray | memoryview):
+        message = f"{key} is bare bytes, and needs a dtype and a shape to give it a format"
+        raise RunError("wrong-resource", message)
+    return as_array(key, value)
+
+
+def as_rows(key: str, value: object) -> Array:
+    """A typed buffer or a vertex attribute, as (elements, channels)."""
+    array = _as_typed(key, value)
+    if array.ndim not in (1, 2):
+        message = f"{key} should have shape (elements, channels), and has {array.shape}"
+        raise RunError("wrong-resource", message)
+    return array.reshape(len(array), -1)
+
+
+def as_mips(key: str, value: object, dimension: str) -> list[Array]:
+    """Each mip as (layers or depth, height, width, [samples,] channels)."""
+    given = value if isinstance(value, list | tuple) and value else [value]
+    arrays = [_as_typed(key, mip) for mip in given]
+    axes, top = _AXES[dimension], arrays[0]
+    if top.ndim != len(axes) + 1 or not _fits(top, dimension):
+        shape = ", ".join((*axes, "channels")).replace("samples", "4 samples")
+        square = " with square faces" if "cube" in dimension else ""
+        message = f"{key} is a {dimension} texture, of shape ({shape}){square}, not {top.shape}"
+        raise RunError("wrong-resource", message)
+    shrinks = [axis in ("width", "height", "depth") for axis in (*axes, "channels")]
+    largest = max(size for size, shrinking in zip(top.shape, shrinks, strict=True) if shrinking)
+    most = 1 if "samples" in axes else largest.bit_length()
+    if len(arrays) > most:
+        raise RunError("wrong-resource", f"{key} has {len(arrays)} mips, and can have {most}")
+    for level, mip in enumerate(arrays):
+        sizes = zip(top.shape, shrinks, strict=True)
+        expected = tuple(max(size >> level, 1) if shrinking else size for size, shrinking in sizes)
+        if (mip.shape, mip.dtype) != (expected, top.dtype):
+            message = f"mip {level} of {key} should be {top.dtype} {expected}"
+            raise RunError("wrong-resource", f"{message}, and is {mip.dtype} {mip.shape}")
+    if axes[0] in ("width", "height"):
+        arrays = [mip[np.newaxis] for mip in arrays]
+    return arrays if "height" in axes else [mip[:, np.newaxis] for mip in arrays]
+
+
+def _fits(top: Array, dimension: str) -> bool:
+    if "cube" in dimension:
+        faces, height, width = top.shape[:3]
+        return bool(height == width and (faces == 6 if dimension == "cube" else faces % 6 == 0))
+    return "multisampled" not in dimension or top.shape[-2] == 4

@@ -1,0 +1,1 @@
+"""Makes a real pipeline of a translated shader, without running it."""

@@ -1,0 +1,70 @@
+"""Pipeline descriptors, in the form that `plan.Pass` describes, from reflection alone."""
+
+from typing import Final
+
+from dxbc2wgsl.gpu.device.plan import Descriptor
+from dxbc2wgsl.gpu.validate import partners
+from dxbc2wgsl.linker import LinkedPair
+from dxbc2wgsl.reflection import Reflection
+from dxbc2wgsl.shader import Shader
+
+_VERTEX_FORMATS: Final = {"f32": "float32x4", "i32": "sint32x4", "u32": "uint32x4"}
+BYTE_FORMATS: Final = {"f32": "unorm", "i32": "sint", "u32": "uint"}
+
+
+def shaders_of(subject: Shader | LinkedPair) -> list[Shader]:
+    return [subject.vertex, subject.fragment] if isinstance(subject, LinkedPair) else [subject]
+
+
+def requirements(subject: Shader | LinkedPair) -> tuple[list[str], dict[str, int]]:
+    """The features, and the limits above WebGPU's defaults."""
+    features: set[str] = set()
+    limits: dict[str, int] = {}
+    for shader in shaders_of(subject):
+        features.update(shader.reflection.features)
+        for name, value in shader.reflection.limits.items():
+            limits[name] = max(value, limits.get(name, 0))
+    return sorted(features), limits
+
+
+def depth_state(format: str) -> Descriptor:
+    return {"format": format, "depthWriteEnabled": True, "depthCompare": "always"}
+
+
+def describe(subject: Shader | LinkedPair) -> Descriptor:
+    """A complete pipeline, with stand-ins for the vertex formats, targets and any absent stage."""
+    owner = subject if isinstance(subject, LinkedPair) else subject.reflection
+    pipeline: Descriptor = {"groups": owner.bind_group_layouts()}
+    for shader in shaders_of(subject):
+        reflection = shader.reflection
+        stage = pipeline[shader.stage] = {"code": shader.wgsl, "entryPoint": shader.entry_point}
+        if shader.stage == "vertex":
+            stage["buffers"] = _vertex_buffers(reflection)
+            pipeline["fragment"] = partners.consuming_fragment(reflection)
+        elif shader.stage == "fragment":
+            stage["targets"] = _targets(reflection)
+            pipeline.setdefault("vertex", partners.full_screen_vertex(reflection))
+            pipeline["depthStencil"] = depth_state("depth32float")
+    return pipeline
+
+
+def _vertex_buffers(vertex: Reflection) -> list[Descriptor]:
+    types = {attribute.location: attribute.type for attribute in vertex.inputs}
+    attributes = [
+        {"format": _VERTEX_FORMATS[type_], "offset": 0, "shaderLocation": location}
+        for location, type_ in types.items()
+    ]
+    return [{"arrayStride": 16, "attributes": attributes}] if attributes else []
+
+
+def _targets(fragment: Reflection) -> list[Descriptor]:
+    types = {output.location: output.type for output in fragment.outputs}
+    count = max(types, default=-1) + 1
+    # More than four targets of four channels pass maxColorAttachmentBytesPerSample.
+    channels = "rgba8" if count <= 4 else "r8"
+    return [
+        {"format": channels + BYTE_FORMATS[types[location]]}
+        if location in types
+        else {"format": "r8unorm", "writeMask": 0}
+        for location in range(count)
+    ]

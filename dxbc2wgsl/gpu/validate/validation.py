@@ -1,0 +1,100 @@
+"""Asks real WebGPU implementations to make a pipeline of a translated shader."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any, Final, Literal
+
+from dxbc2wgsl.errors import OptionsError, ValidationError
+from dxbc2wgsl.gpu.device import wgpu_client
+from dxbc2wgsl.gpu.device.child import Child, ChildDiedError
+from dxbc2wgsl.gpu.device.plan import Descriptor
+from dxbc2wgsl.gpu.validate import pipelines
+from dxbc2wgsl.linker import LinkedPair
+from dxbc2wgsl.shader import Shader
+
+TIMEOUT_SECONDS = 120.0
+# Bounds what a driver may leak over a long run.
+SHADERS_PER_PROCESS = 500
+
+_INSTALL_DAWN: Final = (
+    "run `npm install webgpu` in the current folder or one above it, or set NODE_PATH to the "
+    "node_modules folder that holds it"
+)
+# naga draws the source with a mark under each span, the innermost last. Tint gives line:column.
+_MARKED_LINE: Final = re.compile(r"^ *(\d+) │[^\n]*\n *│[ │]*\^", re.MULTILINE)
+_POSITION: Final = re.compile(r":(\d+):\d+\b")
+
+
+def _dawn_command() -> list[str]:
+    node = shutil.which("node")
+    if node is None:
+        message = f"Dawn needs Node.js, which is not on PATH. Install it, then {_INSTALL_DAWN}"
+        raise ValidationError("no-validator", message)
+    return [node, str(Path(__file__).with_name("dawn.mjs"))]
+
+
+DAWN: Final = Child(_dawn_command)
+
+
+def validate(
+    shader: Shader | LinkedPair, validator: Literal["wgpu", "dawn", "both"] = "wgpu"
+) -> None:
+    """Returns only if the validator made a module and a pipeline; else raises ValidationError.
+
+    The device has WebGPU's default limits and no features, beyond what the reflection asks for.
+    """
+    if validator not in ("wgpu", "dawn", "both"):
+        message = f"the validator is wgpu, dawn or both, not {validator!r}"
+        raise OptionsError("bad-option", message)
+    features, limits = pipelines.requirements(shader)
+    request = {"pipeline": pipelines.describe(shader), "features": features, "limits": limits}
+    for name in ("wgpu", "dawn") if validator == "both" else (validator,):
+        try:
+            reply = _ask(name, request)
+        except ChildDiedError as death:
+            raise ValidationError("validator-crashed", f"{name} {death}") from None
+        if reply["status"] != "ok":
+            raise _failure(name, reply, shader)
+
+
+def _ask(name: str, request: Descriptor) -> Any:
+    (wgpu_client.WGPU if name == "wgpu" else DAWN).retire_after(SHADERS_PER_PROCESS)
+    if name == "wgpu":
+        return wgpu_client.ask("validate", request, TIMEOUT_SECONDS)
+    reply = json.loads(DAWN.ask(json.dumps(request).encode(), TIMEOUT_SECONDS))
+    if reply["status"] == "unavailable":
+        DAWN.stop()  # so that the next call searches from the folder that is current then
+    return reply
+
+
+def _failure(name: str, reply: Descriptor, subject: Shader | LinkedPair) -> ValidationError:
+    message = reply["message"].strip()
+    match reply["status"]:
+        case "unavailable" if name == "dawn":
+            message = f"the npm package webgpu did not load ({message}): {_INSTALL_DAWN}"
+            return ValidationError("no-validator", message)
+        case "unavailable":
+            return ValidationError("no-validator", message)
+        case "limited":
+            message = f"{name} cannot make this pipeline, because its adapter lacks {message}"
+            return ValidationError("adapter-too-limited", message)
+        case "lost":
+            return ValidationError("validator-crashed", f"{name} lost its device: {message}")
+    for shader in pipelines.shaders_of(subject):
+        if shader.stage == reply.get("stage"):
+            return _rejection(name, message, shader)
+    return ValidationError("invalid-shader", f"{name} rejected the pipeline:\n{message}")
+
+
+def _rejection(name: str, message: str, shader: Shader) -> ValidationError:
+    lines = shader.wgsl.split("\n")
+    numbers = _MARKED_LINE.findall(message)[-1:] or _POSITION.findall(message)[:1]
+    number = int(numbers[0]) if numbers else 0
+    summary = f"{name} rejected the {shader.stage} shader"
+    if 0 < number <= len(lines):
+        summary += f" at WGSL line {number}, `{lines[number - 1].strip()}`"
+    source = shader.source_map.get(number)
+    offset, disassembly = (source.offset, source.disassembly) if source else (None, None)
+    return ValidationError("invalid-shader", f"{summary}:\n{message}", offset, disassembly)

@@ -1,0 +1,108 @@
+"""What the caller tells us because DXBC leaves it out.
+
+Options that concern one resource are keyed by register (`t0`, `t0.space1`) or by HLSL name. A
+prefix of `vs:`, `ps:` or `cs:` limits a key to one stage.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from dxbc2wgsl.options import checks as check
+from dxbc2wgsl.webgpu.limits import FEATURES, LIMITS
+
+Comparison = Literal[
+    "never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SamplerState:
+    """Direct3D sampler state that WebGPU lacks, to be emulated in the shader."""
+
+    # For u, v and w. "native" leaves the axis to the host's sampler; the others need clamp-to-edge.
+    address: Sequence[Literal["native", "border", "mirror-once"]] = ("native", "native", "native")
+    border_color: Sequence[float] = (0.0, 0.0, 0.0, 0.0)
+    lod_bias: float = 0.0
+    filter: Literal["linear", "nearest"] = "linear"  # that of the Direct3D sampler
+    compare: Comparison | None = None  # applied to the border
+
+    def __post_init__(self) -> None:
+        for mode in check.row("address", self.address, 3, "modes, for u, v and w"):
+            check.one_of("address", mode, ("native", "border", "mirror-once"))
+        for channel in check.row("border_color", self.border_color, 4, "numbers"):
+            check.number("border_color", channel)
+        check.number("lod_bias", self.lod_bias)
+        check.one_of("filter", self.filter, ("linear", "nearest"))
+        if self.compare is not None:
+            check.one_of("compare", self.compare, get_args(Comparison))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """See docs/options.md."""
+
+    exact: bool = False  # add the NaN and denormal guards
+    guards: bool = True  # bounds-check memory accesses
+    host_texture_sizes: bool = False  # texture loads are checked against sizes from the host
+    annotate: bool = False  # put the disassembly in comments
+    entry_point: str = "main"
+
+    binding_scheme: Literal["slots", "dense"] = "slots"
+    shifts: Mapping[str, int] = field(default_factory=dict)  # "b", "t", "s", "u" -> first binding
+    bindings: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # key -> group, binding
+
+    formats: Mapping[str, str] = field(default_factory=dict)  # key -> WebGPU or DXGI format name
+    depth_textures: Collection[str] = ()
+    unfilterable_textures: Collection[str] = ()
+    constant_buffer_sizes: Mapping[str, int] = field(default_factory=dict)  # key -> bytes
+    array_sizes: Mapping[str, int] = field(default_factory=dict)  # unbounded ranges, MS layers
+    samplers: Mapping[str, SamplerState] = field(default_factory=dict)
+    # "fp0" or the interface variable's name -> class name or function table ("ft2").
+    class_instances: Mapping[str, str] = field(default_factory=dict)
+
+    dual_source_blending: bool | None = None  # None guesses that o0 and o1 are two targets
+    # None guesses that the draw's base is 0, False promises it, True reads it from the host.
+    base_vertex: bool | None = None
+    base_instance: bool | None = None
+    sample_count: int | None = None  # of the render target
+
+    features: Collection[str] | None = None  # optional features on the target; None allows any
+    limits: Mapping[str, int] = field(default_factory=dict)  # WebGPU limit name -> the target's
+
+    def __post_init__(self) -> None:
+        for name in ("exact", "guards", "host_texture_sizes", "annotate"):
+            check.instance(name, getattr(self, name), bool, "true or false")
+        for name in ("dual_source_blending", "base_vertex", "base_instance"):
+            if getattr(self, name) is not None:
+                check.instance(name, getattr(self, name), bool, "true or false")
+        check.identifier("entry_point", self.entry_point)
+        check.one_of("binding_scheme", self.binding_scheme, ("slots", "dense"))
+        if self.sample_count is not None:
+            check.integer("sample_count", self.sample_count, 1)
+        if self.features is not None:
+            for feature in check.names("features", self.features):
+                check.one_of("features", feature, FEATURES)
+        for kind, shift in check.table("shifts", self.shifts).items():
+            check.one_of("shifts", kind, ("b", "t", "s", "u"))
+            check.integer(f"shifts.{kind}", shift, 0)
+        for limit, value in check.table("limits", self.limits).items():
+            check.one_of("limits", limit, LIMITS)
+            check.integer(f"limits.{limit}", value, 0, 2**64 - 1)
+        self._check_resources()
+
+    def _check_resources(self) -> None:
+        for name in ("depth_textures", "unfilterable_textures"):
+            for key in check.names(name, getattr(self, name)):
+                check.resource_key(name, key)
+        for name in ("constant_buffer_sizes", "array_sizes"):
+            for where, size in check.by_resource(name, getattr(self, name)):
+                check.integer(where, size, 1)
+        for name in ("formats", "class_instances"):
+            for where, text in check.by_resource(name, getattr(self, name)):
+                check.instance(where, text, str, "a name")
+        for where, slot in check.by_resource("bindings", self.bindings):
+            for index in check.row(where, slot, 2, "numbers, the group and the binding"):
+                check.integer(where, index, 0)
+        for where, state in check.by_resource("samplers", self.samplers):
+            check.instance(where, state, SamplerState, "a SamplerState")

@@ -1,0 +1,83 @@
+"""Checks of option values. Each raises an OptionsError that names the option as `where`."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, Final
+
+from dxbc2wgsl import deferred
+from dxbc2wgsl.errors import OptionsError
+
+_LARGEST_F32: Final = 3.4028234663852886e38
+
+
+def suggestion(word: object, known: Collection[str]) -> str:
+    """The sentence that follows an unknown word: the nearest known one, or all of them."""
+    by_lowercase = {name.lower(): name for name in known}
+    near = deferred.difflib.get_close_matches(str(word).lower(), by_lowercase, n=1)
+    if near:
+        return f"Did you mean {by_lowercase[near[0]]!r}?"
+    return f"Choose from {', '.join(known)}."
+
+
+def _wrong(where: str, value: object, wanted: str) -> OptionsError:
+    return OptionsError("bad-option", f"{where} must be {wanted}, not {value!r}.")
+
+
+def instance(where: str, value: object, kind: type, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise _wrong(where, value, wanted)
+
+
+def one_of(where: str, value: object, known: Sequence[str]) -> None:
+    if value not in known:
+        raise OptionsError("bad-option", f"{where} has no {value!r}. {suggestion(value, known)}")
+
+
+def integer(where: str, value: object, least: int, most: int = 2**31 - 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
+        raise _wrong(where, value, f"a whole number from {least} to {most}")
+
+
+def number(where: str, value: object) -> None:
+    if isinstance(value, bool) or not (
+        isinstance(value, int | float) and abs(value) <= _LARGEST_F32
+    ):
+        raise _wrong(where, value, "a finite 32-bit float")
+
+
+def identifier(where: str, value: object) -> None:
+    is_name = isinstance(value, str) and value.isascii() and value.isidentifier()
+    if not is_name or str(value)[:2] in ("_", "__"):
+        raise _wrong(where, value, "a WGSL identifier of ASCII letters, digits and underscores")
+
+
+def row(where: str, value: object, length: int, of: str) -> Sequence[Any]:
+    if isinstance(value, str) or not isinstance(value, Sequence) or len(value) != length:
+        raise _wrong(where, value, f"a list of {length} {of}")
+    return value
+
+
+def names(where: str, value: object) -> Collection[Any]:
+    if isinstance(value, str | Mapping) or not isinstance(value, Collection):
+        raise _wrong(where, value, "a list of names")
+    return value
+
+
+def table(where: str, value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise _wrong(where, value, "a table")
+    return value
+
+
+def resource_key(where: str, key: object) -> None:
+    if not isinstance(key, str) or not key or key != key.strip():
+        raise _wrong(f"A key of {where}", key, "a register or an HLSL name")
+    if prefix := re.match(r"(\w+):(?!:)", key):  # two colons are HLSL's namespaces
+        one_of(f"The stage prefix in {where}", prefix[1], ("vs", "ps", "cs"))
+
+
+def by_resource(where: str, value: object) -> Iterator[tuple[str, Any]]:
+    """The values of a table keyed by resource, each after the name to report it by."""
+    for key, item in table(where, value).items():
+        resource_key(where, key)
+        yield f"{where}.{key}", item
