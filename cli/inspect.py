@@ -19,7 +19,17 @@ from .common import FILE, printable, read_one_shader, write_stdout
 @click.option(
     "--after",
     type=click.Choice(
-        ["lift", "prune", "ranges", "speculation", "infer", "uniformity", "schedule", "coalesce"]
+        [
+            "lift",
+            "unsupported",
+            "prune",
+            "ranges",
+            "speculation",
+            "infer",
+            "uniformity",
+            "schedule",
+            "coalesce",
+        ]
     ),
     help="The pass after which to show the ir or cfg. Alone, it implies --view ir.",
 )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 # Each is a module, or after a colon a name in one. A leading dot stands for this package.
 DEFERRED: Final = """
     difflib tomllib
-    .containers.headers .lift.rewrite.steps
+    .containers.headers .rewrite.steps:run_rewrites
     .reflection.reflect:reflect .reflection.source_map:locate_lines,SourceLocation
     .reflection:Attribute,Binding,HostNote,HostValue,Member,Reflection
     .linker:LinkedPair,bind_group_layouts,link,plan_bindings .inspection:inspect
@@ -49,5 +49,6 @@ if TYPE_CHECKING:
     from dxbc2wgsl.gpu.validate.validation import validate as validate
     from dxbc2wgsl.reflection.reflect import reflect as reflect
     from dxbc2wgsl.reflection.source_map import locate_lines as locate_lines
+    from dxbc2wgsl.rewrite.steps import run_rewrites as run_rewrites
 else:
     __getattr__ = exporter(__name__, _HOMES)

@@ -5,16 +5,17 @@ from typing import Final, Literal
 from dxbc2wgsl.compiler import PASSES
 from dxbc2wgsl.datatypes import SCALAR_NAMES, Array, Member, SignatureElement
 from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc.disassembler import disassemble, format_instruction
+from dxbc2wgsl.dxbc.disassembler import diagnostics_for, disassemble, format_instruction
 from dxbc2wgsl.dxbc.operand_text import components
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.dxbc.signatures import NO_REGISTER
 from dxbc2wgsl.dxbc.spelling import STAGES
 from dxbc2wgsl.ir.printer import format_function, format_graph
-from dxbc2wgsl.lift.lifter import lift
+from dxbc2wgsl.lift.lifter import lift, target_stage
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
+from dxbc2wgsl.rewrite import rewrite
 
 _STAGE_NAMES: Final = ["pixel", "vertex", "geometry", "hull", "domain", "compute"]
 # By D3D_SHADER_INPUT_TYPE: what it is.
@@ -51,7 +52,8 @@ def inspect(
         return _summary(program)
     if view == "disassembly":
         return disassemble(program)
-    function = lift(program, Options())
+    stage, diagnostics = target_stage(program), diagnostics_for(program)
+    function = lift(rewrite(program, Options(), diagnostics), stage, Options(), diagnostics)
     for name in steps[1 : steps.index(after) + 1]:
         PASSES[name](function)
     return format_function(function) if view == "ir" else format_graph(function)

@@ -6,7 +6,17 @@ from pathlib import Path
 import dxbc2wgsl
 
 ROOT = Path(__file__).parents[1]
-ORDER = ["deferred errors", "webgpu", "options", "datatypes", "containers", "dxbc", "ir", "lift"]
+ORDER = [
+    "deferred errors",
+    "webgpu",
+    "options",
+    "datatypes",
+    "containers",
+    "dxbc",
+    "rewrite",
+    "ir",
+    "lift",
+]
 ORDER += ["passes", "layout", "wgsl", "reflection", "shader", "collector compiler", "linker"]
 ORDER += ["inspection", "gpu", "batch", "__init__"]
 RANKS = {name: rank for rank, names in enumerate(ORDER) for name in names.split()}

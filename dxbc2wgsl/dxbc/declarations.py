@@ -1,183 +1,244 @@
-"""Checks each declaration by itself: that it suits the stage, and that its numbers can be true."""
+"""Checks each declaration, and adds it to the program in its typed form."""
 
 from typing import Final
 
 from dxbc2wgsl.containers import limits
-from dxbc2wgsl.dxbc import program as p
+from dxbc2wgsl.dxbc import instructions as p
+from dxbc2wgsl.dxbc.instructions import ALL, CS, DS, GS, HS, PS, Instruction
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
-from dxbc2wgsl.dxbc.program import ALL, CS, DS, GS, HS, PS, Instruction
+from dxbc2wgsl.dxbc.program import (
+    FunctionTable,
+    InterfaceDeclaration,
+    Program,
+    RegisterDeclaration,
+    ResourceDeclaration,
+)
 from dxbc2wgsl.errors import MalformedError
 
 IMMEDIATE_CONSTANTS: Final = 3  # the class of custom data that is the immediate constant buffer
 _STAGE_REGISTERS: Final = 32
 _ANY_COUNT: Final = -1
 
-# Rule.check
-_NOTHING: Final = 0
-_CUSTOM_DATA: Final = 1
-_TYPED: Final = 2
-_STRUCTURED: Final = 3
-_CONSTANT_BUFFER: Final = 4
-_SAMPLER: Final = 5
-_STAGE_REGISTER: Final = 6
-_INDEX_RANGE: Final = 7
-_TEMPS: Final = 8
-_INDEXABLE_TEMP: Final = 9
-_FUNCTION_TABLE: Final = 10
-_INTERFACE: Final = 11
-_THREAD_GROUP: Final = 12
-_GROUP_SHARED: Final = 13
+_DIMENSIONS: Final = [
+    *("", "buffer", "1d", "2d", "2d-multisampled", "3d", "cube"),
+    *("1d-array", "2d-array", "2d-multisampled-array", "cube-array"),
+]
+_READINGS: Final = [
+    "",
+    "unorm",
+    "snorm",
+    "sint",
+    "uint",
+    "float",
+    "mixed",
+    "double",
+    "uint",
+    "uint",
+]
 
 
 class Rule:
-    def __init__(self, words: int, range_words: int, stages: int, check: int) -> None:
+    def __init__(self, words: int, range_words: int, stages: int) -> None:
         self.words = words  # how many follow the operand
         self.range_words = range_words  # how many more in shader model 5.1
         self.stages = stages
-        self.check = check
 
 
 _RULES: Final = {
     BY_NAME[name].number: rule
     for name, rule in {
-        "customdata": Rule(_ANY_COUNT, 0, ALL, _CUSTOM_DATA),
-        "dcl_resource": Rule(1, 1, ALL, _TYPED),
-        "dcl_resource_raw": Rule(0, 1, ALL, _NOTHING),
-        "dcl_resource_structured": Rule(1, 1, ALL, _STRUCTURED),
-        "dcl_uav_typed": Rule(1, 1, ALL, _TYPED),
-        "dcl_uav_raw": Rule(0, 1, ALL, _NOTHING),
-        "dcl_uav_structured": Rule(1, 1, ALL, _STRUCTURED),
-        "dcl_constantbuffer": Rule(0, 2, ALL, _CONSTANT_BUFFER),
-        "dcl_sampler": Rule(0, 1, ALL, _SAMPLER),
-        "dcl_indexrange": Rule(1, 0, ALL, _INDEX_RANGE),
-        "dcl_input": Rule(0, 0, ALL, _STAGE_REGISTER),
-        "dcl_input_sgv": Rule(1, 0, ALL, _STAGE_REGISTER),
-        "dcl_input_siv": Rule(1, 0, ALL, _STAGE_REGISTER),
-        "dcl_input_ps": Rule(0, 0, PS, _STAGE_REGISTER),
-        "dcl_input_ps_sgv": Rule(1, 0, PS, _STAGE_REGISTER),
-        "dcl_input_ps_siv": Rule(1, 0, PS, _STAGE_REGISTER),
-        "dcl_output": Rule(0, 0, ALL, _STAGE_REGISTER),
-        "dcl_output_sgv": Rule(1, 0, ALL & ~PS, _STAGE_REGISTER),
-        "dcl_output_siv": Rule(1, 0, ALL & ~PS, _STAGE_REGISTER),
-        "dcl_temps": Rule(1, 0, ALL, _TEMPS),
-        "dcl_indexableTemp": Rule(3, 0, ALL, _INDEXABLE_TEMP),
-        "dcl_globalFlags": Rule(0, 0, ALL, _NOTHING),
-        "dcl_function_body": Rule(1, 0, ALL, _NOTHING),
-        "dcl_function_table": Rule(_ANY_COUNT, 0, ALL, _FUNCTION_TABLE),
-        "dcl_interface": Rule(_ANY_COUNT, 0, ALL, _INTERFACE),
-        "dcl_thread_group": Rule(3, 0, CS, _THREAD_GROUP),
-        "dcl_tgsm_raw": Rule(1, 0, CS, _GROUP_SHARED),
-        "dcl_tgsm_structured": Rule(2, 0, CS, _GROUP_SHARED),
-        "dcl_stream": Rule(0, 0, GS, _NOTHING),
-        "dcl_outputtopology": Rule(0, 0, GS, _NOTHING),
-        "dcl_inputprimitive": Rule(0, 0, GS, _NOTHING),
-        "dcl_maxout": Rule(1, 0, GS, _NOTHING),
-        "dcl_gsinstances": Rule(1, 0, GS, _NOTHING),
-        "dcl_input_control_point_count": Rule(0, 0, HS | DS, _NOTHING),
-        "dcl_output_control_point_count": Rule(0, 0, HS, _NOTHING),
-        "dcl_tessellator_domain": Rule(0, 0, HS | DS, _NOTHING),
-        "dcl_tessellator_partitioning": Rule(0, 0, HS, _NOTHING),
-        "dcl_tessellator_output_primitive": Rule(0, 0, HS, _NOTHING),
-        "dcl_hs_max_tessfactor": Rule(1, 0, HS, _NOTHING),
-        "dcl_hs_fork_phase_instance_count": Rule(1, 0, HS, _NOTHING),
-        "dcl_hs_join_phase_instance_count": Rule(1, 0, HS, _NOTHING),
+        "customdata": Rule(_ANY_COUNT, 0, ALL),
+        "dcl_resource": Rule(1, 1, ALL),
+        "dcl_resource_raw": Rule(0, 1, ALL),
+        "dcl_resource_structured": Rule(1, 1, ALL),
+        "dcl_uav_typed": Rule(1, 1, ALL),
+        "dcl_uav_raw": Rule(0, 1, ALL),
+        "dcl_uav_structured": Rule(1, 1, ALL),
+        "dcl_constantbuffer": Rule(0, 2, ALL),
+        "dcl_sampler": Rule(0, 1, ALL),
+        "dcl_indexrange": Rule(1, 0, ALL),
+        "dcl_input": Rule(0, 0, ALL),
+        "dcl_input_sgv": Rule(1, 0, ALL),
+        "dcl_input_siv": Rule(1, 0, ALL),
+        "dcl_input_ps": Rule(0, 0, PS),
+        "dcl_input_ps_sgv": Rule(1, 0, PS),
+        "dcl_input_ps_siv": Rule(1, 0, PS),
+        "dcl_output": Rule(0, 0, ALL),
+        "dcl_output_sgv": Rule(1, 0, ALL & ~PS),
+        "dcl_output_siv": Rule(1, 0, ALL & ~PS),
+        "dcl_temps": Rule(1, 0, ALL),
+        "dcl_indexableTemp": Rule(3, 0, ALL),
+        "dcl_globalFlags": Rule(0, 0, ALL),
+        "dcl_function_body": Rule(1, 0, ALL),
+        "dcl_function_table": Rule(_ANY_COUNT, 0, ALL),
+        "dcl_interface": Rule(_ANY_COUNT, 0, ALL),
+        "dcl_thread_group": Rule(3, 0, CS),
+        "dcl_tgsm_raw": Rule(1, 0, CS),
+        "dcl_tgsm_structured": Rule(2, 0, CS),
+        "dcl_stream": Rule(0, 0, GS),
+        "dcl_outputtopology": Rule(0, 0, GS),
+        "dcl_inputprimitive": Rule(0, 0, GS),
+        "dcl_maxout": Rule(1, 0, GS),
+        "dcl_gsinstances": Rule(1, 0, GS),
+        "dcl_input_control_point_count": Rule(0, 0, HS | DS),
+        "dcl_output_control_point_count": Rule(0, 0, HS),
+        "dcl_tessellator_domain": Rule(0, 0, HS | DS),
+        "dcl_tessellator_partitioning": Rule(0, 0, HS),
+        "dcl_tessellator_output_primitive": Rule(0, 0, HS),
+        "dcl_hs_max_tessfactor": Rule(1, 0, HS),
+        "dcl_hs_fork_phase_instance_count": Rule(1, 0, HS),
+        "dcl_hs_join_phase_instance_count": Rule(1, 0, HS),
     }.items()
 }
 
 
-def check_declaration(declaration: Instruction, stage: int, ranged: bool) -> None:
-    rule = _RULES[declaration.opcode.number]
-    count = rule.words + (rule.range_words if ranged else 0)
-    if not rule.stages >> stage & 1:
-        problem = "it does not belong in this stage"
-    elif count != _ANY_COUNT and len(declaration.words) != count:
-        problem = f"it should hold {count} numbers, not {len(declaration.words)}"
-    elif ranged and rule.range_words and _is_backwards(declaration.operands[0].indices):
-        problem = "its range ends before it starts"
+def declare(program: Program, instruction: Instruction) -> None:
+    rule = _RULES[instruction.opcode.number]
+    count = rule.words + (rule.range_words if program.has_ranges() else 0)
+    if not rule.stages >> program.stage & 1:
+        raise _wrong(instruction, "it does not belong in this stage")
+    if count != _ANY_COUNT and len(instruction.words) != count:
+        raise _wrong(instruction, f"it should hold {count} numbers, not {len(instruction.words)}")
+    program.instructions.append(instruction)
+    name = instruction.opcode.name
+    if name == "dcl_indexrange":
+        program.index_ranges.append(_index_range(instruction))
+    elif instruction.opcode.destinations:
+        is_input = name.startswith("dcl_input")
+        registers = program.input_registers if is_input else program.output_registers
+        registers.append(_register(instruction))
+    elif instruction.operands and name != "dcl_stream":
+        program.declarations.append(read_resource(instruction))
     else:
-        problem = _problem(rule.check, declaration, ranged)
-    if problem:
-        raise MalformedError(
-            "bad-declaration", f"{declaration.opcode.name}: {problem}", declaration.offset
-        )
+        _declare_numbers(program, instruction)
 
 
-def _is_backwards(indices: list[int]) -> bool:
-    return indices[2] < indices[1]
-
-
-def _problem(check: int, declaration: Instruction, ranged: bool) -> str:
-    words = declaration.words
-    if check == _STAGE_REGISTER:
-        return _stage_register_problem(declaration)
-    if check == _TYPED:
-        return _typed_problem(declaration)
-    if check == _CONSTANT_BUFFER:
-        rows = words[0] if ranged else declaration.operands[0].indices[1]
-        _limit(declaration, rows, "rows in a constant buffer", limits.CONSTANT_BUFFER_ROWS)
-    elif check == _TEMPS:
-        _limit(declaration, words[0], "temporary registers", limits.TEMPS)
-    elif check == _SAMPLER:
-        if declaration.token >> 11 & 15 > 2:
-            return "its mode is unknown"
-    elif check == _STRUCTURED:
-        if not 0 < words[0] <= 2048 or words[0] & 3:
-            return f"its stride is {words[0]}, not a multiple of 4 from 4 to 2048"
-    elif check == _INDEXABLE_TEMP:
-        if not words[1] or not 1 <= words[2] <= 4:
-            return f"an array cannot have {words[1]} rows of {words[2]} components"
-        _limit(declaration, words[1], "rows in an indexable temp", limits.INDEXABLE_TEMP_ROWS)
-    elif check == _INDEX_RANGE:
-        if not 0 < words[0] <= _STAGE_REGISTERS - declaration.operands[0].indices[-1]:
-            return f"the range is empty or passes the last of {_STAGE_REGISTERS} registers"
-    elif check == _THREAD_GROUP:
-        if not 0 < words[0] * words[1] * words[2] <= 1024 or words[2] > 64:
-            return "a group has 1 to 1,024 threads, and at most 64 along z"
-    elif check == _GROUP_SHARED:
-        size = words[0] * words[1] if len(words) == 2 else words[0]
-        if not size or words[0] & 3:
-            return "its size is zero or not a multiple of 4"
-        _limit(declaration, size, "bytes of groupshared memory", limits.GROUP_SHARED_BYTES)
-    elif check == _FUNCTION_TABLE:
-        if len(words) < 2 or len(words) != 2 + words[1]:
-            return "its count of functions disagrees with its length"
-    elif check == _INTERFACE:
-        if len(words) < 3 or len(words) != 3 + (words[2] & 0xFFFF):
-            return "its count of tables disagrees with its length"
-        if not 0 < words[2] >> 16 <= 253 - words[0]:
-            return "it does not fit the 253 interface slots"
-    elif (
-        check == _CUSTOM_DATA and declaration.token >> 11 == IMMEDIATE_CONSTANTS and len(words) & 3
-    ):
-        return "the immediate constant buffer ends in the middle of a row"
-    return ""
-
-
-def _stage_register_problem(declaration: Instruction) -> str:
-    operand = declaration.operands[0]
-    if operand.indices and operand.indices[-1] >= _STAGE_REGISTERS:
-        return f"register {operand.indices[-1]} is past the last of {_STAGE_REGISTERS}"
+def _register(instruction: Instruction) -> RegisterDeclaration:
+    operand = instruction.operands[0]
+    number = operand.indices[-1] if operand.indices else 0
+    register = RegisterDeclaration(operand.kind, number, operand.mask, instruction.offset)
+    register.interpolation = instruction.token >> 11 & 15
+    if number >= _STAGE_REGISTERS:
+        raise _wrong(instruction, f"register {number} is past the last of {_STAGE_REGISTERS}")
     if operand.indices and not operand.mask:
-        return "it declares no component"
-    if declaration.token >> 11 & 15 > 7:
-        return "its interpolation mode is unknown"
-    if declaration.words and not 1 <= declaration.words[0] <= 25:
-        return f"there is no system value {declaration.words[0]}"
-    return ""
+        raise _wrong(instruction, "it declares no component")
+    if register.interpolation > 7:
+        raise _wrong(instruction, "its interpolation mode is unknown")
+    if instruction.words:
+        register.system_value = instruction.words[0]
+        if not 1 <= register.system_value <= 25:
+            raise _wrong(instruction, f"there is no system value {register.system_value}")
+    return register
 
 
-def _typed_problem(declaration: Instruction) -> str:
-    dimension = declaration.token >> 11 & 31
-    if not 1 <= dimension <= 10:
-        return f"there is no typed resource of dimension {dimension}"
-    if declaration.operands[0].kind == p.UAV and dimension in (4, 6, 9, 10):
-        return "a UAV cannot be multisampled or a cube"
+def _index_range(instruction: Instruction) -> RegisterDeclaration:
+    operand = instruction.operands[0]
+    run = RegisterDeclaration(operand.kind, operand.indices[-1], operand.mask, instruction.offset)
+    run.count = instruction.words[0]
+    if not 0 < run.count <= _STAGE_REGISTERS - run.register:
+        problem = f"the range is empty or passes the last of {_STAGE_REGISTERS} registers"
+        raise _wrong(instruction, problem)
+    return run
+
+
+def read_resource(instruction: Instruction) -> ResourceDeclaration:
+    name, token, words = instruction.opcode.name, instruction.token, instruction.words
+    kind, indices = instruction.operands[0].kind, instruction.operands[0].indices
+    resource = ResourceDeclaration(kind, indices[0], instruction.offset)
+    if len(indices) == 3:
+        resource.first, resource.last, resource.space = indices[1], indices[2], words[-1]
+        if resource.last < resource.first:
+            raise _wrong(instruction, "its range ends before it starts")
+    if kind == p.UAV:
+        resource.is_coherent = token >> 16 & 1 != 0
+        resource.is_rasterizer_ordered = token >> 17 & 1 != 0
+    resource.is_raw = name.endswith("_raw")
+    if kind == p.CONSTANT_BUFFER:
+        resource.stride, resource.length = 4, words[0] if words else indices[1]
+        _limit(
+            instruction, resource.length, "rows in a constant buffer", limits.CONSTANT_BUFFER_ROWS
+        )
+    elif kind == p.SAMPLER:
+        if token >> 11 & 15 > 2:
+            raise _wrong(instruction, "its mode is unknown")
+        resource.is_comparison = token >> 11 & 15 == 1
+    elif kind == p.GROUP_SHARED:
+        size = words[0] if resource.is_raw else words[0] * words[1]
+        if not size or words[0] & 3:
+            raise _wrong(instruction, "its size is zero or not a multiple of 4")
+        _limit(instruction, size, "bytes of groupshared memory", limits.GROUP_SHARED_BYTES)
+        resource.stride = 1 if resource.is_raw else words[0] // 4
+        resource.length = size // 4 // resource.stride
+    elif name.endswith("_structured"):
+        if not 0 < words[0] <= 2048 or words[0] & 3:
+            problem = f"its stride is {words[0]}, not a multiple of 4 from 4 to 2048"
+            raise _wrong(instruction, problem)
+        resource.stride = words[0] // 4
+    elif not resource.is_raw:
+        _read_texel_type(instruction, resource)
+    return resource
+
+
+def _read_texel_type(instruction: Instruction, resource: ResourceDeclaration) -> None:
+    dimension, types = instruction.token >> 11 & 31, instruction.words[0]
+    if not 0 < dimension < len(_DIMENSIONS):
+        raise _wrong(instruction, f"there is no typed resource of dimension {dimension}")
+    resource.dimension = name = _DIMENSIONS[dimension]
+    if resource.kind == p.UAV and ("multisampled" in name or "cube" in name):
+        raise _wrong(instruction, "a UAV cannot be multisampled or a cube")
     for shift in range(0, 16, 4):
-        if not 1 <= declaration.words[0] >> shift & 15 <= 9:
-            return "its return type is unknown"
-    return ""
+        if not 0 < types >> shift & 15 < len(_READINGS):
+            raise _wrong(instruction, "its return type is unknown")
+    resource.reading = _READINGS[types & 15]
+    if resource.reading == "double":
+        resource.doubles = 2 if types >> 8 & 15 == types & 15 else 1
 
 
-def _limit(declaration: Instruction, count: int, what: str, limit: int) -> None:
+def _declare_numbers(program: Program, instruction: Instruction) -> None:
+    """The declarations that have no operand."""
+    name, token, words = instruction.opcode.name, instruction.token, instruction.words
+    if name == "dcl_temps":
+        _limit(instruction, words[0], "temporary registers", limits.TEMPS)
+        program.temps = max(program.temps, words[0])
+    elif name == "dcl_globalFlags":
+        program.allows_refactoring = token >> 11 & 1 != 0
+        program.tests_depth_early = token >> 13 & 1 != 0
+    elif name == "dcl_thread_group":
+        if not 0 < words[0] * words[1] * words[2] <= 1024 or words[2] > 64:
+            raise _wrong(instruction, "a group has 1 to 1,024 threads, and at most 64 along z")
+        program.thread_group = words
+    elif name == "dcl_indexableTemp":
+        array = ResourceDeclaration(p.INDEXABLE_TEMP, words[0], instruction.offset)
+        array.length, array.stride = words[1], words[2]
+        if not array.length or not 1 <= array.stride <= 4:
+            problem = f"an array cannot have {array.length} rows of {array.stride} components"
+            raise _wrong(instruction, problem)
+        _limit(instruction, array.length, "rows in an indexable temp", limits.INDEXABLE_TEMP_ROWS)
+        program.declarations.append(array)
+    elif name == "customdata" and token >> 11 == IMMEDIATE_CONSTANTS:
+        if len(words) & 3:
+            raise _wrong(instruction, "the immediate constant buffer ends in the middle of a row")
+        table = ResourceDeclaration(p.IMMEDIATE_CONSTANT_BUFFER, 0, instruction.offset)
+        table.stride, table.length, table.contents = 4, len(words) // 4, words
+        program.declarations.append(table)
+    elif name == "dcl_function_table":
+        if len(words) < 2 or len(words) != 2 + words[1]:
+            raise _wrong(instruction, "its count of functions disagrees with its length")
+        program.function_tables.append(FunctionTable(words[0], words[2:], instruction.offset))
+    elif name == "dcl_interface":
+        if len(words) < 3 or len(words) != 3 + (words[2] & 0xFFFF):
+            raise _wrong(instruction, "its count of tables disagrees with its length")
+        interface = InterfaceDeclaration(words[0], words[2] >> 16, words[3:], instruction.offset)
+        if not 0 < interface.count <= 253 - interface.first:
+            raise _wrong(instruction, "it does not fit the 253 interface slots")
+        program.interfaces.append(interface)
+
+
+def _wrong(instruction: Instruction, problem: str) -> MalformedError:
+    message = f"{instruction.opcode.name}: {problem}"
+    return MalformedError("bad-declaration", message, instruction.offset)
+
+
+def _limit(instruction: Instruction, count: int, what: str, limit: int) -> None:
     if count > limit:
-        raise limits.exceeded(what, limit, declaration.offset)
+        raise limits.exceeded(what, limit, instruction.offset)

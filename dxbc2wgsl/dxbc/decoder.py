@@ -13,10 +13,11 @@ from dxbc2wgsl.containers import layouts, limits
 from dxbc2wgsl.containers.container import Chunk
 from dxbc2wgsl.containers.identification import library
 from dxbc2wgsl.containers.rows import Row, RowFormat, word
-from dxbc2wgsl.dxbc.declarations import check_declaration
+from dxbc2wgsl.dxbc.declarations import declare
 from dxbc2wgsl.dxbc.grammar import FORMS, Form, index_shapes
+from dxbc2wgsl.dxbc.instructions import COMPUTE, Instruction, Operand
 from dxbc2wgsl.dxbc.operands import NO_WORDS, OperandReader
-from dxbc2wgsl.dxbc.program import COMPUTE, Instruction, Operand, Program
+from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import MalformedError, UnsupportedError
 
 if TYPE_CHECKING:
@@ -46,7 +47,6 @@ def decode(chunk: Chunk) -> Program:
     ranged = program.has_ranges()
     declaring = OperandReader(blob, index_shapes(program.stage, ranged, True))
     executing = OperandReader(blob, index_shapes(program.stage, ranged, False))
-    instructions = program.instructions
     at = start
     while at < end:
         token = word(blob, at)
@@ -63,8 +63,10 @@ def decode(chunk: Chunk) -> Program:
                 error.code, f"{form.opcode.name}: {error.message}", error.offset
             ) from None
         if form.is_declaration:
-            check_declaration(instruction, program.stage, ranged)
-        instructions.append(instruction)
+            declare(program, instruction)
+        else:
+            program.instructions.append(instruction)
+            program.code.append(instruction)
         at = reader.end
     return program
 

@@ -1,20 +1,22 @@
 """A Program as text, line for line what `fxc -dumpbin` prints below its comments."""
 
 import struct
+from bisect import bisect_left
 from typing import Final
 
+from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc import opcodes, spelling
 from dxbc2wgsl.dxbc import operand_text as text
-from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.declarations import IMMEDIATE_CONSTANTS
 from dxbc2wgsl.dxbc.grammar import READABLE, Slot, index_shapes
-from dxbc2wgsl.dxbc.opcode_row import Opcode
+from dxbc2wgsl.dxbc.instructions import Instruction
+from dxbc2wgsl.dxbc.opcodes import Opcode
 from dxbc2wgsl.dxbc.operand_text import format_literal, format_operand
 from dxbc2wgsl.dxbc.operands import OperandReader
-from dxbc2wgsl.dxbc.program import Instruction, Program
+from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.registers import REGISTERS
 from dxbc2wgsl.dxbc.spelling import spell
-from dxbc2wgsl.errors import Error
+from dxbc2wgsl.errors import Diagnostics, Error
 
 _OPENS: Final = {"if", "else", "loop", "switch"}
 _CLOSES: Final = {"else", "endif", "endloop", "endswitch"}
@@ -52,6 +54,16 @@ def disassemble(program: Program) -> str:
 def format_instruction(instruction: Instruction, program: Program) -> str:
     """One line of printable ASCII."""
     return _format(instruction, program, " ")
+
+
+def diagnostics_for(program: Program) -> Diagnostics:
+    """Starts with the program's own warnings, and quotes its instructions."""
+
+    def quote(offset: int) -> str:
+        at = bisect_left(program.instructions, offset, key=lambda each: each.offset)
+        return format_instruction(program.instructions[at], program)
+
+    return Diagnostics(program.warnings, quote)
 
 
 def _format(instruction: Instruction, program: Program, row_break: str) -> str:

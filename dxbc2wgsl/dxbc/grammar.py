@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc import program as p
-from dxbc2wgsl.dxbc.opcode_row import Opcode
+from dxbc2wgsl.dxbc.opcodes import Opcode
 from dxbc2wgsl.dxbc.registers import READ, REGISTERS, WRITE, index_letters
 
 if TYPE_CHECKING:

@@ -12,8 +12,6 @@ result's type, and `$name` a helper function of the emitter.
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.opcode_row import APPROXIMATED, EMULATED, REFUSED, Opcode
-
 # Opcode.family: which part of the lifter takes it.
 ARITHMETIC: Final = 0
 FLOW: Final = 1
@@ -28,6 +26,31 @@ SYNC: Final = 9
 DOUBLE: Final = 10
 EVALUATE: Final = 11
 DEBUG: Final = 12
+
+# Opcode.support
+EXACT: Final = "exact"
+EMULATED: Final = "emulated"
+APPROXIMATED: Final = "approximated"
+REFUSED: Final = "refused"
+
+
+class Opcode:
+    def __init__(
+        self,
+        number: int,
+        name: str,
+        signature: str,
+        family: int,
+        wgsl: str = "",
+        support: str = EXACT,
+    ) -> None:
+        self.number = number
+        self.name = name
+        self.destinations, _, self.sources = signature.partition(":")
+        self.family = family
+        self.wgsl = wgsl
+        self.support = support
+
 
 OPCODES: Final = [
     Opcode(0, "add", "f:ff", ARITHMETIC, "{0} + {1}"),

@@ -4,8 +4,8 @@ import math
 import struct
 from typing import Final
 
-from dxbc2wgsl.dxbc import program as p
-from dxbc2wgsl.dxbc.program import Operand
+from dxbc2wgsl.dxbc import instructions as p
+from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.dxbc.registers import RANGED, REGISTERS
 from dxbc2wgsl.dxbc.spelling import PRECISIONS
 
@@ -13,8 +13,6 @@ from dxbc2wgsl.dxbc.spelling import PRECISIONS
 AS_FLOAT: Final = 0
 AS_INTEGER: Final = 1
 AS_GUESSED: Final = 2
-
-NONUNIFORM: Final = 1 << 17  # in Operand.extension
 
 
 def components(mask: int) -> str:
@@ -41,7 +39,7 @@ def format_operand(operand: Operand, style: int, ranged: bool, used_as: int | No
         text += f" {{{PRECISIONS[own]} as {PRECISIONS[used_as]}}}"
     elif own:
         text += f" {{{PRECISIONS[own]}}}"
-    if operand.extension & NONUNIFORM:
+    if operand.is_nonuniform():
         text += " { nonuniform }"
     if operand.modifier & p.ABSOLUTE:
         text = f"|{text}|"

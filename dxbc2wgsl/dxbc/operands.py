@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from dxbc2wgsl.containers import limits
 from dxbc2wgsl.containers.rows import word
 from dxbc2wgsl.dxbc.grammar import READABLE, Slot
-from dxbc2wgsl.dxbc.program import IMMEDIATE32, IMMEDIATE64, Operand
+from dxbc2wgsl.dxbc.instructions import IMMEDIATE32, IMMEDIATE64, Operand
 from dxbc2wgsl.dxbc.registers import REGISTERS
 from dxbc2wgsl.errors import MalformedError
 

@@ -1,142 +1,69 @@
-"""A decoded shader. The decoder guarantees that each instruction has the operands its row lists."""
+"""A decoded shader: its code, its typed declarations, and what its other chunks say."""
 
 from typing import Final
 
 from dxbc2wgsl.datatypes import Member, SignatureElement
-from dxbc2wgsl.dxbc.opcode_row import Opcode
+from dxbc2wgsl.dxbc.instructions import STAGE_NAMES, Instruction
 from dxbc2wgsl.errors import ShaderWarning
 
-PIXEL: Final = 0
-VERTEX: Final = 1
-GEOMETRY: Final = 2
-HULL: Final = 3
-DOMAIN: Final = 4
-COMPUTE: Final = 5
+UNBOUNDED: Final = 0xFFFFFFFF  # as the last register of a range
 
-# A set of stages has a bit for each.
-PS: Final = 1 << PIXEL
-GS: Final = 1 << GEOMETRY
-HS: Final = 1 << HULL
-DS: Final = 1 << DOMAIN
-CS: Final = 1 << COMPUTE
-ALL: Final = 63
-
-# Operand.kind, numbered as in the token stream.
-TEMP: Final = 0
-INPUT: Final = 1
-OUTPUT: Final = 2
-INDEXABLE_TEMP: Final = 3
-IMMEDIATE32: Final = 4
-IMMEDIATE64: Final = 5
-SAMPLER: Final = 6
-RESOURCE: Final = 7
-CONSTANT_BUFFER: Final = 8
-IMMEDIATE_CONSTANT_BUFFER: Final = 9
-LABEL: Final = 10
-PRIMITIVE_ID: Final = 11
-OUTPUT_DEPTH: Final = 12
-NULL: Final = 13
-RASTERIZER: Final = 14
-OUTPUT_COVERAGE: Final = 15
-STREAM: Final = 16
-FUNCTION_BODY: Final = 17
-INTERFACE: Final = 19
-OUTPUT_CONTROL_POINT_ID: Final = 22
-FORK_INSTANCE_ID: Final = 23
-JOIN_INSTANCE_ID: Final = 24
-INPUT_CONTROL_POINT: Final = 25
-OUTPUT_CONTROL_POINT: Final = 26
-PATCH_CONSTANT: Final = 27
-DOMAIN_POINT: Final = 28
-THIS: Final = 29
-UAV: Final = 30
-GROUP_SHARED: Final = 31
-THREAD_ID: Final = 32
-GROUP_ID: Final = 33
-THREAD_ID_IN_GROUP: Final = 34
-INPUT_COVERAGE: Final = 35
-THREAD_INDEX_IN_GROUP: Final = 36
-GEOMETRY_INSTANCE_ID: Final = 37
-OUTPUT_DEPTH_GREATER_EQUAL: Final = 38
-OUTPUT_DEPTH_LESS_EQUAL: Final = 39
-CYCLE_COUNTER: Final = 40
-OUTPUT_STENCIL_REF: Final = 41
-INNER_COVERAGE: Final = 42
-
-# The letter of each kind of register that a host binds.
-BOUND_LETTERS: Final = {CONSTANT_BUFFER: "b", RESOURCE: "t", SAMPLER: "s", UAV: "u"}
-
-# Bits of Operand.modifier.
-NEGATE: Final = 1
-ABSOLUTE: Final = 2
-
-# Bits of Instruction.token.
-SATURATE: Final = 1 << 13
-TEST_NONZERO: Final = 1 << 18
-PRECISE: Final = 15 << 19
-SYNC_THREADS: Final = 1 << 11
-SYNC_GROUPSHARED: Final = 1 << 12
-SYNC_UAVS: Final = 3 << 13
-
-MULTISAMPLED_ARRAY: Final = 9  # as the dimension in the token of a declaration
+# BufferDefinition.kind, which is a D3D_CBUFFER_TYPE.
+CONSTANTS: Final = 0
+TEXTURE_BUFFER: Final = 1
+INTERFACE_POINTERS: Final = 2
+STRUCTURE: Final = 3
 
 
-class Operand:
-    """Shared between instructions and between shaders, so never changed once made."""
+class RegisterDeclaration:
+    """An input, an output, or a run of those that may be indexed dynamically."""
 
-    def __init__(
-        self,
-        token: int,
-        kind: int,
-        mask: int,
-        swizzle: list[int],
-        indices: list[int],
-        relative: "list[Operand | None] | None",
-        values: list[int],
-        extension: int,
-    ) -> None:
-        self.token = token
+    def __init__(self, kind: int, register: int, mask: int, offset: int) -> None:
         self.kind = kind
-        self.mask = mask  # as a destination; 1 for a one-component operand, 0 for none
-        # As a source, always four entries: one selected component is repeated, and an operand with
-        # a mask reads 0, 1, 2, 3. For an immediate they index `values`.
-        self.swizzle = swizzle
-        self.indices = indices  # the immediate part of each index, unsigned
-        self.relative = relative  # None if no index has a register part, else one entry an index
-        self.values = values  # an immediate's 32-bit words: 1 or 4, and for doubles 2 or 4
-        self.extension = extension  # the extended token, or 0
-        self.modifier = extension >> 6 & 3
-        self.pool_key = -1  # the decoder's own: all of the above in one number, where they fit
+        self.register = register  # 0 for one that has no number, such as vThreadID
+        self.mask = mask
+        self.offset = offset
+        self.count = 1
+        self.interpolation = 0  # D3D10_SB_INTERPOLATION_MODE
+        self.system_value = 0  # D3D_NAME
 
 
-class Instruction:
-    """Its empty lists are shared, so none of its lists is ever changed."""
+class ResourceDeclaration:
+    """Anything that operands name by number: a bound resource, or an array of the shader's own."""
 
-    def __init__(
-        self,
-        opcode: Opcode,
-        token: int,
-        operands: list[Operand],
-        words: list[int],
-        extensions: list[int],
-        offset: int,
-    ) -> None:
-        self.opcode = opcode
-        self.token = token
-        self.operands = operands
-        self.words = words  # those that are no operand: a declaration's numbers, custom data
-        self.extensions = extensions  # extended opcode tokens
-        self.offset = offset  # in bytes, from the start of the blob
-
-    def texel_offset(self) -> tuple[int, int, int]:
-        for token in self.extensions:
-            if token & 63 == 1:
-                return _signed4(token >> 9), _signed4(token >> 13), _signed4(token >> 17)
-        return 0, 0, 0
+    def __init__(self, kind: int, number: int, offset: int) -> None:
+        self.kind = kind
+        self.number = number  # the register or, in shader model 5.1, the range
+        self.offset = offset
+        self.first = self.last = number  # registers
+        self.space = 0
+        self.is_coherent = False
+        self.is_rasterizer_ordered = False
+        self.is_comparison = False  # of a sampler
+        # Of a texture or a typed buffer. Nothing else has a dimension.
+        self.dimension = ""
+        self.reading = ""  # unorm, snorm, sint, uint, float, mixed or double
+        self.doubles = 0  # in a texel
+        # Of anything else.
+        self.is_raw = False
+        self.stride = 1  # words in an element
+        self.length = 0  # elements; 0 if the host decides
+        self.contents: list[int] = []  # of the immediate constant buffer
 
 
-def _signed4(bits: int) -> int:
-    return (bits & 7) - (bits & 8)
+class FunctionTable:
+    def __init__(self, number: int, bodies: list[int], offset: int) -> None:
+        self.number = number
+        self.bodies = bodies
+        self.offset = offset
+
+
+class InterfaceDeclaration:
+    def __init__(self, first: int, count: int, tables: list[int], offset: int) -> None:
+        self.first = first  # slot
+        self.count = count
+        self.tables = tables  # one for each class that it may hold
+        self.offset = offset
 
 
 class BufferDefinition:
@@ -144,7 +71,7 @@ class BufferDefinition:
 
     def __init__(self, name: str, kind: int, size: int, variables: list[Member]) -> None:
         self.name = name
-        self.kind = kind  # D3D_CBUFFER_TYPE
+        self.kind = kind
         self.size = size
         self.variables = variables
 
@@ -167,7 +94,23 @@ class Program:
         self.stage = stage
         self.major = major
         self.minor = minor
-        self.instructions: list[Instruction] = []  # declarations too, in the order stored
+        self.stage_name = STAGE_NAMES[stage]
+        self.instructions: list[Instruction] = []  # for listings: declarations too, as stored
+        self.code: list[Instruction] = []
+        # From the declarations.
+        self.input_registers: list[RegisterDeclaration] = []
+        self.output_registers: list[RegisterDeclaration] = []
+        self.index_ranges: list[RegisterDeclaration] = []
+        self.declarations: list[ResourceDeclaration] = []
+        self.function_tables: list[FunctionTable] = []
+        self.interfaces: list[InterfaceDeclaration] = []
+        self.temps = 0
+        self.thread_group = [0, 0, 0]
+        self.allows_refactoring = False
+        self.tests_depth_early = False
+        # From the rewrites: an interface, and the names of the words that the host gives for it.
+        self.instance_words: list[tuple[str, list[str]]] = []
+        # From the signatures.
         self.inputs: list[SignatureElement] = []
         self.outputs: list[SignatureElement] = []
         self.patch_constants: list[SignatureElement] = []
@@ -181,3 +124,13 @@ class Program:
     def has_ranges(self) -> bool:
         """Shader model 5.1 binds resources in ranges, each in a space."""
         return self.major == 5 and self.minor == 1
+
+    def definition_of(self, letter: str, register: int, space: int) -> ResourceDefinition | None:
+        """What the reflection chunk says of a register, or of the array that it is part of."""
+        around = None
+        for each in self.resources:
+            if each.register == register and each.letter == letter and each.space == space:
+                return each
+            if around is None and 0 < register - each.register < each.count:
+                around = each if each.letter == letter and each.space == space else None
+        return around

@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc import program as p
-from dxbc2wgsl.dxbc.program import ALL, CS, DS, GS, HS, PS
+from dxbc2wgsl.dxbc import instructions as p
+from dxbc2wgsl.dxbc.instructions import ALL, CS, DS, GS, HS, PS
 
 # Register.use
 READ: Final = 1
@@ -62,6 +62,7 @@ REGISTERS: Final = {
         Register(p.CYCLE_COUNTER, "vCycleCounter", "", READ, ALL),
         Register(p.OUTPUT_STENCIL_REF, "oStencilRef", "", WRITE, PS),
         Register(p.INNER_COVERAGE, "vInnerCoverage", "", READ, PS),
+        Register(p.INSTANCE_WORD, "instance", "nn", 0, 0),
     ]
 }
 

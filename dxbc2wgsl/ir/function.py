@@ -3,13 +3,12 @@
 from typing import Literal
 
 from dxbc2wgsl.datatypes import U32
-from dxbc2wgsl.dxbc.program import Instruction, Program
-from dxbc2wgsl.ir.diagnostics import Diagnostics
+from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.errors import Diagnostics
 from dxbc2wgsl.ir.nodes import Block, Lane, Value, named
 from dxbc2wgsl.ir.ports import Ports
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.options.keys import resource_keys
 from dxbc2wgsl.webgpu.pipelines import Stage
 
 HostValueKind = Literal[
@@ -32,20 +31,20 @@ class Output:
 
 
 class Function:
-    def __init__(self, program: Program, stage: Stage, options: Options) -> None:
+    def __init__(
+        self, program: Program, stage: Stage, options: Options, diagnostics: Diagnostics
+    ) -> None:
         self.program = program
         self.stage: Stage = stage
         self.options = options
-        self.diagnostics = Diagnostics(program)
+        self.diagnostics = diagnostics
+        self.features: list[str] = []  # the optional ones of WebGPU that it needs
         self.blocks: list[Block] = []  # in program order
         self.resources: list[Resource] = []  # in the order first named by an instruction
         self.inputs: dict[int, list[Lane]] = {}  # four lanes each, by `input_key`
         self.outputs: list[Output] = []
         self.ports = Ports()
-        self.input_declarations: list[Instruction] = []
-        self.output_declarations: list[Instruction] = []
-        self.workgroup_size = [0, 0, 0]
-        self.global_flags = 0  # the token of dcl_globalFlags
+        self.workgroup_size = program.thread_group
         self.is_precise = False
         self.has_barriers = False
         self.has_broadcasts = False
@@ -55,14 +54,6 @@ class Function:
         self.host_words: list[str] = []  # members of the `host` uniform, each a u32
         # Live values of the MEMORY and TEXTURE forms, in program order. Set by pruning.
         self.accesses: list[Value] = []
-
-    def keys(self, resource: Resource) -> list[str]:
-        """How options may name it. An array's name stands for each of its elements."""
-        keys = resource_keys(self.stage, resource.label, resource.space, resource.name)
-        array = resource.definition
-        if array is not None and array.count != 1:
-            keys += resource_keys(self.stage, resource.label, resource.space, array.name)
-        return keys
 
     def host_value(
         self, kind: HostValueKind, names: list[str], register: str | None = None, space: int = 0

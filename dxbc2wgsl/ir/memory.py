@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir.nodes import Detail, Lane, Value
 from dxbc2wgsl.ir.resources import Resource
 
@@ -29,12 +28,11 @@ class Field:
 class Memory(Resource):
     """An array of elements. A raw buffer's elements are single words."""
 
-    def __init__(self, letter: str, register: int, space: int, declaration: Instruction) -> None:
-        super().__init__(letter, register, space, declaration)
+    def __init__(self, letter: str, register: int) -> None:
+        super().__init__(letter, register)
         self.is_raw = False
         self.stride = 1  # words in an element
         self.length = 0  # elements; 0 if the host decides
-        self.is_coherent = False
         self.contents: list[int] = []  # of the immediate constant buffer
         self.fields: list[Field] = []  # in order, covering every word
         self.wanted = 0  # types that its loads are read as
@@ -52,8 +50,8 @@ class Memory(Resource):
 
 
 class ConstantBuffer(Memory):
-    def __init__(self, register: int, space: int, declaration: Instruction) -> None:
-        super().__init__("b", register, space, declaration)
+    def __init__(self, register: int) -> None:
+        super().__init__("b", register)
         self.stride = 4
         self.fields = [Field("", 0, 4)]
         self.rows: dict[int, list[Lane]] = {}  # those read at a fixed index

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import operations
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
@@ -33,12 +32,10 @@ class Detail:
 
 
 class Value:
-    def __init__(
-        self, op: Operation, sources: list[list[Lane]], width: int, origin: Instruction | None
-    ) -> None:
+    def __init__(self, op: Operation, sources: list[list[Lane]], width: int, origin: int) -> None:
         self.op = op
         self.sources = sources
-        self.origin = origin
+        self.origin = origin  # the byte offset of the instruction behind it, or 0
         self.detail: Detail | None = None
         self.width: i32 = width  # 0 if it gives no result
         self.type: i32 = op.result & CONCRETE  # 0 until it is inferred or laid out
@@ -72,7 +69,7 @@ class Lane:
 class Merge(Value):
     """A phi, with a source for each predecessor. Scalar until the schedule groups siblings."""
 
-    def __init__(self, sources: list[list[Lane]], family: int, origin: Instruction | None) -> None:
+    def __init__(self, sources: list[list[Lane]], family: int, origin: int) -> None:
         super().__init__(operations.MERGE, sources, 1, origin)
         self.family: i32 = family  # shared by lanes that one instruction writes together
         # What its variable starts as. The schedule empties the sources that this makes idle.
@@ -136,14 +133,14 @@ def find_successors(blocks: list[Block]) -> list[list[int]]:
 
 def named(text: str, type: int, width: int) -> Value:
     """A value that WGSL text already holds. The text must bind as tightly as a name."""
-    value = Value(operations.NAMED, [], width, None)
+    value = Value(operations.NAMED, [], width, 0)
     value.text = text
     value.type = type
     return value
 
 
 def external_lanes(count: int) -> list[Lane]:
-    value = Value(operations.EXTERNAL, [], count, None)
+    value = Value(operations.EXTERNAL, [], count, 0)
     return [Lane(value, component) for component in range(count)]
 
 

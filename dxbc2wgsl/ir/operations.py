@@ -4,7 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc.opcode_row import Opcode
+from dxbc2wgsl.dxbc.opcodes import Opcode
 from dxbc2wgsl.ir.template import Template
 from dxbc2wgsl.ir.types import (
     BOOL,

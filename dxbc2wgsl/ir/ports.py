@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import SignatureElement
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.program import RegisterDeclaration
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.system_values import SystemValue
 
@@ -33,7 +33,9 @@ NO_LOCATION: Final = -1
 class InputRow:
     """A v# register under one interpolation mode, without the builtins that are packed into it."""
 
-    def __init__(self, register: int, mode: int, zero: Lane, declaration: Instruction) -> None:
+    def __init__(
+        self, register: int, mode: int, zero: Lane, declaration: RegisterDeclaration
+    ) -> None:
         self.register = register
         self.mode = mode
         self.mask = 0  # the components whose lanes are external
@@ -50,7 +52,9 @@ class InputRow:
 
 
 class BuiltinInput:
-    def __init__(self, row: SystemValue, lanes: list[Lane], origin: Instruction | None) -> None:
+    def __init__(
+        self, row: SystemValue, lanes: list[Lane], origin: RegisterDeclaration | None
+    ) -> None:
         self.row = row
         self.lanes = lanes
         self.origin = origin

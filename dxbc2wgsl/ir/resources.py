@@ -1,19 +1,37 @@
 """What a shader declares and its instructions name."""
 
-from dxbc2wgsl.dxbc.program import BufferDefinition, Instruction, ResourceDefinition
+from dxbc2wgsl.datatypes import Member
+from dxbc2wgsl.options.keys import resource_keys
 
 
 class Resource:
     """One register. Each element of a shader model 5.1 array is a resource of its own."""
 
-    def __init__(self, letter: str, register: int, space: int, declaration: Instruction) -> None:
+    def __init__(self, letter: str, register: int) -> None:
         self.letter = letter  # b, t, s or u; or g, x or icb for what the host does not bind
         self.register = register
-        self.space = space
+        self.space = 0
         self.label = letter + str(register)
-        self.declaration = declaration
+        self.stage = ""  # in Direct3D, where each stage has registers of its own
+        self.origin = 0
         self.name: str | None = None  # in HLSL: "albedo", "shadows[2]"
-        self.definition: ResourceDefinition | None = None
-        self.buffer: BufferDefinition | None = None  # its variables, or its structure
-        self.is_used = False  # by a value that survived pruning
+        self.array_name: str | None = None
+        self.variables: list[Member] | None = None  # or the one element of a structured buffer
+        self.is_coherent = False
+        self.is_rasterizer_ordered = False
+        self.is_used = False  # by a value that is not dead
         self.wgsl_name = ""  # set by the layout
+
+    def keys(self) -> list[str]:
+        """How options may name it. An array's name stands for each of its elements."""
+        keys = resource_keys(self.stage, self.label, self.space, self.name)
+        if self.array_name is not None:
+            keys += resource_keys(self.stage, self.label, self.space, self.array_name)
+        return keys
+
+    def option_key(self) -> str:
+        return f"{self.label}.space{self.space}" if self.space else self.label
+
+    def title(self) -> str:
+        """For a message."""
+        return f"{self.option_key()} ({self.name!r})" if self.name else self.option_key()

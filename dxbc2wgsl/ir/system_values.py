@@ -3,8 +3,8 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, U32
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.opcode_row import APPROXIMATED, EMULATED, EXACT, REFUSED
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.opcodes import APPROXIMATED, EMULATED, EXACT, REFUSED
 from dxbc2wgsl.ir.types import BOOL
 
 # As declarations and signatures number them.

@@ -5,7 +5,6 @@ from typing import Final
 from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.textures import Sampler, Texture, texel_type
 from dxbc2wgsl.options import SamplerState
 from dxbc2wgsl.options.checks import suggestion
@@ -15,19 +14,9 @@ from dxbc2wgsl.webgpu.formats import Format, find_format, format_names
 FLOAT32_FILTERABLE: Final = "float32-filterable"
 
 
-def title(resource: Resource) -> str:
-    """For a message."""
-    key = option_key(resource)
-    return f"{key} ({resource.name!r})" if resource.name else key
-
-
-def option_key(resource: Resource) -> str:
-    return f"{resource.label}.space{resource.space}" if resource.space else resource.label
-
-
 def named_format(function: Function, texture: Texture) -> Format | None:
     formats = function.options.formats
-    name = look_up(formats, function.keys(texture)) if formats else None
+    name = look_up(formats, texture.keys()) if formats else None
     if name is None:
         return None
     format = find_format(name)
@@ -39,7 +28,7 @@ def named_format(function: Function, texture: Texture) -> Format | None:
     if texel_type(format.reading) != texture.declared_type:
         raise OptionsError(
             "bad-option",
-            f"formats: the shader declares {title(texture)} as {texture.reading}, "
+            f"formats: the shader declares {texture.title()} as {texture.reading}, "
             f"which {name} is not",
         )
     return format
@@ -51,7 +40,7 @@ def is_filterable(function: Function, texture: Texture) -> bool:
     if texture.type != F32:
         return False
     if options.depth_textures or options.unfilterable_textures:
-        keys = function.keys(texture)
+        keys = texture.keys()
         if is_listed(options.depth_textures, keys):
             return False
         if is_listed(options.unfilterable_textures, keys):
@@ -66,7 +55,7 @@ def sampler_state(function: Function, sampler: Sampler) -> SamplerState | None:
     if not sampler.has_looked_up_state:
         sampler.has_looked_up_state = True
         if function.options.samplers:
-            sampler.state = look_up(function.options.samplers, function.keys(sampler))
+            sampler.state = look_up(function.options.samplers, sampler.keys())
     return sampler.state
 
 

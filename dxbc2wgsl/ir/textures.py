@@ -3,7 +3,6 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
-from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir.nodes import Detail, Value
 from dxbc2wgsl.ir.operations import ANCHORED, PURE, READS, TEXTURE, WRITES, Operation
 from dxbc2wgsl.ir.resources import Resource
@@ -24,18 +23,21 @@ class Dimension:
         self.size_axes = 3 if view == "3d" else 2  # of textureDimensions
 
 
-# By the number in a declaration. WGSL's own 1D textures have no mips, layers or offsets.
+# WGSL's own 1D textures have no mips, layers or offsets.
 DIMENSIONS: Final = {
-    1: Dimension("buffer", "", 1),
-    2: Dimension("1d", "2d", 1),
-    3: Dimension("2d", "2d", 2),
-    4: Dimension("2d-multisampled", "2d", 2),
-    5: Dimension("3d", "3d", 3),
-    6: Dimension("cube", "cube", 3),
-    7: Dimension("1d-array", "2d-array", 1),
-    8: Dimension("2d-array", "2d-array", 2),
-    9: Dimension("2d-multisampled-array", "2d", 2),
-    10: Dimension("cube-array", "cube-array", 3),
+    each.name: each
+    for each in [
+        Dimension("buffer", "", 1),
+        Dimension("1d", "2d", 1),
+        Dimension("2d", "2d", 2),
+        Dimension("2d-multisampled", "2d", 2),
+        Dimension("3d", "3d", 3),
+        Dimension("cube", "cube", 3),
+        Dimension("1d-array", "2d-array", 1),
+        Dimension("2d-array", "2d-array", 2),
+        Dimension("2d-multisampled-array", "2d", 2),
+        Dimension("cube-array", "cube-array", 3),
+    ]
 }
 
 # Kind.use, and the bits of Texture.uses.
@@ -54,24 +56,15 @@ def texel_type(reading: str) -> int:
 class Texture(Resource):
     """Anything with a format: a typed buffer too, and an SRV or a UAV."""
 
-    def __init__(
-        self,
-        letter: str,
-        register: int,
-        space: int,
-        declaration: Instruction,
-        dimension: Dimension,
-        reading: str,
-    ) -> None:
-        super().__init__(letter, register, space, declaration)
+    def __init__(self, letter: str, register: int, dimension: Dimension, reading: str) -> None:
+        super().__init__(letter, register)
         self.dimension = dimension
         self.reading = reading  # as declared: unorm, snorm, uint, sint or float
         self.declared_type = texel_type(reading)
         self.type = self.declared_type  # of its texels in WGSL
         self.is_uav = letter == "u"
-        self.is_coherent = False
         self.is_untyped = False  # a tbuffer: rows of four words, each of any type
-        self.declared_channels = 0  # only doubles say, as two for each
+        self.declared_channels = 0  # 0 if the shader does not say
         self.channels_seen = 1  # how many its loads and stores suggest that it has
         self.is_ever_compared: bool | None = None  # worked out only if an emulation asks
         # Set by the layout.
@@ -86,8 +79,8 @@ class Texture(Resource):
 
 
 class Sampler(Resource):
-    def __init__(self, register: int, space: int, declaration: Instruction) -> None:
-        super().__init__("s", register, space, declaration)
+    def __init__(self, register: int) -> None:
+        super().__init__("s", register)
         self.state: SamplerState | None = None
         self.has_looked_up_state = False
         self.names: dict[str, str] = {}  # GPUSamplerBindingType -> its binding; set by the layout

@@ -1,15 +1,11 @@
 """Tells the caller where WebGPU's builtins and fixed stages differ from Direct3D's."""
 
-from typing import Final
-
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.program import RegisterDeclaration
 from dxbc2wgsl.ir import operations, ports, system_values
 from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.ports import BuiltinInput
-
-_FORCE_EARLY_TESTS: Final = 1 << 13  # in the token of dcl_globalFlags
 
 
 def report_builtin(function: Function, builtin: BuiltinInput, used: int) -> None:
@@ -22,14 +18,14 @@ def report_builtin(function: Function, builtin: BuiltinInput, used: int) -> None
                 "approximate-position",
                 "WebGPU chooses where in the pixel SV_Position is measured, which may be half a "
                 "pixel from Direct3D's point: set sample_count to 1 if the render target has one",
-                builtin.origin,
+                builtin.origin.offset if builtin.origin else 0,
             )
     elif number == system_values.VERTEX_ID:
         _report_base(function, builtin, "base_vertex", options.base_vertex)
     elif number == system_values.INSTANCE_ID:
         _report_base(function, builtin, "base_instance", options.base_instance)
     elif number == system_values.PRIMITIVE_ID:
-        function.diagnostics.features.append("primitive-index")
+        function.features.append("primitive-index")
     elif number == system_values.IS_FRONT_FACE:
         function.diagnostics.note(
             "front-face",
@@ -42,14 +38,18 @@ def report_builtin(function: Function, builtin: BuiltinInput, used: int) -> None
             "approximate-coverage",
             "the shader runs for each sample, so SV_Coverage may hold only that sample's bit "
             "where Direct3D gives the whole pixel's",
-            builtin.origin,
+            builtin.origin.offset if builtin.origin else 0,
         )
 
 
-def _is_position_approximate(function: Function, origin: Instruction | None, used: int) -> bool:
-    if origin is None or not origin.words:  # only an evaluation reads it, and that has warned
+def _is_position_approximate(
+    function: Function, origin: RegisterDeclaration | None, used: int
+) -> bool:
+    if (
+        origin is None or not origin.system_value
+    ):  # only an evaluation reads it, and that has warned
         return False
-    mode = origin.token >> 11 & 15
+    mode = origin.interpolation
     if mode == ports.LINEAR_CENTROID or mode == ports.PERSPECTIVE_CENTROID:
         return True
     if mode >= ports.PERSPECTIVE_SAMPLE and function.options.sample_count != 4:
@@ -68,7 +68,7 @@ def _report_base(function: Function, builtin: BuiltinInput, option: str, base: b
             "guessed-base",
             f"{semantic} is right only in draws with {arguments} 0: set {option} to true to "
             "have the host supply the base, or to false to promise that it is 0",
-            builtin.origin,
+            builtin.origin.offset if builtin.origin else 0,
         )
 
 
@@ -83,7 +83,7 @@ def _first_uav_write(function: Function) -> Value | None:
 
 
 def report_early_tests(function: Function) -> None:
-    if not function.global_flags & _FORCE_EARLY_TESTS:
+    if not function.program.tests_depth_early:
         return
     write = _first_uav_write(function)
     if write is not None:

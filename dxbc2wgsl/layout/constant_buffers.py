@@ -21,7 +21,7 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, loads: list[
     if not wanted and not loads:
         return
     buffer.is_used = True
-    if loads or (buffer.buffer is None and wanted == F32):
+    if loads or (buffer.variables is None and wanted == F32):
         layout.name_resource(buffer)
         declared = _as_rows(layout, buffer, loads, type_for_uses(wanted))
         size = 16 * buffer.length
@@ -46,7 +46,7 @@ def _as_rows(layout: Layout, buffer: ConstantBuffer, loads: list[Value], type: i
                 "bytes it declares: if the shader reads further, set constant_buffer_sizes",
                 load.origin,
             )
-    if buffer.buffer is None and type == F32:
+    if buffer.variables is None and type == F32:
         for number, row in buffer.rows.items():
             value = named(f"{buffer.wgsl_name}[{number}]", type, 4)
             for lane in row:
@@ -67,7 +67,9 @@ def _name_in_prologue(layout: Layout, buffer: ConstantBuffer, member: Span, type
         text = f"bitcast<{type_name(F32, member.width)}>({text})"
     elif member.type != type:
         text = f"{type_name(member.type or U32, member.width)}({text})"
-    name = layout.names.claim(member.name if buffer.buffer else f"{buffer.wgsl_name}_{member.name}")
+    name = layout.names.claim(
+        member.name if buffer.variables is not None else f"{buffer.wgsl_name}_{member.name}"
+    )
     layout.prologue.append(f"let {name} = {text};")
     member.bind(buffer, name)
 

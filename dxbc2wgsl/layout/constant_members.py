@@ -65,7 +65,7 @@ class Span:
 
 def find_members(buffer: ConstantBuffer, with_arrays: bool) -> list[Span]:
     """In order of offset. Without arrays, no member is longer than a row."""
-    variables = [] if buffer.buffer is None else buffer.buffer.variables
+    variables = [] if buffer.variables is None else buffer.variables
     numbers = sorted(buffer.rows)
     members: list[Span] = []
     end = 0

@@ -78,9 +78,7 @@ def _stored_type(lane: Lane) -> int:
 
 
 def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[Value]]) -> str:
-    wish = (
-        memory.buffer.variables[0].type.alias if memory.buffer and memory.buffer.variables else ""
-    )
+    wish = memory.variables[0].type.alias if memory.variables else ""
     struct = Struct("")
     members = Names(are_members=True)
     keeps_idle = len(memory.fields) <= _MOST_IDLE_FIELDS

@@ -61,7 +61,7 @@ def lay_out_interface(layout: Layout) -> Interface:
         members = Names(are_members=True)
         for port in interface.results:
             port.name = _claim(members, port)
-    for feature in function.diagnostics.features:
+    for feature in function.features:
         if feature in _ENABLES:
             interface.directives.append(_ENABLES[feature])
     return interface
@@ -112,9 +112,7 @@ def _add_attributes(layout: Layout, interface: Interface) -> None:
     for row in function.ports.rows:
         used = row.used_mask()
         if used:
-            element = element_at(
-                function.program.inputs, row.register, row.declaration.operands[0].mask
-            )
+            element = element_at(function.program.inputs, row.register, row.declaration.mask)
             assert element is not None
             mask = element.mask | used
             width = 4 if mask > 7 else 3 if mask > 3 else 2 if mask > 1 else 1
@@ -164,7 +162,7 @@ def _warn_unlinked(function: Function, row: InputRow) -> None:
         "needs-link",
         "a vertex shader that is translated apart cannot know how this input is interpolated, "
         "and WebGPU would reject the pair: link the two",
-        row.declaration,
+        row.declaration.offset,
     )
 
 

@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, U32, SignatureElement
-from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import UnsupportedError
 from dxbc2wgsl.ir import ports, system_values
@@ -115,7 +115,7 @@ def _check_match(
         "cannot-link",
         f"the pixel shader reads {wanted.name + str(wanted.index)!a} from {_place('v', wanted)}, "
         f"and {problem}: give both the same semantics in the same order, SV_Position included",
-        row.declaration,
+        row.declaration.offset,
     )
 
 

@@ -80,7 +80,7 @@ def _lay_out_buffer(layout: Layout, memory: Memory, element: str) -> None:
             "globally-coherent",
             f"{memory.label} is globallycoherent, so it is accessed with atomics; but WGSL orders "
             "accesses only within a workgroup, so pass data between groups in separate dispatches",
-            memory.declaration,
+            memory.origin,
         )
 
 

@@ -33,7 +33,6 @@ class Needs:
                     "target-limit",
                     f"the shader needs {limit} of {needed}, and WebGPU's default is {default}: "
                     f"{_way_out(limit)}, or say in the `limits` option that the target has as much",
-                    None,
                 )
             self.function.diagnostics.warn(
                 "needs-limit",
@@ -48,7 +47,6 @@ class Needs:
                 "target-limit",
                 f"the shader needs {limit} of {needed} and the target has {offered}: "
                 + _way_out(limit),
-                None,
             )
 
 
@@ -60,7 +58,7 @@ def check_requirements(layout: Layout, interface: Interface) -> dict[str, int]:
     """Returns the limits that must be raised. The bindings have to be numbered already."""
     function = layout.function
     needs = Needs(function)
-    for feature in function.diagnostics.features:
+    for feature in function.features:
         _require_feature(function, feature)
     if layout.slots:
         _check_numbers(needs, layout)
@@ -92,7 +90,6 @@ def _require_feature(function: Function, feature: str) -> None:
         raise function.diagnostics.refuse(
             "missing-feature",
             f"the shader needs the feature {feature}, which the `features` option does not list",
-            None,
         )
 
 

@@ -6,13 +6,7 @@ from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.texture_options import (
-    FLOAT32_FILTERABLE,
-    is_filterable,
-    named_format,
-    option_key,
-    title,
-)
+from dxbc2wgsl.ir.texture_options import FLOAT32_FILTERABLE, is_filterable, named_format
 from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.layout.slots import Layout, Slot
@@ -63,17 +57,17 @@ def note_one_row(function: Function, texture: Texture) -> None:
 
 
 def require_feature(function: Function, feature: str) -> None:
-    if feature not in function.diagnostics.features:
-        function.diagnostics.features.append(feature)
+    if feature not in function.features:
+        function.features.append(feature)
 
 
 def warn_of_alpha(function: Function, texture: Texture) -> None:
     if texture.format is None and function.options.guards:
         function.diagnostics.warn(
             "guessed-format",
-            f"{title(texture)} is taken to have an alpha channel, so that a load out of range "
-            f"gives alpha 0 and not 1. Set the formats option for {option_key(texture)}",
-            texture.declaration,
+            f"{texture.title()} is taken to have an alpha channel, so that a load out of range "
+            f"gives alpha 0 and not 1. Set the formats option for {texture.option_key()}",
+            texture.origin,
         )
 
 
@@ -95,19 +89,19 @@ def _lay_out_compared(layout: Layout, texture: Texture) -> None:
 def _lay_out_layers(layout: Layout, texture: Texture) -> None:
     """WebGPU has no multisampled arrays, so each layer is a texture."""
     function = layout.function
-    count = look_up(function.options.array_sizes, function.keys(texture))
+    count = look_up(function.options.array_sizes, texture.keys())
     if count is None:
         count = 1
         function.diagnostics.warn(
             "guessed-layers",
-            f"the multisampled array {title(texture)} is taken to have 1 layer. Set the "
-            f"array_sizes option for {option_key(texture)}",
-            texture.declaration,
+            f"the multisampled array {texture.title()} is taken to have 1 layer. Set the "
+            f"array_sizes option for {texture.option_key()}",
+            texture.origin,
         )
     elif count > _MOST_LAYERS:
         raise OptionsError(
             "bad-option",
-            f"array_sizes: each layer of {title(texture)} takes a binding, so it can have at most "
+            f"array_sizes: each layer of {texture.title()} takes a binding, so it can have at most "
             f"{_MOST_LAYERS}",
         )
     for layer in range(count):

@@ -4,7 +4,6 @@ from typing import Final
 
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.texture_options import option_key, title
 from dxbc2wgsl.ir.textures import Sampler, TextureAccess
 from dxbc2wgsl.layout.slots import Layout, Slot
 
@@ -52,8 +51,8 @@ def _tell_of_nearest(function: Function, sampler: Sampler, accesses: list[Textur
         if is_point_sampled and access.kind is not textures.GATHER:
             function.diagnostics.warn(
                 "guessed-filter",
-                f"WebGPU cannot filter {title(access.texture)}, so {title(sampler)} is taken to "
+                f"WebGPU cannot filter {access.texture.title()}, so {sampler.title()} is taken to "
                 f"be a point sampler. Set `filter` in the samplers option for "
-                f"{option_key(sampler)}: a linear filter is then emulated",
-                sampler.declaration,
+                f"{sampler.option_key()}: a linear filter is then emulated",
+                sampler.origin,
             )

@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.texture_options import named_format, option_key, title
+from dxbc2wgsl.ir.texture_options import named_format
 from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.webgpu.formats import Format, plain_format
 
@@ -32,17 +32,14 @@ def choose_format(function: Function, texture: Texture) -> Format:
     else:
         return format
     raise OptionsError(
-        "bad-option", f"formats: {title(texture)} cannot be {format.name}: {problem}"
+        "bad-option", f"formats: {texture.title()} cannot be {format.name}: {problem}"
     )
 
 
 def _guess(function: Function, texture: Texture) -> Format:
     """As many channels as the HLSL type has or, with no reflection chunk, as the code uses."""
-    definition = texture.definition
     if texture.declared_channels:
         channels = texture.declared_channels
-    elif definition is not None:
-        channels = definition.channels
     else:  # reading three of four channels is commoner than a view of three
         channels = 4 if texture.channels_seen == 3 else texture.channels_seen
     if texture.reading in _NORMALIZED:
@@ -54,9 +51,9 @@ def _guess(function: Function, texture: Texture) -> Format:
         )
     function.diagnostics.warn(
         "guessed-format",
-        f"the format of {title(texture)} is taken to be {format.name}. Set the formats option for "
-        f"{option_key(texture)}",
-        texture.declaration,
+        f"the format of {texture.title()} is taken to be {format.name}. Set the formats option for "
+        f"{texture.option_key()}",
+        texture.origin,
     )
     return format
 

@@ -2,7 +2,6 @@
 
 from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.texture_options import title
 from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.layout.sampled_textures import (
@@ -42,9 +41,9 @@ def lay_out_storage(layout: Layout, texture: Texture) -> None:
     if texture.is_coherent:
         function.diagnostics.warn(
             "globally-coherent",
-            f"{title(texture)} is globallycoherent, but WebGPU orders its accesses only within a "
+            f"{texture.title()} is globallycoherent, but WebGPU orders its accesses only within a "
             "thread group: pass data between groups with atomics, or in separate dispatches",
-            texture.declaration,
+            texture.origin,
         )
 
 

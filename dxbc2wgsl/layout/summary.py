@@ -18,6 +18,6 @@ class Summary:
         self.interface = interface
         self.host_values = function.host_values
         self.workgroup_size = function.workgroup_size
-        self.features = function.diagnostics.features
+        self.features = function.features
         self.host_notes = function.diagnostics.host_notes
         self.limits = limits

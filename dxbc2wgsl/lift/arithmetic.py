@@ -3,8 +3,8 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, U32
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation

@@ -1,7 +1,7 @@
 """Raw and structured buffers, groupshared memory, atomics, counters and barriers."""
 
 from dxbc2wgsl.datatypes import F32, U32
-from dxbc2wgsl.dxbc.program import SYNC_GROUPSHARED, SYNC_THREADS, SYNC_UAVS, Instruction, Operand
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Access, Memory
 from dxbc2wgsl.ir.nodes import Barrier, Lane
@@ -35,7 +35,7 @@ def lift_buffer(builder: Builder, instruction: Instruction) -> None:
 
 
 def _memory(builder: Builder, operand: Operand, is_raw: bool) -> Memory:
-    memory = builder.declarations.resource(operand, builder.instruction)
+    memory = builder.resources.find(operand, builder.origin)
     if not isinstance(memory, Memory) or memory.is_raw != is_raw:
         kind = "raw" if is_raw else "structured"
         raise builder.malformed("bad-operand", f"{memory.label} was not declared as {kind}")
@@ -47,7 +47,7 @@ def _require_writable(builder: Builder) -> None:
         raise builder.function.diagnostics.refuse(
             "uav-in-vertex-shader",
             "a WebGPU vertex shader cannot write to a resource: move the write to a compute shader",
-            builder.instruction,
+            builder.origin,
         )
 
 
@@ -62,7 +62,7 @@ def _element_and_word(builder: Builder, memory: Memory, address: list[Lane]) -> 
 
 def _length(builder: Builder, instruction: Instruction) -> None:
     destination, source = instruction.operands
-    resource = builder.declarations.resource(source, instruction)
+    resource = builder.resources.find(source, builder.origin)
     if isinstance(resource, Memory):
         write(builder, destination, builder.emit(ops.LENGTH, [], 1, Access(resource, 0, 0)) * 4)
     else:
@@ -74,7 +74,7 @@ def lift_atomic(builder: Builder, instruction: Instruction) -> None:
     operands = instruction.operands
     target = opcode.destinations.index("r")
     _require_writable(builder)
-    memory = builder.declarations.resource(operands[target], instruction)
+    memory = builder.resources.find(operands[target], builder.origin)
     if not opcode.sources:
         access = Access(_memory(builder, operands[target], False), 0, 0)
         access.function = "atomicAdd" if opcode.name == "imm_atomic_alloc" else "atomicSub"
@@ -98,9 +98,8 @@ def lift_atomic(builder: Builder, instruction: Instruction) -> None:
 
 
 def lift_sync(builder: Builder, instruction: Instruction) -> None:
-    token = instruction.token
     barrier = Barrier(
-        bool(token & SYNC_THREADS), bool(token & SYNC_GROUPSHARED), bool(token & SYNC_UAVS)
+        instruction.waits(), instruction.orders_groupshared(), instruction.orders_uavs()
     )
     if barrier.waits and builder.function.stage != "compute":
         raise builder.malformed("wrong-stage", "only a compute shader can wait for its group")

@@ -1,6 +1,5 @@
 """An open if, loop or switch: the registers' state on each edge, and the merges made of it."""
 
-from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Block, Lane, Merge, is_mask
 from dxbc2wgsl.lift.builder import COMPONENTS, Builder
@@ -20,7 +19,7 @@ def _feed(source: Block, target: Block) -> None:
 class Construct:
     def __init__(self, builder: Builder, region: Region) -> None:
         self._builder = builder
-        self.instruction: Instruction = region.opener
+        self.origin = region.opener.offset
         self.kind = region.opener.opcode.name
         self.opener = builder.block
         self.header = builder.block  # of a loop
@@ -47,7 +46,7 @@ class Construct:
             registers[slot] = self._entry[at]
 
     def _merge(self, block: Block, at: int, sources: list[list[Lane]]) -> Merge:
-        merge = Merge(sources, self._families[at], self.instruction)
+        merge = Merge(sources, self._families[at], self.origin)
         merge.block = block.index
         lane = Lane(merge, 0)
         if not block.merges:

@@ -3,9 +3,9 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import BOOL
@@ -64,7 +64,7 @@ def _result(builder: Builder, instruction: Instruction, half: int) -> list[Lane]
         lanes = simplify.select(builder, sources[0] * 2, sources[1], sources[2])
     else:
         lanes = builder.emit(_OPERATIONS[opcode.number], sources, 2 if is_double else 1)
-    if not instruction.token & dxbc.SATURATE:
+    if not builder.saturates:
         return lanes
     return builder.emit(_SATURATE, [lanes], 2) if is_double else simplify.saturate(builder, lanes)
 

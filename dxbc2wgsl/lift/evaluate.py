@@ -7,8 +7,8 @@ its derivatives, because value / w and 1 / w are both linear across the screen.
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir import operations, ports, system_values
 from dxbc2wgsl.ir.function import input_key
 from dxbc2wgsl.ir.nodes import Block, Lane
@@ -65,13 +65,13 @@ def _offset(builder: Builder, instruction: Instruction) -> list[Lane] | None:
         function.diagnostics.warn(
             "guessed-sample-count",
             "eval_sample_index assumes that the render target has 4 samples: set sample_count",
-            instruction,
+            instruction.offset,
         )
     elif samples == 1:
         return []
     elif samples != 4:
         message = f"WebGPU's render targets have 1 or 4 samples, not {samples}: set sample_count"
-        raise function.diagnostics.refuse("unsupported-instruction", message, instruction)
+        raise function.diagnostics.refuse("unsupported-instruction", message, instruction.offset)
     return builder.emit(SAMPLE_OFFSET, [operands.read(builder, instruction.operands[2], 1, U32)], 2)
 
 
@@ -126,7 +126,7 @@ def _displace(
         "approximate-interpolation",
         "the input is extrapolated from the pixel's centre with derivatives, which loses a few "
         "bits, and up to a pixel's change if the shader runs for each sample",
-        builder.instruction,
+        builder.origin,
     )
     # Derivatives are taken at the shader's start, where every pixel of a quad is still running.
     current = builder.block

@@ -4,8 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.containers import limits
 from dxbc2wgsl.datatypes import U32
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Labels, Lane, Value
 from dxbc2wgsl.ir.operations import Operation
@@ -75,7 +74,7 @@ class Flow:
     def _test(self, instruction: Instruction) -> list[Lane]:
         lanes = read(self._builder, instruction.operands[0], 1, U32)
         lanes = simplify.unpack_test(self._builder, lanes)
-        if instruction.token & dxbc.TEST_NONZERO:
+        if instruction.tests_nonzero():
             return lanes
         return simplify.compute(self._builder, ops.IS_ZERO, [lanes])
 
@@ -98,7 +97,7 @@ class Flow:
                 "nested-too-deeply",
                 "browsers take about 60 levels of if or loop, or 40 of switch: compile the "
                 "innermost branches with [flatten], or turn a long else-if chain into a switch",
-                instruction,
+                instruction.offset,
             )
         if construct.kind == "loop":
             self._next_block(ops.LOOP, [], True)

@@ -1,8 +1,8 @@
 """Reads and writes an instruction's operands. A `mov` is no more than a read and a write."""
 
 from dxbc2wgsl.datatypes import F32
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Operand
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.ir import operations
 from dxbc2wgsl.ir.function import input_key
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
@@ -53,6 +53,10 @@ def read_unmodified(builder: Builder, operand: Operand, mask: int) -> list[Lane]
         row = _load_row(builder, _rows_of(builder, operand), operand, mask)
     elif operand.relative is not None:
         return _read_indexed_input(builder, operand, mask)
+    elif kind == dxbc.INSTANCE_WORD:
+        interface, names = builder.program.instance_words[operand.indices[0]]
+        row = builder.function.host_value("class-instance", names, interface)
+        first = operand.indices[1]
     else:
         row = _input(builder, kind, operand.indices[0] if operand.indices else 0)
     return [row[first + swizzle[at]] for at in components]
@@ -78,8 +82,7 @@ def write(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
 
 def write_result(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
     """Writes, with the current instruction's `_sat`."""
-    instruction = builder.instruction
-    if instruction is not None and instruction.token & dxbc.SATURATE and lanes:
+    if builder.saturates and lanes:
         lanes = simplify.saturate(builder, lanes)
     write(builder, operand, lanes)
 
@@ -95,13 +98,13 @@ def register_of(builder: Builder, operand: Operand) -> int:
             if kind == dxbc.TEMP and 4 * (FIRST_TEMP + number) < len(builder.registers):
                 return FIRST_TEMP + number
         raise builder.malformed("undeclared-register", "it names a register that was not declared")
-    if kind in (dxbc.OUTPUT_DEPTH, dxbc.OUTPUT_DEPTH_GREATER_EQUAL, dxbc.OUTPUT_DEPTH_LESS_EQUAL):
-        return DEPTH_REGISTER
+    return unnumbered_register(kind)
+
+
+def unnumbered_register(kind: int) -> int:
     if kind == dxbc.OUTPUT_COVERAGE:
         return COVERAGE_REGISTER
-    if kind == dxbc.OUTPUT_STENCIL_REF:
-        return STENCIL_REGISTER
-    raise builder.malformed("bad-operand", "this operand cannot be written")
+    return STENCIL_REGISTER if kind == dxbc.OUTPUT_STENCIL_REF else DEPTH_REGISTER
 
 
 def index(builder: Builder, operand: Operand, dimension: int) -> Lane:
@@ -123,12 +126,9 @@ def read_index_early(builder: Builder, destination: Operand) -> None:
 
 def indexed_registers(builder: Builder, operand: Operand) -> range:
     """The inputs or outputs that a dynamic index may reach."""
-    for declaration in builder.index_ranges:
-        first = declaration.operands[0]
-        if first.kind == operand.kind and len(first.indices) == len(operand.indices) == 1:
-            end = min(first.indices[0] + declaration.words[0], DEPTH_REGISTER)
-            if first.indices[0] <= operand.indices[0] < end:
-                return range(first.indices[0], end)
+    for run in builder.program.index_ranges:
+        if run.kind == operand.kind and 0 <= operand.indices[0] - run.register < run.count:
+            return range(run.register, run.register + run.count)
     return range(DEPTH_REGISTER)
 
 
@@ -174,13 +174,13 @@ def _choose(
 
 
 def _rows_of(builder: Builder, operand: Operand) -> Memory:
-    memory = builder.declarations.resource(operand, builder.instruction)
+    memory = builder.resources.find(operand, builder.origin)
     assert isinstance(memory, Memory)
     return memory
 
 
 def _constant_row(builder: Builder, operand: Operand) -> list[Lane]:
-    buffer = builder.declarations.resource(operand, builder.instruction)
+    buffer = builder.resources.find(operand, builder.origin)
     assert isinstance(buffer, ConstantBuffer)
     number = operand.indices[-1]
     relative = None if operand.relative is None else operand.relative[-1]

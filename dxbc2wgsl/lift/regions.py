@@ -3,9 +3,9 @@
 from typing import Final
 
 from dxbc2wgsl.containers import limits
+from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.operands import indexed_registers, register_of
 
@@ -36,7 +36,7 @@ class Regions:
         """The construct that opens there. It is known to close, as are those inside it."""
         if position not in self._found:
             self._scan(position)
-            self._builder.instruction = self._code[position]
+            self._builder.origin = self._code[position].offset
         return self._found.pop(position)
 
     def _scan(self, start: int) -> None:
@@ -45,7 +45,8 @@ class Regions:
         breakable: list[Region] = []
         loops: list[Region] = []
         for position in range(start, len(self._code)):
-            builder.instruction = instruction = self._code[position]
+            instruction = self._code[position]
+            builder.origin = instruction.offset
             name = instruction.opcode.name
             if instruction.opcode.family != opcodes.FLOW:
                 self._note_writes(open_regions[-1], instruction)
@@ -75,7 +76,7 @@ class Regions:
                 breakable[-1].edges += 1
             elif name.startswith("continue") and loops:
                 loops[-1].edges += 1
-        builder.instruction = open_regions[-1].opener
+        builder.origin = open_regions[-1].opener.offset
         raise builder.malformed("unbalanced-flow", "this construct is never closed")
 
     def _charge(self, region: Region) -> None:

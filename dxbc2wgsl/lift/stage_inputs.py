@@ -3,9 +3,9 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, U32
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.opcode_row import REFUSED
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.opcodes import REFUSED
+from dxbc2wgsl.dxbc.program import RegisterDeclaration
 from dxbc2wgsl.ir import operations, ports, system_values
 from dxbc2wgsl.ir.function import input_key
 from dxbc2wgsl.ir.nodes import Lane, Value
@@ -22,7 +22,7 @@ _PIXEL_CENTER: Final = Operation("pixel_center", F32, [F32], "floor({0}) + 0.5")
 SAMPLE_OFFSET: Final = Operation("sample_offset", F32, [U32], "$samplepos({0}, 4u)")
 
 
-def declare_inputs(builder: Builder, declarations: list[Instruction]) -> None:
+def declare_inputs(builder: Builder, declarations: list[RegisterDeclaration]) -> None:
     function = builder.function
     place = system_values.COMPUTE_INPUT
     if function.stage == "vertex":
@@ -31,20 +31,21 @@ def declare_inputs(builder: Builder, declarations: list[Instruction]) -> None:
         place = system_values.PIXEL_INPUT
         for declaration in declarations:
             is_index = (
-                bool(declaration.words) and declaration.words[0] == system_values.SAMPLE_INDEX
+                bool(declaration.system_value)
+                and declaration.system_value == system_values.SAMPLE_INDEX
             )
             if is_index or _mode(declaration) >= ports.PERSPECTIVE_SAMPLE:
                 function.ports.is_per_sample = True
 
     for declaration in declarations:
-        builder.instruction = declaration
-        operand = declaration.operands[0]
+        builder.origin = declaration.offset
+        operand = declaration
         if operand.kind != dxbc.INPUT:
             row = system_value(builder, place, system_values.OWN_REGISTER + operand.kind)
             function.inputs[input_key(operand.kind, 0)] = builtin_lanes(builder, row)
             continue
-        if declaration.words:
-            row = system_value(builder, place, declaration.words[0])
+        if declaration.system_value:
+            row = system_value(builder, place, declaration.system_value)
             if row.builtin:
                 _place(builder, declaration, _converted(builder, row, declaration))
                 continue
@@ -55,14 +56,14 @@ def system_value(builder: Builder, place: int, number: int) -> SystemValue:
     diagnostics = builder.function.diagnostics
     if number == system_values.OWN_REGISTER + dxbc.CYCLE_COUNTER:
         message = "WebGPU has no cycle counter: time the pass with timestamp queries"
-        raise diagnostics.refuse("unsupported-system-value", message, builder.instruction)
+        raise diagnostics.refuse("unsupported-system-value", message, builder.origin)
     row = system_values.find(place, number)
     if row is None:
         message = f"a {system_values.PLACES[place]} cannot be this system value"
         raise builder.malformed("bad-declaration", message)
     if row.support == REFUSED:
         message = f"WebGPU has nothing like {row.semantic}: {row.remark}"
-        raise diagnostics.refuse("unsupported-system-value", message, builder.instruction)
+        raise diagnostics.refuse("unsupported-system-value", message, builder.origin)
     return row
 
 
@@ -78,25 +79,34 @@ def builtin_lanes(builder: Builder, row: SystemValue) -> list[Lane]:
         lanes = [Lane(value, 0)] * 4
     else:
         lanes = [Lane(value, at) if at < row.width else builder.zero for at in range(4)]
-    builtins.append(BuiltinInput(row, lanes, builder.instruction))
+    builtins.append(
+        BuiltinInput(
+            row,
+            lanes,
+            next(
+                (each for each in builder.program.input_registers if each.offset == builder.origin),
+                None,
+            ),
+        )
+    )
     return lanes
 
 
 def _external(type: int) -> Value:
     """With a type of 0, the layout chooses one to suit its uses."""
-    value = Value(operations.EXTERNAL, [], 4, None)
+    value = Value(operations.EXTERNAL, [], 4, 0)
     value.type = type
     return value
 
 
-def _mode(declaration: Instruction) -> int:
-    return declaration.token >> 11 & 15
+def _mode(declaration: RegisterDeclaration) -> int:
+    return declaration.interpolation
 
 
-def _place(builder: Builder, declaration: Instruction, lanes: list[Lane]) -> None:
+def _place(builder: Builder, declaration: RegisterDeclaration, lanes: list[Lane]) -> None:
     """A register may be declared in several parts. The rest of it reads as 0."""
-    operand = declaration.operands[0]
-    key = input_key(dxbc.INPUT, operand.indices[0])
+    operand = declaration
+    key = input_key(dxbc.INPUT, operand.register)
     register = builder.function.inputs.get(key)
     if register is None:
         zero = builder.zero
@@ -106,10 +116,10 @@ def _place(builder: Builder, declaration: Instruction, lanes: list[Lane]) -> Non
         register[component] = lanes[component]
 
 
-def _declare_row(builder: Builder, declaration: Instruction, place: int) -> list[Lane]:
+def _declare_row(builder: Builder, declaration: RegisterDeclaration, place: int) -> list[Lane]:
     function = builder.function
-    operand = declaration.operands[0]
-    register = operand.indices[0]
+    operand = declaration
+    register = operand.register
     element = element_at(function.program.inputs, register, operand.mask)
     if element is None or not is_varying(element):
         raise builder.malformed("bad-declaration", "the input signature does not list it")
@@ -142,7 +152,7 @@ def add_components(row: InputRow, mask: int, type: int) -> None:
     row.mask |= mask
 
 
-def _converted(builder: Builder, row: SystemValue, declaration: Instruction) -> list[Lane]:
+def _converted(builder: Builder, row: SystemValue, declaration: RegisterDeclaration) -> list[Lane]:
     function = builder.function
     lanes = builtin_lanes(builder, row)
     if row.number == system_values.POSITION:
@@ -156,10 +166,10 @@ def _converted(builder: Builder, row: SystemValue, declaration: Instruction) -> 
     return builder.emit(operations.SUBTRACT, [[lanes[0]], base], 1) * 4
 
 
-def _position(builder: Builder, given: list[Lane], declaration: Instruction) -> list[Lane]:
+def _position(builder: Builder, given: list[Lane], declaration: RegisterDeclaration) -> list[Lane]:
     function = builder.function
     lanes = given.copy()
-    if declaration.operands[0].mask & 8:
+    if declaration.mask & 8:
         lanes[3] = builder.emit(_RECIPROCAL, [[given[3]]], 1)[0]
     samples = function.options.sample_count
     if not function.ports.is_per_sample or samples == 1:

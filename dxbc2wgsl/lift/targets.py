@@ -3,8 +3,8 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.program import RegisterDeclaration
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.function import Function, Output
@@ -16,14 +16,14 @@ _TARGETS: Final = 8
 _NAMES: Final = [f"target{register}" for register in range(_TARGETS)]
 
 
-def declare_targets(builder: Builder, declarations: list[Instruction]) -> None:
+def declare_targets(builder: Builder, declarations: list[RegisterDeclaration]) -> None:
     function = builder.function
     declared = 0  # a bit for each place in the register file
     for declaration in declarations:
-        builder.instruction = declaration
-        operand = declaration.operands[0]
+        builder.origin = declaration.offset
+        operand = declaration
         if operand.kind == dxbc.OUTPUT:
-            register = operand.indices[0]
+            register = operand.register
             element = element_at(function.program.outputs, register, 15)
             if element is None or register >= _TARGETS:
                 raise builder.malformed("bad-declaration", "it is no target of the signature")
@@ -76,4 +76,4 @@ def _blend_two_sources(function: Function, targets: int) -> None:
         if not port.builtin:
             port.blend_source = port.location
             port.location = 0
-    function.diagnostics.features.append("dual-source-blending")
+    function.features.append("dual-source-blending")

@@ -1,6 +1,6 @@
 """Hands each instruction on a texture or a typed buffer to the file that lifts it."""
 
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.textures import Texture

@@ -1,8 +1,8 @@
 """A vertex shader's results. They follow its signature, since that is what a partner matches."""
 
 from dxbc2wgsl.datatypes import F32, SignatureElement
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.program import RegisterDeclaration
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.function import Function, Output
 from dxbc2wgsl.ir.ports import Port, Varying, element_at, slots_of
@@ -13,21 +13,21 @@ from dxbc2wgsl.lift.builder import DEPTH_REGISTER, Builder
 from dxbc2wgsl.lift.stage_inputs import system_value
 
 
-def declare_vertex_outputs(builder: Builder, declarations: list[Instruction]) -> None:
+def declare_vertex_outputs(builder: Builder, declarations: list[RegisterDeclaration]) -> None:
     function = builder.function
     signature = function.program.outputs
     for declaration in declarations:
-        builder.instruction = declaration
-        operand = declaration.operands[0]
-        number = declaration.words[0] if declaration.words else system_values.NONE
+        builder.origin = declaration.offset
+        operand = declaration
+        number = declaration.system_value if declaration.system_value else system_values.NONE
         if number:
             system_value(builder, system_values.VERTEX_OUTPUT, number)
         element = None
         if operand.kind == dxbc.OUTPUT:
-            element = element_at(signature, operand.indices[0], operand.mask)
+            element = element_at(signature, operand.register, operand.mask)
         if element is None or element.system_value != number:
             raise builder.malformed("bad-declaration", "the output signature does not list it")
-    builder.instruction = None
+    builder.origin = 0
 
     position: SignatureElement | None = None
     registers = 0  # a bit for each that holds a varying
@@ -97,13 +97,12 @@ def _add_distances(builder: Builder) -> None:
         port.pieces = [f"array<f32, {len(clips)}>(", *[", "] * (len(clips) - 1), ")"]
         function.ports.results.append(port)
         function.outputs += [Output([slot], F32) for slot in clips]
-        function.diagnostics.features.append("clip-distances")
+        function.features.append("clip-distances")
     elif clips and not is_linked:
         raise function.diagnostics.refuse(
             "missing-feature",
             "without the feature clip-distances, the pixel shader has to apply SV_ClipDistance: "
             "link the two shaders, or add the feature to the `features` option",
-            None,
         )
 
 

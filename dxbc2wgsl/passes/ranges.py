@@ -7,7 +7,7 @@ that compare it. The bounds also show where scaling an index to bytes and back c
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32
-from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function, input_key
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, access_of

@@ -58,7 +58,7 @@ def _narrow(block: Block, merged: set[Value]) -> None:
 
 
 def _choose_element(load: Value, test: Lane, holds: bool) -> Value:
-    first = [Lane(Value(ops.CONSTANT, [], 1, None), 0)]
+    first = [Lane(Value(ops.CONSTANT, [], 1, 0), 0)]
     arms = [first, load.sources[0]] if holds else [load.sources[0], first]
     choice = Value(ops.SELECT, [*arms, [test]], 1, load.origin)
     choice.block, choice.is_live, choice.uses = load.block, True, 1

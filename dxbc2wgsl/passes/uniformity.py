@@ -6,7 +6,7 @@ groupshared memory. Those conditions are broadcast through a workgroup variable.
 """
 
 from dxbc2wgsl.datatypes import U32
-from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.function import Function, input_key
 from dxbc2wgsl.ir.memory import Memory

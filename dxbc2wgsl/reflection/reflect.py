@@ -43,8 +43,8 @@ def reflect(summary: Summary) -> Reflection:
 def _binding(slot: Slot, stage: Stage) -> Binding:
     resource = slot.resource
     members: tuple[Member, ...] = ()
-    if resource is not None and resource.buffer is not None and slot.kind != "counter":
-        variables, alignment = resource.buffer.variables, datatypes.CONSTANT_ALIGNMENT
+    if resource is not None and resource.variables is not None and slot.kind != "counter":
+        variables, alignment = resource.variables, datatypes.CONSTANT_ALIGNMENT
         if isinstance(resource, Memory) and slot.kind == "structured-buffer":
             alignment = datatypes.STRUCTURED_ALIGNMENT
             if len(variables) == 1:  # the element, which is reported by its fields if it has any

@@ -1,6 +1,5 @@
 """The entry point's statements as they are written, each with the instruction it came from."""
 
-from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir.nodes import NO_SOURCES, Lane, Value
 from dxbc2wgsl.ir.template import ATOM
 
@@ -8,8 +7,8 @@ from dxbc2wgsl.ir.template import ATOM
 class Lines:
     def __init__(self) -> None:
         self.texts: list[str] = []
-        self.origins: list[Instruction | None] = []
-        self.origin: Instruction | None = None
+        self.origins: list[int] = []
+        self.origin = 0
         self._indentation = "  "
         self._names = 0
         # The last guard, the line after it, and its statement if the two share a line.

@@ -1,6 +1,5 @@
 """Puts a module together: directives, declarations, helper functions and the entry point."""
 
-from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.layout.interface import Interface
 from dxbc2wgsl.layout.slots import Layout, Struct
 from dxbc2wgsl.wgsl.interface import entry_point_header
@@ -10,7 +9,7 @@ from dxbc2wgsl.wgsl.statements import Body
 
 
 class Module:
-    def __init__(self, text: str, first_line: int, origins: list[Instruction | None]) -> None:
+    def __init__(self, text: str, first_line: int, origins: list[int]) -> None:
         self.text = text
         self.first_line = first_line  # of the statements, counted from 1
         self.origins = origins  # one for each line from there

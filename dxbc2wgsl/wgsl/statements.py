@@ -3,7 +3,6 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
-from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Labels, Value
 from dxbc2wgsl.ir.template import LESS_THAN
@@ -40,12 +39,10 @@ class Body:
         annotates = self._printer.function.options.annotate
         for block in self._blocks:
             for value in block.values:
-                is_new = value.origin is not lines.origin
+                is_new = value.origin != lines.origin
                 lines.origin = value.origin
-                if annotates and is_new and value.origin is not None:
-                    lines.add(
-                        "// " + format_instruction(value.origin, self._printer.function.program)
-                    )
+                if annotates and is_new and value.origin:
+                    lines.add("// " + self._printer.function.diagnostics.quote(value.origin))
                 if value.op.form == ops.TERMINATOR:
                     self._terminate(block, value)
                 elif value.op.form == ops.STATEMENT:

@@ -9,7 +9,7 @@ import pytest
 
 from dxbc2wgsl import EmbeddedShader, Error, MalformedError, extract
 from dxbc2wgsl.containers import scanning
-from dxbc2wgsl.dxbc.program import PIXEL, VERTEX
+from dxbc2wgsl.dxbc.instructions import PIXEL, VERTEX
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support import fixtures
 from tests.support.assembler_containers import container

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc import opcodes, spelling
-from dxbc2wgsl.dxbc import program as p
 from dxbc2wgsl.dxbc.disassembler import disassemble
 from dxbc2wgsl.dxbc.grammar import FORMS
 from dxbc2wgsl.dxbc.reader import read_program

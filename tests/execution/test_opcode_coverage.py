@@ -3,8 +3,7 @@
 import pytest
 
 import dxbc2wgsl
-from dxbc2wgsl.dxbc.opcode_row import REFUSED
-from dxbc2wgsl.dxbc.opcodes import OPCODES
+from dxbc2wgsl.dxbc.opcodes import OPCODES, REFUSED
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support.assembler import assemble
 

@@ -11,7 +11,7 @@ from dxbc2wgsl import (
     translate,
     validate,
 )
-from dxbc2wgsl.dxbc.opcode_row import REFUSED
+from dxbc2wgsl.dxbc.opcodes import REFUSED
 from dxbc2wgsl.ir.system_values import SYSTEM_VALUES
 from dxbc2wgsl.ir.varyings import COMMON_NAMES
 from dxbc2wgsl.layout.names import Names

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.ir import COMPUTE, PIXEL, assert_ir, build, values
@@ -9,7 +11,8 @@ THREAD = "vThreadIDInGroup.x"
 def analyse(body, header=COMPUTE):
     """The instructions whose condition is broadcast, and the warnings."""
     function = build(body, "uniformity", header)
-    branches = [value.origin.opcode.name for value in values(function, "broadcast")]
+    quotes = [function.diagnostics.quote(value.origin) for value in values(function, "broadcast")]
+    branches = [re.split("[_ ]", quote)[0] for quote in quotes]
     return branches, [warning.code for warning in function.diagnostics.warnings]
 
 

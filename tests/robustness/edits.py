@@ -5,7 +5,7 @@ import struct
 
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.grammar import FORMS
-from dxbc2wgsl.dxbc.program import IMMEDIATE32, NULL, TEMP
+from dxbc2wgsl.dxbc.instructions import IMMEDIATE32, NULL, TEMP
 from tests.support import assembler
 from tests.support.assembler_operands import KINDS, pack, split_operands
 

@@ -21,8 +21,8 @@ both. Nothing is checked, so that tests can build bad programs too.
 import re
 from functools import lru_cache
 
+from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc import opcodes, spelling
-from dxbc2wgsl.dxbc import program as p
 from tests.support.assembler_containers import Signatures, container
 from tests.support.assembler_operands import literal, operand, pack, split_operands
 

@@ -4,7 +4,7 @@ import re
 import struct
 from functools import lru_cache
 
-from dxbc2wgsl.dxbc import program as p
+from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc.registers import REGISTERS
 from dxbc2wgsl.dxbc.spelling import PRECISIONS
 

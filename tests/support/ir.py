@@ -4,11 +4,13 @@ import re
 from textwrap import dedent
 
 from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.dxbc.disassembler import diagnostics_for
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.ir.printer import format_function
 from dxbc2wgsl.ir.verifier import verify
-from dxbc2wgsl.lift.lifter import lift
+from dxbc2wgsl.lift.lifter import lift, target_stage
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.rewrite import rewrite
 from tests.support.assembler import assemble
 
 # v0 holds floats and v1 bits. Results go to o0 as floats, or to o1 as bits.
@@ -37,7 +39,9 @@ def blob_of(body, header=PIXEL):
 
 
 def run_passes(blob, after, options=None):
-    function = lift(read_program(blob), options or Options())
+    program, options = read_program(blob), options or Options()
+    stage, diagnostics = target_stage(program), diagnostics_for(program)
+    function = lift(rewrite(program, options, diagnostics), stage, options, diagnostics)
     verify(function)
     names = list(PASSES)[: ["lift", *PASSES].index(after)]
     for done, name in enumerate(names, 1):

@@ -10,7 +10,7 @@ from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.texture_options import named_format, option_key, title
+from dxbc2wgsl.ir.texture_options import named_format
 from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
@@ -92,9 +92,9 @@ def _border(builder: Builder, lookup: Lookup, state: SamplerState) -> list[Lane]
     if format is None:
         builder.function.diagnostics.warn(
             "guessed-format",
-            f"the format of {title(lookup.texture)} is taken to hold the border colour as it is, "
-            f"or to be unorm if compared. Set the formats option for {option_key(lookup.texture)}",
-            builder.instruction,
+            f"the format of {lookup.texture.title()} is taken to hold the border colour as it is, "
+            f"or to be unorm if compared. Set the formats option for {lookup.texture.option_key()}",
+            builder.origin,
         )
     else:
         if format.reading in _RANGES and not format.name.startswith("depth32"):
@@ -113,9 +113,9 @@ def _compared(builder: Builder, lookup: Lookup, state: SamplerState, depth: Lane
         function = "less-equal"
         builder.function.diagnostics.warn(
             "guessed-comparison",
-            f"the border of {title(lookup.sampler)} is compared with less-equal. Set `compare` in "
-            f"the samplers option for {option_key(lookup.sampler)}",
-            builder.instruction,
+            f"the border of {lookup.sampler.title()} is compared with less-equal. Set `compare` in "
+            f"the samplers option for {lookup.sampler.option_key()}",
+            builder.origin,
         )
     passed = number(builder, 1.0)
     if function not in _COMPARISONS:

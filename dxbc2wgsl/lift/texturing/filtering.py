@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.dxbc.opcodes import OPCODES
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.texture_options import is_filterable, title
+from dxbc2wgsl.ir.texture_options import is_filterable
 from dxbc2wgsl.ir.textures import Texture
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.texturing.arithmetic import apply, mix, number
@@ -28,9 +28,9 @@ def needs_filtering(builder: Builder, lookup: Lookup) -> bool:
     if texture.dimension.is_cube:
         builder.function.diagnostics.warn(
             "approximate-sampling",
-            f"{title(texture)} is an unfilterable cube, so it is point-sampled: give it a "
+            f"{texture.title()} is an unfilterable cube, so it is point-sampled: give it a "
             "filterable format",
-            builder.instruction,
+            builder.origin,
         )
         return False
     return True
@@ -39,7 +39,11 @@ def needs_filtering(builder: Builder, lookup: Lookup) -> bool:
 def _is_compared(builder: Builder, texture: Texture) -> bool:
     """Anywhere in the shader, which makes it a depth texture."""
     if texture.is_ever_compared is None:
-        declared = texture.declaration.operands[0].indices[0]
+        declared = next(
+            each.number
+            for each in builder.program.declarations
+            if each.offset == texture.origin and each.first <= texture.register <= each.last
+        )
         texture.is_ever_compared = any(
             instruction.operands[_COMPARISONS[instruction.opcode.number]].indices[0] == declared
             for instruction in builder.function.program.instructions

@@ -22,7 +22,7 @@ def with_gather_offset(builder: Builder, lookup: Lookup, offset: list[Lane]) -> 
         "approximate-sampling",
         "the gather's offset is added to its coordinates, so one within rounding of a texel's "
         "centre may fetch the neighbouring texels. Gather at texel corners to be exact",
-        builder.instruction,
+        builder.origin,
     )
     size = float_size(builder, lookup.texture, builder.zero)
     return lookup.moved(builder.emit(_MOVE, [lookup.coordinates, offset, size], 2))

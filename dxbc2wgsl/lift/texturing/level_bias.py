@@ -1,7 +1,7 @@
 """A sampler's LOD bias, folded into each sample's own bias, level or gradients."""
 
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.texture_options import sampler_bias, title
+from dxbc2wgsl.ir.texture_options import sampler_bias
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.texturing.arithmetic import apply, number
 from dxbc2wgsl.lift.texturing.lookups import Lookup
@@ -16,8 +16,8 @@ def with_level_bias(builder: Builder, lookup: Lookup) -> Lookup:
         builder.function.diagnostics.warn(
             "approximate-sampling",
             f"WGSL cannot choose the level of a comparison, so the LOD bias of "
-            f"{title(lookup.sampler)} is ignored: bind a texture with one level",
-            builder.instruction,
+            f"{lookup.sampler.title()} is ignored: bind a texture with one level",
+            builder.origin,
         )
         return lookup
     if kind is textures.SAMPLE:

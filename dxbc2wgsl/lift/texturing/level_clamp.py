@@ -22,14 +22,14 @@ def look_up_clamped(builder: Builder, lookup: Lookup, clamp: Lane) -> list[Lane]
             "approximate-sampling",
             "WGSL cannot choose the level of a comparison, so its LOD clamp is ignored: set "
             "lodMinClamp on the sampler, or bind a texture with one level",
-            builder.instruction,
+            builder.origin,
         )
         return free
     diagnostics.warn(
         "approximate-sampling",
         "whether the LOD clamp applies is decided by a level worked out from derivatives, and "
         "where it does, filtering is not anisotropic",
-        builder.instruction,
+        builder.origin,
     )
     floor = [clamp]
     bias = sampler_bias(builder.function, lookup.sampler)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, U32
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
@@ -37,7 +37,7 @@ def lift_lod(builder: Builder, instruction: Instruction) -> None:
         "approximate-sampling",
         "WGSL has no LOD query, so the level is worked out from derivatives, without the "
         "sampler's anisotropy or its own limits on the level",
-        instruction,
+        instruction.offset,
     )
     coordinates = read(builder, address, (1 << texture.dimension.axes) - 1, F32)
     lod = _from_gradients(builder, texture, coordinates, screen_gradients(builder, coordinates))

@@ -4,7 +4,6 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations, textures
 from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.texture_options import title
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.texturing.arithmetic import apply
@@ -29,9 +28,9 @@ def mirror_once(builder: Builder, lookup: Lookup, modes: list[str]) -> Lookup:
     elif kind is textures.COMPARE:
         builder.function.diagnostics.warn(
             "approximate-sampling",
-            f"beside the mirror of {title(lookup.sampler)}, a comparison may use too fine a mip "
+            f"beside the mirror of {lookup.sampler.title()}, a comparison may use too fine a mip "
             "level: bind a texture with one level",
-            builder.instruction,
+            builder.origin,
         )
     folded = simplify.compute(builder, operations.ABSOLUTE, [list(lookup.coordinates)])
     return lookup.moved(

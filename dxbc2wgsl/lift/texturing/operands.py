@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.errors import MalformedError
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.textures import NO_OFFSET, Sampler, Texture
@@ -13,14 +13,14 @@ _ALL_MAPPED: Final = 0xFFFFFFFF
 
 
 def texture_of(builder: Builder, operand: Operand) -> Texture:
-    texture = builder.declarations.resource(operand, builder.instruction)
+    texture = builder.resources.find(operand, builder.origin)
     if not isinstance(texture, Texture):
         raise builder.malformed("bad-operand", "it needs a texture or a typed buffer")
     return texture
 
 
 def sampler_of(builder: Builder, operand: Operand) -> Sampler:
-    sampler = builder.declarations.resource(operand, builder.instruction)
+    sampler = builder.resources.find(operand, builder.origin)
     assert isinstance(sampler, Sampler)
     return sampler
 
@@ -39,8 +39,6 @@ def require_derivatives(builder: Builder) -> None:
 
 def immediate_offset(builder: Builder, instruction: Instruction, texture: Texture) -> list[int]:
     """One number for each axis, or none."""
-    if not instruction.extensions:
-        return NO_OFFSET
     u, v, w = instruction.texel_offset()
     if u == 0 and v == 0 and w == 0:
         return NO_OFFSET

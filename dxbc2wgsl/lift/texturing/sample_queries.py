@@ -3,8 +3,8 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, U32
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
@@ -14,14 +14,13 @@ from dxbc2wgsl.lift.operands import read
 from dxbc2wgsl.lift.texturing.arithmetic import apply, query
 from dxbc2wgsl.lift.texturing.operands import texture_of, write_texel, wrong_dimension
 
-_INTEGER: Final = 1 << 11
 _POSITION: Final = Operation("samplepos", F32, [U32, U32], "$samplepos({0}, {1})")
 
 
 def lift_sampleinfo(builder: Builder, instruction: Instruction) -> None:
     resource = instruction.operands[1]
     count = _sample_count(builder, resource)
-    if not instruction.token & _INTEGER:
+    if instruction.result_format() == "float":
         count = apply(builder, "utof", count)
     write_texel(builder, instruction, resource, count + [builder.zero] * 3)
 
@@ -48,6 +47,6 @@ def _sample_count(builder: Builder, resource: Operand) -> list[Lane]:
         builder.function.diagnostics.warn(
             "guessed-sample-count",
             "the render target is taken to have 1 sample. Set the sample_count option",
-            builder.instruction,
+            builder.origin,
         )
     return [builder.constant(count or 1)]

@@ -2,7 +2,7 @@
 
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.texture_options import sampler_state, title
+from dxbc2wgsl.ir.texture_options import sampler_state
 from dxbc2wgsl.lift.builder import Builder
 from dxbc2wgsl.lift.texturing.arithmetic import apply, float_size, number
 from dxbc2wgsl.lift.texturing.borders import blend_border, gather_border
@@ -43,9 +43,9 @@ def _sample(
     if level is not builder.zero:
         builder.function.diagnostics.warn(
             "approximate-sampling",
-            f"the state of {title(lookup.sampler)} is emulated at the nearest mip level, so it is "
+            f"the state of {lookup.sampler.title()} is emulated at the nearest mip level, so it is "
             "only close where two levels are blended or filtering is anisotropic",
-            builder.instruction,
+            builder.origin,
         )
     size = float_size(builder, lookup.texture, level)
     if lookup.offset:  # offsets come before addressing

@@ -3,8 +3,8 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32
+from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
-from dxbc2wgsl.dxbc.program import Instruction
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.textures import Kind, Texture
 from dxbc2wgsl.lift.builder import Builder

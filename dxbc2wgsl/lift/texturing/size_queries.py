@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import U32
-from dxbc2wgsl.dxbc.program import Instruction
+from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.lift import simplify
 from dxbc2wgsl.lift.builder import Builder
@@ -11,8 +11,6 @@ from dxbc2wgsl.lift.operands import read
 from dxbc2wgsl.lift.texturing.arithmetic import apply, query, size_of
 from dxbc2wgsl.lift.texturing.operands import texture_of, write_texel, wrong_dimension
 
-_RECIPROCAL: Final = 1
-_INTEGER: Final = 2
 _INFINITY: Final = 0x7F800000
 
 
@@ -30,12 +28,12 @@ def lift_resinfo(builder: Builder, instruction: Instruction) -> None:
     exists = [] if level is builder.zero else apply(builder, "ult", [level], levels)
 
     missing = builder.zero
-    result_type = instruction.token >> 11 & 3
-    if result_type != _INTEGER:
+    result_type = instruction.result_format()
+    if result_type != "uint":
         size = apply(builder, "utof", size)
         layers = apply(builder, "utof", layers) if layers else layers
         levels = apply(builder, "utof", levels)
-    if result_type == _RECIPROCAL:
+    if result_type == "reciprocal":
         size = apply(builder, "rcp", size)
         missing = builder.constant(_INFINITY)
     extents = size + layers

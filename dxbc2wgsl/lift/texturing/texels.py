@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import I32, U32
-from dxbc2wgsl.dxbc.program import Instruction, Operand
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import PATTERN, SPECIAL
@@ -105,7 +105,7 @@ def _check_stage(builder: Builder) -> None:
             "uav-in-vertex-shader",
             "WebGPU lets no vertex shader write memory: move the write to a compute or pixel "
             "shader",
-            builder.instruction,
+            builder.origin,
         )
 
 

@@ -1,9 +1,8 @@
 import pytest
 
 from dxbc2wgsl import MalformedError, OptionsError, UnsupportedError
-from dxbc2wgsl.lift.rewrite import rewrite
 from dxbc2wgsl.options import Options
-from tests.support.rewriting import lines, prepare, rewritten
+from tests.support.rewriting import lines, prepare, rewritten, run
 
 CLASSES = """
     dcl_function_body fb0; dcl_function_body fb1
@@ -17,6 +16,7 @@ LOAD = "ld_indexable({})(float,float,float,float) r0.x, r0.xyzw, t[r1.x + {}].xy
 def test_methods_return_by_breaking_from_the_switch_that_chose_them():
     assert rewritten(f"{CLASSES}; fcall fp3[1][0]; {METHODS}") == lines(
         """
+        mov r2.x, instance0[5].x
         switch r2.x
           case l(4); breakc_z r0.x; nop; break
           case l(5); ineg r0.x, r0.x; break
@@ -40,14 +40,14 @@ def test_a_class_chosen_by_option_is_called_directly(pointer, choices):
 
 
 def test_the_host_is_asked_for_five_words_an_element():
-    builder, code = prepare(f"{CLASSES}; mov r0.x, this[4].y; ret")
-    move, _ = rewrite(builder, code)
-    function = builder.function
-    assert function.host_values == [("class-instance", 0, 10, "fp3", 0)]
-    assert function.host_words[7] == "fp4_row"
-    assert builder.registers[-3].value.text == "host.fp4_row"
-    assert move.operands[1].swizzle == [1] * 4
-    assert "4 for ft4, 5 for ft5" in function.diagnostics.host_notes[0][1]
+    program, diagnostics = run(prepare(f"{CLASSES}; mov r0.x, this[4].y; ret"))
+    ((interface, words),) = program.instance_words
+    assert (interface, len(words), words[7]) == ("fp3", 10, "fp4_row")
+    assert rewritten(f"{CLASSES}; mov r0.x, this[4].y; ret")[1:3] == [
+        "mov r2.y, instance0[7].x",
+        "mov r0.x, r2.y",
+    ]
+    assert "4 for ft4, 5 for ft5" in diagnostics.host_notes[0][1]
 
 
 def test_an_unknown_class_is_an_error_that_suggests_a_near_one():
@@ -71,9 +71,9 @@ def test_tables_that_do_not_fit_their_calls(body):
 
 
 def textures(body, options=None):
-    builder, code = prepare(body, options)
-    loads = [each for each in rewrite(builder, code) if each.opcode.name == "ld"]
-    warnings = [warning.code for warning in builder.function.diagnostics.warnings]
+    program, diagnostics = run(prepare(body), options)
+    loads = [each for each in program.code if each.opcode.name == "ld"]
+    warnings = [warning.code for warning in diagnostics.warnings]
     return [load.operands[2].indices[0] for load in loads], warnings
 
 

@@ -4,10 +4,10 @@ A chain of such cases becomes one case with all of their labels. It works out wh
 selector would have entered, and an `if` around each body but the last skips those before it.
 """
 
-from dxbc2wgsl.dxbc.program import Instruction, Operand
-from dxbc2wgsl.lift.rewrite import numbers as op
-from dxbc2wgsl.lift.rewrite.scratch import Scratch
-from dxbc2wgsl.lift.rewrite.synthesis import destination, literal, make, scalar
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
+from dxbc2wgsl.dxbc.synthesis import destination, literal, make, scalar
+from dxbc2wgsl.rewrite.draft import Draft
+from dxbc2wgsl.rewrite.survey import falls_through
 
 
 class _Chain:
@@ -17,11 +17,11 @@ class _Chain:
         self.bodies: list[list[int]] = [[]]  # the positions of each one's labels
 
 
-def remove_fallthrough(scratch: Scratch, code: list[Instruction]) -> list[Instruction]:
+def remove_fallthrough(draft: Draft, code: list[Instruction]) -> list[Instruction]:
     replacements: dict[int, list[Instruction]] = {}
     for chain in _chains(code):
         if len(chain.bodies) > 1:
-            _join(scratch, code, chain, replacements)
+            _join(draft, code, chain, replacements)
     result: list[Instruction] = []
     for position, instruction in enumerate(code):
         replacement = replacements.get(position)
@@ -35,32 +35,32 @@ def remove_fallthrough(scratch: Scratch, code: list[Instruction]) -> list[Instru
 def _chains(code: list[Instruction]) -> list[_Chain]:
     chains: list[_Chain] = []
     current: list[_Chain] = []  # one for each open switch
-    previous = op.SWITCH
+    previous = "switch"
     for position, instruction in enumerate(code):
-        number = instruction.opcode.number
-        if number == op.SWITCH:
+        name = instruction.opcode.name
+        if name == "switch":
             current.append(_Chain(instruction.operands[0], len(current)))
-        elif number == op.ENDSWITCH:
+        elif name == "endswitch":
             chains.append(current.pop())
-        elif number in (op.CASE, op.DEFAULT):
+        elif name in ("case", "default"):
             chain = current[-1]
-            if op.falls_through(previous):
+            if falls_through(previous):
                 chain.bodies.append([])
-            elif previous in (op.BREAK, op.CONTINUE, op.RET):
+            elif previous in ("break", "continue", "ret"):
                 chains.append(chain)
                 current[-1] = _Chain(chain.selector, chain.level)
             current[-1].bodies[-1].append(position)
-        previous = number
+        previous = name
     return chains
 
 
 def _join(
-    scratch: Scratch,
+    draft: Draft,
     code: list[Instruction],
     chain: _Chain,
     replacements: dict[int, list[Instruction]],
 ) -> None:
-    entry, test = scratch.temp("entry", chain.level), scratch.temp("test")
+    entry, test = draft.temp("entry", chain.level), draft.temp("test")
     labels = [(body, code[at]) for body, places in enumerate(chain.bodies) for at in places]
     head = [label for _, label in labels]
     last = len(chain.bodies) - 1

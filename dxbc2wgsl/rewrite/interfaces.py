@@ -5,49 +5,44 @@ What options leave open, the host writes at run time.
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import Instruction, Operand
-from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.rewrite.class_choices import chosen_class, interface_names
-from dxbc2wgsl.lift.rewrite.scratch import Scratch
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
+from dxbc2wgsl.dxbc.program import InterfaceDeclaration
+from dxbc2wgsl.dxbc.synthesis import instance_word, literal
+from dxbc2wgsl.rewrite.class_choices import chosen_class, interface_names
+from dxbc2wgsl.rewrite.draft import Draft
 
 _HOST_WORDS: Final = ["table", "buffer", "row", "texture", "sampler"]  # the last four are `this`
 
 
 class _Interface:
-    def __init__(self, builder: Builder, declaration: Instruction, name: str | None) -> None:
-        words = declaration.words
-        self.first = words[0]
+    def __init__(self, draft: Draft, declaration: InterfaceDeclaration, name: str | None) -> None:
+        self.first = declaration.first
         self.label = f"fp{self.first}"
         self.name = name
-        self.tables = list(dict.fromkeys(words[3:]))
+        self.tables = list(dict.fromkeys(declaration.tables))
         self.choices = [
-            chosen_class(builder.function, self.label, name, element, self.tables)
-            for element in range(words[2] >> 16)
+            chosen_class(draft, self.label, name, element, self.tables)
+            for element in range(declaration.count)
         ]
-        self.host_lanes: list[Lane] = []
+        self.request: int | None = None  # its place in Program.instance_words
 
 
 class Interfaces:
-    def __init__(self, builder: Builder, scratch: Scratch) -> None:
-        self._builder = builder
-        self._scratch = scratch
-        self._diagnostics = builder.function.diagnostics
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._diagnostics = draft.diagnostics
         self._tables: dict[int, list[int]] = {}  # each one's function bodies
         self._slots: dict[int, _Interface] = {}
         self._temps: dict[tuple[int, int, int], int] = {}
-        program = builder.function.program
-        names = interface_names(program)
-        for declaration in program.instructions:
-            words = declaration.words
-            if declaration.opcode.name == "dcl_function_table":
-                self._check_new(words[0] not in self._tables, declaration)
-                self._tables[words[0]] = words[2:]
-            elif declaration.opcode.name == "dcl_interface":
-                interface = _Interface(builder, declaration, names.get(words[0]))
-                for slot in range(interface.first, interface.first + len(interface.choices)):
-                    self._check_new(slot not in self._slots, declaration)
-                    self._slots[slot] = interface
+        for table in draft.program.function_tables:
+            self._check_new(table.number not in self._tables, table.offset)
+            self._tables[table.number] = table.bodies
+        names = interface_names(draft.program)
+        for declaration in draft.program.interfaces:
+            interface = _Interface(draft, declaration, names.get(declaration.first))
+            for slot in range(declaration.first, declaration.first + declaration.count):
+                self._check_new(slot not in self._slots, declaration.offset)
+                self._slots[slot] = interface
 
     def all_slots(self) -> list[int]:
         return sorted(self._slots)
@@ -68,11 +63,11 @@ class Interfaces:
         bodies: dict[int, int] = {}
         for table in tables if len(tables) == len(choices) else interface.tables:
             functions = self._tables.get(table)
-            if functions is None or fcall.words[0] >= len(functions):
+            if functions is None or fcall.function_index() >= len(functions):
                 raise self._diagnostics.malformed(
-                    "undeclared-register", f"ft{table} has no function for this call", fcall
+                    "undeclared-register", f"ft{table} has no function for this call", fcall.offset
                 )
-            bodies[table] = functions[fcall.words[0]]
+            bodies[table] = functions[fcall.function_index()]
         return bodies
 
     def table_temp(self, slot: int, user: Instruction) -> int:
@@ -89,22 +84,23 @@ class Interfaces:
             element = slot - interface.first
             choice = interface.choices[element]
             known: list[int] = [] if choice is None else [choice.table, *choice.place]
-            lanes = [
-                self._builder.constant(known[word])
+            words = [
+                literal(known[word])
                 if word < len(known)
-                else self._host_lanes(interface)[element * len(_HOST_WORDS) + word]
+                else instance_word(self._request(interface), element * len(_HOST_WORDS) + word)
                 for word in range(start, end)
             ]
-            self._temps[slot, start, end] = self._scratch.holding(lanes)
+            self._temps[slot, start, end] = self._draft.constant_temp(words, user)
         return self._temps[slot, start, end]
 
-    def _host_lanes(self, interface: _Interface) -> list[Lane]:
-        if not interface.host_lanes:
-            function = self._builder.function
+    def _request(self, interface: _Interface) -> int:
+        if interface.request is None:
+            program = self._draft.program
             slots = range(interface.first, interface.first + len(interface.choices))
             names = [f"fp{slot}_{word}" for slot in slots for word in _HOST_WORDS]
-            interface.host_lanes = function.host_value("class-instance", names, interface.label)
-            classes = function.program.table_classes
+            interface.request = len(program.instance_words)
+            program.instance_words.append((interface.label, names))
+            classes = program.table_classes
             tables = [f"{at} for {classes.get(at, f'ft{at}')}" for at in interface.tables]
             each = f"each of the {len(slots)} elements of " if len(slots) > 1 else ""
             self._diagnostics.note(
@@ -114,17 +110,17 @@ class Interfaces:
                 "register, first row, first texture register and first sampler register",
                 interface.label,
             )
-        return interface.host_lanes
+        return interface.request
 
     def _interface(self, slot: int, user: Instruction) -> _Interface:
         if slot not in self._slots:
             raise self._diagnostics.malformed(
-                "undeclared-register", "it names an interface that was not declared", user
+                "undeclared-register", "it names an interface that was not declared", user.offset
             )
         return self._slots[slot]
 
-    def _check_new(self, is_new: bool, declaration: Instruction) -> None:
+    def _check_new(self, is_new: bool, origin: int) -> None:
         if not is_new:
             raise self._diagnostics.malformed(
-                "bad-declaration", "it overlaps an earlier declaration", declaration
+                "bad-declaration", "it overlaps an earlier declaration", origin
             )

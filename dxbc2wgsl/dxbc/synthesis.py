@@ -2,9 +2,9 @@
 
 from typing import Final
 
-from dxbc2wgsl.dxbc import program as dxbc
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
-from dxbc2wgsl.dxbc.program import Instruction, Operand
 
 ALL_ONES: Final = 0xFFFFFFFF
 _XYZW: Final = [0, 1, 2, 3]
@@ -17,6 +17,15 @@ _SWIZZLED: Final = 6
 _SELECTED: Final = 10
 _COMPONENT_BITS: Final = 0xFFF
 
+# Kinds of extended opcode token, and what they may state.
+_STATES_DIMENSION: Final = 2
+_STATES_TYPES: Final = 3
+_RAW: Final = 11
+_STRUCTURED: Final = 12
+_FLOATS: Final = 0x5555
+# These state nothing, so they get a 2D texture, multisampled where it must be.
+_UNSTATED_DIMENSIONS: Final = {"lod": 3, "samplepos": 4, "sampleinfo": 4}
+
 
 def make(name: str, operands: list[Operand], origin: Instruction) -> Instruction:
     """A conditional instruction is made in its `_nz` form."""
@@ -28,13 +37,9 @@ def make(name: str, operands: list[Operand], origin: Instruction) -> Instruction
 def make_test(name: str, origin: Instruction, inverted: bool = False) -> Instruction:
     """Another conditional instruction with the condition of `origin`."""
     instruction = make(name, origin.operands[:1], origin)
-    if is_nonzero_test(origin) == inverted:
+    if origin.tests_nonzero() == inverted:
         instruction.token ^= dxbc.TEST_NONZERO
     return instruction
-
-
-def is_nonzero_test(instruction: Instruction) -> bool:
-    return instruction.token & dxbc.TEST_NONZERO != 0
 
 
 def with_operands(instruction: Instruction, operands: list[Operand]) -> Instruction:
@@ -46,6 +51,40 @@ def with_operands(instruction: Instruction, operands: list[Operand]) -> Instruct
         instruction.extensions,
         instruction.offset,
     )
+
+
+def with_opcode(instruction: Instruction, name: str, operands: list[Operand]) -> Instruction:
+    changed = with_operands(instruction, operands)
+    changed.opcode = BY_NAME[name]
+    return changed
+
+
+def declare_temps(count: int) -> Instruction:
+    return Instruction(BY_NAME["dcl_temps"], 0, [], [count], _NO_WORDS, 0)
+
+
+def implied_declaration(user: Instruction, kind: int, register: int) -> Instruction | None:
+    """What would declare a `cb`, `s` or `t` register as the instruction uses it, if it says."""
+    name = user.opcode.name
+    declaration, controls, words = "dcl_constantbuffer", 0, _NO_WORDS
+    if kind == dxbc.SAMPLER:
+        declaration, controls = "dcl_sampler", int("c" in name.split("_"))
+    elif kind == dxbc.RESOURCE:
+        stated = {token & 63: token >> 6 for token in user.extensions}
+        shape = stated.get(_STATES_DIMENSION, _UNSTATED_DIMENSIONS.get(name, 0))
+        controls, stride = shape & 31, shape >> 5 & 4095
+        if controls == _RAW:
+            declaration = "dcl_resource_raw"
+        elif controls == _STRUCTURED:
+            declaration, words = "dcl_resource_structured", [stride]
+        elif controls:
+            declaration, words = "dcl_resource", [stated.get(_STATES_TYPES, _FLOATS) & 0xFFFF]
+        else:
+            return None
+    indices = [register, 0] if kind == dxbc.CONSTANT_BUFFER else [register]  # 0: size unknown
+    operand = Operand(kind << 12, kind, 0, _XYZW, indices, None, _NO_WORDS, 0)
+    opcode = BY_NAME[declaration]
+    return Instruction(opcode, controls << 11, [operand], words, _NO_WORDS, user.offset)
 
 
 def literal(bits: int) -> Operand:
@@ -66,8 +105,8 @@ def vector(temp: int) -> Operand:
     return Operand(_SWIZZLED | 0xE4 << 4, dxbc.TEMP, 0, _XYZW, [temp], None, _NO_WORDS, 0)
 
 
-def declared(kind: int, indices: list[int]) -> Operand:
-    return Operand(kind << 12, kind, 0, _XYZW, indices, None, _NO_WORDS, 0)
+def instance_word(interface: int, word: int) -> Operand:
+    return Operand(_SELECTED, dxbc.INSTANCE_WORD, 0, [0] * 4, [interface, word], None, _NO_WORDS, 0)
 
 
 def read_as(register: Operand, form: Operand) -> Operand:

@@ -5,9 +5,8 @@ from collections import defaultdict
 
 import pytest
 
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.lift.rewrite import rewrite
-from tests.support.rewriting import prepare
+from dxbc2wgsl.dxbc import instructions as dxbc
+from tests.support.rewriting import prepare, run
 
 ROUTINES = 3
 STEPS = 60  # of a run; loops need not end
@@ -131,8 +130,8 @@ def test_rewritten_code_takes_the_same_steps(batch):
         for routine in range(ROUTINES + 1):
             lines += [f"label l{routine}"] * (routine > 0)
             lines += ["ineg r0.x, r0.x", *statements(generator, routine, 0, ["ret"]), "ret"]
-        builder, code = prepare(";".join(lines), model="cs_5_0")
-        result = rewrite(builder, code)
+        program = prepare(";".join(lines), model="cs_5_0")
+        code, result = program.code, run(program)[0].code
         names = [instruction.opcode.name for instruction in result]
         assert not {"label", "call", "callc"} & set(names)
         before_labels = {

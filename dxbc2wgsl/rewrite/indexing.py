@@ -8,28 +8,9 @@ from collections.abc import Sequence
 from typing import Final
 
 from dxbc2wgsl.containers import limits
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction, Operand
-from dxbc2wgsl.lift.builder import Builder
-from dxbc2wgsl.lift.rewrite.arrays import MOST_CHOICES, Arrays
-from dxbc2wgsl.lift.rewrite.choices import (
-    Choice,
-    combine,
-    is_same_register,
-    write_selects,
-    write_switch,
-)
-from dxbc2wgsl.lift.rewrite.gradients import needs_whole_quad, with_explicit_gradients
-from dxbc2wgsl.lift.rewrite.indirection import (
-    chosen_operands,
-    is_indirect,
-    register_dimension,
-    register_index,
-)
-from dxbc2wgsl.lift.rewrite.instance_resources import InstanceResources
-from dxbc2wgsl.lift.rewrite.interfaces import Interfaces
-from dxbc2wgsl.lift.rewrite.scratch import Scratch
-from dxbc2wgsl.lift.rewrite.synthesis import (
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
+from dxbc2wgsl.dxbc.synthesis import (
     ALL_ONES,
     destination,
     make,
@@ -39,6 +20,24 @@ from dxbc2wgsl.lift.rewrite.synthesis import (
     with_indices,
     with_operands,
 )
+from dxbc2wgsl.rewrite.arrays import MOST_CHOICES, Arrays
+from dxbc2wgsl.rewrite.choices import (
+    Choice,
+    combine,
+    is_same_register,
+    write_selects,
+    write_switch,
+)
+from dxbc2wgsl.rewrite.draft import Draft
+from dxbc2wgsl.rewrite.gradients import needs_whole_quad, with_explicit_gradients
+from dxbc2wgsl.rewrite.instance_resources import InstanceResources
+from dxbc2wgsl.rewrite.interfaces import Interfaces
+from dxbc2wgsl.rewrite.survey import (
+    chosen_operands,
+    is_indirect,
+    register_dimension,
+    register_index,
+)
 
 _VALUES: Final = (dxbc.CONSTANT_BUFFER, dxbc.THIS, dxbc.INTERFACE)
 _INSTRUCTIONS_A_CASE: Final = 3
@@ -46,9 +45,9 @@ _MOST_SELECTS: Final = 4  # reading this few constants is cheaper than branching
 
 
 def remove_indirection(
-    builder: Builder, scratch: Scratch, interfaces: Interfaces, code: list[Instruction]
+    draft: Draft, interfaces: Interfaces, code: list[Instruction]
 ) -> list[Instruction]:
-    rewriter = _Rewriter(builder, scratch, interfaces)
+    rewriter = _Rewriter(draft, interfaces)
     indirect = [each for each in code if any(is_indirect(operand) for operand in each.operands)]
     rewriter.prepare(indirect, len(code))
     pending = set(indirect)
@@ -61,18 +60,17 @@ def remove_indirection(
 
 
 class _Rewriter:
-    def __init__(self, builder: Builder, scratch: Scratch, interfaces: Interfaces) -> None:
+    def __init__(self, draft: Draft, interfaces: Interfaces) -> None:
         self.code: list[Instruction] = []
-        self._function = builder.function
-        self._scratch = scratch
+        self._draft = draft
         self._interfaces = interfaces
-        self._arrays = Arrays(builder.function)
-        self._instance_resources = InstanceResources(builder)
+        self._arrays = Arrays(draft)
+        self._instance_resources = InstanceResources(draft)
         self._fetched = 0  # values for the current instruction
 
     def prepare(self, indirect: list[Instruction], size: int) -> None:
         """Declares the registers of instances, and refuses too many cases before any is made."""
-        if not self._function.program.has_ranges():
+        if not self._draft.program.has_ranges():
             for user in indirect:
                 for operand in chosen_operands(user.operands):
                     if operand.kind <= dxbc.CONSTANT_BUFFER:
@@ -99,11 +97,11 @@ class _Rewriter:
             return total + min(counts, default=0) + 2
         pairs = counts[0] * counts[1]
         if pairs > MOST_CHOICES:
-            raise self._function.diagnostics.refuse(
+            raise self._draft.diagnostics.refuse(
                 "limit-exceeded",
                 f"it chooses among {pairs:,} pairs of a texture and a sampler, and the limit is "
                 f"{MOST_CHOICES:,}: say how many of each are in use in array_sizes",
-                user,
+                user.offset,
             )
         return total + pairs + 2
 
@@ -113,7 +111,7 @@ class _Rewriter:
             return self._interfaces.all_slots()
         if operand.kind == dxbc.INTERFACE:
             return self._interfaces.slots(operand, user)
-        if self._function.program.has_ranges():
+        if self._draft.program.has_ranges():
             return self._arrays.registers(operand, user)
         return self._instance_resources.registers(operand, user)
 
@@ -126,13 +124,13 @@ class _Rewriter:
             self.code.append(instruction)
         else:
             if needs_whole_quad(instruction):
-                instruction = with_explicit_gradients(self.code, self._scratch, instruction)
+                instruction = with_explicit_gradients(self.code, self._draft, instruction)
             choice = self._choice(instruction, places[0])
             if len(places) > 1:
                 sampler = self._choice(instruction, places[1])
-                choice = combine(self.code, self._scratch, instruction, choice, sampler, places[1])
+                choice = combine(self.code, self._draft, instruction, choice, sampler, places[1])
             if needs_whole_quad(instruction):
-                write_selects(self.code, self._scratch, instruction, choice)
+                write_selects(self.code, self._draft, instruction, choice)
             else:
                 write_switch(self.code, instruction, choice)
 
@@ -159,13 +157,13 @@ class _Rewriter:
                 slot - sum(operand.indices) & ALL_ONES: vector(self._slot_temp(operand, slot, user))
                 for slot in self._registers(operand, user)
             }
-        temp = self._scratch.temp("fetched", self._fetched)
+        temp = self._draft.temp("fetched", self._fetched)
         self._fetched += 1
         target = destination(temp, sum({1 << component for component in operand.swizzle}))
         move = make("mov", [target, operand], user)
         choice = Choice(index, {value: [target, source] for value, source in sources.items()})
         if len(sources) <= _MOST_SELECTS:
-            write_selects(self.code, self._scratch, move, choice)
+            write_selects(self.code, self._draft, move, choice)
         else:
             write_switch(self.code, move, choice)
         return _in_place_of(operand, temp)

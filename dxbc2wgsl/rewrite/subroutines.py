@@ -3,24 +3,22 @@
 from typing import Final
 
 from dxbc2wgsl.containers import limits
-from dxbc2wgsl.dxbc.program import Instruction
-from dxbc2wgsl.ir.diagnostics import Diagnostics
-from dxbc2wgsl.lift.rewrite import numbers as op
-from dxbc2wgsl.lift.rewrite.call_graph import CallGraph, Routine, is_call, too_long
-from dxbc2wgsl.lift.rewrite.interfaces import Interfaces
-from dxbc2wgsl.lift.rewrite.jumps import JumpWriter
-from dxbc2wgsl.lift.rewrite.scratch import Scratch
-from dxbc2wgsl.lift.rewrite.synthesis import literal, make, make_test
+from dxbc2wgsl.dxbc.instructions import Instruction
+from dxbc2wgsl.dxbc.synthesis import literal, make, make_test
+from dxbc2wgsl.rewrite.call_graph import CallGraph, Routine, is_call, too_long
+from dxbc2wgsl.rewrite.draft import Draft
+from dxbc2wgsl.rewrite.interfaces import Interfaces
+from dxbc2wgsl.rewrite.jumps import JumpWriter
 
 _RETURN_STACK: Final = 32  # Direct3D skips a call when this many are under way
 
 
 def inline_subroutines(
-    diagnostics: Diagnostics, scratch: Scratch, interfaces: Interfaces, code: list[Instruction]
+    draft: Draft, interfaces: Interfaces, code: list[Instruction]
 ) -> list[Instruction]:
     """An `fcall` leaves a switch on its `fp` operand, which stands for the table's number."""
-    graph = CallGraph(diagnostics, interfaces, code)
-    writer = JumpWriter(scratch, "return")
+    graph = CallGraph(draft.diagnostics, interfaces, code)
+    writer = JumpWriter(draft, "return")
     _Inliner(graph, writer).paste(graph.main, 0)
     if graph.main.last_return is not None:
         writer.append(graph.main.last_return)
@@ -37,22 +35,22 @@ class _Inliner:
         writer = self.writer
         scope = writer.innermost()
         for instruction in routine.code:
-            number = instruction.opcode.number
-            if depth and number in (op.RET, op.RETC):
+            name = instruction.opcode.name
+            if depth and name in ("ret", "retc"):
                 writer.jump(instruction, scope)
-            elif not is_call(number):
+            elif not is_call(name):
                 writer.append(instruction)
             elif depth < _RETURN_STACK:
-                if number == op.FCALL:
+                if name == "fcall":
                     self._call_method(instruction, depth + 1)
                 else:
                     self._call(instruction, self.graph.callee(instruction), depth + 1)
-                if len(writer.code) > limits.INSTRUCTIONS:  # flags add to what was measured
+                if len(writer.code) > limits.INSTRUCTIONS:  # the call graph did not count flags
                     raise too_long(instruction)
 
     def _call(self, call: Instruction, callee: Routine, depth: int) -> None:
         writer = self.writer
-        is_conditional = call.opcode.number == op.CALLC
+        is_conditional = call.opcode.name == "callc"
         if callee.returns_early:
             writer.open_block(call)
             if is_conditional:

@@ -1,13 +1,12 @@
 import pytest
 
 from dxbc2wgsl import MalformedError
-from dxbc2wgsl.dxbc.opcodes import BY_NAME, FLOW, OPCODES
-from dxbc2wgsl.lift.rewrite import numbers, rewrite
-from tests.support.rewriting import prepare
+from dxbc2wgsl.dxbc.disassembler import disassemble
+from tests.support.rewriting import prepare, run
 
 
 def test_plain_code_is_handed_back_as_it_is():
-    builder, code = prepare(
+    program = prepare(
         """
         loop
           switch r0.x; case l(0); case l(1); continue; default; break; endswitch
@@ -16,21 +15,22 @@ def test_plain_code_is_handed_back_as_it_is():
         ret
         """
     )
-    slots = len(builder.registers)
-    assert rewrite(builder, code) is code
-    assert len(builder.registers) == slots
+    assert run(program)[0] is program
 
 
-def test_the_opcode_numbers_are_those_of_the_table():
-    known = {name.lower(): value for name, value in vars(numbers).items() if name.isupper()}
-    assert known == {name: BY_NAME[name].number for name in known}
-    assert {row.name for row in OPCODES if row.family == FLOW} - set(known) == {"discard"}
+def test_the_original_program_is_left_as_it_was():
+    program = prepare("call l0; ret; label l0; retc_z r0.x; loop; ret; endloop; ret")
+    before = disassemble(program)
+    result, _ = run(program)
+    assert (disassemble(program), program.temps) == (before, 2)
+    assert "call" not in disassemble(result)
+    assert f"dcl_temps {result.temps}" in disassemble(result) and result.temps > 2
 
 
 def test_new_instructions_have_the_offset_of_the_one_they_stand_for():
-    builder, code = prepare("callc_z r0.x, l0; ret; label l0; nop; ret")
-    callc, ret, _, nop, _ = (instruction.offset for instruction in code)
-    assert [each.offset for each in rewrite(builder, code)] == [callc, nop, callc, ret]
+    program = prepare("callc_z r0.x, l0; ret; label l0; nop; ret")
+    callc, ret, _, nop, _ = (instruction.offset for instruction in program.code)
+    assert [each.offset for each in run(program)[0].code] == [callc, nop, callc, ret]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_new_instructions_have_the_offset_of_the_one_they_stand_for():
     ],
 )
 def test_malformed_code_is_named_with_its_offset(body, code, culprit):
-    builder, instructions = prepare(body)
+    program = prepare(body)
     with pytest.raises(MalformedError) as caught:
-        rewrite(builder, instructions)
-    assert (caught.value.code, caught.value.offset) == (code, instructions[culprit].offset)
+        run(program)
+    assert (caught.value.code, caught.value.offset) == (code, program.code[culprit].offset)

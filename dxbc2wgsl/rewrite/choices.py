@@ -1,9 +1,8 @@
 """Runs an instruction on whichever of some fixed operands an index names. Others give zero."""
 
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction, Operand
-from dxbc2wgsl.lift.rewrite.scratch import Scratch
-from dxbc2wgsl.lift.rewrite.synthesis import (
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
+from dxbc2wgsl.dxbc.synthesis import (
     ALL_ONES,
     destination,
     literal,
@@ -12,6 +11,7 @@ from dxbc2wgsl.lift.rewrite.synthesis import (
     vector,
     with_operands,
 )
+from dxbc2wgsl.rewrite.draft import Draft
 
 
 class Choice:
@@ -36,34 +36,32 @@ def write_switch(code: list[Instruction], instruction: Instruction, choice: Choi
 
 
 def write_selects(
-    code: list[Instruction], scratch: Scratch, instruction: Instruction, choice: Choice
+    code: list[Instruction], draft: Draft, instruction: Instruction, choice: Choice
 ) -> None:
     """Runs every case, with no branch, and keeps one result. For instructions with no effect."""
     results = _results(instruction)
-    test = scratch.temp("test")
+    test = draft.temp("test")
     masks = [instruction.operands[position].mask for position in results]
     for at in results:
-        code.append(
-            make("mov", [destination(scratch.temp("kept", at), 15), literal(0)], instruction)
-        )
+        code.append(make("mov", [destination(draft.temp("kept", at), 15), literal(0)], instruction))
     for value, operands in choice.cases.items():
         redirected = list(operands)
         for at, mask in zip(results, masks, strict=True):
-            redirected[at] = destination(scratch.temp("candidate", at), mask)
+            redirected[at] = destination(draft.temp("candidate", at), mask)
         code.append(with_operands(instruction, redirected))
         code.append(make("ieq", [destination(test), choice.selector, literal(value)], instruction))
         for at, mask in zip(results, masks, strict=True):
-            kept, candidate = scratch.temp("kept", at), scratch.temp("candidate", at)
+            kept, candidate = draft.temp("kept", at), draft.temp("candidate", at)
             sources = [scalar(test), vector(candidate), vector(kept)]
             code.append(make("movc", [destination(kept, mask), *sources], instruction))
     for at in results:
-        kept = scratch.temp("kept", at)
+        kept = draft.temp("kept", at)
         code.append(make("mov", [instruction.operands[at], vector(kept)], instruction))
 
 
 def combine(
     code: list[Instruction],
-    scratch: Scratch,
+    draft: Draft,
     instruction: Instruction,
     texture: Choice,
     sampler: Choice,
@@ -75,8 +73,8 @@ def combine(
         selector = texture.selector
         pairs = [(value, value, value) for value in texture.cases if value in sampler.cases]
     else:
-        row, rows = _clamp(code, scratch.temp("row"), instruction, texture)
-        column, columns = _clamp(code, scratch.temp("column"), instruction, sampler)
+        row, rows = _clamp(code, draft.temp("row"), instruction, texture)
+        column, columns = _clamp(code, draft.temp("column"), instruction, sampler)
         width = max(columns.values(), default=0) + 2
         sources = [scalar(row), literal(width), scalar(column)]
         code.append(make("imad", [destination(row), *sources], instruction))

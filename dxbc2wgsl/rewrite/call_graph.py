@@ -1,12 +1,11 @@
 """Splits a program into routines, and refuses calls that cannot be inlined."""
 
 from dxbc2wgsl.containers import limits
-from dxbc2wgsl.dxbc import program as dxbc
-from dxbc2wgsl.dxbc.program import Instruction
-from dxbc2wgsl.ir.diagnostics import Diagnostics
-from dxbc2wgsl.lift.rewrite import numbers as op
-from dxbc2wgsl.lift.rewrite.interfaces import Interfaces
-from dxbc2wgsl.lift.rewrite.structure import closes, opens
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Instruction
+from dxbc2wgsl.errors import Diagnostics
+from dxbc2wgsl.rewrite.interfaces import Interfaces
+from dxbc2wgsl.rewrite.structure import closes, opens
 
 
 class Routine:
@@ -19,8 +18,8 @@ class Routine:
         self.height = 0  # of the deepest chain of calls that it starts
 
 
-def is_call(number: int) -> bool:
-    return number in (op.CALL, op.CALLC, op.FCALL)
+def is_call(name: str) -> bool:
+    return name in ("call", "callc", "fcall")
 
 
 class CallGraph:
@@ -49,7 +48,7 @@ class CallGraph:
         routine = self._routines.get((kind, number))
         if routine is None:
             raise self._diagnostics.malformed(
-                "undeclared-register", "it calls a subroutine that has no label", call
+                "undeclared-register", "it calls a subroutine that has no label", call.offset
             )
         return routine
 
@@ -57,22 +56,22 @@ class CallGraph:
         routine = self.main
         depth = 0
         for instruction in code:
-            number = instruction.opcode.number
-            if number == op.LABEL:
+            name = instruction.opcode.name
+            if name == "label":
                 label = instruction.operands[0]
                 if (label.kind, label.indices[0]) in self._routines:
                     raise self._diagnostics.malformed(
-                        "bad-declaration", "two subroutines have this label", instruction
+                        "bad-declaration", "two subroutines have this label", instruction.offset
                     )
                 routine = self._routines[label.kind, label.indices[0]] = Routine()
             elif routine.last_return is not None:
                 continue
-            elif number == op.RET and depth == 0:
+            elif name == "ret" and depth == 0:
                 routine.last_return = instruction
             else:
                 routine.code.append(instruction)
-                depth += int(opens(number)) - int(closes(number))
-                if number in (op.RET, op.RETC):
+                depth += int(opens(name)) - int(closes(name))
+                if name in ("ret", "retc"):
                     routine.returns_early = True
 
     def _measure(self, routine: Routine, depth: int) -> None:
@@ -80,18 +79,16 @@ class CallGraph:
         routine.is_being_measured = True
         size = len(routine.code)
         for call in routine.code:
-            number = call.opcode.number
-            if not is_call(number):
+            name = call.opcode.name
+            if not is_call(name):
                 continue
-            callees = (
-                list(self.methods(call).values()) if number == op.FCALL else [self.callee(call)]
-            )
+            callees = list(self.methods(call).values()) if name == "fcall" else [self.callee(call)]
             for callee in callees:
                 if callee.is_being_measured:
                     raise self._diagnostics.malformed(
                         "recursive-call",
                         "a subroutine may not call itself, even by way of others",
-                        call,
+                        call.offset,
                     )
                 if depth + callee.height >= limits.CALL_DEPTH:
                     raise limits.exceeded("levels of calls", limits.CALL_DEPTH, call.offset)
@@ -99,7 +96,7 @@ class CallGraph:
                     self._measure(callee, depth + 1)
                 routine.height = max(routine.height, callee.height + 1)
                 # A block to return from costs four instructions, and a method's case two.
-                size += callee.size + (4 if callee.returns_early else 2 * (number == op.FCALL))
+                size += callee.size + (4 if callee.returns_early else 2 * (name == "fcall"))
                 if size > limits.INSTRUCTIONS:
                     raise too_long(call)
         routine.size = size

@@ -1,16 +1,11 @@
 """Reads `Options.class_instances`."""
 
-from typing import Final
-
 from dxbc2wgsl.datatypes import split_array
-from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.dxbc.program import CONSTANTS, INTERFACE_POINTERS, Program
 from dxbc2wgsl.errors import OptionsError
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.options.checks import suggestion
-from dxbc2wgsl.options.keys import look_up, resource_keys
-
-_CONSTANT_BUFFER: Final = 0  # as a D3D_CBUFFER_TYPE and as a D3D_SHADER_INPUT_TYPE
-_INTERFACE_POINTERS: Final = 2
+from dxbc2wgsl.options.keys import look_up
+from dxbc2wgsl.rewrite.draft import Draft
 
 
 class ClassChoice:
@@ -21,20 +16,20 @@ class ClassChoice:
 
 def interface_names(program: Program) -> dict[int, str]:
     """By first slot."""
-    pointers = [buffer for buffer in program.buffers if buffer.kind == _INTERFACE_POINTERS]
+    pointers = [buffer for buffer in program.buffers if buffer.kind == INTERFACE_POINTERS]
     return {variable.offset: variable.name for buffer in pointers for variable in buffer.variables}
 
 
 def chosen_class(
-    function: Function, label: str, name: str | None, element: int, tables: list[int]
+    draft: Draft, label: str, name: str | None, element: int, tables: list[int]
 ) -> ClassChoice | None:
     suffix = f"[{element}]"
-    keys = resource_keys(function.stage, label + suffix, 0, name + suffix if name else None)
-    keys += resource_keys(function.stage, label, 0, name)
-    wanted = look_up(function.options.class_instances, keys)
+    keys = draft.keys(label + suffix, name + suffix if name else None)
+    keys += draft.keys(label, name)
+    wanted = look_up(draft.options.class_instances, keys)
     if wanted is None:
         return None
-    program = function.program
+    program = draft.program
     known = {program.table_classes[at]: at for at in tables if at in program.table_classes}
     known.update({f"ft{table}": table for table in tables})
     if wanted in known:
@@ -55,11 +50,9 @@ def _instance(program: Program, wanted: str, classes: dict[str, int]) -> ClassCh
     digits = rest.removesuffix("]") if bracket else "0"
     if not (digits.isdecimal() and len(digits) < 6):
         return None
-    registers = {
-        each.name: each.register for each in program.resources if each.kind == _CONSTANT_BUFFER
-    }
+    registers = {each.name: each.register for each in program.resources if each.letter == "b"}
     for buffer in program.buffers:
-        if buffer.kind != _CONSTANT_BUFFER or buffer.name not in registers:
+        if buffer.kind != CONSTANTS or buffer.name not in registers:
             continue
         for variable in buffer.variables:
             count = max(split_array(variable.type)[1], 1)

@@ -6,18 +6,9 @@ flag. Flags are zero at all other times, so one for each depth is enough.
 
 from typing import Final
 
-from dxbc2wgsl.dxbc.program import Instruction
-from dxbc2wgsl.lift.rewrite import numbers as op
-from dxbc2wgsl.lift.rewrite.scratch import Scratch
-from dxbc2wgsl.lift.rewrite.synthesis import (
-    ALL_ONES,
-    destination,
-    is_nonzero_test,
-    literal,
-    make,
-    make_test,
-    scalar,
-)
+from dxbc2wgsl.dxbc.instructions import Instruction
+from dxbc2wgsl.dxbc.synthesis import ALL_ONES, destination, literal, make, make_test, scalar
+from dxbc2wgsl.rewrite.draft import Draft
 
 OUTSIDE: Final = -1  # the scope around all others. A jump to its end leaves the shader
 
@@ -25,9 +16,9 @@ OUTSIDE: Final = -1  # the scope around all others. A jump to its end leaves the
 class JumpWriter:
     """A scope is a loop or a switch, and is named by how many others are around it."""
 
-    def __init__(self, scratch: Scratch, purpose: str) -> None:
+    def __init__(self, draft: Draft, purpose: str) -> None:
         self.code: list[Instruction] = []
-        self._scratch = scratch
+        self._draft = draft
         self._purpose = purpose
         # For each open scope, the targets of the flagged jumps that leave it.
         self._crossing: list[list[int]] = []
@@ -37,10 +28,10 @@ class JumpWriter:
 
     def append(self, instruction: Instruction) -> None:
         self.code.append(instruction)
-        number = instruction.opcode.number
-        if number in (op.LOOP, op.SWITCH):
+        name = instruction.opcode.name
+        if name in ("loop", "switch"):
             self._crossing.append([])
-        elif number in (op.ENDLOOP, op.ENDSWITCH):
+        elif name in ("endloop", "endswitch"):
             for target in self._crossing.pop():
                 if not self._crossing and target == OUTSIDE:
                     self.append(make("retc", [scalar(self._flag(target))], instruction))
@@ -69,7 +60,7 @@ class JumpWriter:
             )
         elif origin.operands:
             operands = [destination(self._flag(target)), origin.operands[0], literal(0)]
-            self.append(make("ine" if is_nonzero_test(origin) else "ieq", operands, origin))
+            self.append(make("ine" if origin.tests_nonzero() else "ieq", operands, origin))
             self._break_on_flag(target, origin)
         else:
             self._set_flag(target, ALL_ONES, origin)
@@ -78,7 +69,7 @@ class JumpWriter:
 
     def _break_on_flag(self, target: int, origin: Instruction) -> None:
         self.append(make("breakc", [scalar(self._flag(target))], origin))
-        self._set_flag(target, 0, origin)  # it is already, but now no loop has to carry it
+        self._set_flag(target, 0, origin)  # it is 0 already; saying so spares loops a phi for it
         self._cross(target)
 
     def _cross(self, target: int) -> None:
@@ -89,4 +80,4 @@ class JumpWriter:
         self.append(make("mov", [destination(self._flag(target)), literal(bits)], origin))
 
     def _flag(self, target: int) -> int:
-        return self._scratch.temp(self._purpose, target)
+        return self._draft.temp(self._purpose, target)

@@ -1,0 +1,168 @@
+"""Decoded instructions. Other folders use their fields and methods, and never their tokens."""
+
+from typing import Final
+
+from dxbc2wgsl.dxbc.opcodes import SYNC, Opcode
+
+PIXEL: Final = 0
+VERTEX: Final = 1
+GEOMETRY: Final = 2
+HULL: Final = 3
+DOMAIN: Final = 4
+COMPUTE: Final = 5
+STAGE_NAMES: Final = ["pixel", "vertex", "geometry", "hull", "domain", "compute"]
+
+# A set of stages has a bit for each.
+PS: Final = 1 << PIXEL
+GS: Final = 1 << GEOMETRY
+HS: Final = 1 << HULL
+DS: Final = 1 << DOMAIN
+CS: Final = 1 << COMPUTE
+ALL: Final = 63
+
+# Operand.kind, numbered as in the token stream.
+TEMP: Final = 0
+INPUT: Final = 1
+OUTPUT: Final = 2
+INDEXABLE_TEMP: Final = 3
+IMMEDIATE32: Final = 4
+IMMEDIATE64: Final = 5
+SAMPLER: Final = 6
+RESOURCE: Final = 7
+CONSTANT_BUFFER: Final = 8
+IMMEDIATE_CONSTANT_BUFFER: Final = 9
+LABEL: Final = 10
+PRIMITIVE_ID: Final = 11
+OUTPUT_DEPTH: Final = 12
+NULL: Final = 13
+RASTERIZER: Final = 14
+OUTPUT_COVERAGE: Final = 15
+STREAM: Final = 16
+FUNCTION_BODY: Final = 17
+INTERFACE: Final = 19
+OUTPUT_CONTROL_POINT_ID: Final = 22
+FORK_INSTANCE_ID: Final = 23
+JOIN_INSTANCE_ID: Final = 24
+INPUT_CONTROL_POINT: Final = 25
+OUTPUT_CONTROL_POINT: Final = 26
+PATCH_CONSTANT: Final = 27
+DOMAIN_POINT: Final = 28
+THIS: Final = 29
+UAV: Final = 30
+GROUP_SHARED: Final = 31
+THREAD_ID: Final = 32
+GROUP_ID: Final = 33
+THREAD_ID_IN_GROUP: Final = 34
+INPUT_COVERAGE: Final = 35
+THREAD_INDEX_IN_GROUP: Final = 36
+GEOMETRY_INSTANCE_ID: Final = 37
+OUTPUT_DEPTH_GREATER_EQUAL: Final = 38
+OUTPUT_DEPTH_LESS_EQUAL: Final = 39
+CYCLE_COUNTER: Final = 40
+OUTPUT_STENCIL_REF: Final = 41
+INNER_COVERAGE: Final = 42
+INSTANCE_WORD: Final = 43  # only in a rewritten program: see Program.instance_words
+
+# The letter of each kind of register that a host binds.
+BOUND_LETTERS: Final = {CONSTANT_BUFFER: "b", RESOURCE: "t", SAMPLER: "s", UAV: "u"}
+
+# Bits of Operand.modifier.
+NEGATE: Final = 1
+ABSOLUTE: Final = 2
+
+# Bits of Instruction.token.
+SATURATE: Final = 1 << 13
+TEST_NONZERO: Final = 1 << 18
+
+
+class Operand:
+    """Shared between instructions and between shaders, so never changed once made."""
+
+    def __init__(
+        self,
+        token: int,
+        kind: int,
+        mask: int,
+        swizzle: list[int],
+        indices: list[int],
+        relative: "list[Operand | None] | None",
+        values: list[int],
+        extension: int,
+    ) -> None:
+        self.token = token
+        self.kind = kind
+        self.mask = mask  # as a destination; 1 for a one-component operand, 0 for none
+        # As a source, always four entries: one selected component is repeated, and an operand with
+        # a mask reads 0, 1, 2, 3. For an immediate they index `values`.
+        self.swizzle = swizzle
+        self.indices = indices  # the immediate part of each index, unsigned
+        self.relative = relative  # None if no index has a register part, else one entry an index
+        self.values = values  # an immediate's 32-bit words: 1 or 4, and for doubles 2 or 4
+        self.extension = extension  # the extended token, or 0
+        self.modifier = extension >> 6 & 3
+        self.pool_key = -1  # how the decoder finds it again: see operands.py
+
+    def is_nonuniform(self) -> bool:
+        return self.extension >> 17 & 1 != 0
+
+
+class Instruction:
+    """It has the operands that its opcode lists. Its lists may be shared, so never change them."""
+
+    def __init__(
+        self,
+        opcode: Opcode,
+        token: int,
+        operands: list[Operand],
+        words: list[int],
+        extensions: list[int],
+        offset: int,
+    ) -> None:
+        self.opcode = opcode
+        self.token = token
+        self.operands = operands
+        self.words = words  # those that are no operand: a declaration's numbers, custom data
+        self.extensions = extensions  # extended opcode tokens
+        self.offset = offset  # in bytes, from the start of the blob
+
+    def saturates(self) -> bool:
+        return self.token & SATURATE != 0
+
+    def tests_nonzero(self) -> bool:
+        return self.token & TEST_NONZERO != 0
+
+    def is_precise(self) -> bool:
+        return self.token >> 19 & 15 != 0
+
+    def waits(self) -> bool:
+        """Whether it is a barrier, and not only a fence."""
+        return self.opcode.family == SYNC and self.token >> 11 & 1 != 0
+
+    def orders_groupshared(self) -> bool:
+        return self.token >> 12 & 1 != 0
+
+    def orders_uavs(self) -> bool:
+        return self.token >> 13 & 3 != 0
+
+    def result_format(self) -> str:
+        """How `resinfo` or `sampleinfo` gives its numbers: float, reciprocal or uint."""
+        if self.opcode.name == "sampleinfo":
+            return "uint" if self.token >> 11 & 1 else "float"
+        return ("float", "reciprocal", "uint", "float")[self.token >> 11 & 3]
+
+    def function_index(self) -> int:
+        """Which function of its table an `fcall` runs."""
+        return self.words[0]
+
+    def states_dimension(self) -> bool:
+        return any(token & 63 == 2 for token in self.extensions)
+
+    def texel_offset(self) -> tuple[int, int, int]:
+        for token in self.extensions:
+            if token & 63 == 1:
+                return _signed4(token >> 9), _signed4(token >> 13), _signed4(token >> 17)
+        return 0, 0, 0
+
+
+def _signed4(bits: int) -> int:
+    return (bits & 7) - (bits & 8)

@@ -1,0 +1,147 @@
+"""Finds the resource that an operand names, and makes it when it is first used."""
+
+from typing import Final
+
+from dxbc2wgsl.datatypes import Member, Numeric, flatten
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Operand
+from dxbc2wgsl.dxbc.program import (
+    CONSTANTS,
+    STRUCTURE,
+    TEXTURE_BUFFER,
+    Program,
+    ResourceDeclaration,
+)
+from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.ir.memory import ConstantBuffer, Field, Memory
+from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.ir.textures import DIMENSIONS, Sampler, Texture
+from dxbc2wgsl.options.keys import look_up
+
+_LETTERS: Final = {
+    **dxbc.BOUND_LETTERS,
+    dxbc.GROUP_SHARED: "g",
+    dxbc.INDEXABLE_TEMP: "x",
+    dxbc.IMMEDIATE_CONSTANT_BUFFER: "icb",
+}
+_MOST_ROWS: Final = 4096
+
+
+class Resources:
+    def __init__(self, program: Program, function: Function) -> None:
+        self._program = program
+        self._function = function
+        self._has_ranges = program.has_ranges()
+        self._declared: dict[int, ResourceDeclaration] = {}
+        self._made: dict[int, Resource] = {}
+        for declaration in program.declarations:
+            key = declaration.number << 6 | declaration.kind
+            if self._declared.setdefault(key, declaration) is not declaration:
+                message = "this register cannot be declared twice"
+                raise function.diagnostics.malformed("bad-declaration", message, declaration.offset)
+
+    def find(self, operand: Operand, origin: int) -> Resource:
+        """The rewrites have turned any dynamic choice of register into a switch."""
+        kind = operand.kind
+        is_ranged = self._has_ranges and kind in dxbc.BOUND_LETTERS
+        number = 0 if kind == dxbc.IMMEDIATE_CONSTANT_BUFFER else operand.indices[0]
+        register = operand.indices[1] if is_ranged else number
+        key = number << 6 | kind
+        identity = register << 38 | key if is_ranged else key
+        resource = self._made.get(identity)
+        if resource is None:
+            declaration = self._declared.get(key)
+            if declaration is None or not declaration.first <= register <= declaration.last:
+                message = "it names a resource that was not declared"
+                raise self._function.diagnostics.malformed("undeclared-register", message, origin)
+            resource = self._made[identity] = self._make(declaration, register)
+            self._function.resources.append(resource)
+        return resource
+
+    def _make(self, declaration: ResourceDeclaration, register: int) -> Resource:
+        letter = _LETTERS[declaration.kind]
+        resource = _resource(declaration, letter, register)
+        resource.space = declaration.space
+        resource.stage = self._program.stage_name
+        resource.origin = declaration.offset
+        resource.is_coherent = declaration.is_coherent
+        resource.is_rasterizer_ordered = declaration.is_rasterizer_ordered
+        definition = self._program.definition_of(letter, declaration.first, declaration.space)
+        if definition is not None:
+            resource.name = definition.name
+            if definition.count != 1:
+                resource.array_name = definition.name
+                resource.name = f"{definition.name}[{register - definition.register}]"
+            if isinstance(resource, Texture) and not resource.declared_channels:
+                resource.declared_channels = definition.channels
+            if not declaration.is_raw:
+                kind = TEXTURE_BUFFER if declaration.dimension else STRUCTURE
+                kind = CONSTANTS if letter == "b" else kind
+                resource.variables = self._variables(definition.name, kind)
+        if isinstance(resource, ConstantBuffer):
+            self._choose_length(resource)
+        elif isinstance(resource, Memory):
+            resource.fields = _named_fields(resource) or _anonymous_fields(resource.stride)
+        return resource
+
+    def _variables(self, name: str, kind: int) -> list[Member] | None:
+        first_element = name + "[0]"
+        for buffer in self._program.buffers:
+            if buffer.kind == kind and buffer.name in (name, first_element):
+                return buffer.variables
+        return None
+
+    def _choose_length(self, buffer: ConstantBuffer) -> None:
+        sizes = self._function.options.constant_buffer_sizes
+        size = look_up(sizes, buffer.keys()) if sizes else None
+        if size is not None:
+            buffer.is_sized_by_caller = True
+            buffer.length = max(buffer.length, (size + 15) // 16)
+        if not buffer.length:
+            buffer.length = _MOST_ROWS
+            self._function.diagnostics.warn(
+                "constant-buffer-size-assumed",
+                f"{buffer.label} declares no size, so it is given {16 * _MOST_ROWS} bytes: "
+                "set constant_buffer_sizes to bind less",
+                buffer.origin,
+            )
+
+
+def _resource(declaration: ResourceDeclaration, letter: str, register: int) -> Resource:
+    if letter == "s":
+        return Sampler(register)
+    if declaration.dimension:
+        dimension, reading = DIMENSIONS[declaration.dimension], declaration.reading
+        is_words = reading in ("mixed", "double")
+        texture = Texture(letter, register, dimension, "uint" if is_words else reading)
+        texture.declared_channels = 2 * declaration.doubles
+        texture.is_untyped = reading == "mixed" and dimension.is_buffer and letter == "t"
+        return texture
+    memory = ConstantBuffer(register) if letter == "b" else Memory(letter, register)
+    memory.is_raw, memory.contents = declaration.is_raw, declaration.contents
+    memory.stride, memory.length = declaration.stride, declaration.length
+    if letter == "icb":
+        memory.label = letter
+    return memory
+
+
+def _anonymous_fields(stride: int) -> list[Field]:
+    return [Field(f"at{4 * word}", word, min(4, stride - word)) for word in range(0, stride, 4)]
+
+
+def _named_fields(memory: Memory) -> list[Field]:
+    """One for each vector of the element's type, or none unless they account for every word."""
+    if memory.variables is None or len(memory.variables) != 1:
+        return []
+    fields: list[Field] = []
+    word = 0
+    for path, leaf in flatten(memory.variables[0].type):
+        if not (isinstance(leaf, Numeric) and leaf.vectors and 0 < leaf.words <= 4):
+            return []
+        if word + leaf.vectors * leaf.words > memory.stride:
+            return []
+        for vector in range(leaf.vectors):
+            name = f"{path or 'vector'}_{vector}" if leaf.vectors > 1 else path
+            fields.append(Field(name, word, leaf.words, leaf.type))
+            word += leaf.words
+    return fields if word == memory.stride else []

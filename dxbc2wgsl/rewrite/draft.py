@@ -1,0 +1,50 @@
+"""The program that the rewrites are making: its new registers and declarations."""
+
+from dxbc2wgsl.dxbc.declarations import declare
+from dxbc2wgsl.dxbc.instructions import Instruction, Operand
+from dxbc2wgsl.dxbc.opcodes import DECLARATION
+from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.dxbc.synthesis import declare_temps, destination, make
+from dxbc2wgsl.errors import Diagnostics
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.options.keys import resource_keys
+
+
+class Draft:
+    def __init__(self, original: Program, options: Options, diagnostics: Diagnostics) -> None:
+        self.options = options
+        self.diagnostics = diagnostics
+        self.program = program = Program(original.stage, original.major, original.minor)
+        program.inputs, program.outputs = original.inputs, original.outputs
+        program.patch_constants = original.patch_constants
+        program.resources, program.buffers = original.resources, original.buffers
+        program.table_classes, program.warnings = original.table_classes, original.warnings
+        program.temps = original.temps
+        for each in original.instructions:
+            if each.opcode.family == DECLARATION and each.opcode.name != "dcl_temps":
+                declare(program, each)
+        self._opening: list[Instruction] = []
+        self._by_purpose: dict[tuple[str, int], int] = {}
+
+    def keys(self, register: str, name: str | None, space: int = 0) -> list[str]:
+        return resource_keys(self.program.stage_name, register, space, name)
+
+    def temp(self, purpose: str, level: int = 0) -> int:
+        """A scratch register, which starts as zero. The same arguments give the same one."""
+        if (purpose, level) not in self._by_purpose:
+            self._by_purpose[purpose, level] = self.program.temps
+            self.program.temps += 1
+        return self._by_purpose[purpose, level]
+
+    def constant_temp(self, components: list[Operand], user: Instruction) -> int:
+        """A new register that holds these from the start of the shader."""
+        temp = self.temp("constant", len(self._opening))
+        for at, source in enumerate(components):
+            self._opening.append(make("mov", [destination(temp, 1 << at), source], user))
+        return temp
+
+    def finish(self, code: list[Instruction]) -> Program:
+        program = self.program
+        program.code = self._opening + code
+        program.instructions += [declare_temps(program.temps), *program.code]
+        return program

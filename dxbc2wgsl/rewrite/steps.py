@@ -1,0 +1,32 @@
+"""Runs the rewrites that a shader needs, in order."""
+
+from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.errors import Diagnostics
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.rewrite.barriers import defer_returns, remove_late_continues
+from dxbc2wgsl.rewrite.draft import Draft
+from dxbc2wgsl.rewrite.fallthrough import remove_fallthrough
+from dxbc2wgsl.rewrite.indexing import remove_indirection
+from dxbc2wgsl.rewrite.interfaces import Interfaces
+from dxbc2wgsl.rewrite.structure import check_structure, check_temps
+from dxbc2wgsl.rewrite.subroutines import inline_subroutines
+from dxbc2wgsl.rewrite.survey import CALLS, FALLTHROUGH, INDIRECTION, JUMPS_AND_BARRIERS
+
+
+def run_rewrites(
+    program: Program, options: Options, diagnostics: Diagnostics, needs: int
+) -> Program:
+    code = program.code
+    check_structure(diagnostics, code)
+    check_temps(diagnostics, code, program.temps)
+    draft = Draft(program, options, diagnostics)
+    interfaces = Interfaces(draft)
+    if needs & CALLS:
+        code = inline_subroutines(draft, interfaces, code)
+    if needs & FALLTHROUGH:
+        code = remove_fallthrough(draft, code)
+    if needs & JUMPS_AND_BARRIERS:
+        code = remove_late_continues(draft, defer_returns(draft, code))
+    if needs & INDIRECTION:
+        code = remove_indirection(draft, interfaces, code)
+    return draft.finish(code)
