@@ -1,7 +1,6 @@
 """Compiles the hot modules with mypyc. Everything else about the package is in pyproject.toml."""
 
 import os
-import re
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -13,52 +12,24 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("dxbc2wgsl")
-HOT_FOLDERS = ("containers", "dxbc", "ir", "lift", "passes", "layout", "wgsl")
-# Each adds to the time of the install, and most shaders spend next to no time in it.
-COLD_MODULES = """
-    */__init__
-    containers/identification containers/headers containers/layouts containers/limits
-    containers/scanning containers/extraction dxbc/opcodes dxbc/registers dxbc/spelling
-    ir/formats ir/printer ir/routing ir/verifier
-    lift/doubles lift/evaluate lift/exact lift/rewrite/*
-    lift/texturing/borders lift/texturing/filtering lift/texturing/gather_offsets
-    lift/texturing/level_* lift/texturing/mirrors lift/texturing/sample_queries
-    lift/texturing/sampler_states
-    layout/linking layout/members layout/plans layout/reflect wgsl/atomics wgsl/texel_packing
+HOT = """
+    datatypes options/keys containers/checksum containers/container containers/rows
+    dxbc/* rewrite/survey rewrite/structure rewrite/call_graph ir/* lift/* passes/* layout/* wgsl/*
 """.split()  # noqa: SIM905
-ALWAYS_HOT = (
-    "collector",
-    "options/keys",
-    "datatypes",
-    "compiler",
-    # These read every instruction, ahead of the refusal of a call graph that is too large.
-    "lift/rewrite/call_graph",
-    "lift/rewrite/scratch",
-    "lift/rewrite/structure",
-    # These run for every shader.
-    "lift/rewrite/driver",
-    "lift/rewrite/indirection",
-    "lift/rewrite/numbers",
-)
-
+# Each would add to the time of the install, and most shaders spend next to no time in it.
+COLD = """
+    */__init__ dxbc/registers dxbc/spelling dxbc/synthesis ir/printer ir/verifier lift/doubles
+    lift/exact passes/pipeline passes/io/interpolation passes/textures/[bflms]* layout/linking
+    layout/plans wgsl/atomics wgsl/texel_packing
+""".split()  # noqa: SIM905
 PARTS = 4
-MODULE_SOURCE = re.compile(r"__native_dxbc2wgsl___\w+\.c$")
-# Module bodies are a third of the C and run once, so optimising them only slows the install.
-MODULE_BODY = re.compile(r"^char CPyDef_\w+__top_level__\(void\) \{", re.MULTILINE)
-RUNS_ONCE = """\
-#if defined(__GNUC__) && !defined(__clang__)
-#define RUNS_ONCE __attribute__((optimize("O0")))
-#else
-#define RUNS_ONCE
-#endif
-"""
 
 
 def hot_modules() -> list[str]:
-    paths = [path for folder in HOT_FOLDERS for path in (PACKAGE / folder).rglob("*.py")]
-    names = [path.relative_to(PACKAGE).with_suffix("").as_posix() for path in paths]
-    hot = [name for name in names if not any(fnmatch(name, cold) for cold in COLD_MODULES)]
-    return [f"{PACKAGE}/{name}.py" for name in sorted([*hot, *ALWAYS_HOT])]
+    names = [path.relative_to(PACKAGE).with_suffix("").as_posix() for path in PACKAGE.rglob("*.py")]
+    hot = [name for name in names if any(fnmatch(name, pattern) for pattern in HOT)]
+    hot = [name for name in hot if not any(fnmatch(name, pattern) for pattern in COLD)]
+    return [f"{PACKAGE}/{name}.py" for name in sorted(hot)]
 
 
 def can_build_extensions() -> bool:
@@ -78,18 +49,14 @@ def can_build_extensions() -> bool:
 
 
 def joined(sources: list[str]) -> list[str]:
-    """A few files of equal weight in place of mypyc's one for each module.
+    """A few C files in place of mypyc's one for each module.
 
     The headers are then read a few times instead of a hundred, and calls inline across modules.
     """
-    modules = sorted(filter(MODULE_SOURCE.search, sources), key=os.path.getsize, reverse=True)
-    parts: list[list[str]] = [[] for _ in range(PARTS)]
-    for module in modules:
-        min(parts, key=lambda part: sum(map(os.path.getsize, part))).append(module)
+    modules = sorted(filter(lambda source: "__native_dxbc2wgsl___" in source, sources))
     paths = [Path(modules[0]).with_name(f"part{number}.c") for number in range(PARTS)]
-    for path, part in zip(paths, parts, strict=True):
-        text = "".join(Path(module).read_text("utf-8") for module in sorted(part))
-        path.write_text(RUNS_ONCE + MODULE_BODY.sub(r"RUNS_ONCE \g<0>", text), "utf-8")
+    for number, path in enumerate(paths):
+        path.write_bytes(b"".join(Path(module).read_bytes() for module in modules[number::PARTS]))
     return [*map(str, paths), *(source for source in sources if source not in modules)]
 
 

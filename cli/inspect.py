@@ -8,6 +8,13 @@ import dxbc2wgsl
 
 from .common import FILE, printable, read_one_shader, write_stdout
 
+# The last two are other names for dce and inline.
+_STEPS = """
+    rewrite lift unsupported inputs outputs interpolation gather-offsets lod-clamp lod-queries
+    sampler-state 1d-textures division precision opaque-constants dce ranges speculation infer
+    uniformity out-of-ssa inline coalesce layout prune schedule
+""".split()  # noqa: SIM905
+
 
 @click.command()
 @click.argument("file", type=FILE)
@@ -18,20 +25,9 @@ from .common import FILE, printable, read_one_shader, write_stdout
 )
 @click.option(
     "--after",
-    type=click.Choice(
-        [
-            "lift",
-            "unsupported",
-            "prune",
-            "ranges",
-            "speculation",
-            "infer",
-            "uniformity",
-            "schedule",
-            "coalesce",
-        ]
-    ),
-    help="The pass after which to show the ir or cfg. Alone, it implies --view ir.",
+    type=click.Choice(_STEPS),
+    metavar="STEP",
+    help=f"Show the ir or cfg after one of {', '.join(_STEPS[:-2])}. Alone, it implies --view ir.",
 )
 def inspect(file: str, view: Any, after: Any) -> None:
     """Show a shader's summary, disassembly, IR or control flow."""

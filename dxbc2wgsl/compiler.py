@@ -1,82 +1,111 @@
 """The steps from a blob to WGSL, in order."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final
 
-from dxbc2wgsl.collector import CollectorPause
+from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.disassembler import diagnostics_for
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.reader import read_program
-from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.ports import Varying
+from dxbc2wgsl.errors import UnsupportedError
+from dxbc2wgsl.ir.interface import Varying
+from dxbc2wgsl.ir.module import EntryPoint, Module
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.requirements import check_requirements
 from dxbc2wgsl.layout.resources import lay_out_resources
-from dxbc2wgsl.layout.slots import Layout
 from dxbc2wgsl.layout.summary import Summary
-from dxbc2wgsl.lift.lifter import lift, target_stage
+from dxbc2wgsl.layout.variables import Layout
+from dxbc2wgsl.lift.lifter import lift
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.passes.coalesce import coalesce
-from dxbc2wgsl.passes.infer import infer_types
-from dxbc2wgsl.passes.prune import prune
-from dxbc2wgsl.passes.ranges import remove_idle_guards
-from dxbc2wgsl.passes.schedule import schedule
-from dxbc2wgsl.passes.speculation import narrow_speculative_loads
-from dxbc2wgsl.passes.uniformity import make_barriers_uniform
-from dxbc2wgsl.passes.unsupported import refuse_unsupported
+from dxbc2wgsl.passes.pipeline import PASSES
 from dxbc2wgsl.rewrite import rewrite
 from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.webgpu.pipelines import Stage
 from dxbc2wgsl.wgsl.module import emit
 
 Blob = bytes | bytearray | memoryview
 
-PASSES: Final[dict[str, Callable[[Function], None]]] = {
-    "unsupported": refuse_unsupported,
-    "prune": prune,
-    "ranges": remove_idle_guards,
-    "speculation": narrow_speculative_loads,
-    "infer": infer_types,
-    "uniformity": make_barriers_uniform,
-    "schedule": schedule,
-    "coalesce": coalesce,
-}
 _DEFAULTS: Final = Options()
+_STAGES: Final[dict[int, Stage]] = {
+    dxbc.PIXEL: "fragment",
+    dxbc.VERTEX: "vertex",
+    dxbc.COMPUTE: "compute",
+}
+_WAYS_OUT: Final = {
+    dxbc.GEOMETRY: "a geometry shader, and WebGPU has no such stage: expand the primitives by "
+    "instancing, or in a compute shader",
+    dxbc.HULL: "a hull shader, and WebGPU has no tessellation: tessellate beforehand, or in a "
+    "compute shader",
+    dxbc.DOMAIN: "a domain shader, and WebGPU has no tessellation: tessellate beforehand, or in a "
+    "compute shader",
+}
 
 
 def translate(blob: Blob, options: Options | None = None) -> Shader:
     """Translates one DXBC container. Raises a subclass of `Error` if it cannot."""
-    with CollectorPause():
+    with collector_paused():
         return _translate(as_bytes(blob), options)
 
 
 def _translate(blob: bytes, options: Options | None) -> Shader:
-    layout = lay_out_resources(analyze(read_program(blob), options))
+    program = read_program(blob)
+    layout = lay_out_resources(analyze(program, options).module)
     number_bindings([layout])
-    return finish(layout, blob)
+    return finish(layout, program, blob)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python's cycle collector would spend a fifth of the time walking IR that is still in use.
+
+    Of several threads, only the one that stopped the collector starts it again.
+    """
+    was_running = gc.isenabled()
+    if was_running:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def as_bytes(blob: Blob) -> bytes:
     return blob if isinstance(blob, bytes) else memoryview(blob).tobytes()
 
 
+def to_ir(program: Program, options: Options | None) -> EntryPoint:
+    """Rewrites and lifts a program into a module of its own."""
+    if program.stage not in _STAGES:
+        raise UnsupportedError("unsupported-stage", f"this is {_WAYS_OUT[program.stage]}")
+    module = Module(options or _DEFAULTS, diagnostics_for(program))
+    return lift(
+        rewrite(program, module.options, module.diagnostics), module, _STAGES[program.stage]
+    )
+
+
 def analyze(
     program: Program, options: Options | None, varyings: list[Varying] | None = None
-) -> Function:
-    options, stage = options or _DEFAULTS, target_stage(program)
-    diagnostics = diagnostics_for(program)
-    function = lift(rewrite(program, options, diagnostics), stage, options, diagnostics, varyings)
+) -> EntryPoint:
+    """A linked vertex shader is given the `varyings` that its partner takes."""
+    entry = to_ir(program, options)
+    entry.interface.varyings = varyings
     for run_pass in PASSES.values():
-        run_pass(function)
-    return function
+        run_pass(entry)
+    return entry
 
 
-def finish(layout: Layout, blob: bytes) -> Shader:
-    interface = lay_out_interface(layout)
-    module = emit(layout, interface)
-    summary = Summary(layout, interface, check_requirements(layout, interface))
-    warnings = tuple(layout.function.diagnostics.warnings)
-    stage, entry_point = summary.stage, summary.entry_point
+def finish(layout: Layout, program: Program, blob: bytes) -> Shader:
+    signatures = [lay_out_interface(layout, entry) for entry in layout.module.entry_points]
+    limits = check_requirements(layout, signatures)
+    wgsl = emit(layout, signatures)
+    layout.module.release()
+    summary = Summary(layout, signatures[0], limits, f"{program.major}.{program.minor}")
+    warnings = tuple(layout.diagnostics.warnings)
+    name = signatures[0].name
     return Shader(
-        module.text, stage, entry_point, warnings, summary, blob, module.first_line, module.origins
+        wgsl.text, layout.stage, name, warnings, summary, blob, wgsl.first_line, wgsl.origins
     )

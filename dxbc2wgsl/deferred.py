@@ -12,6 +12,9 @@ from typing import TYPE_CHECKING, Any, Final
 DEFERRED: Final = """
     difflib tomllib
     .containers.headers .rewrite.steps:run_rewrites
+    .passes.io.interpolation:lower_interpolation .passes.textures.lod_clamp:lower_lod_clamps
+    .passes.textures.lod_queries:lower_lod_queries
+    .passes.textures.sampler_state:emulate_sampler_state
     .reflection.reflect:reflect .reflection.source_map:locate_lines,SourceLocation
     .reflection:Attribute,Binding,HostNote,HostValue,Member,Reflection
     .linker:LinkedPair,bind_group_layouts,link,plan_bindings .inspection:inspect
@@ -19,7 +22,7 @@ DEFERRED: Final = """
     .gpu.validate.validation:validate .gpu.run.wgpu_backend:dispatch,draw
     .batch.stream:translate_many
 """
-_HOMES: Final = {
+HOMES: Final = {
     name: (module, bool(names))
     for module, _, names in (entry.partition(":") for entry in DEFERRED.split())
     for name in (names or module.rpartition(".")[2]).split(",")
@@ -30,9 +33,9 @@ def exporter(module: str, names: Collection[str]) -> Callable[[str], Any]:
     """A `__getattr__` for a module that offers these deferred names as its own."""
 
     def load(name: str) -> Any:
-        if name not in names or name not in _HOMES:
+        if name not in names or name not in HOMES:
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
-        home, is_member = _HOMES[name]
+        home, is_member = HOMES[name]
         found = import_module(home, __package__)
         return getattr(found, name) if is_member else found
 
@@ -51,4 +54,4 @@ if TYPE_CHECKING:
     from dxbc2wgsl.reflection.source_map import locate_lines as locate_lines
     from dxbc2wgsl.rewrite.steps import run_rewrites as run_rewrites
 else:
-    __getattr__ = exporter(__name__, _HOMES)
+    __getattr__ = exporter(__name__, HOMES)

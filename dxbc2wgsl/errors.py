@@ -67,6 +67,7 @@ class Diagnostics:
 
     def __init__(self, warnings: list[ShaderWarning], quote: Callable[[int], str]) -> None:
         self.warnings = list(warnings)
+        self._inherited = len(warnings)
         self.quote = quote  # the disassembly at an origin
         self.host_notes: list[tuple[str, str, str | None, int]] = []  # the arguments of `note`
         self._said: set[str] = set()
@@ -76,6 +77,11 @@ class Diagnostics:
         if message not in self._said:
             self._said.add(message)
             self.warnings.append(ShaderWarning(code, message, *self._place(origin)))
+
+    def sort_warnings(self) -> None:
+        """Puts those given so far in the program's order."""
+        given = self.warnings[self._inherited :]
+        self.warnings[self._inherited :] = sorted(given, key=lambda each: each.offset or 0)
 
     def note(self, code: str, message: str, register: str | None = None, space: int = 0) -> None:
         note = (code, message, register, space)

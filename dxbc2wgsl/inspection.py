@@ -2,7 +2,7 @@
 
 from typing import Final, Literal
 
-from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.compiler import to_ir
 from dxbc2wgsl.datatypes import SCALAR_NAMES, Array, Member, SignatureElement
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.disassembler import diagnostics_for, disassemble, format_instruction
@@ -11,13 +11,16 @@ from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.dxbc.signatures import NO_REGISTER
 from dxbc2wgsl.dxbc.spelling import STAGES
-from dxbc2wgsl.ir.printer import format_function, format_graph
-from dxbc2wgsl.lift.lifter import lift, target_stage
+from dxbc2wgsl.ir.printer import format_entry_point, format_graph
+from dxbc2wgsl.layout.interface import lay_out_interface
+from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
+from dxbc2wgsl.passes.pipeline import PASSES
 from dxbc2wgsl.rewrite import rewrite
 
-_STAGE_NAMES: Final = ["pixel", "vertex", "geometry", "hull", "domain", "compute"]
+STEPS: Final = ["rewrite", "lift", *PASSES, "layout"]
+_OLD_NAMES: Final = {"prune": "dce", "schedule": "inline"}
 # By D3D_SHADER_INPUT_TYPE: what it is.
 _RESOURCE_KINDS: Final = [
     "constant buffer",
@@ -40,33 +43,38 @@ def inspect(
     view: Literal["summary", "disassembly", "ir", "cfg"] = "summary",
     after: str = "lift",
 ) -> str:
-    """Describes one DXBC container. `after` is the last pass to run for "ir" and "cfg".
+    """Describes one DXBC container. `after` is the last step to run for "ir" and "cfg".
+
+    After "rewrite" there is no IR yet, so the rewritten program is disassembled.
 
     The summary and the disassembly work for every stage, and for shaders that do not translate.
     """
     check.one_of("view", view, ("summary", "disassembly", "ir", "cfg"))
-    steps = ["lift", *PASSES]
-    check.one_of("after", after, steps)
+    after = _OLD_NAMES.get(after, after)
+    check.one_of("after", after, STEPS)
     program = read_program(memoryview(blob).tobytes())
     if view == "summary":
         return _summary(program)
-    if view == "disassembly":
+    if view == "disassembly" or after == "rewrite":
+        if after == "rewrite":
+            program = rewrite(program, Options(), diagnostics_for(program))
         return disassemble(program)
-    stage, diagnostics = target_stage(program), diagnostics_for(program)
-    function = lift(rewrite(program, Options(), diagnostics), stage, Options(), diagnostics)
-    for name in steps[1 : steps.index(after) + 1]:
-        PASSES[name](function)
-    return format_function(function) if view == "ir" else format_graph(function)
+    entry = to_ir(program, Options())
+    for name in list(PASSES)[: STEPS.index(after) - 1]:
+        PASSES[name](entry)
+    if after == "layout":
+        lay_out_interface(lay_out_resources(entry.module), entry)
+    return format_entry_point(entry) if view == "ir" else format_graph(entry)
 
 
 def _summary(program: Program) -> str:
     declarations = [
         each for each in program.instructions if each.opcode.family == opcodes.DECLARATION
     ]
-    count = len(program.instructions) - len(declarations)
+    count = len(program.code)
     profile = f"{STAGES[program.stage]}_{program.major}_{program.minor}"
     noun = "instruction" if count == 1 else "instructions"
-    lines = [f"{profile}: {_STAGE_NAMES[program.stage]} shader, {count:,} {noun}"]
+    lines = [f"{profile}: {program.stage_name} shader, {count:,} {noun}"]
     sections = {
         "Inputs": [_element(element) for element in program.inputs],
         "Outputs": [_element(element) for element in program.outputs],

@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dxbc2wgsl.collector import CollectorPause
-from dxbc2wgsl.compiler import Blob, analyze, as_bytes, finish
+from dxbc2wgsl.compiler import Blob, analyze, as_bytes, collector_paused, finish
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import MalformedError, UnsupportedError
 from dxbc2wgsl.layout.bindings import number_bindings
-from dxbc2wgsl.layout.linking import check_stages, link_varyings
+from dxbc2wgsl.layout.linking import link_varyings
 from dxbc2wgsl.layout.plans import Planner
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.options import Options
@@ -32,18 +31,25 @@ class LinkedPair:
 
 def link(vertex: Blob, pixel: Blob, options: Options | None = None) -> LinkedPair:
     """Translates a vertex and a pixel shader so that their varyings match."""
-    with CollectorPause():
+    with collector_paused():
         return _link(as_bytes(vertex), as_bytes(pixel), options)
 
 
 def _link(vertex: bytes, pixel: bytes, options: Options | None) -> LinkedPair:
     producer, consumer = read_program(vertex), read_program(pixel)
-    check_stages(producer, consumer)
+    if (producer.stage_name, consumer.stage_name) != ("vertex", "pixel"):
+        raise UnsupportedError(
+            "cannot-link",
+            "linking takes a vertex shader and then a pixel shader, and these are a "
+            f"{producer.stage_name} and a {consumer.stage_name} shader",
+        )
     fragment = analyze(consumer, options)
-    varyings = link_varyings(producer, fragment)
-    layouts = [lay_out_resources(each) for each in (analyze(producer, options, varyings), fragment)]
+    varyings = link_varyings(producer.outputs, fragment)
+    layouts = [
+        lay_out_resources(each.module) for each in (analyze(producer, options, varyings), fragment)
+    ]
     number_bindings(layouts)
-    return LinkedPair(finish(layouts[0], vertex), finish(layouts[1], pixel))
+    return LinkedPair(finish(layouts[0], producer, vertex), finish(layouts[1], consumer, pixel))
 
 
 def plan_bindings(blobs: Iterable[Blob], options: Options | None = None) -> Options:
@@ -52,7 +58,7 @@ def plan_bindings(blobs: Iterable[Blob], options: Options | None = None) -> Opti
     planner = Planner(options)
     for blob in blobs:
         with suppress(MalformedError, UnsupportedError):
-            planner.add(lay_out_resources(analyze(read_program(as_bytes(blob)), options)))
+            planner.add(lay_out_resources(analyze(read_program(as_bytes(blob)), options).module))
     return replace(options, bindings=planner.finish())
 
 

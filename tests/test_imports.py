@@ -3,46 +3,79 @@
 import ast
 from pathlib import Path
 
+import pytest
+
 import dxbc2wgsl
+from dxbc2wgsl import deferred
 
 ROOT = Path(__file__).parents[1]
-ORDER = [
-    "deferred errors",
-    "webgpu",
-    "options",
-    "datatypes",
-    "containers",
-    "dxbc",
-    "rewrite",
-    "ir",
-    "lift",
-]
-ORDER += ["passes", "layout", "wgsl", "reflection", "shader", "collector compiler", "linker"]
-ORDER += ["inspection", "gpu", "batch", "__init__"]
-RANKS = {name: rank for rank, names in enumerate(ORDER) for name in names.split()}
+PACKAGE = ROOT / "dxbc2wgsl"
+ORDER = """
+    deferred errors webgpu options datatypes containers dxbc rewrite ir lift passes layout wgsl
+    reflection shader compiler linker inspection gpu batch __init__
+""".split()  # noqa: SIM905
 
 
 def imports(path):
-    """Each name that the file takes from the library, without the package's own."""
+    """Each name that the file takes from the library, now or later, without the package's own."""
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and not node.level:
             names = [f"{node.module}.{alias.name}" for alias in node.names]
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "deferred":
+            names = ["dxbc2wgsl" + deferred.HOMES.get(node.attr, [""])[0]]
         else:
             continue
         yield from (name.split(".", 1)[1] for name in names if name.startswith("dxbc2wgsl."))
 
 
-def test_no_folder_imports_from_below():
-    upward = [
-        (path.name, name)
-        for path in (ROOT / "dxbc2wgsl").rglob("*.py")
-        if path.name != "deferred.py"
-        for name in imports(path)
-        if RANKS[name.split(".")[0]] > RANKS[path.relative_to(ROOT).parts[1].removesuffix(".py")]
+def folders_used_by(folder):
+    paths = [*(PACKAGE / folder).rglob("*.py"), *PACKAGE.glob(f"{folder}.py")]
+    assert paths
+    return {name.split(".")[0] for path in paths for name in imports(path)}
+
+
+def test_the_order_lists_everything_at_the_root():
+    found = {path.relative_to(PACKAGE).parts[0] for path in PACKAGE.rglob("*.py")}
+    assert {name.removesuffix(".py") for name in found} == set(ORDER)
+
+
+@pytest.mark.parametrize("folder", ORDER[1:])  # deferred.py only lists what the others import
+def test_no_folder_imports_from_below(folder):
+    assert folders_used_by(folder) <= set(ORDER[: ORDER.index(folder) + 1])
+
+
+@pytest.mark.parametrize("folder", ["ir", "passes", "layout", "wgsl"])
+def test_what_follows_the_lifter_knows_nothing_of_dxbc(folder):
+    assert folders_used_by(folder).isdisjoint({"containers", "dxbc", "rewrite", "lift"})
+
+
+@pytest.mark.parametrize("folder", ["ir", "passes", "layout"])
+def test_what_precedes_the_emitter_does_not_use_it(folder):
+    assert "wgsl" not in folders_used_by(folder)
+
+
+def test_only_dxbc_sees_a_token():
+    seen = [
+        (path.name, node.attr)
+        for path in PACKAGE.rglob("*.py")
+        if path.parent.name != "dxbc"
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr in ("token", "extension", "extensions")
     ]
-    assert upward == []
+    assert seen == []
+
+
+def test_no_function_of_the_library_imports():
+    late = [
+        (path.name, function.name)
+        for path in PACKAGE.rglob("*.py")
+        for function in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(function, ast.FunctionDef)
+        and any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(function))
+    ]
+    assert late == []
 
 
 def test_the_commands_use_only_the_public_api():

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from dxbc2wgsl import MalformedError, OptionsError, UnsupportedError, inspect
-from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.passes.pipeline import PASSES
 from tests.support.assembler import assemble
 from tests.support.fixtures import load
 
@@ -55,10 +55,10 @@ def test_only_a_stage_that_translates_has_ir():
 
 def test_the_ir_is_shown_after_the_pass_that_is_named():
     texts = {after: inspect(TINT, "ir", after) for after in ["lift", *PASSES]}
-    assert texts["lift"].count("merge") > texts["prune"].count("merge")
-    assert "? = merge" in texts["prune"]
-    assert "? = merge" not in texts["infer"]
-    assert [after for after, text in texts.items() if "inlined" in text] == ["schedule", "coalesce"]
+    assert texts["lift"].count("phi") > texts["dce"].count("phi")
+    assert "? = phi" in texts["dce"]
+    assert "? = phi" not in texts["infer"]
+    assert [after for after, text in texts.items() if "inlined" in text] == ["inline", "coalesce"]
 
 
 @pytest.mark.parametrize("view", ["summary", "disassembly", "ir", "cfg"])
@@ -73,8 +73,18 @@ def test_names_from_the_blob_stay_text(view):
         assert text == clean
 
 
+@pytest.mark.parametrize(("old", "new"), [("prune", "dce"), ("schedule", "inline")])
+def test_the_released_names_of_passes_still_work(old, new):
+    assert inspect(TINT, "ir", old) == inspect(TINT, "ir", new)
+
+
+def test_the_rewritten_program_is_shown_as_a_listing():
+    blob = assemble("ps_5_0\ncall l0\nret\nlabel l0\nnop\nret")
+    assert inspect(blob, "ir", "rewrite").split() == ["ps_5_0", "dcl_temps", "0", "nop", "ret"]
+
+
 def test_the_cfg_is_a_graphviz_digraph():
-    first, *statements, last = inspect(TINT, "cfg", "schedule").splitlines()
+    first, *statements, last = inspect(TINT, "cfg", "inline").splitlines()
     assert (first, last) == ("digraph shader {", "}")
     statement = r'  (node|b\d+( -> b\d+)?)( \[([^"]|"([^"\\]|\\.)*")*\])?;'
     assert len(statements) > 4
@@ -82,7 +92,7 @@ def test_the_cfg_is_a_graphviz_digraph():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "hint"), [(["sumary"], "'summary'"), (["ir", "prunes"], "'prune'")]
+    ("arguments", "hint"), [(["sumary"], "'summary'"), (["ir", "inlined"], "'inline'")]
 )
 def test_a_wrong_argument_suggests_the_near_one(arguments, hint):
     with pytest.raises(OptionsError, match=f"Did you mean {hint}"):

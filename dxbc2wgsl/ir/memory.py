@@ -22,7 +22,7 @@ class Field:
         self.type = 0
         self.is_array = False  # else a scalar or a vector
         self.is_atomic = False
-        self.path = ""  # from the element: ".position", or nothing if it is the only field
+        self.member = ""  # its name in the element's struct; empty if it is the only field
 
 
 class Memory(Resource):
@@ -68,7 +68,9 @@ class Access(Detail):
         self.memory = memory
         self.word = word  # in the element, or ANY_WORD
         self.count = count
-        self.function = ""  # for an atomic or a counter, as the opcode table spells it
+        # Of an atomic or a counter: add, sub, and, or, xor, min, max, signed_min, signed_max,
+        # exchange or compare_exchange.
+        self.function = ""
         self.checks_element = True
         self.checks_word = word == ANY_WORD
 

@@ -9,16 +9,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from dxbc2wgsl.ir import operations
+from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.types import CONCRETE
 
 if TYPE_CHECKING:
-    # Half the size of an int when compiled. What a large shader costs extra is mostly its memory.
+    # Compiled, it is half the size of an int, and memory is what slows a large shader down.
     from mypy_extensions import i32
 
 NO_BLOCK: Final = -1
+# The components that each mask of four bits selects.
+COMPONENTS: Final = [[bit for bit in range(4) if mask >> bit & 1] for mask in range(16)]
 
 
 class Detail:
@@ -32,30 +34,22 @@ class Detail:
 
 
 class Value:
-    def __init__(self, op: Operation, sources: list[list[Lane]], width: int, origin: int) -> None:
+    """A pass keeps its own working data in tables indexed by `number`."""
+
+    def __init__(self, number: int, op: Operation, sources: list[list[Lane]], width: int) -> None:
         self.op = op
         self.sources = sources
-        self.origin = origin  # the byte offset of the instruction behind it, or 0
         self.detail: Detail | None = None
+        self.number: i32 = number  # unique in its module
+        self.origin: i32 = 0  # the byte offset of the instruction behind it, if there is one
         self.width: i32 = width  # 0 if it gives no result
         self.type: i32 = op.result & CONCRETE  # 0 until it is inferred or laid out
         self.block: i32 = NO_BLOCK
         self.is_mask = False  # every component is known to be all ones or zero
-        # Set by the passes.
-        self.is_live = False
-        self.varies = False  # between the threads of a group, for all that WGSL can tell
-        self.is_inlined = False
-        self.is_assigned = False  # inlined, and all that its statement assigns
-        self.uses: i32 = 0
-        self.number: i32 = -1  # among the values whose type depends on what flows in
-        self.offered: i32 = 0  # types of what flows in
-        self.wanted: i32 = 0  # types that its uses ask for
-        self.weight: i32 = 1  # operations in its expression, with those inlined
-        self.epoch: i32 = -1  # writes before the memory read in its expression, if there is one
-        # Set by the emitter.
-        self.precedence: i32 = 0
-        self.text = ""  # its name or, if inlined, its expression
-        self.float_text = ""  # the name of its bits as f32, if many uses want them so
+        self.uses: i32 = 0  # from dead code elimination
+        self.wanted: i32 = 0  # from type inference: the types that its uses read it as
+        self.is_inlined = False  # from inlining: it may be written inside its only user
+        self.is_assigned = False  # and is then the whole right side of an assignment
 
 
 class Lane:
@@ -63,24 +57,44 @@ class Lane:
         self.value = value
         self.bits = 0  # of a constant
         self.component: i32 = component
-        self.wanted: i32 = 0  # of an external value: types that its uses ask for, 0 if it has none
+        self.wanted: i32 = 0  # of an external value: the types that its uses read it as
+
+    def point_at(self, value: Value, component: int) -> None:
+        self.value = value
+        self.component = component
 
 
-class Merge(Value):
-    """A phi, with a source for each predecessor. Scalar until the schedule groups siblings."""
+class Phi(Value):
+    """It has a source for each predecessor. Out of SSA it is a variable, and may be a vector."""
 
-    def __init__(self, sources: list[list[Lane]], family: int, origin: int) -> None:
-        super().__init__(operations.MERGE, sources, 1, origin)
-        self.family: i32 = family  # shared by lanes that one instruction writes together
-        # What its variable starts as. The schedule empties the sources that this makes idle.
+    def __init__(self, number: int, sources: list[list[Lane]], family: int) -> None:
+        super().__init__(number, ops.PHI, sources, 1)
+        self.family: i32 = family  # shared by lanes that one instruction writes together, or -1
+        self.is_divergent = False  # WGSL cannot tell that all threads of a group agree on it
+        # Out of SSA: what the variable starts as. An edge that need not assign it has no source.
         self.initial: list[Lane] = NO_LANES
-        self.takes_over = False  # the variable of the merge that is its initial value
-        self.is_read = False  # further on, while `coalesce` walks backwards
+        self.reuses_variable = False  # that of the phi which is its initial value
+
+
+class Reference(Detail):
+    """A variable of the module or a parameter, or a fixed part of one."""
+
+    def __init__(self, name: str, member: str = "", indices: list[int] | None = None) -> None:
+        super().__init__(None)
+        self.name = name
+        self.member = member
+        self.indices = indices
+
+    def describe(self) -> str:
+        path = f"{self.name}.{self.member}" if self.member else self.name
+        for index in self.indices or ():
+            path += f"[{index}]"
+        return path
 
 
 NO_LANES: Final[list[Lane]] = []
 NO_SOURCES: Final[list[list[Lane]]] = []
-_NO_MERGES: Final[list[Merge]] = []
+_NO_PHIS: Final[list[Phi]] = []
 
 
 class Block:
@@ -89,12 +103,12 @@ class Block:
     def __init__(self, index: int, depth: int) -> None:
         self.index: i32 = index
         self.depth: i32 = depth  # constructs around it
-        # Most blocks have no merge, so these two start out shared: replace them, never append.
-        self.merges: list[Merge] = _NO_MERGES
-        self.merge_lanes: list[Lane] = NO_LANES  # one a merge, until siblings are grouped
+        # Most blocks have no phi, so these two start out shared: replace them, never append.
+        self.phis: list[Phi] = _NO_PHIS
+        self.phi_lanes: list[Lane] = NO_LANES  # one for each phi, until out of SSA
         self.values: list[Value] = []
         self.predecessors: list[int] = []
-        self.target: i32 = NO_BLOCK  # the successor whose merges it feeds
+        self.target: i32 = NO_BLOCK  # the successor whose phis it feeds
         self.edge: i32 = 0  # its place among that block's predecessors
         self.join: i32 = NO_BLOCK  # if it opens a construct, the block after that construct
 
@@ -131,21 +145,12 @@ def find_successors(blocks: list[Block]) -> list[list[int]]:
     return successors
 
 
-def named(text: str, type: int, width: int) -> Value:
-    """A value that WGSL text already holds. The text must bind as tightly as a name."""
-    value = Value(operations.NAMED, [], width, 0)
-    value.text = text
-    value.type = type
-    return value
-
-
-def external_lanes(count: int) -> list[Lane]:
-    value = Value(operations.EXTERNAL, [], count, 0)
-    return [Lane(value, component) for component in range(count)]
+def lanes_of(value: Value) -> list[Lane]:
+    return [Lane(value, component) for component in range(value.width)]
 
 
 def is_constant(lanes: list[Lane]) -> bool:
-    return all(lane.value.op is operations.CONSTANT for lane in lanes)
+    return all(lane.value.op is ops.CONSTANT for lane in lanes)
 
 
 def is_splat(lanes: list[Lane]) -> bool:
@@ -162,7 +167,7 @@ def is_whole(lanes: list[Lane], value: Value) -> bool:
 
 def is_mask(lanes: list[Lane]) -> bool:
     for lane in lanes:
-        if lane.value.op is operations.CONSTANT:
+        if lane.value.op is ops.CONSTANT:
             if lane.bits != 0 and lane.bits != 0xFFFFFFFF:
                 return False
         elif not lane.value.is_mask:

@@ -1,11 +1,18 @@
-"""What a value can be. Plain arithmetic comes from the opcode table; the rest is listed here."""
+"""One row for each operation: its name, its types and its effect. wgsl/spellings.py spells them.
+
+Operations mean what they mean in Direct3D. A signature is `result:sources`, with a letter each:
+
+    f float     i signed     u unsigned     b condition (as a source, whether any bit is set)
+    x any bits, only moved   n integer of either sign   m conditions or integers
+    e integer of either sign, whatever the result is    t a texel
+    l what memory or a register holds
+
+The sources marked x, n or m have the type that is inferred for the result.
+"""
 
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
-from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc.opcodes import Opcode
-from dxbc2wgsl.ir.template import Template
 from dxbc2wgsl.ir.types import (
     BOOL,
     EITHER_SIGN,
@@ -16,149 +23,251 @@ from dxbc2wgsl.ir.types import (
     NOTHING,
     SAME,
     STORED,
+    TEXEL,
 )
 
 # Operation.effect
 PURE: Final = 0
 READS: Final = 1  # may not move past a write
-ANCHORED: Final = 2  # gets a statement of its own, as a derivative must, but goes if unused
+ANCHORED: Final = 2  # may not move at all, as a derivative may not, but is removed if unused
 WRITES: Final = 3  # stays even if unused
 
-# Operation.form: which part of the emitter writes it.
-PATTERN: Final = 0
-SPECIAL: Final = 1  # its text depends on its types
-MEMORY: Final = 2
-TEXTURE: Final = 3
-STATEMENT: Final = 4
-TERMINATOR: Final = 5
-LEAF: Final = 6  # in no block
-MERGED: Final = 7
+# Operation.form
+ARITHMETIC: Final = 0
+MEMORY: Final = 1  # its detail is an Access
+TEXTURE: Final = 2  # its detail is a TextureAccess, which has the types of its sources
+STATEMENT: Final = 3
+TERMINATOR: Final = 4
+LEAF: Final = 5  # in no block
+JOIN: Final = 6
+INTERFACE: Final = 7  # an input or an output, until a pass lowers it
+
+_FIXED: Final = {"f": F32, "i": I32, "u": U32, "b": BOOL, "t": TEXEL}
+_RESULTS: Final = {**_FIXED, "x": MOVED, "n": INTEGER, "m": LOGIC, "l": LOADED, "": NOTHING}
+_SOURCES: Final = {**_FIXED, "x": SAME, "n": SAME, "m": SAME, "l": STORED, "e": EITHER_SIGN}
+BY_NAME: Final[dict[str, "Operation"]] = {}
 
 
 class Operation:
     def __init__(
-        self,
-        name: str,
-        result: int,
-        sources: list[int],
-        pattern: str = "",
-        form: int = PATTERN,
-        effect: int = PURE,
+        self, name: str, signature: str, form: int = ARITHMETIC, effect: int = PURE
     ) -> None:
+        result, _, sources = signature.partition(":")
         self.name = name
-        self.result = result
-        self.sources = sources  # a value may have fewer
-        self.template = Template(pattern)
+        self.result = _RESULTS[result]
+        self.sources = [_SOURCES[letter] for letter in sources]  # a value may have fewer
         self.form = form
         self.effect = effect
-        self.boolean: Template | None = None  # replaces the template when the result is bool
-        self.mirrored: Template | None = None  # a comparison, with its sources the other way round
-        self.opposite: Operation | None = None  # a comparison that is true just when this is not
+        self.is_emulated = False
+        self.is_comparison = False
+        self.opposite = ""  # the comparison that is true exactly when this one is false
+        BY_NAME[name] = self
 
 
-_SOURCES: Final = {"f": F32, "i": I32, "u": U32, "c": U32, "b": BOOL, "n": SAME, "m": SAME}
-_RESULTS: Final = {"f": F32, "i": I32, "u": U32, "b": BOOL, "n": INTEGER, "m": LOGIC}
+def _emulated(name: str, signature: str) -> Operation:
+    """Arithmetic that WGSL lacks, or defines otherwise, so that a function of ours does it."""
+    op = Operation(name, signature)
+    op.is_emulated = True
+    return op
 
 
-def _from_row(row: Opcode) -> list[Operation]:
-    operations: list[Operation] = []
-    for letter, pattern in zip(row.destinations, row.wgsl.split("; "), strict=True):
-        result = _RESULTS[letter]
-        sources = [_SOURCES[source] for source in row.sources]
-        if letter not in "nm":
-            shared = EITHER_SIGN if letter == "b" else result
-            sources = [shared if source == SAME else source for source in sources]
-        name = f"{row.name}.{len(operations)}" if len(row.destinations) > 1 else row.name
-        effect = ANCHORED if row.name.startswith("deriv") else PURE
-        operations.append(Operation(name, result, sources, pattern, effect=effect))
-    return operations
+def _comparison(name: str, signature: str, opposite: str = "") -> Operation:
+    op = Operation(name, signature)
+    op.is_comparison, op.opposite = True, opposite
+    return op
 
 
-# By opcode number: one operation for each destination.
-ARITHMETIC: Final = {
-    row.number: _from_row(row) for row in opcodes.OPCODES if row.family == opcodes.ARITHMETIC
-}
+FADD: Final = Operation("fadd", "f:ff")
+FSUB: Final = Operation("fsub", "f:ff")
+FMUL: Final = Operation("fmul", "f:ff")
+FDIV: Final = Operation("fdiv", "f:ff")
+FMIN: Final = Operation("fmin", "f:ff")
+FMAX: Final = Operation("fmax", "f:ff")
+DOT: Final = Operation("dot", "f:ff")
+FMAD: Final = Operation("fmad", "f:fff")  # a * b + c
+FMSUB: Final = Operation("fmsub", "f:fff")  # a * b - c
+ACCUMULATE: Final = Operation("accumulate", "f:fff")  # c + a * b
+DEDUCT: Final = Operation("deduct", "f:fff")  # c - a * b
+MIX: Final = Operation("mix", "f:fff")
+FNEG: Final = Operation("fneg", "f:f")
+FABS: Final = Operation("fabs", "f:f")
+SATURATE: Final = Operation("saturate", "f:f")
+RCP: Final = Operation("rcp", "f:f")
+RSQ: Final = Operation("rsq", "f:f")
+SQRT: Final = Operation("sqrt", "f:f")
+EXP2: Final = Operation("exp2", "f:f")
+LOG2: Final = Operation("log2", "f:f")
+ROUND: Final = Operation("round", "f:f")
+FLOOR: Final = Operation("floor", "f:f")
+CEIL: Final = Operation("ceil", "f:f")
+TRUNC: Final = Operation("trunc", "f:f")
+COMPOSE: Final = Operation("compose", "f:f")  # lanes of several values, as one vector
+FRACT: Final = _emulated("fract", "f:f")
+SIN: Final = _emulated("sin", "f:f")
+COS: Final = _emulated("cos", "f:f")
+DDX: Final = Operation("ddx", "f:f", effect=ANCHORED)
+DDY: Final = Operation("ddy", "f:f", effect=ANCHORED)
+DDX_COARSE: Final = Operation("ddx_coarse", "f:f", effect=ANCHORED)
+DDY_COARSE: Final = Operation("ddy_coarse", "f:f", effect=ANCHORED)
+DDX_FINE: Final = Operation("ddx_fine", "f:f", effect=ANCHORED)
+DDY_FINE: Final = Operation("ddy_fine", "f:f", effect=ANCHORED)
+DERIVATIVES: Final = [DDX, DDY, DDX_COARSE, DDY_COARSE, DDX_FINE, DDY_FINE]
 
+# Direct3D's rules for denormals and NaN, spelled out.
+FLUSH: Final = _emulated("flush", "f:f")
+EXACT_SATURATE: Final = _emulated("exact_saturate", "f:f")
+EXACT_EXP: Final = _emulated("exact_exp", "f:f")
+EXACT_LOG: Final = _emulated("exact_log", "f:f")
+EXACT_MIN: Final = _emulated("exact_min", "f:ff")
+EXACT_MAX: Final = _emulated("exact_max", "f:ff")
+EXACT_NE: Final = _emulated("exact_ne", "b:ff")
+IS_NAN: Final = _emulated("is_nan", "b:f")
 
-def of_opcode(name: str, destination: int = 0) -> Operation:
-    return ARITHMETIC[opcodes.BY_NAME[name].number][destination]
+# Float comparisons have no opposites, since all of these are false for NaN.
+FEQ: Final = _comparison("feq", "b:ff")
+FLT: Final = _comparison("flt", "b:ff")
+FGE: Final = _comparison("fge", "b:ff")
+FNE: Final = Operation("fne", "b:ff")
+IEQ: Final = _comparison("ieq", "b:ee", "ine")
+INE: Final = _comparison("ine", "b:ee", "ieq")
+ILT: Final = _comparison("ilt", "b:ii", "ige")
+IGE: Final = _comparison("ige", "b:ii", "ilt")
+ULT: Final = _comparison("ult", "b:uu", "uge")
+UGE: Final = _comparison("uge", "b:uu", "ult")
+IS_ZERO: Final = Operation("is_zero", "b:b")
+IS_NONZERO: Final = Operation("is_nonzero", "b:u")
+SELECT: Final = Operation("select", "x:xxb")  # if false, if true, condition
 
+IADD: Final = Operation("iadd", "n:nn")
+ISUB: Final = Operation("isub", "n:nn")
+IMUL: Final = Operation("imul", "n:nn")
+IMAD: Final = Operation("imad", "n:nnn")
+IMSUB: Final = Operation("imsub", "n:nnn")
+INEG: Final = Operation("ineg", "n:n")
+IMIN: Final = Operation("imin", "i:ii")
+IMAX: Final = Operation("imax", "i:ii")
+UMIN: Final = Operation("umin", "u:uu")
+UMAX: Final = Operation("umax", "u:uu")
+UADD: Final = Operation("uadd", "u:uu")
+USUB: Final = Operation("usub", "u:uu")
+DIVIDE: Final = Operation("divide", "u:uu")  # by a constant other than 0, as is the next
+REMAINDER: Final = Operation("remainder", "u:uu")
+UDIV: Final = _emulated("udiv", "u:uu")
+UMOD: Final = _emulated("umod", "u:uu")
+UMUL_HI: Final = _emulated("umul_hi", "u:uu")
+CARRY: Final = _emulated("carry", "u:uu")
+BORROW: Final = _emulated("borrow", "u:uu")
+IMUL_HI: Final = _emulated("imul_hi", "i:ii")
+MSAD: Final = _emulated("msad", "u:uuu")
 
-AND: Final = of_opcode("and")
-OR: Final = of_opcode("or")
-XOR: Final = of_opcode("xor")
-NOT: Final = of_opcode("not")
-ADD: Final = of_opcode("iadd")
-MULTIPLY: Final = of_opcode("imul", 1)
-SHIFT_LEFT: Final = of_opcode("ishl")
-SHIFT_RIGHT: Final = of_opcode("ushr")
-EQUAL: Final = of_opcode("ieq")
-NOT_EQUAL: Final = of_opcode("ine")
-INTEGER_NEGATE: Final = of_opcode("ineg")
-XOR.boolean = Template("{0} != {1}")
-INTEGER_NEGATE.form = SPECIAL  # u32 has no unary minus
+AND: Final = Operation("and", "m:mm")
+OR: Final = Operation("or", "m:mm")
+XOR: Final = Operation("xor", "m:mm")
+NOT: Final = Operation("not", "m:m")
+ISHL: Final = Operation("ishl", "n:nu")
+ISHR: Final = Operation("ishr", "i:iu")
+USHR: Final = Operation("ushr", "u:uu")
+COUNT_BITS: Final = Operation("count_bits", "u:u")
+REVERSE_BITS: Final = Operation("reverse_bits", "u:u")
+FIRSTBIT_LO: Final = Operation("firstbit_lo", "u:u")
+FIRSTBIT_HI: Final = _emulated("firstbit_hi", "u:u")
+FIRSTBIT_SHI: Final = _emulated("firstbit_shi", "u:i")
+# Bit fields take a width and an offset first. In the last three, those are scalar constants.
+UBFE: Final = _emulated("ubfe", "u:uuu")
+IBFE: Final = _emulated("ibfe", "i:uui")
+BFI: Final = _emulated("bfi", "u:uuuu")
+EXTRACT: Final = Operation("extract", "u:uuu")
+IEXTRACT: Final = Operation("iextract", "i:uui")
+INSERT: Final = Operation("insert", "u:uuuu")
 
+ITOF: Final = Operation("itof", "f:i")
+UTOF: Final = Operation("utof", "f:u")
+FTOI: Final = _emulated("ftoi", "i:f")
+FTOU: Final = _emulated("ftou", "u:f")
+F32TOF16: Final = _emulated("f32tof16", "u:f")
+F16TOF32: Final = _emulated("f16tof32", "f:u")
 
-def _relate_comparisons() -> None:
-    """Float comparisons have no opposites, since all of them are false for NaN."""
-    for names, operator in (
-        ("lt ilt ult", ">"),
-        ("ge ige uge", "<="),
-        ("eq ieq", "=="),
-        ("ine", "!="),
-    ):
-        mirrored = Template(f"{{1}} {operator} {{0}}")
-        for name in names.split():
-            of_opcode(name).mirrored = mirrored
-    for first, second in (("ilt", "ige"), ("ult", "uge"), ("ieq", "ine")):
-        of_opcode(first).opposite, of_opcode(second).opposite = of_opcode(second), of_opcode(first)
+# A double is two words, and a float beside one travels as bits, which keeps its denormals.
+for _signature, _names in [
+    ("u:u", "dabs dneg dsaturate drcp dtof ftod dtou utod"),
+    ("u:uu", "dadd dmul ddiv dmin dmax"),
+    ("u:uuu", "dfma"),
+    ("b:uu", "deq dne dlt dge"),
+    ("i:u", "dtoi"),
+    ("u:i", "itod"),
+]:
+    for _name in _names.split():
+        _emulated(_name, _signature)
 
+# Pieces of texture addressing and of rasterizing. wgsl/helpers/ says what each computes.
+ROUND_LAYER: Final = Operation("round_layer", "i:f")
+PIXEL_CENTER: Final = Operation("pixel_center", "f:f")
+MIP_SIZE: Final = _emulated("mip_size", "u:uu")
+LOD: Final = _emulated("lod", "f:ff")
+SLOPE_ON_FACE: Final = _emulated("slope_on_face", "f:ff")
+SHARE_INSIDE: Final = _emulated("share_inside", "f:ff")
+IS_INSIDE: Final = _emulated("is_inside", "b:ff")
+CLAMP_LOD: Final = _emulated("clamp_lod", "f:fu")
+NEAREST_LEVEL: Final = _emulated("nearest_level", "u:fu")
+MOVE_GATHER: Final = _emulated("move_gather", "f:fif")
+SAMPLEPOS: Final = _emulated("samplepos", "f:uu")
+SNAPPED_OFFSET: Final = _emulated("snapped_offset", "f:i")
 
-_relate_comparisons()
-
-CONSTANT: Final = Operation("constant", NOTHING, [], form=LEAF)
-# An input or a word of a constant buffer, until the layout points its lanes at a NAMED value.
-EXTERNAL: Final = Operation("external", LOADED, [], form=LEAF)
-NAMED: Final = Operation("named", NOTHING, [], form=LEAF)
-MERGE: Final = Operation("merge", MOVED, [], form=MERGED)
-
-SELECT: Final = Operation("select", MOVED, [SAME, SAME, BOOL], form=SPECIAL)  # false, true, test
-IS_ZERO: Final = Operation("is_zero", BOOL, [BOOL], form=SPECIAL)
-NEGATE: Final = Operation("negate", F32, [F32], "-{0}")
-ABSOLUTE: Final = Operation("abs", F32, [F32], "abs({0})")
-SATURATE: Final = Operation("saturate", F32, [F32], "saturate({0})")
-GATHER: Final = Operation("gather", F32, [F32], "{0}")  # lanes of several values, as one
-SUBTRACT: Final = Operation("isub", INTEGER, [SAME, SAME], "{0} - {1}")
-DIVIDE: Final = Operation("divide", U32, [U32, U32], "{0} / {1}")  # by a constant other than 0
-REMAINDER: Final = Operation("remainder", U32, [U32, U32], "{0} % {1}")
-# A constant in a `var`, so that WGSL does not evaluate what uses it and reject the result.
-HIDE: Final = Operation("hide", MOVED, [SAME], form=STATEMENT, effect=ANCHORED)
-# A value that is the same in all threads of a group, in a form that WGSL knows to be.
-BROADCAST: Final = Operation("broadcast", U32, [U32], "d3d_broadcast({0})", effect=WRITES)
+# These take coordinates, then a layer if the texture has layers, then the sources listed.
+SAMPLE: Final = Operation("sample", "f:", TEXTURE, ANCHORED)
+SAMPLE_BIAS: Final = Operation("sample_bias", "f:f", TEXTURE, ANCHORED)
+SAMPLE_LEVEL: Final = Operation("sample_level", "f:f", TEXTURE, ANCHORED)
+SAMPLE_GRADIENT: Final = Operation("sample_gradient", "f:ff", TEXTURE, ANCHORED)
+COMPARE: Final = Operation("compare", "f:f", TEXTURE, ANCHORED)
+COMPARE_TOP: Final = Operation("compare_top", "f:f", TEXTURE, ANCHORED)  # at level 0
+GATHER: Final = Operation("gather", "t:", TEXTURE, ANCHORED)
+GATHER_COMPARE: Final = Operation("gather_compare", "f:f", TEXTURE, ANCHORED)
+QUERY_LOD: Final = Operation("query_lod", "f:", TEXTURE, ANCHORED)  # clamped, then unclamped
+LOAD_TEXEL: Final = Operation("load_texel", "t:u", TEXTURE)  # a sample, or a level other than 0
+LOAD_UAV_TEXEL: Final = Operation("load_uav_texel", "t:", TEXTURE, READS)
+STORE_TEXEL: Final = Operation("store_texel", ":t", TEXTURE, WRITES)
+ATOMIC_TEXEL: Final = Operation("atomic_texel", "u:uu", TEXTURE, WRITES)  # value, expected
+# These take nothing.
+QUERY_SIZE: Final = Operation("query_size", "u:", TEXTURE)  # of level 0
+QUERY_LAYERS: Final = Operation("query_layers", "u:", TEXTURE)
+QUERY_LEVELS: Final = Operation("query_levels", "u:", TEXTURE)
+QUERY_SAMPLES: Final = Operation("query_samples", "u:", TEXTURE)
+QUERY_ELEMENTS: Final = Operation("query_elements", "u:", TEXTURE)
 
 # The first source is the element, and the last, if the access has no fixed word, the word in it.
-LOAD: Final = Operation("load", LOADED, [U32, U32], form=MEMORY, effect=READS)
-STORE: Final = Operation("store", NOTHING, [U32, STORED, U32], form=MEMORY, effect=WRITES)
-ATOMIC: Final = Operation("atomic", U32, [U32, U32, U32, U32], form=MEMORY, effect=WRITES)
-COUNT: Final = Operation("count", U32, [], form=MEMORY, effect=WRITES)  # steps a hidden counter
-LENGTH: Final = Operation("length", U32, [], form=MEMORY)
+LOAD: Final = Operation("load", "l:uu", MEMORY, READS)
+STORE: Final = Operation("store", ":ulu", MEMORY, WRITES)
+ATOMIC: Final = Operation("atomic", "u:uuuu", MEMORY, WRITES)
+COUNT: Final = Operation("count", "u:", MEMORY, WRITES)  # steps a hidden counter
+LENGTH: Final = Operation("length", "u:", MEMORY)
 
-DISCARD: Final = Operation("discard", NOTHING, [BOOL], form=STATEMENT, effect=WRITES)
-BARRIER: Final = Operation("barrier", NOTHING, [], form=STATEMENT, effect=WRITES)
+LOAD_INPUT: Final = Operation("load_input", "l:", INTERFACE)
+# An input at an offset from the pixel's centre, and at the centroid.
+INTERPOLATE: Final = Operation("interpolate", "l:f", INTERFACE)
+INTERPOLATE_CENTROID: Final = Operation("interpolate_centroid", "l:", INTERFACE)
+STORE_OUTPUT: Final = Operation("store_output", ":l", INTERFACE, WRITES)
 
+CONSTANT: Final = Operation("constant", ":", LEAF)
+# An input or a row of a constant buffer, until the layout points its lanes at a REFERENCE.
+EXTERNAL: Final = Operation("external", "l:", LEAF)
+REFERENCE: Final = Operation("reference", "l:", LEAF)
+FIRST_LAYER: Final = Operation("first_layer", "u:", LEAF)  # 0, but not as a constant expression
+PHI: Final = Operation("phi", "x:", JOIN)
 
-def terminator(name: str, sources: list[int]) -> Operation:
-    return Operation(name, NOTHING, sources, form=TERMINATOR, effect=WRITES)
+OPAQUE: Final = Operation("opaque", "x:x", STATEMENT, ANCHORED)  # see passes/opaque_constants.py
+BROADCAST: Final = Operation("broadcast", "u:u", effect=WRITES)  # see passes/uniformity.py
+DISCARD: Final = Operation("discard", ":b", STATEMENT, WRITES)
+BARRIER: Final = Operation("barrier", ":", STATEMENT, WRITES)
+ABORT: Final = Operation("abort", ":", STATEMENT, WRITES)
 
-
-IF: Final = terminator("if", [BOOL])
-ELSE: Final = terminator("else", [])
-END_IF: Final = terminator("endif", [])
-LOOP: Final = terminator("loop", [])
-END_LOOP: Final = terminator("endloop", [])
-SWITCH: Final = terminator("switch", [EITHER_SIGN])
-CASE: Final = terminator("case", [])
-END_SWITCH: Final = terminator("endswitch", [])
-BREAK: Final = terminator("break", [BOOL])  # unconditional when it has no source
-CONTINUE: Final = terminator("continue", [BOOL])
-RETURN: Final = terminator("return", [])  # its sources are the function's outputs
+IF: Final = Operation("if", ":b", TERMINATOR, WRITES)
+ELSE: Final = Operation("else", ":", TERMINATOR, WRITES)
+END_IF: Final = Operation("endif", ":", TERMINATOR, WRITES)
+LOOP: Final = Operation("loop", ":", TERMINATOR, WRITES)
+END_LOOP: Final = Operation("endloop", ":", TERMINATOR, WRITES)
+SWITCH: Final = Operation("switch", ":e", TERMINATOR, WRITES)
+CASE: Final = Operation("case", ":", TERMINATOR, WRITES)
+END_SWITCH: Final = Operation("endswitch", ":", TERMINATOR, WRITES)
+BREAK: Final = Operation("break", ":b", TERMINATOR, WRITES)  # the condition is optional
+CONTINUE: Final = Operation("continue", ":b", TERMINATOR, WRITES)
+RETURN: Final = Operation("return", ":", TERMINATOR, WRITES)  # takes the lowered outputs

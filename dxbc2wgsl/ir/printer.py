@@ -1,41 +1,43 @@
-"""The IR as text, at any point between lifting and the layout.
+"""The IR as text, at any point from lifting on.
 
     b1: from b0 b3
-      %2: vec2f = merge b0: v0.xy, b3: %4.yx
-      %3: bool = lt %2.x, 0.5
+      %2: f32x2 = phi b0: v0.xy, b3: %4.yx
+      %3: bool = flt %2.x, 0.5
       break %3 -> b4 b2
 
-A type is `?` until it is inferred or laid out. Nothing here prints a name from the blob.
+A type is `?` until it is inferred or laid out. A name from the blob appears only once the
+layout has made an identifier of it.
 """
 
 import struct
 from typing import Final
 
-from dxbc2wgsl.dxbc.registers import REGISTERS
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Access, ConstantBuffer
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge, Value, find_successors
-from dxbc2wgsl.ir.types import survives_as_float, type_name
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Phi, Value, find_successors
+from dxbc2wgsl.ir.types import BOOL, survives_as_float
 
 _INDENT: Final = "  "
+_TYPES: Final = {F32: "f32", I32: "i32", U32: "u32", BOOL: "bool"}
 
 
-def format_function(function: Function) -> str:
-    printer = _Printer(function)
+def format_entry_point(entry: EntryPoint) -> str:
+    printer = _Printer(entry)
     lines: list[str] = []
-    for block in function.blocks:
+    for block in entry.blocks:
         head, *body = printer.block(block)
         lines.append(_INDENT * block.depth + head)
         lines += [_INDENT * (block.depth + 1) + line for line in body]
     return "\n".join(lines) + "\n"
 
 
-def format_graph(function: Function) -> str:
+def format_graph(entry: EntryPoint) -> str:
     """The control flow graph in Graphviz's language. Edges back to a loop's start are dashed."""
-    printer = _Printer(function)
+    printer = _Printer(entry)
     lines = ["digraph shader {", '  node [shape=box, fontname="monospace"];']
-    for block in function.blocks:
+    for block in entry.blocks:
         if block.index and not block.predecessors:
             continue
         escaped = [line.replace("\\", "\\\\").replace('"', '\\"') for line in printer.block(block)]
@@ -48,18 +50,15 @@ def format_graph(function: Function) -> str:
 
 
 class _Printer:
-    def __init__(self, function: Function) -> None:
-        self.successors = find_successors(function.blocks)
+    def __init__(self, entry: EntryPoint) -> None:
+        self.successors = find_successors(entry.blocks)
         self._names: dict[Value, str] = {}
-        for block in function.blocks:
-            values: list[Value] = [*block.merges, *block.values]
+        for block in entry.blocks:
+            values: list[Value] = [*block.phis, *block.values]
             for value in values:
                 if value.width:
                     self._names[value] = f"%{len(self._names)}"
-        for key, lanes in function.inputs.items():
-            register = REGISTERS[key & 255]
-            self._name_externals(lanes, register.prefix + str(key >> 8) * bool(register.indices))
-        for resource in function.resources:
+        for resource in entry.module.resources:
             if isinstance(resource, ConstantBuffer):
                 space = f".space{resource.space}" if resource.space else ""
                 for row, lanes in resource.rows.items():
@@ -75,19 +74,19 @@ class _Printer:
             head = f"b{block.index}: from {_blocks(block.predecessors)}"
         else:
             head = f"b{block.index}:" + " unreachable" * bool(block.index)
-        lines = [head, *[self._merge(merge, block) for merge in block.merges]]
+        lines = [head, *[self._phi(phi, block) for phi in block.phis]]
         lines += [self._value(value) for value in block.values]
         if self.successors[block.index]:
             lines[-1] += f" -> {_blocks(self.successors[block.index])}"
         return lines
 
-    def _merge(self, merge: Merge, block: Block) -> str:
-        parts = [f"initially {self._operand(merge.initial)}"] if merge.initial else []
-        for predecessor, lanes in zip(block.predecessors, merge.sources, strict=False):
+    def _phi(self, phi: Phi, block: Block) -> str:
+        parts = [f"initially {self._operand(phi.initial)}"] if phi.initial else []
+        for predecessor, lanes in zip(block.predecessors, phi.sources, strict=False):
             if lanes:
                 parts.append(f"b{predecessor}: {self._operand(lanes)}")
         return self._line(
-            merge, "merge", parts, ["varies"] * merge.varies + ["in place"] * merge.takes_over
+            phi, "phi", parts, ["divergent"] * phi.is_divergent + ["in place"] * phi.reuses_variable
         )
 
     def _value(self, value: Value) -> str:
@@ -105,8 +104,8 @@ class _Printer:
     def _line(self, value: Value, name: str, parts: list[str], remarks: list[str]) -> str:
         text = f"{name} {', '.join(parts)}".rstrip()
         if value.width:
-            unknown = "?" if value.width == 1 else f"?x{value.width}"
-            type = type_name(value.type, value.width) if value.type else unknown
+            width = "" if value.width == 1 else f"x{value.width}"
+            type = _TYPES.get(value.type, "?") + width
             text = f"{self._names[value]}: {type} = {text}"
         return f"{text} ({', '.join(remarks)})" if remarks else text
 
@@ -126,8 +125,8 @@ class _Printer:
         return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
     def _name(self, value: Value) -> str:
-        if value.op is ops.NAMED:
-            return value.text
+        if value.op.form == ops.LEAF and value.detail is not None:
+            return value.detail.describe()
         kind = "input" if value.block == NO_BLOCK else "missing"
         return self._names.setdefault(value, f"{kind}{len(self._names)}")
 

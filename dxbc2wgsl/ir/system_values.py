@@ -3,8 +3,6 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, U32
-from dxbc2wgsl.dxbc import instructions as dxbc
-from dxbc2wgsl.dxbc.opcodes import APPROXIMATED, EMULATED, EXACT, REFUSED
 from dxbc2wgsl.ir.types import BOOL
 
 # As declarations and signatures number them.
@@ -21,8 +19,17 @@ IS_FRONT_FACE: Final = 9
 SAMPLE_INDEX: Final = 10
 BARYCENTRICS: Final = 23
 SHADING_RATE: Final = 24
-# Added to the Operand.kind of a value that has a register of its own.
-OWN_REGISTER: Final = 64
+# Those that Direct3D gives a register of their own, and so no number.
+COVERAGE: Final = 64
+INNER_COVERAGE: Final = 65
+DEPTH: Final = 66
+DEPTH_AT_LEAST: Final = 67
+DEPTH_AT_MOST: Final = 68
+STENCIL: Final = 69
+THREAD_ID: Final = 70
+GROUP_ID: Final = 71
+LOCAL_ID: Final = 72
+LOCAL_INDEX: Final = 73
 
 VERTEX_INPUT: Final = 0
 VERTEX_OUTPUT: Final = 1
@@ -42,13 +49,13 @@ class SystemValue:
         type: int = U32,
         width: int = 1,
         name: str = "",
-        support: str = EXACT,
+        support: str = "exact",
         remark: str = "",
     ) -> None:
         self.semantic = semantic
         self.place = place
         self.number = number
-        self.builtin = builtin  # none if it is a varying, or is refused
+        self.builtin = builtin  # WebGPU's name; empty for a varying, or if it is refused
         self.type = type
         self.width = width
         self.name = name or builtin  # of its WGSL variable
@@ -57,7 +64,7 @@ class SystemValue:
 
 
 def _refused(semantic: str, place: int, number: int, way_out: str) -> SystemValue:
-    return SystemValue(semantic, place, number, support=REFUSED, remark=way_out)
+    return SystemValue(semantic, place, number, support="refused", remark=way_out)
 
 
 # fmt: off
@@ -71,11 +78,11 @@ SYSTEM_VALUES: Final = [
                 remark="a shader without it draws nothing"),
     SystemValue("SV_ClipDistance", VERTEX_OUTPUT, CLIP_DISTANCE, "clip_distances", F32,
                 remark="without `clip-distances`, a linked pixel shader discards whole pixels"),
-    SystemValue("SV_CullDistance", VERTEX_OUTPUT, CULL_DISTANCE, support=EMULATED,
+    SystemValue("SV_CullDistance", VERTEX_OUTPUT, CULL_DISTANCE, support="emulated",
                 remark="a linked pixel shader discards"),
-    SystemValue("SV_RenderTargetArrayIndex", VERTEX_OUTPUT, TARGET_INDEX, support=EMULATED,
+    SystemValue("SV_RenderTargetArrayIndex", VERTEX_OUTPUT, TARGET_INDEX, support="emulated",
                 remark="the host draws once for each layer"),
-    SystemValue("SV_ViewportArrayIndex", VERTEX_OUTPUT, VIEWPORT_INDEX, support=EMULATED,
+    SystemValue("SV_ViewportArrayIndex", VERTEX_OUTPUT, VIEWPORT_INDEX, support="emulated",
                 remark="the host draws once for each viewport"),
     _refused("SV_ShadingRate", VERTEX_OUTPUT, SHADING_RATE, "shade at the full rate"),
 
@@ -91,38 +98,39 @@ SYSTEM_VALUES: Final = [
                 remark="needs `primitive-index`"),
     SystemValue("SV_IsFrontFace", PIXEL_INPUT, IS_FRONT_FACE, "front_facing", BOOL),
     SystemValue("SV_SampleIndex", PIXEL_INPUT, SAMPLE_INDEX, "sample_index"),
-    SystemValue("SV_Coverage", PIXEL_INPUT, OWN_REGISTER + dxbc.INPUT_COVERAGE, "sample_mask",
-                name="coverage", support=APPROXIMATED,
+    SystemValue("SV_Coverage", PIXEL_INPUT, COVERAGE, "sample_mask",
+                name="coverage", support="approximated",
                 remark="exact unless the shader runs for each sample"),
-    _refused("SV_InnerCoverage", PIXEL_INPUT, OWN_REGISTER + dxbc.INNER_COVERAGE,
+    _refused("SV_InnerCoverage", PIXEL_INPUT, INNER_COVERAGE,
              "test the pixel's corners against the triangle's edges in the shader"),
     _refused("SV_Barycentrics", PIXEL_INPUT, BARYCENTRICS, "pass the weights as a varying"),
     _refused("SV_ShadingRate", PIXEL_INPUT, SHADING_RATE, "shade at the full rate"),
 
     SystemValue("SV_Target", PIXEL_OUTPUT, NONE, remark="see the `dual_source_blending` option"),
-    SystemValue("SV_Depth", PIXEL_OUTPUT, OWN_REGISTER + dxbc.OUTPUT_DEPTH, "frag_depth", F32,
+    SystemValue("SV_Depth", PIXEL_OUTPUT, DEPTH, "frag_depth", F32,
                 name="depth"),
     SystemValue("SV_DepthGreaterEqual", PIXEL_OUTPUT,
-                OWN_REGISTER + dxbc.OUTPUT_DEPTH_GREATER_EQUAL, "frag_depth", F32, name="depth",
+                DEPTH_AT_LEAST, "frag_depth", F32, name="depth",
                 remark="as SV_Depth, so with no early depth test"),
     SystemValue("SV_DepthLessEqual", PIXEL_OUTPUT,
-                OWN_REGISTER + dxbc.OUTPUT_DEPTH_LESS_EQUAL, "frag_depth", F32, name="depth",
+                DEPTH_AT_MOST, "frag_depth", F32, name="depth",
                 remark="as SV_Depth, so with no early depth test"),
-    SystemValue("SV_Coverage", PIXEL_OUTPUT, OWN_REGISTER + dxbc.OUTPUT_COVERAGE, "sample_mask",
+    SystemValue("SV_Coverage", PIXEL_OUTPUT, COVERAGE, "sample_mask",
                 name="coverage"),
-    _refused("SV_StencilRef", PIXEL_OUTPUT, OWN_REGISTER + dxbc.OUTPUT_STENCIL_REF,
+    _refused("SV_StencilRef", PIXEL_OUTPUT, STENCIL,
              "draw once for each value, with setStencilReference, and discard the other pixels"),
 
-    SystemValue("SV_DispatchThreadID", COMPUTE_INPUT, OWN_REGISTER + dxbc.THREAD_ID,
+    SystemValue("SV_DispatchThreadID", COMPUTE_INPUT, THREAD_ID,
                 "global_invocation_id", U32, 3, "thread_id"),
-    SystemValue("SV_GroupID", COMPUTE_INPUT, OWN_REGISTER + dxbc.GROUP_ID,
+    SystemValue("SV_GroupID", COMPUTE_INPUT, GROUP_ID,
                 "workgroup_id", U32, 3, "group_id"),
-    SystemValue("SV_GroupThreadID", COMPUTE_INPUT, OWN_REGISTER + dxbc.THREAD_ID_IN_GROUP,
+    SystemValue("SV_GroupThreadID", COMPUTE_INPUT, LOCAL_ID,
                 "local_invocation_id", U32, 3, "local_id"),
-    SystemValue("SV_GroupIndex", COMPUTE_INPUT, OWN_REGISTER + dxbc.THREAD_INDEX_IN_GROUP,
+    SystemValue("SV_GroupIndex", COMPUTE_INPUT, LOCAL_INDEX,
                 "local_invocation_index", U32, 1, "local_index"),
 ]
 # fmt: on
+CYCLE_COUNTER: Final = _refused("a cycle counter", 0, 0, "time the pass with timestamp queries")
 
 _BY_PLACE: Final = {row.number << 3 | row.place: row for row in SYSTEM_VALUES}
 

@@ -1,12 +1,12 @@
-"""Textures, typed buffers and samplers, and what WGSL can do with them."""
+"""Textures, typed buffers and samplers."""
 
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Detail, Value
-from dxbc2wgsl.ir.operations import ANCHORED, PURE, READS, TEXTURE, WRITES, Operation
+from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.types import NOTHING
 from dxbc2wgsl.options import SamplerState
 from dxbc2wgsl.webgpu.formats import Format
 
@@ -40,7 +40,7 @@ DIMENSIONS: Final = {
     ]
 }
 
-# Kind.use, and the bits of Texture.uses.
+# TextureAccess.use, and the bits of Texture.uses.
 QUERIED: Final = 1
 LOADED: Final = 2
 SAMPLED: Final = 4
@@ -66,7 +66,7 @@ class Texture(Resource):
         self.is_untyped = False  # a tbuffer: rows of four words, each of any type
         self.declared_channels = 0  # 0 if the shader does not say
         self.channels_seen = 1  # how many its loads and stores suggest that it has
-        self.is_ever_compared: bool | None = None  # worked out only if an emulation asks
+        self.is_compared = False  # anywhere in the shader, which makes it a depth texture
         # Set by the layout.
         self.uses = 0
         self.format: Format | None = None
@@ -75,82 +75,50 @@ class Texture(Resource):
         self.layer_names: list[str] = []  # of a multisampled array
         self.is_in_buffer = False
         self.has_atomic_words = False
-        self.host_sizes: list[str] = []  # WGSL for its extents, where only the host knows them
+        self.host_sizes: list[str] = []  # the host words that hold its extents, if any do
 
 
 class Sampler(Resource):
     def __init__(self, register: int) -> None:
         super().__init__("s", register)
         self.state: SamplerState | None = None
-        self.has_looked_up_state = False
         self.names: dict[str, str] = {}  # GPUSamplerBindingType -> its binding; set by the layout
 
-
-TEXEL: Final = -1  # in a Kind, the texture's own scalar type
-
-
-class Kind:
-    """One thing done to a texture. Its sources are the coordinates, any layer, and the rest."""
-
-    def __init__(self, name: str, use: int, effect: int, result: int, sources: list[int]) -> None:
-        self.name = name  # of the WGSL function, where there is one
-        self.use = use
-        self._effect = effect
-        self._result = result
-        self._sources = sources
-        self._operations: dict[int, Operation] = {}
-
-    def operation(self, texture: Texture) -> Operation:
-        is_layered = texture.dimension.is_array and self.use != QUERIED
-        key = texture.type << 1 | int(is_layered)
-        operation = self._operations.get(key)
-        if operation is None:
-            sources = [texture.type if source == TEXEL else source for source in self._sources]
-            if is_layered:
-                sources.insert(1, I32 if sources[0] == F32 else U32)
-            result = texture.type if self._result == TEXEL else self._result
-            operation = Operation(self.name, result, sources, form=TEXTURE, effect=self._effect)
-            self._operations[key] = operation
-        return operation
+    def lod_bias(self) -> float:
+        """Within Direct3D's range."""
+        return 0.0 if self.state is None else max(-16.0, min(float(self.state.lod_bias), 15.99))
 
 
-SAMPLE: Final = Kind("textureSample", SAMPLED, ANCHORED, F32, [F32])
-SAMPLE_BIAS: Final = Kind("textureSampleBias", SAMPLED, ANCHORED, F32, [F32, F32])
-SAMPLE_LEVEL: Final = Kind("textureSampleLevel", SAMPLED, ANCHORED, F32, [F32, F32])
-SAMPLE_GRADIENT: Final = Kind("textureSampleGrad", SAMPLED, ANCHORED, F32, [F32, F32, F32])
-GATHER: Final = Kind("textureGather", SAMPLED, ANCHORED, TEXEL, [F32])
-COMPARE: Final = Kind("textureSampleCompare", COMPARED, ANCHORED, F32, [F32, F32])
-COMPARE_TOP: Final = Kind("textureSampleCompareLevel", COMPARED, ANCHORED, F32, [F32, F32])
-GATHER_COMPARE: Final = Kind("textureGatherCompare", COMPARED, ANCHORED, F32, [F32, F32])
-
-LOAD: Final = Kind("textureLoad", LOADED, PURE, TEXEL, [U32, U32])  # a sample, or a level unless 0
-LOAD_UAV: Final = Kind("textureLoad", LOADED, READS, TEXEL, [U32])
-STORE: Final = Kind("textureStore", STORED, WRITES, NOTHING, [U32, TEXEL])
-ATOMIC: Final = Kind("texture_atomic", UPDATED, WRITES, U32, [U32, U32, U32])  # value, expected
-
-SIZE: Final = Kind("textureDimensions", QUERIED, PURE, U32, [])  # of level 0
-LAYERS: Final = Kind("textureNumLayers", QUERIED, PURE, U32, [])
-LEVELS: Final = Kind("textureNumLevels", QUERIED, PURE, U32, [])
-SAMPLES: Final = Kind("textureNumSamples", QUERIED, PURE, U32, [])
-ELEMENTS: Final = Kind("arrayLength", QUERIED, PURE, U32, [])
-
+# How each operation uses its texture. The rest only query it.
+_USES: Final = {
+    **dict.fromkeys([ops.SAMPLE, ops.SAMPLE_BIAS, ops.SAMPLE_LEVEL, ops.SAMPLE_GRADIENT], SAMPLED),
+    **dict.fromkeys([ops.GATHER, ops.QUERY_LOD], SAMPLED),
+    **dict.fromkeys([ops.COMPARE, ops.COMPARE_TOP, ops.GATHER_COMPARE], COMPARED),
+    **dict.fromkeys([ops.LOAD_TEXEL, ops.LOAD_UAV_TEXEL], LOADED),
+    ops.STORE_TEXEL: STORED,
+    ops.ATOMIC_TEXEL: UPDATED,
+}
 NO_OFFSET: Final[list[int]] = []
 
 
 class TextureAccess(Detail):
-    def __init__(self, kind: Kind, texture: Texture, sampler: Sampler | None) -> None:
+    def __init__(self, op: Operation, texture: Texture, sampler: Sampler | None) -> None:
         super().__init__(texture)
-        self.kind = kind
+        self.op = op
+        self.use = use_of(op)
+        self.types: list[int] = []  # of the sources
         self.texture = texture
         self.sampler = sampler
-        self.offset = NO_OFFSET  # in texels, one number for each of WGSL's coordinates
+        self.offset = NO_OFFSET  # in texels, one number for each coordinate
+        self.has_offset_source = False  # a gather's last source is its offset
+        self.has_clamp = False  # a sample's last source is the least LOD
         self.channel = 0  # of a gather
         self.reads_alpha = False  # of a load
-        self.function = ""  # of an atomic, as the opcode table spells it
+        self.function = ""  # of an atomic: see Access.function
 
     def describe(self) -> str:
         words = [self.function, self.texture.label, self.sampler.label if self.sampler else ""]
-        if self.kind is GATHER:
+        if self.op is ops.GATHER:
             words.append("." + "rgba"[self.channel])
         if self.offset:
             words.append(f"offset {self.offset}")
@@ -158,9 +126,13 @@ class TextureAccess(Detail):
 
     def sampler_type(self) -> str:
         """Known once the texture is laid out."""
-        if self.kind.use == COMPARED:
+        if self.use == COMPARED:
             return "comparison"
         return "filtering" if self.texture.is_filterable else "non-filtering"
+
+
+def use_of(op: Operation) -> int:
+    return _USES.get(op, QUERIED)
 
 
 def texture_access_of(value: Value) -> TextureAccess:

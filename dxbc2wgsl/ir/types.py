@@ -12,6 +12,7 @@ MOVED: Final = 16  # bits pass through unchanged
 INTEGER: Final = 32  # the same bits for either sign
 LOGIC: Final = 64  # bool if every source is, else an integer
 LOADED: Final = 128  # the layout declares it as its uses ask
+TEXEL: Final = 2048  # as a result or a source: the texture's own type
 
 # Sources whose type is not fixed.
 SAME: Final = 256  # the result's type
@@ -20,18 +21,6 @@ STORED: Final = 1024  # the type of the memory
 
 CONCRETE: Final = F32 | I32 | U32 | BOOL
 INFERRED: Final = MOVED | INTEGER | LOGIC
-
-_SCALARS: Final = ["", "f32", "i32", "", "u32", "", "", "", "bool"]
-_SUFFIXES: Final = ["", "f", "i", "", "u", "", "", "", "<bool>"]
-_NAMES: Final = [
-    scalar if width < 2 else f"vec{width}{suffix}"
-    for scalar, suffix in zip(_SCALARS, _SUFFIXES, strict=True)
-    for width in range(5)
-]
-
-
-def type_name(type: int, width: int) -> str:
-    return _NAMES[type * 5 + width]
 
 
 def type_for_uses(wanted: int, declared: int = NOTHING) -> int:

@@ -10,47 +10,49 @@ from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import ANY_WORD, access_of
+from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Labels, Lane, Value
-from dxbc2wgsl.ir.types import BOOL, INFERRED, INTEGER, LOADED, LOGIC
+from dxbc2wgsl.ir.textures import TextureAccess
+from dxbc2wgsl.ir.types import BOOL, INFERRED, INTEGER, LOADED, LOGIC, TEXEL
 
 _CLOSERS: Final = {ops.IF: ops.END_IF, ops.LOOP: ops.END_LOOP, ops.SWITCH: ops.END_SWITCH}
 _OPENERS: Final = {ops.ELSE: ops.IF, ops.CASE: ops.SWITCH} | {
     closer: opener for opener, closer in _CLOSERS.items()
 }
-_PER_COMPONENT: Final = {
-    operation
-    for row in ops.ARITHMETIC.values()
-    for operation in row
-    if not operation.name.startswith("dp")
-} | {ops.SELECT, ops.IS_ZERO, ops.NEGATE, ops.ABSOLUTE, ops.SATURATE, ops.SUBTRACT, ops.HIDE}
+# Other arithmetic works component by component, on sources as wide as its result.
+_RESHAPING: Final = """
+    dot extract iextract insert mip_size lod samplepos dtof ftod dtoi dtou itod utod deq dne dlt dge
+""".split()  # noqa: SIM905
 
 
 class BrokenIR(Exception):
     """A fault in a pass, never in the shader."""
 
 
-def verify(function: Function, passes: Collection[str] = ()) -> None:
-    """`passes` names those that have run."""
-    blocks = function.blocks
-    is_scheduled = "schedule" in passes
+def verify(entry: EntryPoint, passes: Collection[str] = ()) -> None:
+    """`passes` names those that have run, and "layout" once that is done too."""
+    blocks = entry.blocks
+    has_left_ssa = "out-of-ssa" in passes
     _check_blocks(blocks)
     _check_edges(blocks)
     for block in blocks:
-        _check_merges(block, is_scheduled)
+        _check_phis(block, has_left_ssa)
         for value in block.values:
-            _check_operands(function, value)
+            _check_operands(entry, value)
     _check_scopes(blocks)
-    if "prune" in passes:
-        _check_uses(blocks, is_scheduled)
+    if "dce" in passes:
+        _check_uses(blocks, has_left_ssa)
     if "infer" in passes:
         for block in blocks:
             for value in _defined(block):
                 _check_type(value)
-    if is_scheduled:
+    if "inline" in passes:
         for block in blocks:
             _check_inlining(blocks, block)
+    if "layout" in passes:
+        for block in blocks:
+            _check_laid_out(blocks, block)
 
 
 def _require(holds: bool, where: Block | Value, problem: str) -> None:
@@ -62,7 +64,7 @@ def _require(holds: bool, where: Block | Value, problem: str) -> None:
 
 
 def _defined(block: Block) -> list[Value]:
-    return [*block.merges, *block.values]
+    return [*block.phis, *block.values]
 
 
 def _check_blocks(blocks: list[Block]) -> None:
@@ -118,7 +120,7 @@ def _check_edges(blocks: list[Block]) -> None:
     predecessors: list[list[int]] = [[] for _ in blocks]
     for block, others, target in zip(blocks, expected, targets, strict=True):
         successors = sorted(others + [target] * (target != NO_BLOCK))
-        _require(block.target == target, block, "it feeds the wrong block's merges")
+        _require(block.target == target, block, "it feeds the wrong block's phis")
         for successor in successors:
             predecessors[successor].append(block.index)
     for block, sources in zip(blocks, predecessors, strict=True):
@@ -131,28 +133,29 @@ def _check_edges(blocks: list[Block]) -> None:
             )
 
 
-def _check_merges(block: Block, is_scheduled: bool) -> None:
-    for merge in block.merges:
-        _require(len(merge.sources) == len(block.predecessors), merge, "it needs a source an edge")
-        _require(is_scheduled or merge.width == 1, merge, "it is grouped before the schedule")
-        for lanes in [merge.initial, *merge.sources]:
-            _require(len(lanes) in (0, merge.width), merge, "a source has the wrong width")
-        has_default = is_scheduled and bool(merge.initial)
-        _require(has_default or all(merge.sources), merge, "an edge gives it no value")
+def _check_phis(block: Block, has_left_ssa: bool) -> None:
+    for phi in block.phis:
+        _require(len(phi.sources) == len(block.predecessors), phi, "it needs a source an edge")
+        _require(has_left_ssa or phi.width == 1, phi, "it is grouped while still in SSA")
+        for lanes in [phi.initial, *phi.sources]:
+            _require(len(lanes) in (0, phi.width), phi, "a source has the wrong width")
+        has_default = has_left_ssa and bool(phi.initial)
+        _require(has_default or all(phi.sources), phi, "an edge gives it no value")
 
 
-def _check_operands(function: Function, value: Value) -> None:
+def _check_operands(entry: EntryPoint, value: Value) -> None:
     op = value.op
     widths = [len(lanes) for lanes in value.sources]
     if op is ops.RETURN:
-        wanted = [len(output.slots) for output in function.outputs]
+        wanted = [len(output.components) for output in entry.interface.outputs]
         _require(widths == wanted, value, "its sources do not have the outputs' widths")
         return
-    _require(len(widths) <= len(op.sources), value, "it has too many sources")
+    types = value.detail.types if isinstance(value.detail, TextureAccess) else op.sources
+    _require(len(widths) <= len(types), value, "it has too many sources")
     _require(
         value.width <= 4 and all(0 < width <= 4 for width in widths), value, "a width is wrong"
     )
-    if op in _PER_COMPONENT:
+    if op is ops.OPAQUE or (op.form == ops.ARITHMETIC and op.name not in _RESHAPING):
         _require(widths == [value.width] * len(op.sources), value, "a source has the wrong width")
     elif op.form == ops.TERMINATOR or op is ops.DISCARD:
         is_optional = op is ops.BREAK or op is ops.CONTINUE
@@ -169,14 +172,14 @@ def _check_operands(function: Function, value: Value) -> None:
 
 
 def _on_leaving(blocks: list[Block], block: Block) -> list[list[Lane]]:
-    """What merges read at the end of a block."""
+    """What phis read at the end of a block."""
     operands: list[list[Lane]] = []
     if block.join != NO_BLOCK:
-        operands += [merge.initial for merge in blocks[block.join].merges]
+        operands += [phi.initial for phi in blocks[block.join].phis]
     if block.values[-1].op is ops.LOOP:
-        operands += [merge.initial for merge in blocks[block.target].merges]
+        operands += [phi.initial for phi in blocks[block.target].phis]
     if block.target != NO_BLOCK:
-        operands += [merge.sources[block.edge] for merge in blocks[block.target].merges]
+        operands += [phi.sources[block.edge] for phi in blocks[block.target].phis]
     return operands
 
 
@@ -194,8 +197,8 @@ def _check_scopes(blocks: list[Block]) -> None:
 
     for block in blocks:
         is_header = block.index > 0 and blocks[block.index - 1].values[-1].op is ops.LOOP
-        visible.update(block.merges)
-        scopes[-2 if is_header else -1] += block.merges  # a loop's variables outlive it
+        visible.update(block.phis)
+        scopes[-2 if is_header else -1] += block.phis  # a loop's variables outlive it
         for value in block.values:
             check(value.sources, value)
             visible.add(value)
@@ -218,19 +221,19 @@ def _runs(operands: list[list[Lane]]) -> list[Value]:
     ]
 
 
-def _check_uses(blocks: list[Block], is_scheduled: bool) -> None:
+def _check_uses(blocks: list[Block], has_left_ssa: bool) -> None:
     by_values: Counter[Value] = Counter()
-    by_merges: Counter[Value] = Counter()
+    by_phis: Counter[Value] = Counter()
     for block in blocks:
-        by_merges.update(_runs(_on_leaving(blocks, block)))
+        by_phis.update(_runs(_on_leaving(blocks, block)))
         for value in block.values:
             by_values.update(_runs(value.sources))
     for block in blocks:
         for value in _defined(block):
-            is_needed = value.op.effect == ops.WRITES or value in by_values or value in by_merges
-            _require(value.is_live and is_needed, value, "it is dead")
+            is_needed = value.op.effect == ops.WRITES or value in by_values or value in by_phis
+            _require(is_needed, value, "it is dead")
         for value in block.values:
-            uses = by_values[value] + by_merges[value] * is_scheduled
+            uses = by_values[value] + by_phis[value] * has_left_ssa
             _require(value.uses == uses, value, f"it has {uses} uses but counts {value.uses}")
 
 
@@ -239,8 +242,19 @@ def _check_type(value: Value) -> None:
     if rule & INFERRED:
         allowed = [I32, U32] + [BOOL] * (rule != INTEGER) + [F32] * (rule not in (INTEGER, LOGIC))
         _require(value.type in allowed, value, "it has no type, or one that it cannot have")
-    elif rule != LOADED:  # the layout types those
+    elif rule not in (LOADED, TEXEL):
         _require(value.type == rule, value, "its type is not its operation's")
+
+
+def _check_laid_out(blocks: list[Block], block: Block) -> None:
+    """Nothing is left for the emitter to decide."""
+    for value in _defined(block):
+        _require(value.op.form != ops.INTERFACE, value, "it was never lowered")
+        _require(not value.width or value.type != 0, value, "it has no type")
+    operands = [lanes for value in block.values for lanes in value.sources]
+    for source in _runs(operands + _on_leaving(blocks, block)):
+        is_known = source.op is ops.CONSTANT or (source.op is not ops.EXTERNAL and source.type != 0)
+        _require(is_known, block, "it reads an input that has no variable or no type")
 
 
 def _check_inlining(blocks: list[Block], block: Block) -> None:
@@ -259,9 +273,9 @@ def _check_inlining(blocks: list[Block], block: Block) -> None:
         return epoch
 
     for value in _defined(block):
-        epoch = -1 if value.op is ops.MERGE else take(value.sources, value)
+        epoch = -1 if value.op is ops.PHI else take(value.sources, value)
         if value.is_inlined:
-            can_move = value.op.effect <= ops.READS and value.op is not ops.MERGE
+            can_move = value.op.effect <= ops.READS and value.op is not ops.PHI
             _require(can_move, value, "it needs a statement of its own")
             reads_after[value] = writes if value.op.effect == ops.READS else epoch
         if value.op.effect == ops.WRITES and value.op.form != ops.TERMINATOR:

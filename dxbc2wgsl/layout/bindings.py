@@ -3,15 +3,14 @@
 from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
-from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.layout.slots import Layout, Slot
+from dxbc2wgsl.layout.variables import BoundVariable, Layout
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import resource_keys
 from dxbc2wgsl.webgpu.pipelines import merge_entries
 
 HOST_VALUES_KEY: Final = "host-values"
 
-# Fixed slots. Each class of register has the numbers up to the next one's first.
+# The scheme "slots". Each class of register has the numbers up to the next one's first.
 _CLASSES: Final = "bstu"
 _FIRST: Final = [0, 16, 32, 160, 224]
 _FIRST_COUNTER: Final = 224
@@ -26,65 +25,65 @@ _GROUP_SHIFT: Final = 32
 class Request:
     """A binding to be numbered, for one stage."""
 
-    def __init__(self, stage: str, slot: Slot, keys: list[str]) -> None:
+    def __init__(self, stage: str, bound: BoundVariable, keys: list[str]) -> None:
         self.stage = stage
-        self.slot = slot
+        self.bound = bound
         self.keys = keys  # empty if there is no explicit map to look in
         self.is_explicit = False
 
 
-def slot_keys(function: Function, slot: Slot) -> list[str]:
+def binding_keys(layout: Layout, bound: BoundVariable) -> list[str]:
     """How the explicit map may name it, the most specific first."""
-    resource = slot.resource
+    resource = bound.resource
     if resource is None:
-        return [resource_keys(function.stage, HOST_VALUES_KEY, 0, None)[1], HOST_VALUES_KEY]
-    suffix = key_suffix(slot)
-    keys = resource_keys(function.stage, resource.label, resource.space, resource.name)
+        return [resource_keys(layout.stage, HOST_VALUES_KEY, 0, None)[1], HOST_VALUES_KEY]
+    suffix = key_suffix(bound)
+    keys = resource_keys(layout.stage, resource.label, resource.space, resource.name)
     return [key + suffix for key in keys]
 
 
-def key_suffix(slot: Slot) -> str:
-    return "." + slot.role if slot.role else ""
+def key_suffix(bound: BoundVariable) -> str:
+    return "." + bound.role if bound.role else ""
 
 
 def number_bindings(layouts: list[Layout]) -> None:
     """Takes one shader, or the two of a pair."""
-    options = layouts[0].function.options
+    options = layouts[0].options
     is_plain = options.binding_scheme == "slots" and not options.bindings and not options.shifts
-    if not (is_plain and _take_fixed_slots(layouts, options)):
+    if not (is_plain and _take_fixed_numbers(layouts, options)):
         requests = [
-            Request(each.function.stage, slot, slot_keys(each.function, slot))
+            Request(each.stage, bound, binding_keys(each, bound))
             for each in layouts
-            for slot in each.slots
+            for bound in each.bindings
         ]
         number_requests(requests, options, len(layouts) > 1)
     for layout in layouts:
-        layout.slots.sort(key=_sort_key)
+        layout.bindings.sort(key=_sort_key)
 
 
-def _take_fixed_slots(layouts: list[Layout], options: Options) -> bool:
-    """The usual case, in which nothing can clash. Returns whether every binding had a slot."""
+def _take_fixed_numbers(layouts: list[Layout], options: Options) -> bool:
+    """The usual case, in which nothing can clash. Returns whether every binding had a number."""
     for layout in layouts:
-        group = 1 if layout.function.stage == "fragment" else 0
+        group = 1 if layout.stage == "fragment" else 0
         numbers: list[int] = []
-        for slot in layout.slots:
-            slot.group = group
-            slot.binding = _fixed_slot(slot, options, False)
-            if slot.binding == _UNNUMBERED or slot.binding in numbers:
+        for bound in layout.bindings:
+            bound.group = group
+            bound.binding = _fixed_number(bound, options, False)
+            if bound.binding == _UNNUMBERED or bound.binding in numbers:
                 return False
-            numbers.append(slot.binding)
+            numbers.append(bound.binding)
     return True
 
 
-def _fixed_slot(slot: Slot, options: Options, may_shift: bool) -> int:
-    resource = slot.resource
+def _fixed_number(bound: BoundVariable, options: Options, may_shift: bool) -> int:
+    resource = bound.resource
     if resource is None:
         return _HOST_VALUES
     register = resource.register
     if resource.space:
         return _UNNUMBERED
-    if slot.role:
-        is_counter = slot.kind == "counter" and register < _HOST_VALUES - _FIRST_COUNTER
+    if bound.role:
+        is_counter = bound.kind == "counter" and register < _HOST_VALUES - _FIRST_COUNTER
         return _FIRST_COUNTER + register if is_counter else _UNNUMBERED
     if may_shift and resource.letter in options.shifts:
         return options.shifts[resource.letter] + register
@@ -100,16 +99,16 @@ def number_requests(requests: list[Request], options: Options, share_a_group: bo
     holders: dict[int, list[Request]] = {}
     waiting = []
     for request in requests:
-        slot = request.slot
-        slot.group = int(request.stage == "fragment" and not (is_dense and share_a_group))
-        slot.binding = _UNNUMBERED if is_dense else _fixed_slot(slot, options, True)
+        bound = request.bound
+        bound.group = int(request.stage == "fragment" and not (is_dense and share_a_group))
+        bound.binding = _UNNUMBERED if is_dense else _fixed_number(bound, options, True)
         for key in request.keys:
             if key in options.bindings:
-                slot.group, slot.binding = options.bindings[key]
+                bound.group, bound.binding = options.bindings[key]
                 request.is_explicit = True
                 break
-        is_ours = slot.resource is None or slot.kind == "counter"
-        if slot.binding == _UNNUMBERED or (is_ours and not request.is_explicit):
+        is_ours = bound.resource is None or bound.kind == "counter"
+        if bound.binding == _UNNUMBERED or (is_ours and not request.is_explicit):
             waiting.append(request)
         else:
             _hold(holders, request)
@@ -118,11 +117,11 @@ def number_requests(requests: list[Request], options: Options, share_a_group: bo
     taken = set(holders) | {_place(group, binding) for group, binding in options.bindings.values()}
     spare = [0, 0] if is_dense else [_FIRST_SPARE, _FIRST_SPARE]
     for request in waiting:
-        slot = request.slot
-        while slot.binding == _UNNUMBERED or _place(slot.group, slot.binding) in taken:
-            slot.binding = spare[slot.group]
-            spare[slot.group] += 1
-        taken.add(_place(slot.group, slot.binding))
+        bound = request.bound
+        while bound.binding == _UNNUMBERED or _place(bound.group, bound.binding) in taken:
+            bound.binding = spare[bound.group]
+            spare[bound.group] += 1
+        taken.add(_place(bound.group, bound.binding))
 
 
 def _place(group: int, binding: int) -> int:
@@ -130,42 +129,42 @@ def _place(group: int, binding: int) -> int:
 
 
 def _order(request: Request) -> tuple[bool, int, int, int, int, str, str]:
-    slot = request.slot
-    resource = slot.resource
+    bound = request.bound
+    resource = bound.resource
     is_later = request.stage == "fragment"
     if resource is None:
         return is_later, len(_DENSE_CLASSES), 0, 0, 0, "", ""
     kind = _DENSE_CLASSES.find(resource.letter)
-    layer = slot.layer or 0
-    return is_later, kind, resource.space, resource.register, layer, slot.role, request.keys[0]
+    layer = bound.layer or 0
+    return is_later, kind, resource.space, resource.register, layer, bound.role, request.keys[0]
 
 
 def _hold(holders: dict[int, list[Request]], request: Request) -> None:
     """Two stages may share a binding if the map says so and one entry can serve both."""
-    slot = request.slot
-    others = holders.setdefault(_place(slot.group, slot.binding), [])
+    bound = request.bound
+    others = holders.setdefault(_place(bound.group, bound.binding), [])
     for other in others:
         if other.stage == request.stage or not (other.is_explicit and request.is_explicit):
             reason = "move one with `bindings` or `shifts`"
-        elif merge_entries(slot.entry, other.slot.entry) is None:
+        elif merge_entries(bound.entry, other.bound.entry) is None:
             reason = "they are bound as different types, so give each a key with `vs:` or `ps:`"
         else:
             continue
         raise OptionsError(
             "binding-clash",
-            f"{_label(other)} and {_label(request)} are both at group {slot.group}, "
-            f"binding {slot.binding}: {reason}",
+            f"{_label(other)} and {_label(request)} are both at group {bound.group}, "
+            f"binding {bound.binding}: {reason}",
         )
     others.append(request)
 
 
 def _label(request: Request) -> str:
-    resource = request.slot.resource
+    resource = request.bound.resource
     if resource is None:
         return f"the {request.stage} shader's {HOST_VALUES_KEY}"
     space = f".space{resource.space}" if resource.space else ""
-    return f"the {request.stage} shader's {resource.label}{space}{key_suffix(request.slot)}"
+    return f"the {request.stage} shader's {resource.label}{space}{key_suffix(request.bound)}"
 
 
-def _sort_key(slot: Slot) -> int:
-    return _place(slot.group, slot.binding)
+def _sort_key(bound: BoundVariable) -> int:
+    return _place(bound.group, bound.binding)

@@ -1,21 +1,26 @@
 """Finds WGSL members for the words of a constant buffer that are read, at the host's offsets.
 
 Each variable is tried whole, then row by row, then word by word, until WGSL can declare it there.
-Nothing in the reflection chunk is trusted beyond its names: whatever it says, the words stay put.
+The reflection chunk only suggests names and shapes. A wrong one cannot move a word.
 """
 
 from dxbc2wgsl.datatypes import (
     F32,
+    Array,
+    DataType,
+    Matrix,
     Member,
     Numeric,
     constant_at,
     offset_of,
     split_array,
+    vector_of,
     wgsl_alignment,
 )
 from dxbc2wgsl.ir.memory import ConstantBuffer
-from dxbc2wgsl.ir.nodes import named
-from dxbc2wgsl.ir.types import NOTHING, type_for_uses, type_name
+from dxbc2wgsl.ir.module import Module
+from dxbc2wgsl.ir.nodes import Reference
+from dxbc2wgsl.ir.types import NOTHING, type_for_uses
 
 
 class Span:
@@ -37,40 +42,33 @@ class Span:
     def needs_padding_after(self, end: int) -> bool:
         return self.word - end >= self.alignment()
 
-    def wgsl_type(self) -> str:
-        if self.rows == 1:
-            return type_name(self.type, self.width)
+    def data_type(self) -> DataType:
         if not self.matrix_rows:
-            return f"array<{type_name(self.type, self.width)}, {self.rows}>"
-        matrix = f"mat{self.matrix_rows}x{self.width}f"
-        count = self.rows // self.matrix_rows
-        return matrix if count == 1 else f"array<{matrix}, {count}>"
+            vector = vector_of(self.type, self.width)
+            return vector if self.rows == 1 else Array(vector, self.rows)
+        matrix, count = Matrix("float", self.width, self.matrix_rows), self.rows // self.matrix_rows
+        return matrix if count == 1 else Array(matrix, count)
 
-    def bind(self, buffer: ConstantBuffer, text: str) -> None:
+    def resolve(self, module: Module, buffer: ConstantBuffer, name: str, member: str = "") -> None:
+        """Points the lanes that read it at a variable, or at a member of one."""
         first = self.word % 4
         for number in self.used_rows:
             row = number - self.word // 4
-            if self.rows == 1:
-                path = text
-            elif 0 < self.matrix_rows < self.rows:
-                path = f"{text}[{row // self.matrix_rows}][{row % self.matrix_rows}]"
-            else:
-                path = f"{text}[{row}]"
-            value = named(path, self.type, self.width)
-            lanes = buffer.rows[number]
+            indices = None if self.rows == 1 else [row]
+            if 0 < self.matrix_rows < self.rows:
+                indices = [row // self.matrix_rows, row % self.matrix_rows]
+            value = module.reference(Reference(name, member, indices), self.type, self.width)
             for component in range(self.width):
-                lanes[first + component].value = value
-                lanes[first + component].component = component
+                buffer.rows[number][first + component].point_at(value, component)
 
 
 def find_members(buffer: ConstantBuffer, with_arrays: bool) -> list[Span]:
     """In order of offset. Without arrays, no member is longer than a row."""
-    variables = [] if buffer.variables is None else buffer.variables
+    variables = sorted(buffer.variables or [], key=offset_of)
     numbers = sorted(buffer.rows)
     members: list[Span] = []
     end = 0
     rejected = -1  # an array that cannot be declared is not tried again for each of its rows
-    variables = sorted(variables, key=offset_of)
     for at, number in enumerate(numbers):
         for component, lane in enumerate(buffer.rows[number]):
             word = 4 * number + component

@@ -2,18 +2,30 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.datatypes import (
+    ATOMIC,
+    F32,
+    I32,
+    U32,
+    Array,
+    DataType,
+    Member,
+    Struct,
+    split_array,
+    vector_of,
+    wgsl_alignment,
+)
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Field, Memory, access_of
 from dxbc2wgsl.ir.nodes import Lane, Value
-from dxbc2wgsl.ir.types import STORED, survives_as_float, type_for_uses, type_name
+from dxbc2wgsl.ir.types import STORED, survives_as_float, type_for_uses
 from dxbc2wgsl.layout.names import Names
-from dxbc2wgsl.layout.slots import Layout, Struct
+from dxbc2wgsl.layout.variables import Layout
 
-_MOST_IDLE_FIELDS: Final = 16  # in a longer structure, those never accessed become padding
+_MOST_UNUSED_FIELDS: Final = 16  # in a longer structure, those never accessed become padding
 
 
-def element_type(layout: Layout, memory: Memory, values: list[Value]) -> str:
+def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataType:
     """Also gives each load its type."""
     is_indexed = any(access_of(value).word == ANY_WORD for value in values)
     if is_indexed:
@@ -23,7 +35,7 @@ def element_type(layout: Layout, memory: Memory, values: list[Value]) -> str:
         accesses.setdefault(memory.field_at(access_of(value).word), []).append(value)
     for field in memory.fields:
         users = accesses.get(field, [])
-        is_coherent = memory.is_coherent and layout.function.stage != "vertex"
+        is_coherent = memory.is_coherent and layout.stage != "vertex"
         field.is_atomic = is_coherent or any(value.op is ops.ATOMIC for value in users)
         field.is_array = is_indexed or (field.width > 1 and not _fits_vector(memory, field, users))
         field.type = U32 if field.is_atomic else _scalar_type(memory, field, users)
@@ -35,17 +47,17 @@ def element_type(layout: Layout, memory: Memory, values: list[Value]) -> str:
     return _declare_struct(layout, memory, accesses)
 
 
-def field_type(field: Field) -> str:
-    scalar = "atomic<u32>" if field.is_atomic else type_name(field.type, 1)
-    if field.is_array:
-        return f"array<{scalar}, {field.width}>"
-    return scalar if field.width == 1 else type_name(field.type, field.width)
+def field_type(field: Field) -> DataType:
+    if not field.is_array and field.width > 1:
+        return vector_of(field.type, field.width)
+    scalar = ATOMIC if field.is_atomic else vector_of(field.type, 1)
+    return Array(scalar, field.width) if field.is_array else scalar
 
 
 def _fits_vector(memory: Memory, field: Field, users: list[Value]) -> bool:
     if memory.letter in ("x", "icb"):
         return True
-    alignment = 2 if field.width == 2 else 4
+    alignment = wgsl_alignment(field.width)
     if field.is_atomic or field.word % alignment or memory.stride % alignment:
         return False
     # Writing one component may rewrite the whole vector, and race with another thread.
@@ -77,29 +89,35 @@ def _stored_type(lane: Lane) -> int:
     return lane.value.type & (F32 | I32 | U32) or STORED
 
 
-def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[Value]]) -> str:
+def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[Value]]) -> DataType:
     wish = memory.variables[0].type.alias if memory.variables else ""
-    struct = Struct("")
-    members = Names(are_members=True)
-    keeps_idle = len(memory.fields) <= _MOST_IDLE_FIELDS
+    members: list[Member] = []
+    names = Names(are_members=True)
+    keeps_unused = len(memory.fields) <= _MOST_UNUSED_FIELDS
     end = 0
     for field in memory.fields:
-        if keeps_idle or field in accesses:
+        if keeps_unused or field in accesses:
             if field.word > end:
-                struct.members.append(_padding(members, field.word - end))
-            name = members.claim(field.name)
-            field.path = "." + name
-            struct.members.append(f"{name}: {field_type(field)}")
+                members.append(padding(names, end, field.word))
+            field.member = names.claim(field.name)
+            members.append(Member(field.member, field_type(field), 4 * field.word))
             end = field.word + field.width
     if end < memory.stride:
-        struct.members.append(_padding(members, memory.stride - end))
+        members.append(padding(names, end, memory.stride))
+    shape = [_shape(member) for member in members]
     for other in layout.structs:
-        if other.members == struct.members:
-            return other.name
-    struct.name = layout.names.claim(wish or memory.wgsl_name + "_element")
-    layout.structs.append(struct)
-    return struct.name
+        if [_shape(member) for member in other.members] == shape:
+            return other
+    layout.structs.append(
+        Struct(layout.names.claim(wish or memory.wgsl_name + "_element"), members)
+    )
+    return layout.structs[-1]
 
 
-def _padding(members: Names, words: int) -> str:
-    return f"@size({4 * words}) {members.claim_legal('padding')}: u32"
+def _shape(member: Member) -> tuple[str, str, int, int]:
+    return member.name, member.type.name, split_array(member.type)[1], member.size
+
+
+def padding(names: Names, start: int, end: int) -> Member:
+    """For the words from `start` up to `end`."""
+    return Member(names.claim_legal("padding"), vector_of(U32, 1), 4 * start, 4 * (end - start))

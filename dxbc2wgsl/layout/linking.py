@@ -3,18 +3,24 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, U32, SignatureElement
-from dxbc2wgsl.dxbc import instructions as dxbc
-from dxbc2wgsl.dxbc.program import Program
-from dxbc2wgsl.errors import UnsupportedError
-from dxbc2wgsl.ir import ports, system_values
-from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.nodes import Lane, named
-from dxbc2wgsl.ir.ports import InputRow, Port, Varying, slots_of
-from dxbc2wgsl.ir.routing import INDICES, ask_for_index, has_clip_feature, slots_with
+from dxbc2wgsl.ir import interface as io
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import system_values
+from dxbc2wgsl.ir.interface import (
+    InputRow,
+    Port,
+    Varying,
+    components_of,
+    components_with,
+    is_varying,
+    used_mask,
+)
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.types import type_for_uses
-from dxbc2wgsl.ir.varyings import DEFAULT_LOCATIONS, element_name, is_varying
+from dxbc2wgsl.passes.io.outputs import INDICES, ask_for_index, has_clip_feature
+from dxbc2wgsl.passes.io.varyings import DEFAULT_LOCATIONS, element_name
 
-_STAGE_NAMES: Final = ["pixel", "vertex", "geometry", "hull", "domain", "compute"]
 _MODE_NAMES: Final = [
     "",
     "flat",
@@ -27,35 +33,28 @@ _MODE_NAMES: Final = [
 ]
 
 
-def check_stages(vertex: Program, pixel: Program) -> None:
-    if vertex.stage != dxbc.VERTEX or pixel.stage != dxbc.PIXEL:
-        raise UnsupportedError(
-            "cannot-link",
-            f"linking takes a vertex shader and then a pixel shader, and these are a "
-            f"{_STAGE_NAMES[vertex.stage]} and a {_STAGE_NAMES[pixel.stage]} shader",
-        )
-
-
-def link_varyings(vertex: Program, fragment: Function) -> list[Varying]:
-    """Call it after the pixel shader's passes and before its layout."""
+def link_varyings(outputs: list[SignatureElement], fragment: EntryPoint) -> list[Varying]:
+    """`outputs` is the vertex shader's signature. The pixel shader has yet to be laid out."""
     varyings: list[Varying] = []
-    for row in fragment.ports.rows:
-        varyings += _read_from(row, vertex, fragment)
-    tests = _tests(vertex, fragment)
-    if len(varyings) + len(tests) > _room(vertex, fragment):
+    for row in fragment.interface.rows:
+        varyings += _read_from(row, outputs, fragment)
+    tests = _tests(outputs, fragment)
+    if len(varyings) + len(tests) > _room(outputs, fragment):
         varyings = _packed(varyings)
     varyings += tests
     for location, varying in enumerate(varyings):
         varying.port.location = location
-    fragment.ports.varyings = varyings
+    fragment.interface.varyings = varyings
     return varyings
 
 
-def _read_from(row: InputRow, vertex: Program, fragment: Function) -> list[Varying]:
+def _read_from(
+    row: InputRow, outputs: list[SignatureElement], fragment: EntryPoint
+) -> list[Varying]:
     """One varying for each semantic of the register that is read."""
     elements = [
         element
-        for element in fragment.program.inputs
+        for element in fragment.interface.input_signature
         if element.register == row.register and is_varying(element)
     ]
     unclaimed = row.mask
@@ -68,26 +67,24 @@ def _read_from(row: InputRow, vertex: Program, fragment: Function) -> list[Varyi
         claimed |= mask
         if not mask & row.mask:
             continue
-        used = row.used_mask() & mask
+        used = used_mask(row.lanes) & mask
         lanes = [row.lanes[at] if used >> at & 1 else None for at in range(4) if mask >> at & 1]
-        if element.system_value in INDICES and not slots_with(vertex.outputs, element.system_value):
-            _read_as_zero(lanes)
-            fragment.ports.reads_first_layer |= bool(used)
+        if element.system_value in INDICES and not components_with(outputs, element.system_value):
+            _read_as_zero(fragment, lanes)
             continue
-        _check_match(element, vertex, fragment, row)
+        _check_match(element, outputs, fragment, row)
         if used:
             port = _port(element_name(element), row.mode, lanes)
             port.elements = [element]
-            varyings.append(Varying(port, slots_of(row.register, mask), system_values.NONE))
-            varyings[-1].lanes = lanes
+            varyings.append(Varying(port, components_of(row.register, mask), lanes))
     return varyings
 
 
-def _read_as_zero(lanes: list[Lane | None]) -> None:
+def _read_as_zero(fragment: EntryPoint, lanes: list[Lane | None]) -> None:
     for lane in lanes:
         if lane is not None:
-            lane.value = named("d3d_first_layer()", U32, 1)
-            lane.component = 0
+            lane.point_at(fragment.module.leaf(ops.FIRST_LAYER, U32, 1), 0)
+            fragment.operations.add(ops.FIRST_LAYER)
 
 
 def _port(name: str, mode: int, lanes: list[Lane | None]) -> Port:
@@ -95,17 +92,17 @@ def _port(name: str, mode: int, lanes: list[Lane | None]) -> Port:
     for lane in lanes:
         if lane is not None:
             wanted |= lane.wanted
-    port = Port(name, type_for_uses(wanted) if mode == ports.FLAT else F32, len(lanes))
+    port = Port(name, type_for_uses(wanted) if mode == io.FLAT else F32, len(lanes))
     port.mode = mode
     return port
 
 
 def _check_match(
-    wanted: SignatureElement, vertex: Program, fragment: Function, row: InputRow
+    wanted: SignatureElement, outputs: list[SignatureElement], fragment: EntryPoint, row: InputRow
 ) -> None:
-    """Direct3D connects registers, whatever they hold. Its debug layer asks what we ask."""
+    """Direct3D connects registers whatever they hold, but its debug layer makes this check."""
     problem = "the vertex shader does not write it"
-    for given in vertex.outputs:
+    for given in outputs:
         if given.name.lower() == wanted.name.lower() and given.index == wanted.index:
             starts_alike = given.mask & -given.mask == wanted.mask & -wanted.mask
             if given.register == wanted.register and starts_alike:
@@ -115,7 +112,7 @@ def _check_match(
         "cannot-link",
         f"the pixel shader reads {wanted.name + str(wanted.index)!a} from {_place('v', wanted)}, "
         f"and {problem}: give both the same semantics in the same order, SV_Position included",
-        row.declaration.offset,
+        row.declared.origin,
     )
 
 
@@ -124,10 +121,10 @@ def _place(letter: str, element: SignatureElement) -> str:
     return f"{letter}{element.register}.{components}"
 
 
-def _tests(vertex: Program, fragment: Function) -> list[Varying]:
-    tests = _distances(vertex, system_values.CULL_DISTANCE, "not_culled")
+def _tests(outputs: list[SignatureElement], fragment: EntryPoint) -> list[Varying]:
+    tests = _distances(outputs, system_values.CULL_DISTANCE, "not_culled")
     if not has_clip_feature(fragment.options):
-        clips = _distances(vertex, system_values.CLIP_DISTANCE, "clip_distances")
+        clips = _distances(outputs, system_values.CLIP_DISTANCE, "clip_distances")
         if clips and fragment.options.sample_count != 1:
             fragment.diagnostics.warn(
                 "approximate-clipping",
@@ -136,35 +133,36 @@ def _tests(vertex: Program, fragment: Function) -> list[Varying]:
             )
         tests += clips
     for system_value in INDICES:
-        slots = slots_with(vertex.outputs, system_value)
-        if slots:
+        written = components_with(outputs, system_value)
+        if written:
             port = Port("destination", U32, 1)
-            port.mode = ports.FLAT
-            port.pieces = ask_for_index(fragment, system_value)
-            fragment.ports.is_routed = True
-            tests.append(Varying(port, slots[:1], system_value))
+            port.mode = io.FLAT
+            port.test = system_value
+            ask_for_index(fragment, system_value)
+            tests.append(Varying(port, written[:1], []))
     return tests
 
 
-def _distances(vertex: Program, system_value: int, name: str) -> list[Varying]:
-    slots = slots_with(vertex.outputs, system_value)
+def _distances(outputs: list[SignatureElement], system_value: int, name: str) -> list[Varying]:
+    written = components_with(outputs, system_value)
     varyings = []
-    for start in range(0, len(slots), 4):
-        part = slots[start : start + 4]
+    for start in range(0, len(written), 4):
+        part = written[start : start + 4]
         port = Port(name, F32, len(part))
-        port.mode = ports.PERSPECTIVE
-        varyings.append(Varying(port, part, system_value))
+        port.mode = io.PERSPECTIVE
+        port.test = system_value
+        varyings.append(Varying(port, part, []))
     return varyings
 
 
-def _room(vertex: Program, fragment: Function) -> int:
+def _room(outputs: list[SignatureElement], fragment: EntryPoint) -> int:
     """Locations within WebGPU's default limit, or the target's if that is lower."""
     options = fragment.options
     limit = min(options.limits.get("maxInterStageShaderVariables", 32), DEFAULT_LOCATIONS)
-    clips = slots_with(vertex.outputs, system_values.CLIP_DISTANCE)
+    clips = components_with(outputs, system_values.CLIP_DISTANCE)
     by_vertex = (len(clips) + 3) // 4 if has_clip_feature(options) else 0
-    by_fragment = len(fragment.ports.builtins) + fragment.ports.is_per_sample
-    for builtin in fragment.ports.builtins:
+    by_fragment = len(fragment.interface.builtins) + fragment.interface.is_per_sample
+    for builtin in fragment.interface.builtins:
         if builtin.row.number in (system_values.POSITION, system_values.SAMPLE_INDEX):
             by_fragment -= 1
     return limit - max(by_vertex, by_fragment)
@@ -187,7 +185,6 @@ def _packed(varyings: list[Varying]) -> list[Varying]:
             for varying, _ in part:
                 if varying.port.elements[0] not in port.elements:
                     port.elements.append(varying.port.elements[0])
-            slots = [varying.slots[at] for varying, at in part]
-            packed.append(Varying(port, slots, system_values.NONE))
-            packed[-1].lanes = lanes
+            written = [varying.components[at] for varying, at in part]
+            packed.append(Varying(port, written, lanes))
     return packed

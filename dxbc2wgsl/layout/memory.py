@@ -2,19 +2,19 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import ATOMIC, Array, DataType
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.layout.elements import element_type
-from dxbc2wgsl.layout.slots import Layout, Slot
+from dxbc2wgsl.layout.variables import BindingKind, Layout
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS
 
 _WORKGROUP_LIMIT: Final = "maxComputeWorkgroupStorageSize"
 
 
 def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
-    name = layout.name_resource(memory)
+    layout.name_resource(memory)
     counts = [value for value in values if value.op is ops.COUNT]
     if counts:
         _lay_out_counter(layout, memory)
@@ -24,31 +24,30 @@ def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
     if memory.letter == "g":
         _lay_out_groupshared(layout, memory, element, values)
     elif memory.letter == "x":
-        layout.variables.append(f"var<private> {name}: array<{element}, {memory.length}>;")
+        layout.arrays.append((memory, Array(element, memory.length)))
     elif memory.letter == "icb":
         layout.tables.append(memory)
     else:
         _lay_out_buffer(layout, memory, element)
 
 
-def _lay_out_groupshared(layout: Layout, memory: Memory, element: str, values: list[Value]) -> None:
+def _lay_out_groupshared(
+    layout: Layout, memory: Memory, element: DataType, values: list[Value]
+) -> None:
     """Clamping an index to a spare element costs far less than a branch around the access."""
     is_guarded = any(access_of(use).checks_element and use.op is not ops.ATOMIC for use in values)
-    memory.has_spare = is_guarded and _spares_fit(layout.function)
+    memory.has_spare = is_guarded and _spares_fit(layout)
     length = memory.length + memory.has_spare
-    declaration = f"var<workgroup> {memory.wgsl_name}: array<{element}, {length}>;"
-    if memory.has_spare:
-        declaration += " // the last stays 0, and takes indices out of range"
-    layout.variables.append(declaration)
+    layout.arrays.append((memory, Array(element, length)))
     layout.workgroup_bytes += _bytes_of(memory, length)
 
 
-def _spares_fit(function: Function) -> bool:
+def _spares_fit(layout: Layout) -> bool:
     """Whether every array can have one without the shader needing a raised limit."""
     default = DEFAULT_LIMITS[_WORKGROUP_LIMIT]
-    room = min(default, function.options.limits.get(_WORKGROUP_LIMIT, default))
-    room -= 16 * function.has_broadcasts
-    for resource in function.resources:
+    room = min(default, layout.options.limits.get(_WORKGROUP_LIMIT, default))
+    room -= 16 * layout.has_broadcasts
+    for resource in layout.module.resources:
         if isinstance(resource, Memory) and resource.letter == "g" and resource.is_used:
             room -= _bytes_of(resource, resource.length + 1)
             if room < 0:
@@ -60,23 +59,15 @@ def _bytes_of(memory: Memory, length: int) -> int:
     return (4 * memory.stride * length + 15) & ~15
 
 
-def _lay_out_buffer(layout: Layout, memory: Memory, element: str) -> None:
-    is_writable = memory.letter == "u" and layout.function.stage != "vertex"
+def _lay_out_buffer(layout: Layout, memory: Memory, element: DataType) -> None:
+    is_writable = memory.letter == "u" and layout.stage != "vertex"
     size = 4 * memory.stride
     access = "storage" if is_writable else "read-only-storage"
-    slot = Slot(
-        memory,
-        "raw-buffer" if memory.is_raw else "structured-buffer",
-        memory.wgsl_name,
-        "<storage, read_write>" if is_writable else "<storage>",
-        f"array<{element}>",
-        {"buffer": {"type": access, "minBindingSize": size}},
-    )
-    slot.size = size
-    slot.stride = None if memory.is_raw else size
-    layout.slots.append(slot)
+    kind: BindingKind = "raw-buffer" if memory.is_raw else "structured-buffer"
+    bound = layout.bind_buffer(memory, kind, memory.wgsl_name, Array(element, 0), access, size)
+    bound.stride = None if memory.is_raw else size
     if memory.is_coherent and is_writable:
-        layout.function.diagnostics.warn(
+        layout.diagnostics.warn(
             "globally-coherent",
             f"{memory.label} is globallycoherent, so it is accessed with atomics; but WGSL orders "
             "accesses only within a workgroup, so pass data between groups in separate dispatches",
@@ -86,14 +77,10 @@ def _lay_out_buffer(layout: Layout, memory: Memory, element: str) -> None:
 
 def _lay_out_counter(layout: Layout, memory: Memory) -> None:
     memory.counter_name = layout.names.claim(memory.wgsl_name + "_counter")
-    entry = {"buffer": {"type": "storage", "minBindingSize": 4}}
-    slot = Slot(
-        memory, "counter", memory.counter_name, "<storage, read_write>", "atomic<u32>", entry
-    )
-    slot.role = "counter"
-    slot.size = 4
-    layout.slots.append(slot)
-    layout.function.diagnostics.note(
+    layout.bind_buffer(
+        memory, "counter", memory.counter_name, ATOMIC, "storage", 4
+    ).role = "counter"
+    layout.diagnostics.note(
         "counter-buffer",
         "bind a 4-byte storage buffer for the hidden counter, and set its first value yourself",
         memory.label,

@@ -94,6 +94,11 @@ class Names:
         self._are_members = are_members
         self._clashes: dict[str, int] = {}
 
+    def copy(self) -> "Names":
+        other = Names(self._are_members)
+        other._clashes = self._clashes.copy()
+        return other
+
     def claim(self, wish: str) -> str:
         """Takes any text."""
         name = _legal(wish)

@@ -1,27 +1,27 @@
 """One numbering for the bindings of many shaders."""
 
-from dxbc2wgsl.layout.bindings import Request, key_suffix, number_requests, slot_keys
-from dxbc2wgsl.layout.slots import Layout
+from dxbc2wgsl.layout.bindings import Request, binding_keys, key_suffix, number_requests
+from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.options import Options
 
 
 class Planner:
-    """Keeps one request for each distinct binding, so its size does not follow the shaders'."""
+    """Keeps one request for each distinct binding, so that it does not grow with the shaders."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
         self._requests: dict[str, Request] = {}  # by register and name
-        self._unfit_names: set[str] = set()
-        # What the options already map, under keys that none of the plan's can outrank.
+        self._unfit_names: set[str] = set()  # keys by name that could mean several bindings
+        # Bindings that the options already place. Each is kept under the most specific key that
+        # could name it, so that a key which the plan adds cannot override it.
         self._kept: dict[str, tuple[int, int]] = {}
 
     def add(self, layout: Layout) -> None:
-        function = layout.function
         seen: set[str] = set()
-        for slot in layout.slots:
-            keys = slot_keys(function, slot)
-            request = Request(function.stage, slot, keys)
-            name = "" if slot.resource is None else slot.resource.name or ""
+        for bound in layout.bindings:
+            keys = binding_keys(layout, bound)
+            request = Request(layout.stage, bound, keys)
+            name = "" if bound.resource is None else bound.resource.name or ""
             mapped = [key for key in keys if key in self._options.bindings]
             if not mapped:
                 self._requests.setdefault(f"{_register_key(request)} {keys[0]}", request)
@@ -47,16 +47,16 @@ class Planner:
         for is_compute in (False, True):
             requests = [each for each in chosen.values() if (each.stage == "compute") == is_compute]
             number_requests(requests, self._options, True)
-        planned = {key: (each.slot.group, each.slot.binding) for key, each in chosen.items()}
+        planned = {key: (each.bound.group, each.bound.binding) for key, each in chosen.items()}
         return {**self._options.bindings, **planned, **self._kept}
 
 
 def _register_key(request: Request) -> str:
-    resource = request.slot.resource
+    resource = request.bound.resource
     if resource is None:
         return request.keys[0]
     prefix = request.keys[0][:3]
-    return f"{prefix}{resource.label}.space{resource.space}{key_suffix(request.slot)}"
+    return f"{prefix}{resource.label}.space{resource.space}{key_suffix(request.bound)}"
 
 
 def _is_plain_name(name: str) -> bool:

@@ -3,12 +3,11 @@
 from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
-from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.layout.interface import Interface
-from dxbc2wgsl.layout.slots import Layout
+from dxbc2wgsl.layout.interface import Signature
+from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, LIMIT_RANGES
 
-_FEWEST_BINDINGS: Final = 4  # of the default limits on how many a stage has
+_FEWEST_BINDINGS: Final = 4  # a stage with no more than this is within every default limit
 _WAYS_OUT: Final = {
     "maxInterStageShaderVariables": "link the two stages, which packs their varyings",
     "maxComputeWorkgroupStorageSize": "use less groupshared memory",
@@ -16,34 +15,34 @@ _WAYS_OUT: Final = {
 
 
 class Needs:
-    def __init__(self, function: Function) -> None:
-        self.function = function
-        self.has_target = bool(function.options.limits)
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.has_target = bool(layout.options.limits)
         self.limits: dict[str, int] = {}  # those above WebGPU's defaults
 
     def require(self, limit: str, needed: int) -> None:
         default = DEFAULT_LIMITS[limit]
         if needed > default:
-            self.limits[limit] = needed
-        if self.has_target and limit in self.function.options.limits:
+            self.limits[limit] = max(needed, self.limits.get(limit, 0))
+        if self.has_target and limit in self.layout.options.limits:
             self.check_target(limit, needed)
         elif needed > default:
             if needed > LIMIT_RANGES[limit][1]:
-                raise self.function.diagnostics.refuse(
+                raise self.layout.diagnostics.refuse(
                     "target-limit",
                     f"the shader needs {limit} of {needed}, and WebGPU's default is {default}: "
                     f"{_way_out(limit)}, or say in the `limits` option that the target has as much",
                 )
-            self.function.diagnostics.warn(
+            self.layout.diagnostics.warn(
                 "needs-limit",
                 f"the device must be asked for {limit} of {needed}, above WebGPU's default of "
                 f"{default}: give the target's own in the `limits` option",
             )
 
     def check_target(self, limit: str, needed: int) -> None:
-        offered = self.function.options.limits.get(limit, needed)
+        offered = self.layout.options.limits.get(limit, needed)
         if needed > offered:
-            raise self.function.diagnostics.refuse(
+            raise self.layout.diagnostics.refuse(
                 "target-limit",
                 f"the shader needs {limit} of {needed} and the target has {offered}: "
                 + _way_out(limit),
@@ -54,40 +53,40 @@ def _way_out(limit: str) -> str:
     return _WAYS_OUT.get(limit, "make the shader smaller")
 
 
-def check_requirements(layout: Layout, interface: Interface) -> dict[str, int]:
+def check_requirements(layout: Layout, signatures: list[Signature]) -> dict[str, int]:
     """Returns the limits that must be raised. The bindings have to be numbered already."""
-    function = layout.function
-    needs = Needs(function)
-    for feature in function.features:
-        _require_feature(function, feature)
-    if layout.slots:
+    needs = Needs(layout)
+    for feature in layout.module.features:
+        _require_feature(layout, feature)
+    if layout.bindings:
         _check_numbers(needs, layout)
-    if needs.has_target or len(layout.slots) > _FEWEST_BINDINGS:
+    if needs.has_target or len(layout.bindings) > _FEWEST_BINDINGS:
         _count_bindings(needs, layout)
-    if function.stage == "compute":
-        x, y, z = function.workgroup_size
-        needs.require("maxComputeInvocationsPerWorkgroup", x * y * z)
-        needs.require("maxComputeWorkgroupSizeX", x)
-        needs.require("maxComputeWorkgroupSizeY", y)
-        needs.require("maxComputeWorkgroupSizeZ", z)
-        needs.require("maxComputeWorkgroupStorageSize", layout.workgroup_bytes)
-    elif function.stage == "vertex":
-        _check_vertex(needs, interface)
-    else:
-        _check_fragment(needs, interface)
+    for signature in signatures:
+        if layout.stage == "compute":
+            x, y, z = signature.workgroup_size
+            needs.require("maxComputeInvocationsPerWorkgroup", x * y * z)
+            needs.require("maxComputeWorkgroupSizeX", x)
+            needs.require("maxComputeWorkgroupSizeY", y)
+            needs.require("maxComputeWorkgroupSizeZ", z)
+            needs.require("maxComputeWorkgroupStorageSize", layout.workgroup_bytes)
+        elif layout.stage == "vertex":
+            _check_vertex(needs, signature)
+        else:
+            _check_fragment(needs, signature)
     return needs.limits
 
 
-def _require_feature(function: Function, feature: str) -> None:
-    offered = function.options.features
+def _require_feature(layout: Layout, feature: str) -> None:
+    offered = layout.options.features
     if offered is None:
-        function.diagnostics.warn(
+        layout.diagnostics.warn(
             "needs-feature",
             f"the device must be asked for the optional feature {feature}: list the target's "
             "own in the `features` option",
         )
     elif feature not in offered:
-        raise function.diagnostics.refuse(
+        raise layout.diagnostics.refuse(
             "missing-feature",
             f"the shader needs the feature {feature}, which the `features` option does not list",
         )
@@ -97,12 +96,12 @@ def _check_numbers(needs: Needs, layout: Layout) -> None:
     """Only options put a binding this high, so nothing is assumed of the target."""
     groups = 0
     bindings = 0
-    for slot in layout.slots:
-        groups = max(groups, slot.group + 1)
-        bindings = max(bindings, slot.binding + 1)
+    for bound in layout.bindings:
+        groups = max(groups, bound.group + 1)
+        bindings = max(bindings, bound.binding + 1)
     if needs.has_target or groups > 4 or bindings > 1000:
         for limit, needed in (("maxBindGroups", groups), ("maxBindingsPerBindGroup", bindings)):
-            offered = layout.function.options.limits.get(limit, DEFAULT_LIMITS[limit])
+            offered = layout.options.limits.get(limit, DEFAULT_LIMITS[limit])
             if needed > offered:
                 raise OptionsError(
                     "binding-out-of-range",
@@ -114,15 +113,15 @@ def _check_numbers(needs: Needs, layout: Layout) -> None:
 
 def _count_bindings(needs: Needs, layout: Layout) -> None:
     uniform = storage = textures = storage_textures = samplers = largest = 0
-    for slot in layout.slots:
-        if slot.address_space == "<uniform>":
+    for bound in layout.bindings:
+        if bound.buffer_type == "uniform":
             uniform += 1
-            largest = max(largest, slot.size or 0)
-        elif slot.address_space:
+            largest = max(largest, bound.size or 0)
+        elif bound.buffer_type:
             storage += 1
-        elif slot.kind == "sampler":
+        elif bound.kind == "sampler":
             samplers += 1
-        elif slot.kind == "storage-texture":
+        elif bound.kind == "storage-texture":
             storage_textures += 1
         else:
             textures += 1
@@ -132,34 +131,34 @@ def _count_bindings(needs: Needs, layout: Layout) -> None:
     needs.require("maxSampledTexturesPerShaderStage", textures)
     needs.require("maxStorageTexturesPerShaderStage", storage_textures)
     needs.require("maxSamplersPerShaderStage", samplers)
-    if needs.has_target and layout.function.stage != "compute":
-        stage = layout.function.stage.capitalize()
+    if needs.has_target and layout.stage != "compute":
+        stage = layout.stage.capitalize()
         needs.check_target(f"maxStorageBuffersIn{stage}Stage", storage)
         needs.check_target(f"maxStorageTexturesIn{stage}Stage", storage_textures)
 
 
-def _check_vertex(needs: Needs, interface: Interface) -> None:
+def _check_vertex(needs: Needs, signature: Signature) -> None:
     attributes = 0
-    for port in interface.parameters:
+    for port in signature.parameters:
         attributes = max(attributes, port.location + 1)
     needs.require("maxVertexAttributes", attributes)
     locations = 0
     clip_vectors = 0
-    for port in interface.results:
+    for port in signature.results:
         locations = max(locations, port.location + 1)
         if port.builtin == "clip_distances":
             clip_vectors = (port.width + 3) // 4
     needs.require("maxInterStageShaderVariables", locations + clip_vectors)
 
 
-def _check_fragment(needs: Needs, interface: Interface) -> None:
+def _check_fragment(needs: Needs, signature: Signature) -> None:
     locations = 0
     variables = 0
-    for port in interface.parameters:
+    for port in signature.parameters:
         locations = max(locations, port.location + 1)
         if port.builtin != "position":
             variables += 1
     needs.require("maxInterStageShaderVariables", max(locations, variables))
     if needs.has_target:
-        for port in interface.results:
+        for port in signature.results:
             needs.require("maxColorAttachments", port.location + 1)

@@ -1,53 +1,43 @@
-"""Lays out every resource that a shader still uses after pruning."""
+"""Lays out every resource that a shader still uses once dead code is gone."""
 
-from typing import Final
-
+from dxbc2wgsl.datatypes import U32, Member, Struct, vector_of
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory, access_of
+from dxbc2wgsl.ir.module import HOST, Module
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.layout.constant_buffers import lay_out_constant_buffer
 from dxbc2wgsl.layout.memory import lay_out_memory
-from dxbc2wgsl.layout.slots import Layout, Slot, Struct
 from dxbc2wgsl.layout.textures import lay_out_textures
-
-_BROADCAST: Final = """var<workgroup> d3d_agreed: atomic<u32>;
-
-fn d3d_broadcast(value: u32) -> u32 {
-  atomicStore(&d3d_agreed, value);
-  return workgroupUniformLoad(&d3d_agreed);
-}"""
+from dxbc2wgsl.layout.variables import Layout
 
 
-def lay_out_resources(function: Function) -> Layout:
-    layout = Layout(function)
+def lay_out_resources(module: Module) -> Layout:
+    layout = Layout(module)
+    layout.has_broadcasts = any(ops.BROADCAST in each.operations for each in module.entry_points)
+    values = [value for entry in module.entry_points for value in entry.accesses]
     accesses: dict[Memory, list[Value]] = {}
-    for value in function.accesses:
+    for value in values:
         if value.op.form == ops.MEMORY:
             accesses.setdefault(access_of(value).memory, []).append(value)
-    for resource in function.resources:
+    for resource in module.resources:
         if isinstance(resource, ConstantBuffer):
             lay_out_constant_buffer(layout, resource, accesses.pop(resource, []))
     # UAVs come last, as their types depend on those of what is stored in them.
     for is_uav in (False, True):
-        for memory, values in accesses.items():
+        for memory, uses in accesses.items():
             if (memory.letter == "u") == is_uav:
-                lay_out_memory(layout, memory, values)
-    lay_out_textures(layout)
-    if function.host_words:
+                lay_out_memory(layout, memory, uses)
+    lay_out_textures(layout, values)
+    if module.host_words:
         _lay_out_host_values(layout)
-    if function.has_broadcasts:
-        layout.variables.append(_BROADCAST)
-        layout.workgroup_bytes += 16
+    layout.workgroup_bytes += 16 * layout.has_broadcasts
     return layout
 
 
 def _lay_out_host_values(layout: Layout) -> None:
-    struct = Struct("Host")
-    struct.members = [f"{name}: u32" for name in layout.function.host_words]
+    words = layout.module.host_words
+    struct = Struct(
+        "Host", [Member(name, vector_of(U32, 1), 4 * at) for at, name in enumerate(words)]
+    )
     layout.structs.append(struct)
-    size = (4 * len(struct.members) + 15) & ~15
-    entry = {"buffer": {"type": "uniform", "minBindingSize": size}}
-    slot = Slot(None, "host-values", "host", "<uniform>", "Host", entry)
-    slot.size = size
-    layout.slots.append(slot)
+    layout.bind_buffer(None, "host-values", HOST, struct, "uniform", (4 * len(words) + 15) & ~15)

@@ -5,34 +5,31 @@ from typing import Any, Final
 from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.texture_options import FLOAT32_FILTERABLE, is_filterable, named_format
 from dxbc2wgsl.ir.textures import Texture
-from dxbc2wgsl.ir.types import type_name
-from dxbc2wgsl.layout.slots import Layout, Slot
+from dxbc2wgsl.layout.variables import BoundVariable, Layout
 from dxbc2wgsl.options.keys import look_up
 
 _MOST_LAYERS: Final = 256  # of a multisampled array; each is a binding and a case of a switch
 
 
 def lay_out_sampled(layout: Layout, texture: Texture) -> None:
-    function = layout.function
     dimension = texture.dimension
-    texture.format = named_format(function, texture)
+    texture.format = named_format(layout.options, texture)
     if dimension.axes == 1:
-        note_one_row(function, texture)
-    options = function.options
+        note_one_row(layout, texture)
+    options = layout.options
     if options.host_texture_sizes and options.guards and texture.uses & textures.LOADED:
-        ask_for_extents(function, texture)
+        ask_for_extents(layout, texture)
     if dimension.is_multisampled and dimension.is_array:
         _lay_out_layers(layout, texture)
     elif texture.uses & textures.COMPARED:
         _lay_out_compared(layout, texture)
     else:
         if texture.uses & textures.SAMPLED:  # otherwise any format may be bound
-            texture.is_filterable = is_filterable(function, texture)
+            texture.is_filterable = is_filterable(layout.options, texture)
         if texture.is_filterable and texture.format and texture.format.is_whole_words:
-            require_feature(function, FLOAT32_FILTERABLE)
+            layout.module.require_feature(FLOAT32_FILTERABLE)
         _add_color(layout, texture, texture.wgsl_name)
 
 
@@ -41,14 +38,14 @@ def host_name(texture: Texture, word: str) -> str:
     return f"{texture.label}{space}_{word}"
 
 
-def ask_for_extents(function: Function, texture: Texture) -> None:
+def ask_for_extents(layout: Layout, texture: Texture) -> None:
     names = [host_name(texture, axis) for axis in ("width", "height", "depth")]
-    lanes = function.host_value("texture-size", names, texture.label, texture.space)
-    texture.host_sizes = [lane.value.text for lane in lanes]
+    layout.module.ask_host("texture-size", names, texture.label, texture.space)
+    texture.host_sizes = names
 
 
-def note_one_row(function: Function, texture: Texture) -> None:
-    function.diagnostics.note(
+def note_one_row(layout: Layout, texture: Texture) -> None:
+    layout.diagnostics.note(
         "texture-1d",
         "Create this 1D texture as a 2D texture of height 1.",
         texture.label,
@@ -56,14 +53,9 @@ def note_one_row(function: Function, texture: Texture) -> None:
     )
 
 
-def require_feature(function: Function, feature: str) -> None:
-    if feature not in function.features:
-        function.features.append(feature)
-
-
-def warn_of_alpha(function: Function, texture: Texture) -> None:
-    if texture.format is None and function.options.guards:
-        function.diagnostics.warn(
+def warn_of_alpha(layout: Layout, texture: Texture) -> None:
+    if texture.format is None and layout.options.guards:
+        layout.diagnostics.warn(
             "guessed-format",
             f"{texture.title()} is taken to have an alpha channel, so that a load out of range "
             f"gives alpha 0 and not 1. Set the formats option for {texture.option_key()}",
@@ -80,19 +72,17 @@ def _lay_out_compared(layout: Layout, texture: Texture) -> None:
         _add_color(layout, texture, texture.wgsl_name)
         texture.depth_name = layout.names.claim(texture.wgsl_name + "_depth")
         message += " at both of its bindings"
-    wgsl_type = "texture_depth_" + texture.dimension.view.replace("-", "_")
-    slot = _add(layout, texture, texture.depth_name, wgsl_type, "depth")
-    slot.role = "depth" if is_read_too else ""
-    layout.function.diagnostics.note("depth-texture", message + ".", texture.label, texture.space)
+    bound = _add(layout, texture, texture.depth_name, "depth")
+    bound.role = "depth" if is_read_too else ""
+    layout.diagnostics.note("depth-texture", message + ".", texture.label, texture.space)
 
 
 def _lay_out_layers(layout: Layout, texture: Texture) -> None:
     """WebGPU has no multisampled arrays, so each layer is a texture."""
-    function = layout.function
-    count = look_up(function.options.array_sizes, texture.keys())
+    count = look_up(layout.options.array_sizes, texture.keys())
     if count is None:
         count = 1
-        function.diagnostics.warn(
+        layout.diagnostics.warn(
             "guessed-layers",
             f"the multisampled array {texture.title()} is taken to have 1 layer. Set the "
             f"array_sizes option for {texture.option_key()}",
@@ -107,10 +97,10 @@ def _lay_out_layers(layout: Layout, texture: Texture) -> None:
     for layer in range(count):
         name = layout.names.claim(f"{texture.wgsl_name}_{layer}") if layer else texture.wgsl_name
         texture.layer_names.append(name)
-        slot = _add_color(layout, texture, name)
-        slot.layer = layer
-        slot.role = f"layer{layer}" if layer else ""
-    function.diagnostics.note(
+        bound = _add_color(layout, texture, name)
+        bound.layer = layer
+        bound.role = f"layer{layer}" if layer else ""
+    layout.diagnostics.note(
         "multisampled-layers",
         "Create a multisampled texture for each layer, and bind each where `layer` says.",
         texture.label,
@@ -118,26 +108,22 @@ def _lay_out_layers(layout: Layout, texture: Texture) -> None:
     )
 
 
-def _add_color(layout: Layout, texture: Texture, name: str) -> Slot:
-    dimension = texture.dimension
-    shape = "multisampled_2d" if dimension.is_multisampled else dimension.view.replace("-", "_")
+def _add_color(layout: Layout, texture: Texture, name: str) -> BoundVariable:
     sample_type = texture.reading
     if texture.type == F32:
         sample_type = "float" if texture.is_filterable else "unfilterable-float"
-    wgsl_type = f"texture_{shape}<{type_name(texture.type, 1)}>"
-    return _add(layout, texture, name, wgsl_type, sample_type)
+    return _add(layout, texture, name, sample_type)
 
 
-def _add(layout: Layout, texture: Texture, name: str, wgsl_type: str, sample_type: str) -> Slot:
+def _add(layout: Layout, texture: Texture, name: str, sample_type: str) -> BoundVariable:
     dimension = texture.dimension
     entry: dict[str, Any] = {
         "sampleType": sample_type,
         "viewDimension": dimension.view,
         "multisampled": dimension.is_multisampled,
     }
-    slot = Slot(texture, "texture", name, "", wgsl_type, {"texture": entry})
-    slot.dimension = dimension.name
+    bound = layout.bind(texture, "texture", name, {"texture": entry})
+    bound.dimension = dimension.name
     if texture.format is not None:
-        slot.format = texture.format.name
-    layout.slots.append(slot)
-    return slot
+        bound.format = texture.format.name
+    return bound

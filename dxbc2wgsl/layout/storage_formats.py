@@ -4,9 +4,9 @@ from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.texture_options import named_format
 from dxbc2wgsl.ir.textures import Texture
+from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.webgpu.formats import Format, plain_format
 
 _TIER_1: Final = "texture-formats-tier1"
@@ -15,16 +15,16 @@ _BGRA: Final = "bgra8unorm-storage"
 _NORMALIZED: Final = ("unorm", "snorm")
 
 
-def choose_format(function: Function, texture: Texture) -> Format:
+def choose_format(layout: Layout, texture: Texture) -> Format:
     if texture.is_untyped:
         return plain_format(4, 32, "uint")
     is_updated = texture.uses & textures.UPDATED != 0
-    format = named_format(function, texture)
+    format = named_format(layout.options, texture)
     if format is None:
         if is_updated:  # Direct3D allows no other
             reading = "float" if texture.reading in _NORMALIZED else texture.reading
             return plain_format(1, 32, reading)
-        return _guess(function, texture)
+        return _guess(layout, texture)
     if is_updated and not (format.is_whole_words and format.channels == 1):
         problem = "atomics need one channel of 32 bits"
     elif format.bytes not in (1, 2, 4, 8, 12, 16):
@@ -36,7 +36,7 @@ def choose_format(function: Function, texture: Texture) -> Format:
     )
 
 
-def _guess(function: Function, texture: Texture) -> Format:
+def _guess(layout: Layout, texture: Texture) -> Format:
     """As many channels as the HLSL type has or, with no reflection chunk, as the code uses."""
     if texture.declared_channels:
         channels = texture.declared_channels
@@ -49,7 +49,7 @@ def _guess(function: Function, texture: Texture) -> Format:
         format = plain_format(
             4 if channels == 3 and texture.is_uav else channels, 32, texture.reading
         )
-    function.diagnostics.warn(
+    layout.diagnostics.warn(
         "guessed-format",
         f"the format of {texture.title()} is taken to be {format.name}. Set the formats option for "
         f"{texture.option_key()}",
@@ -58,7 +58,7 @@ def _guess(function: Function, texture: Texture) -> Format:
     return format
 
 
-def storage_feature(function: Function, format: Format, access: str) -> str | None:
+def storage_feature(layout: Layout, format: Format, access: str) -> str | None:
     """The feature that a storage texture needs: "" for none, None if the target cannot have it.
 
     A buffer works everywhere, so a feature is used only where the options list it.
@@ -78,4 +78,4 @@ def storage_feature(function: Function, format: Format, access: str) -> str | No
         feature = _BGRA if access == "write-only" else None
     else:
         feature = _TIER_1 if name.startswith("r") else None
-    return feature if feature in (function.options.features or ()) else None
+    return feature if feature in (layout.options.features or ()) else None

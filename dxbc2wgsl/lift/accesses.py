@@ -3,18 +3,18 @@
 from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory
-from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.lift import simplify
-from dxbc2wgsl.lift.builder import COMPONENTS, Builder
+from dxbc2wgsl.ir.nodes import COMPONENTS, Lane
+from dxbc2wgsl.lift.builder import Lifter
 
 _WORD_SHIFT: Final = 2
 _MOST_WORDS: Final = 1 << 30  # in a Direct3D buffer, whose size in bytes has 32 bits
 
 
-def word_of(builder: Builder, byte_address: Lane) -> Lane:
+def word_of(builder: Lifter, byte_address: Lane) -> Lane:
     sources = [[byte_address], [builder.constant(_WORD_SHIFT)]]
-    return simplify.compute(builder, ops.SHIFT_RIGHT, sources)[0]
+    return simplify.compute(builder, ops.USHR, sources)[0]
 
 
 def _is_fixed(lane: Lane) -> bool:
@@ -22,11 +22,11 @@ def _is_fixed(lane: Lane) -> bool:
 
 
 def locate(
-    builder: Builder, memory: Memory, element: Lane, word: Lane, skip: int, most: int
+    builder: Lifter, memory: Memory, element: Lane, word: Lane, skip: int, most: int
 ) -> tuple[Access, list[list[Lane]]] | None:
     """An access of 1 to `most` words from `skip` words on, with its element and its dynamic word.
 
-    None if it is known to be out of range, for WGSL rejects such an index even under a guard.
+    None if it is known to be out of range, where a load gives 0 and a store does nothing.
     """
     count = most
     fixed_word = 0
@@ -49,16 +49,14 @@ def locate(
         # WebGPU binds no buffer that is shorter than one element.
         is_first = element.bits == 0 and (count == 1 or not memory.is_raw)
         access.checks_element = not (memory.length or is_first)
-    if not builder.function.options.guards:
+    if not builder.entry.options.guards:
         access.checks_element = access.checks_word = False
     if fixed_word == ANY_WORD:
         return access, [[element], [simplify.add(builder, word, builder.constant(skip))]]
     return access, [[element]]
 
 
-def load_words(
-    builder: Builder, memory: Memory, element: Lane, word: Lane, mask: int
-) -> list[Lane]:
+def load_words(builder: Lifter, memory: Memory, element: Lane, word: Lane, mask: int) -> list[Lane]:
     """Four lanes, of which those in `mask` are read."""
     lanes = [builder.zero] * 4
     if memory.letter == "icb" and (_is_fixed(element) or not memory.length):
@@ -79,7 +77,7 @@ def load_words(
 
 
 def store_words(
-    builder: Builder, memory: Memory, element: Lane, word: Lane, mask: int, lanes: list[Lane]
+    builder: Lifter, memory: Memory, element: Lane, word: Lane, mask: int, lanes: list[Lane]
 ) -> None:
     """Takes one lane for each bit of `mask`."""
     components = COMPONENTS[mask]

@@ -1,31 +1,25 @@
 """Control flow: cuts the code into blocks. What cannot be reached is skipped."""
 
-from typing import Final
-
 from dxbc2wgsl.containers import limits
 from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Labels, Lane, Value
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.lift import simplify
-from dxbc2wgsl.lift.builder import Builder
+from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.constructs import Construct, link
+from dxbc2wgsl.lift.interface import store_outputs
 from dxbc2wgsl.lift.operands import read
 from dxbc2wgsl.lift.regions import CLOSERS, Region, Regions
 
-# Tint takes statements 127 deep, counting an if or a loop as 2 and a switch as 3. The function,
-# a guard and the innermost statement take the rest.
-_DEEPEST: Final = 122
-
 
 class Flow:
-    def __init__(self, builder: Builder, code: list[Instruction]) -> None:
+    def __init__(self, builder: Lifter, code: list[Instruction]) -> None:
         self._builder = builder
         self._code = code
         self._regions = Regions(builder, code)
         self._open: list[Construct] = []
-        self._statement_depth = 0
         self._skipped_depth = 0  # constructs opened in unreachable code
         self._labels = Labels()
         self._has_ended = False
@@ -62,7 +56,7 @@ class Flow:
             self._jump(instruction)
 
     def finish(self) -> None:
-        """naga wants a return at the end even where nothing reaches it."""
+        """The last block always returns, even if nothing reaches it."""
         if not self._has_ended:
             self._return()
 
@@ -82,7 +76,7 @@ class Flow:
         builder = self._builder
         terminator = builder.append(op, sources or NO_SOURCES, 0)
         builder.block = Block(builder.block.index + 1, len(self._open))
-        builder.function.blocks.append(builder.block)
+        builder.entry.blocks.append(builder.block)
         self.is_reachable = is_reachable
         return terminator
 
@@ -91,14 +85,6 @@ class Flow:
         instruction = region.opener
         construct = Construct(builder, region)
         self._open.append(construct)
-        self._statement_depth += 3 if construct.kind == "switch" else 2
-        if self._statement_depth > _DEEPEST:
-            raise builder.function.diagnostics.refuse(
-                "nested-too-deeply",
-                "browsers take about 60 levels of if or loop, or 40 of switch: compile the "
-                "innermost branches with [flatten], or turn a long else-if chain into a switch",
-                instruction.offset,
-            )
         if construct.kind == "loop":
             self._next_block(ops.LOOP, [], True)
             construct.enter_loop(builder.block)
@@ -150,7 +136,6 @@ class Flow:
         if kind != "loop" and not construct.has_alternative:
             construct.bypass()
         self._open.pop()
-        self._statement_depth -= 3 if kind == "switch" else 2
         op = ops.END_LOOP if kind == "loop" else ops.END_SWITCH if kind == "switch" else ops.END_IF
         self._next_block(op, [], bool(construct.exits))
         construct.join(self._builder.block)
@@ -175,14 +160,11 @@ class Flow:
 
     def _return(self) -> None:
         builder = self._builder
-        registers = builder.registers
-        results = [
-            [registers[slot] if self.is_reachable else builder.zero for slot in output.slots]
-            for output in builder.function.outputs
-        ]
+        if self.is_reachable:
+            store_outputs(builder)
         if self._open:
-            self._next_block(ops.RETURN, results, False)
+            self._next_block(ops.RETURN, [], False)
         else:
-            builder.append(ops.RETURN, results, 0)
+            builder.append(ops.RETURN, [], 0)
             self._has_ended = True
             self.is_reachable = False

@@ -3,40 +3,33 @@
 from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Operand
-from dxbc2wgsl.ir import operations
-from dxbc2wgsl.ir.function import input_key
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import simplify
+from dxbc2wgsl.ir.interface import COVERAGE_REGISTER, DEPTH_REGISTER, STENCIL_REGISTER
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
-from dxbc2wgsl.ir.nodes import Lane, external_lanes
-from dxbc2wgsl.lift import simplify
+from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, lanes_of
 from dxbc2wgsl.lift.accesses import load_words, store_words
-from dxbc2wgsl.lift.builder import (
-    COMPONENTS,
-    COVERAGE_REGISTER,
-    DEPTH_REGISTER,
-    FIRST_TEMP,
-    STENCIL_REGISTER,
-    Builder,
-)
+from dxbc2wgsl.lift.builder import FIRST_TEMP, Lifter, input_key
 
 
-def read(builder: Builder, operand: Operand, mask: int, type: int) -> list[Lane]:
+def read(builder: Lifter, operand: Operand, mask: int, type: int) -> list[Lane]:
     """One lane for each bit of `mask`, after the swizzle. `type` says what a modifier means."""
     lanes = read_unmodified(builder, operand, mask)
     return modify(builder, lanes, operand.modifier, type) if operand.modifier else lanes
 
 
-def modify(builder: Builder, lanes: list[Lane], modifier: int, type: int) -> list[Lane]:
+def modify(builder: Lifter, lanes: list[Lane], modifier: int, type: int) -> list[Lane]:
     if modifier & dxbc.ABSOLUTE:
         if type != F32:
             raise builder.malformed("bad-operand", "only a float operand takes `abs`")
-        lanes = simplify.compute(builder, operations.ABSOLUTE, [lanes])
+        lanes = simplify.compute(builder, ops.FABS, [lanes])
     if modifier & dxbc.NEGATE:
-        negate = operations.NEGATE if type == F32 else operations.INTEGER_NEGATE
+        negate = ops.FNEG if type == F32 else ops.INEG
         lanes = simplify.compute(builder, negate, [lanes])
     return lanes
 
 
-def read_unmodified(builder: Builder, operand: Operand, mask: int) -> list[Lane]:
+def read_unmodified(builder: Lifter, operand: Operand, mask: int) -> list[Lane]:
     kind = operand.kind
     swizzle = operand.swizzle
     components = COMPONENTS[mask]
@@ -55,14 +48,14 @@ def read_unmodified(builder: Builder, operand: Operand, mask: int) -> list[Lane]
         return _read_indexed_input(builder, operand, mask)
     elif kind == dxbc.INSTANCE_WORD:
         interface, names = builder.program.instance_words[operand.indices[0]]
-        row = builder.function.host_value("class-instance", names, interface)
-        first = operand.indices[1]
+        builder.module.ask_host("class-instance", names, interface)
+        row = [builder.module.host_words[names[operand.indices[1]]]]
     else:
         row = _input(builder, kind, operand.indices[0] if operand.indices else 0)
     return [row[first + swizzle[at]] for at in components]
 
 
-def write(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
+def write(builder: Lifter, operand: Operand, lanes: list[Lane]) -> None:
     """Takes one lane for each bit of the operand's mask."""
     kind = operand.kind
     if kind == dxbc.INDEXABLE_TEMP:
@@ -80,14 +73,14 @@ def write(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
             registers[first + component] = lanes[at]
 
 
-def write_result(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
+def write_result(builder: Lifter, operand: Operand, lanes: list[Lane]) -> None:
     """Writes, with the current instruction's `_sat`."""
     if builder.saturates and lanes:
         lanes = simplify.saturate(builder, lanes)
     write(builder, operand, lanes)
 
 
-def register_of(builder: Builder, operand: Operand) -> int:
+def register_of(builder: Lifter, operand: Operand) -> int:
     """Its place in the register file."""
     kind = operand.kind
     if kind == dxbc.TEMP or kind == dxbc.OUTPUT:
@@ -107,7 +100,7 @@ def unnumbered_register(kind: int) -> int:
     return STENCIL_REGISTER if kind == dxbc.OUTPUT_STENCIL_REF else DEPTH_REGISTER
 
 
-def index(builder: Builder, operand: Operand, dimension: int) -> Lane:
+def index(builder: Lifter, operand: Operand, dimension: int) -> Lane:
     if not 0 <= dimension < len(operand.indices):
         raise builder.malformed("bad-operand", "an operand lacks an index")
     fixed = builder.constant(operand.indices[dimension])
@@ -119,12 +112,12 @@ def index(builder: Builder, operand: Operand, dimension: int) -> Lane:
     return simplify.add(builder, read_unmodified(builder, relative, 1)[0], fixed)
 
 
-def read_index_early(builder: Builder, destination: Operand) -> None:
+def read_index_early(builder: Lifter, destination: Operand) -> None:
     builder.early_index = None
     builder.early_index = destination, index(builder, destination, len(destination.indices) - 1)
 
 
-def indexed_registers(builder: Builder, operand: Operand) -> range:
+def indexed_registers(builder: Lifter, operand: Operand) -> range:
     """The inputs or outputs that a dynamic index may reach."""
     for run in builder.program.index_ranges:
         if run.kind == operand.kind and 0 <= operand.indices[0] - run.register < run.count:
@@ -132,54 +125,54 @@ def indexed_registers(builder: Builder, operand: Operand) -> range:
     return range(DEPTH_REGISTER)
 
 
-def _input(builder: Builder, kind: int, register: int) -> list[Lane]:
-    lanes = builder.function.inputs.get(input_key(kind, register))
+def _input(builder: Lifter, kind: int, register: int) -> list[Lane]:
+    lanes = builder.inputs.get(input_key(kind, register))
     if lanes is None:
         raise builder.malformed("undeclared-register", "it reads what is not a declared input")
     return lanes
 
 
-def _read_indexed_input(builder: Builder, operand: Operand, mask: int) -> list[Lane]:
+def _read_indexed_input(builder: Lifter, operand: Operand, mask: int) -> list[Lane]:
     """At most 32 registers, so a choice for each keeps their types and needs no array."""
     if operand.kind != dxbc.INPUT:
         raise builder.malformed("bad-operand", "this operand cannot be indexed")
     chosen = index(builder, operand, 0)
     lanes = [builder.zero for _ in COMPONENTS[mask]]
     for register in indexed_registers(builder, operand):
-        row = builder.function.inputs.get(input_key(dxbc.INPUT, register))
+        row = builder.inputs.get(input_key(dxbc.INPUT, register))
         if row is not None:
             candidate = [row[operand.swizzle[at]] for at in COMPONENTS[mask]]
             lanes = _choose(builder, chosen, register, candidate, lanes)
     return lanes
 
 
-def _write_indexed_output(builder: Builder, operand: Operand, lanes: list[Lane]) -> None:
+def _write_indexed_output(builder: Lifter, operand: Operand, lanes: list[Lane]) -> None:
     chosen = index(builder, operand, 0)
     for register in indexed_registers(builder, operand):
-        slots = [4 * register + component for component in COMPONENTS[operand.mask]]
-        before = [builder.registers[slot] for slot in slots]
-        for slot, lane in zip(
-            slots, _choose(builder, chosen, register, lanes, before), strict=True
+        places = [4 * register + component for component in COMPONENTS[operand.mask]]
+        before = [builder.registers[place] for place in places]
+        for place, lane in zip(
+            places, _choose(builder, chosen, register, lanes, before), strict=True
         ):
-            builder.registers[slot] = lane
+            builder.registers[place] = lane
 
 
 def _choose(
-    builder: Builder, chosen: Lane, register: int, match: list[Lane], other: list[Lane]
+    builder: Lifter, chosen: Lane, register: int, match: list[Lane], other: list[Lane]
 ) -> list[Lane]:
     if not match:
         return match
-    test = simplify.compute(builder, operations.EQUAL, [[chosen], [builder.constant(register)]])
+    test = simplify.compute(builder, ops.IEQ, [[chosen], [builder.constant(register)]])
     return simplify.select(builder, test * len(match), match, other)
 
 
-def _rows_of(builder: Builder, operand: Operand) -> Memory:
+def _rows_of(builder: Lifter, operand: Operand) -> Memory:
     memory = builder.resources.find(operand, builder.origin)
     assert isinstance(memory, Memory)
     return memory
 
 
-def _constant_row(builder: Builder, operand: Operand) -> list[Lane]:
+def _constant_row(builder: Lifter, operand: Operand) -> list[Lane]:
     buffer = builder.resources.find(operand, builder.origin)
     assert isinstance(buffer, ConstantBuffer)
     number = operand.indices[-1]
@@ -192,13 +185,17 @@ def _constant_row(builder: Builder, operand: Operand) -> list[Lane]:
         return buffer.indexed_rows[key]
     row = buffer.rows.get(number)
     if row is None:
-        row = external_lanes(4) if number < buffer.length else [builder.zero] * 4
+        row = (
+            lanes_of(builder.module.leaf(ops.EXTERNAL, 0, 4))
+            if number < buffer.length
+            else [builder.zero] * 4
+        )
         if number < buffer.length:
             buffer.rows[number] = row
     return row
 
 
-def _load_row(builder: Builder, memory: Memory, operand: Operand, mask: int) -> list[Lane]:
+def _load_row(builder: Lifter, memory: Memory, operand: Operand, mask: int) -> list[Lane]:
     element = index(builder, operand, len(operand.indices) - 1)
     return load_words(builder, memory, element, builder.zero, swizzled_mask(operand, mask))
 

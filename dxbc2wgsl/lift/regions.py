@@ -1,4 +1,4 @@
-"""Looks ahead through a construct for the registers it writes, which are all that it must merge."""
+"""Looks ahead through a construct for the registers that it writes. Only those need phis."""
 
 from typing import Final
 
@@ -6,11 +6,11 @@ from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.instructions import Instruction
-from dxbc2wgsl.lift.builder import Builder
+from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.operands import indexed_registers, register_of
 
-# Inputs to merges in one shader. They cost memory, and a few instructions can ask for many.
-MERGE_SOURCES: Final = 3_000_000
+# Inputs to phis in one shader. They cost memory, and a few instructions can ask for many.
+PHI_SOURCES: Final = 3_000_000
 CLOSERS: Final = {"if": "endif", "loop": "endloop", "switch": "endswitch"}
 
 
@@ -26,11 +26,11 @@ class Region:
 
 
 class Regions:
-    def __init__(self, builder: Builder, code: list[Instruction]) -> None:
+    def __init__(self, builder: Lifter, code: list[Instruction]) -> None:
         self._builder = builder
         self._code = code
         self._found: dict[int, Region] = {}
-        self._merge_sources = 0
+        self._phi_sources = 0
 
     def take(self, position: int) -> Region:
         """The construct that opens there. It is known to close, as are those inside it."""
@@ -81,10 +81,10 @@ class Regions:
 
     def _charge(self, region: Region) -> None:
         for masks in region.written.values():
-            self._merge_sources += (masks & 15).bit_count() * region.edges
-        if self._merge_sources > MERGE_SOURCES:
+            self._phi_sources += (masks & 15).bit_count() * region.edges
+        if self._phi_sources > PHI_SOURCES:
             what = "values that meet where control flow joins"
-            raise limits.exceeded(what, MERGE_SOURCES, region.opener.offset)
+            raise limits.exceeded(what, PHI_SOURCES, region.opener.offset)
 
     def _note_writes(self, region: Region, instruction: Instruction) -> None:
         letters = instruction.opcode.destinations

@@ -12,8 +12,8 @@ from dxbc2wgsl.dxbc.program import (
     Program,
     ResourceDeclaration,
 )
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import ConstantBuffer, Field, Memory
+from dxbc2wgsl.ir.module import Module
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.textures import DIMENSIONS, Sampler, Texture
 from dxbc2wgsl.options.keys import look_up
@@ -28,9 +28,9 @@ _MOST_ROWS: Final = 4096
 
 
 class Resources:
-    def __init__(self, program: Program, function: Function) -> None:
+    def __init__(self, program: Program, module: Module) -> None:
         self._program = program
-        self._function = function
+        self._module = module
         self._has_ranges = program.has_ranges()
         self._declared: dict[int, ResourceDeclaration] = {}
         self._made: dict[int, Resource] = {}
@@ -38,7 +38,7 @@ class Resources:
             key = declaration.number << 6 | declaration.kind
             if self._declared.setdefault(key, declaration) is not declaration:
                 message = "this register cannot be declared twice"
-                raise function.diagnostics.malformed("bad-declaration", message, declaration.offset)
+                raise module.diagnostics.malformed("bad-declaration", message, declaration.offset)
 
     def find(self, operand: Operand, origin: int) -> Resource:
         """The rewrites have turned any dynamic choice of register into a switch."""
@@ -53,9 +53,9 @@ class Resources:
             declaration = self._declared.get(key)
             if declaration is None or not declaration.first <= register <= declaration.last:
                 message = "it names a resource that was not declared"
-                raise self._function.diagnostics.malformed("undeclared-register", message, origin)
+                raise self._module.diagnostics.malformed("undeclared-register", message, origin)
             resource = self._made[identity] = self._make(declaration, register)
-            self._function.resources.append(resource)
+            self._module.resources.append(resource)
         return resource
 
     def _make(self, declaration: ResourceDeclaration, register: int) -> Resource:
@@ -78,7 +78,9 @@ class Resources:
                 kind = TEXTURE_BUFFER if declaration.dimension else STRUCTURE
                 kind = CONSTANTS if letter == "b" else kind
                 resource.variables = self._variables(definition.name, kind)
-        if isinstance(resource, ConstantBuffer):
+        if isinstance(resource, Sampler) and self._module.options.samplers:
+            resource.state = look_up(self._module.options.samplers, resource.keys())
+        elif isinstance(resource, ConstantBuffer):
             self._choose_length(resource)
         elif isinstance(resource, Memory):
             resource.fields = _named_fields(resource) or _anonymous_fields(resource.stride)
@@ -92,14 +94,14 @@ class Resources:
         return None
 
     def _choose_length(self, buffer: ConstantBuffer) -> None:
-        sizes = self._function.options.constant_buffer_sizes
+        sizes = self._module.options.constant_buffer_sizes
         size = look_up(sizes, buffer.keys()) if sizes else None
         if size is not None:
             buffer.is_sized_by_caller = True
             buffer.length = max(buffer.length, (size + 15) // 16)
         if not buffer.length:
             buffer.length = _MOST_ROWS
-            self._function.diagnostics.warn(
+            self._module.diagnostics.warn(
                 "constant-buffer-size-assumed",
                 f"{buffer.label} declares no size, so it is given {16 * _MOST_ROWS} bytes: "
                 "set constant_buffer_sizes to bind less",

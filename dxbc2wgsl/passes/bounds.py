@@ -26,14 +26,14 @@ def _unwrapped_bound(name: str, lanes: list[Lane], bounds: list[int]) -> int:
     first, last = bounds[0], bounds[-1]
     if name == "iadd":
         return first + last
-    if name in ("imul.1", "umul.1"):
+    if name == "imul":
         return first * last
-    if name in ("imad", "umad"):
+    if name == "imad":
         return first * bounds[1] + last
     if name == "ishl":
         return first << min(last, 31)
     if name == "ushr" or (name == "ishr" and first <= INT_MAX):
-        return first >> (lanes[1].bits & 31)  # a count that is no constant has no bits
+        return first >> (lanes[1].bits & 31)  # `bits` is 0 unless the count is a constant
     if name in ("and", "umin"):
         return min(first, last)
     if name in ("or", "xor"):

@@ -1,31 +1,32 @@
-"""Lets a merge take over the variable that it starts as, where nothing reads the old value again.
+"""Lets a phi take over the variable that it starts as, where nothing reads the old value again.
 
 A sum that nested loops add to is then one variable, and not one for each level.
 """
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge, is_whole
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Phi, Value, is_whole
 
 
-def coalesce(function: Function) -> None:
-    """Walks backwards, so that what has been read so far is what is still to be read."""
-    blocks = function.blocks
+def coalesce(entry: EntryPoint) -> None:
+    """Walks backwards, so a variable that has been marked as read is one that is still needed."""
+    blocks = entry.blocks
     headers: dict[int, Block] = {}  # of each loop, by the block after it
     if not _find_candidates(blocks, headers):
         return
-    read_after: dict[int, list[Merge]] = {}  # a loop's variables, by the block after it
+    is_read = [False] * entry.module.value_count  # further on in the program
+    read_after: dict[int, list[Phi]] = {}  # a loop's variables, by the block after it
     for block in reversed(blocks):
         # The code after a loop reads what its variables hold at a break, and no earlier value.
-        for merge in read_after.pop(block.target, []):
-            merge.is_read = True
-        _mark_reads(blocks, block)
-        if block.merges:
-            _decide(block.merges)
+        for phi in read_after.pop(block.target, []):
+            is_read[phi.number] = True
+        _mark_reads(blocks, block, is_read)
+        if block.phis:
+            _decide(block.phis, is_read)
         if block.index in headers:
-            read_after[block.index] = [m for m in headers[block.index].merges if m.is_read]
-            for merge in read_after[block.index]:
-                merge.is_read = False
+            read_after[block.index] = [m for m in headers[block.index].phis if is_read[m.number]]
+            for phi in read_after[block.index]:
+                is_read[phi.number] = False
 
 
 def _find_candidates(blocks: list[Block], headers: dict[int, Block]) -> bool:
@@ -47,45 +48,42 @@ def _find_candidates(blocks: list[Block], headers: dict[int, Block]) -> bool:
 def _propose(block: Block, loop_start: int) -> bool:
     """A variable from before the enclosing loop is needed again in its next round."""
     is_any = False
-    for merge in block.merges:
-        if merge.initial:
-            old = merge.initial[0].value
-            is_local = old.op is ops.MERGE and old.block >= loop_start
-            if is_local and old.type == merge.type and is_whole(merge.initial, old):
-                merge.takes_over = is_any = True
+    for phi in block.phis:
+        if phi.initial:
+            old = phi.initial[0].value
+            is_local = old.op is ops.PHI and old.block >= loop_start
+            if is_local and old.type == phi.type and is_whole(phi.initial, old):
+                phi.reuses_variable = is_any = True
     return is_any
 
 
-def _decide(merges: list[Merge]) -> None:
-    taken: set[Merge] = set()
-    for merge in merges:
-        if merge.takes_over:
-            old = merge.initial[0].value
-            assert isinstance(old, Merge)
-            merge.takes_over = not old.is_read and old not in taken
+def _decide(phis: list[Phi], is_read: list[bool]) -> None:
+    taken: set[Value] = set()
+    for phi in phis:
+        if phi.reuses_variable:
+            old = phi.initial[0].value
+            phi.reuses_variable = not is_read[old.number] and old not in taken
             taken.add(old)
 
 
-def _mark_reads(blocks: list[Block], block: Block) -> None:
+def _mark_reads(blocks: list[Block], block: Block, is_read: list[bool]) -> None:
     for value in block.values:
         for lanes in value.sources:
-            _mark(lanes)
+            _mark(lanes, is_read)
     if block.join != NO_BLOCK:
-        for merge in blocks[block.join].merges:
-            _mark(merge.initial)
+        for phi in blocks[block.join].phis:
+            _mark(phi.initial, is_read)
     if block.target != NO_BLOCK:
-        for merge in blocks[block.target].merges:
+        for phi in blocks[block.target].phis:
             # An edge that assigns nothing counts on what the variable already holds.
-            if merge.sources[block.edge]:
-                _mark(merge.sources[block.edge])
+            if phi.sources[block.edge]:
+                _mark(phi.sources[block.edge], is_read)
             elif block.target <= block.index:
-                merge.is_read = True
+                is_read[phi.number] = True
             else:
-                _mark(merge.initial)
+                _mark(phi.initial, is_read)
 
 
-def _mark(lanes: list[Lane]) -> None:
+def _mark(lanes: list[Lane], is_read: list[bool]) -> None:
     for lane in lanes:
-        value = lane.value
-        if isinstance(value, Merge):
-            value.is_read = True
+        is_read[lane.value.number] = True

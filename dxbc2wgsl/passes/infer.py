@@ -9,9 +9,10 @@ from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function
 from dxbc2wgsl.ir.memory import Memory, access_of
+from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.textures import TextureAccess
 from dxbc2wgsl.ir.types import (
     BOOL,
     EITHER_SIGN,
@@ -25,42 +26,42 @@ from dxbc2wgsl.ir.types import (
     survives_as_float,
 )
 
-# Besides types, in Value.offered.
+# What flows into a value is a set of types, and of these two facts about its bits.
 _NO_FLOAT: Final = 16
 _NO_MASK: Final = 32
 _ANY_BITS: Final = _NO_FLOAT | _NO_MASK
 _SIGNS: Final = I32 | U32
 
 
-def infer_types(function: Function) -> None:
+def infer_types(entry: EntryPoint) -> None:
     untyped: list[Value] = []
     demands = _Demands()
-    for block in function.blocks:
-        untyped.extend(block.merges)
+    for block in entry.blocks:
+        untyped.extend(block.phis)
         for value in block.values:
             if value.op.result & INFERRED:
                 untyped.append(value)
             if value.op is ops.RETURN:
-                for at, output in enumerate(function.outputs):
+                for at, output in enumerate(entry.interface.outputs):
                     demands.add(value.sources[at], output.type)
             else:
                 demands.add_fixed(value)
     demands.spread()
     undecided: list[Value] = []
     for value in untyped:
-        # Its users are then read only as floats too, so what flows into it matters to none.
+        # Every use reads it as a float, so it is one whatever flows in.
         if value.wanted == F32 and value.op.result == MOVED:
             value.type = F32
         else:
             undecided.append(value)
     if undecided:
-        _spread_offers(undecided)
-        for value in undecided:
-            value.type = _decide(value)
+        offers = _spread_offers(undecided, entry.module.value_count)
+        for at, value in enumerate(undecided):
+            value.type = _decide(value, offers[at])
 
 
 def _passes_through(value: Value, at: int) -> bool:
-    return value.op is ops.MERGE or value.op.sources[at] == SAME
+    return value.op is ops.PHI or value.op.sources[at] == SAME
 
 
 class _Demands:
@@ -80,7 +81,7 @@ class _Demands:
                 self._changed.append(value)
 
     def add_fixed(self, value: Value) -> None:
-        rules = value.op.sources
+        rules = value.detail.types if isinstance(value.detail, TextureAccess) else value.op.sources
         if value.op is ops.ATOMIC:
             access_of(value).memory.wanted |= U32
         for at, lanes in enumerate(value.sources):
@@ -116,33 +117,36 @@ class _Demands:
                         self.add(lanes, wanted)
 
 
-def _spread_offers(untyped: list[Value]) -> None:
-    """In program order, so that only what comes round a loop has to be visited again."""
-    for number, value in enumerate(untyped):
-        value.number = number
-    users: list[list[Value]] = [[] for _ in untyped]
-    changed: list[Value] = []
-    for value in untyped:
+def _spread_offers(untyped: list[Value], value_count: int) -> list[int]:
+    """What flows into each. In program order, so only what comes round a loop is visited again."""
+    places = [-1] * value_count
+    for place, value in enumerate(untyped):
+        places[value.number] = place
+    offers = [0] * len(untyped)
+    users: list[list[int]] = [[] for _ in untyped]
+    changed: list[int] = []
+    for place, value in enumerate(untyped):
         offered = 0
         for at, lanes in enumerate(value.sources):
             if _passes_through(value, at):
                 for lane in lanes:
-                    source = lane.value
-                    if source.number < 0:
+                    source = places[lane.value.number]
+                    if source < 0:
                         offered |= _offer_of(lane)
                         continue
-                    if source.number >= value.number and not users[source.number]:
+                    if source >= place and not users[source]:
                         changed.append(source)
-                    users[source.number].append(value)
-                    offered |= source.offered
-        value.offered = _through(value, offered)
+                    users[source].append(place)
+                    offered |= offers[source]
+        offers[place] = _through(value, offered)
     while changed:
         source = changed.pop()
-        for value in users[source.number]:
-            offered = _through(value, value.offered | source.offered)
-            if offered & ~value.offered:
-                value.offered |= offered
-                changed.append(value)
+        for place in users[source]:
+            offered = _through(untyped[place], offers[place] | offers[source])
+            if offered & ~offers[place]:
+                offers[place] |= offered
+                changed.append(place)
+    return offers
 
 
 def _offer_of(lane: Lane) -> int:
@@ -163,8 +167,8 @@ def _through(value: Value, offered: int) -> int:
     return offered & _SIGNS | _ANY_BITS
 
 
-def _decide(value: Value) -> int:
-    offered, wanted = value.offered, value.wanted
+def _decide(value: Value, offered: int) -> int:
+    wanted = value.wanted
     if not offered & ~(BOOL | _NO_FLOAT) and (offered & BOOL or not wanted & ~(BOOL | LOGIC)):
         return BOOL
     is_all_floats = not offered & ~(F32 | _NO_MASK)

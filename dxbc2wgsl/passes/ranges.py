@@ -1,4 +1,4 @@
-"""Removes the guards of accesses whose index is provably inside an array of fixed length.
+"""Removes the bounds checks of accesses whose index is provably inside an array of fixed length.
 
 It keeps an upper bound for each integer, read as unsigned, and tightens it under the branches
 that compare it. The bounds also show where scaling an index to bytes and back changes nothing.
@@ -7,62 +7,52 @@ that compare it. The bounds also show where scaling an index to bytes and back c
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32
-from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function, input_key
+from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, access_of
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Merge, Value
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Phi, Value
 from dxbc2wgsl.passes.bounds import INT_MAX, UNBOUNDED, bound_of_result, never_exceeds
-from dxbc2wgsl.passes.prune import prune
+from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 
 _IS_LESS: Final = {"ult": True, "ilt": True, "uge": False, "ige": False}
 
 
-def remove_idle_guards(function: Function) -> None:
-    for value in function.accesses:
+def remove_bounds_checks(entry: EntryPoint) -> None:
+    for value in entry.accesses:
         access = value.detail
         if isinstance(access, Access) and (
             access.word == ANY_WORD or (access.checks_element and access.memory.length)
         ):
-            ranges = _Ranges(function)
+            ranges = _Ranges(entry)
             ranges.walk()
             if ranges.has_unscaled:
-                _prune_again(function)
+                eliminate_dead_code(entry)
             return
 
 
-def _prune_again(function: Function) -> None:
-    function.accesses = []
-    for block in function.blocks:
-        for merge in block.merges:
-            merge.is_live, merge.uses = False, 0
-        for value in block.values:
-            value.is_live, value.uses = False, 0
-    prune(function)
-
-
 class _Ranges:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, entry: EntryPoint) -> None:
         self.has_unscaled = False
-        self._blocks = function.blocks
+        self._blocks = entry.blocks
         self._bounds: dict[Value, list[int]] = {}
         # What the branches taken so far imply, and how to forget it at the end of each construct.
         self._assumed: dict[Lane, int] = {}
         self._at_least: dict[Lane, Lane | None] = {}
         self._undo: list[list[tuple[Lane, int]]] = [[]]
-        x, y, z = function.workgroup_size
+        x, y, z = entry.workgroup_size
         for kind, bounds in (
-            (dxbc.THREAD_ID_IN_GROUP, [x - 1, y - 1, z - 1, UNBOUNDED]),
-            (dxbc.THREAD_INDEX_IN_GROUP, [x * y * z - 1] * 4),
+            (system_values.LOCAL_ID, [x - 1, y - 1, z - 1, UNBOUNDED]),
+            (system_values.LOCAL_INDEX, [x * y * z - 1] * 4),
         ):
-            for at, lane in enumerate(function.inputs.get(input_key(kind, 0), [])):
+            for at, lane in enumerate(entry.interface.builtin_lanes(kind)):
                 self._assumed[lane] = bounds[at]
 
     def walk(self) -> None:
         openers: list[Block] = []
         for block in self._blocks:
-            for merge in block.merges:
-                self._bounds[merge] = [self._bound_of_merge(merge, block)]
+            for phi in block.phis:
+                self._bounds[phi] = [self._bound_of_phi(phi, block)]
             for value in block.values:
                 if value.op.form == ops.MEMORY:
                     self._check(value)
@@ -80,7 +70,7 @@ class _Ranges:
         if value.op.form == ops.TEXTURE:
             return UNBOUNDED
         lanes = [source[min(component, len(source) - 1)] for source in value.sources]
-        if value.op is ops.SUBTRACT and self._is_at_least(lanes[0], lanes[1]):
+        if value.op is ops.ISUB and self._is_at_least(lanes[0], lanes[1]):
             return self._bound(lanes[0])
         return bound_of_result(value.op, lanes, [self._bound(lane) for lane in lanes])
 
@@ -92,12 +82,12 @@ class _Ranges:
 
     def _is_exact_shift(self, lane: Lane) -> bool:
         """Whether it is a shift to the left that loses no bit."""
-        bounds = self._bounds.get(lane.value) if lane.value.op is ops.SHIFT_LEFT else None
+        bounds = self._bounds.get(lane.value) if lane.value.op is ops.ISHL else None
         return bounds is not None and bounds[lane.component] < UNBOUNDED
 
     def _unscaled(self, index: Lane) -> Lane:
         """`i` for `(i << 2) >> 2`. A driver does not know the bounds, and would have to mask."""
-        if index.value.op is ops.SHIFT_RIGHT:
+        if index.value.op is ops.USHR:
             scaled = _source(index, 0)
             if self._is_exact_shift(scaled) and _source(scaled, 1) is _source(index, 1):
                 self.has_unscaled = True
@@ -172,14 +162,14 @@ class _Ranges:
         if not is_less:
             self._at_least[left] = right
 
-    def _bound_of_merge(self, merge: Merge, block: Block) -> int:
+    def _bound_of_phi(self, phi: Phi, block: Block) -> int:
         if block.predecessors[-1] < block.index:
-            return max([self._bound(lanes[0]) for lanes in merge.sources])
-        start = self._bound(merge.sources[0][0])
-        steps = [lanes[0] for lanes in merge.sources[1:]]
-        if all(_is_step(lane, merge, "ushr") or _is_step(lane, merge, "ishr") for lane in steps):
+            return max([self._bound(lanes[0]) for lanes in phi.sources])
+        start = self._bound(phi.sources[0][0])
+        steps = [lanes[0] for lanes in phi.sources[1:]]
+        if all(_is_step(lane, phi, "ushr") or _is_step(lane, phi, "ishr") for lane in steps):
             return start if start <= INT_MAX else UNBOUNDED
-        is_counter = start <= INT_MAX and all(_counts_up(lane, merge, block) for lane in steps)
+        is_counter = start <= INT_MAX and all(_counts_up(lane, phi, block) for lane in steps)
         return INT_MAX if is_counter else UNBOUNDED
 
 
@@ -187,17 +177,17 @@ def _source(lane: Lane, at: int) -> Lane:
     return lane.value.sources[at][lane.component]
 
 
-def _is_step(lane: Lane, merge: Merge, name: str) -> bool:
-    return lane.value.op.name == name and lane.value.sources[0][lane.component].value is merge
+def _is_step(lane: Lane, phi: Phi, name: str) -> bool:
+    return lane.value.op.name == name and lane.value.sources[0][lane.component].value is phi
 
 
-def _counts_up(lane: Lane, merge: Merge, header: Block) -> bool:
+def _counts_up(lane: Lane, phi: Phi, header: Block) -> bool:
     """Whether it is `i + step` in a loop that first leaves on `i >= end`, and cannot overflow."""
     leave = header.values[-1]
-    if not _is_step(lane, merge, "iadd") or leave.op is not ops.BREAK or not leave.sources:
+    if not _is_step(lane, phi, "iadd") or leave.op is not ops.BREAK or not leave.sources:
         return False
     test = leave.sources[0][0]
-    if not _is_step(test, merge, "ige"):
+    if not _is_step(test, phi, "ige"):
         return False
     step, end = lane.value.sources[1][lane.component], test.value.sources[1][test.component]
     largest_end = end.bits if end.value.op is ops.CONSTANT else INT_MAX

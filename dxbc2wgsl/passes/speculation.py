@@ -5,24 +5,24 @@ the load is pointed at element 0 instead, which stays in the cache.
 """
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function
+from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.memory import access_of
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Value, is_constant, is_splat
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Lane, Value, is_constant, is_splat
 
 
-def narrow_speculative_loads(function: Function) -> None:
-    loaded = {value.block for value in function.accesses if _is_buffer_load(value)}
+def narrow_speculative_loads(entry: EntryPoint) -> None:
+    loaded = {value.block for value in entry.accesses if _is_buffer_load(value)}
     if not loaded:
         return
-    merged = {
-        lanes[0].value
-        for block in function.blocks
-        for merge in block.merges
-        for lanes in merge.sources
+    builder = Builder(entry)
+    in_phis = {
+        lanes[0].value for block in entry.blocks for phi in block.phis for lanes in phi.sources
     }
-    for block in function.blocks:
+    for block in entry.blocks:
         if block.index in loaded:
-            _narrow(block, merged)
+            builder.block = block
+            _narrow(builder, in_phis)
 
 
 def _is_buffer_load(value: Value) -> bool:
@@ -33,15 +33,16 @@ def _is_buffer_load(value: Value) -> bool:
     )
 
 
-def _narrow(block: Block, merged: set[Value]) -> None:
+def _narrow(builder: Builder, in_phis: set[Value]) -> None:
     """Walks backwards, handing each select's test to the values that only one of its arms uses."""
+    block = builder.block
     needed_if: dict[Value, tuple[Lane, bool]] = {}
     later: set[Value] = set()
     backwards = []
     for value in reversed(block.values):
         backwards.append(value)
         later.add(value)
-        condition = needed_if.get(value) if value.uses == 1 and value not in merged else None
+        condition = needed_if.get(value) if value.uses == 1 and value not in in_phis else None
         if value.op is ops.SELECT and is_splat(value.sources[2]):
             for arm in (0, 1):
                 for lane in value.sources[arm]:
@@ -49,19 +50,19 @@ def _narrow(block: Block, merged: set[Value]) -> None:
         elif condition is None:
             continue
         elif _is_buffer_load(value) and condition[0].value not in later:
-            backwards.append(_choose_element(value, *condition))
-        elif value.op.form == ops.PATTERN and value.op.effect == ops.PURE:
+            backwards.append(_choose_element(builder, value, *condition))
+        elif value.op.form == ops.ARITHMETIC and value.op.effect == ops.PURE:
             for lanes in value.sources:
                 for lane in lanes:
                     needed_if[lane.value] = condition
     block.values = backwards[::-1]
 
 
-def _choose_element(load: Value, test: Lane, holds: bool) -> Value:
-    first = [Lane(Value(ops.CONSTANT, [], 1, 0), 0)]
+def _choose_element(builder: Builder, load: Value, test: Lane, holds: bool) -> Value:
+    first = [builder.zero]
     arms = [first, load.sources[0]] if holds else [load.sources[0], first]
-    choice = Value(ops.SELECT, [*arms, [test]], 1, load.origin)
-    choice.block, choice.is_live, choice.uses = load.block, True, 1
+    choice = builder.make(ops.SELECT, [*arms, [test]], 1)
+    choice.origin, choice.uses = load.origin, 1
     if test.value.block != NO_BLOCK:
         test.value.uses += 1
     load.sources[0] = [Lane(choice, 0)]

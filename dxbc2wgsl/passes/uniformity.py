@@ -5,11 +5,11 @@ barrier, but FXC can prove that of more conditions than WGSL can, such as a boun
 groupshared memory. Those conditions are broadcast through a workgroup variable.
 """
 
-from dxbc2wgsl.datatypes import U32
-from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.function import Function, input_key
+from dxbc2wgsl.ir import system_values
+from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.memory import Memory
+from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Lane, Value
 from dxbc2wgsl.ir.resources import Resource
 
@@ -18,35 +18,35 @@ Node = Block | Value
 Graph = dict[Node, list[Node]]
 
 
-def make_barriers_uniform(function: Function) -> None:
-    if not function.has_barriers:
+def make_barriers_uniform(entry: EntryPoint) -> None:
+    if ops.BARRIER not in entry.operations:
         return
-    blocks = function.blocks
+    blocks = entry.blocks
     controls = _control_dependences(blocks)
     waiting: list[Node] = [block for block in blocks if any(map(_waits, block.values))]
     must_agree = _reach(controls, waiting)
 
-    thread_ids = _thread_ids(function)
+    thread_ids = _thread_ids(entry)
     data_users = _data_users(blocks, must_agree)
     varying = _reach(
         _with_control_users(blocks, controls, data_users), thread_ids + _shared_reads(blocks)
     )
     per_thread = _reach(data_users, thread_ids)
     for block in blocks:
-        for merge in block.merges:
-            merge.varies = merge in varying
-        if function.stage != "compute" or block in varying:
-            _drop_fences(function, block)
+        for phi in block.phis:
+            phi.is_divergent = phi in varying
+        if entry.target_stage != "compute" or block in varying:
+            _drop_fences(entry, block)
         branch = block.values[-1]
         if branch in must_agree and branch.sources[0][0].value in varying:
             if branch.sources[0][0].value in per_thread:
-                function.diagnostics.warn(
+                entry.diagnostics.warn(
                     "barrier-assumed-uniform",
                     "a barrier depends on this branch, whose condition comes from a thread id: "
                     "all threads of a group are taken to go the same way, as Direct3D requires",
                     branch.origin,
                 )
-            _broadcast_condition(function, block)
+            _broadcast_condition(entry, block)
 
 
 def _waits(value: Value) -> bool:
@@ -105,9 +105,9 @@ def _control_dependences(blocks: list[Block]) -> Graph:
     return graph
 
 
-def _thread_ids(function: Function) -> list[Node]:
-    kinds = (dxbc.THREAD_ID, dxbc.THREAD_ID_IN_GROUP, dxbc.THREAD_INDEX_IN_GROUP)
-    lanes = [lane for kind in kinds for lane in function.inputs.get(input_key(kind, 0), [])]
+def _thread_ids(entry: EntryPoint) -> list[Node]:
+    kinds = (system_values.THREAD_ID, system_values.LOCAL_ID, system_values.LOCAL_INDEX)
+    lanes = [lane for kind in kinds for lane in entry.interface.builtin_lanes(kind)]
     return [lane.value for lane in lanes if lane.value.op is not ops.CONSTANT]
 
 
@@ -130,7 +130,7 @@ def _is_writable(resource: Resource) -> bool:
 def _data_users(blocks: list[Block], must_agree: set[Node]) -> Graph:
     graph: Graph = {}
     for block in blocks:
-        values: list[Value] = [*block.merges, *block.values]
+        values: list[Value] = [*block.phis, *block.values]
         for value in values:
             if value not in must_agree:
                 for lanes in value.sources:
@@ -147,14 +147,14 @@ def _with_control_users(blocks: list[Block], controls: Graph, data_users: Graph)
     for block in blocks:
         graph.setdefault(block, []).extend(block.values)
         if block.target != NO_BLOCK:  # its terminator varies if it does, and decides the edge
-            graph.setdefault(block.values[-1], []).extend(blocks[block.target].merges)
+            graph.setdefault(block.values[-1], []).extend(blocks[block.target].phis)
     return graph
 
 
-def _drop_fences(function: Function, block: Block) -> None:
+def _drop_fences(entry: EntryPoint, block: Block) -> None:
     fences = [value for value in block.values if value.op is ops.BARRIER]
     if fences:
-        function.diagnostics.warn(
+        entry.diagnostics.warn(
             "fence-dropped",
             "WGSL has no memory fence outside the uniform flow of a compute shader, so this one is "
             "left out: other threads may see the writes around it in another order",
@@ -163,10 +163,11 @@ def _drop_fences(function: Function, block: Block) -> None:
         block.values = [value for value in block.values if value.op is not ops.BARRIER]
 
 
-def _broadcast_condition(function: Function, block: Block) -> None:
+def _broadcast_condition(entry: EntryPoint, block: Block) -> None:
     branch = block.values[-1]
-    broadcast = Value(ops.BROADCAST, branch.sources, 1, branch.origin)
-    broadcast.block, broadcast.type, broadcast.uses, broadcast.is_live = block.index, U32, 1, True
+    builder = Builder(entry)
+    builder.block, builder.origin = block, branch.origin
+    broadcast = builder.make(ops.BROADCAST, branch.sources, 1)
+    broadcast.uses = 1
     block.values.insert(len(block.values) - 1, broadcast)
     branch.sources = [[Lane(broadcast, 0)]]
-    function.has_broadcasts = True

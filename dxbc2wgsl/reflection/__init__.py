@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from dxbc2wgsl.ir.function import HostValueKind
-from dxbc2wgsl.layout.slots import BindingKind
+from dxbc2wgsl.ir.module import HostValueKind
+from dxbc2wgsl.layout.variables import BindingKind
 from dxbc2wgsl.reflection import serialization
 from dxbc2wgsl.reflection.bind_groups import Style, describe_groups
 from dxbc2wgsl.webgpu.pipelines import Stage

@@ -4,25 +4,25 @@ from typing import Final, Literal
 
 from dxbc2wgsl import datatypes
 from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.memory import Memory
-from dxbc2wgsl.ir.ports import INTERPOLATIONS, Port
-from dxbc2wgsl.layout.slots import Slot
 from dxbc2wgsl.layout.summary import Summary
+from dxbc2wgsl.layout.variables import BoundVariable
 from dxbc2wgsl.reflection import Attribute, Binding, HostNote, HostValue, Member, Reflection
-from dxbc2wgsl.webgpu.pipelines import VISIBILITY, Stage
+from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS, VISIBILITY, Stage
 
 _SCALARS: Final[dict[int, Literal["f32", "i32", "u32"]]] = {F32: "f32", I32: "i32", U32: "u32"}
 
 
 def reflect(summary: Summary) -> Reflection:
-    parameters = summary.interface.parameters
-    results = summary.interface.results
-    x, y, z = summary.workgroup_size
+    parameters = summary.signature.parameters
+    results = summary.signature.results
+    x, y, z = summary.signature.workgroup_size
     return Reflection(
         stage=summary.stage,
-        entry_point=summary.entry_point,
-        shader_model=f"{summary.major}.{summary.minor}",
-        bindings=tuple([_binding(slot, summary.stage) for slot in summary.slots]),
+        entry_point=summary.signature.name,
+        shader_model=summary.shader_model,
+        bindings=tuple([_binding(bound, summary.stage) for bound in summary.bindings]),
         host_values=tuple(
             HostValue(kind=kind, offset=offset, words=words, register=register, space=space)
             for kind, offset, words, register, space in summary.host_values
@@ -40,30 +40,30 @@ def reflect(summary: Summary) -> Reflection:
     )
 
 
-def _binding(slot: Slot, stage: Stage) -> Binding:
-    resource = slot.resource
+def _binding(bound: BoundVariable, stage: Stage) -> Binding:
+    resource = bound.resource
     members: tuple[Member, ...] = ()
-    if resource is not None and resource.variables is not None and slot.kind != "counter":
+    if resource is not None and resource.variables is not None and bound.kind != "counter":
         variables, alignment = resource.variables, datatypes.CONSTANT_ALIGNMENT
-        if isinstance(resource, Memory) and slot.kind == "structured-buffer":
+        if isinstance(resource, Memory) and bound.kind == "structured-buffer":
             alignment = datatypes.STRUCTURED_ALIGNMENT
             if len(variables) == 1:  # the element, which is reported by its fields if it has any
                 variables = _fields(variables[0].type) or variables
         members = tuple([_member(variable, alignment) for variable in variables])
     return Binding(
         name=None if resource is None else resource.name,
-        wgsl_name=slot.wgsl_name,
+        wgsl_name=bound.wgsl_name,
         register=None if resource is None else resource.label,
         space=0 if resource is None else resource.space,
-        group=slot.group,
-        binding=slot.binding,
-        kind=slot.kind,
-        layout={"binding": slot.binding, "visibility": VISIBILITY[stage], **slot.entry},
-        dimension=slot.dimension,
-        format=slot.format,
-        size=slot.size,
-        stride=slot.stride,
-        layer=slot.layer,
+        group=bound.group,
+        binding=bound.binding,
+        kind=bound.kind,
+        layout={"binding": bound.binding, "visibility": VISIBILITY[stage], **bound.entry},
+        dimension=bound.dimension,
+        format=bound.format,
+        size=bound.size,
+        stride=bound.stride,
+        layer=bound.layer,
         members=members,
     )
 

@@ -5,6 +5,17 @@ from typing import Any, Final, Literal
 
 Stage = Literal["vertex", "fragment", "compute"]
 VISIBILITY: Final = {"vertex": 1, "fragment": 2, "compute": 4}  # GPUShaderStage
+# The type and sampling of a varying, by Direct3D's number for the mode. Empty is the default.
+INTERPOLATIONS: Final = [
+    "",
+    "flat",
+    "",
+    "perspective, centroid",
+    "linear",
+    "linear, centroid",
+    "perspective, sample",
+    "linear, sample",
+]
 
 
 def merge_entries(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -1,50 +1,102 @@
-"""The entry point's signature and its `return` statements."""
+"""The entry point's signature, its opening lines and its `return` statements."""
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import system_values
+from dxbc2wgsl.ir.interface import Port
+from dxbc2wgsl.ir.module import HOST, EntryPoint
 from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.ports import INTERPOLATIONS, Port
-from dxbc2wgsl.ir.template import LESS_THAN, SUM
-from dxbc2wgsl.ir.types import type_name
-from dxbc2wgsl.layout.interface import Interface
-from dxbc2wgsl.layout.slots import Struct
-from dxbc2wgsl.wgsl.operands import Printer
+from dxbc2wgsl.layout.interface import Signature
+from dxbc2wgsl.layout.variables import Alias
+from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS
+from dxbc2wgsl.wgsl.operands import Printer, cast, zero
+from dxbc2wgsl.wgsl.templates import LESS_THAN, SUM
+from dxbc2wgsl.wgsl.types import struct_text, type_name
 
 _LINE_LENGTH: Final = 100
+_NOWHERE: Final = "vec4f(2.0, 2.0, 2.0, 1.0)"  # outside the clip volume
+_VIEWPORTS: Final = 16  # one that was never set is still in range, and empty
 _LOCATIONS: Final = [f"@location({location}) " for location in range(256)]
 _INTERPOLATIONS: Final = [f"@interpolate({mode}) " if mode else "" for mode in INTERPOLATIONS]
 
 
-def entry_point_header(printer: Printer, interface: Interface) -> str:
-    """Also declares the struct of results, and the variable that gathers them."""
-    function = printer.function
-    layout = printer.layout
-    if function.ports.is_routed:
-        printer.helper("is_elsewhere", 1)
-    if function.ports.reads_first_layer:
-        printer.helper("first_layer", 1)
-    is_invariant = function.is_precise and function.stage == "vertex"
-    ending = ") {"
-    if interface.struct:
-        struct = Struct(interface.struct)
-        struct.members = [_declaration(port, is_invariant) for port in interface.results]
-        layout.structs.append(struct)
-        layout.prologue.append(f"var {interface.variable}: {interface.struct};")
-        ending = f") -> {interface.struct} {{"
-    elif interface.results:
-        port = interface.results[0]
-        ending = f") -> {_attributes(port, is_invariant)}{_type(port)} {{"
+def output_struct(entry: EntryPoint, signature: Signature) -> str:
+    return struct_text(
+        signature.struct, [_declaration(port, entry.is_precise) for port in signature.results]
+    )
 
-    parameters = [_declaration(port, False) for port in interface.parameters]
-    opening = "fn " + layout.entry_point + "("
-    signature = opening + ", ".join(parameters) + ending
-    if len(signature) > _LINE_LENGTH and parameters:
-        signature = opening + "\n  " + ",\n  ".join(parameters) + ",\n" + ending
-    if function.stage != "compute":
-        return "@" + function.stage + "\n" + signature
-    x, y, z = function.workgroup_size
-    size = f"{x}, {y}, {z}" if z > 1 else f"{x}, {y}" if y > 1 else str(x)
-    return f"@compute @workgroup_size({size})\n{signature}"
+
+def open_entry_point(printer: Printer, entry: EntryPoint, signature: Signature) -> None:
+    lines = printer.lines
+    is_invariant = entry.is_precise and entry.target_stage == "vertex"
+    ending = ") {"
+    if signature.struct:
+        ending = f") -> {signature.struct} {{"
+    elif signature.results:
+        port = signature.results[0]
+        ending = f") -> {_attributes(port, is_invariant)}{_type(port)} {{"
+    if entry.target_stage == "compute":
+        x, y, z = signature.workgroup_size
+        size = f"{x}, {y}, {z}" if z > 1 else f"{x}, {y}" if y > 1 else str(x)
+        lines.add(f"@compute @workgroup_size({size})")
+    else:
+        lines.add("@" + entry.target_stage)
+    parameters = [_declaration(port, False) for port in signature.parameters]
+    header = f"fn {signature.name}({', '.join(parameters)}{ending}"
+    if len(header) > _LINE_LENGTH and parameters:
+        lines.open(f"fn {signature.name}(")
+        for parameter in parameters:
+            lines.add(parameter + ",")
+        lines.reopen(ending)
+    else:
+        lines.open(header)
+    _write_prologue(printer, entry, signature)
+
+
+def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -> None:
+    lines = printer.lines
+    for alias in printer.layout.aliases:
+        lines.add(f"let {alias.name} = {_aliased(alias)};")
+    for port in signature.parameters:
+        if port.test:
+            lines.add(f"if {_rejection(printer, port)} {{ discard; }}")
+    if signature.sample_index:
+        lines.add(f"_ = {signature.sample_index};")
+    if signature.struct:
+        lines.add(f"var {signature.variable}: {signature.struct};")
+    # These come first among the helpers, as they belong to the interface.
+    if signature.results and signature.results[0].routes:
+        printer.helper("is_elsewhere", 1)
+    if ops.FIRST_LAYER in entry.operations:
+        printer.helper("first_layer", 1)
+
+
+def _aliased(alias: Alias) -> str:
+    text = f"{alias.buffer.wgsl_name}[{alias.word // 4}]"
+    if alias.width < 4:
+        text += "." + "xyzw"[alias.word % 4 :][: alias.width]
+    held = alias.buffer.fields[0].type
+    return text if held == alias.type else cast(text, held, alias.type, alias.width, LESS_THAN)
+
+
+def _rejection(printer: Printer, port: Port) -> str:
+    name, nothing = port.name, zero(F32, port.width)
+    if port.test == system_values.CLIP_DISTANCE:
+        return f"!all({name} >= {nothing})"
+    if port.test == system_values.CULL_DISTANCE:
+        # The flag is also 0 along the edge between two culled vertices, but there it has a slope.
+        return f"any(abs({name}) + fwidthFine({name}) == {nothing})"
+    return _is_elsewhere(printer, port.test, name)
+
+
+def _is_elsewhere(printer: Printer, system_value: int, index: str) -> str:
+    """Whether a primitive belongs to another layer or viewport than the one that is bound."""
+    bound = f"{HOST}.target_index, {HOST}.target_count"
+    if system_value == system_values.VIEWPORT_INDEX:
+        bound = f"{HOST}.viewport_index, {_VIEWPORTS}u"
+    return f"{printer.helper('is_elsewhere', 1)}({index}, {bound})"
 
 
 def _declaration(port: Port, is_invariant: bool) -> str:
@@ -67,24 +119,33 @@ def _type(port: Port) -> str:
 
 
 def return_statements(
-    printer: Printer, interface: Interface, sources: list[list[Lane]]
+    printer: Printer, signature: Signature, sources: list[list[Lane]]
 ) -> list[str]:
-    outputs = printer.function.outputs
-    variable = interface.variable
+    variable = signature.variable
     lines = []
     taken = 0
-    for port in interface.results:
-        pieces = port.pieces
-        if pieces is None:
-            text = printer.operand(sources[taken], port.type, LESS_THAN)
-            taken += 1
-        else:
-            text = pieces[0]
-            for piece in pieces[1:]:
-                text += printer.operand(sources[taken], outputs[taken].type, SUM) + piece
-                taken += 1
+    for port in signature.results:
+        text = _result(printer, port, sources[taken : taken + len(port.outputs)])
+        taken += len(port.outputs)
         if not variable:
             return ["return " + text + ";"]
         lines.append(f"{variable}.{port.name} = {text};")
     lines.append("return " + variable + ";" if variable else "return;")
     return lines
+
+
+def _result(printer: Printer, port: Port, sources: list[list[Lane]]) -> str:
+    if not sources:
+        return _NOWHERE
+    is_culling = port.test == system_values.CULL_DISTANCE
+    if not (is_culling or port.routes or port.builtin == "clip_distances"):
+        return printer.operand(sources[0], port.type, LESS_THAN)
+    parts = [printer.operand(lanes, port.outputs[at].type, SUM) for at, lanes in enumerate(sources)]
+    if is_culling:  # 1 at a vertex that is not culled, and otherwise 0
+        return f"{_type(port)}({parts[0]} >= {_type(port)}())"
+    if port.routes:
+        tests = [
+            _is_elsewhere(printer, route, parts[1 + at]) for at, route in enumerate(port.routes)
+        ]
+        return f"select({parts[0]}, {_NOWHERE}, {' || '.join(tests)})"
+    return f"{_type(port)}({', '.join(parts)})"

@@ -1,7 +1,4 @@
-"""The entry point's statements as they are written, each with the instruction it came from."""
-
-from dxbc2wgsl.ir.nodes import NO_SOURCES, Lane, Value
-from dxbc2wgsl.ir.template import ATOM
+"""The entry points' lines as they are written, each with the instruction it came from."""
 
 
 class Lines:
@@ -9,28 +6,55 @@ class Lines:
         self.texts: list[str] = []
         self.origins: list[int] = []
         self.origin = 0
-        self._indentation = "  "
+        self.comments: list[tuple[str, int]] = []  # with their origins, to go before the next line
+        self._indentation = ""
         self._names = 0
+        self._opened_at = 0  # the count of lines just after the last `open`
         # The last guard, the line after it, and its statement if the two share a line.
         self._guard = ""
         self._guard_end = 0
         self._lone_statement = ""
 
     def add(self, text: str) -> None:
+        self._add_comments()
         self.texts.append(self._indentation + text)
         self.origins.append(self.origin)
+
+    def _add_comments(self) -> None:
+        if self.comments:
+            self.texts += [f"{self._indentation}// {comment}" for comment, _ in self.comments]
+            self.origins += [origin for _, origin in self.comments]
+            self.comments = []
 
     def open(self, text: str) -> None:
         self.add(text)
         self._indentation += "  "
+        self._opened_at = len(self.texts)
 
     def close(self) -> None:
+        self._add_comments()
         self._indentation = self._indentation[2:]
         self.add("}")
 
     def reopen(self, text: str) -> None:
+        self._add_comments()
         self._indentation = self._indentation[2:]
         self.open(text)
+
+    def is_block_empty(self) -> bool:
+        """Whether the last line opens a block."""
+        return self._opened_at == len(self.texts)
+
+    def replace_opening(self, text: str) -> None:
+        self.take_back()
+        self._indentation = self._indentation[2:]
+        self.open(text)
+        self._opened_at = 0
+
+    def take_back(self) -> None:
+        self.texts.pop()
+        self.origins.pop()
+        self._opened_at = 0
 
     def add_guarded(self, guard: str, statements: list[str]) -> None:
         """Joins the statements just before, if they are under the same guard."""
@@ -56,45 +80,11 @@ class Lines:
             self.close()
         self._guard, self._guard_end = guard, len(self.texts)
 
-    def take_back(self, text: str) -> bool:
-        """Removes the last line if it is this one."""
-        if not self.texts or self.texts[-1].lstrip() != text:
-            return False
-        self.texts.pop()
-        self.origins.pop()
-        return True
-
-    def bare_loop(self) -> int:
-        """The line that opens a loop which so far holds only comments, or -1."""
-        at = len(self.texts) - 1
-        while at > 0 and self.texts[at].lstrip().startswith("//"):
-            at -= 1
-        return at if at >= 0 and self.texts[at].lstrip() == "loop {" else -1
-
-    def replace_opening(self, at: int, text: str) -> None:
-        """The comments that followed the old line come before the new one."""
-        self.texts[at:] = [comment[2:] for comment in self.texts[at + 1 :]]
-        del self.origins[at]
-        self.reopen(text)
-
     def new_name(self) -> str:
         self._names += 1
         return "v" + str(self._names - 1)
 
     def let(self, expression: str) -> str:
         name = self.new_name()
-        self.texts.append(f"{self._indentation}let {name} = {expression};")
-        self.origins.append(self.origin)
+        self.add(f"let {name} = {expression};")
         return name
-
-    def define(self, value: Value, expression: str) -> None:
-        value.text = self.let(expression)
-        value.precedence = ATOM
-        value.is_inlined = False
-        value.sources = NO_SOURCES  # so that a large shader's text takes the place of its IR
-
-    def pin(self, lanes: list[Lane]) -> None:
-        """Names what was to be inlined, for an operand that will be printed more than once."""
-        for lane in lanes:
-            if lane.value.is_inlined:
-                self.define(lane.value, lane.value.text)

@@ -4,56 +4,55 @@ from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
-from dxbc2wgsl.ir.template import LESS_THAN, PRODUCT, SUM
-from dxbc2wgsl.ir.types import type_name
-from dxbc2wgsl.wgsl.atomics import atomic_statements
-from dxbc2wgsl.wgsl.lines import Lines
+from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements, is_retried
 from dxbc2wgsl.wgsl.literals import literal
 from dxbc2wgsl.wgsl.operands import Printer, zero
+from dxbc2wgsl.wgsl.templates import LESS_THAN, PRODUCT, SUM
+from dxbc2wgsl.wgsl.types import type_name
 
 
-def memory_expression(printer: Printer, lines: Lines, value: Value) -> str:
+def memory_expression(printer: Printer, value: Value) -> str:
     """Also sets the value's precedence."""
     access = access_of(value)
     memory = access.memory
     if value.op is ops.LENGTH:
         if not memory.is_raw:
             return _length(memory)
-        value.precedence = PRODUCT
+        printer.precedences[value.number] = PRODUCT
         return _length(memory) + " * 4u"
     if value.op is ops.COUNT:
-        old = f"{access.function}(&{memory.counter_name}, 1u)"
-        return old + " - 1u" if access.function == "atomicSub" and value.uses else old
+        old = f"{atomic_name(access.function)}(&{memory.counter_name}, 1u)"
+        return old + " - 1u" if access.function == "sub" and value.uses else old
 
     is_clamped = _uses_spare(access)
     is_guarded = (access.checks_element or access.checks_word) and not is_clamped
-    if is_guarded or access.function.startswith("$"):
+    if is_guarded or is_retried(access.function):
         arguments = ", ".join([printer.operand(lanes, U32) for lanes in value.sources])
         return f"{_accessor(printer, access)}({arguments})"
     is_repeated = access.count > 1 and not _is_in_vector(access)
     if is_repeated and not is_clamped:
-        lines.pin(value.sources[0])
+        printer.pin(value.sources[0])
     element, word = _indices(printer, value, access)
     if value.op is ops.ATOMIC:
         operand = printer.operand(value.sources[1], U32)
-        return f"{access.function}(&{_place(access, element, word, 0)}, {operand})"
+        return f"{atomic_name(access.function)}(&{_place(access, element, word, 0)}, {operand})"
     element = _or_spare(access, element)
     if is_repeated and is_clamped:
-        element = lines.let(element)
+        element = printer.lines.let(element)
     return _read(access, element, word)
 
 
-def write_store(printer: Printer, lines: Lines, value: Value) -> None:
+def write_store(printer: Printer, value: Value) -> None:
     access = access_of(value)
     field = access.memory.field_at(access.word)
     data = value.sources[1]
     is_one_statement = access.count == 1 or (_is_in_vector(access) and access.count == field.width)
     if access.checks_element or not is_one_statement:
-        lines.pin(value.sources[0])
+        printer.pin(value.sources[0])
     if access.checks_word:
-        lines.pin(value.sources[-1])
+        printer.pin(value.sources[-1])
     if not is_one_statement:
-        lines.pin(data)
+        printer.pin(data)
     element, word = _indices(printer, value, access)
     guard = _guard(access, element, word)
     element = _or_spare(access, element)
@@ -72,10 +71,10 @@ def write_store(printer: Printer, lines: Lines, value: Value) -> None:
             f"atomicStore(&{place}, {text});" if field.is_atomic else f"{place} = {text};"
         )
     if guard and not _uses_spare(access):
-        lines.add_guarded(guard, statements)
+        printer.lines.add_guarded(guard, statements)
     else:
         for statement in statements:
-            lines.add(statement)
+            printer.lines.add(statement)
 
 
 def table_declaration(memory: Memory) -> str:
@@ -126,7 +125,8 @@ def _is_in_vector(access: Access) -> bool:
 
 
 def _field(access: Access, element: str) -> str:
-    return f"{access.memory.wgsl_name}[{element}]{access.memory.field_at(access.word).path}"
+    member = access.memory.field_at(access.word).member
+    return f"{access.memory.wgsl_name}[{element}]" + ("." + member if member else "")
 
 
 def _place(access: Access, element: str, word: str, at: int) -> str:
@@ -163,7 +163,7 @@ def _accessor(printer: Printer, access: Access) -> str:
     name = printer.accessors.get(key)
     if name is None:
         wish = f"{memory.wgsl_name}_{_purpose(access)}"
-        printer.accessors[key] = name = printer.layout.names.claim(wish)
+        printer.accessors[key] = name = printer.names.claim(wish)
         result = U32 if access.function else memory.field_at(access.word).type
         parameters = ["i"]
         if access.function:
@@ -180,12 +180,12 @@ def _accessor(printer: Printer, access: Access) -> str:
 
 def _purpose(access: Access) -> str:
     field = access.memory.field_at(access.word)
-    purpose = field.path[1:] if field.path else "" if access.function else "at"
+    purpose = field.member or ("" if access.function else "at")
     if access.memory.is_raw and access.count > 1:
         purpose += str(access.count)
     elif access.word != ANY_WORD and access.count < field.width <= 4:
         purpose += "_" + "xyzw"[access.word - field.word :][: access.count]
-    return f"{purpose}_{access.function.lstrip('$')}".strip("_")
+    return f"{purpose}_{access.function and atomic_name(access.function)}".strip("_")
 
 
 def _accessor_body(printer: Printer, access: Access, guard: str, result: int) -> list[str]:

@@ -1,47 +1,100 @@
-"""Puts a module together: directives, declarations, helper functions and the entry point."""
+"""Puts a module together: directives, declarations, helper functions and the entry points."""
 
-from dxbc2wgsl.layout.interface import Interface
-from dxbc2wgsl.layout.slots import Layout, Struct
-from dxbc2wgsl.wgsl.interface import entry_point_header
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.layout.interface import Signature
+from dxbc2wgsl.layout.variables import BoundVariable, Layout
+from dxbc2wgsl.wgsl.interface import open_entry_point, output_struct
 from dxbc2wgsl.wgsl.memory import table_declaration
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.statements import Body
+from dxbc2wgsl.wgsl.types import declare_struct, spell_type
+
+_EXTENSIONS: Final = ("clip-distances", "dual-source-blending", "primitive-index")
+_TAKE_DERIVATIVES: Final = [*ops.DERIVATIVES, ops.SAMPLE, ops.SAMPLE_BIAS, ops.COMPARE]
+_ADDRESS_SPACES: Final = {
+    "": "",
+    "uniform": "<uniform>",
+    "read-only-storage": "<storage>",
+    "storage": "<storage, read_write>",
+}
+_SAMPLE_TYPES: Final = {"uint": "u32", "sint": "i32"}
+_BROADCAST: Final = """var<workgroup> d3d_agreed: atomic<u32>;
+
+fn d3d_broadcast(value: u32) -> u32 {
+  atomicStore(&d3d_agreed, value);
+  return workgroupUniformLoad(&d3d_agreed);
+}"""
 
 
-class Module:
+class Emitted:
     def __init__(self, text: str, first_line: int, origins: list[int]) -> None:
         self.text = text
-        self.first_line = first_line  # of the statements, counted from 1
+        self.first_line = first_line  # of the entry points, counted from 1
         self.origins = origins  # one for each line from there
 
 
-def emit(layout: Layout, interface: Interface) -> Module:
+def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
+    """`signatures` has one for each entry point."""
     printer = Printer(layout)
-    header = entry_point_header(printer, interface)
-    body = Body(printer, interface)
-    body.write_function()
+    lines, module = printer.lines, layout.module
+    sections = [declare_struct(struct) for struct in layout.structs]
+    for entry, signature in zip(module.entry_points, signatures, strict=True):
+        if signature.struct:
+            sections.append(output_struct(entry, signature))
+        if lines.texts:
+            lines.add("")
+        open_entry_point(printer, entry, signature)
+        Body(printer, entry, signature).write()
+        lines.origin = 0
+        lines.close()
 
-    sections = [_struct(struct) for struct in layout.structs]
-    directives = list(interface.directives)
-    if layout.function.takes_derivatives and len(layout.function.blocks) > 1:
+    directives = [
+        f"enable {each.replace('-', '_')};" for each in module.features if each in _EXTENSIONS
+    ]
+    if any(_may_branch_around_derivatives(entry) for entry in module.entry_points):
         directives.append("diagnostic(off, derivative_uniformity);")
     if directives:
         sections.insert(0, "\n".join(directives))
-    variables = [
-        f"@group({slot.group}) @binding({slot.binding}) "
-        f"var{slot.address_space} {slot.wgsl_name}: {slot.wgsl_type};"
-        for slot in layout.slots
-    ] + layout.variables
+    variables = _variables(layout)
     if variables:
         sections.append("\n".join(variables))
     sections.extend([table_declaration(memory) for memory in layout.tables])
     sections.extend(printer.functions.values())
-    sections.append("\n  ".join([header, *layout.prologue]))
-    head = "\n\n".join(sections)
-    lines = body.lines
-    return Module("\n".join([head, *lines.texts, "}\n"]), head.count("\n") + 2, lines.origins)
+    head = "\n\n".join([*sections, ""])
+    return Emitted(head + "\n".join(lines.texts) + "\n", head.count("\n") + 1, lines.origins)
 
 
-def _struct(struct: Struct) -> str:
-    members = ",\n  ".join(struct.members)
-    return f"struct {struct.name} {{\n  {members},\n}}"
+def _may_branch_around_derivatives(entry: EntryPoint) -> bool:
+    return len(entry.blocks) > 1 and not entry.operations.isdisjoint(_TAKE_DERIVATIVES)
+
+
+def _variables(layout: Layout) -> list[str]:
+    variables = [
+        f"@group({bound.group}) @binding({bound.binding}) "
+        f"var{_ADDRESS_SPACES[bound.buffer_type]} {bound.wgsl_name}: {_bound_type(bound)};"
+        for bound in layout.bindings
+    ]
+    for memory, type in layout.arrays:
+        space = "workgroup" if memory.letter == "g" else "private"
+        remark = " // the last stays 0, and takes indices out of range" if memory.has_spare else ""
+        variables.append(f"var<{space}> {memory.wgsl_name}: {spell_type(type)};{remark}")
+    return [*variables, _BROADCAST] if layout.has_broadcasts else variables
+
+
+def _bound_type(bound: BoundVariable) -> str:
+    if bound.type is not None:
+        return spell_type(bound.type)
+    if bound.kind == "sampler":
+        return "sampler_comparison" if bound.entry["sampler"]["type"] == "comparison" else "sampler"
+    texture = bound.entry["texture" if bound.kind == "texture" else "storageTexture"]
+    view = texture["viewDimension"].replace("-", "_")
+    if bound.kind != "texture":
+        access = texture["access"].removesuffix("-only").replace("-", "_")
+        return f"texture_storage_{view}<{texture['format']}, {access}>"
+    if texture["sampleType"] == "depth":
+        return f"texture_depth_{view}"
+    shape = "multisampled_2d" if texture["multisampled"] else view
+    return f"texture_{shape}<{_SAMPLE_TYPES.get(texture['sampleType'], 'f32')}>"

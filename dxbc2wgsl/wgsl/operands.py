@@ -4,13 +4,15 @@ from itertools import product
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
-from dxbc2wgsl.ir import operations
-from dxbc2wgsl.ir.nodes import Lane, is_splat
-from dxbc2wgsl.ir.template import ATOM, LESS_THAN, LOOSE, SUM, UNARY
-from dxbc2wgsl.ir.types import BOOL, survives_as_float, type_name
-from dxbc2wgsl.layout.slots import Layout
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.nodes import Lane, Value, is_splat
+from dxbc2wgsl.ir.types import BOOL, survives_as_float
+from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.wgsl import library
+from dxbc2wgsl.wgsl.lines import Lines
 from dxbc2wgsl.wgsl.literals import literal
+from dxbc2wgsl.wgsl.templates import ATOM, LESS_THAN, LOOSE, SUM, UNARY
+from dxbc2wgsl.wgsl.types import type_name
 
 
 def _swizzles() -> list[str]:
@@ -27,13 +29,30 @@ _WHOLE: Final = [0, 0b100, 0b10001, 0b1000110, 0b100011011]
 
 
 class Printer:
-    """Prints operands, and gathers the functions that the text so far calls."""
+    """The state of the text so far. The IR and the layout are only read."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.function = layout.function
+        self.lines = Lines()
+        self.names = layout.names.copy()
         self.functions: dict[str, str] = {}  # name -> declaration
         self.accessors: dict[str, str] = {}  # what a generated function does -> its name
+        # By value number: its name or, if it is inline, its expression and how loosely that binds.
+        self.texts = [""] * layout.module.value_count
+        self.precedences = [ATOM] * layout.module.value_count
+        self.is_inline = [False] * layout.module.value_count
+        self.float_names: dict[Value, str] = {}  # of its bits as f32, where many uses want them so
+
+    def define(self, value: Value, expression: str) -> None:
+        self.texts[value.number] = self.lines.let(expression)
+        self.precedences[value.number] = ATOM
+        self.is_inline[value.number] = False
+
+    def pin(self, lanes: list[Lane]) -> None:
+        """Names what was to be inline, for an operand that will be printed more than once."""
+        for lane in lanes:
+            if self.is_inline[lane.value.number]:
+                self.define(lane.value, self.texts[lane.value.number])
 
     def helper(self, name: str, width: int) -> str:
         return library.require(name, width, self.functions)
@@ -73,10 +92,10 @@ class Printer:
                 parts += self._part(lanes, start, end, shared) + ", "
                 start = end
         text = f"{type_name(shared, count)}({parts}{self._part(lanes, start, count, shared)})"
-        return text if shared == type else _cast(text, shared, type, count, limit)
+        return text if shared == type else cast(text, shared, type, count, limit)
 
     def _part(self, lanes: list[Lane], start: int, end: int, type: int) -> str:
-        if lanes[start].value.op is not operations.CONSTANT:
+        if lanes[start].value.op is not ops.CONSTANT:
             return self._run(lanes, start, end, type, LOOSE)
         text = self.constant(lanes[start].bits, type)
         for index in range(start + 1, end):
@@ -87,16 +106,16 @@ class Printer:
         """Lanes of one value."""
         value = lanes[start].value
         count = end - start
-        if value.op is operations.CONSTANT:
+        if value.op is ops.CONSTANT:
             return self._constants(lanes, start, end, type, limit)
         if value.width == 1 and count > 1:
             scalar = self._run(lanes, start, start + 1, type, LESS_THAN)
             return f"{type_name(type, count)}({scalar})"
-        text = value.text
-        precedence = value.precedence
+        text = self.texts[value.number] or self._leaf(value)
+        precedence = self.precedences[value.number]
         held = value.type
-        if held != type and type == F32 and value.float_text:
-            text, held = value.float_text, F32
+        if held != type and type == F32 and value in self.float_names:
+            text, held = self.float_names[value], F32
         if value.width > 1:
             code = 1
             for index in range(start, end):
@@ -108,7 +127,13 @@ class Printer:
             return text if precedence <= limit else f"({text})"
         if type == BOOL and value.type != F32 and precedence > SUM:
             text = f"({text})"
-        return _cast(text, value.type, type, count, limit)
+        return cast(text, value.type, type, count, limit)
+
+    def _leaf(self, value: Value) -> str:
+        target = value.detail
+        text = self.helper("first_layer", 1) + "()" if target is None else target.describe()
+        self.texts[value.number] = text
+        return text
 
     def _constants(self, lanes: list[Lane], start: int, end: int, type: int, limit: int) -> str:
         if end - start > 1 and not is_splat(lanes):
@@ -123,7 +148,7 @@ def zero(type: int, width: int) -> str:
     return literal(0, type) if width == 1 else type_name(type, width) + "()"
 
 
-def _cast(text: str, source: int, type: int, width: int, limit: int) -> str:
+def cast(text: str, source: int, type: int, width: int, limit: int) -> str:
     """Keeps the bits. A bool is all ones or zero, and any set bit is true."""
     if source == BOOL:
         source = I32 if type == I32 else U32

@@ -4,71 +4,64 @@ from typing import Final
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Labels, Value
-from dxbc2wgsl.ir.template import LESS_THAN
-from dxbc2wgsl.ir.types import BOOL, type_name
-from dxbc2wgsl.layout.interface import Interface
-from dxbc2wgsl.wgsl.copies import declare_variables, edge_assignments
-from dxbc2wgsl.wgsl.expressions import (
-    integer_type,
-    opposite_condition,
-    pattern_expression,
-    special_expression,
-)
+from dxbc2wgsl.ir.types import BOOL
+from dxbc2wgsl.layout.interface import Signature
+from dxbc2wgsl.wgsl.expressions import arithmetic_expression, integer_type, opposite_condition
 from dxbc2wgsl.wgsl.interface import return_statements
-from dxbc2wgsl.wgsl.lines import Lines
 from dxbc2wgsl.wgsl.literals import literal
 from dxbc2wgsl.wgsl.memory import memory_expression, write_store
 from dxbc2wgsl.wgsl.operands import Printer
+from dxbc2wgsl.wgsl.phis import declare_variables, edge_assignments
+from dxbc2wgsl.wgsl.templates import LESS_THAN
 from dxbc2wgsl.wgsl.textures import texture_expression
+from dxbc2wgsl.wgsl.types import type_name
 
 # A longer expression is easier to read on a line of its own.
 _LONGEST_INLINED: Final = 56
 
 
 class Body:
-    def __init__(self, printer: Printer, interface: Interface) -> None:
+    def __init__(self, printer: Printer, entry: EntryPoint, signature: Signature) -> None:
         self._printer = printer
-        self._interface = interface
-        self._blocks = printer.function.blocks
+        self._signature = signature
+        self._blocks = entry.blocks
         self._openers: list[Block] = []
-        self.lines = Lines()
+        self.lines = printer.lines
 
-    def write_function(self) -> None:
-        lines = self.lines
-        annotates = self._printer.function.options.annotate
+    def write(self) -> None:
+        lines, layout = self.lines, self._printer.layout
+        annotates = layout.options.annotate
         for block in self._blocks:
             for value in block.values:
-                is_new = value.origin != lines.origin
+                if annotates and value.origin and value.origin != lines.origin:
+                    lines.comments.append((layout.diagnostics.quote(value.origin), value.origin))
                 lines.origin = value.origin
-                if annotates and is_new and value.origin:
-                    lines.add("// " + self._printer.function.diagnostics.quote(value.origin))
                 if value.op.form == ops.TERMINATOR:
                     self._terminate(block, value)
                 elif value.op.form == ops.STATEMENT:
                     self._statement(value)
                 elif value.op is ops.STORE:
-                    write_store(self._printer, lines, value)
+                    write_store(self._printer, value)
                 else:
                     self._evaluate(value)
 
     def _evaluate(self, value: Value) -> None:
-        form = value.op.form
-        if form == ops.PATTERN:
-            text = pattern_expression(self._printer, value)
-        elif form == ops.SPECIAL:
-            text = special_expression(self._printer, value)
+        printer, form = self._printer, value.op.form
+        if form == ops.ARITHMETIC:
+            text = arithmetic_expression(printer, value)
         elif form == ops.TEXTURE:
-            text = texture_expression(self._printer, value)
+            text = texture_expression(printer, value)
         else:
-            text = memory_expression(self._printer, self.lines, value)
+            text = memory_expression(printer, value)
         if value.is_inlined and (value.is_assigned or len(text) <= _LONGEST_INLINED):
-            value.text = text
+            printer.texts[value.number], printer.is_inline[value.number] = text, True
         elif value.uses or value.op.effect != ops.WRITES:
-            self.lines.define(value, text)
+            printer.define(value, text)
             if value.uses > 2 and value.wanted & F32 and value.type & (I32 | U32):
-                cast = f"bitcast<{type_name(F32, value.width)}>({value.text})"
-                value.float_text = self.lines.let(cast)
+                floats = f"bitcast<{type_name(F32, value.width)}>({printer.texts[value.number]})"
+                printer.float_names[value] = self.lines.let(floats)
         else:
             self.lines.add(text + ";")
 
@@ -83,8 +76,8 @@ class Body:
             is_certain = value.sources[0][0].bits != 0
             lines.add("discard;" if is_certain else f"if {self._condition(value)} {{ discard; }}")
         else:
-            value.text = lines.new_name()
-            lines.add(f"var {value.text} = {self._printer.operand(value.sources[0], value.type)};")
+            name = self._printer.texts[value.number] = lines.new_name()
+            lines.add(f"var {name} = {self._printer.operand(value.sources[0], value.type)};")
 
     def _barrier(self, barrier: Barrier) -> None:
         if barrier.orders_groupshared or not barrier.orders_uavs:
@@ -92,16 +85,16 @@ class Body:
         if barrier.orders_uavs:
             self.lines.add("storageBarrier();")
             if any(
-                slot.kind == "storage-texture"
-                and slot.entry["storageTexture"]["access"] == "read-write"
-                for slot in self._printer.layout.slots
+                bound.kind == "storage-texture"
+                and bound.entry["storageTexture"]["access"] == "read-write"
+                for bound in self._printer.layout.bindings
             ):
                 self.lines.add("textureBarrier();")
 
     def _terminate(self, block: Block, value: Value) -> None:
         op = value.op
         if op is ops.RETURN:
-            statements = return_statements(self._printer, self._interface, value.sources)
+            statements = return_statements(self._printer, self._signature, value.sources)
             if not block.depth and statements[-1:] == ["return;"]:
                 statements.pop()
             self._add_all(statements)
@@ -120,14 +113,14 @@ class Body:
     def _assignments(self, block: Block) -> list[str]:
         if block.target == NO_BLOCK:
             return []
-        return edge_assignments(self._printer, self.lines, block, self._blocks[block.target])
+        return edge_assignments(self._printer, block, self._blocks[block.target])
 
     def _open(self, block: Block, value: Value) -> None:
         printer, lines = self._printer, self.lines
         self._openers.append(block)
-        declare_variables(printer, lines, self._blocks[block.join])
+        declare_variables(printer, self._blocks[block.join])
         if value.op is ops.LOOP:
-            declare_variables(printer, lines, self._blocks[block.target])
+            declare_variables(printer, self._blocks[block.target])
             lines.open("loop {")
             if not self._blocks[block.join].predecessors:
                 lines.add("if false { break; } // WGSL wants every loop to have an exit")
@@ -157,10 +150,10 @@ class Body:
 
     def _becomes_while(self, jump: Value) -> bool:
         """Makes a test that is the first thing in its loop part of the loop's own line."""
-        start = self.lines.bare_loop()
-        test = opposite_condition(self._printer, jump.sources[0]) if start >= 0 else ""
+        is_first = self._openers[-1].values[-1].op is ops.LOOP and self.lines.is_block_empty()
+        test = opposite_condition(self._printer, jump.sources[0]) if is_first else ""
         if test:
-            self.lines.replace_opening(start, f"while {test} {{")
+            self.lines.replace_opening(f"while {test} {{")
         return bool(test)
 
     def _close(self, block: Block, value: Value) -> None:
@@ -181,5 +174,7 @@ class Body:
             self._openers.pop()
             if value.op is ops.END_SWITCH and opener.target != NO_BLOCK:
                 lines.add("default {}")
-            lines.take_back("} else {")
+            is_else = opener.values[-1].op is ops.IF and opener.target == NO_BLOCK
+            if is_else and lines.is_block_empty():
+                lines.take_back()
             lines.close()

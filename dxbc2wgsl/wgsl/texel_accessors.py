@@ -4,9 +4,10 @@ Their locals take only names that layout/names.py keeps from resources.
 """
 
 from dxbc2wgsl.datatypes import F32
+from dxbc2wgsl.ir.module import HOST
 from dxbc2wgsl.ir.textures import Texture
-from dxbc2wgsl.ir.types import type_name
 from dxbc2wgsl.wgsl.operands import Printer
+from dxbc2wgsl.wgsl.types import type_name
 
 
 def known_accessor(printer: Printer, texture: Texture, verb: str) -> str | None:
@@ -21,10 +22,14 @@ def define_accessor(
     address = "i: u32" if dimension.is_buffer else f"i: vec{dimension.size_axes}u"
     if dimension.is_array:
         address += ", layer: u32"
-    name = printer.layout.names.claim(f"{verb}_{texture.wgsl_name}")
+    name = printer.names.claim(f"{verb}_{texture.wgsl_name}")
     printer.accessors[f"{verb} {texture.wgsl_name}"] = name
     printer.functions[name] = "\n  ".join([f"fn {name}({address}{signature} {{", *body]) + "\n}"
     return name
+
+
+def host_sizes(texture: Texture) -> list[str]:
+    return [f"{HOST}.{word}" for word in texture.host_sizes]
 
 
 def default_channels(texture: Texture) -> list[str]:

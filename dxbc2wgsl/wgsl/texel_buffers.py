@@ -3,29 +3,32 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import U32
+from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.textures import Kind, Texture, TextureAccess
-from dxbc2wgsl.ir.types import type_name
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.textures import Texture, TextureAccess
 from dxbc2wgsl.webgpu.formats import Format
-from dxbc2wgsl.wgsl.atomics import atomic_statements
+from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.texel_accessors import (
     default_channels,
     define_accessor,
+    host_sizes,
     known_accessor,
     missing_texel,
 )
 from dxbc2wgsl.wgsl.texel_packing import pack, unpack
+from dxbc2wgsl.wgsl.types import type_name
 
 # A discarded pixel's exchange may never succeed, so the loop that retries it has an end.
 _SPURIOUS_FAILURES: Final = 64
 
 
-def buffer_query(texture: Texture, kind: Kind) -> str:
-    sizes = texture.host_sizes
-    if kind is textures.ELEMENTS:
+def buffer_query(texture: Texture, op: Operation) -> str:
+    sizes = host_sizes(texture)
+    if op is ops.QUERY_ELEMENTS:
         return sizes[0] if sizes else f"arrayLength(&{texture.wgsl_name})"
-    if kind is textures.LAYERS:
+    if op is ops.QUERY_LAYERS:
         return sizes[2]
     axes = texture.dimension.size_axes
     return f"vec{axes}u({', '.join(sizes[:axes])})"
@@ -35,9 +38,9 @@ def buffer_accessor(printer: Printer, access: TextureAccess) -> str:
     texture = access.texture
     format = texture.format
     assert format is not None
-    use = access.kind.use
+    use = access.use
     verb = "load" if use == textures.LOADED else "store"
-    verb = access.function.lstrip("$") or verb
+    verb = atomic_name(access.function) if access.function else verb
     known = known_accessor(printer, texture, verb)
     if known is not None:
         return known
@@ -50,25 +53,25 @@ def buffer_accessor(printer: Printer, access: TextureAccess) -> str:
         signature, missing = f", value: {texel})", ""
         body = _store(printer, texture, format, index)
     else:
-        expected = ", expected: u32" if access.function == "$compare_exchange" else ""
+        expected = ", expected: u32" if access.function == "compare_exchange" else ""
         signature, missing = f", value: u32{expected}) -> u32", " 0u"
         body = atomic_statements(access.function, f"&{texture.wgsl_name}[{index}]")
     if not texture.dimension.is_buffer:
         body = [f"let j = {_texel_index(texture)};", *body]
-    if printer.function.options.guards:
+    if printer.layout.options.guards:
         body = [f"if {_is_outside(texture)} {{ return{missing}; }}", *body]
     return define_accessor(printer, texture, verb, signature, body)
 
 
 def _is_outside(texture: Texture) -> str:
     if texture.dimension.is_buffer:
-        return "i >= " + buffer_query(texture, textures.ELEMENTS)
-    test = f"any(i >= {buffer_query(texture, textures.SIZE)})"
-    return f"{test} || layer >= {texture.host_sizes[2]}" if texture.dimension.is_array else test
+        return "i >= " + buffer_query(texture, ops.QUERY_ELEMENTS)
+    test = f"any(i >= {buffer_query(texture, ops.QUERY_SIZE)})"
+    return f"{test} || layer >= {host_sizes(texture)[2]}" if texture.dimension.is_array else test
 
 
 def _texel_index(texture: Texture) -> str:
-    width, height, _ = texture.host_sizes
+    width, height, _ = host_sizes(texture)
     dimension = texture.dimension
     if dimension.is_array or dimension.axes == 3:
         return f"i.x + {width} * (i.y + {height} * {'layer' if dimension.is_array else 'i.z'})"

@@ -1,48 +1,102 @@
 """Writes the values that use a texture or a typed buffer."""
 
+from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.nodes import Value
-from dxbc2wgsl.ir.textures import Sampler, TextureAccess, texture_access_of
+from dxbc2wgsl.ir.textures import Sampler, Texture, TextureAccess, texture_access_of
 from dxbc2wgsl.wgsl.operands import Printer
+from dxbc2wgsl.wgsl.spellings import FUNCTIONS
+from dxbc2wgsl.wgsl.texel_accessors import (
+    define_accessor,
+    host_sizes,
+    known_accessor,
+    missing_texel,
+)
 from dxbc2wgsl.wgsl.texel_buffers import buffer_accessor, buffer_query
 from dxbc2wgsl.wgsl.texel_packing import fit_to_format
-from dxbc2wgsl.wgsl.texture_loads import load_accessor
+from dxbc2wgsl.wgsl.types import type_name
 
 
 def texture_expression(printer: Printer, value: Value) -> str:
     """A call, or something that binds as tightly as one."""
     access = texture_access_of(value)
     texture = access.texture
-    kind = access.kind
-    types = value.op.sources
+    op = access.op
+    types = access.types
     sources = [printer.operand(lanes, types[at]) for at, lanes in enumerate(value.sources)]
-    if kind is textures.STORE and not texture.is_in_buffer:
+    if op is ops.STORE_TEXEL and not texture.is_in_buffer:
         assert texture.format is not None
         sources[-1] = fit_to_format(printer, texture.format, sources[-1])
     arguments = ", ".join(sources)
     if access.sampler is not None:
         return _lookup(access, access.sampler, arguments)
     if texture.is_in_buffer:
-        if kind.use == textures.QUERIED:
-            return buffer_query(texture, kind)
+        if access.use == textures.QUERIED:
+            return buffer_query(texture, op)
         return f"{buffer_accessor(printer, access)}({arguments})"
-    if kind is textures.LAYERS and texture.layer_names:
+    if op is ops.QUERY_LAYERS and texture.layer_names:
         return f"{len(texture.layer_names)}u"
-    if kind.use == textures.LOADED:
+    if access.use == textures.LOADED:
         is_whole = len(value.sources) == len(types)
-        if printer.function.options.guards or texture.layer_names:
-            return f"{load_accessor(printer, texture, is_whole)}({arguments})"
+        if printer.layout.options.guards or texture.layer_names:
+            return f"{_load_accessor(printer, texture, is_whole)}({arguments})"
         arguments += "" if is_whole else ", 0"
-    return f"{kind.name}({texture.wgsl_name}{', ' if arguments else ''}{arguments})"
+    return f"{FUNCTIONS[op.name]}({texture.wgsl_name}{', ' if arguments else ''}{arguments})"
 
 
 def _lookup(access: TextureAccess, sampler: Sampler, arguments: str) -> str:
-    kind = access.kind
+    op = access.op
     texture = access.texture
-    name = texture.depth_name if kind.use == textures.COMPARED else texture.wgsl_name
-    if kind is textures.GATHER:
+    name = texture.depth_name if access.use == textures.COMPARED else texture.wgsl_name
+    if op is ops.GATHER:
         name = f"{access.channel}, {name}"
     if access.offset:
         listed = ", ".join([str(texels) for texels in access.offset])
         arguments += f", vec{len(access.offset)}i({listed})"
-    return f"{kind.name}({name}, {sampler.names[access.sampler_type()]}, {arguments})"
+    return f"{FUNCTIONS[op.name]}({name}, {sampler.names[access.sampler_type()]}, {arguments})"
+
+
+def _load_accessor(printer: Printer, texture: Texture, has_last: bool) -> str:
+    """A function that checks the address, since out of range WGSL's load may give any texel.
+
+    `has_last` is false for a load from level 0, which is spared the costly count of levels.
+    """
+    dimension = texture.dimension
+    takes_level = has_last and not (texture.is_uav or dimension.is_multisampled)
+    verb = "load_level" if takes_level else "load"
+    known = known_accessor(printer, texture, verb)
+    if known is not None:
+        return known
+    name = texture.wgsl_name
+    layers = texture.layer_names
+    arguments = [name, "i", "layer"] if dimension.is_array and not layers else [name, "i"]
+    parameter = ""
+    guards = printer.layout.options.guards
+    size, depth = f"textureDimensions({name})", f"textureNumLayers({name})"
+    if texture.host_sizes:
+        axes, sizes = dimension.size_axes, host_sizes(texture)
+        size, depth = f"vec{axes}u({', '.join(sizes[:axes])})", sizes[2]
+    tests = []
+    if takes_level and guards:
+        size = f"{printer.helper('mip_size', dimension.size_axes)}({size}, level)"
+        tests.append(f"level >= textureNumLevels({name})")
+    tests.append(f"any(i >= {size})")
+    if dimension.is_array:
+        tests.append(f"layer >= {len(layers)}u" if layers else f"layer >= {depth}")
+    if takes_level or dimension.is_multisampled:
+        arguments.append("level" if takes_level else "j")
+        parameter = f", {arguments[-1]}: u32"
+    elif not texture.is_uav:
+        arguments.append("0")
+    body = []
+    texel = f"textureLoad({', '.join(arguments)})"
+    if len(layers) > 1:
+        body.append(f"var value = {texel};")
+        for layer in range(1, len(layers)):
+            body.append(f"if layer == {layer}u {{ value = textureLoad({layers[layer]}, i, j); }}")
+        texel = "value"
+    if guards:
+        texel = f"select({texel}, {missing_texel(texture)}, {' || '.join(tests)})"
+    body.append(f"return {texel};")
+    signature = f"{parameter}) -> {type_name(texture.type, 4)}"
+    return define_accessor(printer, texture, verb, signature, body)

@@ -1,7 +1,7 @@
 import pytest
 
 import dxbc2wgsl
-from dxbc2wgsl.compiler import PASSES
+from dxbc2wgsl.inspection import STEPS
 from tests.support.command import GEOMETRY, TINT, TRUNCATED
 
 
@@ -11,7 +11,7 @@ def test_each_view_is_the_librarys(cli, view):
     assert shown.splitlines() == dxbc2wgsl.inspect(TINT, view).splitlines()
 
 
-@pytest.mark.parametrize("after", ["lift", *PASSES])
+@pytest.mark.parametrize("after", [*STEPS, "prune", "schedule"])
 def test_the_ir_can_be_seen_after_every_pass(cli, after):
     shown = cli("inspect", "-", "--after", after, stdin=TINT).stdout
     assert shown.splitlines() == dxbc2wgsl.inspect(TINT, "ir", after).splitlines()

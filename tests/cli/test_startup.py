@@ -20,7 +20,7 @@ finally:
     print(json.dumps(added), file=sys.stderr)
 """
 OTHERS = "multiprocessing numpy pathlib PIL sqlite3 tomllib wgpu"
-OURS = "batch gpu inspection linker lift.doubles rewrite.steps reflection"
+OURS = "batch gpu inspection linker passes.textures.sampler_state rewrite.steps reflection"
 
 
 def test_translating_one_file_loads_only_what_it_uses(tmp_path):

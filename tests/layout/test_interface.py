@@ -13,8 +13,8 @@ from dxbc2wgsl import (
 )
 from dxbc2wgsl.dxbc.opcodes import REFUSED
 from dxbc2wgsl.ir.system_values import SYSTEM_VALUES
-from dxbc2wgsl.ir.varyings import COMMON_NAMES
 from dxbc2wgsl.layout.names import Names
+from dxbc2wgsl.passes.io.varyings import COMMON_NAMES
 from tests.support.assembler import assemble
 from tests.support.fixtures import FOLDER
 from tests.support.triangles import stage

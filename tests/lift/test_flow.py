@@ -1,4 +1,4 @@
-"""Blocks, edges and merges, straight after lifting."""
+"""Blocks, edges and phis, straight after lifting."""
 
 import pytest
 
@@ -14,10 +14,10 @@ def test_moves_only_rename_and_an_unwritten_register_is_zero():
         mov o0.xyzw, r1.yxzx
     """
     assert_ir(
-        build(body, "lift"),
+        build(body, "outputs"),
         """
         b0:
-          %0: vec2f = add v0.yx, (1.0, 2.0)
+          %0: f32x2 = fadd v0.yx, (1.0, 2.0)
           return (%0.yx, 0, %0.x)
         """,
     )
@@ -30,7 +30,7 @@ def test_only_lanes_that_differ_between_branches_are_merged():
         mov o1.xyzw, r0.xyzw
     """
     assert_ir(
-        build(body, "lift"),
+        build(body, "outputs"),
         """
         b0:
           if v1.z -> b1 b2
@@ -39,7 +39,7 @@ def test_only_lanes_that_differ_between_branches_are_merged():
           b2: from b0
             endif -> b3
         b3: from b1 b2
-          %0: ? = merge b1: 1, b2: 2
+          %0: ? = phi b1: 1, b2: 2
           return (%0, v1.y, 7, v1.w)
         """,
     )
@@ -54,13 +54,13 @@ def test_a_loop_header_has_a_source_for_its_entry_each_continue_and_its_end():
         mov o1.xyzw, r0.yyxx
     """
     assert_ir(
-        build(body, "lift"),
+        build(body, "outputs"),
         """
         b0:
           loop -> b1
           b1: from b0 b2 b3
-            %0: ? = merge b0: v1.x, b2: %1, b3: 0
-            %1: ? = merge b0: v1.y, b2: %0, b3: %0
+            %0: ? = phi b0: v1.x, b2: %1, b3: 0
+            %1: ? = phi b0: v1.y, b2: %0, b3: %0
             %2: bool = is_zero %0
             break %2 -> b2 b4
           b2: from b1
@@ -73,10 +73,10 @@ def test_a_loop_header_has_a_source_for_its_entry_each_continue_and_its_end():
     )
 
 
-def test_a_value_made_in_a_loop_leaves_it_through_a_merge():
+def test_a_value_made_in_a_loop_leaves_it_through_a_phi():
     function = build("loop; ineg r0.x, v1.x; break; endloop; mov o1.x, r0.x", "lift")
-    (merge,) = function.blocks[-1].merges
-    assert [lanes[0].value for lanes in merge.sources] == values(function, "ineg")
+    (phi,) = function.blocks[-1].phis
+    assert [lanes[0].value for lanes in phi.sources] == values(function, "ineg")
 
 
 def test_a_switch_with_no_default_has_an_edge_past_its_cases():
@@ -85,7 +85,7 @@ def test_a_switch_with_no_default_has_an_edge_past_its_cases():
         mov o1.xyzw, r0.xxxx
     """
     assert_ir(
-        build(body, "lift"),
+        build(body, "outputs"),
         """
         b0:
           switch v1.x -> b2 b4 b6
@@ -100,7 +100,7 @@ def test_a_switch_with_no_default_has_an_edge_past_its_cases():
           b5: unreachable
             endswitch
         b6: from b2 b0
-          %0: ? = merge b2: 5, b0: 0
+          %0: ? = phi b2: 5, b0: 0
           return (%0, %0, %0, %0)
         """,
     )
@@ -118,7 +118,7 @@ def test_break_leaves_the_switch_and_continue_its_loop():
 
 
 def test_each_return_takes_the_outputs_as_they_then_are():
-    function = build("mov o1.x, l(1); retc_nz v1.x; mov o1.x, l(2)", "lift")
+    function = build("mov o1.x, l(1); retc_nz v1.x; mov o1.x, l(2)", "outputs")
     assert [value.sources[0][0].bits for value in values(function, "return")] == [1, 2]
 
 
@@ -132,7 +132,7 @@ def test_each_return_takes_the_outputs_as_they_then_are():
     ],
 )
 def test_unreachable_code_is_not_lifted(body):
-    assert not values(build(body, "lift"), "ineg")
+    assert not values(build(body, "outputs"), "ineg")
 
 
 @pytest.mark.parametrize(
@@ -157,6 +157,6 @@ def test_unbalanced_flow_is_an_error_with_an_offset(body):
 
 
 def test_nesting_that_browsers_reject_is_refused():
-    assert build("if_nz v1.x;" * 60 + "endif;" * 60, "lift").blocks[60].depth == 60
+    assert build("if_nz v1.x;" * 60 + "endif;" * 60, "unsupported").blocks[60].depth == 60
     with pytest.raises(UnsupportedError, match="nested-too-deeply"):
-        build("if_nz v1.x;" * 64 + "endif;" * 64, "lift")
+        build("if_nz v1.x;" * 64 + "endif;" * 64, "unsupported")

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import external_lanes
+from dxbc2wgsl.ir.nodes import Value, lanes_of
 from dxbc2wgsl.passes.bounds import UNBOUNDED, bound_of_result
 
 EDGES = [0, 1, 2, 5, 31, 32, 33, 255, 2**16, 2**31 - 1, 2**31, 2**31 + 5, 2**32 - 2, 2**32 - 1]
@@ -21,32 +21,32 @@ def insert(width, offset, value, base):
 
 
 MODELS = {
-    ops.ADD: lambda a, b: a + b,
-    ops.SUBTRACT: lambda a, b: a - b,
-    ops.MULTIPLY: lambda a, b: a * b,
+    ops.IADD: lambda a, b: a + b,
+    ops.ISUB: lambda a, b: a - b,
+    ops.IMUL: lambda a, b: a * b,
     ops.AND: lambda a, b: a & b,
     ops.OR: lambda a, b: a | b,
     ops.XOR: lambda a, b: a ^ b,
-    ops.SHIFT_LEFT: lambda a, b: a << (b & 31),
-    ops.SHIFT_RIGHT: lambda a, b: a >> (b & 31),
+    ops.ISHL: lambda a, b: a << (b & 31),
+    ops.USHR: lambda a, b: a >> (b & 31),
     ops.SELECT: lambda a, b, test: b if test else a,
-    ops.of_opcode("ishr"): lambda a, b: signed(a) >> (b & 31),
-    ops.of_opcode("imad"): lambda a, b, c: a * b + c,
-    ops.of_opcode("umin"): min,
-    ops.of_opcode("umax"): max,
-    ops.of_opcode("imin"): lambda a, b: min(signed(a), signed(b)),
-    ops.of_opcode("imax"): lambda a, b: max(signed(a), signed(b)),
-    ops.of_opcode("udiv", 0): lambda a, b: a // b if b else -1,
-    ops.of_opcode("udiv", 1): lambda a, b: a % b if b else -1,
-    ops.of_opcode("ubfe"): lambda width, offset, a: a >> (offset & 31) & (1 << (width & 31)) - 1,
-    ops.of_opcode("bfi"): insert,
+    ops.ISHR: lambda a, b: signed(a) >> (b & 31),
+    ops.IMAD: lambda a, b, c: a * b + c,
+    ops.UMIN: min,
+    ops.UMAX: max,
+    ops.IMIN: lambda a, b: min(signed(a), signed(b)),
+    ops.IMAX: lambda a, b: max(signed(a), signed(b)),
+    ops.UDIV: lambda a, b: a // b if b else -1,
+    ops.UMOD: lambda a, b: a % b if b else -1,
+    ops.UBFE: lambda width, offset, a: a >> (offset & 31) & (1 << (width & 31)) - 1,
+    ops.BFI: insert,
 }
 
 
 @pytest.mark.parametrize("op", MODELS, ids=lambda op: op.name)
 def test_a_bound_holds(op):
     generator = random.Random(op.name)
-    lanes = external_lanes(len(op.sources))
+    lanes = lanes_of(Value(0, ops.EXTERNAL, [], len(op.sources)))
     for _ in range(2000):
         bounds = generator.choices(EDGES, k=len(lanes))
         operands = [

@@ -1,5 +1,4 @@
 from dxbc2wgsl import Options, UnsupportedError
-from dxbc2wgsl.compiler import PASSES
 from tests.support.fixtures import FOLDER
 from tests.support.ir import run_passes
 
@@ -10,7 +9,7 @@ def test_the_verifier_accepts_every_fixture_after_every_pass(subtests):
     for path in paths:
         with subtests.test(path.relative_to(FOLDER).as_posix()):
             try:
-                run_passes(path.read_bytes(), [*PASSES][-1], Options(array_sizes={"sources": 3}))
+                run_passes(path.read_bytes(), "layout", Options(array_sizes={"sources": 3}))
             except UnsupportedError:
                 refused.append(path.name)
     assert len(refused) < len(paths) / 5, refused  # a few are there to be refused

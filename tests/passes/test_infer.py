@@ -36,9 +36,9 @@ FLOAT = "mul r0.x, v0.x, v0.y"
     ],
 )
 @pytest.mark.parametrize("construct", ["if_nz v1.x; {}; endif", "loop; breakc_z v1.x; {}; endloop"])
-def test_the_type_of_a_merge(construct, before, inside, use, expected):
+def test_the_type_of_a_phi(construct, before, inside, use, expected):
     function = build(f"{before}; {construct.format(inside)}; {use}", "infer")
-    assert [merge.type for merge in values(function, "merge")] == [expected]
+    assert [phi.type for phi in values(function, "phi")] == [expected]
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ PAIRS = {
         """mov r2.x, vThreadIDInGroup.x; ige r1.x, r2.x, cb0[0].x
            if_nz r1.x; iadd r0.x, r2.x, -cb0[0].x; load; endif""",
     ),
-    "merge": (
+    "phi": (
         "if_nz cb0[0].x; mov r0.x, l(63); endif; load",
         "if_nz cb0[0].x; mov r0.x, l(64); endif; load",
     ),

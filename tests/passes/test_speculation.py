@@ -40,7 +40,7 @@ def test_a_load_that_one_arm_needs_reads_element_0_for_the_other(use, arms):
         [TEST, LOAD, "movc r2.x, r1.x, r0.x, r0.x"],
         [TEST, LOAD, "movc r2.xy, r1.xyxx, r0.xxxx, l(5)", "iadd r2.x, r2.x, r2.y"],
     ],
-    ids=["late test", "other use", "shared result", "merge", "both arms", "two tests"],
+    ids=["late test", "other use", "shared result", "phi", "both arms", "two tests"],
 )
 def test_any_other_load_is_left_alone(lines):
     assert arms_of_index(*lines, KEEP) == []

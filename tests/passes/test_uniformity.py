@@ -92,8 +92,8 @@ def test_a_counter_and_a_per_thread_lane_of_one_register_stay_apart():
         endloop
         store_raw u0.x, l(0), r0.y
     """
-    merges = values(build(body, "schedule", COMPUTE), "merge")
-    assert [(merge.width, merge.varies) for merge in merges] == [(1, False), (1, True)]
+    phis = values(build(body, "inline", COMPUTE), "phi")
+    assert [(phi.width, phi.is_divergent) for phi in phis] == [(1, False), (1, True)]
 
 
 def test_a_long_table_is_a_variable_so_a_bound_read_from_it_is_broadcast():

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from dxbc2wgsl import Error
 from dxbc2wgsl.containers.container import read_chunks
+from dxbc2wgsl.datatypes import split_array
 from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.robustness import edits
@@ -67,7 +68,8 @@ def _chunk(blob, random):
 def _name(blob, random):
     program = read_program(blob)
     variables = [variable for buffer in program.buffers for variable in buffer.variables]
-    fields = [field for variable in variables for field in variable.type.fields]
+    types = [split_array(variable.type)[0] for variable in variables]
+    fields = [field for type in types for field in getattr(type, "members", [])]
     named = program.inputs + program.outputs + program.resources + variables + fields
     names = [each.name for each in named + [variable.type for variable in variables] if each.name]
     old = random.choice(names or ["none"]).encode() + b"\0"

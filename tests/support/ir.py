@@ -3,14 +3,13 @@
 import re
 from textwrap import dedent
 
-from dxbc2wgsl.compiler import PASSES
-from dxbc2wgsl.dxbc.disassembler import diagnostics_for
+from dxbc2wgsl.compiler import to_ir
 from dxbc2wgsl.dxbc.reader import read_program
-from dxbc2wgsl.ir.printer import format_function
+from dxbc2wgsl.ir.printer import format_entry_point
 from dxbc2wgsl.ir.verifier import verify
-from dxbc2wgsl.lift.lifter import lift, target_stage
-from dxbc2wgsl.options import Options
-from dxbc2wgsl.rewrite import rewrite
+from dxbc2wgsl.layout.interface import lay_out_interface
+from dxbc2wgsl.layout.resources import lay_out_resources
+from dxbc2wgsl.passes.pipeline import PASSES
 from tests.support.assembler import assemble
 
 # v0 holds floats and v1 bits. Results go to o0 as floats, or to o1 as bits.
@@ -39,15 +38,16 @@ def blob_of(body, header=PIXEL):
 
 
 def run_passes(blob, after, options=None):
-    program, options = read_program(blob), options or Options()
-    stage, diagnostics = target_stage(program), diagnostics_for(program)
-    function = lift(rewrite(program, options, diagnostics), stage, options, diagnostics)
-    verify(function)
-    names = list(PASSES)[: ["lift", *PASSES].index(after)]
+    entry = to_ir(read_program(blob), options)
+    verify(entry)
+    names = [*PASSES, "layout"][: ["lift", *PASSES, "layout"].index(after)]
     for done, name in enumerate(names, 1):
-        PASSES[name](function)
-        verify(function, names[:done])
-    return function
+        if name == "layout":
+            lay_out_interface(lay_out_resources(entry.module), entry)
+        else:
+            PASSES[name](entry)
+        verify(entry, names[:done])
+    return entry
 
 
 def build(body, after, header=PIXEL, options=None):
@@ -56,9 +56,9 @@ def build(body, after, header=PIXEL, options=None):
 
 def values(function, name):
     """Those of one operation, in program order."""
-    everything = [value for block in function.blocks for value in block.merges + block.values]
+    everything = [value for block in function.blocks for value in block.phis + block.values]
     return [value for value in everything if value.op.name == name]
 
 
 def assert_ir(function, expected):
-    assert format_function(function) == dedent(expected).strip() + "\n"
+    assert format_entry_point(function) == dedent(expected).strip() + "\n"

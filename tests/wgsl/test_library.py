@@ -9,8 +9,9 @@ import pytest
 import wgpu
 from wgpu.utils.compute import compute_with_buffers
 
-from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, DOUBLE, OPCODES
+from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.wgsl import library
+from dxbc2wgsl.wgsl.spellings import spelling_of
 
 ONES = 0xFFFFFFFF
 NAN = 0x7FC00000
@@ -189,11 +190,17 @@ def test_a_store_to_an_11_or_10_bit_float_is_truncated_first():
     assert kept.tolist() == [65024, 0, 64512, 1, 127, 2**-20, 126, 1]
 
 
-def test_every_helper_in_the_opcode_table_exists():
-    rows = [opcode.wgsl for opcode in OPCODES if opcode.family in (ARITHMETIC, DOUBLE)]
+def test_every_helper_that_a_spelling_calls_exists():
+    rows = [spelling_of(op).pattern for op in ops.BY_NAME.values() if op.form == ops.ARITHMETIC]
     names = set(re.findall(r"\$(\w+)", " ".join(rows)))
     assert "udiv" in names
     assert names <= library.templates().keys()
+
+
+def test_an_operation_is_marked_as_emulated_exactly_when_it_calls_a_helper():
+    """WGSL evaluates the others on constants, which passes/opaque_constants.py has to prevent."""
+    for op in ops.BY_NAME.values():
+        assert op.is_emulated == ("$" in spelling_of(op).pattern), op.name
 
 
 def test_every_helper_compiles_at_every_width():

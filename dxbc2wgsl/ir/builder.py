@@ -1,0 +1,84 @@
+"""Adds values to an entry point, and replaces those that it has."""
+
+from collections.abc import Callable, Collection
+
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Detail, Lane, Value, lanes_of
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.types import BOOL
+
+
+class Builder:
+    def __init__(self, entry: EntryPoint) -> None:
+        self.entry = entry
+        self.module = entry.module
+        self.exact = entry.options.exact
+        self.block = entry.blocks[0]
+        self.origin = 0
+        self.zero = self.constant(0)
+
+    def constant(self, bits: int) -> Lane:
+        return self.module.constant(bits)
+
+    def make(self, op: Operation, sources: list[list[Lane]], width: int) -> Value:
+        """A value for the current block, which the caller puts in its place there."""
+        value = Value(self.module.next_number(), op, sources, width)
+        value.origin = self.origin
+        value.block = self.block.index
+        self.entry.operations.add(op)
+        return value
+
+    def append(self, op: Operation, sources: list[list[Lane]], width: int) -> Value:
+        value = self.make(op, sources, width)
+        self.block.values.append(value)
+        return value
+
+    def emit(
+        self, op: Operation, sources: list[list[Lane]], width: int, detail: Detail | None = None
+    ) -> list[Lane]:
+        """Appends a value as it is. `simplify.compute` also folds constants and splats."""
+        value = self.append(op, sources, width)
+        value.detail = detail
+        value.is_mask = value.type == BOOL
+        return lanes_of(value)
+
+    def warn(self, code: str, message: str) -> None:
+        self.entry.diagnostics.warn(code, message, self.origin)
+
+
+def replace_values(
+    entry: EntryPoint,
+    operations: Collection[Operation],
+    lower: Callable[[Builder, Value], list[Lane] | None],
+) -> None:
+    """Offers each value of these operations to `lower`, with a builder that stands in its place.
+
+    `lower` returns the lanes that replace the value, or None to keep it.
+    """
+    if entry.operations.isdisjoint(operations):
+        return
+    builder = Builder(entry)
+    replaced: dict[Value, list[Lane]] = {}
+    for block in entry.blocks:
+        builder.block = block
+        values, block.values = block.values, []
+        for value in values:
+            if replaced:
+                _substitute(value, replaced)
+            builder.origin = value.origin
+            lanes = lower(builder, value) if value.op in operations else None
+            if lanes is None:
+                block.values.append(value)
+            else:
+                replaced[value] = lanes
+    for block in entry.blocks:
+        for phi in block.phis:
+            _substitute(phi, replaced)
+
+
+def _substitute(user: Value, replaced: dict[Value, list[Lane]]) -> None:
+    for lanes in user.sources:
+        for at, lane in enumerate(lanes):
+            replacement = replaced.get(lane.value)
+            if replacement is not None:
+                lanes[at] = replacement[lane.component]

@@ -1,0 +1,166 @@
+"""What enters and leaves an entry point.
+
+The lifter says it in Direct3D's registers, with `load_input` and `store_output`. The passes in
+passes/io/ lower those to the builtins, rows and ports of a WebGPU stage.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.datatypes import SignatureElement
+from dxbc2wgsl.ir.nodes import COMPONENTS, Detail, Lane, Value
+from dxbc2wgsl.ir.system_values import CLIP_DISTANCE, NONE, VIEWPORT_INDEX, SystemValue
+
+# Outputs are numbered o0 to o31, then these three.
+DEPTH_REGISTER: Final = 32
+COVERAGE_REGISTER: Final = 33
+STENCIL_REGISTER: Final = 34
+OUTPUT_REGISTERS: Final = 35
+
+# Interpolation modes, as declarations number them.
+UNINTERPOLATED: Final = 0
+FLAT: Final = 1
+PERSPECTIVE: Final = 2
+PERSPECTIVE_CENTROID: Final = 3
+LINEAR: Final = 4
+LINEAR_CENTROID: Final = 5
+PERSPECTIVE_SAMPLE: Final = 6
+
+NO_LOCATION: Final = -1
+
+
+class StageRegister(Detail):
+    """An input or output register, or the components of one that were declared together."""
+
+    def __init__(self, letter: str, register: int, mask: int, origin: int) -> None:
+        super().__init__(None)
+        self.letter = letter  # v or o
+        self.register = register
+        self.mask = mask
+        self.origin = origin
+        self.mode = UNINTERPOLATED
+        # It has one of these: a system value, or an element that passes between stages.
+        self.system_value: SystemValue | None = None
+        self.element: SignatureElement | None = None
+
+    def describe(self) -> str:
+        return self.system_value.semantic if self.system_value else f"{self.letter}{self.register}"
+
+
+class Interpolation(Detail):
+    def __init__(self, register: int, components: list[int]) -> None:
+        super().__init__(None)
+        self.register = register
+        self.components = components
+
+    def describe(self) -> str:
+        return f"v{self.register}." + "".join(["xyzw"[at] for at in self.components])
+
+
+class InputRow:
+    """A v# register under one interpolation mode, without the builtins that are packed into it."""
+
+    def __init__(self, declared: StageRegister, mode: int, zero: Lane) -> None:
+        self.declared = declared  # the first part of it to be
+        self.register = declared.register
+        self.mode = mode
+        self.mask = 0  # the components whose lanes are external
+        self.lanes = [zero, zero, zero, zero]
+
+
+class BuiltinInput:
+    def __init__(self, row: SystemValue, lanes: list[Lane], declared: StageRegister | None) -> None:
+        self.row = row
+        self.lanes = lanes
+        self.declared = declared  # None if only a pass asked for it
+
+
+class Output:
+    """One source of every lowered `return`."""
+
+    def __init__(self, components: list[int], type: int) -> None:
+        self.components = components  # each is 4 * register + component
+        self.type = type  # I32 and U32 keep bits as they are
+
+
+class Port:
+    """A parameter or a result of the entry point."""
+
+    def __init__(self, name: str, type: int, width: int) -> None:
+        self.name = name  # any text, until the layout makes it an identifier
+        self.type = type
+        self.width = width
+        self.builtin = ""
+        self.location = NO_LOCATION
+        self.mode = UNINTERPOLATED
+        self.blend_source = -1
+        self.elements: list[SignatureElement] = []  # what the signature calls its contents
+        self.outputs: list[Output] = []  # what a result is made of
+        self.test = 0  # the system value, if any, for which the pixel shader discards by it
+        self.routes: list[int] = []  # of a position: indices that move a vertex out of view
+
+
+class Varying:
+    """A variable on which a linked pair has agreed."""
+
+    def __init__(self, port: Port, components: list[int], lanes: list[Lane | None]) -> None:
+        self.port = port
+        self.components = components  # of the vertex shader's outputs
+        self.lanes = lanes  # of the pixel shader, where it reads them
+
+
+class Interface:
+    def __init__(self) -> None:
+        self.input_signature: list[SignatureElement] = []
+        self.output_signature: list[SignatureElement] = []
+        self.loads: dict[Value, list[Lane]] = {}  # each `load_input`, and the lanes that use it
+        self.stores: list[StageRegister] = []  # a `store_output` of each precedes every `return`
+        self.system_values: list[tuple[SystemValue, int]] = []  # each with its origin
+        self.is_per_sample = False
+        self.varyings: list[Varying] | None = None  # None unless linked
+        # Once lowered.
+        self.rows: list[InputRow] = []
+        self.builtins: list[BuiltinInput] = []
+        self.results: list[Port] = []
+        self.outputs: list[Output] = []  # those of the results, in order
+
+    def builtin_lanes(self, system_value: int) -> list[Lane]:
+        for builtin in self.builtins:
+            if builtin.row.number == system_value:
+                return builtin.lanes
+        return []
+
+
+def used_mask(lanes: list[Lane]) -> int:
+    """Which of an input's lanes are read. Type inference finds that out."""
+    used = 0
+    for at, lane in enumerate(lanes):
+        if lane.wanted:
+            used |= 1 << at
+    return used
+
+
+def element_at(
+    signature: list[SignatureElement], register: int, mask: int
+) -> SignatureElement | None:
+    for element in signature:
+        if element.register == register and element.mask & mask:
+            return element
+    return None
+
+
+def components_of(register: int, mask: int) -> list[int]:
+    return [4 * register + component for component in COMPONENTS[mask]]
+
+
+def components_with(signature: list[SignatureElement], system_value: int) -> list[int]:
+    components: list[int] = []
+    for element in signature:
+        if element.system_value == system_value:
+            components += components_of(element.register, element.mask)
+    return components
+
+
+def is_varying(element: SignatureElement) -> bool:
+    """Whether it passes between stages as data, and so has a location."""
+    number = element.system_value
+    return number == NONE or CLIP_DISTANCE <= number <= VIEWPORT_INDEX

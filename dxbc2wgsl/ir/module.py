@@ -1,0 +1,107 @@
+"""A module in the IR: entry points, and the resources and constants that they share."""
+
+from __future__ import annotations
+
+from typing import Final, Literal
+
+from dxbc2wgsl.datatypes import U32
+from dxbc2wgsl.errors import Diagnostics
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.interface import Interface
+from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Lane, Reference, Value
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.webgpu.pipelines import Stage
+
+HOST: Final = "host"  # the variable that holds the host values
+HostValueKind = Literal[
+    "base-vertex",  # the draw's firstVertex or baseVertex
+    "base-instance",  # the draw's firstInstance
+    "render-target-index",  # the layer that is bound, and the number of layers
+    "viewport-index",  # the viewport that is set
+    "texture-size",  # width, height, and depth or layers, of a texture or a "buffer-texture"
+    "element-count",  # of a typed buffer whose elements are smaller than a word
+    "class-instance",  # function table, constant buffer, first row, first texture, first sampler
+]
+
+
+class Module:
+    def __init__(self, options: Options, diagnostics: Diagnostics) -> None:
+        self.options = options
+        self.diagnostics = diagnostics
+        self.entry_points: list[EntryPoint] = []
+        self.resources: list[Resource] = []  # in the order of their first use
+        self.features: list[str] = []  # the optional ones of WebGPU that it needs
+        # Kind, byte offset, words, register and space.
+        self.host_values: list[tuple[HostValueKind, int, int, str | None, int]] = []
+        self.host_words: dict[str, Lane] = {}
+        self.value_count = 0
+        self._constant_value = self.leaf(ops.CONSTANT, 0, 1)
+        self._constants: dict[int, Lane] = {}
+
+    def next_number(self) -> int:
+        self.value_count += 1
+        return self.value_count - 1
+
+    def leaf(self, op: Operation, type: int, width: int) -> Value:
+        value = Value(self.next_number(), op, NO_SOURCES, width)
+        value.type = type
+        return value
+
+    def reference(self, target: Reference, type: int, width: int) -> Value:
+        value = self.leaf(ops.REFERENCE, type, width)
+        value.detail = target
+        return value
+
+    def constant(self, bits: int) -> Lane:
+        """Equal constants are one lane. They have no type until they are printed."""
+        lane = self._constants.get(bits)
+        if lane is None:
+            lane = self._constants[bits] = Lane(self._constant_value, 0)
+            lane.bits = bits
+        return lane
+
+    def ask_host(
+        self, kind: HostValueKind, names: list[str], register: str | None = None, space: int = 0
+    ) -> None:
+        """For one word under each name. Asking again changes nothing."""
+        if names[0] not in self.host_words:
+            self.host_values.append((kind, 4 * len(self.host_words), len(names), register, space))
+            for name in names:
+                self.host_words[name] = Lane(self.reference(Reference(HOST, name), U32, 1), 0)
+
+    def require_feature(self, feature: str) -> None:
+        if feature not in self.features:
+            self.features.append(feature)
+
+    def release(self) -> None:
+        """Breaks the IR's reference cycles, so that it is freed without Python's collector."""
+        for entry in self.entry_points:
+            for block in entry.blocks:
+                for phi in block.phis:
+                    phi.sources = NO_SOURCES
+        self.entry_points = []
+
+
+class EntryPoint:
+    """Code that is written for one of Direct3D's stages, and is to run in one of WebGPU's."""
+
+    def __init__(self, module: Module, name: str, source_stage: str, target_stage: Stage) -> None:
+        module.entry_points.append(self)
+        self.module = module
+        self.options = module.options
+        self.diagnostics = module.diagnostics
+        self.name = name
+        self.source_stage = source_stage  # "pixel", "vertex", ...; empty for generated code
+        self.target_stage: Stage = target_stage
+        self.blocks = [Block(0, 0)]  # in program order
+        self.interface = Interface()
+        self.workgroup_size = [0, 0, 0]
+        self.tests_depth_early = False
+        self.clamps_lod = False  # some sample has a LOD clamp
+        self.is_precise = False
+        self.first_precise = 0  # the origin of the first instruction that says so, if one does
+        # Every operation that it has had. A pass looks here to see that it has nothing to do.
+        self.operations: set[Operation] = set()
+        self.accesses: list[Value] = []  # live MEMORY and TEXTURE values, in program order

@@ -1,0 +1,107 @@
+"""What the layout decides of a module's variables, before it becomes text or reflection."""
+
+from typing import Any, Literal
+
+from dxbc2wgsl.datatypes import DataType, Struct
+from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
+from dxbc2wgsl.ir.module import Module
+from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.layout.names import Names
+from dxbc2wgsl.webgpu.pipelines import Stage
+
+BindingKind = Literal[
+    "constant-buffer",
+    "raw-buffer",
+    "structured-buffer",
+    "typed-buffer",  # a storage buffer of tightly packed elements of `format`
+    "texture",
+    "storage-texture",
+    "buffer-texture",  # a UAV texture held in a storage buffer: packed texels, x fastest, then y, z
+    "sampler",
+    "counter",  # one u32, the hidden counter of `register`
+    "host-values",  # a uniform buffer that the host fills as `Reflection.host_values` says
+]
+
+
+class BoundVariable:
+    """A variable that the host binds. The fields that it shares with `Binding` mean the same."""
+
+    def __init__(
+        self, resource: Resource | None, kind: BindingKind, wgsl_name: str, entry: dict[str, Any]
+    ) -> None:
+        self.resource = resource  # None for host values
+        self.kind: BindingKind = kind
+        self.wgsl_name = wgsl_name
+        self.entry = entry  # a GPUBindGroupLayoutEntry without `binding` and `visibility`
+        self.type: DataType | None = None  # of a buffer
+        self.buffer_type = ""  # GPUBufferBindingType
+        self.role = ""  # tells a register's further bindings from its first: "counter", "depth"
+        self.dimension: str | None = None
+        self.format: str | None = None
+        self.size: int | None = None
+        self.stride: int | None = None
+        self.layer: int | None = None
+        self.group = 0
+        self.binding = 0
+
+
+class Alias:
+    """A name for words of a constant buffer that has to be declared as an array of rows."""
+
+    def __init__(self, name: str, buffer: ConstantBuffer, word: int, width: int, type: int) -> None:
+        self.name = name
+        self.buffer = buffer
+        self.word = word
+        self.width = width
+        self.type = type
+
+
+class Layout:
+    """Bindings depend on the stage, so all entry points of the module must run in the same one."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.options = module.options
+        self.diagnostics = module.diagnostics
+        self.stage: Stage = module.entry_points[0].target_stage
+        self.names = Names()
+        for entry in module.entry_points:
+            assert entry.target_stage == self.stage
+            self.names.claim_legal(entry.name)
+        self.bindings: list[BoundVariable] = []
+        self.structs: list[Struct] = []
+        self.arrays: list[tuple[Memory, DataType]] = []  # groupshared and private
+        self.tables: list[Memory] = []  # declared with their contents
+        self.aliases: list[Alias] = []
+        self.has_broadcasts = False
+        self.workgroup_bytes = 0
+
+    def name_resource(self, resource: Resource) -> str:
+        if resource.name:
+            resource.wgsl_name = self.names.claim(resource.name)
+        else:
+            label = "c" + resource.label if resource.letter == "b" else resource.label
+            space = f"_space{resource.space}" if resource.space else ""
+            resource.wgsl_name = self.names.claim_legal(label + space)
+        return resource.wgsl_name
+
+    def bind(
+        self, resource: Resource | None, kind: BindingKind, name: str, entry: dict[str, Any]
+    ) -> BoundVariable:
+        self.bindings.append(BoundVariable(resource, kind, name, entry))
+        return self.bindings[-1]
+
+    def bind_buffer(
+        self,
+        resource: Resource | None,
+        kind: BindingKind,
+        name: str,
+        type: DataType,
+        buffer_type: str,
+        size: int,
+    ) -> BoundVariable:
+        bound = self.bind(
+            resource, kind, name, {"buffer": {"type": buffer_type, "minBindingSize": size}}
+        )
+        bound.type, bound.buffer_type, bound.size = type, buffer_type, size
+        return bound

@@ -1,1 +1,0 @@
-"""Texture instructions, and the emulations of what WebGPU samplers and textures lack."""

@@ -1,0 +1,170 @@
+"""Lowers `store_output` to the results of a vertex or a fragment stage, which `return` takes."""
+
+from typing import Final
+
+from dxbc2wgsl.datatypes import F32, U32
+from dxbc2wgsl.errors import OptionsError
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import system_values
+from dxbc2wgsl.ir.interface import Output, Port, StageRegister, components_of, components_with
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.passes.io.varyings import register_port
+
+INDICES: Final = [system_values.TARGET_INDEX, system_values.VIEWPORT_INDEX]
+
+
+def lower_outputs(entry: EntryPoint) -> None:
+    interface = entry.interface
+    if entry.target_stage == "vertex":
+        _add_vertex_results(entry)
+    elif interface.stores:
+        _add_fragment_results(entry)
+    else:
+        return
+    interface.outputs = [output for port in interface.results for output in port.outputs]
+    zero = entry.module.constant(0)
+    for block in entry.blocks:
+        values = block.values
+        if values[-1].op is ops.RETURN:
+            stored: dict[int, list[Lane]] = {}
+            while len(values) > 1 and values[-2].op is ops.STORE_OUTPUT:
+                store = values.pop(-2)
+                assert isinstance(store.detail, StageRegister)
+                stored[store.detail.register] = store.sources[0]
+            values[-1].sources = [
+                [stored[at >> 2][at & 3] if at >> 2 in stored else zero for at in output.components]
+                for output in interface.outputs
+            ]
+
+
+def has_clip_feature(options: Options) -> bool:
+    return options.features is None or "clip-distances" in options.features
+
+
+def ask_for_index(entry: EntryPoint, system_value: int) -> None:
+    """WebGPU cannot send a primitive to a layer or a viewport.
+
+    So the host draws once for each and says which is bound, and the shaders drop the primitives
+    that belong to another.
+    """
+    if system_value == system_values.VIEWPORT_INDEX:
+        entry.module.ask_host("viewport-index", ["viewport_index"])
+        message = "draw once for each viewport, with its index in the host values"
+    else:
+        entry.module.ask_host("render-target-index", ["target_index", "target_count"])
+        message = "draw once for each layer, with its index and their count in the host values"
+    entry.diagnostics.note("draw-for-each-index", message)
+
+
+def _add(entry: EntryPoint, port: Port, components: list[int]) -> None:
+    port.outputs = [Output(components, port.type)]
+    entry.interface.results.append(port)
+
+
+def _add_vertex_results(entry: EntryPoint) -> None:
+    signature = entry.interface.output_signature
+    _add_position(entry)
+    _add_distances(entry)
+    if entry.interface.varyings is None:
+        registers = {
+            each.register for each in signature if each.system_value != system_values.POSITION
+        }
+        for register in sorted(registers):
+            _add(entry, register_port(signature, register), components_of(register, 15))
+        return
+    for varying in entry.interface.varyings:
+        shared = varying.port
+        port = Port(shared.name, shared.type, shared.width)
+        port.location, port.mode = shared.location, shared.mode
+        port.elements, port.test = shared.elements, shared.test
+        _add(entry, port, varying.components)
+
+
+def _add_position(entry: EntryPoint) -> None:
+    signature = entry.interface.output_signature
+    port = Port("position", F32, 4)
+    port.builtin = "position"
+    position = components_with(signature, system_values.POSITION)
+    if not position:
+        entry.interface.results.append(port)
+        entry.diagnostics.warn(
+            "no-position",
+            "the shader writes no SV_Position, so it draws nothing: it was written for stream "
+            "output, or for a geometry or hull shader, and WebGPU has none of these",
+        )
+        return
+    _add(entry, port, components_of(position[0] >> 2, 15))
+    # With no pixel shader to discard for it, a vertex shader moves vertices out of view.
+    for system_value in INDICES if entry.interface.varyings is None else []:
+        index = components_with(signature, system_value)
+        if index:
+            ask_for_index(entry, system_value)
+            port.routes.append(system_value)
+            port.outputs.append(Output(index[:1], U32))
+            entry.diagnostics.warn(
+                "needs-link",
+                "until this shader is linked with its pixel shader, all vertices of a primitive "
+                "must have the same SV_RenderTargetArrayIndex and SV_ViewportArrayIndex",
+            )
+
+
+def _add_distances(entry: EntryPoint) -> None:
+    clips = components_with(entry.interface.output_signature, system_values.CLIP_DISTANCE)
+    culls = components_with(entry.interface.output_signature, system_values.CULL_DISTANCE)
+    is_linked = entry.interface.varyings is not None
+    if culls and not is_linked:
+        entry.diagnostics.warn(
+            "needs-link",
+            "SV_CullDistance culls nothing until this shader is linked with its pixel shader",
+        )
+    if clips and has_clip_feature(entry.options):
+        port = Port("clip_distances", F32, len(clips))
+        port.builtin = "clip_distances"
+        entry.interface.results.append(port)
+        port.outputs = [Output([component], F32) for component in clips]
+        entry.module.require_feature("clip-distances")
+    elif clips and not is_linked:
+        raise entry.diagnostics.refuse(
+            "missing-feature",
+            "without the feature clip-distances, the pixel shader has to apply SV_ClipDistance: "
+            "link the two shaders, or add the feature to the `features` option",
+        )
+
+
+def _add_fragment_results(entry: EntryPoint) -> None:
+    for output in entry.interface.stores:
+        if output.system_value is not None:
+            port = Port(output.system_value.name, output.system_value.type, 1)
+            port.builtin = output.system_value.builtin
+            _add(entry, port, components_of(output.register, 1))
+        elif output.element is not None:
+            _add_target(entry, output.register, output.element.type).elements = [output.element]
+    targets = [port for port in entry.interface.results if not port.builtin]
+    can_blend = all(port.type == F32 and port.location < 2 for port in targets)
+    if entry.options.dual_source_blending is None and can_blend and len(targets) == 2:
+        entry.diagnostics.warn(
+            "guessed-targets",
+            "o0 and o1 are taken to be two render targets: set dual_source_blending to say "
+            "whether they are two sources for one",
+        )
+    elif entry.options.dual_source_blending and targets:
+        if not can_blend:
+            raise OptionsError(
+                "bad-option",
+                "dual_source_blending is for a pixel shader whose only targets are o0 and o1, both "
+                "of floats; leave it off for this one",
+            )
+        if len(targets) == 1:  # WGSL wants both
+            targets.append(_add_target(entry, 1 - targets[0].location, F32))
+        for port in targets:
+            port.blend_source, port.location = port.location, 0
+        entry.module.require_feature("dual-source-blending")
+
+
+def _add_target(entry: EntryPoint, register: int, type: int) -> Port:
+    port = Port(f"target{register}", type, 4)
+    port.location = register
+    _add(entry, port, components_of(register, 15))
+    return port

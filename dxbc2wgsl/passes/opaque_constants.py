@@ -1,0 +1,32 @@
+"""Keeps WGSL from evaluating arithmetic on constants.
+
+It does so when the module is created, and rejects an overflow or a NaN that Direct3D would simply
+compute. With one operand held in a variable, the arithmetic is left for the GPU.
+"""
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Value, is_constant, lanes_of
+
+
+def make_constants_opaque(entry: EntryPoint) -> None:
+    for block in entry.blocks:
+        if any(_is_evaluated_early(value) for value in block.values):
+            builder = Builder(entry)
+            builder.block = block
+            values, block.values = block.values, []
+            for value in values:
+                if _is_evaluated_early(value):
+                    builder.origin, first = value.origin, value.sources[0]
+                    value.sources[0] = lanes_of(builder.append(ops.OPAQUE, [first], len(first)))
+                block.values.append(value)
+
+
+def _is_evaluated_early(value: Value) -> bool:
+    op, sources = value.op, value.sources
+    if op.form != ops.ARITHMETIC or op.is_emulated or not is_constant(sources[0]):
+        return False
+    if op in (ops.SELECT, ops.EXTRACT, ops.IEXTRACT, ops.INSERT):  # a later source is no constant
+        return False
+    return len(sources) == 1 or is_constant(sources[1])  # `a * b + c` evaluates its product

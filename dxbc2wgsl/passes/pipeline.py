@@ -1,0 +1,59 @@
+"""The passes, in the order in which they run."""
+
+from collections.abc import Callable
+from typing import Final
+
+from dxbc2wgsl import deferred
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.passes.coalesce import coalesce
+from dxbc2wgsl.passes.dead_code import eliminate_dead_code
+from dxbc2wgsl.passes.division import lower_constant_division
+from dxbc2wgsl.passes.infer import infer_types
+from dxbc2wgsl.passes.inlining import inline_single_uses
+from dxbc2wgsl.passes.io.inputs import lower_inputs
+from dxbc2wgsl.passes.io.outputs import lower_outputs
+from dxbc2wgsl.passes.opaque_constants import make_constants_opaque
+from dxbc2wgsl.passes.out_of_ssa import leave_ssa
+from dxbc2wgsl.passes.ranges import remove_bounds_checks
+from dxbc2wgsl.passes.speculation import narrow_speculative_loads
+from dxbc2wgsl.passes.textures.gather_offsets import lower_gather_offsets
+from dxbc2wgsl.passes.textures.one_dimensional import lower_1d_textures
+from dxbc2wgsl.passes.uniformity import make_barriers_uniform
+from dxbc2wgsl.passes.unsupported import refuse_unsupported, warn_of_precision
+
+Pass = Callable[[EntryPoint], None]
+
+
+def _rare(name: str, applies: Callable[[EntryPoint], object]) -> Pass:
+    """A pass that is not even imported until a shader needs it."""
+    return lambda entry: getattr(deferred, name)(entry) if applies(entry) else None
+
+
+_INTERPOLATIONS: Final = {ops.INTERPOLATE, ops.INTERPOLATE_CENTROID}
+
+PASSES: Final[dict[str, Pass]] = {
+    # From what Direct3D does to what WebGPU has.
+    "unsupported": refuse_unsupported,
+    "inputs": lower_inputs,
+    "outputs": lower_outputs,
+    "interpolation": _rare("lower_interpolation", lambda entry: entry.operations & _INTERPOLATIONS),
+    "gather-offsets": lower_gather_offsets,
+    "lod-clamp": _rare("lower_lod_clamps", lambda entry: entry.clamps_lod),
+    "lod-queries": _rare("lower_lod_queries", lambda entry: ops.QUERY_LOD in entry.operations),
+    "sampler-state": _rare("emulate_sampler_state", lambda entry: entry.options.samplers),
+    "1d-textures": lower_1d_textures,
+    "division": lower_constant_division,
+    "precision": warn_of_precision,
+    "opaque-constants": make_constants_opaque,
+    # Optimisation and typing.
+    "dce": eliminate_dead_code,
+    "ranges": remove_bounds_checks,
+    "speculation": narrow_speculative_loads,
+    "infer": infer_types,
+    "uniformity": make_barriers_uniform,
+    # From SSA to variables and expressions.
+    "out-of-ssa": leave_ssa,
+    "inline": inline_single_uses,
+    "coalesce": coalesce,
+}

@@ -1,0 +1,1 @@
+"""Lowers what Direct3D's textures and samplers can do and WebGPU's cannot."""

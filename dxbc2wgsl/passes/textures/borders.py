@@ -1,0 +1,127 @@
+"""The border address mode.
+
+The host's sampler clamps to the edge, so it gives the filtered value of just the texels that are
+inside. The border makes up the share of the filter that lies outside.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.datatypes import F32
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import simplify, textures
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lookups import Lookup
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.simplify import apply, number
+from dxbc2wgsl.ir.texture_options import named_format
+from dxbc2wgsl.ir.textures import use_of
+from dxbc2wgsl.options import SamplerState
+
+# From the corner, along u and along v, to each texel of a gather.
+_GATHERED: Final = [[-1.0, 0.0, 0.0, -1.0], [0.0, 0.0, -1.0, -1.0]]
+_RANGES: Final = {"unorm": 0.0, "depth": 0.0, "snorm": -1.0}  # the least value; the most is 1
+# The operation, and whether it takes the reference first.
+_COMPARISONS: Final = {
+    "less": (ops.FLT, True),
+    "equal": (ops.FEQ, True),
+    "less-equal": (ops.FGE, False),
+    "greater": (ops.FLT, False),
+    "not-equal": (ops.FNE, True),
+    "greater-equal": (ops.FGE, True),
+}
+
+
+def blend_border(
+    builder: Builder,
+    lookup: Lookup,
+    state: SamplerState,
+    modes: list[str],
+    size: list[Lane],
+    texel: list[Lane],
+) -> list[Lane]:
+    axes = [axis for axis, mode in enumerate(modes) if mode == "border"]
+    if not axes:
+        return texel
+    border = _border(builder, lookup, state)
+    coordinates = [lookup.coordinates[axis] for axis in axes]
+    if state.filter == "linear":
+        shares = builder.emit(
+            ops.SHARE_INSIDE, [coordinates, [size[axis] for axis in axes]], len(axes)
+        )
+        return apply(builder, ops.MIX, border, texel, [_reduce(builder, ops.FMUL, shares)])
+    inside = builder.emit(
+        ops.IS_INSIDE, [coordinates, [number(builder, 1.0)] * len(axes)], len(axes)
+    )
+    return simplify.select(builder, [_reduce(builder, ops.AND, inside)] * len(texel), texel, border)
+
+
+def gather_border(
+    builder: Builder,
+    lookup: Lookup,
+    state: SamplerState,
+    modes: list[str],
+    corner: list[Lane],
+    size: list[Lane],
+    texels: list[Lane],
+) -> list[Lane]:
+    """`corner` is in texels."""
+    if "border" not in modes:
+        return texels
+    border = _border(builder, lookup, state)[lookup.channel if lookup.op is ops.GATHER else 0]
+    for axis, mode in enumerate(modes):
+        if mode == "border":
+            steps = [number(builder, step) for step in _GATHERED[axis]]
+            places = apply(builder, ops.FADD, [corner[axis]], steps)
+            inside = builder.emit(ops.IS_INSIDE, [places, [size[axis]] * 4], 4)
+            texels = simplify.select(builder, inside, texels, [border] * 4)
+    return texels
+
+
+def _reduce(builder: Builder, op: Operation, lanes: list[Lane]) -> Lane:
+    result = lanes[0]
+    for lane in lanes[1:]:
+        result = apply(builder, op, [result], [lane])[0]
+    return result
+
+
+def _border(builder: Builder, lookup: Lookup, state: SamplerState) -> list[Lane]:
+    """What a texel outside gives: the colour as the format would hold it, or its comparison."""
+    color = [float(channel) for channel in state.border_color]
+    format = named_format(builder.entry.options, lookup.texture)
+    if format is None:
+        builder.warn(
+            "guessed-format",
+            f"the format of {lookup.texture.title()} is taken to hold the border colour as it is, "
+            f"or to be unorm if compared. Set the formats option for {lookup.texture.option_key()}",
+        )
+    else:
+        if format.reading in _RANGES and not format.name.startswith("depth32"):
+            color = [max(_RANGES[format.reading], min(channel, 1.0)) for channel in color]
+        color[format.channels :] = [0.0, 0.0, 0.0, 1.0][format.channels :]
+    if use_of(lookup.op) == textures.COMPARED:
+        return _compared(builder, lookup, state, number(builder, color[0]))
+    if lookup.texture.type != F32:
+        return [builder.constant(int(channel) & 0xFFFFFFFF) for channel in color]
+    return [number(builder, channel) for channel in color]
+
+
+def _compared(builder: Builder, lookup: Lookup, state: SamplerState, depth: Lane) -> list[Lane]:
+    function = state.compare
+    if function is None:
+        function = "less-equal"
+        builder.warn(
+            "guessed-comparison",
+            f"the border of {lookup.sampler.title()} is compared with less-equal. Set `compare` in "
+            f"the samplers option for {lookup.sampler.option_key()}",
+        )
+    passed = number(builder, 1.0)
+    if function not in _COMPARISONS:
+        return [passed if function == "always" else builder.zero]
+    op, is_reference_first = _COMPARISONS[function]
+    reference = lookup.arguments[0]
+    format = named_format(builder.entry.options, lookup.texture)
+    if format is None or not (format.is_whole_words or format.name.startswith("depth32")):
+        reference = simplify.saturate(builder, reference)
+    left, right = (reference, [depth]) if is_reference_first else ([depth], reference)
+    return simplify.select(builder, apply(builder, op, left, right), [passed], [builder.zero])

@@ -1,0 +1,49 @@
+"""Linear filtering of a texture that WebGPU will not filter, from point samples of one level."""
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import textures
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lookups import Lookup, emit_lookup
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.simplify import apply, number
+from dxbc2wgsl.ir.texture_options import is_filterable
+from dxbc2wgsl.ir.textures import use_of
+
+
+def needs_filtering(builder: Builder, lookup: Lookup) -> bool:
+    texture = lookup.texture
+    if use_of(lookup.op) == textures.COMPARED:
+        return False
+    if is_filterable(builder.entry.options, texture) and not texture.is_compared:
+        return False
+    if texture.dimension.is_cube:
+        builder.warn(
+            "approximate-sampling",
+            f"{texture.title()} is an unfilterable cube, so it is point-sampled: give it a "
+            "filterable format",
+        )
+        return False
+    return True
+
+
+def filter_taps(builder: Builder, lookup: Lookup, level: Lane, size: list[Lane]) -> list[Lane]:
+    """Each tap is at a texel's centre, and goes through the sampler's own address modes."""
+    place = apply(builder, ops.FMAD, lookup.coordinates, size, [number(builder, -0.5)])
+    first = apply(builder, ops.FLOOR, place)
+    weights = apply(builder, ops.FRACT, place)
+    centres = [
+        apply(builder, ops.FDIV, apply(builder, ops.FADD, first, [number(builder, step)]), size)
+        for step in (0.5, 1.5)
+    ]
+    tap = lookup.changed(ops.SAMPLE_LEVEL, [apply(builder, ops.UTOF, [level])])
+    axes = range(len(size))
+    taps = [
+        emit_lookup(builder, tap.moved([centres[corner >> axis & 1][axis] for axis in axes]))
+        for corner in range(1 << len(size))
+    ]
+    for weight in weights:
+        taps = [
+            apply(builder, ops.MIX, taps[at], taps[at + 1], [weight])
+            for at in range(0, len(taps), 2)
+        ]
+    return taps[0]

@@ -1,0 +1,103 @@
+"""How WGSL spells each operation. An emulated one that is not listed calls its namesake helper."""
+
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.wgsl.templates import Template
+
+_PATTERNS: Final = {
+    "fadd iadd uadd": "{0} + {1}",
+    "fsub isub usub": "{0} - {1}",
+    "fmul imul": "{0} * {1}",
+    "fdiv divide": "{0} / {1}",
+    "remainder": "{0} % {1}",
+    "fmad imad": "{0} * {1} + {2}",
+    "fmsub imsub": "{0} * {1} - {2}",
+    "accumulate": "{2} + {0} * {1}",
+    "deduct": "{2} - {0} * {1}",
+    "fneg ineg": "-{0}",
+    "rcp": "1.0 / {0}",
+    "compose": "{0}",
+    "itof utof": "#({0})",
+    "feq ieq": "{0} == {1}",
+    "fne": "!({0} == {1})",
+    "ine": "{0} != {1}",
+    "flt ilt ult": "{0} < {1}",
+    "fge ige uge": "{0} >= {1}",
+    "is_nonzero": "{0} != #(0u)",
+    "and": "{0} & {1}",
+    "or": "{0} | {1}",
+    "xor": "{0} ^ {1}",
+    "not": "~{0}",
+    "ishl": "{0} << {1}",
+    "ishr ushr": "{0} >> {1}",
+    "extract iextract": "extractBits({2}, {1}, {0})",
+    "insert": "insertBits({3}, {2}, {1}, {0})",
+    "fract": "$frc({0})",
+    "sin": "sin($wrap_angle({0}))",
+    "cos": "cos($wrap_angle({0}))",
+    "round_layer": "i32(round({0}))",
+    "pixel_center": "floor({0}) + 0.5",
+    "broadcast": "d3d_broadcast({0})",
+}
+# Calls that take the sources in order, where WGSL's name is not the operation's.
+FUNCTIONS: Final = {
+    **dict.fromkeys(["fmin", "imin", "umin"], "min"),
+    **dict.fromkeys(["fmax", "imax", "umax"], "max"),
+    "fabs": "abs",
+    "rsq": "inverseSqrt",
+    "ddx": "dpdx",
+    "ddy": "dpdy",
+    "ddx_coarse": "dpdxCoarse",
+    "ddy_coarse": "dpdyCoarse",
+    "ddx_fine": "dpdxFine",
+    "ddy_fine": "dpdyFine",
+    "count_bits": "countOneBits",
+    "reverse_bits": "reverseBits",
+    "firstbit_lo": "firstTrailingBit",
+    "sample": "textureSample",
+    "sample_bias": "textureSampleBias",
+    "sample_level": "textureSampleLevel",
+    "sample_gradient": "textureSampleGrad",
+    "compare": "textureSampleCompare",
+    "compare_top": "textureSampleCompareLevel",
+    "gather": "textureGather",
+    "gather_compare": "textureGatherCompare",
+    **dict.fromkeys(["load_texel", "load_uav_texel"], "textureLoad"),
+    "store_texel": "textureStore",
+    "query_size": "textureDimensions",
+    "query_layers": "textureNumLayers",
+    "query_levels": "textureNumLevels",
+    "query_samples": "textureNumSamples",
+}
+_BY_NAME: Final = {name: pattern for names, pattern in _PATTERNS.items() for name in names.split()}
+_MIRRORED: Final = {"<": ">", ">=": "<=", "==": "==", "!=": "!="}
+
+
+class Spelling:
+    def __init__(self, op: Operation) -> None:
+        arguments = ", ".join([f"{{{at}}}" for at in range(len(op.sources))])
+        function = "$" + op.name if op.is_emulated else FUNCTIONS.get(op.name, op.name)
+        self.pattern = pattern = _BY_NAME.get(op.name, f"{function}({arguments})")
+        self.template = Template(pattern)
+        self.boolean = Template("{0} != {1}") if op is ops.XOR else self.template
+        self.mirrored = self.template  # for a constant first source, which reads better second
+        self.compound: Template | None = None  # as in `x += y`, where x is the source printed first
+        operator = pattern.split()[1] if " " in pattern else ""
+        if op.is_comparison:
+            self.mirrored = Template(f"{{1}} {_MIRRORED[operator]} {{0}}")
+        elif operator in ("+", "-", "<<", ">>", "*") and not pattern.endswith(("{2}", "0.5")):
+            self.compound = Template(pattern)
+            self.compound.steps[1].prefix = f" {operator}= "
+
+
+_spellings: Final[dict[Operation, Spelling]] = {}
+
+
+def spelling_of(op: Operation) -> Spelling:
+    """Made at the first use, since a shader has few of the operations."""
+    spelling = _spellings.get(op)
+    if spelling is None:
+        spelling = _spellings[op] = Spelling(op)
+    return spelling
