@@ -14,14 +14,15 @@ from setuptools.errors import BaseError, CCompilerError
 PACKAGE = Path("dxbc2wgsl")
 HOT = """
     datatypes options/keys containers/checksum containers/container containers/rows
-    dxbc/* rewrite/survey rewrite/structure rewrite/call_graph ir/* lift/* passes/* layout/* wgsl/*
-""".split()  # noqa: SIM905
+    dxbc/* rewrite/* ir/* lift/* passes/* layout/* wgsl/*
+""".split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
-    */__init__ dxbc/registers dxbc/spelling dxbc/synthesis ir/printer ir/verifier lift/doubles
-    lift/exact passes/pipeline passes/io/interpolation passes/textures/[bflms]* layout/linking
+    */__init__ dxbc/registers dxbc/spelling rewrite/steps rewrite/barriers
+    ir/printer ir/verifier lift/doubles
+    lift/exact passes/io/interpolation passes/textures/[afls]* layout/linking
     layout/plans wgsl/atomics wgsl/texel_packing
-""".split()  # noqa: SIM905
+""".split()
 PARTS = 4
 
 

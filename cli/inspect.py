@@ -13,7 +13,7 @@ _STEPS = """
     rewrite lift unsupported inputs outputs interpolation gather-offsets lod-clamp lod-queries
     sampler-state 1d-textures division precision opaque-constants dce ranges speculation infer
     uniformity out-of-ssa inline coalesce layout prune schedule
-""".split()  # noqa: SIM905
+""".split()
 
 
 @click.command()

@@ -1,9 +1,8 @@
 """The steps from a blob to WGSL, in order."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Final
+from collections.abc import Callable
+from typing import Final, TypeVar
 
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.disassembler import diagnostics_for
@@ -20,7 +19,7 @@ from dxbc2wgsl.layout.summary import Summary
 from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.lift.lifter import lift
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.passes.pipeline import PASSES
+from dxbc2wgsl.passes.pipeline import run_passes
 from dxbc2wgsl.rewrite import rewrite
 from dxbc2wgsl.shader import Shader
 from dxbc2wgsl.webgpu.pipelines import Stage
@@ -28,6 +27,7 @@ from dxbc2wgsl.wgsl.module import emit
 
 Blob = bytes | bytearray | memoryview
 
+_Result = TypeVar("_Result")
 _DEFAULTS: Final = Options()
 _STAGES: Final[dict[int, Stage]] = {
     dxbc.PIXEL: "fragment",
@@ -46,8 +46,7 @@ _WAYS_OUT: Final = {
 
 def translate(blob: Blob, options: Options | None = None) -> Shader:
     """Translates one DXBC container. Raises a subclass of `Error` if it cannot."""
-    with collector_paused():
-        return _translate(as_bytes(blob), options)
+    return without_collector(_translate, as_bytes(blob), options)
 
 
 def _translate(blob: bytes, options: Options | None) -> Shader:
@@ -57,8 +56,7 @@ def _translate(blob: bytes, options: Options | None) -> Shader:
     return finish(layout, program, blob)
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
+def without_collector(work: Callable[..., _Result], *arguments: object) -> _Result:
     """Python's cycle collector would spend a fifth of the time walking IR that is still in use.
 
     Of several threads, only the one that stopped the collector starts it again.
@@ -67,7 +65,7 @@ def collector_paused() -> Iterator[None]:
     if was_running:
         gc.disable()
     try:
-        yield
+        return work(*arguments)
     finally:
         if was_running:
             gc.enable()
@@ -93,8 +91,7 @@ def analyze(
     """A linked vertex shader is given the `varyings` that its partner takes."""
     entry = to_ir(program, options)
     entry.interface.varyings = varyings
-    for run_pass in PASSES.values():
-        run_pass(entry)
+    run_passes(entry)
     return entry
 
 

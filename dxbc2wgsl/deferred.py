@@ -1,7 +1,7 @@
 """Everything that is imported at its first use, as `deferred.name`, to keep start-up short.
 
 A build may start the command once for each shader, and most shaders need none of this. Modules
-that mypyc compiles cannot use it: they would link to a name before it has been imported.
+that mypyc compiles must use `getattr`, or they would link to a name before it is imported.
 """
 
 from collections.abc import Callable, Collection

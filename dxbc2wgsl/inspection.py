@@ -22,20 +22,11 @@ from dxbc2wgsl.rewrite import rewrite
 STEPS: Final = ["rewrite", "lift", *PASSES, "layout"]
 _OLD_NAMES: Final = {"prune": "dce", "schedule": "inline"}
 # By D3D_SHADER_INPUT_TYPE: what it is.
-_RESOURCE_KINDS: Final = [
-    "constant buffer",
-    "texture buffer",
-    "texture or typed buffer",
-    "sampler",
-    "typed UAV",
-    "structured buffer",
-    "structured UAV",
-    "raw buffer",
-    "raw UAV",
-    "append buffer",
-    "consume buffer",
-    "structured UAV with counter",
-]
+_RESOURCE_KINDS: Final = (
+    "constant buffer, texture buffer, texture or typed buffer, sampler, typed UAV, "
+    "structured buffer, structured UAV, raw buffer, raw UAV, append buffer, consume buffer, "
+    "structured UAV with counter"
+).split(", ")
 
 
 def inspect(

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dxbc2wgsl.compiler import Blob, analyze, as_bytes, collector_paused, finish
+from dxbc2wgsl.compiler import Blob, analyze, as_bytes, finish, without_collector
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import MalformedError, UnsupportedError
 from dxbc2wgsl.layout.bindings import number_bindings
@@ -31,8 +31,7 @@ class LinkedPair:
 
 def link(vertex: Blob, pixel: Blob, options: Options | None = None) -> LinkedPair:
     """Translates a vertex and a pixel shader so that their varyings match."""
-    with collector_paused():
-        return _link(as_bytes(vertex), as_bytes(pixel), options)
+    return without_collector(_link, as_bytes(vertex), as_bytes(pixel), options)
 
 
 def _link(vertex: bytes, pixel: bytes, options: Options | None) -> LinkedPair:

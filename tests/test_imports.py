@@ -13,7 +13,7 @@ PACKAGE = ROOT / "dxbc2wgsl"
 ORDER = """
     deferred errors webgpu options datatypes containers dxbc rewrite ir lift passes layout wgsl
     reflection shader compiler linker inspection gpu batch __init__
-""".split()  # noqa: SIM905
+""".split()
 
 
 def imports(path):

@@ -51,13 +51,16 @@ class Chunk:
     def name(self, row: Row) -> str:
         """The NUL-terminated text that a row's `name_offset` points to."""
         first = self.follow(row, "name_offset", 1, "a name")
-        stop = min(self.start + self.size, first + limits.NAME_BYTES + 1)
-        end = self.blob.find(0, first, stop)
-        if end >= 0:
-            return self.blob[first:end].decode("utf-8", "replace")
-        if stop < self.start + self.size:
-            raise limits.exceeded("bytes in a name", limits.NAME_BYTES, first)
-        raise MalformedError("bad-chunk", f"a name in the {self.tag} chunk has no end", first)
+        blob, end = self.blob, first
+        while blob[end] != 0:
+            end += 1
+            if end == self.start + self.size:
+                raise MalformedError(
+                    "bad-chunk", f"a name in the {self.tag} chunk has no end", first
+                )
+            if end - first > limits.NAME_BYTES:
+                raise limits.exceeded("bytes in a name", limits.NAME_BYTES, first)
+        return blob[first:end].decode("utf-8", "replace")
 
 
 def read_header(blob: bytes) -> Row:

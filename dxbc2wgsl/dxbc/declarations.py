@@ -5,7 +5,6 @@ from typing import Final
 from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc.instructions import ALL, CS, DS, GS, HS, PS, Instruction
-from dxbc2wgsl.dxbc.opcodes import BY_NAME
 from dxbc2wgsl.dxbc.program import (
     FunctionTable,
     InterfaceDeclaration,
@@ -19,88 +18,46 @@ IMMEDIATE_CONSTANTS: Final = 3  # the class of custom data that is the immediate
 _STAGE_REGISTERS: Final = 32
 _ANY_COUNT: Final = -1
 
-_DIMENSIONS: Final = [
-    *("", "buffer", "1d", "2d", "2d-multisampled", "3d", "cube"),
-    *("1d-array", "2d-array", "2d-multisampled-array", "cube-array"),
+_DIMENSIONS: Final = """
+    unknown buffer 1d 2d 2d-multisampled 3d cube 1d-array 2d-array 2d-multisampled-array cube-array
+""".split()
+_READINGS: Final = "unknown unorm snorm sint uint float mixed double uint uint".split()
+# Declarations, how many numbers follow their operand, and the stages that may have them.
+_ROWS: Final = [
+    ("resource_raw uav_raw constantbuffer sampler input output globalFlags", 0, ALL),
+    ("resource resource_structured uav_typed uav_structured input_sgv input_siv", 1, ALL),
+    ("indexrange temps function_body", 1, ALL),
+    ("indexableTemp", 3, ALL),
+    ("customdata function_table interface", _ANY_COUNT, ALL),
+    ("input_ps", 0, PS),
+    ("input_ps_sgv input_ps_siv", 1, PS),
+    ("output_sgv output_siv", 1, ALL & ~PS),
+    ("tgsm_raw", 1, CS),
+    ("tgsm_structured", 2, CS),
+    ("thread_group", 3, CS),
+    ("stream outputtopology inputprimitive", 0, GS),
+    ("maxout gsinstances", 1, GS),
+    ("input_control_point_count tessellator_domain", 0, HS | DS),
+    ("output_control_point_count tessellator_partitioning tessellator_output_primitive", 0, HS),
+    ("hs_max_tessfactor hs_fork_phase_instance_count hs_join_phase_instance_count", 1, HS),
 ]
-_READINGS: Final = [
-    "",
-    "unorm",
-    "snorm",
-    "sint",
-    "uint",
-    "float",
-    "mixed",
-    "double",
-    "uint",
-    "uint",
-]
-
-
-class Rule:
-    def __init__(self, words: int, range_words: int, stages: int) -> None:
-        self.words = words  # how many follow the operand
-        self.range_words = range_words  # how many more in shader model 5.1
-        self.stages = stages
-
-
 _RULES: Final = {
-    BY_NAME[name].number: rule
-    for name, rule in {
-        "customdata": Rule(_ANY_COUNT, 0, ALL),
-        "dcl_resource": Rule(1, 1, ALL),
-        "dcl_resource_raw": Rule(0, 1, ALL),
-        "dcl_resource_structured": Rule(1, 1, ALL),
-        "dcl_uav_typed": Rule(1, 1, ALL),
-        "dcl_uav_raw": Rule(0, 1, ALL),
-        "dcl_uav_structured": Rule(1, 1, ALL),
-        "dcl_constantbuffer": Rule(0, 2, ALL),
-        "dcl_sampler": Rule(0, 1, ALL),
-        "dcl_indexrange": Rule(1, 0, ALL),
-        "dcl_input": Rule(0, 0, ALL),
-        "dcl_input_sgv": Rule(1, 0, ALL),
-        "dcl_input_siv": Rule(1, 0, ALL),
-        "dcl_input_ps": Rule(0, 0, PS),
-        "dcl_input_ps_sgv": Rule(1, 0, PS),
-        "dcl_input_ps_siv": Rule(1, 0, PS),
-        "dcl_output": Rule(0, 0, ALL),
-        "dcl_output_sgv": Rule(1, 0, ALL & ~PS),
-        "dcl_output_siv": Rule(1, 0, ALL & ~PS),
-        "dcl_temps": Rule(1, 0, ALL),
-        "dcl_indexableTemp": Rule(3, 0, ALL),
-        "dcl_globalFlags": Rule(0, 0, ALL),
-        "dcl_function_body": Rule(1, 0, ALL),
-        "dcl_function_table": Rule(_ANY_COUNT, 0, ALL),
-        "dcl_interface": Rule(_ANY_COUNT, 0, ALL),
-        "dcl_thread_group": Rule(3, 0, CS),
-        "dcl_tgsm_raw": Rule(1, 0, CS),
-        "dcl_tgsm_structured": Rule(2, 0, CS),
-        "dcl_stream": Rule(0, 0, GS),
-        "dcl_outputtopology": Rule(0, 0, GS),
-        "dcl_inputprimitive": Rule(0, 0, GS),
-        "dcl_maxout": Rule(1, 0, GS),
-        "dcl_gsinstances": Rule(1, 0, GS),
-        "dcl_input_control_point_count": Rule(0, 0, HS | DS),
-        "dcl_output_control_point_count": Rule(0, 0, HS),
-        "dcl_tessellator_domain": Rule(0, 0, HS | DS),
-        "dcl_tessellator_partitioning": Rule(0, 0, HS),
-        "dcl_tessellator_output_primitive": Rule(0, 0, HS),
-        "dcl_hs_max_tessfactor": Rule(1, 0, HS),
-        "dcl_hs_fork_phase_instance_count": Rule(1, 0, HS),
-        "dcl_hs_join_phase_instance_count": Rule(1, 0, HS),
-    }.items()
+    name if name == "customdata" else "dcl_" + name: (count, stages)
+    for names, count, stages in _ROWS
+    for name in names.split()
 }
 
 
 def declare(program: Program, instruction: Instruction) -> None:
-    rule = _RULES[instruction.opcode.number]
-    count = rule.words + (rule.range_words if program.has_ranges() else 0)
-    if not rule.stages >> program.stage & 1:
+    name = instruction.opcode.name
+    count, stages = _RULES[name]
+    if instruction.opcode.sources and len(instruction.operands[0].indices) == 3:
+        count += 2 if name == "dcl_constantbuffer" else 1  # a range has a space, and maybe a size
+    if not stages >> program.stage & 1:
         raise _wrong(instruction, "it does not belong in this stage")
     if count != _ANY_COUNT and len(instruction.words) != count:
         raise _wrong(instruction, f"it should hold {count} numbers, not {len(instruction.words)}")
     program.instructions.append(instruction)
-    name = instruction.opcode.name
     if name == "dcl_indexrange":
         program.index_ranges.append(_index_range(instruction))
     elif instruction.opcode.destinations:

@@ -126,7 +126,7 @@ def _instruction(reader: OperandReader, form: Form, token: i64, offset: i64) -> 
     if token & 2047 == _INTERFACE_CALL:
         words = [reader.take()]
 
-    operands = [reader.operand(slot, 0) for slot in form.slots] if form.slots else _NO_OPERANDS
+    operands = [reader.operand(rule, 0) for rule in form.rules] if form.rules else _NO_OPERANDS
 
     if form.is_declaration:
         if reader.end - reader.at > 16 * limits.IMMEDIATE_CONSTANT_ROWS:

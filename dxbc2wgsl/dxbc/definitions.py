@@ -15,20 +15,10 @@ _ROW_MAJOR: Final = 2
 _COLUMN_MAJOR: Final = 3
 _STRUCT: Final = 5
 # By D3D_SHADER_VARIABLE_TYPE.
-_SCALARS: Final = {
-    1: "bool",
-    2: "int",
-    3: "float",
-    19: "uint",
-    37: "interface",
-    39: "double",
-    52: "min8float",
-    53: "min10float",
-    54: "min16float",
-    55: "min12int",
-    56: "min16int",
-    57: "min16uint",
-}
+_SCALARS: Final = {1: "bool", 2: "int", 3: "float", 19: "uint", 37: "interface", 39: "double"}
+_SCALARS.update(
+    enumerate("min8float min10float min16float min12int min16int min16uint".split(), 52)
+)
 
 _HEADER: Final = RowFormat(layouts.REFLECTION_HEADER)
 _BUFFER: Final = RowFormat(layouts.BUFFER)

@@ -8,7 +8,7 @@ from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc import opcodes, spelling
 from dxbc2wgsl.dxbc import operand_text as text
 from dxbc2wgsl.dxbc.declarations import IMMEDIATE_CONSTANTS
-from dxbc2wgsl.dxbc.grammar import READABLE, Slot, index_shapes
+from dxbc2wgsl.dxbc.grammar import READABLE, OperandRule, index_shapes
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.opcodes import Opcode
 from dxbc2wgsl.dxbc.operand_text import format_literal, format_operand
@@ -24,18 +24,9 @@ _DEEPEST_INDENT: Final = 64  # keeps the text linear in the size of the shader
 _SHADER_MESSAGE: Final = 4
 _ERROR_MESSAGE: Final = 0x00200103
 _CONVERTING: Final = (opcodes.ARITHMETIC, opcodes.MOVE, opcodes.DOUBLE, opcodes.EVALUATE)
-_FLOATS_SHOWN_AS_BITS: Final = (
-    "lod",
-    "deriv_rtx_",
-    "deriv_rty_",
-    "gather4_po",
-    "rcp",
-    "eval",
-    "dfma",
-    "drcp",
-    "dtoi",
-    "dtou",
-)
+_FLOATS_SHOWN_AS_BITS: Final = """
+    lod deriv_rtx_ deriv_rty_ gather4_po rcp eval dfma drcp dtoi dtou
+""".split()
 
 
 def disassemble(program: Program) -> str:
@@ -86,11 +77,11 @@ def _format(instruction: Instruction, program: Program, row_break: str) -> str:
 
 
 def _literal_style(opcode: Opcode) -> int:
-    """fxc goes by the instruction as a whole, not by the operand."""
+    """fxc shows all literals of an instruction in one style."""
     if opcode.family == opcodes.MOVE or opcode.name.startswith("store"):
         return text.AS_GUESSED
     reads_floats = "f" in opcode.sources or "d" in opcode.sources or opcode.name == "ftod"
-    if reads_floats and not opcode.name.startswith(_FLOATS_SHOWN_AS_BITS):
+    if reads_floats and not opcode.name.startswith(tuple(_FLOATS_SHOWN_AS_BITS)):
         return text.AS_FLOAT
     return text.AS_INTEGER
 
@@ -235,7 +226,7 @@ def _message(words: list[int], program: Program) -> str:
     reader.end = min(4 * operand_words, len(payload))
     try:
         for _ in range(count):
-            operand = reader.operand(Slot(READABLE, False, True), 0)
+            operand = reader.operand(OperandRule(READABLE, False, True), 0)
             parts.append(format_operand(operand, text.AS_GUESSED, program.has_ranges()))
     except Error:
         parts.append("<corrupt>")

@@ -24,7 +24,7 @@ _WRITABLE: Final = _kinds(*(kind for kind, row in REGISTERS.items() if row.use &
 _PRIVATE: Final = _kinds(p.TEMP, p.INDEXABLE_TEMP, p.NULL)
 _CONSTANT: Final = _kinds(p.IMMEDIATE32, p.CONSTANT_BUFFER, p.IMMEDIATE_CONSTANT_BUFFER, p.THIS)
 
-# What an operand that names something may name, by the first of these that begins the opcode.
+# The registers that a resource or label operand may be, by the first prefix of its opcode to match.
 _NAMED: Final = [
     ("dcl_constantbuffer", _kinds(p.CONSTANT_BUFFER)),
     ("dcl_uav", _kinds(p.UAV)),
@@ -51,7 +51,7 @@ _NAMED: Final = [
     ("", _kinds(p.RESOURCE)),
 ]
 
-# The first operand after the result, where it is narrower than its letter says.
+# Opcodes whose first source must be one particular kind of register.
 _FIRST_SOURCE: Final = {
     "case": _kinds(p.IMMEDIATE32),
     "eval_snapped": _kinds(p.INPUT),
@@ -60,8 +60,8 @@ _FIRST_SOURCE: Final = {
 }
 
 
-class Slot:
-    """The place of one operand in an instruction."""
+class OperandRule:
+    """What one operand of an opcode may be."""
 
     def __init__(self, kinds: i64, is_written: bool, takes_modifier: bool) -> None:
         self.kinds = kinds  # a bit for each Operand.kind
@@ -77,19 +77,19 @@ class Form:
         self.has_spare_word = opcode.name.startswith("sample") and opcode.name.endswith(
             ("pos", "_s")
         )
-        self.slots = [_slot(opcode, letter, True) for letter in opcode.destinations]
-        self.slots += [_slot(opcode, letter, False) for letter in opcode.sources]
+        self.rules = [_rule(opcode, letter, True) for letter in opcode.destinations]
+        self.rules += [_rule(opcode, letter, False) for letter in opcode.sources]
         if opcode.name in _FIRST_SOURCE:
-            self.slots[len(opcode.destinations)].kinds = _FIRST_SOURCE[opcode.name]
+            self.rules[len(opcode.destinations)].kinds = _FIRST_SOURCE[opcode.name]
 
 
-def _slot(opcode: Opcode, letter: str, is_written: bool) -> Slot:
+def _rule(opcode: Opcode, letter: str, is_written: bool) -> OperandRule:
     name = opcode.name
     if letter == "s":
-        return Slot(_kinds(p.SAMPLER), False, False)
+        return OperandRule(_kinds(p.SAMPLER), False, False)
     if letter in "rl":
         kinds = next(kinds for prefix, kinds in _NAMED if name.startswith(prefix))
-        return Slot(kinds, is_written and name.startswith("store"), False)
+        return OperandRule(kinds, is_written and name.startswith("store"), False)
     if opcode.family == opcodes.DECLARATION:
         if name.startswith("dcl_input_ps"):
             kinds = _kinds(p.INPUT)
@@ -101,10 +101,10 @@ def _slot(opcode: Opcode, letter: str, is_written: bool) -> Slot:
             )
         else:
             kinds = (_WRITABLE if name == "dcl_output" else READABLE) & ~(_PRIVATE | _CONSTANT)
-        return Slot(kinds, True, False)
+        return OperandRule(kinds, True, False)
     if is_written:
-        return Slot(_WRITABLE, True, False)
-    return Slot(READABLE | _kinds(p.IMMEDIATE64) if letter == "d" else READABLE, False, True)
+        return OperandRule(_WRITABLE, True, False)
+    return OperandRule(READABLE | _kinds(p.IMMEDIATE64) if letter == "d" else READABLE, False, True)
 
 
 def _forms() -> list[Form | None]:

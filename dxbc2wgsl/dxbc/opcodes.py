@@ -1,12 +1,14 @@
 """One row for each opcode: it drives decoding, disassembly and the lifting of plain arithmetic.
 
-A signature is `destinations:sources`, a letter for each operand:
+A row has the number, the name, the signature and the family. A signature is
+`destinations:sources`, a letter for each operand:
 
     f float    i signed    u unsigned    n integer of either sign    c bit count, taken modulo 32
     d double   x any bits  m bits, or a condition mask               b condition
     r resource, UAV or groupshared memory     s sampler              l label or interface
 
-The fifth column names the IR operation that gives each destination, or an atomic's function.
+Then come the IR operation that gives each destination, or an atomic's function, and in parentheses
+the level of support unless it is exact.
 """
 
 from typing import Final
@@ -25,264 +27,256 @@ SYNC: Final = 9
 DOUBLE: Final = 10
 EVALUATE: Final = 11
 DEBUG: Final = 12
-
-# Opcode.support
-EXACT: Final = "exact"
-EMULATED: Final = "emulated"
-APPROXIMATED: Final = "approximated"
-REFUSED: Final = "refused"
+_FAMILIES: Final = """
+    arithmetic flow geometry_or_hull texture declaration move no_effect buffer atomic sync double
+    evaluate debug
+""".split()
 
 
 class Opcode:
-    def __init__(
-        self,
-        number: int,
-        name: str,
-        signature: str,
-        family: int,
-        operations: str = "",
-        support: str = EXACT,
-    ) -> None:
-        self.number = number
+    def __init__(self, row: str) -> None:
+        columns, _, support = row.partition("(")
+        number, name, signature, family, *operations = columns.split()
+        self.number = int(number)
         self.name = name
         self.destinations, _, self.sources = signature.partition(":")
-        self.family = family
-        self.operations = operations.split()
-        self.support = support
+        self.family = _FAMILIES.index(family)
+        self.operations = operations
+        self.support = support.removesuffix(")") or "exact"
 
 
-OPCODES: Final = [
-    Opcode(0, "add", "f:ff", ARITHMETIC, "fadd"),
-    Opcode(1, "and", "m:mm", ARITHMETIC, "and"),
-    Opcode(2, "break", ":", FLOW),
-    Opcode(3, "breakc", ":b", FLOW),
-    Opcode(4, "call", ":l", FLOW),
-    Opcode(5, "callc", ":bl", FLOW),
-    Opcode(6, "case", ":i", FLOW),
-    Opcode(7, "continue", ":", FLOW),
-    Opcode(8, "continuec", ":b", FLOW),
-    Opcode(9, "cut", ":", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(10, "default", ":", FLOW),
-    Opcode(11, "deriv_rtx", "f:f", ARITHMETIC, "ddx"),
-    Opcode(12, "deriv_rty", "f:f", ARITHMETIC, "ddy"),
-    Opcode(13, "discard", ":b", FLOW),
-    Opcode(14, "div", "f:ff", ARITHMETIC, "fdiv"),
-    Opcode(15, "dp2", "f:ff", ARITHMETIC, "dot"),
-    Opcode(16, "dp3", "f:ff", ARITHMETIC, "dot"),
-    Opcode(17, "dp4", "f:ff", ARITHMETIC, "dot"),
-    Opcode(18, "else", ":", FLOW),
-    Opcode(19, "emit", ":", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(20, "emit_then_cut", ":", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(21, "endif", ":", FLOW),
-    Opcode(22, "endloop", ":", FLOW),
-    Opcode(23, "endswitch", ":", FLOW),
-    Opcode(24, "eq", "b:ff", ARITHMETIC, "feq"),
-    Opcode(25, "exp", "f:f", ARITHMETIC, "exp2"),
-    Opcode(26, "frc", "f:f", ARITHMETIC, "fract"),
-    Opcode(27, "ftoi", "i:f", ARITHMETIC, "ftoi"),
-    Opcode(28, "ftou", "u:f", ARITHMETIC, "ftou"),
-    Opcode(29, "ge", "b:ff", ARITHMETIC, "fge"),
-    Opcode(30, "iadd", "n:nn", ARITHMETIC, "iadd"),
-    Opcode(31, "if", ":b", FLOW),
-    Opcode(32, "ieq", "b:nn", ARITHMETIC, "ieq"),
-    Opcode(33, "ige", "b:ii", ARITHMETIC, "ige"),
-    Opcode(34, "ilt", "b:ii", ARITHMETIC, "ilt"),
-    Opcode(35, "imad", "n:nnn", ARITHMETIC, "imad"),
-    Opcode(36, "imax", "i:ii", ARITHMETIC, "imax"),
-    Opcode(37, "imin", "i:ii", ARITHMETIC, "imin"),
-    Opcode(38, "imul", "in:nn", ARITHMETIC, "imul_hi imul"),
-    Opcode(39, "ine", "b:nn", ARITHMETIC, "ine"),
-    Opcode(40, "ineg", "n:n", ARITHMETIC, "ineg"),
-    Opcode(41, "ishl", "n:nc", ARITHMETIC, "ishl"),
-    Opcode(42, "ishr", "i:ic", ARITHMETIC, "ishr"),
-    Opcode(43, "itof", "f:i", ARITHMETIC, "itof"),
-    Opcode(44, "label", ":l", FLOW),
-    Opcode(45, "ld", "x:ir", TEXTURE),
-    Opcode(46, "ldms", "x:iri", TEXTURE),
-    Opcode(47, "log", "f:f", ARITHMETIC, "log2"),
-    Opcode(48, "loop", ":", FLOW),
-    Opcode(49, "lt", "b:ff", ARITHMETIC, "flt"),
-    Opcode(50, "mad", "f:fff", ARITHMETIC, "fmad"),
-    Opcode(51, "min", "f:ff", ARITHMETIC, "fmin"),
-    Opcode(52, "max", "f:ff", ARITHMETIC, "fmax"),
-    Opcode(53, "customdata", ":", DECLARATION),
-    Opcode(54, "mov", "x:x", MOVE),
-    Opcode(55, "movc", "x:bxx", MOVE),
-    Opcode(56, "mul", "f:ff", ARITHMETIC, "fmul"),
-    Opcode(57, "ne", "b:ff", ARITHMETIC, "fne"),
-    Opcode(58, "nop", ":", NO_EFFECT),
-    Opcode(59, "not", "m:m", ARITHMETIC, "not"),
-    Opcode(60, "or", "m:mm", ARITHMETIC, "or"),
-    Opcode(61, "resinfo", "x:ur", TEXTURE),
-    Opcode(62, "ret", ":", FLOW),
-    Opcode(63, "retc", ":b", FLOW),
-    Opcode(64, "round_ne", "f:f", ARITHMETIC, "round"),
-    Opcode(65, "round_ni", "f:f", ARITHMETIC, "floor"),
-    Opcode(66, "round_pi", "f:f", ARITHMETIC, "ceil"),
-    Opcode(67, "round_z", "f:f", ARITHMETIC, "trunc"),
-    Opcode(68, "rsq", "f:f", ARITHMETIC, "rsq"),
-    Opcode(69, "sample", "f:frs", TEXTURE),
-    Opcode(70, "sample_c", "f:frsf", TEXTURE),
-    Opcode(71, "sample_c_lz", "f:frsf", TEXTURE),
-    Opcode(72, "sample_l", "f:frsf", TEXTURE),
-    Opcode(73, "sample_d", "f:frsff", TEXTURE),
-    Opcode(74, "sample_b", "f:frsf", TEXTURE),
-    Opcode(75, "sqrt", "f:f", ARITHMETIC, "sqrt"),
-    Opcode(76, "switch", ":n", FLOW),
-    Opcode(77, "sincos", "ff:f", ARITHMETIC, "sin cos"),
-    Opcode(78, "udiv", "uu:uu", ARITHMETIC, "udiv umod"),
-    Opcode(79, "ult", "b:uu", ARITHMETIC, "ult"),
-    Opcode(80, "uge", "b:uu", ARITHMETIC, "uge"),
-    Opcode(81, "umul", "un:nn", ARITHMETIC, "umul_hi imul"),
-    Opcode(82, "umad", "n:nnn", ARITHMETIC, "imad"),
-    Opcode(83, "umax", "u:uu", ARITHMETIC, "umax"),
-    Opcode(84, "umin", "u:uu", ARITHMETIC, "umin"),
-    Opcode(85, "ushr", "u:uc", ARITHMETIC, "ushr"),
-    Opcode(86, "utof", "f:u", ARITHMETIC, "utof"),
-    Opcode(87, "xor", "m:mm", ARITHMETIC, "xor"),
-    Opcode(88, "dcl_resource", ":r", DECLARATION),
-    Opcode(89, "dcl_constantbuffer", ":r", DECLARATION),
-    Opcode(90, "dcl_sampler", ":s", DECLARATION),
-    Opcode(91, "dcl_indexrange", "x:", DECLARATION),
-    Opcode(92, "dcl_outputtopology", ":", DECLARATION),
-    Opcode(93, "dcl_inputprimitive", ":", DECLARATION),
-    Opcode(94, "dcl_maxout", ":", DECLARATION),
-    Opcode(95, "dcl_input", "x:", DECLARATION),
-    Opcode(96, "dcl_input_sgv", "x:", DECLARATION),
-    Opcode(97, "dcl_input_siv", "x:", DECLARATION),
-    Opcode(98, "dcl_input_ps", "x:", DECLARATION),
-    Opcode(99, "dcl_input_ps_sgv", "x:", DECLARATION),
-    Opcode(100, "dcl_input_ps_siv", "x:", DECLARATION),
-    Opcode(101, "dcl_output", "x:", DECLARATION),
-    Opcode(102, "dcl_output_sgv", "x:", DECLARATION),
-    Opcode(103, "dcl_output_siv", "x:", DECLARATION),
-    Opcode(104, "dcl_temps", ":", DECLARATION),
-    Opcode(105, "dcl_indexableTemp", ":", DECLARATION),
-    Opcode(106, "dcl_globalFlags", ":", DECLARATION),
-    Opcode(108, "lod", "f:frs", TEXTURE, support=APPROXIMATED),
-    Opcode(109, "gather4", "x:frs", TEXTURE),
-    Opcode(110, "samplepos", "f:ru", TEXTURE, support=EMULATED),
-    Opcode(111, "sampleinfo", "x:r", TEXTURE),
-    Opcode(113, "hs_decls", ":", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(114, "hs_control_point_phase", ":", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(115, "hs_fork_phase", ":", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(116, "hs_join_phase", ":", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(117, "emit_stream", ":r", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(118, "cut_stream", ":r", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(119, "emit_then_cut_stream", ":r", GEOMETRY_OR_HULL, support=REFUSED),
-    Opcode(120, "fcall", ":l", FLOW, support=EMULATED),
-    Opcode(121, "bufinfo", "u:r", BUFFER),
-    Opcode(122, "deriv_rtx_coarse", "f:f", ARITHMETIC, "ddx_coarse"),
-    Opcode(123, "deriv_rtx_fine", "f:f", ARITHMETIC, "ddx_fine"),
-    Opcode(124, "deriv_rty_coarse", "f:f", ARITHMETIC, "ddy_coarse"),
-    Opcode(125, "deriv_rty_fine", "f:f", ARITHMETIC, "ddy_fine"),
-    Opcode(126, "gather4_c", "f:frsf", TEXTURE),
-    Opcode(127, "gather4_po", "x:firs", TEXTURE, support=APPROXIMATED),
-    Opcode(128, "gather4_po_c", "f:firsf", TEXTURE, support=APPROXIMATED),
-    Opcode(129, "rcp", "f:f", ARITHMETIC, "rcp"),
-    Opcode(130, "f32tof16", "u:f", ARITHMETIC, "f32tof16"),
-    Opcode(131, "f16tof32", "f:u", ARITHMETIC, "f16tof32"),
-    Opcode(132, "uaddc", "uu:uu", ARITHMETIC, "uadd carry"),
-    Opcode(133, "usubb", "uu:uu", ARITHMETIC, "usub borrow"),
-    Opcode(134, "countbits", "u:u", ARITHMETIC, "count_bits"),
-    Opcode(135, "firstbit_hi", "u:u", ARITHMETIC, "firstbit_hi"),
-    Opcode(136, "firstbit_lo", "u:u", ARITHMETIC, "firstbit_lo"),
-    Opcode(137, "firstbit_shi", "u:i", ARITHMETIC, "firstbit_shi"),
-    Opcode(138, "ubfe", "u:ccu", ARITHMETIC, "ubfe"),
-    Opcode(139, "ibfe", "i:cci", ARITHMETIC, "ibfe"),
-    Opcode(140, "bfi", "u:ccuu", ARITHMETIC, "bfi"),
-    Opcode(141, "bfrev", "u:u", ARITHMETIC, "reverse_bits"),
-    Opcode(142, "swapc", "xx:bxx", MOVE),
-    Opcode(143, "dcl_stream", ":r", DECLARATION),
-    Opcode(144, "dcl_function_body", ":", DECLARATION),
-    Opcode(145, "dcl_function_table", ":", DECLARATION),
-    Opcode(146, "dcl_interface", ":", DECLARATION),
-    Opcode(147, "dcl_input_control_point_count", ":", DECLARATION),
-    Opcode(148, "dcl_output_control_point_count", ":", DECLARATION),
-    Opcode(149, "dcl_tessellator_domain", ":", DECLARATION),
-    Opcode(150, "dcl_tessellator_partitioning", ":", DECLARATION),
-    Opcode(151, "dcl_tessellator_output_primitive", ":", DECLARATION),
-    Opcode(152, "dcl_hs_max_tessfactor", ":", DECLARATION),
-    Opcode(153, "dcl_hs_fork_phase_instance_count", ":", DECLARATION),
-    Opcode(154, "dcl_hs_join_phase_instance_count", ":", DECLARATION),
-    Opcode(155, "dcl_thread_group", ":", DECLARATION),
-    Opcode(156, "dcl_uav_typed", ":r", DECLARATION),
-    Opcode(157, "dcl_uav_raw", ":r", DECLARATION),
-    Opcode(158, "dcl_uav_structured", ":r", DECLARATION),
-    Opcode(159, "dcl_tgsm_raw", ":r", DECLARATION),
-    Opcode(160, "dcl_tgsm_structured", ":r", DECLARATION),
-    Opcode(161, "dcl_resource_raw", ":r", DECLARATION),
-    Opcode(162, "dcl_resource_structured", ":r", DECLARATION),
-    Opcode(163, "ld_uav_typed", "x:ur", TEXTURE),
-    Opcode(164, "store_uav_typed", "r:ux", TEXTURE),
-    Opcode(165, "ld_raw", "x:ur", BUFFER),
-    Opcode(166, "store_raw", "r:ux", BUFFER),
-    Opcode(167, "ld_structured", "x:uur", BUFFER),
-    Opcode(168, "store_structured", "r:uux", BUFFER),
-    Opcode(169, "atomic_and", "r:uu", ATOMIC, "and"),
-    Opcode(170, "atomic_or", "r:uu", ATOMIC, "or"),
-    Opcode(171, "atomic_xor", "r:uu", ATOMIC, "xor"),
-    Opcode(172, "atomic_cmp_store", "r:uuu", ATOMIC, "compare_exchange"),
-    Opcode(173, "atomic_iadd", "r:un", ATOMIC, "add"),
-    Opcode(174, "atomic_imax", "r:ui", ATOMIC, "signed_max"),
-    Opcode(175, "atomic_imin", "r:ui", ATOMIC, "signed_min"),
-    Opcode(176, "atomic_umax", "r:uu", ATOMIC, "max"),
-    Opcode(177, "atomic_umin", "r:uu", ATOMIC, "min"),
-    Opcode(178, "imm_atomic_alloc", "ur:", ATOMIC, "add"),
-    Opcode(179, "imm_atomic_consume", "ur:", ATOMIC, "sub"),
-    Opcode(180, "imm_atomic_iadd", "ur:un", ATOMIC, "add"),
-    Opcode(181, "imm_atomic_and", "ur:uu", ATOMIC, "and"),
-    Opcode(182, "imm_atomic_or", "ur:uu", ATOMIC, "or"),
-    Opcode(183, "imm_atomic_xor", "ur:uu", ATOMIC, "xor"),
-    Opcode(184, "imm_atomic_exch", "ur:uu", ATOMIC, "exchange"),
-    Opcode(185, "imm_atomic_cmp_exch", "ur:uuu", ATOMIC, "compare_exchange"),
-    Opcode(186, "imm_atomic_imax", "ur:ui", ATOMIC, "signed_max"),
-    Opcode(187, "imm_atomic_imin", "ur:ui", ATOMIC, "signed_min"),
-    Opcode(188, "imm_atomic_umax", "ur:uu", ATOMIC, "max"),
-    Opcode(189, "imm_atomic_umin", "ur:uu", ATOMIC, "min"),
-    Opcode(190, "sync", ":", SYNC),
-    Opcode(191, "dadd", "d:dd", DOUBLE, "dadd", support=EMULATED),
-    Opcode(192, "dmax", "d:dd", DOUBLE, "dmax", support=EMULATED),
-    Opcode(193, "dmin", "d:dd", DOUBLE, "dmin", support=EMULATED),
-    Opcode(194, "dmul", "d:dd", DOUBLE, "dmul", support=EMULATED),
-    Opcode(195, "deq", "b:dd", DOUBLE, "deq", support=EMULATED),
-    Opcode(196, "dge", "b:dd", DOUBLE, "dge", support=EMULATED),
-    Opcode(197, "dlt", "b:dd", DOUBLE, "dlt", support=EMULATED),
-    Opcode(198, "dne", "b:dd", DOUBLE, "dne", support=EMULATED),
-    Opcode(199, "dmov", "d:d", DOUBLE, support=EMULATED),
-    Opcode(200, "dmovc", "d:bdd", DOUBLE, support=EMULATED),
-    Opcode(201, "dtof", "u:d", DOUBLE, "dtof", support=EMULATED),
-    Opcode(202, "ftod", "d:x", DOUBLE, "ftod", support=EMULATED),
-    Opcode(203, "eval_snapped", "f:fi", EVALUATE, support=APPROXIMATED),
-    Opcode(204, "eval_sample_index", "f:fi", EVALUATE, support=APPROXIMATED),
-    Opcode(205, "eval_centroid", "f:f", EVALUATE, support=EMULATED),
-    Opcode(206, "dcl_gsinstances", ":", DECLARATION),
-    Opcode(207, "abort", ":", DEBUG, support=REFUSED),
-    Opcode(208, "debug_break", ":", NO_EFFECT),
-    Opcode(210, "ddiv", "d:dd", DOUBLE, "ddiv", support=EMULATED),
-    Opcode(211, "dfma", "d:ddd", DOUBLE, "dfma", support=EMULATED),
-    Opcode(212, "drcp", "d:d", DOUBLE, "drcp", support=EMULATED),
-    Opcode(213, "msad", "u:uuu", ARITHMETIC, "msad"),
-    Opcode(214, "dtoi", "i:d", DOUBLE, "dtoi", support=EMULATED),
-    Opcode(215, "dtou", "u:d", DOUBLE, "dtou", support=EMULATED),
-    Opcode(216, "itod", "d:i", DOUBLE, "itod", support=EMULATED),
-    Opcode(217, "utod", "d:u", DOUBLE, "utod", support=EMULATED),
-    Opcode(219, "gather4_s", "xu:frs", TEXTURE, support=EMULATED),
-    Opcode(220, "gather4_c_s", "fu:frsf", TEXTURE, support=EMULATED),
-    Opcode(221, "gather4_po_s", "xu:firs", TEXTURE, support=APPROXIMATED),
-    Opcode(222, "gather4_po_c_s", "fu:firsf", TEXTURE, support=APPROXIMATED),
-    Opcode(223, "ld_s", "xu:ir", TEXTURE, support=EMULATED),
-    Opcode(224, "ldms_s", "xu:iri", TEXTURE, support=EMULATED),
-    Opcode(225, "ld_uav_typed_s", "xu:ur", TEXTURE, support=EMULATED),
-    Opcode(226, "ld_raw_s", "xu:ur", BUFFER, support=EMULATED),
-    Opcode(227, "ld_structured_s", "xu:uur", BUFFER, support=EMULATED),
-    Opcode(228, "sample_l_s", "fu:frsf", TEXTURE, support=EMULATED),
-    Opcode(229, "sample_c_lz_s", "fu:frsf", TEXTURE, support=EMULATED),
-    Opcode(230, "sample_cl_s", "fu:frsf", TEXTURE, support=APPROXIMATED),
-    Opcode(231, "sample_b_cl_s", "fu:frsff", TEXTURE, support=APPROXIMATED),
-    Opcode(232, "sample_d_cl_s", "fu:frsfff", TEXTURE, support=APPROXIMATED),
-    Opcode(233, "sample_c_cl_s", "fu:frsff", TEXTURE, support=APPROXIMATED),
-    Opcode(234, "check_access_fully_mapped", "b:u", ARITHMETIC, "is_nonzero", support=EMULATED),
-]
-
+_TABLE: Final = """
+0 add f:ff arithmetic fadd
+1 and m:mm arithmetic and
+2 break : flow
+3 breakc :b flow
+4 call :l flow
+5 callc :bl flow
+6 case :i flow
+7 continue : flow
+8 continuec :b flow
+9 cut : geometry_or_hull (refused)
+10 default : flow
+11 deriv_rtx f:f arithmetic ddx
+12 deriv_rty f:f arithmetic ddy
+13 discard :b flow
+14 div f:ff arithmetic fdiv
+15 dp2 f:ff arithmetic dot
+16 dp3 f:ff arithmetic dot
+17 dp4 f:ff arithmetic dot
+18 else : flow
+19 emit : geometry_or_hull (refused)
+20 emit_then_cut : geometry_or_hull (refused)
+21 endif : flow
+22 endloop : flow
+23 endswitch : flow
+24 eq b:ff arithmetic feq
+25 exp f:f arithmetic exp2
+26 frc f:f arithmetic fract
+27 ftoi i:f arithmetic ftoi
+28 ftou u:f arithmetic ftou
+29 ge b:ff arithmetic fge
+30 iadd n:nn arithmetic iadd
+31 if :b flow
+32 ieq b:nn arithmetic ieq
+33 ige b:ii arithmetic ige
+34 ilt b:ii arithmetic ilt
+35 imad n:nnn arithmetic imad
+36 imax i:ii arithmetic imax
+37 imin i:ii arithmetic imin
+38 imul in:nn arithmetic imul_hi imul
+39 ine b:nn arithmetic ine
+40 ineg n:n arithmetic ineg
+41 ishl n:nc arithmetic ishl
+42 ishr i:ic arithmetic ishr
+43 itof f:i arithmetic itof
+44 label :l flow
+45 ld x:ir texture
+46 ldms x:iri texture
+47 log f:f arithmetic log2
+48 loop : flow
+49 lt b:ff arithmetic flt
+50 mad f:fff arithmetic fmad
+51 min f:ff arithmetic fmin
+52 max f:ff arithmetic fmax
+53 customdata : declaration
+54 mov x:x move
+55 movc x:bxx move
+56 mul f:ff arithmetic fmul
+57 ne b:ff arithmetic fne
+58 nop : no_effect
+59 not m:m arithmetic not
+60 or m:mm arithmetic or
+61 resinfo x:ur texture
+62 ret : flow
+63 retc :b flow
+64 round_ne f:f arithmetic round
+65 round_ni f:f arithmetic floor
+66 round_pi f:f arithmetic ceil
+67 round_z f:f arithmetic trunc
+68 rsq f:f arithmetic rsq
+69 sample f:frs texture
+70 sample_c f:frsf texture
+71 sample_c_lz f:frsf texture
+72 sample_l f:frsf texture
+73 sample_d f:frsff texture
+74 sample_b f:frsf texture
+75 sqrt f:f arithmetic sqrt
+76 switch :n flow
+77 sincos ff:f arithmetic sin cos
+78 udiv uu:uu arithmetic udiv umod
+79 ult b:uu arithmetic ult
+80 uge b:uu arithmetic uge
+81 umul un:nn arithmetic umul_hi imul
+82 umad n:nnn arithmetic imad
+83 umax u:uu arithmetic umax
+84 umin u:uu arithmetic umin
+85 ushr u:uc arithmetic ushr
+86 utof f:u arithmetic utof
+87 xor m:mm arithmetic xor
+88 dcl_resource :r declaration
+89 dcl_constantbuffer :r declaration
+90 dcl_sampler :s declaration
+91 dcl_indexrange x: declaration
+92 dcl_outputtopology : declaration
+93 dcl_inputprimitive : declaration
+94 dcl_maxout : declaration
+95 dcl_input x: declaration
+96 dcl_input_sgv x: declaration
+97 dcl_input_siv x: declaration
+98 dcl_input_ps x: declaration
+99 dcl_input_ps_sgv x: declaration
+100 dcl_input_ps_siv x: declaration
+101 dcl_output x: declaration
+102 dcl_output_sgv x: declaration
+103 dcl_output_siv x: declaration
+104 dcl_temps : declaration
+105 dcl_indexableTemp : declaration
+106 dcl_globalFlags : declaration
+108 lod f:frs texture (approximated)
+109 gather4 x:frs texture
+110 samplepos f:ru texture (emulated)
+111 sampleinfo x:r texture
+113 hs_decls : geometry_or_hull (refused)
+114 hs_control_point_phase : geometry_or_hull (refused)
+115 hs_fork_phase : geometry_or_hull (refused)
+116 hs_join_phase : geometry_or_hull (refused)
+117 emit_stream :r geometry_or_hull (refused)
+118 cut_stream :r geometry_or_hull (refused)
+119 emit_then_cut_stream :r geometry_or_hull (refused)
+120 fcall :l flow (emulated)
+121 bufinfo u:r buffer
+122 deriv_rtx_coarse f:f arithmetic ddx_coarse
+123 deriv_rtx_fine f:f arithmetic ddx_fine
+124 deriv_rty_coarse f:f arithmetic ddy_coarse
+125 deriv_rty_fine f:f arithmetic ddy_fine
+126 gather4_c f:frsf texture
+127 gather4_po x:firs texture (approximated)
+128 gather4_po_c f:firsf texture (approximated)
+129 rcp f:f arithmetic rcp
+130 f32tof16 u:f arithmetic f32tof16
+131 f16tof32 f:u arithmetic f16tof32
+132 uaddc uu:uu arithmetic uadd carry
+133 usubb uu:uu arithmetic usub borrow
+134 countbits u:u arithmetic count_bits
+135 firstbit_hi u:u arithmetic firstbit_hi
+136 firstbit_lo u:u arithmetic firstbit_lo
+137 firstbit_shi u:i arithmetic firstbit_shi
+138 ubfe u:ccu arithmetic ubfe
+139 ibfe i:cci arithmetic ibfe
+140 bfi u:ccuu arithmetic bfi
+141 bfrev u:u arithmetic reverse_bits
+142 swapc xx:bxx move
+143 dcl_stream :r declaration
+144 dcl_function_body : declaration
+145 dcl_function_table : declaration
+146 dcl_interface : declaration
+147 dcl_input_control_point_count : declaration
+148 dcl_output_control_point_count : declaration
+149 dcl_tessellator_domain : declaration
+150 dcl_tessellator_partitioning : declaration
+151 dcl_tessellator_output_primitive : declaration
+152 dcl_hs_max_tessfactor : declaration
+153 dcl_hs_fork_phase_instance_count : declaration
+154 dcl_hs_join_phase_instance_count : declaration
+155 dcl_thread_group : declaration
+156 dcl_uav_typed :r declaration
+157 dcl_uav_raw :r declaration
+158 dcl_uav_structured :r declaration
+159 dcl_tgsm_raw :r declaration
+160 dcl_tgsm_structured :r declaration
+161 dcl_resource_raw :r declaration
+162 dcl_resource_structured :r declaration
+163 ld_uav_typed x:ur texture
+164 store_uav_typed r:ux texture
+165 ld_raw x:ur buffer
+166 store_raw r:ux buffer
+167 ld_structured x:uur buffer
+168 store_structured r:uux buffer
+169 atomic_and r:uu atomic and
+170 atomic_or r:uu atomic or
+171 atomic_xor r:uu atomic xor
+172 atomic_cmp_store r:uuu atomic compare_exchange
+173 atomic_iadd r:un atomic add
+174 atomic_imax r:ui atomic signed_max
+175 atomic_imin r:ui atomic signed_min
+176 atomic_umax r:uu atomic max
+177 atomic_umin r:uu atomic min
+178 imm_atomic_alloc ur: atomic add
+179 imm_atomic_consume ur: atomic sub
+180 imm_atomic_iadd ur:un atomic add
+181 imm_atomic_and ur:uu atomic and
+182 imm_atomic_or ur:uu atomic or
+183 imm_atomic_xor ur:uu atomic xor
+184 imm_atomic_exch ur:uu atomic exchange
+185 imm_atomic_cmp_exch ur:uuu atomic compare_exchange
+186 imm_atomic_imax ur:ui atomic signed_max
+187 imm_atomic_imin ur:ui atomic signed_min
+188 imm_atomic_umax ur:uu atomic max
+189 imm_atomic_umin ur:uu atomic min
+190 sync : sync
+191 dadd d:dd double dadd (emulated)
+192 dmax d:dd double dmax (emulated)
+193 dmin d:dd double dmin (emulated)
+194 dmul d:dd double dmul (emulated)
+195 deq b:dd double deq (emulated)
+196 dge b:dd double dge (emulated)
+197 dlt b:dd double dlt (emulated)
+198 dne b:dd double dne (emulated)
+199 dmov d:d double (emulated)
+200 dmovc d:bdd double (emulated)
+201 dtof u:d double dtof (emulated)
+202 ftod d:x double ftod (emulated)
+203 eval_snapped f:fi evaluate (approximated)
+204 eval_sample_index f:fi evaluate (approximated)
+205 eval_centroid f:f evaluate (emulated)
+206 dcl_gsinstances : declaration
+207 abort : debug (refused)
+208 debug_break : no_effect
+210 ddiv d:dd double ddiv (emulated)
+211 dfma d:ddd double dfma (emulated)
+212 drcp d:d double drcp (emulated)
+213 msad u:uuu arithmetic msad
+214 dtoi i:d double dtoi (emulated)
+215 dtou u:d double dtou (emulated)
+216 itod d:i double itod (emulated)
+217 utod d:u double utod (emulated)
+219 gather4_s xu:frs texture (emulated)
+220 gather4_c_s fu:frsf texture (emulated)
+221 gather4_po_s xu:firs texture (approximated)
+222 gather4_po_c_s fu:firsf texture (approximated)
+223 ld_s xu:ir texture (emulated)
+224 ldms_s xu:iri texture (emulated)
+225 ld_uav_typed_s xu:ur texture (emulated)
+226 ld_raw_s xu:ur buffer (emulated)
+227 ld_structured_s xu:uur buffer (emulated)
+228 sample_l_s fu:frsf texture (emulated)
+229 sample_c_lz_s fu:frsf texture (emulated)
+230 sample_cl_s fu:frsf texture (approximated)
+231 sample_b_cl_s fu:frsff texture (approximated)
+232 sample_d_cl_s fu:frsfff texture (approximated)
+233 sample_c_cl_s fu:frsff texture (approximated)
+234 check_access_fully_mapped b:u arithmetic is_nonzero (emulated)
+"""
+OPCODES: Final = [Opcode(row) for row in _TABLE.strip().splitlines()]
 BY_NAME: Final = {opcode.name: opcode for opcode in OPCODES}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from dxbc2wgsl.containers import limits
 from dxbc2wgsl.containers.rows import word
-from dxbc2wgsl.dxbc.grammar import READABLE, Slot
+from dxbc2wgsl.dxbc.grammar import READABLE, OperandRule
 from dxbc2wgsl.dxbc.instructions import IMMEDIATE32, IMMEDIATE64, Operand
 from dxbc2wgsl.dxbc.registers import REGISTERS
 from dxbc2wgsl.errors import MalformedError
@@ -27,10 +27,10 @@ SWIZZLED: Final = 1
 _SWIZZLES: Final = [[bits & 3, bits >> 2 & 3, bits >> 4 & 3, bits >> 6] for bits in range(256)]
 _XYZW: Final = 0b11100100
 _XYXY: Final = 0b01000100
-_INDEX: Final = Slot(READABLE & ~(1 << IMMEDIATE32), False, False)
+_INDEX: Final = OperandRule(READABLE & ~(1 << IMMEDIATE32), False, False)
 
-# Each key has one place, and a newcomer evicts what is there. So the pool never grows, and needs no
-# lock: a thread sees a whole operand in a place, and takes it only if the key is its own.
+# A direct-mapped cache, keyed by all of an operand's bits. It needs no lock, because an entry is
+# replaced in one step and its key is checked before it is used.
 _POOL_SIZE: Final = 1 << 14
 _pool: Final = [Operand(0, 0, 0, NO_WORDS, NO_WORDS, None, NO_WORDS, 0)] * _POOL_SIZE
 
@@ -53,11 +53,11 @@ class OperandReader:
         self.at = at + 4
         return word(self.blob, at)
 
-    def operand(self, slot: Slot, depth: i64) -> Operand:
+    def operand(self, rule: OperandRule, depth: i64) -> Operand:
         start = self.at
         token = self.take()
         kind = token >> 12 & 255
-        if kind > 62 or not slot.kinds >> kind & 1:
+        if kind > 62 or not rule.kinds >> kind & 1:
             raise _bad(kind, "cannot be this operand", start)
         shape: i64 = self.shapes[kind]
         count = token >> 20 & 3
@@ -65,7 +65,7 @@ class OperandReader:
             raise _bad(kind, "does not exist in this stage", start)
         if shape & 3 != count:
             raise _bad(kind, f"takes {shape & 3} indices here, not {count}", start)
-        if slot.is_written and token & 3 == FOUR_COMPONENTS and token >> 2 & 3 != MASKED:
+        if rule.is_written and token & 3 == FOUR_COMPONENTS and token >> 2 & 3 != MASKED:
             raise _bad(kind, "has a swizzle where a write mask belongs", start)
 
         extension: i64 = 0
@@ -73,7 +73,7 @@ class OperandReader:
             extension = self.take()
             if extension & 0x8000003F != 1 or extension >> 6 & 255 > 3:
                 raise _bad(kind, "has an unknown modifier", start + 4)
-            if extension >> 6 & 3 and not slot.takes_modifier:
+            if extension >> 6 & 3 and not rule.takes_modifier:
                 raise _bad(kind, "cannot be negated or made absolute here", start + 4)
 
         if kind in (IMMEDIATE32, IMMEDIATE64):
@@ -119,7 +119,7 @@ class OperandReader:
         any_relative = False
         position: i64 = 0
         while position < shape & 3:
-            form = token >> 22 + 3 * position & 7  # number, wide, register, both, wide and register
+            form = token >> 22 + 3 * position & 7  # 0 is a number, 2 a register, 3 their sum
             if form > 4 or form == 1 or form == 4:
                 raise _bad(kind, "has an index of a form that no shader model uses", start)
             indices.append(0 if form == 2 else self.take())

@@ -15,7 +15,7 @@ class Register:
         self.kind = kind
         self.prefix = prefix
         self.indices = indices  # a letter each: `n` is a plain number, `r` may add a register
-        self.use = use  # as a value; 0 for what only names something
+        self.use = use  # 0 if it holds no value, as a sampler does not
         self.stages = stages
 
 

@@ -1,6 +1,5 @@
 """Builds texture operations, and takes samples and gathers apart for the passes that lower them."""
 
-from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.nodes import Lane, Value, lanes_of
@@ -14,7 +13,7 @@ from dxbc2wgsl.ir.textures import (
     TextureAccess,
     texture_access_of,
 )
-from dxbc2wgsl.ir.types import TEXEL
+from dxbc2wgsl.ir.types import F32, I32, TEXEL, U32
 
 
 class Lookup:

@@ -37,7 +37,7 @@ class Memory(Resource):
         self.fields: list[Field] = []  # in order, covering every word
         self.wanted = 0  # types that its loads are read as
         self.counter_name = ""  # set by the layout
-        self.has_spare = False  # set by the layout: one more element, always 0, takes stray indices
+        self.has_spare = False  # an extra last element, always 0, for indices out of range
 
     def is_variable_table(self) -> bool:
         """naga copies a `const` array at every dynamic read, so a long one is held in a `var`."""

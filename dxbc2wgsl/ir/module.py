@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Final, Literal
 
-from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.errors import Diagnostics
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.interface import Interface
 from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Lane, Reference, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.webgpu.pipelines import Stage
 

@@ -166,10 +166,7 @@ def is_whole(lanes: list[Lane], value: Value) -> bool:
 
 
 def is_mask(lanes: list[Lane]) -> bool:
-    for lane in lanes:
-        if lane.value.op is ops.CONSTANT:
-            if lane.bits != 0 and lane.bits != 0xFFFFFFFF:
-                return False
-        elif not lane.value.is_mask:
-            return False
-    return True
+    return all(
+        lane.bits in (0, 0xFFFFFFFF) if lane.value.op is ops.CONSTANT else lane.value.is_mask
+        for lane in lanes
+    )

@@ -12,10 +12,11 @@ The sources marked x, n or m have the type that is inferred for the result.
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.types import (
     BOOL,
     EITHER_SIGN,
+    F32,
+    I32,
     INTEGER,
     LOADED,
     LOGIC,
@@ -24,6 +25,7 @@ from dxbc2wgsl.ir.types import (
     SAME,
     STORED,
     TEXEL,
+    U32,
 )
 
 # Operation.effect
@@ -103,8 +105,6 @@ CEIL: Final = Operation("ceil", "f:f")
 TRUNC: Final = Operation("trunc", "f:f")
 COMPOSE: Final = Operation("compose", "f:f")  # lanes of several values, as one vector
 FRACT: Final = _emulated("fract", "f:f")
-SIN: Final = _emulated("sin", "f:f")
-COS: Final = _emulated("cos", "f:f")
 DDX: Final = Operation("ddx", "f:f", effect=ANCHORED)
 DDY: Final = Operation("ddy", "f:f", effect=ANCHORED)
 DDX_COARSE: Final = Operation("ddx_coarse", "f:f", effect=ANCHORED)
@@ -154,11 +154,6 @@ DIVIDE: Final = Operation("divide", "u:uu")  # by a constant other than 0, as is
 REMAINDER: Final = Operation("remainder", "u:uu")
 UDIV: Final = _emulated("udiv", "u:uu")
 UMOD: Final = _emulated("umod", "u:uu")
-UMUL_HI: Final = _emulated("umul_hi", "u:uu")
-CARRY: Final = _emulated("carry", "u:uu")
-BORROW: Final = _emulated("borrow", "u:uu")
-IMUL_HI: Final = _emulated("imul_hi", "i:ii")
-MSAD: Final = _emulated("msad", "u:uuu")
 
 AND: Final = Operation("and", "m:mm")
 OR: Final = Operation("or", "m:mm")
@@ -170,8 +165,6 @@ USHR: Final = Operation("ushr", "u:uu")
 COUNT_BITS: Final = Operation("count_bits", "u:u")
 REVERSE_BITS: Final = Operation("reverse_bits", "u:u")
 FIRSTBIT_LO: Final = Operation("firstbit_lo", "u:u")
-FIRSTBIT_HI: Final = _emulated("firstbit_hi", "u:u")
-FIRSTBIT_SHI: Final = _emulated("firstbit_shi", "u:i")
 # Bit fields take a width and an offset first. In the last three, those are scalar constants.
 UBFE: Final = _emulated("ubfe", "u:uuu")
 IBFE: Final = _emulated("ibfe", "i:uui")
@@ -182,13 +175,19 @@ INSERT: Final = Operation("insert", "u:uuuu")
 
 ITOF: Final = Operation("itof", "f:i")
 UTOF: Final = Operation("utof", "f:u")
-FTOI: Final = _emulated("ftoi", "i:f")
-FTOU: Final = _emulated("ftou", "u:f")
-F32TOF16: Final = _emulated("f32tof16", "u:f")
-F16TOF32: Final = _emulated("f16tof32", "f:u")
 
-# A double is two words, and a float beside one travels as bits, which keeps its denormals.
+# No code refers to these but by name.
 for _signature, _names in [
+    ("f:f", "sin cos"),
+    ("u:uu", "umul_hi carry borrow"),
+    ("i:ii", "imul_hi"),
+    ("u:uuu", "msad"),
+    ("u:u", "firstbit_hi"),
+    ("u:i", "firstbit_shi"),
+    ("i:f", "ftoi"),
+    ("u:f", "ftou f32tof16"),
+    ("f:u", "f16tof32"),
+    # A double is two words, and a float beside one travels as bits, which keeps its denormals.
     ("u:u", "dabs dneg dsaturate drcp dtof ftod dtou utod"),
     ("u:uu", "dadd dmul ddiv dmin dmax"),
     ("u:uuu", "dfma"),

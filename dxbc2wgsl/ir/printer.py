@@ -12,12 +12,11 @@ layout has made an identifier of it.
 import struct
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Access, ConstantBuffer
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Phi, Value, find_successors
-from dxbc2wgsl.ir.types import BOOL, survives_as_float
+from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float
 
 _INDENT: Final = "  "
 _TYPES: Final = {F32: "f32", I32: "i32", U32: "u32", BOOL: "bool"}

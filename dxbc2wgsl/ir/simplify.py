@@ -35,7 +35,7 @@ def number(builder: Builder, value: float) -> Lane:
 
 
 def unpack_test(builder: Builder, lanes: list[Lane]) -> list[Lane]:
-    """FXC packs unrelated comparisons into one instruction. Each reads better where it is used."""
+    """Redoes one lane of a vector comparison as a scalar, since FXC packs unrelated ones."""
     value = lanes[0].value
     if len(lanes) > 1 or value.width == 1 or not value.op.is_comparison:
         return lanes

@@ -2,13 +2,18 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Detail, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.options import SamplerState
-from dxbc2wgsl.webgpu.formats import Format
+from dxbc2wgsl.ir.types import F32, I32, U32
+from dxbc2wgsl.options import Options, SamplerState
+from dxbc2wgsl.options.checks import suggestion
+from dxbc2wgsl.options.keys import is_listed, look_up
+from dxbc2wgsl.webgpu.formats import Format, find_format, format_names
+
+FLOAT32_FILTERABLE: Final = "float32-filterable"
 
 
 class Dimension:
@@ -23,7 +28,7 @@ class Dimension:
         self.size_axes = 3 if view == "3d" else 2  # of textureDimensions
 
 
-# WGSL's own 1D textures have no mips, layers or offsets.
+# A 1D texture is viewed as 2D: see passes/textures/one_dimensional.py.
 DIMENSIONS: Final = {
     each.name: each
     for each in [
@@ -85,7 +90,7 @@ class Sampler(Resource):
         self.names: dict[str, str] = {}  # GPUSamplerBindingType -> its binding; set by the layout
 
     def lod_bias(self) -> float:
-        """Within Direct3D's range."""
+        """Clamped to the range that Direct3D allows."""
         return 0.0 if self.state is None else max(-16.0, min(float(self.state.lod_bias), 15.99))
 
 
@@ -139,3 +144,39 @@ def texture_access_of(value: Value) -> TextureAccess:
     detail = value.detail
     assert isinstance(detail, TextureAccess)
     return detail
+
+
+def named_format(options: Options, texture: Texture) -> Format | None:
+    formats = options.formats
+    name = look_up(formats, texture.keys()) if formats else None
+    if name is None:
+        return None
+    format = find_format(name)
+    if format is None:
+        raise OptionsError(
+            "bad-option",
+            f"formats: {name!r} is not a format. {suggestion(name, format_names())}",
+        )
+    if texel_type(format.reading) != texture.declared_type:
+        raise OptionsError(
+            "bad-option",
+            f"formats: the shader declares {texture.title()} as {texture.reading}, "
+            f"which {name} is not",
+        )
+    return format
+
+
+def is_filterable(options: Options, texture: Texture) -> bool:
+    """True of a float texture, unless the options say otherwise."""
+    if texture.type != F32:
+        return False
+    if options.depth_textures or options.unfilterable_textures:
+        keys = texture.keys()
+        if is_listed(options.depth_textures, keys):
+            return False
+        if is_listed(options.unfilterable_textures, keys):
+            return False
+    format = named_format(options, texture)
+    if format is not None and format.is_whole_words:
+        return options.features is None or FLOAT32_FILTERABLE in options.features
+    return format is None or format.reading != "depth"

@@ -2,7 +2,9 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.datatypes import F32 as F32
+from dxbc2wgsl.datatypes import I32 as I32
+from dxbc2wgsl.datatypes import U32 as U32
 
 NOTHING: Final = 0
 BOOL: Final = 8  # as a source: whether any bit is set

@@ -8,13 +8,12 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Labels, Lane, Value
 from dxbc2wgsl.ir.textures import TextureAccess
-from dxbc2wgsl.ir.types import BOOL, INFERRED, INTEGER, LOADED, LOGIC, TEXEL
+from dxbc2wgsl.ir.types import BOOL, F32, I32, INFERRED, INTEGER, LOADED, LOGIC, TEXEL, U32
 
 _CLOSERS: Final = {ops.IF: ops.END_IF, ops.LOOP: ops.END_LOOP, ops.SWITCH: ops.END_SWITCH}
 _OPENERS: Final = {ops.ELSE: ops.IF, ops.CASE: ops.SWITCH} | {
@@ -23,7 +22,7 @@ _OPENERS: Final = {ops.ELSE: ops.IF, ops.CASE: ops.SWITCH} | {
 # Other arithmetic works component by component, on sources as wide as its result.
 _RESHAPING: Final = """
     dot extract iextract insert mip_size lod samplepos dtof ftod dtoi dtou itod utod deq dne dlt dge
-""".split()  # noqa: SIM905
+""".split()
 
 
 class BrokenIR(Exception):

@@ -113,7 +113,7 @@ def number_requests(requests: list[Request], options: Options, share_a_group: bo
         else:
             _hold(holders, request)
 
-    # What the map gives to resources that this shader lacks may belong to its partner.
+    # Every number in the map is reserved, as the other shader of a pair may use it.
     taken = set(holders) | {_place(group, binding) for group, binding in options.bindings.values()}
     spare = [0, 0] if is_dense else [_FIRST_SPARE, _FIRST_SPARE]
     for request in waiting:

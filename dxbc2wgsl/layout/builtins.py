@@ -49,7 +49,7 @@ def _is_position_approximate(entry: EntryPoint, declared: StageRegister | None, 
         return True
     if mode >= io.PERSPECTIVE_SAMPLE and entry.options.sample_count != 4:
         return True
-    return entry.interface.is_per_sample and used > 3  # x and y are put right, z and w are not
+    return entry.interface.is_per_sample and used > 3  # only x and y are corrected
 
 
 def _report_base(entry: EntryPoint, builtin: BuiltinInput, option: str, base: bool | None) -> None:

@@ -77,7 +77,7 @@ def _scalar_type(memory: Memory, field: Field, users: list[Value]) -> int:
         is_all_floats = all(survives_as_float(bits) for bits in memory.contents)
         return type_for_uses(wanted if is_all_floats else wanted | STORED)
     if memory.letter != "u" and F32 in (wanted, stored):
-        return F32  # nothing else can see the bits
+        return F32  # the host never reads these back, so f32 may change odd bits
     if users and not wanted | stored:
         return field.declared_type or U32
     return type_for_uses(wanted | stored, field.declared_type)

@@ -1,6 +1,5 @@
 """The entry point's parameters and results, with the inputs that are still read."""
 
-from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import interface as io
 from dxbc2wgsl.ir.interface import (
@@ -11,6 +10,7 @@ from dxbc2wgsl.ir.interface import (
 )
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane, Reference, Value
+from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.layout.builtins import report_builtin, report_early_tests
 from dxbc2wgsl.layout.names import Names, is_reserved
 from dxbc2wgsl.layout.variables import Layout

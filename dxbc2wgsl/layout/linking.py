@@ -21,16 +21,7 @@ from dxbc2wgsl.ir.types import type_for_uses
 from dxbc2wgsl.passes.io.outputs import INDICES, ask_for_index, has_clip_feature
 from dxbc2wgsl.passes.io.varyings import DEFAULT_LOCATIONS, element_name
 
-_MODE_NAMES: Final = [
-    "",
-    "flat",
-    "smooth",
-    "centroid",
-    "linear",
-    "linear_centroid",
-    "sample",
-    "linear_sample",
-]
+_MODE_NAMES: Final = "none flat smooth centroid linear linear_centroid sample linear_sample".split()
 
 
 def link_varyings(outputs: list[SignatureElement], fragment: EntryPoint) -> list[Varying]:

@@ -43,7 +43,7 @@ def _lay_out_groupshared(
 
 
 def _spares_fit(layout: Layout) -> bool:
-    """Whether every array can have one without the shader needing a raised limit."""
+    """Whether every array can have a spare element without the shader needing a raised limit."""
     default = DEFAULT_LIMITS[_WORKGROUP_LIMIT]
     room = min(default, layout.options.limits.get(_WORKGROUP_LIMIT, default))
     room -= 16 * layout.has_broadcasts

@@ -29,7 +29,7 @@ KEYWORDS: Final = _words(
     volatile wgsl where with writeonly yield
     """
 )
-# A declaration would hide these. Families such as vec3f and textureLoad are matched below.
+# A declaration would shadow these. Families such as vec3f and textureLoad are matched below.
 _PREDECLARED: Final = _words(
     """
     array atomic bitcast bool f16 f32 f64 i32 i64 u32 u64 ptr sampler sampler_comparison
@@ -43,7 +43,7 @@ _PREDECLARED: Final = _words(
     transpose trunc workgroupBarrier workgroupUniformLoad
     """
 )
-# Ours: `host`, and the locals of functions that name a resource and so must not hide one.
+# `host`, and the locals of generated functions, which would shadow a resource of that name.
 _OWN: Final = _words("host Host i j value old expected layer level bits kept part tries")
 _FAMILIES: Final = (
     r"v\d+$|vec[234][fiuh]?$|mat[234]x[234][fh]?$|(un)?pack[24]x|d3d_"
@@ -54,19 +54,7 @@ _FAMILIES: Final = (
     r"|(r|rg|rgba|bgra|rgb10a|rg11b)\d+(u?float|[us]norm|[us]int)$"
 )
 # Compiling that pattern takes longer than a translation, and few names come near it.
-_FAMILY_STARTS: Final = (
-    "vec",
-    "mat2",
-    "mat3",
-    "mat4",
-    "pack",
-    "unpack",
-    "d3d_",
-    "texture",
-    "atomic",
-    "rg",
-    "bgra",
-)
+_FAMILY_STARTS: Final = tuple("vec mat2 mat3 mat4 pack unpack d3d_ texture atomic rg bgra".split())
 
 
 def _legal(wish: str) -> str:

@@ -60,6 +60,6 @@ def _register_key(request: Request) -> str:
 
 
 def _is_plain_name(name: str) -> bool:
-    """Whether it makes a key, and one that cannot be taken for a register's."""
+    """Whether it is valid as an option's key, and does not look like a register."""
     is_register = name[:1] in "bstu" and name[1:].partition(".")[0].isdigit()
     return bool(name) and name == name.strip() and not is_register

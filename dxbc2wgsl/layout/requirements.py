@@ -3,6 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
+from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.layout.interface import Signature
 from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, LIMIT_RANGES
@@ -94,11 +95,8 @@ def _require_feature(layout: Layout, feature: str) -> None:
 
 def _check_numbers(needs: Needs, layout: Layout) -> None:
     """Only options put a binding this high, so nothing is assumed of the target."""
-    groups = 0
-    bindings = 0
-    for bound in layout.bindings:
-        groups = max(groups, bound.group + 1)
-        bindings = max(bindings, bound.binding + 1)
+    groups = layout.bindings[-1].group + 1  # they are sorted
+    bindings = max([bound.binding for bound in layout.bindings]) + 1
     if needs.has_target or groups > 4 or bindings > 1000:
         for limit, needed in (("maxBindGroups", groups), ("maxBindingsPerBindGroup", bindings)):
             offered = layout.options.limits.get(limit, DEFAULT_LIMITS[limit])
@@ -138,27 +136,21 @@ def _count_bindings(needs: Needs, layout: Layout) -> None:
 
 
 def _check_vertex(needs: Needs, signature: Signature) -> None:
-    attributes = 0
-    for port in signature.parameters:
-        attributes = max(attributes, port.location + 1)
-    needs.require("maxVertexAttributes", attributes)
-    locations = 0
+    needs.require("maxVertexAttributes", _locations(signature.parameters))
     clip_vectors = 0
     for port in signature.results:
-        locations = max(locations, port.location + 1)
         if port.builtin == "clip_distances":
             clip_vectors = (port.width + 3) // 4
-    needs.require("maxInterStageShaderVariables", locations + clip_vectors)
+    needs.require("maxInterStageShaderVariables", _locations(signature.results) + clip_vectors)
 
 
 def _check_fragment(needs: Needs, signature: Signature) -> None:
-    locations = 0
-    variables = 0
-    for port in signature.parameters:
-        locations = max(locations, port.location + 1)
-        if port.builtin != "position":
-            variables += 1
+    locations = _locations(signature.parameters)
+    variables = len([port for port in signature.parameters if port.builtin != "position"])
     needs.require("maxInterStageShaderVariables", max(locations, variables))
     if needs.has_target:
-        for port in signature.results:
-            needs.require("maxColorAttachments", port.location + 1)
+        needs.require("maxColorAttachments", _locations(signature.results))
+
+
+def _locations(ports: list[Port]) -> int:
+    return max([0] + [port.location + 1 for port in ports])

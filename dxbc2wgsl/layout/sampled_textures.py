@@ -2,11 +2,10 @@
 
 from typing import Any, Final
 
-from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
-from dxbc2wgsl.ir.texture_options import FLOAT32_FILTERABLE, is_filterable, named_format
-from dxbc2wgsl.ir.textures import Texture
+from dxbc2wgsl.ir.textures import FLOAT32_FILTERABLE, Texture, is_filterable, named_format
+from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.variables import BoundVariable, Layout
 from dxbc2wgsl.options.keys import look_up
 

@@ -2,7 +2,6 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, OPCODES
@@ -10,6 +9,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.nodes import COMPONENTS, Lane
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.exact import compute_exactly, flush
 from dxbc2wgsl.lift.idioms import IDIOMS

@@ -1,12 +1,12 @@
 """Raw and structured buffers, groupshared memory, atomics, counters and barriers."""
 
-from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lookups import query
 from dxbc2wgsl.ir.memory import Access, Memory
 from dxbc2wgsl.ir.nodes import COMPONENTS, Barrier, Lane
 from dxbc2wgsl.ir.simplify import ONES
+from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.accesses import load_words, locate, store_words, word_of
 from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.operands import read, swizzled_mask, write

@@ -2,12 +2,12 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.nodes import COMPONENTS, Lane
+from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift import operands
 from dxbc2wgsl.lift.builder import Lifter
 

@@ -2,11 +2,11 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.idioms import IDIOMS
 

@@ -1,17 +1,17 @@
 """Control flow: cuts the code into blocks. What cannot be reached is skipped."""
 
 from dxbc2wgsl.containers import limits
-from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Labels, Lane, Value
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.lift.builder import Lifter
-from dxbc2wgsl.lift.constructs import Construct, link
+from dxbc2wgsl.lift.constructs import Construct, Region, Regions, link
 from dxbc2wgsl.lift.interface import store_outputs
 from dxbc2wgsl.lift.operands import read
-from dxbc2wgsl.lift.regions import CLOSERS, Region, Regions
+from dxbc2wgsl.rewrite.survey import opens
 
 
 class Flow:
@@ -27,7 +27,7 @@ class Flow:
 
     def lift(self, instruction: Instruction, position: int) -> None:
         name = instruction.opcode.name
-        if name in CLOSERS:
+        if opens(name):
             region = self._regions.take(position)
             if self.is_reachable:
                 self._begin(region)
@@ -36,11 +36,11 @@ class Flow:
         elif self._skipped_depth:
             self._skipped_depth -= name.startswith("end")
         elif name.startswith("end"):
-            self._end(self._innermost(name[3:]))
+            self._end(self._open[-1])
         elif name == "else":
-            self._otherwise(self._innermost("if"))
+            self._otherwise(self._open[-1])
         elif name in ("case", "default"):
-            self._label(self._innermost("switch"), instruction, position)
+            self._label(self._open[-1], instruction, position)
         elif not self.is_reachable:
             return
         elif name == "discard":
@@ -59,11 +59,6 @@ class Flow:
         """The last block always returns, even if nothing reaches it."""
         if not self._has_ended:
             self._return()
-
-    def _innermost(self, kind: str) -> Construct:
-        if not self._open or self._open[-1].kind != kind:
-            raise self._builder.malformed("unbalanced-flow", f"no `{kind}` is open here")
-        return self._open[-1]
 
     def _test(self, instruction: Instruction) -> list[Lane]:
         lanes = read(self._builder, instruction.operands[0], 1, U32)
@@ -110,8 +105,6 @@ class Flow:
 
     def _label(self, construct: Construct, instruction: Instruction, position: int) -> None:
         if self._code[position - 1].opcode.name not in ("case", "default"):
-            if self.is_reachable:
-                raise self._builder.malformed("unbalanced-flow", "code falls into this label")
             self._labels = Labels()
             self._branch(construct, ops.CASE).detail = self._labels
         if instruction.operands:
@@ -146,8 +139,6 @@ class Flow:
         for construct in reversed(self._open):
             if construct.kind == "loop" or (is_break and construct.kind == "switch"):
                 break
-        else:
-            raise builder.malformed("unbalanced-flow", "no construct is open for this to leave")
         sources = [self._test(instruction)] if instruction.operands else []
         source = builder.block
         if is_break:

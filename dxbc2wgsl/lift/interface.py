@@ -2,7 +2,6 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.program import RegisterDeclaration
@@ -12,7 +11,7 @@ from dxbc2wgsl.ir import simplify, system_values
 from dxbc2wgsl.ir.interface import Interpolation, StageRegister, components_with, element_at
 from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, lanes_of
 from dxbc2wgsl.ir.system_values import SystemValue
-from dxbc2wgsl.ir.types import BOOL
+from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
 from dxbc2wgsl.lift import operands
 from dxbc2wgsl.lift.builder import Lifter, input_key
 

@@ -1,6 +1,5 @@
 """Reads and writes an instruction's operands. A `mov` is no more than a read and a write."""
 
-from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.ir import operations as ops
@@ -8,6 +7,7 @@ from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.interface import COVERAGE_REGISTER, DEPTH_REGISTER, STENCIL_REGISTER
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
 from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, lanes_of
+from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.lift.accesses import load_words, store_words
 from dxbc2wgsl.lift.builder import FIRST_TEMP, Lifter, input_key
 
@@ -84,12 +84,11 @@ def register_of(builder: Lifter, operand: Operand) -> int:
     """Its place in the register file."""
     kind = operand.kind
     if kind == dxbc.TEMP or kind == dxbc.OUTPUT:
-        if len(operand.indices) == 1 and operand.relative is None:
-            number = operand.indices[0]
-            if kind == dxbc.OUTPUT and number < DEPTH_REGISTER:
-                return number
-            if kind == dxbc.TEMP and 4 * (FIRST_TEMP + number) < len(builder.registers):
-                return FIRST_TEMP + number
+        number = operand.indices[0]
+        if kind == dxbc.TEMP and number < builder.program.temps:
+            return FIRST_TEMP + number
+        if kind == dxbc.OUTPUT and number < DEPTH_REGISTER:
+            return number
         raise builder.malformed("undeclared-register", "it names a register that was not declared")
     return unnumbered_register(kind)
 
@@ -101,8 +100,6 @@ def unnumbered_register(kind: int) -> int:
 
 
 def index(builder: Lifter, operand: Operand, dimension: int) -> Lane:
-    if not 0 <= dimension < len(operand.indices):
-        raise builder.malformed("bad-operand", "an operand lacks an index")
     fixed = builder.constant(operand.indices[dimension])
     relative = None if operand.relative is None else operand.relative[dimension]
     if relative is None:
@@ -134,8 +131,6 @@ def _input(builder: Lifter, kind: int, register: int) -> list[Lane]:
 
 def _read_indexed_input(builder: Lifter, operand: Operand, mask: int) -> list[Lane]:
     """At most 32 registers, so a choice for each keeps their types and needs no array."""
-    if operand.kind != dxbc.INPUT:
-        raise builder.malformed("bad-operand", "this operand cannot be indexed")
     chosen = index(builder, operand, 0)
     lanes = [builder.zero for _ in COMPONENTS[mask]]
     for register in indexed_registers(builder, operand):
@@ -151,10 +146,8 @@ def _write_indexed_output(builder: Lifter, operand: Operand, lanes: list[Lane]) 
     for register in indexed_registers(builder, operand):
         places = [4 * register + component for component in COMPONENTS[operand.mask]]
         before = [builder.registers[place] for place in places]
-        for place, lane in zip(
-            places, _choose(builder, chosen, register, lanes, before), strict=True
-        ):
-            builder.registers[place] = lane
+        for at, lane in enumerate(_choose(builder, chosen, register, lanes, before)):
+            builder.registers[places[at]] = lane
 
 
 def _choose(

@@ -3,7 +3,6 @@
 import struct
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
 from dxbc2wgsl.ir import operations as ops
@@ -12,6 +11,7 @@ from dxbc2wgsl.ir.lookups import Lookup, emit_lookup
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.textures import Texture, use_of
+from dxbc2wgsl.ir.types import F32, I32
 from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.operands import read
 from dxbc2wgsl.lift.texture_operands import (
@@ -84,7 +84,7 @@ def lift_sample(builder: Lifter, instruction: Instruction, form: Form) -> None:
 
 
 def _nearest_layer(builder: Lifter, layer: Lane) -> Lane:
-    """Sampling then clamps it to the array."""
+    """Rounds a layer coordinate. Sampling itself clamps the result."""
     if layer.value.op is not ops.CONSTANT:
         return builder.emit(ops.ROUND_LAYER, [[layer]], 1)[0]
     value: float = struct.unpack("<f", layer.bits.to_bytes(4, "little"))[0]

@@ -2,15 +2,14 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import I32, U32
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.lookups import emit_at_texel
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.simplify import apply
-from dxbc2wgsl.ir.texture_options import named_format
-from dxbc2wgsl.ir.textures import Texture, TextureAccess
+from dxbc2wgsl.ir.textures import Texture, TextureAccess, named_format
+from dxbc2wgsl.ir.types import I32, U32
 from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.operands import read, swizzled_mask, write
 from dxbc2wgsl.lift.texture_operands import (
@@ -52,7 +51,7 @@ def lift_store(builder: Lifter, instruction: Instruction) -> None:
     resource, address, source = instruction.operands
     texture = _texture(builder, resource)
     texel = read(builder, source, 15, texture.declared_type)
-    for channel in range(texture.channels_seen, 4):  # fxc pads a short value with its own lanes
+    for channel in range(texture.channels_seen, 4):  # fxc fills unused ones with repeats
         if not any(_are_alike(texel[channel], lane, _DEEPEST) for lane in texel[:channel]):
             texture.channels_seen = channel + 1
     sources = [*_address(builder, address, texture, textures.NO_OFFSET), texel]

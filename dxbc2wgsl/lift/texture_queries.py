@@ -2,7 +2,6 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.errors import OptionsError
@@ -11,6 +10,7 @@ from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.lookups import Lookup, emit_lookup, query, size_of
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.simplify import apply
+from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.operands import read
 from dxbc2wgsl.lift.texture_operands import sampler_of, texture_of, write_texel, wrong_dimension

@@ -46,7 +46,7 @@ def _find_candidates(blocks: list[Block], headers: dict[int, Block]) -> bool:
 
 
 def _propose(block: Block, loop_start: int) -> bool:
-    """A variable from before the enclosing loop is needed again in its next round."""
+    """Never reuses a variable from before the enclosing loop, whose next round needs it."""
     is_any = False
     for phi in block.phis:
         if phi.initial:

@@ -46,12 +46,16 @@ def _mark_sources(user: Value, live: list[bool], first_walked: int, pending: lis
 
 
 def _sweep(entry: EntryPoint, block: Block, live: list[bool]) -> None:
-    block.values = [value for value in block.values if live[value.number]]
+    has_dead = False
     for value in block.values:
-        if value.op.form == ops.MEMORY or value.op.form == ops.TEXTURE:
+        if not live[value.number]:
+            has_dead = True
+        elif value.op.form == ops.MEMORY or value.op.form == ops.TEXTURE:
             entry.accesses.append(value)
             if value.detail is not None and value.detail.resource is not None:
                 value.detail.resource.is_used = True
+    if has_dead:
+        block.values = [value for value in block.values if live[value.number]]
     if block.phis:
         block.phi_lanes = [lane for lane in block.phi_lanes if live[lane.value.number]]
         block.phis = [phi for phi in block.phis if live[phi.number]]

@@ -7,7 +7,6 @@ Both directions only ever add flags, so each value is visited a bounded number o
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Memory, access_of
 from dxbc2wgsl.ir.module import EntryPoint
@@ -16,6 +15,8 @@ from dxbc2wgsl.ir.textures import TextureAccess
 from dxbc2wgsl.ir.types import (
     BOOL,
     EITHER_SIGN,
+    F32,
+    I32,
     INFERRED,
     INTEGER,
     LOADED,
@@ -23,6 +24,7 @@ from dxbc2wgsl.ir.types import (
     MOVED,
     SAME,
     STORED,
+    U32,
     survives_as_float,
 )
 
@@ -65,7 +67,7 @@ def _passes_through(value: Value, at: int) -> bool:
 
 
 class _Demands:
-    """Carries what uses want backwards, through moves and through memory that no host sees."""
+    """Passes the types that uses read backwards, through moves and through private memory."""
 
     def __init__(self) -> None:
         self._changed: list[Value] = []
@@ -158,7 +160,7 @@ def _offer_of(lane: Lane) -> int:
 
 
 def _through(value: Value, offered: int) -> int:
-    """What the value offers, given what its sources do."""
+    """What flows out of a value, given what flows into it."""
     result = value.op.result
     if result == MOVED:
         return offered

@@ -57,3 +57,8 @@ PASSES: Final[dict[str, Pass]] = {
     "inline": inline_single_uses,
     "coalesce": coalesce,
 }
+
+
+def run_passes(entry: EntryPoint) -> None:
+    for run_pass in PASSES.values():
+        run_pass(entry)

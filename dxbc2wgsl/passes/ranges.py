@@ -6,12 +6,12 @@ that compare it. The bounds also show where scaling an index to bytes and back c
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Phi, Value
+from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.passes.bounds import INT_MAX, UNBOUNDED, bound_of_result, never_exceeds
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 
@@ -86,7 +86,7 @@ class _Ranges:
         return bounds is not None and bounds[lane.component] < UNBOUNDED
 
     def _unscaled(self, index: Lane) -> Lane:
-        """`i` for `(i << 2) >> 2`. A driver does not know the bounds, and would have to mask."""
+        """Simplifies `(i << 2) >> 2` to `i`, which a driver cannot, not knowing the bounds."""
         if index.value.op is ops.USHR:
             scaled = _source(index, 0)
             if self._is_exact_shift(scaled) and _source(scaled, 1) is _source(index, 1):
@@ -148,9 +148,8 @@ class _Ranges:
                 pending += [source[test.component] for source in value.sources]
             elif value.op.name in _IS_LESS:
                 left, right = value.sources[0][test.component], value.sources[1][test.component]
-                self._compare(
-                    left, right, _IS_LESS[value.op.name] == holds, value.op.name[0] == "i"
-                )
+                name = value.op.name
+                self._compare(left, right, _IS_LESS[name] == holds, name[0] == "i")
 
     def _compare(self, left: Lane, right: Lane, is_less: bool, is_signed: bool) -> None:
         left_bound, right_bound = self._bound(left), self._bound(right)

@@ -13,7 +13,7 @@ from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Lane, Value
 from dxbc2wgsl.ir.resources import Resource
 
-# A block stands for being reached, and the terminator of a branch for the way taken.
+# In the graph, a block means "whether it is reached", and a branch "which way it goes".
 Node = Block | Value
 Graph = dict[Node, list[Node]]
 

@@ -69,7 +69,8 @@ def _check_nesting(entry: EntryPoint) -> None:
 
 
 def warn_of_precision(entry: EntryPoint) -> None:
-    entry.diagnostics.sort_warnings()  # this ends the lowering, whose passes each warn in turn
+    if entry.diagnostics.warnings:  # this ends the lowering, whose passes each warn in turn
+        entry.diagnostics.sort_warnings()
     if entry.is_precise:
         entry.diagnostics.warn(
             "precise-not-kept",

@@ -1,7 +1,8 @@
 """Program -> Program: turns what structured control flow and fixed bindings cannot express.
 
-What comes out has no label or call, no case that runs on into the next, no `this` register and no
-dynamically chosen resource. Each new instruction has the offset of the one that it stands for.
+What comes out has balanced control flow. It has no label or call, no case that runs on into the
+next, no `this` register and no dynamically chosen resource. Each new instruction has the offset of
+the one that it stands for.
 """
 
 from dxbc2wgsl import deferred
@@ -13,5 +14,5 @@ from dxbc2wgsl.rewrite.survey import survey
 
 def rewrite(program: Program, options: Options, diagnostics: Diagnostics) -> Program:
     """Leaves the program as it is, and returns that same one if it needs no change."""
-    needs = survey(program.code)
+    needs = survey(program.code, diagnostics)
     return deferred.run_rewrites(program, options, diagnostics, needs) if needs else program

@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.rewrite.draft import Draft
 from dxbc2wgsl.rewrite.jumps import OUTSIDE, JumpWriter
-from dxbc2wgsl.rewrite.structure import closes, opens
+from dxbc2wgsl.rewrite.survey import closes, opens
 
 _NONE: Final = -1
 

@@ -5,7 +5,7 @@ from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.errors import Diagnostics
 from dxbc2wgsl.rewrite.interfaces import Interfaces
-from dxbc2wgsl.rewrite.structure import closes, opens
+from dxbc2wgsl.rewrite.survey import closes, opens
 
 
 class Routine:

@@ -1,5 +1,6 @@
 """The program that the rewrites are making: its new registers and declarations."""
 
+from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.declarations import declare
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.opcodes import DECLARATION
@@ -12,6 +13,7 @@ from dxbc2wgsl.options.keys import resource_keys
 
 class Draft:
     def __init__(self, original: Program, options: Options, diagnostics: Diagnostics) -> None:
+        _check_temps(diagnostics, original.code, original.temps)
         self.options = options
         self.diagnostics = diagnostics
         self.program = program = Program(original.stage, original.major, original.minor)
@@ -48,3 +50,21 @@ class Draft:
         program.code = self._opening + code
         program.instructions += [declare_temps(program.temps), *program.code]
         return program
+
+
+def _check_temps(diagnostics: Diagnostics, code: list[Instruction], count: int) -> None:
+    """The lifter could not tell an undeclared temp from one that a rewrite adds."""
+    for instruction in code:
+        for operand in instruction.operands:
+            if _highest_temp(operand) >= count:
+                message = "it names a register that was not declared"
+                raise diagnostics.malformed("undeclared-register", message, instruction.offset)
+
+
+def _highest_temp(operand: Operand) -> int:
+    highest = operand.indices[0] if operand.kind == dxbc.TEMP else -1
+    if operand.relative is not None:
+        for index in operand.relative:
+            if index is not None:
+                highest = max(highest, _highest_temp(index))
+    return highest

@@ -20,17 +20,17 @@ from dxbc2wgsl.dxbc.synthesis import (
     with_indices,
     with_operands,
 )
-from dxbc2wgsl.rewrite.arrays import MOST_CHOICES, Arrays
+from dxbc2wgsl.rewrite.arrays import MOST_CHOICES, Arrays, InstanceResources
 from dxbc2wgsl.rewrite.choices import (
     Choice,
     combine,
     is_same_register,
+    needs_whole_quad,
+    with_explicit_gradients,
     write_selects,
     write_switch,
 )
 from dxbc2wgsl.rewrite.draft import Draft
-from dxbc2wgsl.rewrite.gradients import needs_whole_quad, with_explicit_gradients
-from dxbc2wgsl.rewrite.instance_resources import InstanceResources
 from dxbc2wgsl.rewrite.interfaces import Interfaces
 from dxbc2wgsl.rewrite.survey import (
     chosen_operands,
@@ -40,7 +40,7 @@ from dxbc2wgsl.rewrite.survey import (
 )
 
 _VALUES: Final = (dxbc.CONSTANT_BUFFER, dxbc.THIS, dxbc.INTERFACE)
-_INSTRUCTIONS_A_CASE: Final = 3
+_CASE_LENGTH: Final = 3
 _MOST_SELECTS: Final = 4  # reading this few constants is cheaper than branching
 
 
@@ -76,7 +76,7 @@ class _Rewriter:
                     if operand.kind <= dxbc.CONSTANT_BUFFER:
                         self._instance_resources.provide(operand, user)
         for user in indirect:
-            size += _INSTRUCTIONS_A_CASE * self._case_count(user)
+            size += _CASE_LENGTH * self._case_count(user)
             if size > limits.INSTRUCTIONS:
                 what = "instructions after arrays are expanded"
                 raise limits.exceeded(what, limits.INSTRUCTIONS, user.offset)

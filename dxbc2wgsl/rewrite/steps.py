@@ -8,7 +8,6 @@ from dxbc2wgsl.rewrite.draft import Draft
 from dxbc2wgsl.rewrite.fallthrough import remove_fallthrough
 from dxbc2wgsl.rewrite.indexing import remove_indirection
 from dxbc2wgsl.rewrite.interfaces import Interfaces
-from dxbc2wgsl.rewrite.structure import check_structure, check_temps
 from dxbc2wgsl.rewrite.subroutines import inline_subroutines
 from dxbc2wgsl.rewrite.survey import CALLS, FALLTHROUGH, INDIRECTION, JUMPS_AND_BARRIERS
 
@@ -17,8 +16,6 @@ def run_rewrites(
     program: Program, options: Options, diagnostics: Diagnostics, needs: int
 ) -> Program:
     code = program.code
-    check_structure(diagnostics, code)
-    check_temps(diagnostics, code, program.temps)
     draft = Draft(program, options, diagnostics)
     interfaces = Interfaces(draft)
     if needs & CALLS:

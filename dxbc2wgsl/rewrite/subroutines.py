@@ -16,7 +16,7 @@ _RETURN_STACK: Final = 32  # Direct3D skips a call when this many are under way
 def inline_subroutines(
     draft: Draft, interfaces: Interfaces, code: list[Instruction]
 ) -> list[Instruction]:
-    """An `fcall` leaves a switch on its `fp` operand, which stands for the table's number."""
+    """An `fcall` becomes a switch on its `fp` operand, which indexing.py later resolves."""
     graph = CallGraph(draft.diagnostics, interfaces, code)
     writer = JumpWriter(draft, "return")
     _Inliner(graph, writer).paste(graph.main, 0)

@@ -2,42 +2,81 @@
 
 from typing import Final
 
+from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
+from dxbc2wgsl.errors import Diagnostics
 
 # What `survey` finds.
 CALLS: Final = 1
 FALLTHROUGH: Final = 2
 JUMPS_AND_BARRIERS: Final = 4
 INDIRECTION: Final = 8
+# What each of these needs as the innermost open construct.
+_OPENERS: Final = {
+    "else": "if",
+    "endif": "if",
+    "endloop": "loop",
+    "case": "switch",
+    "default": "switch",
+    "endswitch": "switch",
+}
 
 
-def survey(code: list[Instruction]) -> int:
-    found = 0
+def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
+    """Also checks that control flow balances in each routine, which all later steps rely on."""
+    found = loops = switches = 0
     has_jump = has_barrier = False
-    previous = "switch"
-    scopes = 0  # open loops and switches
+    constructs: list[Instruction] = []
+    previous = "label"
     for instruction in code:
         name, family = instruction.opcode.name, instruction.opcode.family
-        if family == opcodes.FLOW:
-            if name in ("case", "default"):
-                found |= FALLTHROUGH if falls_through(previous) else 0
-            elif name in ("loop", "switch"):
-                scopes += 1
-            elif name in ("endloop", "endswitch"):
-                scopes -= 1
-            elif name in ("continue", "continuec", "ret", "retc"):
-                has_jump = has_jump or scopes > 0
-            elif name in ("label", "call", "callc", "fcall"):
-                found |= CALLS
-        elif family == opcodes.SYNC:
-            has_barrier = True
         for operand in instruction.operands:
             if is_indirect(operand):
                 found |= INDIRECTION
+        problem = ""
+        if previous == "switch" and name not in ("case", "default", "endswitch"):
+            problem = "it comes before the first case of its `switch`"
+        elif family != opcodes.FLOW:
+            has_barrier = has_barrier or family == opcodes.SYNC
+        elif opens(name):
+            if len(constructs) == limits.NESTING:
+                raise limits.exceeded("levels of nesting", limits.NESTING, instruction.offset)
+            constructs.append(instruction)
+            loops, switches = loops + (name == "loop"), switches + (name == "switch")
+        elif name in _OPENERS:
+            if not constructs or constructs[-1].opcode.name != _OPENERS[name]:
+                problem = f"it is not directly inside `{_OPENERS[name]}`"
+            elif closes(name):
+                constructs.pop()
+                loops, switches = loops - (name == "endloop"), switches - (name == "endswitch")
+            elif name != "else" and falls_through(previous):
+                found |= FALLTHROUGH
+        elif name in ("break", "breakc") and not loops + switches:
+            problem = "it is not inside `loop` or `switch`"
+        elif name in ("continue", "continuec") and not loops:
+            problem = "it is not inside `loop`"
+        elif name in ("continue", "continuec", "ret", "retc"):
+            has_jump = has_jump or loops + switches > 0
+        elif name == "label" and constructs:
+            break
+        elif name in ("label", "call", "callc", "fcall"):
+            found |= CALLS
+        if problem:
+            raise diagnostics.malformed("unbalanced-flow", problem, instruction.offset)
         previous = name
+    if constructs:
+        raise diagnostics.malformed("unbalanced-flow", "it is never closed", constructs[-1].offset)
     return found | JUMPS_AND_BARRIERS if has_jump and has_barrier else found
+
+
+def opens(name: str) -> bool:
+    return name in ("if", "loop", "switch")
+
+
+def closes(name: str) -> bool:
+    return name in ("endif", "endloop", "endswitch")
 
 
 def falls_through(previous: str) -> bool:

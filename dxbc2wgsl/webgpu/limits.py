@@ -2,68 +2,28 @@
 
 from typing import Final
 
-FEATURES: Final = (
-    "bgra8unorm-storage",
-    "clip-distances",
-    "core-features-and-limits",
-    "depth-clip-control",
-    "depth32float-stencil8",
-    "dual-source-blending",
-    "float32-blendable",
-    "float32-filterable",
-    "indirect-first-instance",
-    "primitive-index",
-    "rg11b10ufloat-renderable",
-    "shader-f16",
-    "subgroups",
-    "texture-component-swizzle",
-    "texture-compression-astc",
-    "texture-compression-astc-sliced-3d",
-    "texture-compression-bc",
-    "texture-compression-bc-sliced-3d",
-    "texture-compression-etc2",
-    "texture-formats-tier1",
-    "texture-formats-tier2",
-    "timestamp-query",
-)
-LIMITS: Final = (
-    "maxBindGroups",
-    "maxBindGroupsPlusVertexBuffers",
-    "maxBindingsPerBindGroup",
-    "maxBufferSize",
-    "maxColorAttachmentBytesPerSample",
-    "maxColorAttachments",
-    "maxComputeInvocationsPerWorkgroup",
-    "maxComputeWorkgroupSizeX",
-    "maxComputeWorkgroupSizeY",
-    "maxComputeWorkgroupSizeZ",
-    "maxComputeWorkgroupStorageSize",
-    "maxComputeWorkgroupsPerDimension",
-    "maxDynamicStorageBuffersPerPipelineLayout",
-    "maxDynamicUniformBuffersPerPipelineLayout",
-    "maxImmediateSize",
-    "maxInterStageShaderVariables",
-    "maxSampledTexturesPerShaderStage",
-    "maxSamplersPerShaderStage",
-    "maxStorageBufferBindingSize",
-    "maxStorageBuffersInFragmentStage",
-    "maxStorageBuffersInVertexStage",
-    "maxStorageBuffersPerShaderStage",
-    "maxStorageTexturesInFragmentStage",
-    "maxStorageTexturesInVertexStage",
-    "maxStorageTexturesPerShaderStage",
-    "maxTextureArrayLayers",
-    "maxTextureDimension1D",
-    "maxTextureDimension2D",
-    "maxTextureDimension3D",
-    "maxUniformBufferBindingSize",
-    "maxUniformBuffersPerShaderStage",
-    "maxVertexAttributes",
-    "maxVertexBufferArrayStride",
-    "maxVertexBuffers",
-    "minStorageBufferOffsetAlignment",
-    "minUniformBufferOffsetAlignment",
-)
+FEATURES: Final = """
+    bgra8unorm-storage clip-distances core-features-and-limits depth-clip-control
+    depth32float-stencil8 dual-source-blending float32-blendable float32-filterable
+    indirect-first-instance primitive-index rg11b10ufloat-renderable shader-f16 subgroups
+    texture-component-swizzle texture-compression-astc texture-compression-astc-sliced-3d
+    texture-compression-bc texture-compression-bc-sliced-3d texture-compression-etc2
+    texture-formats-tier1 texture-formats-tier2 timestamp-query
+""".split()
+LIMITS: Final = """
+    maxBindGroups maxBindGroupsPlusVertexBuffers maxBindingsPerBindGroup maxBufferSize
+    maxColorAttachmentBytesPerSample maxColorAttachments maxComputeInvocationsPerWorkgroup
+    maxComputeWorkgroupSizeX maxComputeWorkgroupSizeY maxComputeWorkgroupSizeZ
+    maxComputeWorkgroupStorageSize maxComputeWorkgroupsPerDimension
+    maxDynamicStorageBuffersPerPipelineLayout maxDynamicUniformBuffersPerPipelineLayout
+    maxImmediateSize maxInterStageShaderVariables maxSampledTexturesPerShaderStage
+    maxSamplersPerShaderStage maxStorageBufferBindingSize maxStorageBuffersInFragmentStage
+    maxStorageBuffersInVertexStage maxStorageBuffersPerShaderStage maxStorageTexturesInFragmentStage
+    maxStorageTexturesInVertexStage maxStorageTexturesPerShaderStage maxTextureArrayLayers
+    maxTextureDimension1D maxTextureDimension2D maxTextureDimension3D maxUniformBufferBindingSize
+    maxUniformBuffersPerShaderStage maxVertexAttributes maxVertexBufferArrayStride maxVertexBuffers
+    minStorageBufferOffsetAlignment minUniformBufferOffsetAlignment
+""".split()
 
 # WebGPU's default, and the most that is assumed of a target whose own limit is not given.
 LIMIT_RANGES: Final = {

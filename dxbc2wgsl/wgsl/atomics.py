@@ -14,7 +14,7 @@ def atomic_statements(function: str, pointer: str) -> list[str]:
     """The body of a function of `value` (and `expected`) that returns the word as it was."""
     if function == "compare_exchange":
         return [
-            "loop {",  # WGSL's may fail though the word matches
+            "loop {",  # a weak exchange may fail though the word matches
             f"  let old = atomicCompareExchangeWeak({pointer}, expected, value);",
             "  if old.exchanged || old.old_value != expected { return old.old_value; }",
             "}",

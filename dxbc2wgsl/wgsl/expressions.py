@@ -1,10 +1,9 @@
 """The text of one arithmetic value."""
 
-from dxbc2wgsl.datatypes import I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, Value, is_constant, is_whole
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import BOOL, EITHER_SIGN, SAME
+from dxbc2wgsl.ir.types import BOOL, EITHER_SIGN, I32, SAME, U32
 from dxbc2wgsl.wgsl.operands import Printer, zero
 from dxbc2wgsl.wgsl.spellings import spelling_of
 from dxbc2wgsl.wgsl.templates import (
@@ -87,7 +86,7 @@ def fill(printer: Printer, value: Value, template: Template) -> str:
 
 
 def integer_type(sources: list[list[Lane]]) -> int:
-    """The sign that spares a cast, for an operation that takes either."""
+    """For an operation that takes either sign, the one that avoids a cast."""
     for lanes in sources:
         for lane in lanes:
             if lane.value.type == I32 or lane.value.type == U32:

@@ -2,12 +2,12 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.module import HOST, EntryPoint
 from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.interface import Signature
 from dxbc2wgsl.layout.variables import Alias
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS

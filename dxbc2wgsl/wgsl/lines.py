@@ -26,6 +26,10 @@ class Lines:
             self.origins += [origin for _, origin in self.comments]
             self.comments = []
 
+    def add_all(self, statements: list[str]) -> None:
+        for statement in statements:
+            self.add(statement)
+
     def open(self, text: str) -> None:
         self.add(text)
         self._indentation += "  "
@@ -75,8 +79,7 @@ class Lines:
         if self._lone_statement:
             self.add(f"if {guard} {{ {self._lone_statement} }}")
         else:
-            for statement in statements:
-                self.add(statement)
+            self.add_all(statements)
             self.close()
         self._guard, self._guard_end = guard, len(self.texts)
 
@@ -86,5 +89,7 @@ class Lines:
 
     def let(self, expression: str) -> str:
         name = self.new_name()
-        self.add(f"let {name} = {expression};")
+        self._add_comments()
+        self.texts.append(f"{self._indentation}let {name} = {expression};")
+        self.origins.append(self.origin)
         return name

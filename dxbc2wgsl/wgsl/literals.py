@@ -4,8 +4,7 @@ import struct
 from functools import lru_cache
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32
-from dxbc2wgsl.ir.types import BOOL
+from dxbc2wgsl.ir.types import BOOL, F32, I32
 
 _WORD: Final = struct.Struct("<I")
 _FLOAT: Final = struct.Struct("<f")
@@ -14,7 +13,7 @@ _LARGEST_FLOAT: Final = 0x7F7FFFFF
 
 @lru_cache(maxsize=4096)
 def _float(bits: int) -> str:
-    if bits & 0x7FFFFFFF == _LARGEST_FLOAT:  # the shortest decimal lies beyond it
+    if bits & 0x7FFFFFFF == _LARGEST_FLOAT:  # its shortest decimal would overflow in WGSL
         return "-" * (bits >> 31) + "3.4028234e38"
     packed = _WORD.pack(bits)
     number: float = _FLOAT.unpack(packed)[0]

@@ -1,9 +1,9 @@
 """Loads, stores and atomics. A guarded load or atomic is a call to a function made for it."""
 
-from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
+from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements, is_retried
 from dxbc2wgsl.wgsl.literals import literal
 from dxbc2wgsl.wgsl.operands import Printer, zero
@@ -73,8 +73,7 @@ def write_store(printer: Printer, value: Value) -> None:
     if guard and not _uses_spare(access):
         printer.lines.add_guarded(guard, statements)
     else:
-        for statement in statements:
-            printer.lines.add(statement)
+        printer.lines.add_all(statements)
 
 
 def table_declaration(memory: Memory) -> str:
@@ -110,7 +109,7 @@ def _guard(access: Access, element: str, word: str) -> str:
 
 
 def _uses_spare(access: Access) -> bool:
-    """An atomic cannot, as it would change the spare element."""
+    """Whether a stray index goes to the spare element. An atomic's may not, as it writes."""
     is_plain = not access.checks_word and not access.function
     return access.memory.has_spare and access.checks_element and is_plain
 

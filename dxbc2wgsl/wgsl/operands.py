@@ -3,10 +3,9 @@
 from itertools import product
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, Value, is_splat
-from dxbc2wgsl.ir.types import BOOL, survives_as_float
+from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float
 from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.wgsl import library
 from dxbc2wgsl.wgsl.lines import Lines
@@ -46,13 +45,13 @@ class Printer:
     def define(self, value: Value, expression: str) -> None:
         self.texts[value.number] = self.lines.let(expression)
         self.precedences[value.number] = ATOM
-        self.is_inline[value.number] = False
 
     def pin(self, lanes: list[Lane]) -> None:
         """Names what was to be inline, for an operand that will be printed more than once."""
         for lane in lanes:
             if self.is_inline[lane.value.number]:
                 self.define(lane.value, self.texts[lane.value.number])
+                self.is_inline[lane.value.number] = False
 
     def helper(self, name: str, width: int) -> str:
         return library.require(name, width, self.functions)

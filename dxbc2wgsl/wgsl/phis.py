@@ -23,7 +23,7 @@ def declare_variables(printer: Printer, block: Block) -> None:
 
 
 def edge_assignments(printer: Printer, source: Block, target: Block) -> list[str]:
-    """They happen at once: none may see a variable that another has already changed."""
+    """A parallel copy: no assignment may see a variable that another has already changed."""
     edge = source.edge
     changed = [
         phi

@@ -2,11 +2,10 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Labels, Value
-from dxbc2wgsl.ir.types import BOOL
+from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
 from dxbc2wgsl.layout.interface import Signature
 from dxbc2wgsl.wgsl.expressions import arithmetic_expression, integer_type, opposite_condition
 from dxbc2wgsl.wgsl.interface import return_statements
@@ -97,18 +96,14 @@ class Body:
             statements = return_statements(self._printer, self._signature, value.sources)
             if not block.depth and statements[-1:] == ["return;"]:
                 statements.pop()
-            self._add_all(statements)
+            self.lines.add_all(statements)
         elif block.join != NO_BLOCK:
             self._open(block, value)
         elif op is ops.BREAK or op is ops.CONTINUE:
             self._jump(block, value)
         else:
-            self._add_all(self._assignments(block))
+            self.lines.add_all(self._assignments(block))
             self._close(block, value)
-
-    def _add_all(self, statements: list[str]) -> None:
-        for statement in statements:
-            self.lines.add(statement)
 
     def _assignments(self, block: Block) -> list[str]:
         if block.target == NO_BLOCK:
@@ -138,14 +133,14 @@ class Body:
         if value.sources or value.op is ops.CONTINUE or not ends_case:
             statements.append(value.op.name + ";")
         if not value.sources:
-            self._add_all(statements)
+            self.lines.add_all(statements)
         elif len(statements) == 1:
             if value.op is ops.BREAK and self._becomes_while(value):
                 return
             self.lines.add(f"if {self._condition(value)} {{ {statements[0]} }}")
         else:
             self.lines.open(f"if {self._condition(value)} {{")
-            self._add_all(statements)
+            self.lines.add_all(statements)
             self.lines.close()
 
     def _becomes_while(self, jump: Value) -> bool:

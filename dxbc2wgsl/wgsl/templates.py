@@ -6,7 +6,7 @@ In a pattern, `{0}` is a source, `#` the result's type, and `$name` a function i
 import re
 from typing import Final
 
-# How loosely an expression binds. A place in a pattern takes up to some level without parentheses.
+# Precedence, tightest first. An operand looser than its placeholder's `limit` gets parentheses.
 ATOM: Final = 0
 UNARY: Final = 1
 PRODUCT: Final = 2

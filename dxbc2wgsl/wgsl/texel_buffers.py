@@ -2,11 +2,11 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
+from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.webgpu.formats import Format
 from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements
 from dxbc2wgsl.wgsl.operands import Printer

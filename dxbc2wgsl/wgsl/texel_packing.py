@@ -1,6 +1,6 @@
 """Converts between a format's channels of under 32 bits and their values, as Direct3D does."""
 
-from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.ir.types import F32, I32, U32
 from dxbc2wgsl.webgpu.formats import Format
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.types import type_name
@@ -36,7 +36,7 @@ def unpack(printer: Printer, format: Format, words: str) -> str:
 
 
 def pack(printer: Printer, format: Format, channels: str, name: str) -> tuple[str, str]:
-    """An expression for each channel's bits and, once that is called `name`, one for the words."""
+    """Two expressions: the channels' bits, to be called `name`, and the words made of those."""
     fields = _fields(printer, format, channels)
     if format.channels == 1:
         return fields, name

@@ -44,7 +44,7 @@ sources = st.builds(
 @st.composite
 def instructions(draw, opcode):
     operands = []
-    for slot in FORMS[opcode.number].slots:
+    for slot in FORMS[opcode.number].rules:
         if slot.kinds >> p.TEMP & 1:
             operands.append(draw(destinations if slot.is_written else sources))
         elif slot.kinds >> p.IMMEDIATE32 & 1:

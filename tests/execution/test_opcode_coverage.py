@@ -3,7 +3,7 @@
 import pytest
 
 import dxbc2wgsl
-from dxbc2wgsl.dxbc.opcodes import OPCODES, REFUSED
+from dxbc2wgsl.dxbc.opcodes import OPCODES
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support.assembler import assemble
 
@@ -57,7 +57,7 @@ def test_a_refusal_says_what_it_refuses(reason):
 
 
 def test_what_the_table_calls_refused_is_shown_to_be():
-    assert {row.name for row in OPCODES if row.support == REFUSED} <= refused_opcodes()
+    assert {row.name for row in OPCODES if row.support == "refused"} <= refused_opcodes()
 
 
 def test_every_opcode_ran_or_is_refused(backend):

@@ -11,7 +11,6 @@ from dxbc2wgsl import (
     translate,
     validate,
 )
-from dxbc2wgsl.dxbc.opcodes import REFUSED
 from dxbc2wgsl.ir.system_values import SYSTEM_VALUES
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.passes.io.varyings import COMMON_NAMES
@@ -159,7 +158,7 @@ def test_system_values_that_webgpu_lacks_are_refused(named, profile, line):
 
 
 def test_every_refused_row_is_tried():
-    refused = [row.semantic for row in SYSTEM_VALUES if row.support == REFUSED]
+    refused = [row.semantic for row in SYSTEM_VALUES if row.support == "refused"]
     assert refused == [semantic for semantic, _, _ in REFUSALS]
 
 

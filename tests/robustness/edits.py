@@ -115,7 +115,7 @@ def invented(previous, instructions, random):
     opcode = random.choice([each for each in opcodes.OPCODES if each.destinations])
     used = [each for _, text in instructions if text[:3] != "dcl" for each in _operands(text)]
     operands = []
-    for slot in FORMS[opcode.number].slots:
+    for slot in FORMS[opcode.number].rules:
         choices = [each for each in used if slot.kinds >> _kind(each) & 1]
         if slot.is_written and slot.kinds >> TEMP & 1:
             choices = _operands(previous)[:1] if not operands else ["null", "r0.x"]

@@ -6,7 +6,6 @@ its derivatives, because value / w and 1 / w are both linear across the screen.
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import interface as io
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify, system_values
@@ -14,6 +13,7 @@ from dxbc2wgsl.ir.builder import Builder, replace_values
 from dxbc2wgsl.ir.interface import InputRow, Interpolation
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import COMPONENTS, Block, Lane, Value
+from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.passes.io.inputs import pixel_builtin
 
 _PERSPECTIVE_MODES: Final = (io.PERSPECTIVE, io.PERSPECTIVE_CENTROID, io.PERSPECTIVE_SAMPLE)

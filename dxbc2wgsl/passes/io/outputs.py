@@ -2,13 +2,13 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.interface import Output, Port, StageRegister, components_of, components_with
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.passes.io.varyings import register_port
 

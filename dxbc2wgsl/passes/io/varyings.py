@@ -22,16 +22,7 @@ def _numbered(name: str, index: int) -> str:
 # Nearly every semantic is one of these, so their names are made once: by semantic, then index.
 _COMMON: Final = {
     name.upper(): [_numbered(name, index) for index in range(16)]
-    for name in [
-        "binormal",
-        "blendindices",
-        "blendweight",
-        "color",
-        "normal",
-        "position",
-        "tangent",
-        "texcoord",
-    ]
+    for name in "binormal blendindices blendweight color normal position tangent texcoord".split()
 }
 COMMON_NAMES: Final = {name for names in _COMMON.values() for name in names}
 

@@ -6,8 +6,7 @@ from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.lookups import Lookup, emit_lookup
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.simplify import apply, number
-from dxbc2wgsl.ir.texture_options import is_filterable
-from dxbc2wgsl.ir.textures import use_of
+from dxbc2wgsl.ir.textures import is_filterable, use_of
 
 
 def needs_filtering(builder: Builder, lookup: Lookup) -> bool:

@@ -34,7 +34,7 @@ def screen_gradients(builder: Builder, coordinates: list[Lane]) -> list[list[Lan
 
 
 def estimate_lod(builder: Builder, lookup: Lookup) -> Lane:
-    """Of any sample, before the sampler's bias."""
+    """The level that a sample would read, before the sampler's bias."""
     op = lookup.op
     if op is ops.SAMPLE_LEVEL:
         return lookup.arguments[0][0]

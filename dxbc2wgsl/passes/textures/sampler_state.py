@@ -9,10 +9,14 @@ from dxbc2wgsl.ir.nodes import Lane, Value
 from dxbc2wgsl.ir.simplify import apply, number
 from dxbc2wgsl.ir.textures import use_of
 from dxbc2wgsl.options import SamplerState
-from dxbc2wgsl.passes.textures.borders import blend_border, gather_border
+from dxbc2wgsl.passes.textures.address_modes import (
+    blend_border,
+    gather_border,
+    mirror_once,
+    unmirror_gather,
+)
 from dxbc2wgsl.passes.textures.filtering import filter_taps, needs_filtering
 from dxbc2wgsl.passes.textures.lod_queries import nearest_level
-from dxbc2wgsl.passes.textures.mirrors import mirror_once, unmirror_gather
 
 
 def emulate_sampler_state(entry: EntryPoint) -> None:

@@ -1,12 +1,12 @@
-"""The border address mode.
+"""The two address modes that WebGPU lacks. For both, the host's sampler clamps to the edge.
 
-The host's sampler clamps to the edge, so it gives the filtered value of just the texels that are
-inside. The border makes up the share of the filter that lies outside.
+With a border, the sampler then gives the filtered value of just the texels that are inside, and
+the border makes up the share of the filter that lies outside. Mirror-once is the absolute value of
+the coordinate.
 """
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify, textures
 from dxbc2wgsl.ir.builder import Builder
@@ -14,9 +14,10 @@ from dxbc2wgsl.ir.lookups import Lookup
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import apply, number
-from dxbc2wgsl.ir.texture_options import named_format
-from dxbc2wgsl.ir.textures import use_of
+from dxbc2wgsl.ir.textures import named_format, use_of
+from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.options import SamplerState
+from dxbc2wgsl.passes.textures.lod_queries import screen_gradients
 
 # From the corner, along u and along v, to each texel of a gather.
 _GATHERED: Final = [[-1.0, 0.0, 0.0, -1.0], [0.0, 0.0, -1.0, -1.0]]
@@ -30,6 +31,8 @@ _COMPARISONS: Final = {
     "not-equal": (ops.FNE, True),
     "greater-equal": (ops.FGE, True),
 }
+# How a gather's four texels change places when u, or v, is reflected.
+_REFLECTED: Final = [[1, 0, 3, 2], [3, 2, 1, 0]]
 
 
 def blend_border(
@@ -125,3 +128,40 @@ def _compared(builder: Builder, lookup: Lookup, state: SamplerState, depth: Lane
         reference = simplify.saturate(builder, reference)
     left, right = (reference, [depth]) if is_reference_first else ([depth], reference)
     return simplify.select(builder, apply(builder, op, left, right), [passed], [builder.zero])
+
+
+def mirror_once(builder: Builder, lookup: Lookup, modes: list[str]) -> Lookup:
+    if "mirror-once" not in modes:
+        return lookup
+    op = lookup.op
+    # The fold would spoil the derivatives of the pixels beside it, so take them first.
+    if op is ops.SAMPLE or op is ops.SAMPLE_BIAS:
+        gradients = screen_gradients(builder, lookup.coordinates)
+        if op is ops.SAMPLE_BIAS:
+            scale = apply(builder, ops.EXP2, lookup.arguments[0])
+            gradients = [apply(builder, ops.FMUL, each, scale) for each in gradients]
+        lookup = lookup.changed(ops.SAMPLE_GRADIENT, gradients)
+    elif op is ops.COMPARE:
+        builder.warn(
+            "approximate-sampling",
+            f"beside the mirror of {lookup.sampler.title()}, a comparison may use too fine a mip "
+            "level: bind a texture with one level",
+        )
+    folded = simplify.compute(builder, ops.FABS, [list(lookup.coordinates)])
+    return lookup.moved(
+        [
+            folded[axis] if mode == "mirror-once" else lookup.coordinates[axis]
+            for axis, mode in enumerate(modes)
+        ]
+    )
+
+
+def unmirror_gather(
+    builder: Builder, corner: list[Lane], modes: list[str], texels: list[Lane]
+) -> list[Lane]:
+    for axis, mode in enumerate(modes):
+        if mode == "mirror-once":
+            is_reflected = apply(builder, ops.FLT, [corner[axis]], [builder.zero])
+            reflected = [texels[at] for at in _REFLECTED[axis]]
+            texels = simplify.select(builder, is_reflected * 4, reflected, texels)
+    return texels
