@@ -15,8 +15,7 @@ from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.requirements import check_requirements
 from dxbc2wgsl.layout.resources import lay_out_resources
-from dxbc2wgsl.layout.summary import Summary
-from dxbc2wgsl.layout.variables import Layout
+from dxbc2wgsl.layout.variables import Layout, Summary
 from dxbc2wgsl.lift.lifter import lift
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.passes.pipeline import run_passes

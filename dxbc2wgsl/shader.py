@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from dxbc2wgsl import deferred
 from dxbc2wgsl.errors import ShaderWarning
-from dxbc2wgsl.layout.summary import Summary
+from dxbc2wgsl.layout.variables import Summary
 from dxbc2wgsl.webgpu.pipelines import Stage
 
 if TYPE_CHECKING:

@@ -154,8 +154,7 @@ def named_format(options: Options, texture: Texture) -> Format | None:
     format = find_format(name)
     if format is None:
         raise OptionsError(
-            "bad-option",
-            f"formats: {name!r} is not a format. {suggestion(name, format_names())}",
+            "bad-option", f"formats: {name!r} is not a format. {suggestion(name, format_names())}"
         )
     if texel_type(format.reading) != texture.declared_type:
         raise OptionsError(

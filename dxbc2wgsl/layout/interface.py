@@ -2,18 +2,13 @@
 
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import interface as io
-from dxbc2wgsl.ir.interface import (
-    InputRow,
-    Port,
-    is_varying,
-    used_mask,
-)
+from dxbc2wgsl.ir.interface import InputRow, Port, is_varying, used_mask
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane, Reference, Value
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.layout.builtins import report_builtin, report_early_tests
 from dxbc2wgsl.layout.names import Names, is_reserved
-from dxbc2wgsl.layout.variables import Layout
+from dxbc2wgsl.layout.variables import Layout, Signature
 from dxbc2wgsl.passes.io.varyings import (
     COMMON_NAMES,
     DEFAULT_LOCATIONS,
@@ -21,17 +16,6 @@ from dxbc2wgsl.passes.io.varyings import (
     has_integers,
     register_port,
 )
-
-
-class Signature:
-    def __init__(self, entry: EntryPoint) -> None:
-        self.name = entry.name
-        self.workgroup_size = entry.workgroup_size
-        self.parameters: list[Port] = []
-        self.results = entry.interface.results
-        self.struct = ""  # the type of the results, if there are several
-        self.variable = ""  # of that type
-        self.sample_index = ""  # a parameter that is there only to make it run for each sample
 
 
 def lay_out_interface(layout: Layout, entry: EntryPoint) -> Signature:

@@ -4,8 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir.interface import Port
-from dxbc2wgsl.layout.interface import Signature
-from dxbc2wgsl.layout.variables import Layout
+from dxbc2wgsl.layout.variables import Layout, Signature
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, LIMIT_RANGES
 
 _FEWEST_BINDINGS: Final = 4  # a stage with no more than this is within every default limit

@@ -1,10 +1,11 @@
-"""What the layout decides of a module's variables, before it becomes text or reflection."""
+"""What the layout decides of variables and signatures, before it becomes text or reflection."""
 
 from typing import Any, Literal
 
 from dxbc2wgsl.datatypes import DataType, Struct
+from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
-from dxbc2wgsl.ir.module import Module
+from dxbc2wgsl.ir.module import EntryPoint, Module
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.webgpu.pipelines import Stage
@@ -105,3 +106,30 @@ class Layout:
         )
         bound.type, bound.buffer_type, bound.size = type, buffer_type, size
         return bound
+
+
+class Signature:
+    def __init__(self, entry: EntryPoint) -> None:
+        self.name = entry.name
+        self.workgroup_size = entry.workgroup_size
+        self.parameters: list[Port] = []
+        self.results = entry.interface.results
+        self.struct = ""  # the type of the results, if there are several
+        self.variable = ""  # of that type
+        self.sample_index = ""  # a parameter that is there only to make it run for each sample
+
+
+class Summary:
+    """What an entry point's reflection is built from. It does not grow with the instructions."""
+
+    def __init__(
+        self, layout: Layout, signature: Signature, limits: dict[str, int], shader_model: str
+    ) -> None:
+        self.stage: Stage = layout.stage
+        self.signature = signature
+        self.shader_model = shader_model
+        self.bindings = layout.bindings
+        self.host_values = layout.module.host_values
+        self.features = layout.module.features
+        self.host_notes = layout.diagnostics.host_notes
+        self.limits = limits

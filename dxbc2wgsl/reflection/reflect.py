@@ -6,8 +6,7 @@ from dxbc2wgsl import datatypes
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.memory import Memory
-from dxbc2wgsl.layout.summary import Summary
-from dxbc2wgsl.layout.variables import BoundVariable
+from dxbc2wgsl.layout.variables import BoundVariable, Summary
 from dxbc2wgsl.reflection import Attribute, Binding, HostNote, HostValue, Member, Reflection
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS, VISIBILITY, Stage
 

@@ -55,10 +55,7 @@ def _chains(code: list[Instruction]) -> list[_Chain]:
 
 
 def _join(
-    draft: Draft,
-    code: list[Instruction],
-    chain: _Chain,
-    replacements: dict[int, list[Instruction]],
+    draft: Draft, code: list[Instruction], chain: _Chain, replacements: dict[int, list[Instruction]]
 ) -> None:
     entry, test = draft.temp("entry", chain.level), draft.temp("test")
     labels = [(body, code[at]) for body, places in enumerate(chain.bodies) for at in places]

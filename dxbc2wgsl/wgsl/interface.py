@@ -8,8 +8,7 @@ from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.module import HOST, EntryPoint
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.types import F32
-from dxbc2wgsl.layout.interface import Signature
-from dxbc2wgsl.layout.variables import Alias
+from dxbc2wgsl.layout.variables import Alias, Signature
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS
 from dxbc2wgsl.wgsl.operands import Printer, cast, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN, SUM

@@ -5,10 +5,9 @@ from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements, is_retried
-from dxbc2wgsl.wgsl.literals import literal
 from dxbc2wgsl.wgsl.operands import Printer, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN, PRODUCT, SUM
-from dxbc2wgsl.wgsl.types import type_name
+from dxbc2wgsl.wgsl.types import literal, type_name
 
 
 def memory_expression(printer: Printer, value: Value) -> str:

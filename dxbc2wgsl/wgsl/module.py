@@ -4,8 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.layout.interface import Signature
-from dxbc2wgsl.layout.variables import BoundVariable, Layout
+from dxbc2wgsl.layout.variables import BoundVariable, Layout, Signature
 from dxbc2wgsl.wgsl.interface import open_entry_point, output_struct
 from dxbc2wgsl.wgsl.memory import table_declaration
 from dxbc2wgsl.wgsl.operands import Printer

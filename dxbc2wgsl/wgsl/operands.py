@@ -9,9 +9,8 @@ from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float
 from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.wgsl import library
 from dxbc2wgsl.wgsl.lines import Lines
-from dxbc2wgsl.wgsl.literals import literal
 from dxbc2wgsl.wgsl.templates import ATOM, LESS_THAN, LOOSE, SUM, UNARY
-from dxbc2wgsl.wgsl.types import type_name
+from dxbc2wgsl.wgsl.types import literal, type_name
 
 
 def _swizzles() -> list[str]:

@@ -6,16 +6,15 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Labels, Value
 from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
-from dxbc2wgsl.layout.interface import Signature
+from dxbc2wgsl.layout.variables import Signature
 from dxbc2wgsl.wgsl.expressions import arithmetic_expression, integer_type, opposite_condition
 from dxbc2wgsl.wgsl.interface import return_statements
-from dxbc2wgsl.wgsl.literals import literal
 from dxbc2wgsl.wgsl.memory import memory_expression, write_store
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.phis import declare_variables, edge_assignments
 from dxbc2wgsl.wgsl.templates import LESS_THAN
 from dxbc2wgsl.wgsl.textures import texture_expression
-from dxbc2wgsl.wgsl.types import type_name
+from dxbc2wgsl.wgsl.types import literal, type_name
 
 # A longer expression is easier to read on a line of its own.
 _LONGEST_INLINED: Final = 56

@@ -6,7 +6,7 @@ import pytest
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Value, lanes_of
-from dxbc2wgsl.passes.bounds import UNBOUNDED, bound_of_result
+from dxbc2wgsl.passes.ranges import UNBOUNDED, bound_of_result
 
 EDGES = [0, 1, 2, 5, 31, 32, 33, 255, 2**16, 2**31 - 1, 2**31, 2**31 + 5, 2**32 - 2, 2**32 - 1]
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.types import BOOL, survives_as_float
-from dxbc2wgsl.wgsl.literals import literal
+from dxbc2wgsl.wgsl.types import literal
 
 
 @pytest.mark.parametrize(
