@@ -1,3 +1,4 @@
+import dataclasses
 import pickle
 
 import pytest
@@ -61,3 +62,36 @@ def test_options_keep_every_form_of_key_on_the_way_to_a_worker():
     keys = ["t0", "t0.space1", "ps:u0.counter", "$Globals", "Post::source", "shadows[2]", "光"]
     options = Options(bindings={key: (0, n) for n, key in enumerate(keys)}, features=set())
     assert list(pickle.loads(pickle.dumps(options)).bindings) == keys
+
+
+def test_options_own_what_they_were_given():
+    def given():
+        return {
+            "shifts": {"t": 8},
+            "bindings": {"t0": [0, 1]},
+            "formats": {"u0": "r32float"},
+            "depth_textures": ["t1"],
+            "unfilterable_textures": {"t2", "t3"},
+            "constant_buffer_sizes": {"b0": 16},
+            "array_sizes": {"t4": 2},
+            "samplers": {"s0": SamplerState()},
+            "class_instances": {"fp0": "ft0"},
+            "features": ["clip-distances"],
+            "limits": {"maxBindGroups": 8},
+        }
+
+    values = given()
+    options = Options(**values)
+    values["bindings"]["t0"][1] = 9
+    for value in values.values():
+        value.clear()
+    assert options == Options(**given())
+    assert options == pickle.loads(pickle.dumps(options)) == dataclasses.replace(options)
+    assert dataclasses.asdict(options)["bindings"] == {"t0": (0, 1)}
+
+
+def test_a_sampler_state_owns_its_lists():
+    address, color = ["border"] * 3, [0, 0, 0, 1]
+    state = SamplerState(address=address, border_color=color)
+    address[0], color[0] = "native", 1
+    assert (state.address, state.border_color) == (("border",) * 3, (0, 0, 0, 1))

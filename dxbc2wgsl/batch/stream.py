@@ -6,11 +6,12 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Final, get_args
 
 from dxbc2wgsl.batch.cache import ResultCache
 from dxbc2wgsl.batch.workers import Job, Validator, Workers, count_cores
+from dxbc2wgsl.compiler import as_bytes
 from dxbc2wgsl.errors import Error
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
@@ -41,8 +42,20 @@ def translate_many(
         check.integer("workers", workers, 1)
     if validator is not None:
         check.one_of("validator", validator, get_args(Validator))
-    jobs = (item if isinstance(item, tuple) else (item, options) for item in blobs)
+    jobs = _snapshots(blobs, options and replace(options))
     return _stream(jobs, validator, executor, workers or count_cores())
+
+
+def _snapshots(
+    blobs: Iterable[bytes | tuple[bytes, Options]], common: Options | None
+) -> Iterator[Job]:
+    """A job waits its turn, and by then the caller may have refilled its buffer or its tables."""
+    original = copy = None
+    for item in blobs:
+        blob, options = item if isinstance(item, tuple) else (item, common)
+        if options is not original or options != copy:
+            original, copy = options, options and replace(options)
+        yield as_bytes(blob), copy
 
 
 def _stream(

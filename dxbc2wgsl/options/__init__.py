@@ -4,7 +4,7 @@ Options that concern one resource are keyed by register (`t0`, `t0.space1`) or b
 prefix of `vs:`, `ps:` or `cs:` limits a key to one stage.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -14,6 +14,21 @@ from dxbc2wgsl.webgpu.limits import FEATURES, LIMITS
 Comparison = Literal[
     "never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"
 ]
+
+
+def _copy_of(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: _copy_of(item) for key, item in value.items()}
+    if isinstance(value, Set):
+        return frozenset(value)
+    return tuple(value) if isinstance(value, Collection) and not isinstance(value, str) else value
+
+
+def _own_contents(options: object) -> None:
+    """Copies every table and list, since the caller may go on to change or reuse them."""
+    for name, value in list(vars(options).items()):
+        if not (value is None or isinstance(value, int | str)):
+            object.__setattr__(options, name, _copy_of(value))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +51,7 @@ class SamplerState:
         check.one_of("filter", self.filter, ("linear", "nearest"))
         if self.compare is not None:
             check.one_of("compare", self.compare, get_args(Comparison))
+        _own_contents(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +106,7 @@ class Options:
             check.one_of("limits", limit, LIMITS)
             check.integer(f"limits.{limit}", value, 0, 2**64 - 1)
         self._check_resources()
+        _own_contents(self)
 
     def _check_resources(self) -> None:
         for name in ("depth_textures", "unfilterable_textures"):

@@ -101,7 +101,7 @@ def _changed(options: Options, changes: object) -> Options:
             value = {**old, **_by_dotted_key(check.table(name, value))}
         elif name in _ADDED_TO:
             value = (*old, *check.names(name, value))
-        values[name] = _frozen(value)
+        values[name] = value
     return dataclasses.replace(options, **values)
 
 
@@ -113,7 +113,7 @@ def _by_dotted_key(table: Mapping[str, Any]) -> dict[str, Any]:
             for inner, item in _by_dotted_key(value).items():
                 flat[f"{key}.{inner}"] = item
         else:
-            flat[key] = _frozen(value)
+            flat[key] = value
     return flat
 
 
@@ -125,12 +125,7 @@ def _sampler(key: str, old: SamplerState | None, changes: object) -> SamplerStat
         if re.fullmatch(r"space\d+", name):
             raise OptionsError("bad-option", f'Quote the key: samplers."{key}.{name}".')
         check.one_of(f"samplers.{key}", name, _field_names(SamplerState))
-    frozen = {name: _frozen(value) for name, value in values.items()}
-    return dataclasses.replace(old or SamplerState(), **frozen)
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+    return dataclasses.replace(old or SamplerState(), **values)
 
 
 def _folded(path: str) -> str:
