@@ -20,16 +20,18 @@ class Baseline:
         self._folder = os.path.dirname(os.path.abspath(path))
         self._known = {} if may_be_absent and not os.path.exists(path) else _read(path)
 
-    def _key(self, verdict: Verdict) -> str:
+    def _key(self, verdict: Verdict, label: str | None) -> str:
         try:
             path = os.path.relpath(verdict.path, self._folder)
         except ValueError:  # on another drive
             path = os.path.abspath(verdict.path)
         path = "-" if verdict.path == "-" else Path(path).as_posix()
-        return path if verdict.label is None else f"{path}#{verdict.label}"
+        return path if label is None else f"{path}#{label}"
 
     def codes_for(self, verdict: Verdict) -> list[str]:
-        return self._known.get(self._key(verdict), [])
+        """An entry for a shader's first name also excuses the same bytes under another."""
+        own, first = self._key(verdict, verdict.label), self._key(verdict, verdict.first_label)
+        return self._known.get(own) or self._known.get(first, [])
 
     def update(self, verdicts: Sequence[Verdict]) -> bytes:
         """Accepts these failures, keeps those of other files that exist, and returns the text."""
@@ -40,7 +42,9 @@ class Baseline:
                 del self._known[key]
         for verdict in verdicts:
             if verdict.faults:
-                self._known[self._key(verdict)] = sorted({fault.code for fault in verdict.faults})
+                key = self._key(verdict, verdict.label)
+                codes = {fault.code for fault in verdict.faults}
+                self._known[key] = sorted(codes.union(self._known.get(key, ())))
         return json_bytes({"version": BASELINE_VERSION, "known": dict(sorted(self._known.items()))})
 
 

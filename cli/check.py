@@ -9,9 +9,10 @@ import click
 from . import reports
 from .baseline import Baseline
 from .common import FILE_OR_FOLDER, print_lines, write_stdout
-from .files import refuse_to_replace_shaders, write_files
+from .files import write_files
 from .flags import OptionFlags, jobs_flag, option_flags, validator_flag
 from .inputs import list_files
+from .protection import Protection
 from .results import Translation, nothing_found
 from .verdicts import Verdict
 
@@ -52,16 +53,19 @@ def check(
     if update_baseline and not baseline_path:
         raise click.UsageError("--update-baseline needs --baseline FILE.")
     places = [json_path, junit_path, baseline_path, "-" if github else None]
-    places_used = [os.path.abspath(place) for place in places if place]
+    places_used = [_resolved(place) for place in places if place]
     if len(set(places_used)) < len(places_used):
         raise click.UsageError("Each report, and the baseline, needs a place of its own.")
-    refuse_to_replace_shaders(places_used, paths)
-    baseline = Baseline(baseline_path, may_be_absent=update_baseline) if baseline_path else None
-
     validator = validator or "wgpu"
     translation = Translation(list_files(paths), flags, validator, jobs, quiet=False)
+    protection = Protection(translation.inputs())
+    for place in places:
+        if place and place != "-":
+            protection.check(place)
+    baseline = Baseline(baseline_path, may_be_absent=update_baseline) if baseline_path else None
+
     with closing(translation.results()) as results:
-        verdicts = [Verdict.of(found, result, strict) for found, result in results]
+        verdicts = [each for pair in results for each in Verdict.for_each_name(*pair, strict)]
 
     files = {}
     if baseline and baseline_path:
@@ -79,6 +83,12 @@ def check(
         raise nothing_found(paths)
     if not report.ok:
         raise click.exceptions.Exit(1)
+
+
+def _resolved(place: str) -> str:
+    """Two streams may lead to one terminal, but two links must not lead to one file."""
+    is_stream = os.path.exists(place) and not os.path.isfile(place)
+    return os.path.abspath(place) if is_stream else os.path.realpath(place)
 
 
 def _deliver(report: reports.Report, files: dict[str, bytes], github: bool, verbose: bool) -> None:

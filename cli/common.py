@@ -4,7 +4,7 @@ import itertools
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
@@ -65,16 +65,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def open_source(path: str) -> bytes | str:
+def open_source(path: str) -> BinaryIO | str:
     """What `dxbc2wgsl.extract` takes."""
-    return sys.stdin.buffer.read() if path == "-" else path
+    return sys.stdin.buffer if path == "-" else path
 
 
-def read_one_shader(path: str) -> bytes:
+def read_one_shader(path: str, quiet: bool = False) -> bytes:
     first, *others = itertools.islice(dxbc2wgsl.extract(open_source(path)), 2)
     if others:
         raise click.UsageError(
             f"{path} holds several shaders, and this command takes one. "
             "`dxbc2wgsl extract FILE -o FOLDER` writes each to a file."
         )
+    if not quiet:
+        say_warnings(path, first.warnings)
     return first.blob

@@ -7,11 +7,12 @@ import click
 
 from dxbc2wgsl import Error
 
-from .common import FILE_OR_FOLDER, counted, print_lines, printable, progress_bar, say
+from .common import FILE_OR_FOLDER, counted, print_lines, printable, progress_bar, say, say_warnings
 from .files import holds, write_files
 from .flags import quiet_flag
 from .inputs import Found, find_shaders, list_files
 from .naming import OutputNames
+from .protection import Identity, identity
 from .results import nothing_found, skipped_note
 
 
@@ -28,31 +29,46 @@ from .results import nothing_found, skipped_note
 def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
     """Take the shaders out of effects, C headers and archives.
 
-    Each distinct blob is written once, as a .dxbc file.
+    Each distinct blob is written once, as a .dxbc file, and again for each further name.
     """
     files = list_files(paths, output)
     names = OutputNames(files, output) if output else None
-    inputs = {os.path.realpath(file.path).casefold() for file in files}
+    inputs = {identity(file.path) for file in files}
     seen: set[bytes] = set()
+    # Written last, so that where two names clash, it is the repeat that takes a number.
+    named_repeats: list[tuple[Found, bytes]] = []
     repeats = failed = skipped = 0
+
+    def deliver(found: Found, blob: bytes) -> None:
+        line = f"{found.name} ({len(blob)} bytes)"
+        if names:
+            line += f" -> {_write(found, blob, names, inputs)}"
+        if not (names and quiet):
+            print_lines([printable(line)])
+
     with progress_bar(len(files), bool(output) and not quiet) as progress:
         for file in files:
             found = None
             for found in find_shaders(file):
+                if not quiet:
+                    say_warnings(found.name, found.warnings)
                 if isinstance(found.content, Error):
                     say(f"error: {printable(found.name)}: {found.content}")
                     failed += 1
-                elif (digest := hashlib.sha256(found.content).digest()) in seen:
+                    continue
+                if (digest := hashlib.sha256(found.content).digest()) in seen:
                     repeats += 1
+                    if found.is_named:
+                        named_repeats.append((found, found.content))
                 else:
                     seen.add(digest)
-                    line = f"{found.name} ({len(found.content)} bytes)"
-                    if names:
-                        line += f" -> {_write(found, found.content, names, inputs)}"
-                    if not (names and quiet):
-                        print_lines([printable(line)])
+                    deliver(found, found.content)
+                named_repeats += [(each, found.content) for each in found.under_aliases()]
+                repeats += len(found.by_name()) - 1
             skipped += found is None
             progress.update(1)
+    for found, blob in named_repeats:
+        deliver(found, blob)
     if not (seen or failed):
         raise nothing_found(paths)
     if not quiet:
@@ -62,10 +78,10 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _write(found: Found, blob: bytes, names: OutputNames, inputs: set[str]) -> str:
+def _write(found: Found, blob: bytes, names: OutputNames, inputs: set[Identity | None]) -> str:
     while True:
         path = names.claim(found, ".dxbc")
-        is_input = os.path.realpath(path).casefold() in inputs and os.path.exists(path)
+        is_input = os.path.isfile(path) and identity(path) in inputs
         if not is_input or holds(path, blob):
             write_files({path: blob})
             return path

@@ -3,10 +3,9 @@
 Paths are strings here and in the rest of `translate`, since pathlib is slow to import.
 """
 
-import errno
 import os
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 
@@ -39,18 +38,6 @@ def write_files(contents: Mapping[str, bytes]) -> bool:
             raise OSError(error.errno, f"cannot write: {error.strerror}", path) from None
         raise
     return streamed or bool(staged)
-
-
-def refuse_to_replace_shaders(outputs: Iterable[str], inputs: Iterable[str]) -> None:
-    """Stops a slip of -o from putting text in the place of a blob or of a file being read."""
-    for output in filter(os.path.isfile, outputs):
-        with open(output, "rb") as file:
-            is_blob = file.read(4) == b"DXBC"
-        name = os.path.basename(output)
-        namesakes = (path for path in inputs if os.path.basename(path) == name)
-        if is_blob or any(os.path.samefile(path, output) for path in namesakes):
-            message = "this holds a compiled shader, so it was not overwritten"
-            raise OSError(errno.EEXIST, message, output)
 
 
 def holds(path: str, data: bytes) -> bool:

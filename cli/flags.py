@@ -24,6 +24,7 @@ class OptionFlags:
         except OptionsError as error:
             raise click.UsageError(error.message) from None
         self._changes = changes
+        self.config_paths = [] if config_path is None else [config_path]  # those read so far
         self._named = None if config_path is None else Config.load(config_path)
         self._nearest: dict[str, Config | None] = {}
         self._here = os.getcwd()
@@ -46,6 +47,7 @@ class OptionFlags:
             path, parent = os.path.join(folder, CONFIG_NAME), os.path.dirname(folder)
             if os.path.lexists(path):
                 self._nearest[folder] = Config.load(path)
+                self.config_paths.append(path)
             else:
                 self._nearest[folder] = None if parent == folder else self._above(parent)
         return self._nearest[folder]

@@ -24,11 +24,29 @@ class Found(NamedTuple):
     file: InputFile
     label: str | None  # tells apart the shaders of a file that holds several
     content: bytes | dxbc2wgsl.Error
+    aliases: tuple[str, ...] = ()  # further labels; all of them, for a file's only shader
+    warnings: tuple[dxbc2wgsl.ShaderWarning, ...] = ()
 
     @property
     def name(self) -> str:
         path = "<stdin>" if self.file.path == "-" else self.file.path
         return path if self.label is None else f"{path}#{self.label}"
+
+    @property
+    def is_named(self) -> bool:
+        """Whether its label is from the file, and not just its place there."""
+        return self.label is not None and not self.label.isdecimal()
+
+    def under_aliases(self) -> list["Found"]:
+        return [self._replace(label=alias, aliases=()) for alias in self.aliases]
+
+    def by_name(self) -> list["Found"]:
+        """Once for each name that the file gives it."""
+        return (
+            self.under_aliases()
+            if self.label is None and self.aliases
+            else [self, *self.under_aliases()]
+        )
 
 
 def list_files(paths: Sequence[str], output: str | None = None) -> list[InputFile]:
@@ -86,15 +104,15 @@ def find_shaders(file: InputFile) -> Iterator[Found]:
     """Yields nothing for a file that holds no shader and was not expected to."""
     contents = _contents(file)
     first, second = next(contents, None), next(contents, None)
-    if first and not second:
-        yield Found(file, None, first[1])
-    elif first and second:
-        yield Found(file, *first)
-        yield Found(file, *second)
-        yield from (Found(file, *other) for other in contents)
+    if first and second:
+        yield from (first, second)
+        yield from contents
+    elif first:
+        labels = (first.label, *first.aliases) if first.label and first.aliases else ()
+        yield first._replace(label=None, aliases=labels)
 
 
-def _contents(file: InputFile) -> Iterator[tuple[str | None, bytes | dxbc2wgsl.Error]]:
+def _contents(file: InputFile) -> Iterator[Found]:
     labels: set[str] = set()
     try:
         for index, shader in enumerate(dxbc2wgsl.extract(open_source(file.path))):
@@ -102,13 +120,21 @@ def _contents(file: InputFile) -> Iterator[tuple[str | None, bytes | dxbc2wgsl.E
             while label in labels:
                 label = f"{label}.{index}"
             labels.add(label)
-            yield label, shader.blob
+            yield Found(file, label, shader.blob, shader.aliases, shader.warnings)
     except OSError as error:
-        yield None, dxbc2wgsl.Error("unreadable-file", error.strerror or str(error))
+        yield Found(file, None, dxbc2wgsl.Error("unreadable-file", error.strerror or str(error)))
     except dxbc2wgsl.Error as error:
         if file.expected or not (error.code == "not-a-shader" or os.path.getsize(file.path) == 0):
-            yield None, error
+            yield Found(file, None, error)
 
 
-def holds_shader(file: InputFile) -> bool:
-    return any(isinstance(content, bytes) for _, content in _contents(file))
+def holds_shader(path: str, sound: bool = False) -> bool:
+    """Whether the file holds one in a form that we read. Unless `sound`, a damaged one counts."""
+    try:
+        return any(dxbc2wgsl.extract(path))
+    except dxbc2wgsl.Error as error:
+        return not sound and error.code != "not-a-shader"
+    except OSError:
+        if sound:
+            return False
+        raise

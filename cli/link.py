@@ -12,9 +12,9 @@ import dxbc2wgsl
 from dxbc2wgsl import Options
 
 from .common import FILE, printable, read_one_shader, say, say_warnings
-from .files import refuse_to_replace_shaders, write_files
 from .flags import OptionFlags, option_flags, quiet_flag, validator_flag
 from .outputs import json_bytes, shader_files
+from .protection import Protection
 
 LAYOUT_VERSION = 1
 
@@ -55,7 +55,7 @@ def link(
     if name is not None and os.path.basename(name) != name:
         raise click.BadParameter("It takes a name. Give the folder with -o.", param_hint="--name")
     options = _for_both(flags.options_for(vertex), flags.options_for(pixel))
-    pair = dxbc2wgsl.link(_read(vertex), _read(pixel), options)
+    pair = dxbc2wgsl.link(_read(vertex, quiet), _read(pixel, quiet), options)
     if not quiet:
         say_warnings(vertex, pair.vertex.warnings)
         say_warnings(pixel, pair.fragment.warnings)
@@ -68,15 +68,14 @@ def link(
     for shader in (pair.vertex, pair.fragment):
         wgsl = str(Path(output, f"{name}.{shader.stage}.wgsl"))
         files |= shader_files(shader, wgsl, reflect=True, source_map=source_map)
-    refuse_to_replace_shaders(files, (vertex, pixel))
-    write_files(files)
+    Protection([vertex, pixel, *flags.config_paths]).write(files)
     if not quiet:
         say(f"Wrote {', '.join(map(printable, files))}.")
 
 
-def _read(path: str) -> bytes:
+def _read(path: str, quiet: bool) -> bytes:
     try:
-        return read_one_shader(path)
+        return read_one_shader(path, quiet)
     except dxbc2wgsl.Error as error:
         say(f"error: {printable(path)}: {error}")
         raise click.exceptions.Exit(1) from None

@@ -21,6 +21,10 @@ def _without_suffix(file: InputFile) -> tuple[str, ...]:
     return (*file.mirrored[:-1], os.path.splitext(file.mirrored[-1])[0])
 
 
+def _gives_output(file: InputFile) -> bool:
+    return os.path.isfile(file.path) and holds_shader(file.path, sound=True)
+
+
 def _safe(text: str) -> str:
     return re.sub(r"[^\w-]", "_", text)[:_LABEL_CHARACTERS]
 
@@ -36,7 +40,7 @@ class OutputNames:
         self._keep_suffix = {
             file
             for group in namesakes.values()
-            if len(group) > 1 and sum(os.path.isfile(f.path) and holds_shader(f) for f in group) > 1
+            if len(group) > 1 and sum(map(_gives_output, group)) > 1
             for file in group
         }
 

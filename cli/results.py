@@ -36,6 +36,10 @@ class Translation:
         for file in files:
             flags.config_for(file.path)  # a wrong config stops the run before it writes anything
 
+    def inputs(self) -> list[str]:
+        """The configs, and the files that should hold shaders: a folder may hold old outputs."""
+        return [*self._flags.config_paths, *(file.path for file in self._files if file.expected)]
+
     def share_bindings(self) -> None:
         """Makes one plan for every shader, with a pass of its own over the inputs."""
         options = first = None

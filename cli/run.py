@@ -15,6 +15,7 @@ from . import arrays
 from .common import FILE, printable, read_one_shader, say
 from .files import write_files
 from .flags import Decorator, OptionFlags, option_flags
+from .protection import Protection
 
 Shape = tuple[str, tuple[int, ...]]
 
@@ -123,6 +124,10 @@ def run(
         raise click.UsageError("Two outputs name the same file.")
     blobs = [read_one_shader(path) for path in (shader, pixel) if path]
     options = flags.options_for(pixel or shader)
+    # A result may replace an array that was read, which is how a run is repeated on its output.
+    protection = Protection([shader, pixel or shader, *flags.config_paths])
+    for _, file in outputs:
+        protection.check(file)
     reflections = _reflections(blobs, options)
     stage = reflections[-1].stage
     if stage == "vertex":

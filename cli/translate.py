@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
@@ -10,11 +11,11 @@ import click
 from dxbc2wgsl import Error, Shader
 
 from .common import FILE_OR_FOLDER, counted, printable, say, say_warnings, write_stdout
-from .files import refuse_to_replace_shaders, write_files
 from .flags import OptionFlags, jobs_flag, option_flags, quiet_flag, validator_flag
 from .inputs import Found, list_files
 from .naming import OutputNames
 from .outputs import shader_files
+from .protection import Protection
 from .results import Translation, nothing_found, skipped_note
 
 Results = Iterator[tuple[Found, Shader | Error]]
@@ -68,10 +69,10 @@ def translate(
     if shared_bindings:
         translation.share_bindings()
 
+    protection = Protection(translation.inputs())
+
     def write(shader: Shader, wgsl: str) -> bool:
-        outputs = shader_files(shader, wgsl, reflect, source_map)
-        refuse_to_replace_shaders(outputs, paths if one_file else ())
-        return write_files(outputs)
+        return protection.write(shader_files(shader, wgsl, reflect, source_map))
 
     with closing(translation.results()) as results:
         if folder:
@@ -111,8 +112,11 @@ def _means_folder(output: str, one_file: bool) -> bool:
 
 
 def _reported(found: Found, result: Shader | Error, quiet: bool) -> Shader | None:
+    if not quiet:
+        say_warnings(found.name, found.warnings)
     if isinstance(result, Error):
-        say(f"error: {printable(found.name)}: {result}")
+        for each in found.by_name():
+            say(f"error: {printable(each.name)}: {result}")
         return None
     if not quiet:
         say_warnings(found.name, result.warnings)
@@ -130,15 +134,19 @@ def _write_all(
     results: Results, names: OutputNames, write: Callable[[Shader, str], bool], quiet: bool
 ) -> tuple[int, int, int]:
     """Returns how many shaders were written, were unchanged, and failed."""
-    written = unchanged = failed = 0
-    for found, result in results:
+    outcomes: Counter[str] = Counter()
+    aliased: list[tuple[Found, Shader | None]] = []
+
+    def deliver(found: Found, shader: Shader | None) -> str:
         # Claimed even by a failure, so that mending one shader does not rename another.
         wgsl = names.claim(found, ".wgsl")
+        return "failed" if shader is None else "written" if write(shader, wgsl) else "unchanged"
+
+    for found, result in results:
         shader = _reported(found, result, quiet)
-        if shader is None:
-            failed += 1
-        elif write(shader, wgsl):
-            written += 1
-        else:
-            unchanged += 1
-    return written, unchanged, failed
+        outcome = deliver(found, shader)
+        outcomes[outcome] += found.label is not None or not found.aliases
+        aliased += [(each, shader) for each in found.under_aliases()]
+    # Last, so that where two names clash, it is the alias that takes a number.
+    outcomes.update(deliver(found, shader) for found, shader in aliased)
+    return outcomes["written"], outcomes["unchanged"], outcomes["failed"]

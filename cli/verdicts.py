@@ -19,12 +19,17 @@ class Verdict:
     error: Error | None
     warnings: tuple[ShaderWarning, ...]
     strict: bool
+    first_label: str | None  # under which the file first holds these bytes
     known: Collection[str] = ()  # the codes that the baseline excuses
 
     @classmethod
-    def of(cls, found: Found, result: Shader | Error, strict: bool) -> "Verdict":
+    def for_each_name(cls, found: Found, result: Shader | Error, strict: bool) -> list["Verdict"]:
         error, warnings = (result, ()) if isinstance(result, Error) else (None, result.warnings)
-        return cls(found.name, found.file.path, found.label, error, tuple(warnings), strict)
+        warnings = (*found.warnings, *warnings)
+        return [
+            cls(each.name, found.file.path, each.label, error, warnings, strict, found.label)
+            for each in found.by_name()
+        ]
 
     @property
     def faults(self) -> list[Error | ShaderWarning]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 # Each is a module, or after a colon a name in one. A leading dot stands for this package.
 DEFERRED: Final = """
-    difflib tomllib
+    difflib tempfile tomllib
     .containers.headers .rewrite.steps:run_rewrites
     .passes.io.interpolation:lower_interpolation .passes.textures.lod_clamp:lower_lod_clamps
     .passes.textures.lod_queries:lower_lod_queries
@@ -44,6 +44,7 @@ def exporter(module: str, names: Collection[str]) -> Callable[[str], Any]:
 
 if TYPE_CHECKING:
     import difflib as difflib
+    import tempfile as tempfile
     import tomllib as tomllib
 
     from dxbc2wgsl.containers import headers as headers

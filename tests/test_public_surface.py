@@ -47,7 +47,7 @@ CLASSES = {
         "stride wgsl_name"
     ),
     "Config": "load options_for",
-    "EmbeddedShader": "blob name offset",
+    "EmbeddedShader": "aliases blob name offset warnings",
     "HostNote": "code message register space",
     "HostValue": "kind offset register space words",
     "LinkedPair": "bind_group_layouts fragment vertex",

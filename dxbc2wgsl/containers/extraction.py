@@ -6,16 +6,17 @@ every version of every one of them.
 
 import io
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import BinaryIO
 
 from dxbc2wgsl import deferred
 from dxbc2wgsl.containers import identification, limits
 from dxbc2wgsl.containers.container import MAGIC, read_chunks
-from dxbc2wgsl.containers.scanning import Mark, read_at, scan
-from dxbc2wgsl.errors import Error, MalformedError
+from dxbc2wgsl.containers.scanning import read_at, scan
+from dxbc2wgsl.containers.sources import Source, opened
+from dxbc2wgsl.errors import Error, MalformedError, ShaderWarning
 
 _HEAD = 64
 
@@ -28,34 +29,57 @@ class EmbeddedShader:
     blob: bytes = field(repr=False)
     name: str
     offset: int
+    aliases: tuple[str, ...] = ()  # the other names under which the file holds the same bytes
+    warnings: tuple[ShaderWarning, ...] = ()  # of damage to the file beside this shader
 
 
-def extract(
-    source: bytes | bytearray | memoryview | str | os.PathLike[str],
-) -> Iterator[EmbeddedShader]:
-    """Yields each distinct shader in a file, given as its contents or its path.
+def extract(source: Source) -> Iterator[EmbeddedShader]:
+    """Yields each distinct shader in a file, given as its contents, its path or a binary stream.
 
     The file may be a bare blob, a C header, an effect, or anything else that stores containers
     uncompressed. DXIL is yielded too, for `translate` to refuse. Raises an `Error` that says what
     the file is if it holds no shader, or, after the sound ones, if one is damaged.
     """
-    with _open(source) as file:
-        seen: set[bytes] = set()
-        for shader in _in_file(file):
+    with opened(source) as file:
+        yield from _distinct(_in_file(file))
+
+
+def _distinct(shaders: Iterable[EmbeddedShader]) -> Iterator[EmbeddedShader]:
+    """A repeat leaves its name with the first of its kind, and its warnings with a shader.
+
+    So named shaders are held back to the end. Others, of which an archive may hold more than fit
+    in memory, wait only for the next.
+    """
+    seen: set[bytes] = set()
+    held: dict[bytes, _Held] = {}
+    failure = None
+    try:
+        for shader in shaders:
             digest = sha256(shader.blob).digest()
             if digest not in seen:
                 seen.add(digest)
-                yield shader
+                if not shader.name:
+                    yield from (each.merged() for each in held.values())
+                    held.clear()
+                held[digest] = _Held(shader)
+            if digest in held and shader.name:
+                held[digest].names[shader.name] = None
+            (held.get(digest) or next(reversed(held.values()))).warnings += shader.warnings
+    except Error as error:
+        failure = error
+    yield from (each.merged() for each in held.values())
+    if failure is not None:
+        raise failure
 
 
-def _open(source: bytes | bytearray | memoryview | str | os.PathLike[str]) -> BinaryIO:
-    if isinstance(source, bytes | bytearray | memoryview):
-        return io.BytesIO(source)
-    file = open(os.fspath(source), "rb")  # noqa: SIM115 - the caller closes it
-    if file.seekable():
-        return file
-    with file:  # a pipe
-        return io.BytesIO(file.read())
+class _Held:
+    def __init__(self, shader: EmbeddedShader) -> None:
+        self.shader = shader
+        self.names = {shader.name: None}  # a set that keeps its order
+        self.warnings: list[ShaderWarning] = []
+
+    def merged(self) -> EmbeddedShader:
+        return replace(self.shader, aliases=tuple(self.names)[1:], warnings=tuple(self.warnings))
 
 
 def _in_file(file: BinaryIO) -> Iterator[EmbeddedShader]:
@@ -75,6 +99,11 @@ def _in_file(file: BinaryIO) -> Iterator[EmbeddedShader]:
 def _in_source(source: bytes) -> Iterator[EmbeddedShader]:
     failure = None
     for name, content in deferred.headers.arrays(source):
+        if isinstance(content, Error):
+            failure = failure or content
+            continue
+        if MAGIC not in content and identification.old_model(content, content) is None:
+            continue
         try:
             yield from _in_binary(io.BytesIO(content), len(content), name)
         except Error as error:
@@ -86,23 +115,33 @@ def _in_source(source: bytes) -> Iterator[EmbeddedShader]:
 
 def _in_binary(file: BinaryIO, size: int, name: str) -> Iterator[EmbeddedShader]:
     """Raises for a file whose first bytes promise shaders that it does not deliver."""
-    found = False
-    damaged: Mark | None = None
-    for mark in scan(file, size):
-        if mark.is_shader():
-            found = True
-            yield EmbeddedShader(read_at(file, mark.offset, mark.size), name, mark.offset)
-        elif mark.tags is None and damaged is None:
-            damaged = mark
-
     head = read_at(file, 0, _HEAD)
     wrapper = identification.wrapper_name(head)
-    # In an archive, a header with no container behind it may be any data, and is passed over.
+    last: EmbeddedShader | None = None
+    damaged: int | None = None  # where the first container is that cannot be read
+    sound = -1  # where the latest container is that can
+    for mark in scan(file, size):
+        if mark.tags is not None:
+            if last is not None and sound == last.offset and damaged is None:
+                damaged = _remnant_after(last, file, mark.offset)
+            sound = mark.offset
+        elif damaged is None and (wrapper or mark.is_credible):
+            damaged = mark.offset
+        if mark.is_shader():
+            if last is not None:
+                yield last
+            last = EmbeddedShader(read_at(file, mark.offset, mark.size), name, mark.offset)
+
+    if last is not None:
+        if sound == last.offset and damaged is None:
+            damaged = _remnant_after(last, file, size)
+        is_warned = damaged is not None and wrapper is None
+        yield replace(last, warnings=(_unread(damaged, name),)) if is_warned else last
     if wrapper is not None and damaged is not None:
         raise MalformedError(
-            "bad-container", f"this is {wrapper}, cut short or damaged here", damaged.offset
+            "bad-container", f"this is {wrapper}, cut short or damaged here", damaged
         )
-    if found:
+    if last is not None:
         return
     if wrapper is None and head.startswith(MAGIC):
         if size > limits.BLOB_BYTES:
@@ -113,3 +152,19 @@ def _in_binary(file: BinaryIO, size: int, name: str) -> Iterator[EmbeddedShader]
     old_model = identification.old_model(head, read_at(file, max(size - 4, 0), 4))
     if old_model is not None:
         raise old_model
+    if damaged is not None and identification.foreign(head) is None:
+        message = "the only shader in this file is cut short, damaged or compressed"
+        raise MalformedError("bad-container", message, damaged)
+
+
+def _remnant_after(shader: EmbeddedShader, file: BinaryIO, stop: int) -> int | None:
+    """Where a container follows whose header is too short or too damaged for the scan to see."""
+    end = shader.offset + len(shader.blob)
+    start = read_at(file, end, min(len(MAGIC), stop - end))
+    return end if len(start) > 1 and MAGIC.startswith(start) else None
+
+
+def _unread(offset: int | None, name: str) -> ShaderWarning:
+    holder = f"the array {name!a}" if name else "the file"
+    message = f"another shader starts at byte {offset:,} of {holder}, but is cut short or damaged"
+    return ShaderWarning("unread-shader", f"{message}, so it was left out")

@@ -19,14 +19,17 @@ _IGNORED = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _CONTROL = re.compile("[\x01-\x08]")
-_ARRAY = re.compile(r"\b(\w++)\s*+(?:\[[^\[\]]*+\]\s*+)?(?:=\s*+)?\{[\s{]*+(-?\d[^{}]*+)")
-_ELEMENT = re.compile(r"[^\s,\\]++")
-_NUMBER = re.compile(r"(-?)(?:0x([0-9a-f]{1,8})|(0[0-7]{0,11})|([1-9][0-9]{0,9}))[ul]{0,3}", re.I)
+# A list of under seven characters cannot even spell a shader's first word.
+_ARRAY = re.compile(r"\b(\w++)\s*+(?:\[[^\[\]]*+\]\s*+)?(?:=\s*+)?\{[\s{]*+(-?\d[^{}]{6,}+)")
+# Whole elements, few enough that a list of them takes little memory.
+_PIECE = re.compile(r".{1,262144}[^\s,\\]*+", re.DOTALL)
+_OCTAL = re.compile(r"-?0[0-7]+")
+_NOT_A_NUMBER = 1 << 32
 _MAGIC_AS_BYTES = struct.pack("<4I", *b"DXBC")
 
 
-def arrays(source: bytes) -> Iterator[tuple[str, bytes]]:
-    """The name and the bytes of each array of bytes or of 32-bit words."""
+def arrays(source: bytes) -> Iterator[tuple[str, bytes | MalformedError]]:
+    """The name of each array of bytes or of 32-bit words, and its bytes or what spoils them."""
     text = source.decode(json.detect_encoding(source), "replace")
     if _CONTROL.search(text, 0, 4096):  # not source: spare a folder's images the slow search
         return
@@ -36,29 +39,37 @@ def arrays(source: bytes) -> Iterator[tuple[str, bytes]]:
             yield match[1], content
 
 
-def _content(name: str, elements: str) -> bytes | None:
+def _content(name: str, text: str) -> bytes | MalformedError | None:
     """The values say how wide they are: type names for either width are past counting."""
     words = bytearray()
     are_bytes = True
-    for element in _ELEMENT.finditer(elements):
-        value = _value(element[0])
-        if value is None or (not -128 <= value <= 255 and words.startswith(_MAGIC_AS_BYTES)):
-            if words.startswith((b"DXBC", _MAGIC_AS_BYTES)):
-                raise MalformedError(
-                    "bad-header",
-                    f"element {len(words) // 4} of the array {name!a} is {element[0][:20]!a}, "
-                    "which is not a number of the array's width",
-                )
-            return None
-        are_bytes = are_bytes and -128 <= value <= 255
-        words += struct.pack("<I", value & 0xFFFFFFFF)
+    for piece in _PIECE.findall(text):
+        elements = piece.replace(",", " ").replace("\\", " ").split()
+        # Millions of bytes have a few hundred spellings, so each is parsed once for the piece.
+        values = {element: _value(element) for element in set(elements)}
+        packed = {element: value & 0xFFFFFFFF for element, value in values.items()}
+        start = len(words) // 4
+        words += struct.pack(f"<{len(elements)}I", *map(packed.__getitem__, elements))
+        wide = {element for element, value in values.items() if not -128 <= value <= 255}
+        are_bytes = are_bytes and not wide
+        if not words.startswith(_MAGIC_AS_BYTES):
+            wide = {element for element in wide if values[element] == _NOT_A_NUMBER}
+        if wide:
+            if not words.startswith((b"DXBC", _MAGIC_AS_BYTES)):
+                return None
+            at = next(at for at, element in enumerate(elements) if element in wide)
+            return MalformedError(
+                "bad-header",
+                f"element {start + at} of the array {name!a} is {elements[at][:20]!a}, "
+                "which is not a number of the array's width",
+            )
     return bytes(words[::4] if are_bytes else words)
 
 
-def _value(element: str) -> int | None:
-    number = _NUMBER.fullmatch(element)
-    if number is None:
-        return None
-    sign, hexadecimal, octal, decimal = number.groups()
-    value = int(hexadecimal, 16) if hexadecimal else int(octal, 8) if octal else int(decimal)
-    return None if value >> 32 else -value if sign else value
+def _value(element: str) -> int:
+    digits = element.rstrip("uUlL")
+    try:
+        value = int(digits, 0)
+    except ValueError:
+        value = int(digits, 8) if _OCTAL.fullmatch(digits) else _NOT_A_NUMBER
+    return value if abs(value) < _NOT_A_NUMBER else _NOT_A_NUMBER

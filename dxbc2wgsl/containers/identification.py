@@ -63,7 +63,7 @@ def without_shaders(head: bytes, size: int) -> Error:
             f"this is {wrapper} with no DXBC in it; build it for Direct3D 11, shader model 4 or 5",
             0,
         )
-    return _foreign(head) or MalformedError(
+    return foreign(head) or MalformedError(
         "not-a-shader",
         "no DXBC was found in the file, whether bare, embedded, or as an array in a C header of up "
         f"to {limits.HEADER_BYTES >> 20} MiB. If it is HLSL, compile it with fxc. If it is "
@@ -72,7 +72,8 @@ def without_shaders(head: bytes, size: int) -> Error:
     )
 
 
-def _foreign(head: bytes) -> Error | None:
+def foreign(head: bytes) -> Error | None:
+    """The refusal for a kind of file that is known, and is not read."""
     for magic, message in _FOREIGN.items():
         if head.startswith(magic):
             return UnsupportedError("not-a-shader", message, 0)
@@ -99,7 +100,7 @@ def not_a_container(data: bytes) -> Error:
         return UnsupportedError(
             "wrapped-shader", f"this is not a bare blob, but may hold some; {_EXTRACT}", 0
         )
-    return _foreign(head) or MalformedError(
+    return foreign(head) or MalformedError(
         "not-a-shader",
         "this is not DXBC, which begins with the letters DXBC. If it is HLSL, compile it with "
         f"fxc. If it is an archive, {_EXTRACT}",

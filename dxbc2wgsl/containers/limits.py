@@ -6,6 +6,7 @@ from dxbc2wgsl.errors import UnsupportedError
 
 BLOB_BYTES: Final = 64 << 20
 HEADER_BYTES: Final = 64 << 20  # of a C header, which is read whole
+PIPE_BYTES: Final = 4 << 30  # a pipe is copied to a temporary file, and may never end
 CHUNKS: Final = 256
 INSTRUCTIONS: Final = 600_000  # as stored, and again after inlining; more would pass 1 GB
 NESTING: Final = 8192  # of if, loop and switch; Direct3D allows 64

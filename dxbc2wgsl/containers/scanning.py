@@ -24,6 +24,7 @@ class Mark(NamedTuple):
     offset: int
     size: int
     tags: list[bytes] | None
+    is_credible: bool  # its first chunk follows its table, as compilers write it
 
     def is_shader(self) -> bool:
         return self.tags is not None and not _PROGRAMS.isdisjoint(self.tags)
@@ -37,22 +38,23 @@ def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
 def scan(file: BinaryIO, file_size: int) -> Iterator[Mark]:
     resume = 0
     for start in range(0, file_size, WINDOW):
-        if resume >= start + WINDOW:
-            continue
         # The overlap completes exactly those headers that begin in this window.
         window = read_at(file, start, WINDOW + _HEADER_BYTES - 1)
-        for match in _CANDIDATE.finditer(window, max(resume - start, 0)):
+        for match in _CANDIDATE.finditer(window):
             offset = start + match.start()
-            if offset < resume:
-                continue
             header = Row(HEADER, window, match.start())
             size, first = header.number("size"), word(window, match.start() + HEADER.size)
+            count = header.number("chunk_count")
+            if offset + size <= resume:
+                continue
+            # One that starts inside a shader and ends outside shows that the shader was cut short.
+            room = min(file_size - offset, limits.BLOB_BYTES) if offset >= resume else 0
             tags = None
-            if first + CHUNK_HEADER.size <= size <= min(file_size - offset, limits.BLOB_BYTES):
-                tags = _chunk_tags(file, offset, size, header.number("chunk_count"))
+            if first + CHUNK_HEADER.size <= size <= room:
+                tags = _chunk_tags(file, offset, size, count)
             if tags is not None and not _WHOLE.isdisjoint(tags):
                 resume = offset + size
-            yield Mark(offset, size, tags)
+            yield Mark(offset, size, tags, first == HEADER.size + 4 * count)
 
 
 def _chunk_tags(file: BinaryIO, offset: int, size: int, count: int) -> list[bytes] | None:

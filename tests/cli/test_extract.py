@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import dxbc2wgsl
 from tests.support.command import MESH, SCALE, SHADER_MODEL_3, TINT, c_header, lay_out, tree
 
@@ -31,7 +29,7 @@ def test_extracting_in_place_overwrites_no_input(cli):
 
 def test_a_name_inside_a_file_cannot_choose_where_it_goes(cli, monkeypatch):
     names = {"../../up": TINT, "C:\\x\n": MESH, "c:/X\0": SCALE}
-    shaders = [SimpleNamespace(name=name, blob=blob) for name, blob in names.items()]
+    shaders = [dxbc2wgsl.EmbeddedShader(blob, name, 0) for name, blob in names.items()]
     monkeypatch.setattr(dxbc2wgsl, "extract", lambda source: iter(shaders))
     result = cli("extract", "-", "-o", "out", stdin=b"")
     assert len(result.stdout.splitlines()) == 3

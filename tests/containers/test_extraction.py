@@ -1,6 +1,9 @@
 import gzip
 import io
+import os
 import struct
+import subprocess
+import sys
 import tracemalloc
 import zipfile
 from pathlib import Path
@@ -8,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from dxbc2wgsl import EmbeddedShader, Error, MalformedError, extract
-from dxbc2wgsl.containers import scanning
+from dxbc2wgsl.containers import headers, limits, scanning
 from dxbc2wgsl.dxbc.instructions import PIXEL, VERTEX
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support import fixtures
@@ -173,3 +176,80 @@ def test_a_large_archive_is_never_held_in_memory(tmp_path):
         assert tracemalloc.get_traced_memory()[1] < 4 * scanning.WINDOW
     finally:
         tracemalloc.stop()
+
+
+def array(name, content):
+    return f"BYTE {name}[] = {{ {listed(content)} }};\n".encode()
+
+
+def test_a_repeat_leaves_its_name():
+    header = array("a", TINT) + array("b", GLOW) + array("c", TINT) + array("a", TINT)
+    assert [(each.name, each.aliases) for each in extract(header)] == [("a", ("c",)), ("b", ())]
+
+
+def test_a_bad_array_costs_only_itself():
+    shaders = extract(b"BYTE bad[] = { 68, 88, 66, 67, 1x };" + array("tint", TINT))
+    assert next(shaders).blob == TINT
+    with pytest.raises(MalformedError, match="the array 'bad'"):
+        next(shaders)
+
+
+@pytest.mark.parametrize(
+    ("data", "offset"),
+    [
+        *((TINT + GLOW[:length], len(TINT)) for length in (2, 4, 35, 36, 200, -1)),
+        (TINT + TINT + GLOW[:200], 2 * len(TINT)),
+        (b"PAK" + TINT + bytes(5) + GLOW[:200], len(TINT) + 8),
+        (GLOW[:200] + TINT, 0),
+        (TINT + GLOW[:20] + GLOW, len(TINT)),
+        (TINT + GLOW[:20] + b"\x09" + GLOW[21:], len(TINT)),
+        (TINT[:-8] + GLOW, len(TINT) - 8),
+        (array("a", TINT + GLOW[:200]), len(TINT)),
+    ],
+    ids=lambda value: str(value) if isinstance(value, int) else "",
+)
+def test_a_damaged_shader_beside_a_sound_one_is_warned_of(data, offset):
+    (warning,) = [warning for shader in extract(data) for warning in shader.warnings]
+    assert warning.code == "unread-shader"
+    assert f"byte {offset:,} " in warning.message
+
+
+@pytest.mark.parametrize("tail", [bytes(64), b"\r\n", b"made by a DXBC tool", GLOW])
+def test_padding_and_other_data_are_no_damage(tail):
+    assert [shader.warnings for shader in extract(TINT + tail)][-1] == ()
+
+
+def test_a_long_array_of_bytes_is_not_parsed_one_element_at_a_time(monkeypatch):
+    parsed, parse = [], headers._value
+    monkeypatch.setattr(headers, "_value", lambda text: parsed.append(text) or parse(text))
+    content = bytes(range(256)) * 2000
+    assert list(extract(array("pak", content + TINT))) == [EmbeddedShader(TINT, "pak", 512_000)]
+    assert len(parsed) < len(content) // 100
+
+
+def test_a_stream_is_read_from_where_it_stands_and_left_open():
+    stream = io.BytesIO(GLOW + TINT)
+    stream.seek(len(GLOW))
+    assert blobs(stream) == [TINT]
+    assert not stream.closed
+
+
+def test_a_pipe_is_never_held_in_memory():
+    script = "import sys; sys.stdout.buffer.write(bytes(100 << 20) + bytes.fromhex(sys.argv[1]))"
+    command = [sys.executable, "-c", script, TINT.hex()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as writer:
+        tracemalloc.start()
+        try:
+            assert list(extract(writer.stdout)) == [EmbeddedShader(TINT, "", 100 << 20)]
+            assert tracemalloc.get_traced_memory()[1] < 50 << 20
+        finally:
+            tracemalloc.stop()
+
+
+def test_a_pipe_may_not_fill_the_disk(monkeypatch):
+    monkeypatch.setattr(limits, "PIPE_BYTES", 100)
+    reader, writer = os.pipe()
+    os.write(writer, TINT)
+    os.close(writer)
+    with open(reader, "rb") as pipe, pytest.raises(Error, match="limit-exceeded"):
+        blobs(pipe)

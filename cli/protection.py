@@ -1,0 +1,51 @@
+"""Stops a slip on the command line from putting an output in the place of an input or a shader."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from dxbc2wgsl import Error
+
+from .common import printable
+from .files import holds, write_files
+from .inputs import holds_shader
+
+Identity = tuple[int, int]
+
+
+def identity(path: str) -> Identity | None:
+    """Equal for all the names of one regular file: links, and spellings that differ in case."""
+    with suppress(OSError):
+        status = os.fstat(sys.stdin.fileno()) if path == "-" else os.stat(path)
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return None
+
+
+class Protection:
+    def __init__(self, inputs: Iterable[str]) -> None:
+        self._inputs = {identity(path) for path in inputs}
+
+    def check(self, output: str) -> None:
+        """Raises unless a file may be written at this path."""
+        if not os.path.isfile(output):
+            return
+        with open(output, "rb") as file:
+            is_container = file.read(4) == b"DXBC"  # a root signature is one, with no shader
+        if is_container or holds_shader(output):
+            reason = "holds a compiled shader"
+        elif identity(os.path.abspath(output)) in self._inputs:
+            reason = "is an input of this command"
+        else:
+            return
+        message = f"{printable(output)} {reason}, so it was not overwritten. Name another output."
+        raise Error("would-overwrite", message)
+
+    def write(self, contents: Mapping[str, bytes]) -> bool:
+        """As `write_files`. If one of the files is protected, none is written."""
+        for path, data in contents.items():
+            if os.path.isfile(path) and not holds(path, data):
+                self.check(path)
+        return write_files(contents)
