@@ -8,6 +8,8 @@ import stat
 from collections.abc import Mapping
 from contextlib import suppress
 
+from .interrupts import temporary_files
+
 
 def write_files(contents: Mapping[str, bytes]) -> bool:
     """Replaces none of the files until all are on disk. Returns whether any changed."""
@@ -25,6 +27,7 @@ def write_files(contents: Mapping[str, bytes]) -> bool:
                 name = f".dxbc2wgsl-{os.urandom(8).hex()}.tmp"
                 temporary = os.path.join(os.path.dirname(target), name)
                 staged[path] = temporary, target
+                temporary_files.add(temporary)
                 _create(temporary, data)
                 if old:
                     os.chmod(temporary, stat.S_IMODE(old.st_mode))
@@ -37,6 +40,8 @@ def write_files(contents: Mapping[str, bytes]) -> bool:
         if isinstance(error, OSError):
             raise OSError(error.errno, f"cannot write: {error.strerror}", path) from None
         raise
+    finally:
+        temporary_files.clear()
     return streamed or bool(staged)
 
 

@@ -123,6 +123,9 @@ def _contents(file: InputFile) -> Iterator[Found]:
             yield Found(file, label, shader.blob, shader.aliases, shader.warnings)
     except OSError as error:
         yield Found(file, None, dxbc2wgsl.Error("unreadable-file", error.strerror or str(error)))
+    except MemoryError:
+        message = "There is not enough memory to search this file."
+        yield Found(file, None, dxbc2wgsl.Error("out-of-memory", message))
     except dxbc2wgsl.Error as error:
         if file.expected or not (error.code == "not-a-shader" or os.path.getsize(file.path) == 0):
             yield Found(file, None, error)

@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import signal
 import sys
 from typing import Any
 
@@ -10,10 +9,11 @@ import click
 
 import dxbc2wgsl
 
+from . import interrupts
 from .common import printable, say
 
 COMMANDS = ("translate", "check", "link", "inspect", "extract", "run")
-FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+FAILED, WRONG_USAGE = 1, 2
 
 
 class Commands(click.Group):
@@ -42,9 +42,12 @@ class Commands(click.Group):
             place = "" if error.filename is None else f"{error.filename}: "
             say(f"error: {place}{error.strerror or error}")
             ctx.exit(FAILED)
-        except KeyboardInterrupt:
-            say("Interrupted. Every file written so far is complete.")
-            ctx.exit(INTERRUPTED)
+        except MemoryError:
+            say("error: [out-of-memory]: There is not enough memory for this input.")
+            ctx.exit(FAILED)
+        except KeyboardInterrupt:  # where another program calls the group, and keeps the signals
+            say(interrupts.MESSAGE)
+            ctx.exit(interrupts.INTERRUPTED)
 
 
 def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -78,8 +81,7 @@ def _prepare_streams() -> None:
 
 
 def main() -> None:
-    # A cancelled build then tidies up just as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupts.stop_on_signals()
     _prepare_streams()
     try:
         commands(prog_name="dxbc2wgsl")

@@ -94,6 +94,8 @@ def _translate_here(blob: bytes, options: Options, validator: Any) -> Shader | E
         if error.code == "no-validator":
             raise
         return error
+    except MemoryError:
+        return Error("out-of-memory", "There is not enough memory to translate this shader.")
     except Exception as error:  # as in a worker, so that reports are still written
         return Error("internal-error", f"{error!r}. Please report this with the shader.")
     return shader

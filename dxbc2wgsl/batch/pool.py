@@ -5,18 +5,20 @@ through an answer. Here a death at any moment is the end of that worker's pipe.
 """
 
 import multiprocessing
-import signal
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any
 
+from dxbc2wgsl.batch import signals
+
 
 def _serve(ours: Connection, parents: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signals.set_up_worker()
     parents.close()  # or this process would outlive the parent, keeping its own pipe open
     with suppress(EOFError, OSError):
         while True:
@@ -30,18 +32,25 @@ class ProcessPool:
         self._workers: list[tuple[multiprocessing.Process, Connection]] = []
         self._idle: SimpleQueue[Connection] = SimpleQueue()
         self._waiters = ThreadPoolExecutor(count)
+        # A fork server's children would not inherit the signal mask that they are started under.
+        self._forks = multiprocessing.get_start_method() == "fork"
+        self._context: Any = multiprocessing.get_context("fork" if self._forks else "spawn")
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         # Forking is cheap, and safe only before there are threads. Spawning is neither.
-        wanted = self._count if multiprocessing.get_start_method() == "fork" else 1
-        for _ in range(min(wanted, self._count - len(self._workers))):
-            self._start_worker()
-        return self._waiters.submit(self._call, function, arguments)
+        wanted = self._count if self._forks else 1
+        if not (self._forks or self._workers or sys.platform == "win32"):
+            with signals.postponed():
+                resource_tracker.ensure_running()  # which lifts the mask, so not left to a spawn
+        with signals.postponed():
+            for _ in range(min(wanted, self._count - len(self._workers))):
+                self._start_worker()
+            return self._waiters.submit(self._call, function, arguments)
 
     def _start_worker(self) -> None:
         ours, theirs = multiprocessing.Pipe()
         with theirs:
-            process = multiprocessing.Process(target=_serve, args=(theirs, ours), daemon=True)
+            process = self._context.Process(target=_serve, args=(theirs, ours), daemon=True)
             process.start()
         self._workers.append((process, ours))
         self._idle.put(ours)
@@ -56,9 +65,10 @@ class ProcessPool:
 
     def close(self) -> None:
         """At once: workers write no files, so there is nothing for them to finish."""
-        for process, _ in self._workers:
-            process.kill()
-        self._waiters.shutdown(cancel_futures=True)
-        for process, pipe in self._workers:
-            process.join()
-            pipe.close()
+        with signals.postponed():
+            for process, _ in self._workers:
+                process.kill()
+            self._waiters.shutdown(cancel_futures=True)
+            for process, pipe in self._workers:
+                process.join()
+                pipe.close()

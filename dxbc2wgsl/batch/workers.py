@@ -31,6 +31,9 @@ def _run_job(blob: bytes, options: Options | None, validator: Validator | None) 
         return pickle.dumps(shader)
     except Error as error:
         return pickle.dumps(error)
+    except MemoryError:
+        message = "There is not enough memory to translate this shader."
+        return pickle.dumps(Error("out-of-memory", message))
     except Exception as error:  # a fault of ours in one shader must not end the run
         message = f"{error!r}. Please report this with the shader."
         return pickle.dumps(Error("internal-error", message))

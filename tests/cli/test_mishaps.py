@@ -156,3 +156,70 @@ def test_a_narrow_encoding_can_print_any_name():
     lay_out({"光.dxbc": TINT})
     result = run_process("extract", "光.dxbc", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert result.stdout.startswith(b"\\u5149.dxbc (")
+
+
+def run_after(setup, *arguments):
+    """Runs the command in a process that `setup` has rigged to send signals at a chosen moment."""
+    script = (
+        "import multiprocessing, os, signal, dxbc2wgsl_cli.main as cli, dxbc2wgsl_cli.files\n"
+        "def ctrl_c(*_): os.killpg(0, signal.SIGINT)\n"
+        f"{setup}\ncli.main()"
+    )
+    settings = {"start_new_session": True, "preexec_fn": heed_ctrl_c, "timeout": 120}
+    return subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, **settings
+    )
+
+
+FORK = "multiprocessing.set_start_method('fork'); os.register_at_fork({}=ctrl_c)"
+MOMENTS = {
+    "before a fork": FORK.format("before"),
+    "after a fork": FORK.format("after_in_parent"),
+    "in a new worker": FORK.format("after_in_child"),
+    "while a worker is spawned": (
+        "multiprocessing.set_start_method('spawn'); import multiprocessing.util as util\n"
+        "spawn = util.spawnv_passfds\n"
+        "util.spawnv_passfds = lambda *a: (spawn(*a), 'spawn_main' in str(a) and ctrl_c())[0]"
+    ),
+    "in a finalizer": (
+        "dxbc2wgsl_cli.files._create = lambda *_: type('A', (), {'__del__': ctrl_c})() and None"
+    ),
+    "again while tidying": (
+        "os.replace, remove = ctrl_c, os.remove; os.remove = lambda path: ctrl_c() or remove(path)"
+    ),
+}
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_ctrl_c_is_heeded_quietly_whenever_it_comes(moment):
+    lay_out({"in/a.dxbc": TINT, "in/b.dxbc": MESH})
+    result = run_after(MOMENTS[moment], "translate", "in", "-o", "out", "--jobs=2")
+    assert result.stderr == b"Interrupted. Every file written so far is complete.\n"
+    assert (result.returncode, tree("out")) == (130, {})
+
+
+@pytest.mark.parametrize("hook", ["before", "after_in_parent", "after_in_child"])
+def test_a_caller_of_the_library_gets_one_keyboard_interrupt(hook):
+    lay_out({"a.dxbc": TINT})
+    caller = (
+        "try: list(cli.dxbc2wgsl.translate_many([open('a.dxbc', 'rb').read()], workers=1))\n"
+        "except KeyboardInterrupt: raise SystemExit(7 + len(multiprocessing.active_children()))"
+    )
+    result = run_after(f"{FORK.format(hook)}\n{caller}")
+    assert (result.returncode, result.stderr) == (7, b"")
+
+
+@pytest.mark.parametrize(
+    ("command", "function"),
+    [("translate", "extract"), ("translate", "translate"), ("inspect", "extract")],
+)
+def test_running_out_of_memory_is_a_coded_error(cli, monkeypatch, command, function):
+    monkeypatch.setattr(dxbc2wgsl, function, lambda *_: bytes(1 << 60))
+    assert "[out-of-memory]" in cli(command, "-", stdin=TINT, exits=1).stderr
+
+
+def test_standard_input_may_be_larger_than_memory():
+    lay_out({"a.dxbc": TINT})
+    script = '(head -c 300000000 /dev/zero; cat a.dxbc) | (ulimit -d 200000; "$@" translate -)'
+    result = subprocess.run(["sh", "-c", script, "sh", *COMMAND], capture_output=True)
+    assert (result.stderr, result.stdout.decode()) == (b"", dxbc2wgsl.translate(TINT).wgsl)
