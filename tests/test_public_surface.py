@@ -27,11 +27,11 @@ SIGNATURES = {
     "translate": "blob, options=None",
     "translate_many": "blobs, options=None, *, validator=None, executor=None, workers=None",
     "validate": "shader, validator='wgpu'",
-    "gpu.dispatch": "shader, resources=None, groups=(1, 1, 1), *, options=None",
+    "gpu.dispatch": "shader, resources=None, groups=(1, 1, 1), *, options=None, timeout=60.0",
     "gpu.draw": (
         "vertex, pixel, resources=None, vertices=None, count=3, targets=None, *, instances=1, "
         "first_vertex=0, first_instance=0, layer=(0, 0), viewport=0, blend=None, "
-        "options=None"
+        "options=None, timeout=60.0"
     ),
     "Config.load": "path",
     "Config.options_for": "path=None, **changes",

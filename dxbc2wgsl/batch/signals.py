@@ -9,7 +9,6 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from typing import Final
 
 _SIGNALS: Final = (signal.SIGINT, signal.SIGTERM)
@@ -25,7 +24,9 @@ def postponed() -> Iterator[None]:
             for number in _SIGNALS:
                 if callable(handler := signal.getsignal(number)):
                     on_exit.callback(signal.signal, number, handler)
-                    signal.signal(number, partial(due.callback, handler))
+                    signal.signal(
+                        number, lambda *signalled, run=handler: due.callback(run, *signalled)
+                    )
         if sys.platform != "win32":
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
             on_exit.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)

@@ -97,7 +97,7 @@ def _in_file(file: BinaryIO) -> Iterator[EmbeddedShader]:
 
 
 def _in_source(source: bytes) -> Iterator[EmbeddedShader]:
-    failure = None
+    failure: Error | None = None
     for name, content in deferred.headers.arrays(source):
         if isinstance(content, Error):
             failure = failure or content

@@ -148,7 +148,7 @@ def test_a_rejected_shader_is_a_result_and_a_missing_validator_is_raised(monkeyp
         if shader.stage == "vertex":
             raise dxbc2wgsl.ValidationError(code, validator)
 
-    monkeypatch.setattr("dxbc2wgsl.gpu.validation.validate", validate)
+    monkeypatch.setattr("dxbc2wgsl.gpu.validate.validation.validate", validate)
     with ThreadPoolExecutor() as executor:
         code = "invalid-shader"
         blobs = [TINT, MESH, TRUNCATED]

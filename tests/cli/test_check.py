@@ -105,10 +105,12 @@ def test_what_the_validator_rejects_fails(check, monkeypatch):
 
 
 @pytest.mark.parametrize("files", [{"in/a.dxbc": TINT}, {"in/a.bin": TINT + MESH}])
-def test_with_no_validator_nothing_passes_and_no_baseline_is_made(files):
+@pytest.mark.parametrize("validator", ["dawn", "wgpu"])
+def test_with_no_validator_nothing_passes_and_no_baseline_is_made(files, validator):
     lay_out(files)
-    arguments = ["in", "--validator=dawn", "--baseline=known.json", "--update-baseline"]
-    result = run_process("check", *arguments, env=os.environ | {"PATH": ""})
+    broken = {"PATH": "", "WGPU_LIB_PATH": "/nonexistent"}
+    arguments = ["in", "--validator", validator, "--baseline=known.json", "--update-baseline"]
+    result = run_process("check", *arguments, env=os.environ | broken)
     assert (result.returncode, result.stdout, tree(".")) == (1, b"", files)
     assert result.stderr.startswith(b"error: [no-validator]")
 

@@ -149,6 +149,8 @@ def test_the_caller_loads_neither_wgpu_nor_numpy(tmp_path):
     ("validator", "environment", "advice"),
     [
         ("wgpu", {"WGPUPY_WGPU_ADAPTER_NAME": "no such adapter"}, "mesa-vulkan-drivers"),
+        ("wgpu", {"WGPU_LIB_PATH": "/nonexistent"}, "/nonexistent"),
+        ("dawn", {"NODE_OPTIONS": "--no-such-option"}, "--no-such-option"),
         ("dawn", {"PATH": ""}, "needs Node.js"),
         ("dawn", {"NODE_PATH": ""}, "npm install webgpu"),
     ],
@@ -157,6 +159,19 @@ def test_an_absent_validator_says_what_to_install(validator, environment, advice
     outcome = outcome_in_new_process(validator, tmp_path, **environment)
     assert outcome.startswith("[no-validator]")
     assert advice in outcome
+
+
+@pytest.mark.parametrize("node", ["not a program", "#!/bin/sh\n", "#!/bin/sh\nkill -SEGV $$"])
+def test_a_validator_that_cannot_start_blames_no_shader(node, tmp_path):
+    (tmp_path / "node").write_text(node)
+    (tmp_path / "node").chmod(0o755)
+    assert outcome_in_new_process("dawn", tmp_path, PATH=str(tmp_path)).startswith("[no-validator]")
+
+
+@pytest.mark.parametrize("status", ["rejected", "lost"])
+def test_a_validator_that_fails_everything_blames_no_shader(status, monkeypatch):
+    monkeypatch.setattr(wgpu_client, "ask", lambda *_: {"status": status, "message": "no device"})
+    assert failure(translate(load("scale")), "wgpu").code == "no-validator"
 
 
 def test_an_unknown_validator_is_refused():

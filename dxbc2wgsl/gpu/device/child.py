@@ -10,12 +10,14 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import IO, Final
 
 # A message is a line of this mark and a length, then that many bytes. Drivers print on the same
 # stream, so other lines are skipped.
 _MARK: Final = b"@dxbc2wgsl "
 _LOG_TAIL: Final = 600
+_SECONDS_TO_DIE: Final = 2.0
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
@@ -38,45 +40,63 @@ class ChildDiedError(Exception):
     """The text completes a sentence that starts with the child's name."""
 
 
+class ChildTimedOutError(ChildDiedError):
+    """The child was killed for giving no answer."""
+
+
 class _Process:
     def __init__(self, command: list[str]) -> None:
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115
         pipe = subprocess.PIPE
-        self.popen = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self.log)
-        self.timed_out = False
+        try:
+            self.log = tempfile.TemporaryFile()  # noqa: SIM115
+            self.popen = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self.log)
+        except OSError as error:
+            raise ChildDiedError(f"could not be run: {error}") from None
         self.requests = 0
+        self._talker: threading.Thread | None = None
 
     def exchange(self, request: bytes, timeout: float | None) -> bytes:
-        assert self.popen.stdin and self.popen.stdout
         self.requests += 1
         self.log.seek(0)
         self.log.truncate()
-        alarm = threading.Timer(timeout or 0, self._time_out)
-        if timeout is not None:
-            alarm.start()
+        # A thread does the reading, since a process that is stuck in a driver may outlast a kill
+        # and keep its pipes open.
+        reply: Future[bytes | None] = Future()
+        self._talker = threading.Thread(target=self._talk, args=(request, reply), daemon=True)
+        self._talker.start()
+        try:
+            message = reply.result(timeout)
+        except TimeoutError:
+            raise ChildTimedOutError(f"gave no answer in {timeout:g} seconds") from None
+        if message is not None:
+            return message
+        self.log.seek(0)
+        last_words = self.log.read().decode(errors="replace").strip()[-_LOG_TAIL:]
+        status = self.popen.returncode
+        raise ChildDiedError(f"ended with status {status}" + (last_words and f":\n{last_words}"))
+
+    def _talk(self, request: bytes, reply: Future[bytes | None]) -> None:
+        assert self.popen.stdin and self.popen.stdout
         try:
             with contextlib.suppress(OSError):  # a closed pipe shows below, as no reply
                 send(self.popen.stdin, request)
-            reply = receive(self.popen.stdout)
-            status = self.popen.wait() if reply is None else None
-        finally:
-            alarm.cancel()
-        if reply is not None:
-            return reply
-        if self.timed_out:
-            raise ChildDiedError(f"gave no answer in {timeout:g} seconds")
-        self.log.seek(0)
-        last_words = self.log.read().decode(errors="replace").strip()[-_LOG_TAIL:]
-        raise ChildDiedError(f"ended with status {status}" + (last_words and f":\n{last_words}"))
-
-    def _time_out(self) -> None:
-        self.timed_out = True
-        self.popen.kill()
+            message = receive(self.popen.stdout)
+            if message is None:
+                self.popen.wait()
+            reply.set_result(message)
+        except Exception as error:
+            reply.set_exception(error)
 
     def stop(self) -> None:
         self.popen.kill()
-        with self.log, contextlib.suppress(OSError), self.popen:
-            pass  # leaving the block closes the pipes and collects the status
+        self.log.close()
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            self.popen.wait(_SECONDS_TO_DIE)
+            if self._talker and self._talker.is_alive():
+                self._talker.join(_SECONDS_TO_DIE)
+            if not (self._talker and self._talker.is_alive()):  # or closing would wait for it
+                with self.popen:
+                    pass  # leaving the block closes the pipes
 
 
 class Child:

@@ -68,6 +68,7 @@ class Plan:
     passes: list[Pass] = field(default_factory=list)
     # What to return, in order: ("buffer", index), or ("texture", index) for its first mip.
     reads: list[tuple[str, int]] = field(default_factory=list)
+    timeout: float | None = None  # seconds, for all of it
 
     def add_buffer(self, label: str, usage: int, data: bytes) -> int:
         self.buffers.append(Buffer(label, usage | BUFFER_COPY, data))

@@ -56,6 +56,8 @@ def adapter() -> Any:
         found = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
     except (RuntimeError, ValueError) as error:
         raise DeviceError("unavailable", _NO_ADAPTER) from error
+    except Exception as error:  # its native library is loaded here, and may be absent or wrong
+        raise DeviceError("unavailable", f"wgpu did not load: {error}") from error
     # wgpu's OpenGL backend falls short of WebGPU, and would reject sound shaders.
     if found is None or found.info["backend_type"].startswith("OpenGL"):
         raise DeviceError("unavailable", _NO_ADAPTER)

@@ -14,7 +14,7 @@ from dxbc2wgsl.gpu.device import child
 def _answer(operation: str, argument: Any) -> dict[str, Any]:
     try:
         wgpu_device, wgpu_executor = deferred.wgpu_device, deferred.wgpu_executor
-    except ImportError as error:
+    except Exception as error:  # a broken install raises more than ImportError
         return {"status": "unavailable", "message": f"{error}: run `pip install wgpu`"}
     try:
         with wgpu_device.failures():
@@ -22,7 +22,8 @@ def _answer(operation: str, argument: Any) -> dict[str, Any]:
                 case "validate":
                     wgpu_device.validate(**argument)
                     return {"status": "ok"}
-                case "capabilities":
+                case "open":
+                    wgpu_executor.device()
                     return {"status": "ok", "value": wgpu_device.capabilities()}
                 case _:
                     return {"status": "ok", "value": wgpu_executor.execute(argument)}

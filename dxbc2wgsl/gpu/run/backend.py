@@ -1,21 +1,25 @@
 """`dispatch` and `draw`, for any WebGPU implementation that can carry out a plan."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from numbers import Real
+from typing import Any, Final
 
 import numpy as np
 
-from dxbc2wgsl.errors import RunError
+from dxbc2wgsl.errors import OptionsError, RunError
 from dxbc2wgsl.gpu.device.plan import Capabilities, Pass, Plan
-from dxbc2wgsl.gpu.run import drawing
+from dxbc2wgsl.gpu.run import completion, drawing
 from dxbc2wgsl.gpu.run.binder import Binder, Output
 from dxbc2wgsl.gpu.run.derive import compile_for
 from dxbc2wgsl.gpu.validate import pipelines
 from dxbc2wgsl.linker import LinkedPair
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.shader import Shader
+
+_TIMEOUT: Final = 60.0
 
 
 def _counts(name: str, values: Sequence[int], length: int, most: int) -> tuple[int, ...]:
@@ -28,6 +32,14 @@ def _counts(name: str, values: Sequence[int], length: int, most: int) -> tuple[i
     return tuple(map(int, values))
 
 
+def _seconds(timeout: float | None) -> float | None:
+    if timeout is None:
+        return None
+    if isinstance(timeout, bool) or not (isinstance(timeout, Real) and timeout > 0):
+        raise OptionsError("bad-option", f"timeout must be seconds above 0, not {timeout!r}.")
+    return float(timeout) if timeout < threading.TIMEOUT_MAX else None
+
+
 class Backend(ABC):
     @property
     @abstractmethod
@@ -37,6 +49,9 @@ class Backend(ABC):
     def execute(self, plan: Plan) -> list[bytes]:
         """The contents of each of `plan.reads`, tightly packed."""
 
+    def abandon_device(self) -> None:  # noqa: B027 - not every backend keeps one
+        """Called when the device has dropped work, and cannot be trusted with more."""
+
     def dispatch(
         self,
         shader: bytes,
@@ -44,6 +59,7 @@ class Backend(ABC):
         groups: Sequence[int] = (1, 1, 1),
         *,
         options: Options | None = None,
+        timeout: float | None = _TIMEOUT,
     ) -> dict[str, Any]:
         """Runs a compute shader. Returns every UAV and counter, under the key it was given."""
         counts = _counts("groups", groups, 3, 65535)
@@ -51,7 +67,7 @@ class Backend(ABC):
             {"compute": shader}, resources or {}, options or Options(), {}, counts
         )
         binder.plan.passes.append(step)
-        return self._results(binder, binder.outputs)
+        return self._results(binder, binder.outputs, timeout)
 
     def draw(
         self,
@@ -69,6 +85,7 @@ class Backend(ABC):
         viewport: int = 0,
         blend: Mapping[str, Mapping[str, str]] | None = None,
         options: Options | None = None,
+        timeout: float | None = _TIMEOUT,
     ) -> dict[str, Any]:
         """Draws a triangle list, or with no vertex shader one triangle over the whole target.
 
@@ -101,7 +118,7 @@ class Backend(ABC):
         step.pipeline["primitive"] = {"frontFace": "cw"}
         attachments.attach(plan, step, shaders[-1].reflection, drawing.browser_blend(blend))
         plan.passes.append(step)
-        return self._results(binder, binder.outputs | attachments.outputs(plan))
+        return self._results(binder, binder.outputs | attachments.outputs(plan), timeout)
 
     def _prepare(
         self,
@@ -124,7 +141,17 @@ class Backend(ABC):
             message = f"the shader cannot run here, because the adapter lacks {lacking}"
             raise RunError("adapter-too-limited", message)
 
-    def _results(self, binder: Binder, outputs: dict[str, Output]) -> dict[str, Any]:
-        binder.plan.reads = [output.source for output in outputs.values()]
-        contents = zip(outputs.items(), self.execute(binder.plan), strict=True)
+    def _results(
+        self, binder: Binder, outputs: dict[str, Output], timeout: float | None
+    ) -> dict[str, Any]:
+        plan = binder.plan
+        plan.timeout = _seconds(timeout)
+        plan.reads = [output.source for output in outputs.values()]
+        expected = completion.add_mark(plan)
+        *results, mark = self.execute(plan)
+        if mark != expected:
+            self.abandon_device()
+            message = "the GPU did not finish the work, perhaps because another process hung it"
+            raise RunError("device-lost", f"{message}. The next call starts a new device")
+        contents = zip(outputs.items(), results, strict=True)
         return binder.untouched() | {key: output.decode(data) for (key, output), data in contents}

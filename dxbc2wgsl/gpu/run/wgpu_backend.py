@@ -5,38 +5,58 @@ from typing import Any, Final
 
 from dxbc2wgsl.errors import RunError
 from dxbc2wgsl.gpu.device import wgpu_client
-from dxbc2wgsl.gpu.device.child import ChildDiedError
+from dxbc2wgsl.gpu.device.child import ChildDiedError, ChildTimedOutError
 from dxbc2wgsl.gpu.device.plan import Capabilities, Plan
 from dxbc2wgsl.gpu.run.backend import Backend
 
-_RETRY: Final = "The next call starts a new device"
+_LOST: Final = "the GPU device was lost. The next call starts a new device"
 
 
-def _ask(operation: str, argument: object) -> Any:
-    try:
-        reply = wgpu_client.ask(operation, argument, timeout=None)
-    except ChildDiedError as death:
-        raise RunError("device-lost", f"the GPU device was lost. {_RETRY}. wgpu {death}") from None
+def _value(reply: dict[str, Any]) -> Any:
     match reply["status"]:
         case "ok":
             return reply["value"]
         case "unavailable":
             raise RunError("no-adapter", reply["message"])
         case "lost":
-            message = f"the GPU device was lost. {_RETRY}.\n{reply['message']}"
-            raise RunError("device-lost", message)
+            raise RunError("device-lost", f"{_LOST}.\n{reply['message']}")
     raise RunError("device-error", f"wgpu refused the work:\n{reply['message'].strip()}")
+
+
+def _open_device() -> Capabilities:
+    offered: Capabilities = _value(wgpu_client.ask("open", None, wgpu_client.START_SECONDS))
+    return offered
+
+
+def _execute_in_time(plan: Plan) -> list[bytes]:
+    try:
+        contents: list[bytes] = _value(wgpu_client.ask("execute", plan, plan.timeout))
+    except ChildTimedOutError:
+        raise RunError(
+            "timed-out",
+            f"the work did not finish in {plan.timeout:g} seconds. A loop in the shader may never "
+            "end; if it is only slow, raise `timeout` or --timeout",
+        ) from None
+    return contents
 
 
 class WgpuBackend(Backend):
     @functools.cached_property
     def capabilities(self) -> Capabilities:
-        offered: Capabilities = _ask("capabilities", None)
-        return offered
+        try:
+            return _open_device()
+        except ChildDiedError as death:
+            raise RunError("no-adapter", f"no GPU device could be opened: wgpu {death}") from None
 
     def execute(self, plan: Plan) -> list[bytes]:
-        contents: list[bytes] = _ask("execute", plan)
-        return contents
+        try:
+            _open_device()  # so that starting a new process is not counted against the plan's time
+            return _execute_in_time(plan)
+        except ChildDiedError as death:
+            raise RunError("device-lost", f"{_LOST}. wgpu {death}") from None
+
+    def abandon_device(self) -> None:
+        wgpu_client.WGPU.retire_after(0)
 
 
 BACKEND: Final = WgpuBackend()

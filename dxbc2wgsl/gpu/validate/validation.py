@@ -18,6 +18,10 @@ TIMEOUT_SECONDS = 120.0
 # Bounds what a driver may leak over a long run.
 SHADERS_PER_PROCESS = 500
 
+_EMPTY_PIPELINE: Final = {
+    "groups": [],
+    "compute": {"code": "@compute @workgroup_size(1) fn main() {}", "entryPoint": "main"},
+}
 _INSTALL_DAWN: Final = (
     "run `npm install webgpu` in the current folder or one above it, or set NODE_PATH to the "
     "node_modules folder that holds it"
@@ -51,19 +55,32 @@ def validate(
     features, limits = pipelines.requirements(shader)
     request = {"pipeline": pipelines.describe(shader), "features": features, "limits": limits}
     for name in ("wgpu", "dawn") if validator == "both" else (validator,):
-        try:
-            reply = _ask(name, request)
-        except ChildDiedError as death:
-            raise ValidationError("validator-crashed", f"{name} {death}") from None
+        reply = _ask(name, request, TIMEOUT_SECONDS)
+        if reply["status"] not in ("ok", "unavailable"):
+            _check_that_it_works(name)
         if reply["status"] != "ok":
             raise _failure(name, reply, shader)
 
 
-def _ask(name: str, request: Descriptor) -> Any:
+def _check_that_it_works(name: str) -> None:
+    """A validator that fails on an empty shader has said nothing about the caller's."""
+    request = {"pipeline": _EMPTY_PIPELINE, "features": [], "limits": {}}
+    reply = _ask(name, request, wgpu_client.START_SECONDS)
+    if reply["status"] != "ok":
+        message = f"{name} does not work here, even on an empty shader. Install it again, or use"
+        raise ValidationError(
+            "no-validator", f"{message} the other one: {reply['message'].strip()}"
+        )
+
+
+def _ask(name: str, request: Descriptor, timeout: float) -> Any:
     (wgpu_client.WGPU if name == "wgpu" else DAWN).retire_after(SHADERS_PER_PROCESS)
-    if name == "wgpu":
-        return wgpu_client.ask("validate", request, TIMEOUT_SECONDS)
-    reply = json.loads(DAWN.ask(json.dumps(request).encode(), TIMEOUT_SECONDS))
+    try:
+        if name == "wgpu":
+            return wgpu_client.ask("validate", request, timeout)
+        reply = json.loads(DAWN.ask(json.dumps(request).encode(), timeout))
+    except ChildDiedError as death:
+        return {"status": "died", "message": f"{name} {death}"}
     if reply["status"] == "unavailable":
         DAWN.stop()  # so that the next call searches from the folder that is current then
     return reply
@@ -80,6 +97,8 @@ def _failure(name: str, reply: Descriptor, subject: Shader | LinkedPair) -> Vali
         case "limited":
             message = f"{name} cannot make this pipeline, because its adapter lacks {message}"
             return ValidationError("adapter-too-limited", message)
+        case "died":
+            return ValidationError("validator-crashed", message)
         case "lost":
             return ValidationError("validator-crashed", f"{name} lost its device: {message}")
     for shader in pipelines.shaders_of(subject):
