@@ -10,26 +10,39 @@ from PIL import Image, UnidentifiedImageError
 
 from dxbc2wgsl import RunError
 
+# Listed here because Pillow also claims suffixes, such as .rgba, that are given to raw bytes.
+PICTURES = {
+    **{
+        f".{name.lower()}": name
+        for name in ("PNG", "JPEG", "BMP", "TGA", "GIF", "TIFF", "WEBP", "DDS")
+    },
+    ".jpg": "JPEG",
+    ".tif": "TIFF",
+}
+
 
 def load(path: Path) -> Any:
-    """An array from .npy or .png, a sampler's dict from .json, and otherwise the bytes."""
+    """An array from .npy or a picture, a sampler's dict from .json, and otherwise the bytes."""
     data = path.read_bytes()
     suffix = path.suffix.lower()
     try:
         if suffix == ".npy":
             return np.lib.format.read_array(io.BytesIO(data))
-        if suffix == ".png":
-            return _pixels(Image.open(io.BytesIO(data), formats=["PNG"]))
+        if suffix in PICTURES:
+            return _pixels(Image.open(io.BytesIO(data), formats=[*PICTURES.values()]))
         return json.loads(data) if suffix == ".json" else data
     except UnidentifiedImageError:
-        raise RunError("bad-array-file", f"{path} is not a PNG") from None
+        raise RunError("bad-array-file", f"{path} is not a {PICTURES[suffix]}") from None
     except Exception as error:  # these three parsers raise a dozen kinds between them
         raise RunError("bad-array-file", f"cannot read {path} as {suffix}: {error}") from None
 
 
 def _pixels(image: Image.Image) -> Any:
-    if image.mode in ("I", "I;16"):
-        return np.asarray(image, np.uint16)[..., np.newaxis]
+    # Converting any of these would clip it to 8 bits. Older Pillow calls a 16-bit PNG "I".
+    if image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PNG"):
+        return np.asarray(image).astype(np.uint16)[..., np.newaxis]
+    if image.mode in ("I", "F"):
+        return np.asarray(image)[..., np.newaxis]
     return np.asarray(image.convert("RGBA"))
 
 
@@ -48,11 +61,20 @@ def encode(key: str, array: Any, path: Path) -> bytes:
     match path.suffix.lower():
         case ".npy":
             np.save(file, array)
-        case ".png":
-            _image(key, array).save(file, "PNG")
+        case suffix if suffix in PICTURES:
+            _save(_image(key, array), file, path)
         case _:
             file.write(array.tobytes())
     return file.getvalue()
+
+
+def _save(image: Image.Image, file: io.BytesIO, path: Path) -> None:
+    format = PICTURES[path.suffix.lower()]
+    if image.mode == "I;16" and format not in ("PNG", "TIFF"):
+        raise RunError("bad-array-file", f"{path} cannot hold 16 bits: write a .png or .npy")
+    if (format, image.mode) == ("JPEG", "RGBA"):
+        image = image.convert("RGB")
+    image.save(file, format, lossless=True, exact=True)  # both for WebP; the others ignore them
 
 
 def _image(key: str, array: Any) -> Image.Image:

@@ -1,6 +1,7 @@
 """`dxbc2wgsl run`"""
 
 import logging
+import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -9,17 +10,21 @@ from typing import Any
 import click
 
 import dxbc2wgsl
-from dxbc2wgsl import gpu
+from dxbc2wgsl import ShaderWarning, gpu
 
 from . import arrays
-from .common import FILE, printable, read_one_shader, say
+from .common import FILE, counted, printable, read_one_shader, say
+from .constants import set_constants
 from .files import write_files
 from .flags import Decorator, OptionFlags, option_flags
 from .protection import Protection
+from .run_keys import Resource, nearest, resources_of, result_key, semantic, synonym
 
 Shape = tuple[str, tuple[int, ...]]
 
 TARGET = re.compile(r"o[0-7]|depth")
+INTERFACE = re.compile(r"([vpc]s:)?fp\d+.*")
+DEFAULT_EXTENT = (256, 256)
 DTYPES = ("float32", "float16", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float64")
 # What Direct3D uses for a slot with no sampler.
 DEFAULT_SAMPLER = dict.fromkeys(("mag_filter", "min_filter", "mipmap_filter"), "linear")
@@ -80,8 +85,14 @@ WARNINGS = _Warnings()
     "--input",
     "inputs",
     metavar="KEY=FILE",
-    help="A resource, or what a target starts with: .npy, .png, .json (a sampler) or raw bytes. "
-    "Repeat a key to give its mips.",
+    help="A resource, or what a target starts with: .npy, a picture, .json (a sampler) or raw "
+    "bytes. Repeat a key to give its mips.",
+)
+@_repeated(
+    "--set",
+    "constants",
+    metavar="NAME=A,B,...",
+    help="A constant, by its HLSL name, as in lights[0].color=1,0,0. A matrix goes row by row.",
 )
 @_repeated("--vertex", "attributes", metavar="SEMANTIC=FILE", help="A vertex attribute.")
 @_repeated(
@@ -97,7 +108,7 @@ WARNINGS = _Warnings()
     "outputs",
     metavar="KEY=FILE",
     required=True,
-    help="Write a target (o0 to o7, depth), a UAV or a counter: .npy, .png or raw bytes.",
+    help="Write a target (o0 to o7, depth), a UAV or a counter: .npy, a picture or raw bytes.",
 )
 @click.option(
     "--groups", metavar="X[xY[xZ]]", callback=_extent(1, 2, 3), help="Thread groups (default 1)."
@@ -106,17 +117,26 @@ WARNINGS = _Warnings()
     "--size", metavar="WIDTHxHEIGHT", callback=_extent(2), help="Of the targets (default 256x256)."
 )
 @click.option("--count", type=click.IntRange(0), help="Vertices to draw (default: all given).")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=60,
+    metavar="SECONDS",
+    help="Give up on the GPU after this long (default 60; inf for never).",
+)
 @option_flags
 def run(
     shader: str,
     pixel: str | None,
     inputs: list[tuple[str, str]],
+    constants: list[tuple[str, str]],
     attributes: list[tuple[str, str]],
     shapes: dict[str, Shape],
     outputs: list[tuple[str, str]],
     groups: tuple[int, ...] | None,
     size: tuple[int, ...] | None,
     count: int | None,
+    timeout: float,
     flags: OptionFlags,
 ) -> None:
     """Run a compute shader, a vertex and a pixel shader, or a pixel shader over a whole picture."""
@@ -137,27 +157,81 @@ def run(
     if stage == "fragment" and not pixel:
         _refuse_flags({"--count": count, "--vertex": attributes or None}, "lone pixel")
 
-    vertices = _load(attributes, {key: shapes.pop(key) for key, _ in attributes if key in shapes})
-    resources = _default_samplers(reflections) | _load(inputs, shapes)
+    known = resources_of(reflections)
+    vertices = _load(attributes, _take_vertex_shapes(shapes, attributes, known))
+    files = dict(inputs)
+    resources = _load(inputs, {synonym(key, files, known): shapes[key] for key in shapes})
+    _warn_of_unused_keys(resources, known)
+    for warning in set_constants(constants, known, resources):
+        _warn(warning)
+    resources = _default_samplers(reflections) | resources
     logging.getLogger("dxbc2wgsl.gpu").addHandler(WARNINGS)
+    settings: dict[str, Any] = {"options": options, "timeout": timeout}
     if stage == "compute":
-        results = gpu.dispatch(blobs[0], resources, (*(groups or ()), 1, 1, 1)[:3], options=options)
+        counts = (*(groups or _one_group(reflections[0])), 1, 1)[:3]
+        results = gpu.dispatch(blobs[0], resources, counts, **settings)
     else:
         targets = {key: resources.pop(key) for key in list(resources) if TARGET.fullmatch(key)}
+        if not (size or targets):
+            _warn_of_size(resources, known)
         _add_blank_targets(targets, outputs, size, reflections[-1])
         if count is None:
             count = min(map(len, vertices.values()), default=3)
         vertex = blobs[0] if pixel else None
-        results = gpu.draw(vertex, blobs[-1], resources, vertices, count, targets, options=options)
+        results = gpu.draw(vertex, blobs[-1], resources, vertices, count, targets, **settings)
+    write_files(_encoded(outputs, results, known))
 
+
+def _encoded(
+    outputs: list[tuple[str, str]], results: dict[str, Any], known: list[Resource]
+) -> dict[str, bytes]:
     files = {}
     for key, file in outputs:
-        if key not in results:
+        result = results.get(result_key(key, results, known))
+        if result is None:
             written = ", ".join(results) or "nothing"
             raise click.UsageError(printable(f"There is no result {key}. The run wrote {written}."))
-        first_mip = results[key][0] if isinstance(results[key], list) else results[key]
+        first_mip = result[0] if isinstance(result, list) else result
         files[file] = arrays.encode(key, first_mip, Path(file))
-    write_files(files)
+    return files
+
+
+def _warn(warning: ShaderWarning) -> None:
+    say(f"warning: {printable(str(warning))}")
+
+
+def _one_group(compute: dxbc2wgsl.Reflection) -> tuple[int]:
+    threads = counted(math.prod(compute.workgroup_size or ()), "thread")
+    message = f"--groups was not given, so one thread group runs, of {threads}"
+    _warn(ShaderWarning("guessed-groups", message))
+    return (1,)
+
+
+def _warn_of_size(values: dict[str, Any], known: list[Resource]) -> None:
+    for key in (each.key_in(values) for each in known if each.binding.dimension == "2d"):
+        shape: tuple[int, ...] = getattr(values.get(key or ""), "shape", ())
+        if len(shape) == 3 and shape[:2] != DEFAULT_EXTENT:
+            message = f"--size was not given, so the targets are 256x256, though {key} is"
+            return _warn(ShaderWarning("guessed-size", f"{message} {shape[1]}x{shape[0]}"))
+
+
+def _warn_of_unused_keys(given: dict[str, Any], known: list[Resource]) -> None:
+    """A misspelt sampler or target would otherwise pass for one that was left at its default."""
+    keys = [key for each in known for key in each.keys]
+    for key in given:
+        if not (key in keys or TARGET.fullmatch(key) or INTERFACE.fullmatch(key)):
+            message = f"{key!r} names nothing that is bound.{nearest(key, keys)}"
+            _warn(ShaderWarning("unmatched-key", message))
+
+
+def _take_vertex_shapes(
+    shapes: dict[str, Shape], attributes: list[tuple[str, str]], known: list[Resource]
+) -> dict[str, Shape]:
+    """A texture called `normal` keeps its shape, though an attribute is called NORMAL."""
+    keys = {semantic(key): key for key, _ in attributes}
+    others = {key for each in known for key in each.keys} - set(keys.values())
+    taken = [key for key in shapes if semantic(key) in keys and key not in others]
+    return {keys[semantic(key)]: shapes.pop(key) for key in taken}
 
 
 def _refuse_flags(values: dict[str, Any], kind: str) -> None:
@@ -198,7 +272,7 @@ def _add_blank_targets(
     fragment: dxbc2wgsl.Reflection,
 ) -> None:
     given = [getattr(target, "shape", ())[:-1] for target in targets.values()]
-    extent = size[::-1] if size else next(iter(given), (256, 256))
+    extent = size[::-1] if size else next(iter(given), DEFAULT_EXTENT)
     if any(other != extent for other in given) and size:
         raise click.UsageError("--size differs from the size of a target that was given.")
     types = {f"o{output.location}": output.type for output in fragment.outputs}

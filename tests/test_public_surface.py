@@ -97,7 +97,8 @@ COMMANDS = {
     "link": OPTION_FLAGS + "--name --output --quiet --source-map --validate --validator -o -q",
     "inspect": "--after --view",
     "extract": "--output --quiet -o -q",
-    "run": OPTION_FLAGS + "--count --groups --input --output --shape --size --vertex -i -o",
+    "run": OPTION_FLAGS
+    + "--count --groups --input --output --set --shape --size --timeout --vertex -i -o",
 }
 
 CONFIG_VERSION_1 = """

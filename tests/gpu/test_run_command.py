@@ -4,6 +4,8 @@ from click.testing import CliRunner
 from numpy.testing import assert_array_equal
 from PIL import Image
 
+from dxbc2wgsl.gpu.device import wgpu_client
+from dxbc2wgsl.gpu.device.child import ChildTimedOutError
 from dxbc2wgsl_cli.main import commands
 from tests.support.assembler import assemble
 from tests.support.fixtures import load
@@ -108,3 +110,91 @@ def test_a_failure_says_why_and_writes_nothing(folder, line, status, words):
     assert words in said
     assert (folder / "kept").read_text() == "before"
     assert set(folder.iterdir()) == before
+
+
+def test_the_default_of_one_group_is_said():
+    status, said = run(f"{SCALE} -o u0=out.npy")
+    assert status == 0
+    assert "[guessed-groups]" in said and "64 threads" in said
+    assert_array_equal(np.load("out.npy")[64:], 0)
+
+
+def test_the_default_size_is_said_where_a_texture_has_another():
+    assert "256x256, though albedo is 8x4" in run(f"tint.dxbc {TINT} -o o0=out.png")[1]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--shape scaled=float32,128 -o u0=out.npy",
+        "--shape u0=float32,128 -o scaled=out.npy",
+        "--shape cs:u0=float32,128 -o u0.space0=out.npy",
+        "-i u0=values.npy -i scaled=values.npy -o u0=out.npy",
+    ],
+)
+def test_each_flag_may_use_any_key_of_a_resource(flags):
+    VALUES.tofile("values.bin")
+    inputs = "-i b0=b0.bin -i t0=values.bin --shape values=float32,128"
+    assert run(f"scale.dxbc {inputs} {flags} --groups 2") == (0, "")
+    assert_array_equal(np.load("out.npy"), VALUES * 2 + 1, strict=True)
+
+
+def test_a_misspelt_sampler_does_not_pass_for_the_default():
+    said = run(f"tint.dxbc {TINT} -i ps:s00=nearest.json --size 8x4 -o o0=out.png")[1]
+    assert "'ps:s00' names nothing that is bound. The nearest is 'ps:s0'" in said
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "JPEG", "bmp", "tga", "gif", "tif", "webp", "dds"])
+def test_other_pictures_are_read_and_written_as_pictures(suffix):
+    Image.fromarray(PICTURE[..., :3]).save(f"in.{suffix}")
+    flags = f"-i b0=material.npy -i albedo=in.{suffix} --size 8x4 -o o0=out.png -o o0=out.{suffix}"
+    assert run(f"tint.dxbc {flags}") == (0, "")
+    assert_array_equal(Image.open("out.png"), Image.open(f"in.{suffix}").convert("RGBA"))
+    written = Image.open(f"out.{suffix}")
+    assert (written.format, written.size) == (Image.open(f"in.{suffix}").format, (8, 4))
+
+
+def test_constants_are_set_by_name_over_what_a_file_gives():
+    flags = "scale.dxbc -i t0=values.npy --shape u0=float32,128 --groups 2 -o u0=out.npy"
+    assert "not set of bias is 0" in run(f"{flags} --set factor=3")[1]
+    assert_array_equal(np.load("out.npy"), VALUES * 3)
+    assert run(f"{flags} -i Parameters=b0.bin --set b0.bias=-1.5") == (0, "")
+    assert_array_equal(np.load("out.npy"), VALUES * 2 - 1.5)
+
+
+def test_constants_of_every_type_are_where_the_shader_reads_them(folder):
+    (folder / "constants.dxbc").write_bytes(load("constants/by_name"))
+    settings = (
+        "columns=1,2,3,4,5,6 rows=7,8,9,10,11,12 weights=13,14,15 lights[0]=16,17,18,-19 "
+        "lights[1].color=20,21,22 cs:lights[1].kind=-23 Scene.mask=0x18 enabled=true wide=25"
+    )
+    flags = " ".join(f"--set {setting}" for setting in settings.split())
+    assert run(f"constants.dxbc {flags} --shape u0=float32,26 --groups 1 -o u0=out.npy") == (0, "")
+    assert np.load("out.npy").tolist() == [*range(1, 19), -19, 20, 21, 22, -23, 24, 1, 25]
+
+
+@pytest.mark.parametrize(
+    ("flag", "words"),
+    [
+        ("--set facter=1", "The nearest is 'factor'"),
+        ("--set factor=1,2", "takes 1 values, not 2"),
+        ("--set factor=1e99", "does not fit factor"),
+        ("--set ps:factor=1", "no constant 'ps:factor'"),
+        ("--timeout 0", "--timeout"),
+    ],
+)
+def test_a_wrong_constant_or_time_limit_is_wrong_usage(flag, words):
+    status, said = run(f"{SCALE} {flag} -o u0=out.npy")
+    assert (status, words in said) == (2, True)
+
+
+def test_a_run_that_times_out_writes_nothing(folder, monkeypatch):
+    def stand_in(operation, argument, timeout, ask=wgpu_client.ask):
+        if operation == "execute":
+            raise ChildTimedOutError
+        return ask(operation, argument, timeout)
+
+    monkeypatch.setattr(wgpu_client, "ask", stand_in)
+    status, said = run(f"{SCALE} --timeout 7 -o u0=out.npy")
+    assert (status, (folder / "out.npy").exists()) == (1, False)
+    assert "[timed-out]: the work did not finish in 7 seconds" in said

@@ -1,0 +1,138 @@
+"""`run --set`: writes values into constant buffers by their HLSL names."""
+
+import re
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from dxbc2wgsl import Member, RunError, ShaderWarning
+
+from .run_keys import Resource, nearest
+
+Scalar = tuple[int, str]  # its byte offset in the buffer, and its HLSL type
+
+_ROW = 16  # each element of an array, and each vector of a matrix, starts a row
+_NUMERIC = re.compile(r"(.*?)(?:([1-4])(?:x([1-4]))?)?")
+
+
+def set_constants(
+    settings: list[tuple[str, str]], resources: list[Resource], values: dict[str, Any]
+) -> Iterator[ShaderWarning]:
+    """Changes `values`. A buffer that is there already keeps the bytes that are not set."""
+    buffers = [each for each in resources if each.binding.kind == "constant-buffer"]
+    unused = {name for name, _ in settings}
+    known: list[str] = []
+    for buffer in buffers:
+        places = dict(_places(_variables(buffer), "", 0))
+        known += places
+        writes = []
+        for name, text in settings:
+            if (path := _path_in(buffer, name)) in places:
+                writes += _packed(name, text, places[path])
+                unused.discard(name)
+        if writes:
+            yield from _write(buffer, writes, places, values)
+    for name in sorted(unused):
+        advice = nearest(name, known) or " The shader has no names for its constants: use -i."
+        raise _wrong(f"There is no constant {name!r} in a buffer that is read.{advice}")
+
+
+def _variables(buffer: Resource) -> tuple[Member, ...]:
+    """A ConstantBuffer<T> has one variable, which is named as the buffer is."""
+    members = buffer.binding.members
+    name = (buffer.binding.name or "").partition("[")[0]
+    is_template = len(members) == 1 and members[0].name == name and members[0].members
+    return members[0].members if is_template else members
+
+
+def _path_in(buffer: Resource, name: str) -> str:
+    """Without the stage, or the buffer's key, that it may start with."""
+    starts = [*(f"{key}." for key in buffer.keys), buffer.own_key[:3]]
+    return name.removeprefix(next(filter(name.startswith, starts), ""))
+
+
+def _places(
+    members: tuple[Member, ...], prefix: str, start: int
+) -> Iterator[tuple[str, list[Scalar]]]:
+    """Each variable, element and field, with its scalars in the order that HLSL lists them."""
+    for member in members:
+        name, whole = prefix + member.name, []
+        count = member.elements or 1
+        for index in range(count):
+            path = f"{name}[{index}]" if member.elements else name
+            offset = start + member.offset + index * _whole_rows(member.size) // count
+            fields = dict(_places(member.members, f"{path}.", offset))
+            scalars = [each for field in member.members for each in fields[f"{path}.{field.name}"]]
+            scalars = scalars or _scalars(member, offset)
+            yield from fields.items()
+            yield path, scalars
+            whole += scalars
+        yield name, whole
+
+
+def _whole_rows(size: int) -> int:
+    return size + -size % _ROW
+
+
+def _scalars(member: Member, offset: int) -> list[Scalar]:
+    parts = _NUMERIC.fullmatch(member.type)
+    assert parts
+    type, rows, columns = parts[1], int(parts[2] or 1), int(parts[3] or 1)
+    size = 8 if type == "double" else 4
+    down, across = (_whole_rows(columns * size), size)
+    if not member.row_major:  # a vector is laid out as one column
+        down, across = (size, _whole_rows(rows * size))
+    return [(offset + y * down + x * across, type) for y in range(rows) for x in range(columns)]
+
+
+def _packed(name: str, text: str, scalars: list[Scalar]) -> list[tuple[int, bytes]]:
+    words = text.replace(",", " ").split()
+    if len(words) != len(scalars):
+        raise _wrong(f"{name} takes {len(scalars)} values, not {len(words)}.")
+    packed = []
+    for word, (offset, type) in zip(words, scalars, strict=True):
+        try:
+            packed.append((offset, _bytes_of(word.lower(), type)))
+        except (ValueError, KeyError, OverflowError, struct.error):
+            raise _wrong(f"{word!r} does not fit {name}, which holds a {type} there.") from None
+    return packed
+
+
+def _bytes_of(word: str, type: str) -> bytes:
+    if type == "bool":
+        return struct.pack("<I", {"false": 0, "0": 0, "true": 1, "1": 1}[word])
+    if type.endswith("int"):
+        number = int(word, 16 if word.startswith("0x") else 10)
+        return struct.pack("<I" if type.endswith("uint") else "<i", number)
+    return struct.pack("<d" if type == "double" else "<f", float(word))
+
+
+def _write(
+    buffer: Resource,
+    writes: list[tuple[int, bytes]],
+    places: dict[str, list[Scalar]],
+    values: dict[str, Any],
+) -> Iterator[ShaderWarning]:
+    key = buffer.key_in(values)
+    try:
+        data = bytearray(memoryview(values[key]).tobytes() if key else b"")
+    except TypeError:
+        raise RunError("wrong-resource", f"{key} should be one array, or bytes") from None
+    for offset, packed in writes:
+        data += bytes(max(offset - len(data), 0))
+        data[offset : offset + len(packed)] = packed
+    # A key with no stage may serve the other stage too, whose bytes must stay as they are.
+    values[key if key and key[:3] == buffer.own_key[:3] else buffer.own_key] = bytes(data)
+
+    written = {offset for offset, _ in writes}
+    names = [member.name for member in _variables(buffer)]
+    unset = [name for name in names if any(offset not in written for offset, _ in places[name])]
+    if unset and not key:
+        message = f"in {buffer.binding.name}, what was not set of {', '.join(unset)} is 0"
+        yield ShaderWarning("unset-constants", message)
+
+
+def _wrong(message: str) -> click.BadParameter:
+    return click.BadParameter(message, param_hint="--set")
