@@ -72,7 +72,7 @@ def check(
         if update_baseline and verdicts:
             files[baseline_path] = baseline.update(verdicts)
         verdicts = [dataclasses.replace(v, known=baseline.codes_for(v)) for v in verdicts]
-    report = reports.Report(verdicts, validator, translation.skipped)
+    report = reports.Report(verdicts, validator, translation.skipped, translation.warnings)
     if json_path:
         files[json_path] = reports.as_json(report)
     if junit_path:

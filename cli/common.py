@@ -45,6 +45,11 @@ def say_warnings(name: str, warnings: Iterable[dxbc2wgsl.ShaderWarning]) -> None
         say(f"warning: {printable(name)}: {warning}")
 
 
+def say_run_warnings(warnings: Iterable[dxbc2wgsl.ShaderWarning]) -> None:
+    for warning in warnings:
+        say(f"warning: {printable(str(warning))}")
+
+
 def write_stdout(data: bytes) -> None:
     try:
         rest = memoryview(data)

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from dxbc2wgsl import Config, Options, OptionsError
+import dxbc2wgsl
+from dxbc2wgsl import Config, Options, OptionsError, ShaderWarning
 
 CONFIG_NAME = "dxbc2wgsl.toml"
 Command = Callable[..., None]
@@ -51,6 +52,13 @@ class OptionFlags:
             else:
                 self._nearest[folder] = None if parent == folder else self._above(parent)
         return self._nearest[folder]
+
+
+def unmatched_keys(jobs: list[tuple[bytes, Options]]) -> list[ShaderWarning]:
+    """Options with no table or list have no keys, and then the search is not even imported."""
+    values = (value for _, options in jobs for value in vars(options).values())
+    has_keys = any(value and isinstance(value, dict | tuple) for value in values)
+    return dxbc2wgsl.unmatched_keys(jobs) if has_keys else []
 
 
 def _integer(text: str) -> int:

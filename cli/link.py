@@ -11,8 +11,8 @@ import click
 import dxbc2wgsl
 from dxbc2wgsl import Options
 
-from .common import FILE, printable, read_one_shader, say, say_warnings
-from .flags import OptionFlags, option_flags, quiet_flag, validator_flag
+from .common import FILE, printable, read_one_shader, say, say_run_warnings, say_warnings
+from .flags import OptionFlags, option_flags, quiet_flag, unmatched_keys, validator_flag
 from .outputs import json_bytes, shader_files
 from .protection import Protection
 
@@ -54,8 +54,12 @@ def link(
     """
     if name is not None and os.path.basename(name) != name:
         raise click.BadParameter("It takes a name. Give the folder with -o.", param_hint="--name")
-    options = _for_both(flags.options_for(vertex), flags.options_for(pixel))
-    pair = dxbc2wgsl.link(_read(vertex, quiet), _read(pixel, quiet), options)
+    for_stages = [flags.options_for(vertex), flags.options_for(pixel)]
+    options = _for_both(*for_stages)
+    blobs = [_read(vertex, quiet), _read(pixel, quiet)]
+    if not quiet:
+        say_run_warnings(unmatched_keys(list(zip(blobs, for_stages, strict=True))))
+    pair = dxbc2wgsl.link(blobs[0], blobs[1], options)
     if not quiet:
         say_warnings(vertex, pair.vertex.warnings)
         say_warnings(pixel, pair.fragment.warnings)

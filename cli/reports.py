@@ -24,6 +24,7 @@ class Report:
     verdicts: Sequence[Verdict]
     validator: str
     skipped: int  # files that hold no shader
+    warnings: Sequence[ShaderWarning]  # about the whole run. They fail nothing
 
     @property
     def counts(self) -> Counter[str]:
@@ -44,6 +45,7 @@ def summary(report: Report, verbose: bool) -> Iterator[str]:
     new = ((v, fault) for v in verdicts for fault in v.new_faults)
     yield from _by_cause("Failures", new, None if verbose else 3)
 
+    yield from (f"warning: {printable(str(warning))}" for warning in report.warnings)
     if mended := sum(bool(v.known) and v.status == "passed" for v in verdicts):
         yield f"{counted(mended, 'shader')} in the baseline passed. Use --update-baseline."
     counts = report.counts
@@ -96,6 +98,7 @@ def as_json(report: Report) -> bytes:
             "validator": report.validator,
             "summary": {"shaders": len(shaders), **totals, "skippedFiles": report.skipped},
             "shaders": shaders,
+            "warnings": [_finding(warning) for warning in report.warnings],
         }
     )
 
@@ -133,6 +136,8 @@ def as_junit(report: Report) -> bytes:
             ElementTree.SubElement(case, "skipped", message=message)
         if warnings := _harmless(verdict):
             ElementTree.SubElement(case, "system-out").text = _text(warnings)
+    if report.warnings:
+        ElementTree.SubElement(suite, "system-out").text = _text(report.warnings)
     ElementTree.indent(root)
     document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return document + b"\n"
@@ -150,11 +155,16 @@ def as_github(report: Report) -> Iterator[str]:
             yield _annotation("error", verdict, fault)
         for warning in _harmless(verdict):
             yield _annotation("warning", verdict, warning)
+    for warning in report.warnings:
+        yield f"::warning title={warning.code}::{_escaped(_text([warning]))}"
+
+
+def _escaped(message: str) -> str:
+    return message.replace("%", "%25").replace("\n", "%0A")
 
 
 def _annotation(level: str, verdict: Verdict, finding: Finding) -> str:
     file = printable(Path(verdict.path).as_posix())
     file = file.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
     message = f"{printable(verdict.name)}: {_text([finding])}"
-    message = message.replace("%", "%25").replace("\n", "%0A")
-    return f"::{level} file={file},title={finding.code}::{message}"
+    return f"::{level} file={file},title={finding.code}::{_escaped(message)}"

@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 import dxbc2wgsl
-from dxbc2wgsl import Error, Options, Shader
+from dxbc2wgsl import Error, Options, Shader, ShaderWarning
 
 from .common import counted, printable, progress_bar
-from .flags import OptionFlags
+from .flags import OptionFlags, unmatched_keys
 from .inputs import Found, InputFile, find_shaders
 
 
@@ -33,6 +33,7 @@ class Translation:
         self._progress = progress_bar(len(files), not quiet)
         self._plan: Options | None = None
         self.skipped = 0
+        self.warnings: list[ShaderWarning] = []  # about the whole run, once it is over
         for file in files:
             flags.config_for(file.path)  # a wrong config stops the run before it writes anything
 
@@ -66,6 +67,7 @@ class Translation:
             for number, found in numbered:
                 progress.update(number - progress.pos)
                 yield found, next(results) if isinstance(found.content, bytes) else found.content
+            next(results, None)  # the warnings come when the jobs have run out
             progress.update(len(self._files) - progress.pos)
 
     def _find(self) -> Iterator[tuple[int, Found]]:
@@ -79,10 +81,15 @@ class Translation:
     def _run(self, jobs: Iterator[tuple[bytes, Options]]) -> Generator[Shader | Error, None, None]:
         first = list(itertools.islice(jobs, 2))
         if len(first) == 1:  # starting workers would take longer than the work
+            self.warnings += unmatched_keys(first)
             yield _translate_here(*first[0], self._validator)
         else:
-            jobs = itertools.chain(first, jobs)
-            yield from dxbc2wgsl.translate_many(jobs, validator=self._validator, workers=self._jobs)
+            yield from dxbc2wgsl.translate_many(
+                itertools.chain(first, jobs),
+                validator=self._validator,
+                workers=self._jobs,
+                on_warning=self.warnings.append,
+            )
 
 
 def _translate_here(blob: bytes, options: Options, validator: Any) -> Shader | Error:

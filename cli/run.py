@@ -13,7 +13,7 @@ import dxbc2wgsl
 from dxbc2wgsl import ShaderWarning, gpu
 
 from . import arrays
-from .common import FILE, counted, printable, read_one_shader, say
+from .common import FILE, counted, printable, read_one_shader, say, say_run_warnings
 from .constants import set_constants
 from .files import write_files
 from .flags import Decorator, OptionFlags, option_flags
@@ -162,8 +162,7 @@ def run(
     files = dict(inputs)
     resources = _load(inputs, {synonym(key, files, known): shapes[key] for key in shapes})
     _warn_of_unused_keys(resources, known)
-    for warning in set_constants(constants, known, resources):
-        _warn(warning)
+    say_run_warnings(set_constants(constants, known, resources))
     resources = _default_samplers(reflections) | resources
     logging.getLogger("dxbc2wgsl.gpu").addHandler(WARNINGS)
     settings: dict[str, Any] = {"options": options, "timeout": timeout}
@@ -197,7 +196,7 @@ def _encoded(
 
 
 def _warn(warning: ShaderWarning) -> None:
-    say(f"warning: {printable(str(warning))}")
+    say_run_warnings([warning])
 
 
 def _one_group(compute: dxbc2wgsl.Reflection) -> tuple[int]:

@@ -10,7 +10,15 @@ import click
 
 from dxbc2wgsl import Error, Shader
 
-from .common import FILE_OR_FOLDER, counted, printable, say, say_warnings, write_stdout
+from .common import (
+    FILE_OR_FOLDER,
+    counted,
+    printable,
+    say,
+    say_run_warnings,
+    say_warnings,
+    write_stdout,
+)
 from .flags import OptionFlags, jobs_flag, option_flags, quiet_flag, validator_flag
 from .inputs import Found, list_files
 from .naming import OutputNames
@@ -82,11 +90,14 @@ def translate(
             if not (written or unchanged or failed):
                 raise nothing_found(paths)
             if not quiet:
+                say_run_warnings(translation.warnings)
                 total = counted(written + unchanged + failed, "shader")
                 counts = f"{written} written, {unchanged} unchanged, {failed} failed"
                 say(f"{total}: {counts}.{skipped_note(translation.skipped)}")
         else:
             shader = _only_shader(results, quiet)
+            if not quiet:
+                say_run_warnings(translation.warnings)
             failed = shader is None
             if shader and output:
                 write(shader, output)

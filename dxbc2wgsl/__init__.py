@@ -54,6 +54,7 @@ __all__ = [
     "plan_bindings",
     "translate",
     "translate_many",
+    "unmatched_keys",
     "validate",
 ]
 
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
     from dxbc2wgsl.linker import LinkedPair, bind_group_layouts, link, plan_bindings
     from dxbc2wgsl.reflection import Attribute, Binding, HostNote, HostValue, Member, Reflection
     from dxbc2wgsl.reflection.source_map import SourceLocation
+    from dxbc2wgsl.unmatched import unmatched_keys
 else:
 
     def __dir__():

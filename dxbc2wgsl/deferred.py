@@ -20,7 +20,7 @@ DEFERRED: Final = """
     .linker:LinkedPair,bind_group_layouts,link,plan_bindings .inspection:inspect
     .gpu .gpu.device.wgpu_device .gpu.device.wgpu_executor
     .gpu.validate.validation:validate .gpu.run.wgpu_backend:dispatch,draw
-    .batch.stream:translate_many
+    .unmatched:unmatched_keys .batch.stream:translate_many
 """
 HOMES: Final = {
     name: (module, bool(names))

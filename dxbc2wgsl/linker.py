@@ -7,7 +7,7 @@ from typing import Any
 
 from dxbc2wgsl.compiler import Blob, analyze, as_bytes, finish, without_collector
 from dxbc2wgsl.dxbc.reader import read_program
-from dxbc2wgsl.errors import MalformedError, UnsupportedError
+from dxbc2wgsl.errors import Error, UnsupportedError
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.linking import link_varyings
 from dxbc2wgsl.layout.plans import Planner
@@ -56,8 +56,10 @@ def plan_bindings(blobs: Iterable[Blob], options: Options | None = None) -> Opti
     options = options or Options()
     planner = Planner(options)
     for blob in blobs:
-        with suppress(MalformedError, UnsupportedError):
-            planner.add(lay_out_resources(analyze(read_program(as_bytes(blob)), options).module))
+        with suppress(Error):
+            layout = lay_out_resources(analyze(read_program(as_bytes(blob)), options).module)
+            number_bindings([layout])  # a clash inside one shader must not fail the plan for all
+            planner.add(layout)
     return replace(options, bindings=planner.finish())
 
 

@@ -25,7 +25,10 @@ SIGNATURES = {
     "link": "vertex, pixel, options=None",
     "plan_bindings": "blobs, options=None",
     "translate": "blob, options=None",
-    "translate_many": "blobs, options=None, *, validator=None, executor=None, workers=None",
+    "translate_many": (
+        "blobs, options=None, *, validator=None, executor=None, workers=None, on_warning=None"
+    ),
+    "unmatched_keys": "blobs, options=None",
     "validate": "shader, validator='wgpu'",
     "gpu.dispatch": "shader, resources=None, groups=(1, 1, 1), *, options=None, timeout=60.0",
     "gpu.draw": (

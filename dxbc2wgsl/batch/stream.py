@@ -1,9 +1,10 @@
 """`translate_many`: blobs in and results out, in order, with a bounded number in between."""
 
 import hashlib
+import logging
 import pickle
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -12,10 +13,11 @@ from typing import Final, get_args
 from dxbc2wgsl.batch.cache import ResultCache
 from dxbc2wgsl.batch.workers import Job, Validator, Workers, count_cores
 from dxbc2wgsl.compiler import as_bytes
-from dxbc2wgsl.errors import Error
+from dxbc2wgsl.errors import Error, ShaderWarning
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.unmatched import KeyTracker
 
 # A typical shader translates in less time than a trip to a worker takes, so they go in chunks.
 _CHUNK_JOBS: Final = 32
@@ -31,18 +33,20 @@ def translate_many(
     validator: Validator | None = None,
     executor: Executor | None = None,
     workers: int | None = None,
+    on_warning: Callable[[ShaderWarning], object] | None = None,
 ) -> Generator[Shader | Error, None, None]:
     """Yields, in order, each blob's shader or the error that it failed with.
 
     A blob paired with options uses those instead of `options`. Repeats are translated once.
     `workers` is the number of processes to start, or of the executor's to keep busy, and defaults
     to the number of cores. Only a failure that would hit every blob is raised.
+    Warnings about the run as a whole go to `on_warning`, or else are logged.
     """
     if workers is not None:
         check.integer("workers", workers, 1)
     if validator is not None:
         check.one_of("validator", validator, get_args(Validator))
-    jobs = _snapshots(blobs, options and replace(options))
+    jobs = _with_keys_checked(_snapshots(blobs, options and replace(options)), on_warning or _log)
     return _stream(jobs, validator, executor, workers or count_cores())
 
 
@@ -56,6 +60,21 @@ def _snapshots(
         if options is not original or options != copy:
             original, copy = options, options and replace(options)
         yield as_bytes(blob), copy
+
+
+def _with_keys_checked(
+    jobs: Iterator[Job], warn: Callable[[ShaderWarning], object]
+) -> Iterator[Job]:
+    tracker = KeyTracker()
+    for job in jobs:
+        tracker.add(*job)
+        yield job
+    for warning in tracker.warnings():
+        warn(warning)
+
+
+def _log(warning: ShaderWarning) -> None:
+    logging.getLogger("dxbc2wgsl").warning("%s", warning)
 
 
 def _stream(

@@ -5,7 +5,15 @@ from typing import Final, TypeVar
 
 T = TypeVar("T")
 
-_PREFIXES: Final = {"vertex": "vs:", "pixel": "ps:", "fragment": "ps:", "compute": "cs:"}
+_PREFIXES: Final = {
+    "vertex": "vs:",
+    "pixel": "ps:",
+    "fragment": "ps:",
+    "compute": "cs:",
+    "geometry": "gs:",
+    "hull": "hs:",
+    "domain": "ds:",
+}
 
 
 def resource_keys(stage: str, register: str, space: int, name: str | None) -> list[str]:

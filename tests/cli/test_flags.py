@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import click
 import pytest
 from click.testing import CliRunner
@@ -108,3 +111,38 @@ def test_a_wrong_config_anywhere_stops_the_run_before_it_writes(cli):
     assert "z/dxbc2wgsl.toml" in result.stderr
     assert "Did you mean 'exact'?" in result.stderr
     assert tree("out") == {}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "translate in/tint.dxbc",
+        "translate in -o out",
+        "translate in -o out --shared-bindings",
+        "link in/mesh.dxbc in/tint.dxbc",
+        "check in --strict",
+    ],
+)
+def test_a_key_that_matches_nothing_is_said_once_and_fails_nothing(cli, arguments):
+    lay_out({"in/mesh.dxbc": MESH, "in/tint.dxbc": TINT})
+    lay_out({"dxbc2wgsl.toml": "[options]\nbindings = { Material = [1, 9] }"})
+    output = cli(*arguments.split(), "--format", "albdo=rgba8unorm").output
+    (line,) = [line for line in output.splitlines() if "unmatched-key" in line]
+    assert "'albdo'" in line and "The nearest is 'albedo'" in line
+
+
+def test_a_key_that_matches_nothing_is_in_every_report(cli):
+    lay_out({"a.dxbc": TINT})
+    output = cli(
+        "check", "a.dxbc", "--format=x=r8unorm", "--json=j", "--junit=u", "--github"
+    ).stdout
+    assert "::warning title=unmatched-key::" in output
+    assert json.loads(Path("j").read_text())["warnings"][0]["code"] == "unmatched-key"
+    assert "[unmatched-key]" in Path("u").read_text()
+
+
+def test_an_option_that_fails_one_shader_does_not_stop_shared_bindings(cli):
+    lay_out({"in/mesh.dxbc": MESH, "in/tint.dxbc": TINT})
+    flags = ["--shared-bindings", "--format=albedo=r32uint"]
+    assert "in/tint.dxbc: [bad-option]" in cli("translate", "in", "-oout", *flags, exits=1).stderr
+    assert Path("out/mesh.wgsl").exists()

@@ -198,3 +198,8 @@ def test_a_run_that_times_out_writes_nothing(folder, monkeypatch):
     status, said = run(f"{SCALE} --timeout 7 -o u0=out.npy")
     assert (status, (folder / "out.npy").exists()) == (1, False)
     assert "[timed-out]: the work did not finish in 7 seconds" in said
+
+
+def test_a_misspelt_option_key_is_said():
+    status, said = run(f"{SCALE} --groups 2 --constant-buffer-size Parameter=16 -o u0=out.npy")
+    assert (status, said.count("The nearest is 'Parameters'")) == (0, 1)

@@ -25,6 +25,7 @@ from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.keys import look_up
 from dxbc2wgsl.reflection import Binding
 from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.unmatched import unmatched_keys
 
 LOG: Final = logging.getLogger("dxbc2wgsl.gpu")
 LOG.addHandler(logging.NullHandler())
@@ -36,6 +37,8 @@ def compile_for(
     blobs: dict[str, bytes], resources: Resources, options: Options, offered: Capabilities
 ) -> tuple[Shader | LinkedPair, Options]:
     """`blobs` is keyed by stage. Translates twice: the first reflection says what each array is."""
+    for warning in unmatched_keys(blobs.values(), options):
+        LOG.warning("%s", warning)
     sizes = dict(options.array_sizes)
     for stage, blob in blobs.items():
         sizes |= declared.array_sizes(stage, bytes(blob), resources, options)
