@@ -30,6 +30,8 @@ def gather(folder: Path, failures: list[str]) -> Iterator[tuple[str, bytes, dxbc
                 continue
             for index, shader in enumerate(shaders):
                 key = f"{name}#{index}" if len(shaders) > 1 else name
+                for warning in shader.warnings:
+                    print(f"warning: {key!r}: {warning}", file=sys.stderr)
                 yield key, shader.blob, config.options_for(path)
 
 
