@@ -14,7 +14,7 @@ from typing import BinaryIO
 from dxbc2wgsl import deferred
 from dxbc2wgsl.containers import identification, limits
 from dxbc2wgsl.containers.container import MAGIC, read_chunks
-from dxbc2wgsl.containers.scanning import read_at, scan
+from dxbc2wgsl.containers.scanning import read_at, scan, with_remnants
 from dxbc2wgsl.containers.sources import Source, opened
 from dxbc2wgsl.errors import Error, MalformedError, ShaderWarning
 
@@ -119,24 +119,17 @@ def _in_binary(file: BinaryIO, size: int, name: str) -> Iterator[EmbeddedShader]
     wrapper = identification.wrapper_name(head)
     last: EmbeddedShader | None = None
     damaged: int | None = None  # where the first container is that cannot be read
-    sound = -1  # where the latest container is that can
-    for mark in scan(file, size):
-        if mark.tags is not None:
-            if last is not None and sound == last.offset and damaged is None:
-                damaged = _remnant_after(last, file, mark.offset)
-            sound = mark.offset
-        elif damaged is None and (wrapper or mark.is_credible):
-            damaged = mark.offset
+    for mark in with_remnants(file, scan(file, size)):
         if mark.is_shader():
             if last is not None:
                 yield last
             last = EmbeddedShader(read_at(file, mark.offset, mark.size), name, mark.offset)
+        elif mark.tags is None and damaged is None and (wrapper or mark.is_credible):
+            damaged = mark.offset
 
     if last is not None:
-        if sound == last.offset and damaged is None:
-            damaged = _remnant_after(last, file, size)
-        is_warned = damaged is not None and wrapper is None
-        yield replace(last, warnings=(_unread(damaged, name),)) if is_warned else last
+        warnings = () if damaged is None or wrapper else (_unread(damaged, name),)
+        yield replace(last, warnings=warnings)
     if wrapper is not None and damaged is not None:
         raise MalformedError(
             "bad-container", f"this is {wrapper}, cut short or damaged here", damaged
@@ -157,14 +150,7 @@ def _in_binary(file: BinaryIO, size: int, name: str) -> Iterator[EmbeddedShader]
         raise MalformedError("bad-container", message, damaged)
 
 
-def _remnant_after(shader: EmbeddedShader, file: BinaryIO, stop: int) -> int | None:
-    """Where a container follows whose header is too short or too damaged for the scan to see."""
-    end = shader.offset + len(shader.blob)
-    start = read_at(file, end, min(len(MAGIC), stop - end))
-    return end if len(start) > 1 and MAGIC.startswith(start) else None
-
-
-def _unread(offset: int | None, name: str) -> ShaderWarning:
+def _unread(offset: int, name: str) -> ShaderWarning:
     holder = f"the array {name!a}" if name else "the file"
     message = f"another shader starts at byte {offset:,} of {holder}, but is cut short or damaged"
     return ShaderWarning("unread-shader", f"{message}, so it was left out")

@@ -1,11 +1,11 @@
 """Finds containers inside any file, in linear time and with one window of it in memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from dxbc2wgsl.containers import limits
-from dxbc2wgsl.containers.container import CHUNK_HEADER, HEADER
+from dxbc2wgsl.containers.container import CHUNK_HEADER, HEADER, MAGIC
 from dxbc2wgsl.containers.rows import Row, word
 
 WINDOW = 1 << 20
@@ -55,6 +55,23 @@ def scan(file: BinaryIO, file_size: int) -> Iterator[Mark]:
             if tags is not None and not _WHOLE.isdisjoint(tags):
                 resume = offset + size
             yield Mark(offset, size, tags, first == HEADER.size + 4 * count)
+
+
+def with_remnants(file: BinaryIO, marks: Iterable[Mark]) -> Iterator[Mark]:
+    """Adds a mark where the magic follows a shader, with a header too short or wrong to scan."""
+    remnant = None
+    for mark in marks:
+        if remnant and (mark.offset != remnant.offset or mark.tags is None):
+            yield remnant
+        yield mark
+        remnant = None
+        if mark.is_shader():
+            end = mark.offset + mark.size
+            after = read_at(file, end, len(MAGIC))
+            if len(after) > 1 and MAGIC.startswith(after):
+                remnant = Mark(end, 0, None, True)
+    if remnant:
+        yield remnant
 
 
 def _chunk_tags(file: BinaryIO, offset: int, size: int, count: int) -> list[bytes] | None:
