@@ -33,6 +33,7 @@ def inspect(
     blob: bytes | bytearray | memoryview,
     view: Literal["summary", "disassembly", "ir", "cfg"] = "summary",
     after: str = "lift",
+    options: Options | None = None,
 ) -> str:
     """Describes one DXBC container. `after` is the last step to run for "ir" and "cfg".
 
@@ -43,14 +44,15 @@ def inspect(
     check.one_of("view", view, ("summary", "disassembly", "ir", "cfg"))
     after = _OLD_NAMES.get(after, after)
     check.one_of("after", after, STEPS)
+    options = options or Options()
     program = read_program(memoryview(blob).tobytes())
     if view == "summary":
         return _summary(program)
     if view == "disassembly" or after == "rewrite":
         if after == "rewrite":
-            program = rewrite(program, Options(), diagnostics_for(program))
+            program = rewrite(program, options, diagnostics_for(program))
         return disassemble(program)
-    entry = to_ir(program, Options())
+    entry = to_ir(program, options)
     for name in list(PASSES)[: STEPS.index(after) - 1]:
         PASSES[name](entry)
     if after == "layout":

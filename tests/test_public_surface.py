@@ -21,7 +21,7 @@ from tests.support.command import TINT, TRUNCATED
 SIGNATURES = {
     "bind_group_layouts": "reflections, style='webgpu'",
     "extract": "source",
-    "inspect": "blob, view='summary', after='lift'",
+    "inspect": "blob, view='summary', after='lift', options=None",
     "link": "vertex, pixel, options=None",
     "plan_bindings": "blobs, options=None",
     "translate": "blob, options=None",
@@ -98,7 +98,7 @@ COMMANDS = {
         "--verbose -j -v"
     ),
     "link": OPTION_FLAGS + "--name --output --quiet --source-map --validate --validator -o -q",
-    "inspect": "--after --view",
+    "inspect": OPTION_FLAGS + "--after --view",
     "extract": "--output --quiet -o -q",
     "run": OPTION_FLAGS
     + "--count --groups --input --output --set --shape --size --timeout --vertex -i -o",

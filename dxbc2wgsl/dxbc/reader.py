@@ -1,7 +1,7 @@
 """From the bytes of a blob to a Program."""
 
 from dxbc2wgsl.containers.checksum import checksum
-from dxbc2wgsl.containers.container import Chunk, read_chunks, read_header
+from dxbc2wgsl.containers.container import MAGIC, Chunk, read_chunks, read_header
 from dxbc2wgsl.containers.identification import without_code
 from dxbc2wgsl.dxbc.decoder import decode
 from dxbc2wgsl.dxbc.definitions import read_reflection, read_table_classes
@@ -39,7 +39,16 @@ def read_program(blob: bytes) -> Program:
                 header.place("checksum"),
             )
         )
+    if size < len(blob):
+        _warn_of_a_second_container(blob, size, program)
     return program
+
+
+def _warn_of_a_second_container(blob: bytes, size: int, program: Program) -> None:
+    """Padding may follow a container, but a shader that does is probably wanted too."""
+    if blob.startswith(MAGIC[:2], size) or blob.find(MAGIC, size) >= 0:
+        message = "another shader, whole or in part, follows this one and was left out: use extract"
+        program.warnings.append(ShaderWarning("unread-shader", message, size))
 
 
 def _code_chunk(chunks: list[Chunk]) -> Chunk:

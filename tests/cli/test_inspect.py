@@ -2,7 +2,8 @@ import pytest
 
 import dxbc2wgsl
 from dxbc2wgsl.inspection import STEPS
-from tests.support.command import GEOMETRY, TINT, TRUNCATED
+from tests.support.assembler import assemble
+from tests.support.command import GEOMETRY, TINT, TRUNCATED, lay_out
 
 
 @pytest.mark.parametrize("view", ["summary", "disassembly", "ir", "cfg"])
@@ -29,3 +30,22 @@ def test_a_name_in_the_blob_cannot_act_on_the_terminal(cli):
 
 def test_a_broken_file_exits_1(cli):
     assert "[truncated]" in cli("inspect", "-", stdin=TRUNCATED, exits=1).stderr
+
+
+def test_a_shader_that_needs_an_option_is_shown_with_it(cli):
+    blob = assemble(
+        """cs_5_1
+        dcl_uav_raw U0[0:*], space=0
+        dcl_input vThreadID.x
+        dcl_temps 1
+        dcl_thread_group 4, 1, 1
+        mov r0.x, vThreadID.x
+        store_raw U0[r0.x + 0].x, l(0), l(1)
+        ret"""
+    )
+    assert "[unbounded-array]" in cli("inspect", "-", "--view=ir", stdin=blob, exits=1).stderr
+    assert "u2" in cli("inspect", "-", "--view=ir", "--array-size=u0=3", stdin=blob).stdout
+    lay_out({"dxbc2wgsl.toml": "[options]\narray_sizes = { u0 = 3, u9 = 1 }"})
+    result = cli("inspect", "-", "--after=rewrite", stdin=blob)
+    assert "U0[2]" in result.stdout
+    assert "[unmatched-key]: array_sizes: 'u9'" in result.stderr

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from dxbc2wgsl import EmbeddedShader, Error, MalformedError, extract
+from dxbc2wgsl import EmbeddedShader, Error, MalformedError, extract, translate
 from dxbc2wgsl.containers import headers, limits, scanning
 from dxbc2wgsl.dxbc.instructions import PIXEL, VERTEX
 from dxbc2wgsl.dxbc.reader import read_program
@@ -253,3 +253,15 @@ def test_a_pipe_may_not_fill_the_disk(monkeypatch):
     os.close(writer)
     with open(reader, "rb") as pipe, pytest.raises(Error, match="limit-exceeded"):
         blobs(pipe)
+
+
+@pytest.mark.parametrize(
+    ("tail", "codes"),
+    [
+        *((tail, ["unread-shader"]) for tail in (GLOW, GLOW[:200], GLOW[:3], bytes(8) + GLOW)),
+        (bytes(64), []),
+    ],
+    ids=["whole", "cut", "stub", "after padding", "padding"],
+)
+def test_translate_warns_of_a_shader_after_its_own(tail, codes):
+    assert [warning.code for warning in translate(TINT + tail).warnings] == codes
