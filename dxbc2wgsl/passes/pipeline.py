@@ -8,6 +8,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.passes.coalesce import coalesce
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
+from dxbc2wgsl.passes.derivatives import hoist_derivatives
 from dxbc2wgsl.passes.division import lower_constant_division
 from dxbc2wgsl.passes.infer import infer_types
 from dxbc2wgsl.passes.inlining import inline_single_uses
@@ -43,6 +44,7 @@ PASSES: Final[dict[str, Pass]] = {
     "lod-queries": _rare("lower_lod_queries", lambda entry: ops.QUERY_LOD in entry.operations),
     "sampler-state": _rare("emulate_sampler_state", lambda entry: entry.options.samplers),
     "1d-textures": lower_1d_textures,
+    "derivatives": hoist_derivatives,
     "division": lower_constant_division,
     "precision": warn_of_precision,
     "opaque-constants": make_constants_opaque,

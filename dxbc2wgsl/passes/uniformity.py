@@ -8,6 +8,7 @@ groupshared memory. Those conditions are broadcast through a workgroup variable.
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.interface import FLAT
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Lane, Value
@@ -47,6 +48,19 @@ def make_barriers_uniform(entry: EntryPoint) -> None:
                     branch.origin,
                 )
             _broadcast_condition(entry, block)
+
+
+def blocks_that_part_pixels(entry: EntryPoint) -> set[Block]:
+    """Those that some pixels of a quad may reach without the others. A quad has one primitive."""
+    blocks, interface = entry.blocks, entry.interface
+    lanes = [lane for row in interface.rows if row.mode != FLAT for lane in row.lanes]
+    for builtin in interface.builtins:
+        if builtin.row.number not in (system_values.IS_FRONT_FACE, system_values.PRIMITIVE_ID):
+            lanes += builtin.lanes
+    inputs: list[Node] = [lane.value for lane in lanes if lane.value.op is not ops.CONSTANT]
+    users = _with_control_users(blocks, _control_dependences(blocks), _data_users(blocks, set()))
+    varying = _reach(users, inputs + _shared_reads(blocks))
+    return {block for block in blocks if block in varying}
 
 
 def _waits(value: Value) -> bool:

@@ -1,0 +1,107 @@
+"""Takes the derivatives of inputs ahead of the branches that may part the pixels of a quad.
+
+Direct3D defines them in any flow, though not those of a computed value (16.8.2). WGSL defines
+neither, and NVIDIA's driver gives 0. The whole sample moves where it can, since explicit gradients
+need not choose the same level, and a comparison takes none.
+"""
+
+from collections.abc import Callable
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Value
+from dxbc2wgsl.ir.textures import texture_access_of
+from dxbc2wgsl.passes.uniformity import blocks_that_part_pixels
+
+_NEED_QUAD: Final = {*ops.DERIVATIVES, ops.SAMPLE, ops.SAMPLE_BIAS, ops.COMPARE}
+
+
+def hoist_derivatives(entry: EntryPoint) -> None:
+    blocks = entry.blocks
+    if entry.operations.isdisjoint(_NEED_QUAD) or not any(
+        value.op in _NEED_QUAD for block in blocks[1:] for value in block.values
+    ):
+        return
+    parted = blocks_that_part_pixels(entry)
+    builder = Builder(entry)
+    whole = [blocks[0]]  # for each open scope, the last block on the way here with a whole quad
+    for block in blocks:
+        if block in parted:
+            builder.block = block
+            _hoist(builder, whole[-1])
+        else:
+            whole[-1] = block
+        op = block.values[-1].op
+        if block.join != NO_BLOCK:
+            whole.append(whole[-1])
+        elif op is ops.ELSE or op is ops.CASE:
+            whole[-1] = whole[-2]
+        elif op is ops.END_IF or op is ops.END_LOOP or op is ops.END_SWITCH:
+            whole.pop()
+
+
+def _hoist(builder: Builder, whole: Block) -> None:
+    # What converts a builtin, such as the position's w, has its declaration for an origin.
+    declared = [each.declared.origin for each in builder.entry.interface.builtins if each.declared]
+
+    def is_input(value: Value) -> bool:
+        return value.block == NO_BLOCK or (value.block == 0 and value.origin in declared)
+
+    def is_known(value: Value) -> bool:
+        return value.block <= whole.index
+
+    block = builder.block
+    values, block.values = block.values, []
+    for value in values:
+        if value.op in _NEED_QUAD and _comes_from(is_input, value, value.sources[:1]):
+            builder.origin = value.origin
+            if _comes_from(is_known, value, value.sources):
+                _move(value, whole)
+            elif value.op is not ops.COMPARE:
+                _give_gradients(builder, value, whole)
+            else:
+                builder.warn(
+                    "approximate-sampling",
+                    "WGSL cannot give gradients to a comparison, so where neighbouring pixels "
+                    "branch apart it may use the wrong mip level: bind a texture with one level",
+                )
+        block.values.append(value)
+    block.values = [value for value in block.values if value.block == block.index]
+
+
+def _comes_from(accepts: Callable[[Value], bool], user: Value, sources: list[list[Lane]]) -> bool:
+    """Looks through what the instruction itself computes, such as its modifiers."""
+    for value in {lane.value for lanes in sources for lane in lanes}:
+        op = value.op
+        is_own = value.origin == user.origin and op.effect == ops.PURE and op is not ops.PHI
+        if not (accepts(value) or (is_own and _comes_from(accepts, user, value.sources))):
+            return False
+    return True
+
+
+def _move(value: Value, whole: Block) -> None:
+    for lanes in value.sources:
+        for lane in lanes:
+            if lane.value.block > whole.index:
+                _move(lane.value, whole)
+    value.block = whole.index
+    whole.values.insert(len(whole.values) - 1, value)
+
+
+def _give_gradients(builder: Builder, sample: Value, whole: Block) -> None:
+    sources, width = sample.sources, len(sample.sources[0])
+    gradients = [
+        builder.emit(op, [list(sources[0])], width) for op in (ops.DDX_COARSE, ops.DDY_COARSE)
+    ]
+    for gradient in gradients:
+        _move(gradient[0].value, whole)
+    if sample.op is ops.SAMPLE_BIAS:  # each level of bias doubles the footprint
+        scale = builder.emit(ops.EXP2, [sources.pop()], 1)
+        gradients = [builder.emit(ops.FMUL, [each, scale * width], width) for each in gradients]
+    access = texture_access_of(sample)
+    sample.op = access.op = ops.SAMPLE_GRADIENT
+    access.types[len(sources) :] = sample.op.sources
+    sources += gradients
+    builder.entry.operations.add(sample.op)
