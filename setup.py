@@ -18,10 +18,10 @@ HOT = """
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
-    */__init__ dxbc/registers dxbc/spelling rewrite/steps rewrite/barriers
+    */__init__ dxbc/registers dxbc/spelling rewrite/steps rewrite/barriers rewrite/chains
     ir/printer ir/verifier lift/doubles
-    lift/exact passes/io/interpolation passes/textures/[afls]* layout/linking
-    layout/plans wgsl/atomics wgsl/texel_packing
+    lift/exact passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
+    layout/plans wgsl/texel_packing
 """.split()
 PARTS = 4
 

@@ -168,6 +168,19 @@ _FLAGS: list[Decorator] = [
     _switch("base-vertex", "Read the draw's base vertex from the host, or promise that it is 0."),
     _switch("base-instance", "Likewise for the base instance."),
     click.option("--sample-count", type=int, metavar="N", help="That of the render target."),
+    _table(
+        "--attribute-type",
+        "attribute_types",
+        "SEMANTIC=TYPE",
+        str,
+        "What the vertex data holds: f32, i32, u32 or a format.",
+    ),
+    _table("--target-type", "target_types", "o0=TYPE", str, "Likewise for a render target."),
+    click.option(
+        "--depth-compare",
+        metavar="FUNCTION",
+        help="The depth test that an [earlydepthstencil] shader makes before it writes a UAV.",
+    ),
     click.option(
         "--features",
         metavar="A,B|none",

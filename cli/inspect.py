@@ -11,9 +11,10 @@ from .flags import OptionFlags, option_flags, unmatched_keys
 
 # The last two are other names for dce and inline.
 _STEPS = """
-    rewrite lift unsupported inputs outputs interpolation gather-offsets lod-clamp lod-queries
-    sampler-state 1d-textures derivatives division precision opaque-constants dce ranges speculation
-    infer uniformity out-of-ssa inline coalesce layout prune schedule
+    rewrite lift unsupported inputs outputs interpolation early-depth gather-offsets lod-clamp
+    lod-queries sampler-state comparisons channels 1d-textures derivatives division precision
+    opaque-constants dce ranges speculation infer uniformity out-of-ssa inline coalesce layout
+    prune schedule
 """.split()
 
 

@@ -19,8 +19,7 @@ shaders only disassemble. `docs/make_support.py` writes this page from the trans
 | approximated | Close, with a [warning](codes.md#warnings) and a stated error |
 | refused | An [error](codes.md#errors) that names a way out |
 
-Rasterizer-ordered views are refused, as are a vertex shader that writes a UAV and an
-`[earlydepthstencil]` shader that does.
+Rasterizer-ordered views are refused, as is a vertex shader that writes a UAV.
 
 | Opcode or system value | Level | Notes |
 |---|---|---|

@@ -13,7 +13,8 @@ DEFERRED: Final = """
     difflib tempfile tomllib
     .containers.headers .rewrite.steps:run_rewrites
     .passes.io.interpolation:lower_interpolation .passes.textures.lod_clamp:lower_lod_clamps
-    .passes.textures.lod_queries:lower_lod_queries
+    .passes.textures.lod_queries:lower_lod_queries .passes.early_depth:lower_early_depth
+    .passes.textures.comparisons:lower_comparisons .passes.textures.channels:swizzle_channels
     .passes.textures.sampler_state:emulate_sampler_state
     .reflection.reflect:reflect .reflection.source_map:locate_lines,SourceLocation
     .reflection:Attribute,Binding,HostNote,HostValue,Member,Reflection

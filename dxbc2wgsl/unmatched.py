@@ -15,9 +15,10 @@ from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
 from dxbc2wgsl.dxbc.program import CONSTANTS, Program, ResourceDeclaration
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import Error, ShaderWarning
+from dxbc2wgsl.ir.textures import DEPTH_BUFFER
 from dxbc2wgsl.layout.bindings import HOST_VALUES_KEY
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.options.keys import resource_keys
+from dxbc2wgsl.options.keys import resource_keys, semantic_keys
 from dxbc2wgsl.rewrite.interfaces import interface_names
 
 Key = tuple[str, str]  # an option, and a key of it
@@ -32,6 +33,8 @@ _LETTERS: Final = {
     "array_sizes": "btsu",
     "samplers": "s",
     "class_instances": "",
+    "attribute_types": "",
+    "target_types": "",
 }
 _FURTHER_BINDINGS: Final = {"t": [".depth"], "s": [".comparison", ".nearest"], "u": [".counter"]}
 
@@ -72,7 +75,8 @@ class KeyTracker:
         numbers = {int(digits) for _, key in wanted for digits in re.findall("[0-9]{1,10}", key)}
         for option in {option for option, _ in wanted}:
             keys = set(_keys(program, option, numbers))
-            self._matched |= {key for key in wanted if key[0] == option and key[1] in keys}
+            fold = str.upper if option == "attribute_types" else str
+            self._matched |= {key for key in wanted if key[0] == option and fold(key[1]) in keys}
             hints = {key: key for key in keys if not re.match(".s:[^:]", key)}  # for any stage
             self._hints[option] |= _buffers_by_variable(program, keys) | hints
 
@@ -102,6 +106,12 @@ def _keys(program: Program, option: str, numbers: set[int]) -> Iterator[str]:
             yield from _resource_keys(program, declaration, option, numbers)
     if option == "bindings":
         yield from resource_keys(stage, HOST_VALUES_KEY, 0, None)[1::2]
+    if option in ("bindings", "formats") and program.tests_depth_early:
+        yield from resource_keys(stage, DEPTH_BUFFER, 0, None)
+    if option == "attribute_types" and stage == "vertex":
+        yield from (key for each in program.inputs for key in semantic_keys(each.name, each.index))
+    if option == "target_types" and stage == "pixel":
+        yield from (f"o{each.register}" for each in program.outputs)
     if option == "class_instances":
         yield from _interface_keys(program, numbers)
     if program.interfaces:  # class instances may use registers that the shader does not declare

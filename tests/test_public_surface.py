@@ -59,7 +59,8 @@ CLASSES = {
         "annotate array_sizes base_instance base_vertex binding_scheme bindings class_instances"
         " constant_buffer_sizes depth_textures dual_source_blending entry_point exact features "
         "formats guards host_texture_sizes limits "
-        "sample_count samplers shifts unfilterable_textures"
+        "sample_count samplers shifts unfilterable_textures "
+        "attribute_types depth_compare target_types"
     ),
     "Reflection": (
         "bind_group_layouts bindings builtins entry_point features from_json host_notes "
@@ -85,6 +86,7 @@ OPTION_FLAGS = (
     "--host-texture-sizes --no-host-texture-sizes "
     "--no-annotate --no-base-instance --no-base-vertex --no-dual-source-blending --no-exact"
     " --no-guards --sample-count --sampler --shift --unfilterable-texture "
+    "--attribute-type --depth-compare --target-type "
 )
 COMMANDS = {
     "translate": OPTION_FLAGS
@@ -167,6 +169,7 @@ def test_the_defaults():
         "base_vertex",
         "base_instance",
         "sample_count",
+        "depth_compare",
         "features",
     ]
 

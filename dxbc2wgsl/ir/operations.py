@@ -122,6 +122,7 @@ EXACT_MIN: Final = _emulated("exact_min", "f:ff")
 EXACT_MAX: Final = _emulated("exact_max", "f:ff")
 EXACT_NE: Final = _emulated("exact_ne", "b:ff")
 IS_NAN: Final = _emulated("is_nan", "b:f")
+ZERO_NAN: Final = _emulated("zero_nan", "f:f")
 
 # Float comparisons have no opposites, since all of these are false for NaN.
 FEQ: Final = _comparison("feq", "b:ff")

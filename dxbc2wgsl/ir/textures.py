@@ -11,9 +11,16 @@ from dxbc2wgsl.ir.types import F32, I32, U32
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.checks import suggestion
 from dxbc2wgsl.options.keys import is_listed, look_up
-from dxbc2wgsl.webgpu.formats import Format, find_format, format_names
+from dxbc2wgsl.webgpu.formats import (
+    Format,
+    find_format,
+    format_names,
+    is_normalized_16,
+    is_viewed_otherwise,
+)
 
 FLOAT32_FILTERABLE: Final = "float32-filterable"
+DEPTH_BUFFER: Final = "depth-buffer"  # the label of the texture that passes/early_depth.py adds
 
 
 class Dimension:
@@ -71,6 +78,7 @@ class Texture(Resource):
         self.is_untyped = False  # a tbuffer: rows of four words, each of any type
         self.declared_channels = 0  # 0 if the shader does not say
         self.channels_seen = 1  # how many its loads and stores suggest that it has
+        self.channels_read = 0  # a bit for each that a load or a gather gives to the shader
         self.is_compared = False  # anywhere in the shader, which makes it a depth texture
         # Set by the layout.
         self.uses = 0
@@ -153,10 +161,13 @@ def named_format(options: Options, texture: Texture) -> Format | None:
         return None
     format = find_format(name)
     if format is None:
-        raise OptionsError(
-            "bad-option", f"formats: {name!r} is not a format. {suggestion(name, format_names())}"
-        )
-    if texel_type(format.reading) != texture.declared_type:
+        problem = f"is not a format. {suggestion(name, format_names())}"
+        if is_viewed_otherwise(name):
+            problem = "is not one that a shader sees: give the format of the view."
+        raise OptionsError("bad-option", f"formats: {name!r} {problem}")
+    if format.name.endswith("stencil8") and texture.reading == "uint" and not texture.is_compared:
+        return find_format("stencil8")
+    if texel_type(format.reading) not in (texture.declared_type, F32 if texture.is_compared else 0):
         raise OptionsError(
             "bad-option",
             f"formats: the shader declares {texture.title()} as {texture.reading}, "
@@ -178,4 +189,4 @@ def is_filterable(options: Options, texture: Texture) -> bool:
     format = named_format(options, texture)
     if format is not None and format.is_whole_words:
         return options.features is None or FLOAT32_FILTERABLE in options.features
-    return format is None or format.reading != "depth"
+    return format is None or not (format.reading == "depth" or is_normalized_16(format))

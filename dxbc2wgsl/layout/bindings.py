@@ -3,6 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
+from dxbc2wgsl.ir.textures import DEPTH_BUFFER
 from dxbc2wgsl.layout.variables import BoundVariable, Layout
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import resource_keys
@@ -15,6 +16,7 @@ _CLASSES: Final = "bstu"
 _FIRST: Final = [0, 16, 32, 160, 224]
 _FIRST_COUNTER: Final = 224
 _HOST_VALUES: Final = 288
+_DEPTH_BUFFER: Final = 289
 _FIRST_SPARE: Final = 320
 _DENSE_CLASSES: Final = "btsu"
 
@@ -79,6 +81,8 @@ def _fixed_number(bound: BoundVariable, options: Options, may_shift: bool) -> in
     resource = bound.resource
     if resource is None:
         return _HOST_VALUES
+    if resource.label == DEPTH_BUFFER:
+        return _DEPTH_BUFFER
     register = resource.register
     if resource.space:
         return _UNNUMBERED
@@ -107,7 +111,8 @@ def number_requests(requests: list[Request], options: Options, share_a_group: bo
                 bound.group, bound.binding = options.bindings[key]
                 request.is_explicit = True
                 break
-        is_ours = bound.resource is None or bound.kind == "counter"
+        resource = bound.resource
+        is_ours = resource is None or bound.kind == "counter" or resource.label == DEPTH_BUFFER
         if bound.binding == _UNNUMBERED or (is_ours and not request.is_explicit):
             waiting.append(request)
         else:

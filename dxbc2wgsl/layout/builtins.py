@@ -4,7 +4,6 @@ from dxbc2wgsl.ir import interface as io
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.interface import BuiltinInput, StageRegister
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.passes.unsupported import first_uav_write
 
 
 def report_builtin(entry: EntryPoint, builtin: BuiltinInput, used: int) -> None:
@@ -65,21 +64,3 @@ def _report_base(entry: EntryPoint, builtin: BuiltinInput, option: str, base: bo
             "have the host supply the base, or to false to promise that it is 0",
             builtin.declared.origin if builtin.declared else 0,
         )
-
-
-def report_early_tests(entry: EntryPoint) -> None:
-    if not entry.tests_depth_early:
-        return
-    write = first_uav_write(entry)
-    if write is not None:
-        raise entry.diagnostics.refuse(
-            "early-depth-stencil",
-            "WebGPU has no [earlydepthstencil], so hidden pixels would write this UAV too: drop "
-            "the attribute, and compare with a depth texture in the shader",
-            write.origin,
-        )
-    entry.diagnostics.warn(
-        "late-depth-stencil",
-        "WebGPU has no [earlydepthstencil]: a pixel that the shader discards or uncovers no "
-        "longer writes depth and stencil, nor counts in an occlusion query",
-    )

@@ -6,9 +6,10 @@ from dxbc2wgsl.ir.interface import InputRow, Port, is_varying, used_mask
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane, Reference, Value
 from dxbc2wgsl.ir.types import U32
-from dxbc2wgsl.layout.builtins import report_builtin, report_early_tests
+from dxbc2wgsl.layout.builtins import report_builtin
 from dxbc2wgsl.layout.names import Names, is_reserved
 from dxbc2wgsl.layout.variables import Layout, Signature
+from dxbc2wgsl.passes.io.formats import attribute_type
 from dxbc2wgsl.passes.io.varyings import (
     COMMON_NAMES,
     DEFAULT_LOCATIONS,
@@ -36,7 +37,6 @@ def lay_out_interface(layout: Layout, entry: EntryPoint) -> Signature:
         _add_registers(layout, entry, signature)
     if entry.target_stage == "fragment":
         _keep_sample_rate(layout, entry, signature)
-        report_early_tests(entry)
 
     if len(signature.results) > 1:
         signature.struct = layout.names.claim_legal("Output")
@@ -86,7 +86,7 @@ def _add_attributes(layout: Layout, entry: EntryPoint, signature: Signature) -> 
             assert element is not None
             mask = element.mask | used
             width = 4 if mask > 7 else 3 if mask > 3 else 2 if mask > 1 else 1
-            port = Port(element_name(element), element.type, width)
+            port = Port(element_name(element), attribute_type(entry.options, element), width)
             port.location = row.register
             port.elements = [element]
             _resolve(row.lanes, used, _add(layout, signature, port))

@@ -12,6 +12,7 @@ from dxbc2wgsl.ir.interface import (
     Varying,
     components_of,
     components_with,
+    element_at,
     is_varying,
     used_mask,
 )
@@ -91,7 +92,7 @@ def _port(name: str, mode: int, lanes: list[Lane | None]) -> Port:
 def _check_match(
     wanted: SignatureElement, outputs: list[SignatureElement], fragment: EntryPoint, row: InputRow
 ) -> None:
-    """Direct3D connects registers whatever they hold, but its debug layer makes this check."""
+    """Direct3D connects registers whatever they hold, and only its debug layer makes this check."""
     problem = "the vertex shader does not write it"
     for given in outputs:
         if given.name.lower() == wanted.name.lower() and given.index == wanted.index:
@@ -99,12 +100,18 @@ def _check_match(
             if given.register == wanted.register and starts_alike:
                 return
             problem = f"the vertex shader writes it to {_place('o', given)}"
-    raise fragment.diagnostics.refuse(
-        "cannot-link",
-        f"the pixel shader reads {wanted.name + str(wanted.index)!a} from {_place('v', wanted)}, "
-        f"and {problem}: give both the same semantics in the same order, SV_Position included",
+    held = element_at(outputs, wanted.register, wanted.mask)
+    fragment.diagnostics.warn(
+        "mismatched-varying",
+        f"the pixel shader reads {_semantic(wanted)} from {_place('v', wanted)}, and {problem}. "
+        f"Stages meet by register, so it gets {_semantic(held) if held else 0}: check that the two "
+        "shaders belong together",
         row.declared.origin,
     )
+
+
+def _semantic(element: SignatureElement) -> str:
+    return ascii(element.name + str(element.index))
 
 
 def _place(letter: str, element: SignatureElement) -> str:

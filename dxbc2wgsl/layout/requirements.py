@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.layout.variables import Layout, Signature
-from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, LIMIT_RANGES
+from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, LIMIT_RANGES, offers
 
 _FEWEST_BINDINGS: Final = 4  # a stage with no more than this is within every default limit
 _WAYS_OUT: Final = {
@@ -85,7 +85,7 @@ def _require_feature(layout: Layout, feature: str) -> None:
             f"the device must be asked for the optional feature {feature}: list the target's "
             "own in the `features` option",
         )
-    elif feature not in offered:
+    elif not offers(offered, feature):
         raise layout.diagnostics.refuse(
             "missing-feature",
             f"the shader needs the feature {feature}, which the `features` option does not list",

@@ -7,8 +7,11 @@ from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.textures import FLOAT32_FILTERABLE, Texture, is_filterable, named_format
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.variables import BoundVariable, Layout
-from dxbc2wgsl.options.keys import look_up
+from dxbc2wgsl.options.keys import is_listed, look_up
+from dxbc2wgsl.webgpu.formats import TIER_1, Format, is_normalized_16
+from dxbc2wgsl.webgpu.limits import offers
 
+_GREEN: Final = 2
 _MOST_LAYERS: Final = 256  # of a multisampled array; each is a binding and a case of a switch
 
 
@@ -26,15 +29,55 @@ def lay_out_sampled(layout: Layout, texture: Texture) -> None:
         _lay_out_compared(layout, texture)
     else:
         if texture.uses & textures.SAMPLED:  # otherwise any format may be bound
-            texture.is_filterable = is_filterable(layout.options, texture)
+            texture.is_filterable = is_filterable(options, texture) and not texture.is_compared
         if texture.is_filterable and texture.format and texture.format.is_whole_words:
             layout.module.require_feature(FLOAT32_FILTERABLE)
         _add_color(layout, texture, texture.wgsl_name)
+    if texture.format is None:
+        _report_guesses(layout, texture)
+    elif not (texture.depth_name or is_listed(options.depth_textures, texture.keys())):
+        _report_format(layout, texture, texture.format)
+
+
+def _report_guesses(layout: Layout, texture: Texture) -> None:
+    """Of the two kinds of view that behave unlike their declarations: stencil and depth."""
+    if texture.reading == "uint" and texture.channels_read == _GREEN:
+        layout.diagnostics.warn(
+            "guessed-format",
+            f"{texture.title()} is read only in .y, and is taken not to be stencil, which WebGPU "
+            f"has in .x. Set the formats option for {texture.option_key()}",
+            texture.origin,
+        )
+    elif texture.is_filterable and texture.declared_channels == 1:
+        layout.diagnostics.note(
+            "filterable-texture",
+            "It is taken to be filterable. If it holds depth, list it in depth_textures.",
+            texture.label,
+            texture.space,
+        )
+
+
+def _report_format(layout: Layout, texture: Texture, format: Format) -> None:
+    features = layout.options.features
+    if not is_normalized_16(format):
+        if format.name.endswith("stencil8"):
+            aspect = "depth" if format.reading == "depth" else "stencil"
+            message = f"Bind a view of its {aspect} aspect only."
+            layout.diagnostics.note("depth-texture", message, texture.label, texture.space)
+    elif features is None or offers(features, TIER_1):
+        layout.module.require_feature(TIER_1)
+    else:
+        layout.diagnostics.warn(
+            "needs-feature",
+            f"{texture.title()} is {format.name}, which needs the feature {TIER_1}: without it, "
+            "convert the texels to 32-bit floats and bind those",
+            texture.origin,
+        )
 
 
 def host_name(texture: Texture, word: str) -> str:
     space = f"_space{texture.space}" if texture.space else ""
-    return f"{texture.label}{space}_{word}"
+    return f"{texture.label.replace('-', '_')}{space}_{word}"
 
 
 def ask_for_extents(layout: Layout, texture: Texture) -> None:

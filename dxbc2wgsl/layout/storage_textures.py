@@ -8,11 +8,9 @@ from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.textures import Texture, named_format
 from dxbc2wgsl.layout.sampled_textures import ask_for_extents, host_name, note_one_row
 from dxbc2wgsl.layout.variables import BindingKind, BoundVariable, Layout
-from dxbc2wgsl.webgpu.formats import Format, plain_format
+from dxbc2wgsl.webgpu.formats import Format, plain_format, storage_feature
+from dxbc2wgsl.webgpu.limits import offers
 
-_TIER_1: Final = "texture-formats-tier1"
-_TIER_2: Final = "texture-formats-tier2"
-_BGRA: Final = "bgra8unorm-storage"
 _NORMALIZED: Final = ("unorm", "snorm")
 
 
@@ -25,9 +23,11 @@ def lay_out_storage(layout: Layout, texture: Texture) -> None:
         access = "write-only"  # which more formats allow
     feature = None
     if not (texture.dimension.is_buffer or texture.uses & textures.UPDATED):
-        feature = storage_feature(layout, format, access)
-    if feature is None:
+        feature = storage_feature(format, access)
+    if feature is None or (feature and not offers(layout.options.features or (), feature)):
         bound = _in_buffer(layout, texture, format)
+        if feature:
+            _report_buffer(layout, texture, format, feature)
     else:
         bound = _in_texture(layout, texture, format, access)
         if feature:
@@ -142,24 +142,15 @@ def _guess(layout: Layout, texture: Texture) -> Format:
     return format
 
 
-def storage_feature(layout: Layout, format: Format, access: str) -> str | None:
-    """The feature that a storage texture needs: "" for none, None if the target cannot have it.
-
-    A buffer works everywhere, so a feature is used only where the options list it.
-    """
-    name = format.name
-    is_word = format.is_whole_words
-    if access == "read-write":
-        if is_word and format.channels == 1:
-            return ""
-        is_plain = name.startswith(("r8", "r16", "rgba")) and format.reading != "snorm"
-        feature = _TIER_2 if is_plain and not name.endswith("16unorm") else None
-    elif is_word:
-        return None if format.channels == 3 else ""
-    elif name.startswith("rgba") and (format.bytes == 4 or format.reading not in _NORMALIZED):
-        return ""
-    elif name == "bgra8unorm":
-        feature = _BGRA if access == "write-only" else None
+def _report_buffer(layout: Layout, texture: Texture, format: Format, feature: str) -> None:
+    """A buffer works everywhere, so a feature is used only where the options list it."""
+    if layout.options.features is None:
+        layout.diagnostics.warn(
+            "buffer-for-texture",
+            f"{texture.title()} is bound as a buffer, since such a texture of {format.name} needs "
+            f"the feature {feature}: list the target's own in the `features` option",
+            texture.origin,
+        )
     else:
-        feature = _TIER_1 if name.startswith("r") else None
-    return feature if feature in (layout.options.features or ()) else None
+        message = f"With {feature} in the `features` option, this would be a storage texture."
+        layout.diagnostics.note("buffer-texture", message, texture.label, texture.space)

@@ -82,6 +82,7 @@ class Layout:
             resource.wgsl_name = self.names.claim(resource.name)
         else:
             label = "c" + resource.label if resource.letter == "b" else resource.label
+            label = label.replace("-", "_")
             space = f"_space{resource.space}" if resource.space else ""
             resource.wgsl_name = self.names.claim_legal(label + space)
         return resource.wgsl_name

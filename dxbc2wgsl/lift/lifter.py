@@ -68,6 +68,7 @@ def lift(program: Program, module: Module, target_stage: Stage) -> EntryPoint:
 
 def _lift_operation(builder: Lifter, instruction: Instruction) -> None:
     family = instruction.opcode.family
+    builder.early_index = None  # equal operands are one object, so it would match in later code
     if len(instruction.opcode.destinations) == 2 and instruction.operands[1].relative is not None:
         read_index_early(builder, instruction.operands[1])
     if family == opcodes.ARITHMETIC:

@@ -110,7 +110,6 @@ def index(builder: Lifter, operand: Operand, dimension: int) -> Lane:
 
 
 def read_index_early(builder: Lifter, destination: Operand) -> None:
-    builder.early_index = None
     builder.early_index = destination, index(builder, destination, len(destination.indices) - 1)
 
 

@@ -74,6 +74,7 @@ def lift_sample(builder: Lifter, instruction: Instruction, form: Form) -> None:
     lookup.offset = immediate_offset(builder, instruction, texture)
     if form.is_gather:
         lookup.channel = sampler.swizzle[0]
+        texture.channels_read |= 1 << lookup.channel
     if form.has_offset_operand:
         lookup.dynamic_offset = read(builder, operands[form.address + 1], 3, I32)
     if form.has_clamp:
@@ -86,7 +87,8 @@ def lift_sample(builder: Lifter, instruction: Instruction, form: Form) -> None:
 def _nearest_layer(builder: Lifter, layer: Lane) -> Lane:
     """Rounds a layer coordinate. Sampling itself clamps the result."""
     if layer.value.op is not ops.CONSTANT:
-        return builder.emit(ops.ROUND_LAYER, [[layer]], 1)[0]
+        known = builder.emit(ops.ZERO_NAN, [[layer]], 1) if builder.exact else [layer]
+        return builder.emit(ops.ROUND_LAYER, [known], 1)[0]
     value: float = struct.unpack("<f", layer.bits.to_bytes(4, "little"))[0]
     return builder.constant(round(min(value, _LAST_LAYER)) if value > 0 else 0)
 
@@ -100,7 +102,7 @@ def _check(builder: Lifter, form: Form, texture: Texture) -> None:
             raise wrong_dimension(builder, texture)
     elif use_of(form.op) == textures.COMPARED and dimension.size_axes == 3:
         raise wrong_dimension(builder, texture)
-    if texture.type != F32 and form.op is not ops.GATHER:
+    if texture.type != F32 and not form.is_gather:
         raise builder.malformed("bad-operand", "an integer texture can only be loaded or gathered")
     if form.takes_derivatives:
         builder.require_pixel_stage()

@@ -40,7 +40,9 @@ def lift_load(builder: Lifter, instruction: Instruction) -> None:
             sources.append(level)
     op = ops.LOAD_UAV_TEXEL if texture.is_uav else ops.LOAD_TEXEL
     access = TextureAccess(op, texture, None)
-    channels = swizzled_mask(resource, operands[0].mask).bit_length()
+    mask = swizzled_mask(resource, operands[0].mask)
+    texture.channels_read |= mask
+    channels = mask.bit_length()
     access.reads_alpha = channels == 4
     texture.channels_seen = max(texture.channels_seen, channels)
     texel = emit_at_texel(builder, access, sources, 4)

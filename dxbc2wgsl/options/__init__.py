@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from dxbc2wgsl.options import checks as check
+from dxbc2wgsl.webgpu.formats import find_format, format_names
 from dxbc2wgsl.webgpu.limits import FEATURES, LIMITS
 
 Comparison = Literal[
@@ -82,6 +83,10 @@ class Options:
     base_vertex: bool | None = None
     base_instance: bool | None = None
     sample_count: int | None = None  # of the render target
+    # Semantic, or "o0" to "o7" -> "f32", "i32", "u32" or a format: what the pipeline has there.
+    attribute_types: Mapping[str, str] = field(default_factory=dict)
+    target_types: Mapping[str, str] = field(default_factory=dict)
+    depth_compare: Comparison | None = None  # for [earlydepthstencil] with a UAV write
 
     features: Collection[str] | None = None  # optional features on the target; None allows any
     limits: Mapping[str, int] = field(default_factory=dict)  # WebGPU limit name -> the target's
@@ -98,15 +103,27 @@ class Options:
             check.integer("sample_count", self.sample_count, 1)
         if self.features is not None:
             for feature in check.names("features", self.features):
-                check.one_of("features", feature, FEATURES)
+                check.capability("features", feature, FEATURES, "[a-z0-9]+(-[a-z0-9]+)+")
         for kind, shift in check.table("shifts", self.shifts).items():
             check.one_of("shifts", kind, ("b", "t", "s", "u"))
             check.integer(f"shifts.{kind}", shift, 0)
         for limit, value in check.table("limits", self.limits).items():
-            check.one_of("limits", limit, LIMITS)
+            check.capability("limits", limit, LIMITS, "m(ax|in)[A-Z][A-Za-z0-9]+")
             check.integer(f"limits.{limit}", value, 0, 2**64 - 1)
         self._check_resources()
+        self._check_pipeline()
         _own_contents(self)
+
+    def _check_pipeline(self) -> None:
+        if self.depth_compare is not None:
+            check.one_of("depth_compare", self.depth_compare, get_args(Comparison))
+        for name in ("attribute_types", "target_types"):
+            for key, type in check.table(name, getattr(self, name)).items():
+                check.instance(f"A key of {name}", key, str, "a name")
+                if not (isinstance(type, str) and find_format(type)):
+                    check.one_of(f"{name}.{key}", type, ["f32", "i32", "u32", *format_names()])
+        for key in self.target_types:
+            check.one_of("target_types", key, [f"o{slot}" for slot in range(8)])
 
     def _check_resources(self) -> None:
         for name in ("depth_textures", "unfilterable_textures"):

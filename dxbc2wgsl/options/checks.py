@@ -7,6 +7,7 @@ from typing import Any, Final
 from dxbc2wgsl import deferred
 from dxbc2wgsl.errors import OptionsError
 
+_SLIP: Final = 0.935  # how like a known name another must be to count as a misspelling of it
 _LARGEST_F32: Final = 3.4028234663852886e38
 
 
@@ -31,6 +32,17 @@ def instance(where: str, value: object, kind: type, wanted: str) -> None:
 def one_of(where: str, value: object, known: Sequence[str]) -> None:
     if value not in known:
         raise OptionsError("bad-option", f"{where} has no {value!r}. {suggestion(value, known)}")
+
+
+def capability(where: str, name: object, known: Sequence[str], form: str) -> None:
+    """Adapters have names that we do not know, so only a slip in one that we do is an error."""
+    if name in known:
+        return
+    if isinstance(name, str) and re.fullmatch(form, name):
+        near = deferred.difflib.get_close_matches(name, known, n=1, cutoff=_SLIP)
+        if not near or re.sub(r"\d+$", "", near[0]) == re.sub(r"\d+$", "", name):  # a new tier
+            return
+    one_of(where, name, known)
 
 
 def integer(where: str, value: object, least: int, most: int = 2**31 - 1) -> None:

@@ -35,3 +35,8 @@ def look_up(table: Mapping[str, T], keys: list[str]) -> T | None:
 
 def is_listed(listed: Collection[str], keys: list[str]) -> bool:
     return any(key in listed for key in keys)
+
+
+def semantic_keys(name: str, index: int) -> list[str]:
+    """In capitals, since semantics ignore case. An index of 0 may be left out."""
+    return [f"{name.upper()}{index}", *([] if index else [name.upper()])]

@@ -32,6 +32,16 @@ def _rare(name: str, applies: Callable[[EntryPoint], object]) -> Pass:
 
 
 _INTERPOLATIONS: Final = {ops.INTERPOLATE, ops.INTERPOLATE_CENTROID}
+_COMPARISONS: Final = {ops.COMPARE, ops.COMPARE_TOP, ops.GATHER_COMPARE}
+
+
+def _compares(entry: EntryPoint) -> bool:
+    return not entry.operations.isdisjoint(_COMPARISONS)
+
+
+def _may_swizzle(entry: EntryPoint) -> bool:
+    return bool(entry.options.formats or entry.options.depth_textures) or _compares(entry)
+
 
 PASSES: Final[dict[str, Pass]] = {
     # From what Direct3D does to what WebGPU has.
@@ -39,10 +49,13 @@ PASSES: Final[dict[str, Pass]] = {
     "inputs": lower_inputs,
     "outputs": lower_outputs,
     "interpolation": _rare("lower_interpolation", lambda entry: entry.operations & _INTERPOLATIONS),
+    "early-depth": _rare("lower_early_depth", lambda entry: entry.tests_depth_early),
     "gather-offsets": lower_gather_offsets,
     "lod-clamp": _rare("lower_lod_clamps", lambda entry: entry.clamps_lod),
     "lod-queries": _rare("lower_lod_queries", lambda entry: ops.QUERY_LOD in entry.operations),
     "sampler-state": _rare("emulate_sampler_state", lambda entry: entry.options.samplers),
+    "comparisons": _rare("lower_comparisons", _compares),
+    "channels": _rare("swizzle_channels", _may_swizzle),
     "1d-textures": lower_1d_textures,
     "derivatives": hoist_derivatives,
     "division": lower_constant_division,

@@ -63,7 +63,7 @@ def _check_nesting(entry: EntryPoint) -> None:
                 raise entry.diagnostics.refuse(
                     "nested-too-deeply",
                     "browsers take about 60 levels of if or loop, or 40 of switch: compile the "
-                    "innermost branches with [flatten], or turn a long else-if chain into a switch",
+                    "innermost branches with [flatten]",
                     opener.origin,
                 )
 

@@ -4,12 +4,19 @@ from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import Diagnostics
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.rewrite.barriers import defer_returns, remove_late_continues
+from dxbc2wgsl.rewrite.chains import split_chains
 from dxbc2wgsl.rewrite.draft import Draft
 from dxbc2wgsl.rewrite.fallthrough import remove_fallthrough
 from dxbc2wgsl.rewrite.indexing import remove_indirection
 from dxbc2wgsl.rewrite.interfaces import Interfaces
 from dxbc2wgsl.rewrite.subroutines import inline_subroutines
-from dxbc2wgsl.rewrite.survey import CALLS, FALLTHROUGH, INDIRECTION, JUMPS_AND_BARRIERS
+from dxbc2wgsl.rewrite.survey import (
+    CALLS,
+    DEEP_NESTING,
+    FALLTHROUGH,
+    INDIRECTION,
+    JUMPS_AND_BARRIERS,
+)
 
 
 def run_rewrites(
@@ -20,6 +27,8 @@ def run_rewrites(
     interfaces = Interfaces(draft)
     if needs & CALLS:
         code = inline_subroutines(draft, interfaces, code)
+    if needs & (CALLS | DEEP_NESTING):
+        code = split_chains(draft, code)
     if needs & FALLTHROUGH:
         code = remove_fallthrough(draft, code)
     if needs & JUMPS_AND_BARRIERS:

@@ -13,6 +13,8 @@ CALLS: Final = 1
 FALLTHROUGH: Final = 2
 JUMPS_AND_BARRIERS: Final = 4
 INDIRECTION: Final = 8
+DEEP_NESTING: Final = 16
+DEEP: Final = 32  # levels, with room below the browsers' limit for what other rewrites add
 # What each of these needs as the innermost open construct.
 _OPENERS: Final = {
     "else": "if",
@@ -44,6 +46,7 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
             if len(constructs) == limits.NESTING:
                 raise limits.exceeded("levels of nesting", limits.NESTING, instruction.offset)
             constructs.append(instruction)
+            found |= DEEP_NESTING if len(constructs) > DEEP else 0
             loops, switches = loops + (name == "loop"), switches + (name == "switch")
         elif name in _OPENERS:
             if not constructs or constructs[-1].opcode.name != _OPENERS[name]:

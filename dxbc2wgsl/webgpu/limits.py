@@ -1,5 +1,6 @@
 """The optional features and the limits that a device may have."""
 
+from collections.abc import Collection
 from typing import Final
 
 FEATURES: Final = """
@@ -8,8 +9,9 @@ FEATURES: Final = """
     indirect-first-instance primitive-index rg11b10ufloat-renderable shader-f16 subgroups
     texture-component-swizzle texture-compression-astc texture-compression-astc-sliced-3d
     texture-compression-bc texture-compression-bc-sliced-3d texture-compression-etc2
-    texture-formats-tier1 texture-formats-tier2 timestamp-query
+    texture-formats-tier1 texture-formats-tier2 timestamp-query subgroup-size-control
 """.split()
+_IMPLIED_BY: Final = {"texture-formats-tier1": "texture-formats-tier2"}
 LIMITS: Final = """
     maxBindGroups maxBindGroupsPlusVertexBuffers maxBindingsPerBindGroup maxBufferSize
     maxColorAttachmentBytesPerSample maxColorAttachments maxComputeInvocationsPerWorkgroup
@@ -45,3 +47,7 @@ LIMIT_RANGES: Final = {
     "maxVertexAttributes": (16, 32),
 }
 DEFAULT_LIMITS: Final = {name: default for name, (default, _) in LIMIT_RANGES.items()}
+
+
+def offers(features: Collection[str], feature: str) -> bool:
+    return feature in features or _IMPLIED_BY.get(feature, feature) in features

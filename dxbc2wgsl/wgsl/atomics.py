@@ -1,4 +1,19 @@
-"""One atomic operation on a u32, with the ones that WGSL lacks built on compare-exchange."""
+"""One atomic operation on a u32, with the ones that WGSL lacks built on compare-exchange.
+
+The exchange of a helper pixel, such as one that was discarded, may never succeed. So in a pixel
+shader each loop that retries one has an end. A pixel that knows it was discarded also reports
+success, or the shader's own loop around a compare-exchange would not end.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.memory import Access
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.textures import TextureAccess
+from dxbc2wgsl.wgsl.operands import Printer
+
+SPURIOUS_FAILURES: Final = 64  # exchanges that fail though the word matches
 
 
 def atomic_name(function: str) -> str:
@@ -10,26 +25,43 @@ def is_retried(function: str) -> bool:
     return "_" in function
 
 
-def atomic_statements(function: str, pointer: str) -> list[str]:
+def exchanges_after_discard(entry: EntryPoint) -> bool:
+    tests = [varying.port.test for varying in entry.interface.varyings or []]
+    if entry.target_stage != "fragment" or not (ops.DISCARD in entry.operations or any(tests)):
+        return False
+    for value in entry.accesses:
+        access = value.detail
+        if isinstance(access, Access | TextureAccess) and access.function == "compare_exchange":
+            return True
+    return False
+
+
+def atomic_statements(printer: Printer, function: str, pointer: str) -> list[str]:
     """The body of a function of `value` (and `expected`) that returns the word as it was."""
+    if not is_retried(function):
+        return [f"return {atomic_name(function)}({pointer}, value);"]
+    is_bounded = printer.layout.stage == "fragment"
+    loop = f"for (var tries = 0; tries < {SPURIOUS_FAILURES};) {{" if is_bounded else "loop {"
+    count = ["  tries += i32(old.old_value == expected);"] if is_bounded else []
     if function == "compare_exchange":
         return [
-            "loop {",  # a weak exchange may fail though the word matches
+            *(["if d3d_is_discarded { return expected; }"] if printer.tracks_discard else []),
+            loop,
             f"  let old = atomicCompareExchangeWeak({pointer}, expected, value);",
             "  if old.exchanged || old.old_value != expected { return old.old_value; }",
-            "}",
-            "return 0u;",
-        ]
-    if function.startswith("signed_"):
-        choose = function.removeprefix("signed_")
-        return [
-            f"var expected = atomicLoad({pointer});",
-            "loop {",
-            f"  let old = atomicCompareExchangeWeak({pointer}, expected, "
-            f"u32({choose}(i32(expected), i32(value))));",
-            "  if old.exchanged { break; }",
-            "  expected = old.old_value;",
+            *count,
             "}",
             "return expected;",
         ]
-    return [f"return {atomic_name(function)}({pointer}, value);"]
+    choose = function.removeprefix("signed_")
+    return [
+        f"var expected = atomicLoad({pointer});",
+        loop,
+        f"  let old = atomicCompareExchangeWeak({pointer}, expected, "
+        f"u32({choose}(i32(expected), i32(value))));",
+        "  if old.exchanged { break; }",
+        *count,
+        "  expected = old.old_value;",
+        "}",
+        "return expected;",
+    ]

@@ -60,7 +60,7 @@ def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -
         lines.add(f"let {alias.name} = {_aliased(alias)};")
     for port in signature.parameters:
         if port.test:
-            lines.add(f"if {_rejection(printer, port)} {{ discard; }}")
+            lines.add(f"if {_rejection(printer, port)} {{ {printer.discard()} }}")
     if signature.sample_index:
         lines.add(f"_ = {signature.sample_index};")
     if signature.struct:

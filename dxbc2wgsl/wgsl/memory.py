@@ -189,7 +189,7 @@ def _purpose(access: Access) -> str:
 def _accessor_body(printer: Printer, access: Access, guard: str, result: int) -> list[str]:
     word = "j" if access.word == ANY_WORD else ""
     if access.function:
-        body = atomic_statements(access.function, "&" + _place(access, "i", word, 0))
+        body = atomic_statements(printer, access.function, "&" + _place(access, "i", word, 0))
     elif access.memory.is_raw and access.count > 1:  # each word is checked by itself
         single = _accessor(printer, Access(access.memory, 0, 1))
         words = [f"{single}(i + {at}u)" if at else f"{single}(i)" for at in range(access.count)]

@@ -5,6 +5,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.layout.variables import BoundVariable, Layout, Signature
+from dxbc2wgsl.wgsl.atomics import exchanges_after_discard
 from dxbc2wgsl.wgsl.interface import open_entry_point, output_struct
 from dxbc2wgsl.wgsl.memory import table_declaration
 from dxbc2wgsl.wgsl.operands import Printer
@@ -39,6 +40,7 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
     """`signatures` has one for each entry point."""
     printer = Printer(layout)
     lines, module = printer.lines, layout.module
+    printer.tracks_discard = any(exchanges_after_discard(entry) for entry in module.entry_points)
     sections = [declare_struct(struct) for struct in layout.structs]
     for entry, signature in zip(module.entry_points, signatures, strict=True):
         if signature.struct:

@@ -23,6 +23,12 @@ def _swizzles() -> list[str]:
 
 
 _SWIZZLES: Final = _swizzles()
+_DISCARD: Final = """var<private> d3d_is_discarded: bool;
+
+fn d3d_discard() {
+  d3d_is_discarded = true;
+  discard;
+}"""
 _WHOLE: Final = [0, 0b100, 0b10001, 0b1000110, 0b100011011]
 
 
@@ -40,6 +46,9 @@ class Printer:
         self.precedences = [ATOM] * layout.module.value_count
         self.is_inline = [False] * layout.module.value_count
         self.float_names: dict[Value, str] = {}  # of its bits as f32, where many uses want them so
+        # For a phi of an `else if`: what the variable that it shares holds on the way in.
+        self.shared_initials: dict[Value, list[Lane]] = {}
+        self.tracks_discard = False  # see atomics.py
 
     def define(self, value: Value, expression: str) -> None:
         self.texts[value.number] = self.lines.let(expression)
@@ -51,6 +60,12 @@ class Printer:
             if self.is_inline[lane.value.number]:
                 self.define(lane.value, self.texts[lane.value.number])
                 self.is_inline[lane.value.number] = False
+
+    def discard(self) -> str:
+        if not self.tracks_discard:
+            return "discard;"
+        self.functions["d3d_discard"] = _DISCARD
+        return "d3d_discard();"
 
     def helper(self, name: str, width: int) -> str:
         return library.require(name, width, self.functions)

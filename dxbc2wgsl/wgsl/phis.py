@@ -1,7 +1,7 @@
 """The variables that phis become, and their assignments on each edge."""
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Block, Lane, Phi, is_whole
+from dxbc2wgsl.ir.nodes import NO_LANES, Block, Lane, Phi, Value, is_whole
 from dxbc2wgsl.wgsl.expressions import fill
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.spellings import spelling_of
@@ -22,13 +22,47 @@ def declare_variables(printer: Printer, block: Block) -> None:
             lines.add(f"var {name}: {type_name(phi.type, phi.width)};")
 
 
+def share_variables(printer: Printer, join: Block, outer: list[Phi]) -> bool:
+    """Gives an `else if` the variables of the `if` before it, as it has no place to declare any.
+
+    That is possible if all that its `join` block does is copy each phi to one of the `outer`.
+    """
+    owners: dict[Value, Phi] = {}
+    for phi in outer:
+        lanes = _source(printer, phi, join.edge)
+        if lanes:
+            inner = lanes[0].value
+            is_copy = inner.block == join.index and inner.type == phi.type
+            if inner in owners or not (is_copy and is_whole(lanes, inner)):
+                return False
+            owners[inner] = phi
+    for phi in join.phis:
+        # An initial value is now assigned in the branches, and an expression cannot move there.
+        if phi not in owners or any(lane.value.is_inlined for lane in phi.initial):
+            return False
+    for phi in join.phis:
+        owner = owners[phi]
+        printer.texts[phi.number] = printer.texts[owner.number]
+        printer.shared_initials[phi] = printer.shared_initials.get(owner, owner.initial)
+    return True
+
+
+def _source(printer: Printer, phi: Phi, edge: int) -> list[Lane]:
+    """What an edge has to assign. A variable that is shared starts as its owner's does."""
+    lanes = phi.sources[edge]
+    if phi not in printer.shared_initials:
+        return lanes
+    lanes = lanes or phi.initial
+    return NO_LANES if lanes == printer.shared_initials[phi] else lanes
+
+
 def edge_assignments(printer: Printer, source: Block, target: Block) -> list[str]:
     """A parallel copy: no assignment may see a variable that another has already changed."""
     edge = source.edge
     changed = [
         phi
         for phi in target.phis
-        if phi.sources[edge] and not _is_variable(printer, phi.sources[edge], phi)
+        if (lanes := _source(printer, phi, edge)) and not _is_variable(printer, lanes, phi)
     ]
     names = {printer.texts[phi.number] for phi in changed}
     saves: list[str] = []
@@ -36,7 +70,7 @@ def edge_assignments(printer: Printer, source: Block, target: Block) -> list[str
     last: list[str] = []  # those that read no other variable
     assigned: set[str] = set()
     for phi in changed:
-        name, lanes = printer.texts[phi.number], phi.sources[edge]
+        name, lanes = printer.texts[phi.number], _source(printer, phi, edge)
         read: list[str] = []
         if len(changed) > 1:
             _find_variables(printer, lanes, names, name, read)

@@ -11,7 +11,7 @@ from dxbc2wgsl.wgsl.expressions import arithmetic_expression, integer_type, oppo
 from dxbc2wgsl.wgsl.interface import return_statements
 from dxbc2wgsl.wgsl.memory import memory_expression, write_store
 from dxbc2wgsl.wgsl.operands import Printer
-from dxbc2wgsl.wgsl.phis import declare_variables, edge_assignments
+from dxbc2wgsl.wgsl.phis import declare_variables, edge_assignments, share_variables
 from dxbc2wgsl.wgsl.templates import LESS_THAN
 from dxbc2wgsl.wgsl.textures import texture_expression
 from dxbc2wgsl.wgsl.types import literal, type_name
@@ -26,6 +26,7 @@ class Body:
         self._signature = signature
         self._blocks = entry.blocks
         self._openers: list[Block] = []
+        self._else_ifs: set[Block] = set()  # openers that the `if` before them closes
         self.lines = printer.lines
 
     def write(self) -> None:
@@ -72,7 +73,8 @@ class Body:
             self._barrier(value.detail)
         elif value.op is ops.DISCARD:
             is_certain = value.sources[0][0].bits != 0
-            lines.add("discard;" if is_certain else f"if {self._condition(value)} {{ discard; }}")
+            discard = self._printer.discard()
+            lines.add(discard if is_certain else f"if {self._condition(value)} {{ {discard} }}")
         else:
             name = self._printer.texts[value.number] = lines.new_name()
             lines.add(f"var {name} = {self._printer.operand(value.sources[0], value.type)};")
@@ -111,7 +113,12 @@ class Body:
 
     def _open(self, block: Block, value: Value) -> None:
         printer, lines = self._printer, self.lines
+        is_else_if = value.op is ops.IF and self._continues_chain(block)
         self._openers.append(block)
+        if is_else_if:
+            self._else_ifs.add(block)
+            lines.replace_opening(f"}} else if {self._condition(value)} {{")
+            return
         declare_variables(printer, self._blocks[block.join])
         if value.op is ops.LOOP:
             declare_variables(printer, self._blocks[block.target])
@@ -124,6 +131,16 @@ class Body:
             lines.open(
                 f"switch {printer.operand(value.sources[0], integer_type(value.sources))} {{"
             )
+
+    def _continues_chain(self, opener: Block) -> bool:
+        """Whether an `if` is all that its `else` branch holds."""
+        if not opener.index or self._blocks[opener.index - 1].values[-1].op is not ops.ELSE:
+            return False
+        join = self._blocks[opener.join]
+        if join.values[0].op is not ops.END_IF or not self.lines.is_block_empty():
+            return False
+        outer = [] if join.target == NO_BLOCK else self._blocks[join.target].phis
+        return share_variables(self._printer, join, outer)
 
     def _jump(self, block: Block, value: Value) -> None:
         statements = self._assignments(block)
@@ -171,4 +188,8 @@ class Body:
             is_else = opener.values[-1].op is ops.IF and opener.target == NO_BLOCK
             if is_else and lines.is_block_empty():
                 lines.take_back()
-            lines.close()
+            if opener not in self._else_ifs:
+                lines.close()
+            elif bypass := self._assignments(opener):
+                lines.reopen("} else {")
+                lines.add_all(bypass)

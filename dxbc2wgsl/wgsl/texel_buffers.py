@@ -1,14 +1,12 @@
 """Functions that reach texels in a storage buffer: a typed buffer, or a texture held in one."""
 
-from typing import Final
-
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.webgpu.formats import Format
-from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements
+from dxbc2wgsl.wgsl.atomics import SPURIOUS_FAILURES, atomic_name, atomic_statements
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.texel_accessors import (
     default_channels,
@@ -19,9 +17,6 @@ from dxbc2wgsl.wgsl.texel_accessors import (
 )
 from dxbc2wgsl.wgsl.texel_packing import pack, unpack
 from dxbc2wgsl.wgsl.types import type_name
-
-# A discarded pixel's exchange may never succeed, so the loop that retries it has an end.
-_SPURIOUS_FAILURES: Final = 64
 
 
 def buffer_query(texture: Texture, op: Operation) -> str:
@@ -55,7 +50,7 @@ def buffer_accessor(printer: Printer, access: TextureAccess) -> str:
     else:
         expected = ", expected: u32" if access.function == "compare_exchange" else ""
         signature, missing = f", value: u32{expected}) -> u32", " 0u"
-        body = atomic_statements(access.function, f"&{texture.wgsl_name}[{index}]")
+        body = atomic_statements(printer, access.function, f"&{texture.wgsl_name}[{index}]")
     if not texture.dimension.is_buffer:
         body = [f"let j = {_texel_index(texture)};", *body]
     if printer.layout.options.guards:
@@ -135,7 +130,7 @@ def _store_part(texture: Texture, format: Format, index: str, element: str) -> l
         f"let kept = ~({hex((1 << 8 * format.bytes) - 1)}u << {shift});",
         f"let part = ({element}) << {shift};",
         f"var expected = atomicLoad(&{word});",
-        f"for (var tries = 0; tries < {_SPURIOUS_FAILURES};) {{",
+        f"for (var tries = 0; tries < {SPURIOUS_FAILURES};) {{",
         f"  let old = atomicCompareExchangeWeak(&{word}, expected, (expected & kept) | part);",
         "  if old.exchanged || (old.old_value | kept) != (expected | kept) { return; }",
         "  tries += i32(old.old_value == expected);",

@@ -49,7 +49,7 @@ def pack(printer: Printer, format: Format, channels: str, name: str) -> tuple[st
 
 
 def fit_to_format(printer: Printer, format: Format, texel: str) -> str:
-    """For textureStore. Drivers may wrap an integer that is too large, or round a float up."""
+    """For textureStore. Drivers may wrap a large integer, round a float up or make NaN a 1."""
     if format.is_whole_words:
         return texel
     bits = format.bits + format.bits[:1] * (4 - format.channels)
@@ -62,7 +62,7 @@ def fit_to_format(printer: Printer, format: Format, texel: str) -> str:
         return f"{printer.helper('f16tof32', 4)}({printer.helper('f32tof16', 4)}({texel}))"
     if format.reading == "ufloat":
         return f"{printer.helper('truncate_ufloat', 1)}({texel})"
-    return texel
+    return f"{printer.helper('zero_nan', 4)}({texel})"
 
 
 def _fields(printer: Printer, format: Format, channels: str) -> str:

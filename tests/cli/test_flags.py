@@ -37,6 +37,9 @@ EVERY_FLAG = {
     "base_vertex": ("--base-vertex", True),
     "base_instance": ("--no-base-instance", False),
     "sample_count": ("--sample-count 4", 4),
+    "attribute_types": ("--attribute-type BLENDINDICES=u32", {"BLENDINDICES": "u32"}),
+    "target_types": ("--target-type o1=R8_UINT", {"o1": "R8_UINT"}),
+    "depth_compare": ("--depth-compare less-equal", "less-equal"),
     "features": ("--features clip-distances,shader-f16", ("clip-distances", "shader-f16")),
     "limits": ("--limit maxBindGroups=8", {"maxBindGroups": 8}),
 }

@@ -5,6 +5,7 @@ import pytest
 
 import dxbc2wgsl
 from dxbc2wgsl.options import Options
+from tests.support.assembler import assemble
 from tests.support.fixtures import load
 from tests.support.kernels import assert_words, words
 
@@ -66,3 +67,23 @@ def test_an_unbounded_array_given_a_size(backend, key):
 def test_an_unbounded_array_without_a_size_is_refused():
     with pytest.raises(dxbc2wgsl.Error, match=r"array.sizes?"):
         dxbc2wgsl.translate(load("model51/unbounded"))
+
+
+def test_an_index_of_a_second_result_is_not_reused_by_later_code(backend):
+    shader = assemble("""cs_5_1
+        dcl_resource_raw T0[0:1], space=0
+        dcl_uav_raw U0[0:0], space=0
+        dcl_input vThreadID.x
+        dcl_temps 2
+        dcl_indexableTemp x0[4], 4
+        dcl_thread_group 3, 1, 1
+        mov r0.xy, vThreadID.xxxx
+        mov x0[r0.y + 1].x, l(5)
+        ld_raw_s r1.x, x0[r0.y + 1].x, l(0), T0[r0.x + 0].xxxx
+        mov r1.y, x0[r0.y + 1].x
+        ishl r0.x, r0.x, l(3)
+        store_raw U0[0].xy, r0.x, r1.xyxx
+        ret""")
+    buffers = {"t0": np.array([7], np.uint32), "t1": np.array([8], np.uint32)}
+    results = backend.dispatch(shader=shader, resources={**buffers, "u0": np.ones(6, np.int32)})
+    assert results["u0"].tolist() == [7, -1, 8, -1, 0, 0]

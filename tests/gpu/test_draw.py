@@ -187,7 +187,7 @@ def test_the_bias_of_a_sampler_with_no_binding_still_counts(backend):
     ("changes", "words"),
     [
         ({"vertices": {"NORMAL0": COVER}}, "needs the attribute POSITION0. Given: NORMAL0"),
-        ({"vertices": {"POSITION0": COVER.astype(np.int32)}}, "POSITION0 is int32"),
+        ({"vertices": {"POSITION0": COVER.astype(np.int64)}}, "POSITION0 is int64"),
         ({"count": 6}, "POSITION0 has 3 vertices, and the draw reads 6"),
         ({"targets": {}}, "needs a target"),
         ({"targets": {"color": blank(1, 1, 4)}}, "not 'color'"),

@@ -126,10 +126,23 @@ def test_precise_makes_the_position_invariant():
     assert "@invariant" not in translate(stage("plain_vs")).wgsl
 
 
-def test_force_early_depth_stencil_is_refused_with_uav_writes():
-    with pytest.raises(UnsupportedError, match="store_raw") as caught:
-        translate(stage("early_write_ps"))
-    assert caught.value.code == "early-depth-stencil"
+def test_force_early_depth_stencil_with_uav_writes_binds_the_depth_buffer():
+    shader = translate(stage("early_write_ps"))
+    assert {"early-depth-in-shader", "guessed-comparison"} <= {w.code for w in shader.warnings}
+    bound = shader.reflection.bindings[-1]
+    assert (bound.register, bound.group, bound.binding) == ("depth-buffer", 1, 289)
+    assert bound.layout["texture"]["sampleType"] == "unfilterable-float"
+    validate(shader, "both")
+    options = Options(depth_compare="equal", bindings={"depth-buffer": (0, 7)}, sample_count=4)
+    told = translate(stage("early_write_ps"), options)
+    assert "guessed-comparison" not in {warning.code for warning in told.warnings}
+    assert told.reflection.bindings[0].layout["texture"]["multisampled"]
+    validate(told, "both")
+
+
+def test_a_shader_that_writes_coverage_tells_of_alpha_to_coverage():
+    pixel = assemble("ps_5_0\ndcl_output oMask\nmov oMask, l(5)\nret")
+    assert [note.code for note in translate(pixel).reflection.host_notes] == ["alpha-to-coverage"]
 
 
 def test_a_lone_vertex_shader_cannot_clip_without_the_feature():

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from dxbc2wgsl import Options, UnsupportedError, link, validate
@@ -35,12 +37,19 @@ def test_semantics_match_whatever_their_case():
     [
         ("varyings_vs", "shifted_ps", "'TEXCOORD0' from v0.xy, and .* writes it to o1.xy"),
         ("plain_vs", "narrow_ps", "'TEXCOORD0' from v1.x, and .* does not write it"),
-        ("narrow_ps", "plain_vs", "these are a pixel and a vertex shader"),
     ],
 )
-def test_a_pair_that_does_not_match_is_refused(vertex, pixel, words):
-    with pytest.raises(UnsupportedError, match=words) as caught:
-        link(stage(vertex), stage(pixel))
+def test_a_pair_that_does_not_match_links_with_a_warning(vertex, pixel, words):
+    pair = link(stage(vertex), stage(pixel))
+    warning = pair.fragment.warnings[0]
+    assert warning.code == "mismatched-varying"
+    assert re.search(words, warning.message)
+    validate(pair, "both")
+
+
+def test_stages_in_the_wrong_order_are_refused():
+    with pytest.raises(UnsupportedError, match="these are a pixel and a vertex shader") as caught:
+        link(stage("narrow_ps"), stage("plain_vs"))
     assert caught.value.code == "cannot-link"
 
 

@@ -157,6 +157,7 @@ def test_unbalanced_flow_is_an_error_with_an_offset(body):
 
 
 def test_nesting_that_browsers_reject_is_refused():
-    assert build("if_nz v1.x;" * 60 + "endif;" * 60, "unsupported").blocks[60].depth == 60
+    closing = "endif; mov r0.x, l(1);"  # so that no level is the end of a chain
+    assert build("if_nz v1.x;" * 60 + closing * 60, "unsupported").blocks[60].depth == 60
     with pytest.raises(UnsupportedError, match="nested-too-deeply"):
-        build("if_nz v1.x;" * 64 + "endif;" * 64, "unsupported")
+        build("if_nz v1.x;" * 64 + closing * 64, "unsupported")

@@ -74,4 +74,4 @@ def test_a_comparison_moves_or_warns(reference, block, warnings):
     compare = f"sample_c o0.x, v0.xyxx, t0.xxxx, s1, {reference}"
     entry = built(f"if_nz v0.w; {COMPUTED}; {compare}; endif")
     assert blocks_of(entry, "compare") == [block]
-    assert codes(entry.diagnostics.warnings) == warnings
+    assert codes(entry.diagnostics.warnings) == ["guessed-format", *warnings]

@@ -13,8 +13,9 @@ from dxbc2wgsl.errors import OptionsError, RunError
 from dxbc2wgsl.gpu.device.plan import Capabilities, Pass, Plan
 from dxbc2wgsl.gpu.run import completion, drawing
 from dxbc2wgsl.gpu.run.binder import Binder, Output
-from dxbc2wgsl.gpu.run.derive import compile_for
+from dxbc2wgsl.gpu.run.derive import DrawData, compile_for
 from dxbc2wgsl.gpu.validate import pipelines
+from dxbc2wgsl.ir.textures import DEPTH_BUFFER
 from dxbc2wgsl.linker import LinkedPair
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.shader import Shader
@@ -64,7 +65,7 @@ class Backend(ABC):
         """Runs a compute shader. Returns every UAV and counter, under the key it was given."""
         counts = _counts("groups", groups, 3, 65535)
         _, binder, step = self._prepare(
-            {"compute": shader}, resources or {}, options or Options(), {}, counts
+            {"compute": shader}, resources or {}, options or Options(), {}, counts, DrawData()
         )
         binder.plan.passes.append(step)
         return self._results(binder, binder.outputs, timeout)
@@ -95,8 +96,16 @@ class Backend(ABC):
         counts = _counts("count, instances, first_vertex and first_instance", numbers, 4, 2**32 - 1)
         attachments = drawing.Targets(targets or {})
         options = options or Options()
+        draw = DrawData(vertices or {}, targets or {})
+        # With no depth buffer, every pixel passes.
+        test = (
+            options.depth_compare if options.depth_compare and "depth" in draw.targets else "always"
+        )
+        if test != "always":
+            resources = {DEPTH_BUFFER: draw.targets["depth"], **(resources or {})}
         options = replace(
             options,
+            depth_compare=test,
             base_vertex=options.base_vertex or counts[2] > 0,
             base_instance=options.base_instance or counts[3] > 0,
             sample_count=options.sample_count or attachments.samples,
@@ -108,7 +117,7 @@ class Backend(ABC):
             "render-target-index": _counts("layer", layer, 2, 2048),
             "viewport-index": _counts("viewport", [viewport], 1, 15),
         }
-        shaders, binder, step = self._prepare(blobs, resources or {}, options, values, counts)
+        shaders, binder, step = self._prepare(blobs, resources or {}, options, values, counts, draw)
         plan = binder.plan
         if vertex is None:
             step.counts = (3, counts[1])
@@ -116,7 +125,7 @@ class Backend(ABC):
             read = counts[0] + counts[2]
             drawing.add_vertices(plan, step, shaders[0].reflection, vertices or {}, read)
         step.pipeline["primitive"] = {"frontFace": "cw"}
-        attachments.attach(plan, step, shaders[-1].reflection, drawing.browser_blend(blend))
+        attachments.attach(plan, step, shaders[-1].reflection, drawing.browser_blend(blend), test)
         plan.passes.append(step)
         return self._results(binder, binder.outputs | attachments.outputs(plan), timeout)
 
@@ -127,8 +136,9 @@ class Backend(ABC):
         options: Options,
         draw_values: dict[str, tuple[int, ...]],
         counts: tuple[int, ...],
+        draw: DrawData,
     ) -> tuple[list[Shader], Binder, Pass]:
-        compiled, options = compile_for(blobs, resources, options, self.capabilities)
+        compiled, options = compile_for(blobs, resources, options, self.capabilities, draw)
         self._check_adapter(compiled)
         shaders = pipelines.shaders_of(compiled)
         pipeline = pipelines.describe(compiled)

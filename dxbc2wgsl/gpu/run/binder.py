@@ -52,6 +52,11 @@ def _layout_values(reflection: Reflection, binding: Binding, kind: str, name: st
     }
 
 
+def is_compared(reflection: Reflection, binding: Binding) -> bool:
+    is_texture = binding.kind == "texture"
+    return is_texture and "depth" in _layout_values(reflection, binding, "texture", "sampleType")
+
+
 class Binder:
     def __init__(
         self, resources: Resources, options: Options, draw_values: Mapping[str, Sequence[int]]
@@ -139,8 +144,9 @@ class Binder:
             mips = [mips[0][binding.layer : binding.layer + 1]]
         if binding.kind == "texture":
             usage = plan.TEXTURE_SAMPLED
-            compared = "depth" in _layout_values(reflection, binding, "texture", "sampleType")
-            depth = compared or is_listed(self._options.depth_textures, keys)
+            depth = is_compared(reflection, binding) or is_listed(
+                self._options.depth_textures, keys
+            )
             sample_type = binding.layout["texture"].get("sampleType", "float")
             mips, format = formats.as_sampled(key, mips, sample_type, binding.format, depth)
         else:

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Final
@@ -10,6 +11,8 @@ from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.errors import OptionsError, RunError
 from dxbc2wgsl.gpu.device.plan import Capabilities
 from dxbc2wgsl.gpu.run import declared, formats, samplers
+from dxbc2wgsl.gpu.run.binder import is_compared
+from dxbc2wgsl.gpu.run.drawing import vertex_key
 from dxbc2wgsl.gpu.run.resources import (
     Resources,
     as_array,
@@ -20,10 +23,11 @@ from dxbc2wgsl.gpu.run.resources import (
     own_key,
 )
 from dxbc2wgsl.gpu.validate.pipelines import shaders_of
+from dxbc2wgsl.ir.textures import DEPTH_BUFFER
 from dxbc2wgsl.linker import LinkedPair, link
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.keys import look_up
-from dxbc2wgsl.reflection import Binding
+from dxbc2wgsl.reflection import Binding, Reflection
 from dxbc2wgsl.shader import Shader
 from dxbc2wgsl.unmatched import unmatched_keys
 
@@ -31,10 +35,25 @@ LOG: Final = logging.getLogger("dxbc2wgsl.gpu")
 LOG.addHandler(logging.NullHandler())
 
 _LARGEST_CONSTANT_BUFFER: Final = 65536
+_IMPLIED_TABLES: Final = (
+    "formats constant_buffer_sizes samplers attribute_types target_types".split()
+)
+
+
+@dataclass(frozen=True)
+class DrawData:
+    """The arrays of a draw that are not resources."""
+
+    vertices: Mapping[str, Any] = field(default_factory=dict)
+    targets: Mapping[str, Any] = field(default_factory=dict)
 
 
 def compile_for(
-    blobs: dict[str, bytes], resources: Resources, options: Options, offered: Capabilities
+    blobs: dict[str, bytes],
+    resources: Resources,
+    options: Options,
+    offered: Capabilities,
+    draw: DrawData,
 ) -> tuple[Shader | LinkedPair, Options]:
     """`blobs` is keyed by stage. Translates twice: the first reflection says what each array is."""
     for warning in unmatched_keys(blobs.values(), options):
@@ -50,7 +69,8 @@ def compile_for(
             message = f"this call takes a {stage} shader, and was given a {shader.stage} shader"
             raise RunError("wrong-resource", message)
         for binding in shader.reflection.bindings:
-            implied.add(stage, binding)
+            implied.add(shader.reflection, binding)
+        implied.add_types(shader.reflection, draw)
     options = implied.merged()
     compiled = _compile(blobs, options)
     for shader in shaders_of(compiled):
@@ -90,8 +110,7 @@ class _Implied:
         self.options = options
         self.offered = offered
         self.tables: dict[str, dict[str, Any]] = {
-            name: dict(getattr(options, name))
-            for name in ("formats", "constant_buffer_sizes", "samplers")
+            name: dict(getattr(options, name)) for name in _IMPLIED_TABLES
         }
         self.bound: set[str] = set()
         self.unfilterable = list(options.unfilterable_textures)
@@ -104,8 +123,38 @@ class _Implied:
         changes: dict[str, Any] = {**self.tables, "unfilterable_textures": self.unfilterable}
         return replace(self.options, **changes)
 
-    def add(self, stage: str, binding: Binding) -> None:
+    def add_types(self, reflection: Reflection, draw: DrawData) -> None:
+        for attribute in reflection.inputs if reflection.stage == "vertex" else ():
+            key = vertex_key(draw.vertices, attribute)
+            scalar = formats.scalar_for(as_rows(key, draw.vertices[key]), attribute.type)
+            if scalar != attribute.type:
+                self.tables["attribute_types"].setdefault(key, scalar)
+                if "f32" in (scalar, attribute.type):
+                    LOG.warning(
+                        "%s holds %s, whose bits are read as %s", key, scalar, attribute.type
+                    )
+        for output in reflection.outputs if reflection.stage == "fragment" else ():
+            key = f"o{output.location}"
+            if key in draw.targets:
+                array = as_array(key, draw.targets[key])
+                # Direct3D defines an integer of the other sign, but not a float for an integer.
+                scalar = formats.scalar_for(array, output.type)
+                scalar = output.type if "f32" in (scalar, output.type) else scalar
+                self.tables["target_types"].setdefault(
+                    key, formats.texel_format(key, array, scalar)
+                )
+
+    def add(self, reflection: Reflection, binding: Binding) -> None:
+        stage = reflection.stage
         if binding.register is None:
+            return
+        if binding.register == DEPTH_BUFFER:
+            depth = as_array("depth", self.resources[DEPTH_BUFFER])
+            self._imply(
+                "formats",
+                [DEPTH_BUFFER],
+                formats.DEPTH_FORMATS.get(depth.dtype.name, "depth32float"),
+            )
             return
         key, keys = find(self.resources, stage, binding), keys_of(stage, binding)
         value = self.resources[key]
@@ -118,9 +167,9 @@ class _Implied:
             if size > (binding.size or 0):
                 self._imply("constant_buffer_sizes", keys, size + -size % 16)
         elif look_up(self.options.formats, keys) is None:
-            self._imply_format(key, keys, binding)
+            self._imply_format(key, keys, binding, is_compared(reflection, binding))
 
-    def _imply_format(self, key: str, keys: list[str], binding: Binding) -> None:
+    def _imply_format(self, key: str, keys: list[str], binding: Binding, compared: bool) -> None:
         if binding.kind == "typed-buffer":
             array = as_rows(key, self.resources[key])
         elif binding.dimension and "texture" in binding.kind:
@@ -129,10 +178,24 @@ class _Implied:
             return
         sample_type = binding.layout.get("texture", {}).get("sampleType", "float")
         scalar = formats.scalar_of(sample_type if binding.kind == "texture" else binding.format)
-        format = formats.texel_format(key, array, scalar)
+        if compared:
+            format = formats.compared_format(key, array)
+        else:
+            format = formats.texel_format(key, array, scalar)
+            if binding.kind == "texture" and not self._has_border():
+                # It will be converted to floats, which the hardware can filter.
+                format = re.sub("16[us]norm$", "32float", format)
         self._imply("formats", keys, format)
         if binding.kind == "texture" and not formats.is_filterable(array, self.offered):
             self.unfilterable.append(own_key(keys))
+
+    def _has_border(self) -> bool:
+        """A border's colour is clamped to the range of the format."""
+        samplers = [each for each in self.resources.values() if isinstance(each, Mapping)]
+        states = self.options.samplers.values()
+        return any("border_color" in each for each in samplers) or any(
+            "border" in each.address for each in states
+        )
 
     def _imply(self, option: str, keys: list[str], value: object) -> None:
         if look_up(getattr(self.options, option), keys) is None:

@@ -13,16 +13,15 @@ from dxbc2wgsl.gpu.run.binder import Output
 from dxbc2wgsl.gpu.run.formats import Array
 from dxbc2wgsl.gpu.run.resources import as_array, as_mips, as_rows
 from dxbc2wgsl.gpu.validate.pipelines import BYTE_FORMATS, depth_state
+from dxbc2wgsl.options.keys import semantic_keys
 from dxbc2wgsl.reflection import Attribute, Reflection
 
 
-def _vertex_key(vertices: Mapping[str, Any], attribute: Attribute) -> str:
-    """Semantics ignore case, and an index of 0 may be left out."""
+def vertex_key(vertices: Mapping[str, Any], attribute: Attribute) -> str:
     semantic = f"{attribute.semantic}{attribute.index}"
-    spellings = [semantic, attribute.semantic] if attribute.index == 0 else [semantic]
-    for spelling in spellings:
+    for spelling in semantic_keys(attribute.semantic, attribute.index):
         for key in vertices:
-            if key.upper() == spelling.upper():
+            if key.upper() == spelling:
                 return key
     given = ", ".join(vertices) or "nothing"
     message = f"the vertex shader needs the attribute {semantic}. Given: {given}"
@@ -35,7 +34,7 @@ def add_vertices(
     """Interleaves every attribute, since WebGPU has only eight vertex buffers."""
     columns, attributes, stride = [], [], 0
     for attribute in vertex.inputs:
-        key = _vertex_key(vertices, attribute)
+        key = vertex_key(vertices, attribute)
         rows = as_rows(key, vertices[key])
         if len(rows) < count:
             message = f"{key} has {len(rows)} vertices, and the draw reads {count}"
@@ -82,7 +81,7 @@ class Targets:
         self._textures: dict[str, int] = {}
 
     def attach(
-        self, plan: Plan, step: Pass, fragment: Reflection, blend: Descriptor | None
+        self, plan: Plan, step: Pass, fragment: Reflection, blend: Descriptor | None, test: str
     ) -> None:
         written = {output.location: output.type for output in fragment.outputs}
         given = [int(key[1]) for key in self._images if key != "depth"]
@@ -104,7 +103,7 @@ class Targets:
             index = textures.upload(plan, "depth", [image], format, TEXTURE_ATTACHMENT)
             self._textures["depth"] = index
             step.depth = {"texture": index}
-            step.pipeline["depthStencil"] = depth_state(format)
+            step.pipeline["depthStencil"] = depth_state(format) | {"depthCompare": test}
 
     def _color(self, key: str, scalar: str | None) -> tuple[Array, str]:
         image = self._images.get(key)

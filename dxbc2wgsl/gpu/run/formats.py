@@ -25,7 +25,7 @@ _READINGS: Final = {
 }
 _SCALAR_NAMES: Final = {"f32": "floats", "u32": "unsigned integers", "i32": "signed integers"}
 # Those that only a sampler decodes, and that can be copied texel by texel.
-_OPAQUE_TEXEL_BYTES: Final = {"depth16unorm": 2} | dict.fromkeys(
+_OPAQUE_TEXEL_BYTES: Final = {"depth16unorm": 2, "stencil8": 1} | dict.fromkeys(
     ("depth32float", "rgba8unorm-srgb", "bgra8unorm-srgb", "rgb9e5ufloat"), 4
 )
 DEPTH_FORMATS: Final = {"float32": "depth32float", "uint16": "depth16unorm"}
@@ -46,6 +46,19 @@ def _reading(key: str, array: Array, scalar: str) -> str:
         message = f"{key} has shape {array.shape}, whose last axis should hold 1 to 4 channels"
         raise RunError("wrong-resource", message)
     return reading
+
+
+def scalar_for(array: Array, wanted: str) -> str:
+    """The type that a shader wants, if this array can be read so, and else the array's own."""
+    readings = _READINGS.get(array.dtype.name, {})
+    return wanted if wanted in readings or not readings else list(readings)[-1]
+
+
+def compared_format(key: str, array: Array) -> str:
+    """Depth where that can hold the texels, since the hardware then compares them."""
+    if array.dtype.name == "float32" and ((array >= 0) & (array <= 1)).all():
+        return "depth32float"
+    return texel_format(key, array, scalar_for(array, "f32"))
 
 
 def texel_format(key: str, array: Array, scalar: str) -> str:
@@ -109,13 +122,16 @@ def as_sampled(
             message = f"{key} is read as a depth texture, so it is one channel of float32 or uint16"
             raise RunError("wrong-resource", f"{message}, not {top.shape[-1]} of {top.dtype}")
         return mips, DEPTH_FORMATS[top.dtype.name]
-    if format is None or format.startswith("depth"):
+    is_widened = top.dtype.name in ("uint16", "int16") and (format or "").endswith("32float")
+    if format is None or format.startswith("depth") or is_widened:
         format = texel_format(key, top, scalar)
     if re.fullmatch(r"[rgba]+16[us]norm", format):  # these need a feature that few adapters have
         check_texel_size(key, top, format)
         stored = np.uint16 if format.endswith("unorm") else np.int16
         mips = [to_float32(mip.view(stored)) for mip in mips]
         format = texel_format(key, mips[0], scalar)
+    if format == "stencil8" and top.ndim == 5:  # no pass can fill its samples with given values
+        return mips, "r8uint"
     if re.fullmatch(r"rgb(8|16|32)[a-z]+", format):
         return [widen(key, mip, scalar) for mip in mips], format.replace("rgb", "rgba")
     return mips, format

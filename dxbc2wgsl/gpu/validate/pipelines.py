@@ -5,8 +5,9 @@ from typing import Final
 from dxbc2wgsl.gpu.device.plan import Descriptor
 from dxbc2wgsl.gpu.validate import partners
 from dxbc2wgsl.linker import LinkedPair
-from dxbc2wgsl.reflection import Reflection
+from dxbc2wgsl.reflection import Binding, Reflection
 from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.webgpu.formats import TIER_1, find_format, storage_feature
 
 _VERTEX_FORMATS: Final = {"f32": "float32x4", "i32": "sint32x4", "u32": "uint32x4"}
 BYTE_FORMATS: Final = {"f32": "unorm", "i32": "sint", "u32": "uint"}
@@ -24,7 +25,16 @@ def requirements(subject: Shader | LinkedPair) -> tuple[list[str], dict[str, int
         features.update(shader.reflection.features)
         for name, value in shader.reflection.limits.items():
             limits[name] = max(value, limits.get(name, 0))
+    bindings = [each for shader in shaders_of(subject) for each in shader.reflection.bindings]
+    if not any(_needs_tier_1(binding) for binding in bindings):
+        features.discard(TIER_1)  # a sampled texture needs it to be created, not to be declared
     return sorted(features), limits
+
+
+def _needs_tier_1(binding: Binding) -> bool:
+    entry = binding.layout.get("storageTexture")
+    format = find_format(entry["format"]) if entry else None
+    return bool(entry and format and storage_feature(format, entry["access"]) == TIER_1)
 
 
 def depth_state(format: str) -> Descriptor:

@@ -10,6 +10,7 @@ from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.passes.io.formats import fit_results, target_type
 from dxbc2wgsl.passes.io.varyings import register_port
 
 INDICES: Final = [system_values.TARGET_INDEX, system_values.VIEWPORT_INDEX]
@@ -37,6 +38,10 @@ def lower_outputs(entry: EntryPoint) -> None:
                 [stored[at >> 2][at & 3] if at >> 2 in stored else zero for at in output.components]
                 for output in interface.outputs
             ]
+    if entry.target_stage == "fragment" and (
+        entry.options.target_types or any(port.builtin for port in interface.results)
+    ):
+        fit_results(entry)
 
 
 def has_clip_feature(options: Options) -> bool:
@@ -139,8 +144,15 @@ def _add_fragment_results(entry: EntryPoint) -> None:
             port = Port(output.system_value.name, output.system_value.type, 1)
             port.builtin = output.system_value.builtin
             _add(entry, port, components_of(output.register, 1))
+            if port.builtin == "sample_mask":
+                entry.diagnostics.note(
+                    "alpha-to-coverage",
+                    "Leave alphaToCoverageEnabled off. Direct3D ignores it for a shader that "
+                    "writes SV_Coverage, and WebGPU rejects the pipeline.",
+                )
         elif output.element is not None:
-            _add_target(entry, output.register, output.element.type).elements = [output.element]
+            type = target_type(entry, output.register, output.element)
+            _add_target(entry, output.register, type).elements = [output.element]
     targets = [port for port in entry.interface.results if not port.builtin]
     can_blend = all(port.type == F32 and port.location < 2 for port in targets)
     if entry.options.dual_source_blending is None and can_blend and len(targets) == 2:

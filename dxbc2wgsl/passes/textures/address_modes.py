@@ -17,20 +17,12 @@ from dxbc2wgsl.ir.simplify import apply, number
 from dxbc2wgsl.ir.textures import named_format, use_of
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.options import SamplerState
+from dxbc2wgsl.passes.textures.comparisons import compare_to_float, to_unorm
 from dxbc2wgsl.passes.textures.lod_queries import screen_gradients
 
 # From the corner, along u and along v, to each texel of a gather.
 _GATHERED: Final = [[-1.0, 0.0, 0.0, -1.0], [0.0, 0.0, -1.0, -1.0]]
 _RANGES: Final = {"unorm": 0.0, "depth": 0.0, "snorm": -1.0}  # the least value; the most is 1
-# The operation, and whether it takes the reference first.
-_COMPARISONS: Final = {
-    "less": (ops.FLT, True),
-    "equal": (ops.FEQ, True),
-    "less-equal": (ops.FGE, False),
-    "greater": (ops.FLT, False),
-    "not-equal": (ops.FNE, True),
-    "greater-equal": (ops.FGE, True),
-}
 # How a gather's four texels change places when u, or v, is reflected.
 _REFLECTED: Final = [[1, 0, 3, 2], [3, 2, 1, 0]]
 
@@ -101,7 +93,8 @@ def _border(builder: Builder, lookup: Lookup, state: SamplerState) -> list[Lane]
     else:
         if format.reading in _RANGES and not format.name.startswith("depth32"):
             color = [max(_RANGES[format.reading], min(channel, 1.0)) for channel in color]
-        color[format.channels :] = [0.0, 0.0, 0.0, 1.0][format.channels :]
+        held = format.swizzle or "xyzw"[: format.channels] + "0001"[format.channels :]
+        color = [float(held[at]) if held[at] in "01" else color[at] for at in range(4)]
     if use_of(lookup.op) == textures.COMPARED:
         return _compared(builder, lookup, state, number(builder, color[0]))
     if lookup.texture.type != F32:
@@ -118,16 +111,14 @@ def _compared(builder: Builder, lookup: Lookup, state: SamplerState, depth: Lane
             f"the border of {lookup.sampler.title()} is compared with less-equal. Set `compare` in "
             f"the samplers option for {lookup.sampler.option_key()}",
         )
-    passed = number(builder, 1.0)
-    if function not in _COMPARISONS:
-        return [passed if function == "always" else builder.zero]
-    op, is_reference_first = _COMPARISONS[function]
-    reference = lookup.arguments[0]
     format = named_format(builder.entry.options, lookup.texture)
-    if format is None or not (format.is_whole_words or format.name.startswith("depth32")):
+    reference, border = lookup.arguments[0], [depth]
+    if format is None:
         reference = simplify.saturate(builder, reference)
-    left, right = (reference, [depth]) if is_reference_first else ([depth], reference)
-    return simplify.select(builder, apply(builder, op, left, right), [passed], [builder.zero])
+    else:
+        steps = format.unorm_steps()
+        reference, border = to_unorm(builder, reference, steps), to_unorm(builder, border, steps)
+    return compare_to_float(builder, function, reference[0], border)
 
 
 def mirror_once(builder: Builder, lookup: Lookup, modes: list[str]) -> Lookup:

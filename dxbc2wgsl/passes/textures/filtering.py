@@ -15,19 +15,29 @@ def needs_filtering(builder: Builder, lookup: Lookup) -> bool:
         return False
     if is_filterable(builder.entry.options, texture) and not texture.is_compared:
         return False
+    return not is_point_sampled_cube(builder, lookup)
+
+
+def is_point_sampled_cube(builder: Builder, lookup: Lookup) -> bool:
+    texture = lookup.texture
     if texture.dimension.is_cube:
         builder.warn(
             "approximate-sampling",
             f"{texture.title()} is an unfilterable cube, so it is point-sampled: give it a "
             "filterable format",
         )
-        return False
-    return True
+    return texture.dimension.is_cube
 
 
-def filter_taps(builder: Builder, lookup: Lookup, level: Lane, size: list[Lane]) -> list[Lane]:
-    """Each tap is at a texel's centre, and goes through the sampler's own address modes."""
-    place = apply(builder, ops.FMAD, lookup.coordinates, size, [number(builder, -0.5)])
+def take_taps(
+    builder: Builder, lookup: Lookup, level: Lane, size: list[Lane]
+) -> tuple[list[list[Lane]], list[Lane]]:
+    """The texels around the point, and the weight of the further one along each axis.
+
+    Each tap is at a texel's centre, and goes through the sampler's own address modes.
+    """
+    shift = [number(builder, texels - 0.5) for texels in lookup.offset or [0]]
+    place = apply(builder, ops.FMAD, lookup.coordinates, size, shift)
     first = apply(builder, ops.FLOOR, place)
     weights = apply(builder, ops.FRACT, place)
     centres = [
@@ -40,6 +50,10 @@ def filter_taps(builder: Builder, lookup: Lookup, level: Lane, size: list[Lane])
         emit_lookup(builder, tap.moved([centres[corner >> axis & 1][axis] for axis in axes]))
         for corner in range(1 << len(size))
     ]
+    return taps, weights
+
+
+def blend_taps(builder: Builder, taps: list[list[Lane]], weights: list[Lane]) -> list[Lane]:
     for weight in weights:
         taps = [
             apply(builder, ops.MIX, taps[at], taps[at + 1], [weight])

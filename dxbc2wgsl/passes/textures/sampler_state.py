@@ -15,7 +15,7 @@ from dxbc2wgsl.passes.textures.address_modes import (
     mirror_once,
     unmirror_gather,
 )
-from dxbc2wgsl.passes.textures.filtering import filter_taps, needs_filtering
+from dxbc2wgsl.passes.textures.filtering import blend_taps, needs_filtering, take_taps
 from dxbc2wgsl.passes.textures.lod_queries import nearest_level
 
 
@@ -60,7 +60,7 @@ def _sample(
         lookup = _offset(builder, lookup, size)
     mirrored = mirror_once(builder, lookup, modes)
     if is_filtered:
-        texel = filter_taps(builder, mirrored, level, size)
+        texel = blend_taps(builder, *take_taps(builder, mirrored, level, size))
     else:
         texel = emit_lookup(builder, mirrored)
     return blend_border(builder, lookup, state, modes, size, texel)

@@ -56,6 +56,10 @@ fn d3d_is_nan(x: vecNf) -> vecNb {
   return (bitcast<vecNu>(x) & vecNu(0x7fffffffu)) > vecNu(0x7f800000u);
 }
 
+fn d3d_zero_nan(x: vecNf) -> vecNf {
+  return select(x, vecNf(0.0), d3d_is_nan(x));
+}
+
 fn d3d_flush(x: vecNf) -> vecNf {
   let bits = bitcast<vecNu>(x);
   let denormal = (bits & vecNu(0x7f800000u)) == vecNu(0u);

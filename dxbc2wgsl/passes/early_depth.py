@@ -1,0 +1,97 @@
+"""Supplies [earlydepthstencil], which WebGPU lacks, where hidden pixels would write a UAV.
+
+The shader opens by testing its depth against a texture that the host binds, and discards.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import system_values
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lookups import emit_at_texel
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Block, Lane
+from dxbc2wgsl.ir.simplify import apply
+from dxbc2wgsl.ir.textures import DEPTH_BUFFER, DIMENSIONS, Texture, TextureAccess, named_format
+from dxbc2wgsl.passes.io.inputs import pixel_builtin
+from dxbc2wgsl.passes.textures.comparisons import compare, to_unorm
+from dxbc2wgsl.passes.unsupported import first_uav_write
+
+_AFTER_EVERY_REGISTER: Final = 1 << 32
+_SAMPLES: Final = 4  # of any multisampled target in WebGPU
+
+
+def lower_early_depth(entry: EntryPoint) -> None:
+    write, warn = first_uav_write(entry), entry.diagnostics.warn
+    warn(
+        "late-depth-stencil",
+        "WebGPU has no [earlydepthstencil]: a pixel that the shader discards or uncovers no "
+        "longer writes depth and stencil, nor counts in an occlusion query",
+    )
+    if write is None:
+        return
+    function = entry.options.depth_compare or "less"
+    if entry.options.depth_compare is None:
+        message = "the early depth test is taken to be less, Direct3D's default: set depth_compare"
+        warn("guessed-comparison", message, write.origin)
+    warn(
+        "early-depth-in-shader",
+        "the shader makes the early depth test itself. It does not see stencil, nor depth written "
+        "since the bound texture was filled, so pixels that only those hide still write UAVs",
+        write.origin,
+    )
+    if function != "always":
+        builder = Builder(entry)
+        builder.block = opening = Block(0, 0)
+        hidden = apply(builder, ops.IS_ZERO, [_is_visible(builder, function)])
+        builder.append(ops.DISCARD, [hidden], 0)
+        entry.blocks[0].values[:0] = opening.values
+
+
+def _is_visible(builder: Builder, function: str) -> Lane:
+    entry = builder.entry
+    is_multisampled = (entry.options.sample_count or 1) > 1
+    texture = _add_depth_buffer(entry, "2d-multisampled" if is_multisampled else "2d")
+    position = pixel_builtin(entry, system_values.POSITION)
+    pixel = apply(builder, ops.BY_NAME["ftou"], position[:2])
+    format = named_format(entry.options, texture)
+    steps = format.unorm_steps() if format else 0
+
+    def passes(depth: list[Lane], *sample: list[Lane]) -> list[Lane]:
+        access = TextureAccess(ops.LOAD_TEXEL, texture, None)
+        stored = emit_at_texel(builder, access, [list(pixel), *sample], 4)[:1]
+        reference = to_unorm(builder, depth, steps)[0]
+        return compare(builder, function, reference, to_unorm(builder, stored, steps))
+
+    if not is_multisampled:
+        return passes(position[2:3])[0]
+    # Depth is linear across the screen, so its slopes carry it to each sample.
+    slopes = [apply(builder, op, position[2:3])[0] for op in (ops.DDX_FINE, ops.DDY_FINE)]
+    shift = apply(builder, ops.FSUB, apply(builder, ops.PIXEL_CENTER, position[:2]), position[:2])
+
+    def passes_at(sample: list[Lane]) -> list[Lane]:
+        offset = builder.emit(ops.SAMPLEPOS, [list(sample), [builder.constant(_SAMPLES)]], 2)
+        change = builder.emit(ops.DOT, [list(slopes), apply(builder, ops.FADD, shift, offset)], 1)
+        return passes(apply(builder, ops.FADD, position[2:3], change), sample)
+
+    if entry.interface.is_per_sample:
+        return passes_at(pixel_builtin(entry, system_values.SAMPLE_INDEX)[:1])[0]
+    coverage, visible = pixel_builtin(entry, system_values.COVERAGE)[:1], [builder.zero]
+    for sample in range(_SAMPLES):
+        bit = apply(builder, ops.AND, coverage, [builder.constant(1 << sample)])
+        passed = apply(builder, ops.AND, bit, passes_at([builder.constant(sample)]))
+        visible = apply(builder, ops.OR, visible, passed) if sample else passed
+    return visible[0]
+
+
+def _add_depth_buffer(entry: EntryPoint, dimension: str) -> Texture:
+    texture = Texture("t", _AFTER_EVERY_REGISTER, DIMENSIONS[dimension], "float")
+    texture.label, texture.stage = DEPTH_BUFFER, entry.source_stage
+    entry.module.resources.append(texture)
+    entry.diagnostics.note(
+        "depth-buffer",
+        "Bind the depth aspect of the depth buffer here, and attach it read-only. If the draw "
+        "writes depth, bind a copy. Set sample_count if it is multisampled.",
+        DEPTH_BUFFER,
+    )
+    return texture

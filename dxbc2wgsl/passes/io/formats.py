@@ -1,0 +1,80 @@
+"""The types of a pipeline's attributes and targets, where the options give them.
+
+Direct3D passes their bits on whatever the shader declares, and WebGPU wants the two to agree.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.datatypes import F32, I32, U32, SignatureElement
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.interface import Port
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.simplify import ONES, apply
+from dxbc2wgsl.ir.textures import texel_type
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.options.keys import semantic_keys
+from dxbc2wgsl.webgpu.formats import find_format
+
+_TYPES: Final = {"f32": F32, "i32": I32, "u32": U32}
+
+
+def _type_named(name: str) -> int:
+    format = find_format(name)
+    return _TYPES[name] if format is None else texel_type(format.reading)
+
+
+def attribute_type(options: Options, element: SignatureElement) -> int:
+    for key, name in options.attribute_types.items():
+        if key.upper() in semantic_keys(element.name, element.index):
+            return _type_named(name)
+    return element.type
+
+
+def target_type(entry: EntryPoint, register: int, element: SignatureElement) -> int:
+    name = entry.options.target_types.get(f"o{register}")
+    type = element.type if name is None else _type_named(name)
+    if (type == F32) != (element.type == F32):
+        entry.diagnostics.warn(
+            "mismatched-target",
+            f"Direct3D does not define what o{register} writes to a target of {name}, as one holds "
+            "floats and the other integers. The bits are passed on",
+        )
+    return type
+
+
+def fit_results(entry: EntryPoint) -> None:
+    """Direct3D clamps an integer to its target's range, and makes NaN 0 in a fixed one."""
+    builder = Builder(entry)
+    for block in entry.blocks:
+        if block.values[-1].op is ops.RETURN:
+            builder.block, ending = block, block.values.pop()
+            builder.origin = ending.origin
+            for at, port in enumerate(entry.interface.results):
+                ending.sources[at] = _fit(builder, port, ending.sources[at])
+            block.values.append(ending)
+
+
+def _fit(builder: Builder, port: Port, lanes: list[Lane]) -> list[Lane]:
+    if port.builtin:
+        return _without_nan(builder, lanes) if port.builtin == "frag_depth" else lanes
+    format = find_format(builder.entry.options.target_types.get(f"o{port.location}", ""))
+    if format is None or format.is_whole_words or not format.shifts:
+        return _without_nan(builder, lanes) if format and format.reading == "unorm" else lanes
+    bits = format.bits + format.bits[:1] * (4 - format.channels)
+    if format.reading == "uint":
+        return apply(builder, ops.UMIN, lanes, [builder.constant((1 << n) - 1) for n in bits])
+    if format.reading == "sint":
+        limit = 1 << bits[0] - 1
+        lanes = apply(builder, ops.IMAX, lanes, [builder.constant(-limit & ONES)])
+        return apply(builder, ops.IMIN, lanes, [builder.constant(limit - 1)])
+    return _without_nan(builder, lanes) if format.reading.endswith("norm") else lanes
+
+
+def _without_nan(builder: Builder, lanes: list[Lane]) -> list[Lane]:
+    if all(
+        lane.value.op is ops.CONSTANT and lane.bits & 0x7FFFFFFF <= 0x7F800000 for lane in lanes
+    ):
+        return lanes
+    return apply(builder, ops.ZERO_NAN, lanes)
