@@ -19,6 +19,7 @@ HOT = """
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
     */__init__ dxbc/registers dxbc/spelling rewrite/steps rewrite/barriers rewrite/chains
+    rewrite/collective rewrite/switches rewrite/threads layout/sharing
     ir/printer ir/verifier lift/doubles
     lift/exact passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
     layout/plans wgsl/texel_packing

@@ -104,9 +104,9 @@ def adam(large: bool) -> Case:
     )
 
 
-def sort(large: bool) -> Case:
-    groups = 16384 if large else 3
-    keys = np.random.default_rng(1).integers(0, 2**32, (groups, 512), dtype=np.uint32)
+def sort(large: bool, block: int = 512) -> Case:
+    groups = (1 << 23) // block if large else 3
+    keys = np.random.default_rng(1).integers(0, 2**32, (groups, block), dtype=np.uint32)
     return Case(
         {"keys": Buffer(keys), "sorted": Buffer(np.zeros_like(keys))},
         {"sorted": np.sort(keys)},

@@ -53,7 +53,7 @@ def measure(runner: Runner, versions: dict[str, Version], quick: bool) -> dict[s
     warm_up, rounds, repeats = (0, 1, 1) if quick else (2, 21, 10)
     warm = time.monotonic() + warm_up
     while time.monotonic() < warm:  # an idle GPU takes a while to reach its full clock speed
-        runner.time(compiled["twin"], repeats)
+        runner.time(next(iter(compiled.values())), repeats)
     times = [[runner.time(each, repeats) for each in compiled.values()] for _ in range(rounds)]
     return dict(zip(compiled, map(statistics.median, zip(*times, strict=True)), strict=True))
 

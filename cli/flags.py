@@ -182,6 +182,11 @@ _FLAGS: list[Decorator] = [
         help="The depth test that an [earlydepthstencil] shader makes before it writes a UAV.",
     ),
     click.option(
+        "--target",
+        type=click.Choice(["default"]),
+        help="Fit shaders to WebGPU's default limits, with no optional feature.",
+    ),
+    click.option(
         "--features",
         metavar="A,B|none",
         help="The optional WebGPU features that the target has (by default, any).",

@@ -99,7 +99,9 @@ def finish(layout: Layout, program: Program, blob: bytes) -> Shader:
     limits = check_requirements(layout, signatures)
     wgsl = emit(layout, signatures)
     layout.module.release()
-    summary = Summary(layout, signatures[0], limits, f"{program.major}.{program.minor}")
+    summary = Summary(
+        layout, signatures[0], limits, f"{program.major}.{program.minor}", program.thread_group
+    )
     warnings = tuple(layout.diagnostics.warnings)
     name = signatures[0].name
     return Shader(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 # Each is a module, or after a colon a name in one. A leading dot stands for this package.
 DEFERRED: Final = """
     difflib tempfile tomllib
-    .containers.headers .rewrite.steps:run_rewrites
+    .containers.headers .rewrite.steps:run_rewrites .layout.sharing:fit_buffers
     .passes.io.interpolation:lower_interpolation .passes.textures.lod_clamp:lower_lod_clamps
     .passes.textures.lod_queries:lower_lod_queries .passes.early_depth:lower_early_depth
     .passes.textures.comparisons:lower_comparisons .passes.textures.channels:swizzle_channels

@@ -15,7 +15,7 @@ from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
 from dxbc2wgsl.dxbc.program import CONSTANTS, Program, ResourceDeclaration
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import Error, ShaderWarning
-from dxbc2wgsl.ir.textures import DEPTH_BUFFER
+from dxbc2wgsl.ir.resources import DEPTH_BUFFER, GROUPSHARED, SHARED_BUFFER, TABLE
 from dxbc2wgsl.layout.bindings import HOST_VALUES_KEY
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import resource_keys, semantic_keys
@@ -105,7 +105,8 @@ def _keys(program: Program, option: str, numbers: set[int]) -> Iterator[str]:
         if letter and letter in _LETTERS[option]:
             yield from _resource_keys(program, declaration, option, numbers)
     if option == "bindings":
-        yield from resource_keys(stage, HOST_VALUES_KEY, 0, None)[1::2]
+        for label in (HOST_VALUES_KEY, SHARED_BUFFER, GROUPSHARED, TABLE):
+            yield from resource_keys(stage, label, 0, None)[1::2]
     if option in ("bindings", "formats") and program.tests_depth_early:
         yield from resource_keys(stage, DEPTH_BUFFER, 0, None)
     if option == "attribute_types" and stage == "vertex":

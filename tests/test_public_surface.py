@@ -60,7 +60,7 @@ CLASSES = {
         " constant_buffer_sizes depth_textures dual_source_blending entry_point exact features "
         "formats guards host_texture_sizes limits "
         "sample_count samplers shifts unfilterable_textures "
-        "attribute_types depth_compare target_types"
+        "attribute_types depth_compare target target_types"
     ),
     "Reflection": (
         "bind_group_layouts bindings builtins entry_point features from_json host_notes "
@@ -86,7 +86,7 @@ OPTION_FLAGS = (
     "--host-texture-sizes --no-host-texture-sizes "
     "--no-annotate --no-base-instance --no-base-vertex --no-dual-source-blending --no-exact"
     " --no-guards --sample-count --sampler --shift --unfilterable-texture "
-    "--attribute-type --depth-compare --target-type "
+    "--attribute-type --depth-compare --target --target-type "
 )
 COMMANDS = {
     "translate": OPTION_FLAGS
@@ -170,6 +170,7 @@ def test_the_defaults():
         "base_instance",
         "sample_count",
         "depth_compare",
+        "target",
         "features",
     ]
 

@@ -1,7 +1,10 @@
 // fxc: -T cs_5_0 -O3
+// fxc: -T cs_5_0 -O3 -D THREADS=1024 -Fo reduce_1024.dxbc
 // Each group sums `span` consecutive values.
 
+#ifndef THREADS
 #define THREADS 256
+#endif
 
 cbuffer Shape : register(b0)
 {

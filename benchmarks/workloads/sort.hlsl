@@ -1,7 +1,10 @@
 // fxc: -T cs_5_0 -O3
+// fxc: -T cs_5_0 -O3 -D THREADS=1024 -Fo sort_1024.dxbc
 // Each group sorts its block of keys with a bitonic network.
 
+#ifndef THREADS
 #define THREADS 256
+#endif
 #define KEYS (2 * THREADS)
 
 StructuredBuffer<uint> keys : register(t0);

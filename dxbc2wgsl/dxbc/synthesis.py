@@ -59,31 +59,27 @@ def with_opcode(instruction: Instruction, name: str, operands: list[Operand]) ->
     return changed
 
 
-def declare_temps(count: int) -> Instruction:
-    return Instruction(BY_NAME["dcl_temps"], 0, [], [count], _NO_WORDS, 0)
-
-
 def implied_declaration(user: Instruction, kind: int, register: int) -> Instruction | None:
     """What would declare a `cb`, `s` or `t` register as the instruction uses it, if it says."""
     name = user.opcode.name
-    declaration, controls, words = "dcl_constantbuffer", 0, _NO_WORDS
+    declarer, controls, words = "dcl_constantbuffer", 0, _NO_WORDS
     if kind == dxbc.SAMPLER:
-        declaration, controls = "dcl_sampler", int("c" in name.split("_"))
+        declarer, controls = "dcl_sampler", int("c" in name.split("_"))
     elif kind == dxbc.RESOURCE:
         stated = {token & 63: token >> 6 for token in user.extensions}
         shape = stated.get(_STATES_DIMENSION, _UNSTATED_DIMENSIONS.get(name, 0))
         controls, stride = shape & 31, shape >> 5 & 4095
         if controls == _RAW:
-            declaration = "dcl_resource_raw"
+            declarer = "dcl_resource_raw"
         elif controls == _STRUCTURED:
-            declaration, words = "dcl_resource_structured", [stride]
+            declarer, words = "dcl_resource_structured", [stride]
         elif controls:
-            declaration, words = "dcl_resource", [stated.get(_STATES_TYPES, _FLOATS) & 0xFFFF]
+            declarer, words = "dcl_resource", [stated.get(_STATES_TYPES, _FLOATS) & 0xFFFF]
         else:
             return None
     indices = [register, 0] if kind == dxbc.CONSTANT_BUFFER else [register]  # 0: size unknown
     operand = Operand(kind << 12, kind, 0, _XYZW, indices, None, _NO_WORDS, 0)
-    opcode = BY_NAME[declaration]
+    opcode = BY_NAME[declarer]
     return Instruction(opcode, controls << 11, [operand], words, _NO_WORDS, user.offset)
 
 
@@ -103,6 +99,15 @@ def scalar(temp: int) -> Operand:
 
 def vector(temp: int) -> Operand:
     return Operand(_SWIZZLED | 0xE4 << 4, dxbc.TEMP, 0, _XYZW, [temp], None, _NO_WORDS, 0)
+
+
+def register(kind: int) -> Operand:
+    """One that has no number, such as vThreadGroupID. It reads `x`."""
+    return Operand(kind << 12 | _SELECTED, kind, 0, [0] * 4, _NO_WORDS, None, _NO_WORDS, 0)
+
+
+def declaration(name: str, operands: list[Operand], numbers: list[int]) -> Instruction:
+    return Instruction(BY_NAME[name], 0, operands, numbers, _NO_WORDS, 0)
 
 
 def instance_word(interface: int, word: int) -> Operand:

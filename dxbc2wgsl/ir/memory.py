@@ -38,6 +38,8 @@ class Memory(Resource):
         self.wanted = 0  # types that its loads are read as
         self.counter_name = ""  # set by the layout
         self.has_spare = False  # an extra last element, always 0, for indices out of range
+        self.is_in_storage = False  # groupshared memory or a table that the host has to bind
+        self.lends_word = False  # groupshared memory whose first word a broadcast borrows
 
     def is_variable_table(self) -> bool:
         """naga copies a `const` array at every dynamic read, so a long one is held in a `var`."""

@@ -22,6 +22,7 @@ HostValueKind = Literal[
     "viewport-index",  # the viewport that is set
     "texture-size",  # width, height, and depth or layers, of a texture or a "buffer-texture"
     "element-count",  # of a typed buffer whose elements are smaller than a word
+    "buffer-range",  # the offset and the size, in bytes, of one part of a "shared-buffer"
     "class-instance",  # function table, constant buffer, first row, first texture, first sampler
 ]
 

@@ -1,7 +1,16 @@
 """What a shader declares and its instructions name."""
 
+from typing import Final
+
 from dxbc2wgsl.datatypes import Member
 from dxbc2wgsl.options.keys import resource_keys
+
+# The labels of resources that no shader declares. They come after every register.
+DEPTH_BUFFER: Final = "depth-buffer"
+SHARED_BUFFER: Final = "shared-buffer"
+GROUPSHARED: Final = "groupshared"
+TABLE: Final = "icb"
+AFTER_EVERY_REGISTER: Final = 1 << 32
 
 
 class Resource:
@@ -20,7 +29,10 @@ class Resource:
         self.is_coherent = False
         self.is_rasterizer_ordered = False
         self.is_used = False  # by a value that is not dead
-        self.wgsl_name = ""  # set by the layout
+        # Set by the layout.
+        self.wgsl_name = ""
+        self.host_range: list[str] = []  # if it shares a buffer: the host words that say where
+        self.element_bytes = 0  # if it shares a buffer
 
     def keys(self) -> list[str]:
         """How options may name it. An array's name stands for each of its elements."""

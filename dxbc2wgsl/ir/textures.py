@@ -20,7 +20,6 @@ from dxbc2wgsl.webgpu.formats import (
 )
 
 FLOAT32_FILTERABLE: Final = "float32-filterable"
-DEPTH_BUFFER: Final = "depth-buffer"  # the label of the texture that passes/early_depth.py adds
 
 
 class Dimension:

@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
-from dxbc2wgsl.ir.textures import DEPTH_BUFFER
+from dxbc2wgsl.ir.resources import DEPTH_BUFFER, GROUPSHARED, SHARED_BUFFER, TABLE
 from dxbc2wgsl.layout.variables import BoundVariable, Layout
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import resource_keys
@@ -16,7 +16,7 @@ _CLASSES: Final = "bstu"
 _FIRST: Final = [0, 16, 32, 160, 224]
 _FIRST_COUNTER: Final = 224
 _HOST_VALUES: Final = 288
-_DEPTH_BUFFER: Final = 289
+_UNDECLARED: Final = {DEPTH_BUFFER: 289, SHARED_BUFFER: 290, GROUPSHARED: 291, TABLE: 292}
 _FIRST_SPARE: Final = 320
 _DENSE_CLASSES: Final = "btsu"
 
@@ -81,8 +81,8 @@ def _fixed_number(bound: BoundVariable, options: Options, may_shift: bool) -> in
     resource = bound.resource
     if resource is None:
         return _HOST_VALUES
-    if resource.label == DEPTH_BUFFER:
-        return _DEPTH_BUFFER
+    if resource.label in _UNDECLARED:
+        return _UNDECLARED[resource.label]
     register = resource.register
     if resource.space:
         return _UNNUMBERED
@@ -112,7 +112,7 @@ def number_requests(requests: list[Request], options: Options, share_a_group: bo
                 request.is_explicit = True
                 break
         resource = bound.resource
-        is_ours = resource is None or bound.kind == "counter" or resource.label == DEPTH_BUFFER
+        is_ours = resource is None or bound.kind == "counter" or resource.label in _UNDECLARED
         if bound.binding == _UNNUMBERED or (is_ours and not request.is_explicit):
             waiting.append(request)
         else:

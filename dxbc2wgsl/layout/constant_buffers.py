@@ -6,6 +6,7 @@ The reflection chunk only suggests names and shapes. A wrong one cannot move a w
 
 from dxbc2wgsl.datatypes import (
     F32,
+    U32,
     Array,
     DataType,
     Matrix,
@@ -24,7 +25,8 @@ from dxbc2wgsl.ir.nodes import Reference, Value
 from dxbc2wgsl.ir.types import NOTHING, type_for_uses
 from dxbc2wgsl.layout.elements import padding
 from dxbc2wgsl.layout.names import Names
-from dxbc2wgsl.layout.variables import Alias, Layout
+from dxbc2wgsl.layout.variables import Alias, BoundVariable, Layout
+from dxbc2wgsl.webgpu.limits import STRUCT_MEMBERS
 
 
 class Span:
@@ -158,15 +160,31 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, loads: list[
     if not wanted and not loads:
         return
     buffer.is_used = True
-    if loads or (buffer.variables is None and wanted == F32):
+    members = (
+        []
+        if loads or (buffer.variables is None and wanted == F32)
+        else find_members(buffer, with_arrays=True)
+    )
+    if not members or len(members) >= STRUCT_MEMBERS:
         layout.name_resource(buffer)
         declared = _as_rows(layout, buffer, loads, type_for_uses(wanted))
         size = 16 * buffer.length
     else:
-        members = find_members(buffer, with_arrays=True)
         declared = _as_struct(layout, buffer, members)
         size = (4 * members[-1].end + 15) & ~15
     layout.bind_buffer(buffer, "constant-buffer", buffer.wgsl_name, declared, "uniform", size)
+
+
+def redeclare_as_rows(layout: Layout, buffer: ConstantBuffer, bound: BoundVariable) -> None:
+    """Makes every fixed read go through an alias, so that nothing else names the buffer."""
+    if isinstance(bound.type, Struct):
+        layout.structs.remove(bound.type)
+        buffer.fields[0].type = U32
+    type = buffer.fields[0].type
+    bound.type = Array(vector_of(type, 4), buffer.length)
+    if all(alias.buffer is not buffer for alias in layout.aliases):
+        for member in find_members(buffer, with_arrays=False):
+            _add_alias(layout, buffer, member, type)
 
 
 def _as_rows(layout: Layout, buffer: ConstantBuffer, loads: list[Value], type: int) -> DataType:

@@ -38,7 +38,8 @@ def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataTyp
         is_coherent = memory.is_coherent and layout.stage != "vertex"
         field.is_atomic = is_coherent or any(value.op is ops.ATOMIC for value in users)
         field.is_array = is_indexed or (field.width > 1 and not _fits_vector(memory, field, users))
-        field.type = U32 if field.is_atomic else _scalar_type(memory, field, users)
+        is_lent = memory.lends_word and field.word == 0
+        field.type = U32 if field.is_atomic or is_lent else _scalar_type(memory, field, users)
         for value in users:
             if value.op is ops.LOAD:
                 value.type = field.type

@@ -37,6 +37,11 @@ def lay_out_interface(layout: Layout, entry: EntryPoint) -> Signature:
         _add_registers(layout, entry, signature)
     if entry.target_stage == "fragment":
         _keep_sample_rate(layout, entry, signature)
+    if layout.spills:
+        _need_builtin(layout, signature, "workgroup_id", "group_id", 3)
+        _need_builtin(layout, signature, "num_workgroups", "groups", 3)
+    if layout.lender is not None:
+        _need_builtin(layout, signature, "local_invocation_index", "group_index", 1)
 
     if len(signature.results) > 1:
         signature.struct = layout.names.claim_legal("Output")
@@ -73,6 +78,17 @@ def _add_builtins(layout: Layout, entry: EntryPoint, signature: Signature) -> No
             port.builtin = row.builtin
             _resolve(builtin.lanes, used, _add(layout, signature, port))
             report_builtin(entry, builtin, used)
+
+
+def _need_builtin(
+    layout: Layout, signature: Signature, builtin: str, name: str, width: int
+) -> None:
+    port = next((each for each in signature.parameters if each.builtin == builtin), None)
+    if port is None:
+        port = Port(name, U32, width)
+        port.builtin = builtin
+        _add(layout, signature, port)
+    signature.builtins[builtin] = port.name
 
 
 def _add_attributes(layout: Layout, entry: EntryPoint, signature: Signature) -> None:

@@ -1,16 +1,14 @@
 """Declares buffers, groupshared memory, indexable temps and the immediate constant buffer."""
 
-from typing import Final
-
 from dxbc2wgsl.datatypes import ATOMIC, Array, DataType
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
+from dxbc2wgsl.ir.resources import TABLE
 from dxbc2wgsl.layout.elements import element_type
+from dxbc2wgsl.layout.own_memory import BROADCAST_BYTES, WORKGROUP_LIMIT, bytes_of
 from dxbc2wgsl.layout.variables import BindingKind, Layout
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS
-
-_WORKGROUP_LIMIT: Final = "maxComputeWorkgroupStorageSize"
 
 
 def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
@@ -21,10 +19,16 @@ def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
     if len(counts) == len(values):
         return
     element = element_type(layout, memory, [value for value in values if access_of(value).count])
-    if memory.letter == "g":
+    if memory.letter == "g" and memory.is_in_storage:
+        layout.spills.append((memory, Array(element, memory.length)))
+    elif memory.letter == "g":
         _lay_out_groupshared(layout, memory, element, values)
     elif memory.letter == "x":
         layout.arrays.append((memory, Array(element, memory.length)))
+    elif memory.is_in_storage:
+        type, size = Array(element, memory.length), 4 * len(memory.contents)
+        layout.bind_buffer(memory, "table", memory.wgsl_name, type, "read-only-storage", size)
+        layout.diagnostics.note("table-buffer", "Bind a storage buffer that holds `data`.", TABLE)
     elif memory.letter == "icb":
         layout.tables.append(memory)
     else:
@@ -39,24 +43,20 @@ def _lay_out_groupshared(
     memory.has_spare = is_guarded and _spares_fit(layout)
     length = memory.length + memory.has_spare
     layout.arrays.append((memory, Array(element, length)))
-    layout.workgroup_bytes += _bytes_of(memory, length)
+    layout.workgroup_bytes += bytes_of(memory, length)
 
 
 def _spares_fit(layout: Layout) -> bool:
     """Whether every array can have a spare element without the shader needing a raised limit."""
-    default = DEFAULT_LIMITS[_WORKGROUP_LIMIT]
-    room = min(default, layout.options.limits.get(_WORKGROUP_LIMIT, default))
-    room -= 16 * layout.has_broadcasts
+    default = DEFAULT_LIMITS[WORKGROUP_LIMIT]
+    room = min(default, layout.options.limits.get(WORKGROUP_LIMIT, default))
+    room -= BROADCAST_BYTES * layout.has_broadcasts
     for resource in layout.module.resources:
         if isinstance(resource, Memory) and resource.letter == "g" and resource.is_used:
-            room -= _bytes_of(resource, resource.length + 1)
+            room -= 0 if resource.is_in_storage else bytes_of(resource, resource.length + 1)
             if room < 0:
                 return False
     return True
-
-
-def _bytes_of(memory: Memory, length: int) -> int:
-    return (4 * memory.stride * length + 15) & ~15
 
 
 def _lay_out_buffer(layout: Layout, memory: Memory, element: DataType) -> None:

@@ -4,13 +4,24 @@ from typing import Final
 
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir.interface import Port
+from dxbc2wgsl.layout.own_memory import warn_of_limit
 from dxbc2wgsl.layout.variables import Layout, Signature
-from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, LIMIT_RANGES, offers
+from dxbc2wgsl.webgpu.formats import attachment_cost, attachment_feature, find_format
+from dxbc2wgsl.webgpu.limits import (
+    DEFAULT_LIMITS,
+    FUNCTION_BYTES,
+    LIMIT_RANGES,
+    STRUCT_MEMBERS,
+    offers,
+)
 
 _FEWEST_BINDINGS: Final = 4  # a stage with no more than this is within every default limit
 _WAYS_OUT: Final = {
     "maxInterStageShaderVariables": "link the two stages, which packs their varyings",
-    "maxComputeWorkgroupStorageSize": "use less groupshared memory",
+    "maxComputeWorkgroupStorageSize": "give that limit, so that the rest goes to a buffer",
+    "maxColorAttachmentBytesPerSample": "use smaller formats, or draw the targets in two passes",
+    "maxUniformBuffersPerShaderStage": "give that limit, so that the rest become storage buffers",
+    "maxStorageTexturesPerShaderStage": "give that limit, so that the rest become buffers",
 }
 
 
@@ -50,12 +61,17 @@ class Needs:
 
 
 def _way_out(limit: str) -> str:
-    return _WAYS_OUT.get(limit, "make the shader smaller")
+    return _WAYS_OUT.get(
+        limit, "use a device that has more, or a variant of the shader that binds less"
+    )
 
 
 def check_requirements(layout: Layout, signatures: list[Signature]) -> dict[str, int]:
     """Returns the limits that must be raised. The bindings have to be numbered already."""
     needs = Needs(layout)
+    if layout.stage == "fragment" and layout.options.target_types:
+        _check_targets(needs)
+    _check_sizes(layout)
     for feature in layout.module.features:
         _require_feature(layout, feature)
     if layout.bindings:
@@ -149,6 +165,33 @@ def _check_fragment(needs: Needs, signature: Signature) -> None:
     needs.require("maxInterStageShaderVariables", max(locations, variables))
     if needs.has_target:
         needs.require("maxColorAttachments", _locations(signature.results))
+
+
+def _check_targets(needs: Needs) -> None:
+    """Of those whose format the options give."""
+    total = 0
+    for _, name in sorted(needs.layout.options.target_types.items()):
+        format = find_format(name)
+        if format is not None:
+            cost, alignment = attachment_cost(format)
+            total += -total % alignment + cost
+            if feature := attachment_feature(format):
+                needs.layout.module.require_feature(feature)
+    needs.require("maxColorAttachmentBytesPerSample", total)
+
+
+def _check_sizes(layout: Layout) -> None:
+    """The limits of WGSL that nothing has kept the shader within."""
+    for struct in layout.structs:
+        if len(struct.members) > STRUCT_MEMBERS:
+            warn_of_limit(layout, f"a struct of {len(struct.members):,} members", STRUCT_MEMBERS)
+    for entry in layout.module.entry_points:
+        size = 0
+        for block in entry.blocks:
+            for phi in block.phis:
+                size += 0 if phi.reuses_variable else 4 * phi.width
+        if size > FUNCTION_BYTES:
+            warn_of_limit(layout, f"{size:,} bytes of variables in a function", FUNCTION_BYTES)
 
 
 def _locations(ports: list[Port]) -> int:

@@ -1,5 +1,6 @@
 """Lays out every resource that a shader still uses once dead code is gone."""
 
+from dxbc2wgsl import deferred
 from dxbc2wgsl.datatypes import U32, Member, Struct, vector_of
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory, access_of
@@ -7,6 +8,12 @@ from dxbc2wgsl.ir.module import HOST, Module
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.layout.constant_buffers import lay_out_constant_buffer
 from dxbc2wgsl.layout.memory import lay_out_memory
+from dxbc2wgsl.layout.own_memory import (
+    BROADCAST_BYTES,
+    bind_spills,
+    place_groupshared,
+    place_private,
+)
 from dxbc2wgsl.layout.textures import lay_out_textures
 from dxbc2wgsl.layout.variables import Layout
 
@@ -19,6 +26,9 @@ def lay_out_resources(module: Module) -> Layout:
     for value in values:
         if value.op.form == ops.MEMORY:
             accesses.setdefault(access_of(value).memory, []).append(value)
+    if accesses:
+        place_groupshared(layout, [memory for memory in accesses if memory.letter == "g"])
+        place_private(layout, accesses)
     for resource in module.resources:
         if isinstance(resource, ConstantBuffer):
             lay_out_constant_buffer(layout, resource, accesses.pop(resource, []))
@@ -28,9 +38,14 @@ def lay_out_resources(module: Module) -> Layout:
             if (memory.letter == "u") == is_uav:
                 lay_out_memory(layout, memory, uses)
     lay_out_textures(layout, values)
+    if layout.spills:
+        bind_spills(layout)
+    if module.options.limits:
+        getattr(deferred, "fit_buffers")(layout)  # noqa: B009 - see deferred.py
     if module.host_words:
         _lay_out_host_values(layout)
-    layout.workgroup_bytes += 16 * layout.has_broadcasts
+    if layout.has_broadcasts and layout.lender is None:
+        layout.workgroup_bytes += BROADCAST_BYTES
     return layout
 
 

@@ -4,6 +4,7 @@ from typing import Any, Final
 
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.ir import textures
+from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.textures import FLOAT32_FILTERABLE, Texture, is_filterable, named_format
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.variables import BoundVariable, Layout
@@ -75,9 +76,9 @@ def _report_format(layout: Layout, texture: Texture, format: Format) -> None:
         )
 
 
-def host_name(texture: Texture, word: str) -> str:
-    space = f"_space{texture.space}" if texture.space else ""
-    return f"{texture.label.replace('-', '_')}{space}_{word}"
+def host_name(resource: Resource, word: str) -> str:
+    space = f"_space{resource.space}" if resource.space else ""
+    return f"{resource.label.replace('-', '_')}{space}_{word}"
 
 
 def ask_for_extents(layout: Layout, texture: Texture) -> None:

@@ -9,7 +9,7 @@ from dxbc2wgsl.ir.textures import Texture, named_format
 from dxbc2wgsl.layout.sampled_textures import ask_for_extents, host_name, note_one_row
 from dxbc2wgsl.layout.variables import BindingKind, BoundVariable, Layout
 from dxbc2wgsl.webgpu.formats import Format, plain_format, storage_feature
-from dxbc2wgsl.webgpu.limits import offers
+from dxbc2wgsl.webgpu.limits import offers, stage_limit
 
 _NORMALIZED: Final = ("unorm", "snorm")
 
@@ -24,6 +24,10 @@ def lay_out_storage(layout: Layout, texture: Texture) -> None:
     feature = None
     if not (texture.dimension.is_buffer or texture.uses & textures.UPDATED):
         feature = storage_feature(format, access)
+    if feature is not None and layout.options.limits:
+        bound_already = len([each for each in layout.bindings if each.kind == "storage-texture"])
+        if bound_already >= stage_limit(layout.options.limits, "StorageTextures", layout.stage):
+            feature = None
     if feature is None or (feature and not offers(layout.options.features or (), feature)):
         bound = _in_buffer(layout, texture, format)
         if feature:
@@ -82,8 +86,8 @@ def _ask_for_sizes(layout: Layout, texture: Texture, format: Format) -> None:
         ask_for_extents(layout, texture)
         layout.diagnostics.note(
             "buffer-texture",
-            f"WebGPU has no such storage texture. Bind a buffer of {format.name} texels with no "
-            "padding between rows or slices, and give its size in the host values.",
+            f"The target cannot have this storage texture. Bind a buffer of {format.name} texels "
+            "with no padding between rows or slices, and give its size in the host values.",
             label,
             space,
         )

@@ -20,6 +20,9 @@ BindingKind = Literal[
     "buffer-texture",  # a UAV texture held in a storage buffer: packed texels, x fastest, then y, z
     "sampler",
     "counter",  # one u32, the hidden counter of `register`
+    "shared-buffer",  # a read-only storage buffer that holds each of `parts`
+    "groupshared",  # a storage buffer of `stride` bytes for each group that is dispatched
+    "table",  # a read-only storage buffer that holds `data`
     "host-values",  # a uniform buffer that the host fills as `Reflection.host_values` says
 ]
 
@@ -42,6 +45,7 @@ class BoundVariable:
         self.size: int | None = None
         self.stride: int | None = None
         self.layer: int | None = None
+        self.parts: list[BoundVariable] = []
         self.group = 0
         self.binding = 0
 
@@ -75,6 +79,8 @@ class Layout:
         self.tables: list[Memory] = []  # declared with their contents
         self.aliases: list[Alias] = []
         self.has_broadcasts = False
+        self.lender: Memory | None = None  # of the word that broadcasts pass through
+        self.spills: list[tuple[Memory, DataType]] = []  # groupshared arrays in a storage buffer
         self.workgroup_bytes = 0
 
     def name_resource(self, resource: Resource) -> str:
@@ -118,14 +124,21 @@ class Signature:
         self.struct = ""  # the type of the results, if there are several
         self.variable = ""  # of that type
         self.sample_index = ""  # a parameter that is there only to make it run for each sample
+        self.builtins: dict[str, str] = {}  # the parameters that our own code reads, by builtin
 
 
 class Summary:
     """What an entry point's reflection is built from. It does not grow with the instructions."""
 
     def __init__(
-        self, layout: Layout, signature: Signature, limits: dict[str, int], shader_model: str
+        self,
+        layout: Layout,
+        signature: Signature,
+        limits: dict[str, int],
+        shader_model: str,
+        thread_group: list[int],
     ) -> None:
+        self.thread_group = thread_group
         self.stage: Stage = layout.stage
         self.signature = signature
         self.shader_model = shader_model

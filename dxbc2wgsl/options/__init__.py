@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.webgpu.formats import find_format, format_names
-from dxbc2wgsl.webgpu.limits import FEATURES, LIMITS
+from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, FEATURES, LIMITS
 
 Comparison = Literal[
     "never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"
@@ -88,6 +88,8 @@ class Options:
     target_types: Mapping[str, str] = field(default_factory=dict)
     depth_compare: Comparison | None = None  # for [earlydepthstencil] with a UAV write
 
+    # "default" fills in `features` and `limits` with exactly what every WebGPU device has.
+    target: Literal["default"] | None = None
     features: Collection[str] | None = None  # optional features on the target; None allows any
     limits: Mapping[str, int] = field(default_factory=dict)  # WebGPU limit name -> the target's
 
@@ -112,6 +114,10 @@ class Options:
             check.integer(f"limits.{limit}", value, 0, 2**64 - 1)
         self._check_resources()
         self._check_pipeline()
+        if self.target is not None:
+            check.one_of("target", self.target, ("default",))
+            object.__setattr__(self, "features", self.features or ())
+            object.__setattr__(self, "limits", {**DEFAULT_LIMITS, **self.limits})
         _own_contents(self)
 
     def _check_pipeline(self) -> None:

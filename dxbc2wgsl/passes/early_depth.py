@@ -11,13 +11,13 @@ from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.lookups import emit_at_texel
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Block, Lane
+from dxbc2wgsl.ir.resources import AFTER_EVERY_REGISTER, DEPTH_BUFFER
 from dxbc2wgsl.ir.simplify import apply
-from dxbc2wgsl.ir.textures import DEPTH_BUFFER, DIMENSIONS, Texture, TextureAccess, named_format
+from dxbc2wgsl.ir.textures import DIMENSIONS, Texture, TextureAccess, named_format
 from dxbc2wgsl.passes.io.inputs import pixel_builtin
 from dxbc2wgsl.passes.textures.comparisons import compare, to_unorm
 from dxbc2wgsl.passes.unsupported import first_uav_write
 
-_AFTER_EVERY_REGISTER: Final = 1 << 32
 _SAMPLES: Final = 4  # of any multisampled target in WebGPU
 
 
@@ -85,7 +85,7 @@ def _is_visible(builder: Builder, function: str) -> Lane:
 
 
 def _add_depth_buffer(entry: EntryPoint, dimension: str) -> Texture:
-    texture = Texture("t", _AFTER_EVERY_REGISTER, DIMENSIONS[dimension], "float")
+    texture = Texture("t", AFTER_EVERY_REGISTER, DIMENSIONS[dimension], "float")
     texture.label, texture.stage = DEPTH_BUFFER, entry.source_stage
     entry.module.resources.append(texture)
     entry.diagnostics.note(

@@ -42,6 +42,8 @@ class Binding:
     stride: int | None = None  # bytes in a structure or an element
     layer: int | None = None  # which layer of a multisampled array to bind here
     members: tuple[Member, ...] = ()
+    parts: tuple["Binding", ...] = ()  # of a "shared-buffer": the buffers that it holds
+    data: tuple[int, ...] = ()  # of a "table": its words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +94,7 @@ class Reflection:
     outputs: tuple[Attribute, ...] = ()
     builtins: tuple[str, ...] = ()  # WGSL's names, such as "frag_depth"
     workgroup_size: tuple[int, int, int] | None = None
+    thread_group: tuple[int, int, int] | None = None  # Direct3D's, where the workgroup is smaller
     features: tuple[str, ...] = ()  # GPUFeatureName
     limits: Mapping[str, int] = field(default_factory=dict)  # only those above WebGPU's defaults
     host_notes: tuple[HostNote, ...] = ()

@@ -17,6 +17,8 @@ def reflect(summary: Summary) -> Reflection:
     parameters = summary.signature.parameters
     results = summary.signature.results
     x, y, z = summary.signature.workgroup_size
+    width, height, depth = summary.thread_group
+    is_split = summary.stage == "compute" and (width, height, depth) != (x, y, z) and width > 0
     return Reflection(
         stage=summary.stage,
         entry_point=summary.signature.name,
@@ -30,6 +32,7 @@ def reflect(summary: Summary) -> Reflection:
         outputs=_attributes(results),
         builtins=tuple(sorted({port.builtin for port in parameters + results if port.builtin})),
         workgroup_size=(x, y, z) if summary.stage == "compute" else None,
+        thread_group=(width, height, depth) if is_split else None,
         features=tuple(sorted(set(summary.features))),
         limits=summary.limits,
         host_notes=tuple(
@@ -64,7 +67,14 @@ def _binding(bound: BoundVariable, stage: Stage) -> Binding:
         stride=bound.stride,
         layer=bound.layer,
         members=members,
+        parts=tuple([_part(bound, part, stage) for part in bound.parts]),
+        data=tuple(resource.contents) if isinstance(resource, Memory) else (),
     )
+
+
+def _part(shared: BoundVariable, part: BoundVariable, stage: Stage) -> Binding:
+    part.group, part.binding, part.entry = shared.group, shared.binding, shared.entry
+    return _binding(part, stage)
 
 
 def _fields(type: datatypes.DataType) -> list[datatypes.Member]:

@@ -13,6 +13,7 @@ from dxbc2wgsl.errors import MalformedError
 
 # Keys may be added within a version. It changes when one is removed or gets another meaning.
 VERSION: Final = 1
+_RARE: Final = ("parts", "data", "threadGroup")  # keys that are left out when empty
 
 
 @cache
@@ -34,7 +35,8 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if dataclasses.is_dataclass(value):
         record: type = type(value)
-        return {key: _plain(getattr(value, name)) for name, key, _ in fields_of(record)}
+        fields = {key: getattr(value, name) for name, key, _ in fields_of(record)}
+        return {key: _plain(item) for key, item in fields.items() if item or key not in _RARE}
     return value
 
 

@@ -2,7 +2,7 @@
 
 What comes out has balanced control flow. It has no label or call, no case that runs on into the
 next, no `this` register and no dynamically chosen resource. Each new instruction has the offset of
-the one that it stands for.
+the one that it stands for. Its thread group fits the target's limits.
 """
 
 from dxbc2wgsl import deferred
@@ -10,9 +10,12 @@ from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import Diagnostics
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.rewrite.survey import survey
+from dxbc2wgsl.webgpu.limits import most_invocations
 
 
 def rewrite(program: Program, options: Options, diagnostics: Diagnostics) -> Program:
     """Leaves the program as it is, and returns that same one if it needs no change."""
     needs = survey(program.code, diagnostics)
-    return deferred.run_rewrites(program, options, diagnostics, needs) if needs else program
+    if needs or (options.limits and most_invocations(program.thread_group, options.limits)):
+        return deferred.run_rewrites(program, options, diagnostics, needs)
+    return program

@@ -4,8 +4,8 @@ from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.declarations import declare
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.opcodes import DECLARATION
-from dxbc2wgsl.dxbc.program import Program
-from dxbc2wgsl.dxbc.synthesis import declare_temps, destination, make
+from dxbc2wgsl.dxbc.program import Program, ResourceDeclaration
+from dxbc2wgsl.dxbc.synthesis import declaration, destination, make, register
 from dxbc2wgsl.errors import Diagnostics
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import resource_keys
@@ -45,10 +45,34 @@ class Draft:
             self._opening.append(make("mov", [destination(temp, 1 << at), source], user))
         return temp
 
+    def take_opening(self) -> list[Instruction]:
+        """The instructions that `finish` would put ahead of the code."""
+        opening, self._opening = self._opening, []
+        return opening
+
+    def copy_array(self, array: ResourceDeclaration) -> int:
+        """Declares another indexable temp of the same shape, and returns its number."""
+        others = [each for each in self.program.declarations if each.kind == array.kind]
+        number = 1 + max(each.number for each in others)
+        shape = [number, array.length, array.stride]
+        declare(self.program, declaration("dcl_indexableTemp", [], shape))
+        return number
+
+    def declare_input(self, kind: int) -> None:
+        if all(each.kind != kind for each in self.program.input_registers):
+            declare(self.program, declaration("dcl_input", [register(kind)], []))
+
+    def resize_group(self, invocations: int) -> None:
+        program = self.program
+        program.instructions = [
+            each for each in program.instructions if each.opcode.name != "dcl_thread_group"
+        ]
+        declare(program, declaration("dcl_thread_group", [], [invocations, 1, 1]))
+
     def finish(self, code: list[Instruction]) -> Program:
         program = self.program
         program.code = self._opening + code
-        program.instructions += [declare_temps(program.temps), *program.code]
+        program.instructions += [declaration("dcl_temps", [], [program.temps]), *program.code]
         return program
 
 

@@ -16,7 +16,11 @@ from dxbc2wgsl.rewrite.survey import (
     FALLTHROUGH,
     INDIRECTION,
     JUMPS_AND_BARRIERS,
+    MANY_CASES,
 )
+from dxbc2wgsl.rewrite.switches import split_switches
+from dxbc2wgsl.rewrite.threads import split_threads
+from dxbc2wgsl.webgpu.limits import most_invocations
 
 
 def run_rewrites(
@@ -35,4 +39,8 @@ def run_rewrites(
         code = remove_late_continues(draft, defer_returns(draft, code))
     if needs & INDIRECTION:
         code = remove_indirection(draft, interfaces, code)
+    if needs & (MANY_CASES | INDIRECTION | CALLS):
+        code = split_switches(code)
+    if invocations := most_invocations(program.thread_group, options.limits):
+        code = split_threads(draft, code, invocations)
     return draft.finish(code)

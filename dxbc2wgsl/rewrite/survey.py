@@ -14,6 +14,8 @@ FALLTHROUGH: Final = 2
 JUMPS_AND_BARRIERS: Final = 4
 INDIRECTION: Final = 8
 DEEP_NESTING: Final = 16
+MANY_CASES: Final = 32
+MOST_CASES: Final = 1022  # WGSL promises 1,023 labels in a switch, and one is the default
 DEEP: Final = 32  # levels, with room below the browsers' limit for what other rewrites add
 # What each of these needs as the innermost open construct.
 _OPENERS: Final = {
@@ -28,7 +30,7 @@ _OPENERS: Final = {
 
 def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
     """Also checks that control flow balances in each routine, which all later steps rely on."""
-    found = loops = switches = 0
+    found = loops = switches = cases = 0
     has_jump = has_barrier = False
     constructs: list[Instruction] = []
     previous = "label"
@@ -49,6 +51,7 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
             found |= DEEP_NESTING if len(constructs) > DEEP else 0
             loops, switches = loops + (name == "loop"), switches + (name == "switch")
         elif name in _OPENERS:
+            cases += name == "case"
             if not constructs or constructs[-1].opcode.name != _OPENERS[name]:
                 problem = f"it is not directly inside `{_OPENERS[name]}`"
             elif closes(name):
@@ -71,6 +74,7 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
         previous = name
     if constructs:
         raise diagnostics.malformed("unbalanced-flow", "it is never closed", constructs[-1].offset)
+    found |= MANY_CASES if cases >= MOST_CASES else 0
     return found | JUMPS_AND_BARRIERS if has_jump and has_barrier else found
 
 

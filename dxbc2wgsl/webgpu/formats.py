@@ -141,3 +141,19 @@ def storage_feature(format: Format, access: str) -> str | None:
     if name == "bgra8unorm":
         return "bgra8unorm-storage" if access == "write-only" else None
     return TIER_1 if name.startswith("r") else None
+
+
+def attachment_cost(format: Format) -> tuple[int, int]:
+    """The bytes that a render target counts for in each sample, and their alignment."""
+    bits = format.bits[0] or 8  # the sRGB formats list none
+    if bits not in (8, 16, 32):
+        return 8, 4
+    if bits == 8 and format.channels == 4 and format.reading.endswith("norm"):
+        return 8, 1
+    return bits // 8 * format.channels, bits // 8
+
+
+def attachment_feature(format: Format) -> str:
+    if format.name == "rg11b10ufloat":
+        return "rg11b10ufloat-renderable"
+    return TIER_1 if format.reading == "snorm" or is_normalized_16(format) else ""

@@ -1,6 +1,6 @@
 """The optional features and the limits that a device may have."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Final
 
 FEATURES: Final = """
@@ -11,7 +11,10 @@ FEATURES: Final = """
     texture-compression-bc texture-compression-bc-sliced-3d texture-compression-etc2
     texture-formats-tier1 texture-formats-tier2 timestamp-query subgroup-size-control
 """.split()
-_IMPLIED_BY: Final = {"texture-formats-tier1": "texture-formats-tier2"}
+_IMPLIED_BY: Final = {
+    "texture-formats-tier1": "texture-formats-tier2",
+    "rg11b10ufloat-renderable": "texture-formats-tier1",
+}
 LIMITS: Final = """
     maxBindGroups maxBindGroupsPlusVertexBuffers maxBindingsPerBindGroup maxBufferSize
     maxColorAttachmentBytesPerSample maxColorAttachments maxComputeInvocationsPerWorkgroup
@@ -31,6 +34,7 @@ LIMITS: Final = """
 LIMIT_RANGES: Final = {
     "maxBindGroups": (4, 4),
     "maxBindingsPerBindGroup": (1000, 1000),
+    "maxColorAttachmentBytesPerSample": (32, 128),
     "maxColorAttachments": (8, 8),
     "maxComputeInvocationsPerWorkgroup": (256, 1024),
     "maxComputeWorkgroupSizeX": (256, 1024),
@@ -48,6 +52,29 @@ LIMIT_RANGES: Final = {
 }
 DEFAULT_LIMITS: Final = {name: default for name, (default, _) in LIMIT_RANGES.items()}
 
+# What WGSL itself promises, and no device can raise. Safari holds shaders to these.
+PRIVATE_BYTES: Final = 8192
+FUNCTION_BYTES: Final = 8192
+STRUCT_MEMBERS: Final = 1023
+CONSTRUCTOR_ELEMENTS: Final = 2047
+NO_LIMIT: Final = 1 << 64
+
+
+def stage_limit(limits: Mapping[str, int], what: str, stage: str) -> int:
+    """`what` is "StorageBuffers" or "StorageTextures"."""
+    names = (f"max{what}PerShaderStage", f"max{what}In{stage.capitalize()}Stage")
+    return min(limits.get(name, NO_LIMIT) for name in names)
+
+
+def most_invocations(group: list[int], limits: Mapping[str, int]) -> int:
+    """How many a workgroup of one dimension may have, or 0 if this group fits as it is."""
+    x, y, z = group
+    total = limits.get("maxComputeInvocationsPerWorkgroup", 1024)
+    most_x, most_y, most_z = [limits.get("maxComputeWorkgroupSize" + axis, 1024) for axis in "XYZ"]
+    fits = x * y * z <= total and x <= most_x and y <= most_y and z <= most_z
+    return 0 if fits else min(total, most_x)
+
 
 def offers(features: Collection[str], feature: str) -> bool:
-    return feature in features or _IMPLIED_BY.get(feature, feature) in features
+    implier = _IMPLIED_BY.get(feature)
+    return feature in features or (implier is not None and offers(features, implier))

@@ -10,6 +10,8 @@ from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.variables import Alias, Signature
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS
+from dxbc2wgsl.wgsl.arrays import GROUP, element_of
+from dxbc2wgsl.wgsl.broadcasts import IS_FIRST
 from dxbc2wgsl.wgsl.operands import Printer, cast, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN, SUM
 from dxbc2wgsl.wgsl.types import struct_text, type_name
@@ -56,6 +58,11 @@ def open_entry_point(printer: Printer, entry: EntryPoint, signature: Signature) 
 
 def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -> None:
     lines = printer.lines
+    if printer.layout.spills:
+        at, count = signature.builtins["workgroup_id"], signature.builtins["num_workgroups"]
+        lines.add(f"{GROUP} = {at}.x + {count}.x * ({at}.y + {count}.y * {at}.z);")
+    if printer.layout.lender is not None:
+        lines.add(f"{IS_FIRST} = {signature.builtins['local_invocation_index']} == 0u;")
     for alias in printer.layout.aliases:
         lines.add(f"let {alias.name} = {_aliased(alias)};")
     for port in signature.parameters:
@@ -73,7 +80,7 @@ def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -
 
 
 def _aliased(alias: Alias) -> str:
-    text = f"{alias.buffer.wgsl_name}[{alias.word // 4}]"
+    text = element_of(alias.buffer, str(alias.word // 4))
     if alias.width < 4:
         text += "." + "xyzw"[alias.word % 4 :][: alias.width]
     held = alias.buffer.fields[0].type

@@ -4,10 +4,11 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.types import U32
+from dxbc2wgsl.wgsl.arrays import bound_length, element_of
 from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements, is_retried
 from dxbc2wgsl.wgsl.operands import Printer, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN, PRODUCT, SUM
-from dxbc2wgsl.wgsl.types import literal, type_name
+from dxbc2wgsl.wgsl.types import type_name
 
 
 def memory_expression(printer: Printer, value: Value) -> str:
@@ -75,17 +76,6 @@ def write_store(printer: Printer, value: Value) -> None:
         printer.lines.add_all(statements)
 
 
-def table_declaration(memory: Memory) -> str:
-    type = memory.fields[0].type
-    words = [literal(bits, type) for bits in memory.contents]
-    row = type_name(type, 4)
-    rows = "".join(
-        [f"  {row}({', '.join(words[at : at + 4])}),\n" for at in range(0, len(words), 4)]
-    )
-    keyword = "var<private>" if memory.is_variable_table() else "const"
-    return f"{keyword} {memory.wgsl_name} = array<{row}, {memory.length}>(\n{rows});"
-
-
 def _indices(printer: Printer, value: Value, access: Access) -> tuple[str, str]:
     is_summed = access.memory.is_raw and access.count > 1
     element = printer.operand(value.sources[0], U32, SUM if is_summed else LESS_THAN)
@@ -95,7 +85,7 @@ def _indices(printer: Printer, value: Value, access: Access) -> tuple[str, str]:
 
 
 def _length(memory: Memory) -> str:
-    return f"{memory.length}u" if memory.length else f"arrayLength(&{memory.wgsl_name})"
+    return f"{memory.length}u" if memory.length else bound_length(memory)
 
 
 def _guard(access: Access, element: str, word: str) -> str:
@@ -124,7 +114,7 @@ def _is_in_vector(access: Access) -> bool:
 
 def _field(access: Access, element: str) -> str:
     member = access.memory.field_at(access.word).member
-    return f"{access.memory.wgsl_name}[{element}]" + ("." + member if member else "")
+    return element_of(access.memory, element) + ("." + member if member else "")
 
 
 def _place(access: Access, element: str, word: str, at: int) -> str:

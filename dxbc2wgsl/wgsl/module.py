@@ -5,9 +5,10 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.layout.variables import BoundVariable, Layout, Signature
+from dxbc2wgsl.wgsl.arrays import GROUP, part_function, table_declaration
 from dxbc2wgsl.wgsl.atomics import exchanges_after_discard
+from dxbc2wgsl.wgsl.broadcasts import broadcast_function
 from dxbc2wgsl.wgsl.interface import open_entry_point, output_struct
-from dxbc2wgsl.wgsl.memory import table_declaration
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.statements import Body
 from dxbc2wgsl.wgsl.types import declare_struct, spell_type
@@ -21,12 +22,6 @@ _ADDRESS_SPACES: Final = {
     "storage": "<storage, read_write>",
 }
 _SAMPLE_TYPES: Final = {"uint": "u32", "sint": "i32"}
-_BROADCAST: Final = """var<workgroup> d3d_agreed: atomic<u32>;
-
-fn d3d_broadcast(value: u32) -> u32 {
-  atomicStore(&d3d_agreed, value);
-  return workgroupUniformLoad(&d3d_agreed);
-}"""
 
 
 class Emitted:
@@ -63,6 +58,7 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
     if variables:
         sections.append("\n".join(variables))
     sections.extend([table_declaration(memory) for memory in layout.tables])
+    sections.extend([part_function(each, part) for each in layout.bindings for part in each.parts])
     sections.extend(printer.functions.values())
     head = "\n\n".join([*sections, ""])
     return Emitted(head + "\n".join(lines.texts) + "\n", head.count("\n") + 1, lines.origins)
@@ -82,7 +78,9 @@ def _variables(layout: Layout) -> list[str]:
         space = "workgroup" if memory.letter == "g" else "private"
         remark = " // the last stays 0, and takes indices out of range" if memory.has_spare else ""
         variables.append(f"var<{space}> {memory.wgsl_name}: {spell_type(type)};{remark}")
-    return [*variables, _BROADCAST] if layout.has_broadcasts else variables
+    if layout.spills:
+        variables.append(f"var<private> {GROUP}: u32;")
+    return [*variables, broadcast_function(layout.lender)] if layout.has_broadcasts else variables
 
 
 def _bound_type(bound: BoundVariable) -> str:

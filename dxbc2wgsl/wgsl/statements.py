@@ -82,9 +82,9 @@ class Body:
     def _barrier(self, barrier: Barrier) -> None:
         if barrier.orders_groupshared or not barrier.orders_uavs:
             self.lines.add("workgroupBarrier();")
-        if barrier.orders_uavs:
+        if barrier.orders_uavs or (barrier.orders_groupshared and self._printer.layout.spills):
             self.lines.add("storageBarrier();")
-            if any(
+            if barrier.orders_uavs and any(
                 bound.kind == "storage-texture"
                 and bound.entry["storageTexture"]["access"] == "read-write"
                 for bound in self._printer.layout.bindings

@@ -6,6 +6,7 @@ from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.webgpu.formats import Format
+from dxbc2wgsl.wgsl.arrays import bound_length, element_of
 from dxbc2wgsl.wgsl.atomics import SPURIOUS_FAILURES, atomic_name, atomic_statements
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.texel_accessors import (
@@ -22,7 +23,7 @@ from dxbc2wgsl.wgsl.types import type_name
 def buffer_query(texture: Texture, op: Operation) -> str:
     sizes = host_sizes(texture)
     if op is ops.QUERY_ELEMENTS:
-        return sizes[0] if sizes else f"arrayLength(&{texture.wgsl_name})"
+        return sizes[0] if sizes else bound_length(texture)
     if op is ops.QUERY_LAYERS:
         return sizes[2]
     axes = texture.dimension.size_axes
@@ -76,11 +77,11 @@ def _texel_index(texture: Texture) -> str:
 def _place(texture: Texture, format: Format, index: str) -> tuple[str, str]:
     """The word that holds an element smaller than itself, and the element's first bit."""
     share = 4 // format.bytes
-    return f"{texture.wgsl_name}[{index} / {share}u]", f"({index} % {share}u * {8 * format.bytes}u)"
+    return element_of(texture, f"{index} / {share}u"), f"({index} % {share}u * {8 * format.bytes}u)"
 
 
 def _load(printer: Printer, texture: Texture, format: Format, index: str) -> list[str]:
-    element, shift = f"{texture.wgsl_name}[{index}]", ""
+    element, shift = element_of(texture, index), ""
     if format.bytes < 4:
         element, shift = _place(texture, format, index)
     if texture.has_atomic_words:

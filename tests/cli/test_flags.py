@@ -40,6 +40,7 @@ EVERY_FLAG = {
     "attribute_types": ("--attribute-type BLENDINDICES=u32", {"BLENDINDICES": "u32"}),
     "target_types": ("--target-type o1=R8_UINT", {"o1": "R8_UINT"}),
     "depth_compare": ("--depth-compare less-equal", "less-equal"),
+    "target": ("--target default", "default"),
     "features": ("--features clip-distances,shader-f16", ("clip-distances", "shader-f16")),
     "limits": ("--limit maxBindGroups=8", {"maxBindGroups": 8}),
 }

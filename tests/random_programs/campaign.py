@@ -61,7 +61,18 @@ def same(results, expected):
     return all(np.array_equal(results[key], expected[key]) for key in expected)
 
 
-def judge(backend, body, seed, level=None, dawn=False):
+def small_device(seed):
+    """Too small for the programs' 16 threads, and at times for their groupshared memory."""
+    choices = random.Random(seed)
+    invocations, room = choices.choice([3, 4, 6, 8, 15]), choices.choice([32, 64, 64, 16384])
+    limits = {
+        "maxComputeInvocationsPerWorkgroup": invocations,
+        "maxComputeWorkgroupStorageSize": room,
+    }
+    return dxbc2wgsl.Options(limits=limits)
+
+
+def judge(backend, body, seed, level=None, dawn=False, options=None):
     """(verdict, detail). `level` is FXC's optimisation flag, or None for the assembler."""
     resources = generator.inputs(seed)
     expected = intended = evaluator.run(generator.listing(body), resources)
@@ -76,9 +87,9 @@ def judge(backend, body, seed, level=None, dawn=False):
             return FXC_UNPREDICTABLE, str(error)
     try:
         if dawn:
-            dxbc2wgsl.validate(dxbc2wgsl.translate(blob), validator="dawn")
+            dxbc2wgsl.validate(dxbc2wgsl.translate(blob, options), validator="dawn")
         results = backend.dispatch(
-            shader=blob, resources=resources, groups=(generator.GROUPS, 1, 1)
+            shader=blob, resources=resources, groups=(generator.GROUPS, 1, 1), options=options
         )
     except Exception as error:  # a crash is a finding like any other
         return f"FAILED ({getattr(error, 'code', type(error).__name__)})", str(error)
@@ -87,10 +98,10 @@ def judge(backend, body, seed, level=None, dawn=False):
     return AGREED if same(results, intended) else FXC_WRONG, ""
 
 
-def shrunk(backend, body, seed, level, dawn, verdict):
+def shrunk(backend, body, seed, level, dawn, options, verdict):
     def still_fails(text):
         try:
-            return judge(backend, text, seed, level, dawn)[0] == verdict
+            return judge(backend, text, seed, level, dawn, options)[0] == verdict
         except (evaluator.Unpredictable, dxbc2wgsl.Error, LookupError, ValueError):
             return False  # the cut broke the program
 
@@ -106,6 +117,7 @@ def parse_arguments():
     parser.add_argument("--fxc", nargs="+", choices=["O3", "Od"], help="go through HLSL")
     parser.add_argument("--dawn", action="store_true", help="also validate with Tint")
     parser.add_argument("--browser", action="store_true", help="run in Chromium, not on wgpu")
+    parser.add_argument("--split", action="store_true", help="fit each group to a small device")
     parser.add_argument("--shrink", type=int, default=3, metavar="N", help="the first N failures")
     arguments = parser.parse_args()
     if arguments.fxc and not shutil.which(os.environ.get("FXC", "fxc")):
@@ -126,15 +138,18 @@ def main():
     tally, failures = Counter(), 0
     for seed in range(arguments.start, arguments.start + arguments.count):
         body = generator.generate(seed, for_hlsl=bool(arguments.fxc))
+        options = small_device(seed) if arguments.split else None
         for level in arguments.fxc or [None]:
-            verdict, detail = judge(backend, body, seed, level, arguments.dawn)
+            verdict, detail = judge(backend, body, seed, level, arguments.dawn, options)
             tally[level or "assembler", verdict] += 1
             if verdict in (AGREED, FXC_REFUSED, FXC_WRONG, FXC_UNPREDICTABLE):
                 continue
             failures += 1
             print(f"seed {seed}, {level or 'assembler'}: {verdict} {detail}", flush=True)
             if failures <= arguments.shrink:
-                print(shrunk(backend, body, seed, level, arguments.dawn, verdict), flush=True)
+                print(
+                    shrunk(backend, body, seed, level, arguments.dawn, options, verdict), flush=True
+                )
     for (route, verdict), count in sorted(tally.items()):
         print(f"{route}: {count} {verdict}")
     if arguments.browser:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.random_programs import evaluator, generator
-from tests.random_programs.campaign import AGREED, judge
+from tests.random_programs.campaign import AGREED, judge, small_device
 from tests.random_programs.shrink import shrink
 
 SEEDS = range(24)
@@ -13,6 +13,14 @@ SEEDS = range(24)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_program_agrees_with_the_evaluator(backend, seed):
     assert judge(backend, generator.generate(seed), seed) == (AGREED, "")
+
+
+@pytest.mark.parametrize("seed", range(3, 32, 4))  # those with barriers
+def test_a_random_program_agrees_when_it_is_split(backend, seed):
+    assert judge(backend, generator.generate(seed), seed, options=small_device(seed)) == (
+        AGREED,
+        "",
+    )
 
 
 def test_the_quick_run_has_every_kind_of_flow():

@@ -15,7 +15,7 @@ from dxbc2wgsl.gpu.run import completion, drawing
 from dxbc2wgsl.gpu.run.binder import Binder, Output
 from dxbc2wgsl.gpu.run.derive import DrawData, compile_for
 from dxbc2wgsl.gpu.validate import pipelines
-from dxbc2wgsl.ir.textures import DEPTH_BUFFER
+from dxbc2wgsl.ir.resources import DEPTH_BUFFER
 from dxbc2wgsl.linker import LinkedPair
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.shader import Shader
@@ -65,7 +65,12 @@ class Backend(ABC):
         """Runs a compute shader. Returns every UAV and counter, under the key it was given."""
         counts = _counts("groups", groups, 3, 65535)
         _, binder, step = self._prepare(
-            {"compute": shader}, resources or {}, options or Options(), {}, counts, DrawData()
+            {"compute": shader},
+            resources or {},
+            options or Options(),
+            {"groups": counts},
+            counts,
+            DrawData(),
         )
         binder.plan.passes.append(step)
         return self._results(binder, binder.outputs, timeout)

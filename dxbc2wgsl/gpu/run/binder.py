@@ -1,5 +1,6 @@
 """Puts the caller's resources into a plan, as a shader's reflection asks."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,11 +13,21 @@ from dxbc2wgsl.gpu.device import plan
 from dxbc2wgsl.gpu.device.plan import Descriptor, Plan
 from dxbc2wgsl.gpu.run import formats, samplers, textures
 from dxbc2wgsl.gpu.run.formats import Array
-from dxbc2wgsl.gpu.run.resources import Resources, as_array, as_mips, as_rows, find, keys_of
+from dxbc2wgsl.gpu.run.resources import (
+    OUR_BUFFERS,
+    Resources,
+    as_array,
+    as_mips,
+    as_rows,
+    find,
+    given_bindings,
+    keys_of,
+)
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
 from dxbc2wgsl.reflection import Binding, HostValue, Reflection
 
+_LARGEST_BINDING: Final = 128 << 20  # WebGPU's default maxStorageBufferBindingSize
 _UAV_KEY: Final = re.compile(r"([vpc]s:)?u\d+(\.space\d+)?(\.counter)?")
 
 
@@ -92,6 +103,9 @@ class Binder:
     def _resource(self, reflection: Reflection, binding: Binding) -> Descriptor:
         if binding.register is None:
             return {"buffer": self._host_values(reflection, binding)}
+        if binding.kind in OUR_BUFFERS:
+            data = self._our_contents(reflection, binding)
+            return {"buffer": self.plan.add_buffer(binding.kind, plan.BUFFER_STORAGE, data)}
         key = find(self._resources, reflection.stage, binding)
         keys = keys_of(reflection.stage, binding)
         if binding.kind == "sampler":
@@ -102,7 +116,8 @@ class Binder:
             mips = {"mipLevelCount": 1} if binding.kind == "storage-texture" else {}
             return {"view": view | mips | {"dimension": layout.get("viewDimension", "2d")}}
         data = self._buffer_contents(key, binding)
-        usage = plan.BUFFER_UNIFORM if binding.kind == "constant-buffer" else plan.BUFFER_STORAGE
+        is_uniform = binding.layout["buffer"]["type"] == "uniform"
+        usage = plan.BUFFER_UNIFORM if is_uniform else plan.BUFFER_STORAGE
         writable = binding.register.startswith("u")
         identity = (key, usage, writable, len(data))
         if identity not in self._made:
@@ -110,6 +125,30 @@ class Binder:
         if writable:
             self.outputs[key] = Output(("buffer", self._made[identity]), self._resources[key])
         return {"buffer": self._made[identity]}
+
+    def _our_contents(self, reflection: Reflection, binding: Binding) -> bytes:
+        if binding.kind == "table":
+            return np.array(binding.data, "<u4").tobytes()
+        if binding.kind == "shared-buffer":
+            return b"".join(self._parts(reflection).values())
+        groups, stride = math.prod(self._draw_values["groups"]), binding.stride or 0
+        if groups * stride > _LARGEST_BINDING:
+            raise RunError(
+                "wrong-resource",
+                f"the groupshared memory of {groups:,} groups does not fit one storage buffer: "
+                f"dispatch at most {_LARGEST_BINDING // stride:,}, or raise its limit in `limits`",
+            )
+        return bytes(max(groups, 1) * stride)
+
+    def _parts(self, reflection: Reflection) -> dict[tuple[str | None, int], bytes]:
+        """The contents of the shared buffer, in order, by register and space."""
+        return {
+            (part.register, part.space): self._buffer_contents(
+                find(self._resources, reflection.stage, part), part
+            )
+            for binding in reflection.bindings
+            for part in binding.parts
+        }
 
     def _buffer_contents(self, key: str, binding: Binding) -> bytes:
         value = self._resources[key]
@@ -181,9 +220,13 @@ class Binder:
             return list(self._draw_values[value.kind])
         if value.kind == "class-instance":
             return self._class_instance(reflection.stage, value.register, value.words)
+        if value.kind == "buffer-range":
+            parts = self._parts(reflection)
+            sizes, at = [*map(len, parts.values())], [*parts].index((value.register, value.space))
+            return [sum(sizes[:at]), sizes[at]]
         binding = next(
             binding
-            for binding in reflection.bindings
+            for binding in given_bindings(reflection)
             if (binding.register, binding.space) == (value.register, value.space)
         )
         key = find(self._resources, reflection.stage, binding)

@@ -19,11 +19,12 @@ from dxbc2wgsl.gpu.run.resources import (
     as_mips,
     as_rows,
     find,
+    given_bindings,
     keys_of,
     own_key,
 )
 from dxbc2wgsl.gpu.validate.pipelines import shaders_of
-from dxbc2wgsl.ir.textures import DEPTH_BUFFER
+from dxbc2wgsl.ir.resources import DEPTH_BUFFER
 from dxbc2wgsl.linker import LinkedPair, link
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.keys import look_up
@@ -68,7 +69,7 @@ def compile_for(
         if shader.stage != stage:
             message = f"this call takes a {stage} shader, and was given a {shader.stage} shader"
             raise RunError("wrong-resource", message)
-        for binding in shader.reflection.bindings:
+        for binding in given_bindings(shader.reflection):
             implied.add(shader.reflection, binding)
         implied.add_types(shader.reflection, draw)
     options = implied.merged()

@@ -9,10 +9,11 @@ import numpy as np
 from dxbc2wgsl.errors import RunError
 from dxbc2wgsl.gpu.run.formats import Array
 from dxbc2wgsl.options.keys import resource_keys
-from dxbc2wgsl.reflection import Binding
+from dxbc2wgsl.reflection import Binding, Reflection
 
 Resources = Mapping[str, Any]
 
+OUR_BUFFERS: Final = ("shared-buffer", "groupshared", "table")
 _AXES: Final = {
     "1d": ("width",),
     "1d-array": ("layers", "width"),
@@ -24,6 +25,12 @@ _AXES: Final = {
     "2d-multisampled": ("height", "width", "samples"),
     "2d-multisampled-array": ("layers", "height", "width", "samples"),
 }
+
+
+def given_bindings(reflection: Reflection) -> list[Binding]:
+    """Without the buffers that we fill ourselves, and with the parts of a shared one."""
+    bindings = [part for each in reflection.bindings for part in each.parts or [each]]
+    return [binding for binding in bindings if binding.kind not in OUR_BUFFERS]
 
 
 def keys_of(stage: str, binding: Binding) -> list[str]:

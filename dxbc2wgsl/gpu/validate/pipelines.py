@@ -27,7 +27,8 @@ def requirements(subject: Shader | LinkedPair) -> tuple[list[str], dict[str, int
             limits[name] = max(value, limits.get(name, 0))
     bindings = [each for shader in shaders_of(subject) for each in shader.reflection.bindings]
     if not any(_needs_tier_1(binding) for binding in bindings):
-        features.discard(TIER_1)  # a sampled texture needs it to be created, not to be declared
+        features.discard(TIER_1)  # other textures need it to be created, not to be declared
+    features.discard("rg11b10ufloat-renderable")
     return sorted(features), limits
 
 

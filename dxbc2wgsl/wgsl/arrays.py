@@ -1,0 +1,85 @@
+"""How an element of a buffer or an array is reached, wherever the layout has put it."""
+
+from typing import Final
+
+from dxbc2wgsl.datatypes import Array, DataType, Numeric, Struct
+from dxbc2wgsl.ir.memory import Memory
+from dxbc2wgsl.ir.module import HOST
+from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.ir.types import U32
+from dxbc2wgsl.layout.variables import BoundVariable
+from dxbc2wgsl.webgpu.limits import CONSTRUCTOR_ELEMENTS
+from dxbc2wgsl.wgsl.types import literal, spell_type, type_name
+
+GROUP: Final = "d3d_group"  # a private variable: the workgroup's number in the dispatch
+
+
+def element_of(resource: Resource, index: str) -> str:
+    name = resource.wgsl_name
+    if resource.host_range:
+        return f"{name}({index})"
+    if isinstance(resource, Memory):
+        if resource.letter == "g" and resource.is_in_storage:
+            return f"d3d_groupshared[{GROUP}].{name}[{index}]"
+        if chunk := _chunk_length(resource):
+            return f"{name}[({index}) / {chunk}u][({index}) % {chunk}u]"
+    return f"{name}[{index}]"
+
+
+def bound_length(resource: Resource) -> str:
+    """In elements, of a buffer whose size the host decides."""
+    if resource.host_range:
+        return f"({HOST}.{resource.host_range[1]} / {resource.element_bytes}u)"
+    return f"arrayLength(&{resource.wgsl_name})"
+
+
+def part_function(shared: BoundVariable, part: BoundVariable) -> str:
+    """Reads one element of a buffer that is a part of another."""
+    resource, type = part.resource, part.type
+    assert resource is not None and isinstance(type, Array)
+    start = f"{HOST}.{resource.host_range[0]} / 4u + i * {resource.element_bytes // 4}u"
+    return (
+        f"fn {part.wgsl_name}(i: u32) -> {spell_type(type.element)} {{\n  let j = {start};\n"
+        f"  return {_from_words(shared.wgsl_name, type.element, 0)};\n}}"
+    )
+
+
+def _from_words(words: str, type: DataType, first: int) -> str:
+    if isinstance(type, Numeric):
+        text = ", ".join([f"{words}[j + {first + at}u]" for at in range(type.words)])
+        text = text if type.words == 1 else f"{type_name(U32, type.words)}({text})"
+        return text if type.type == U32 else f"bitcast<{spell_type(type)}>({text})"
+    if isinstance(type, Array):  # of scalars
+        parts = [_from_words(words, type.element, first + at) for at in range(type.count)]
+    else:
+        assert isinstance(type, Struct)
+        parts = [_from_words(words, each.type, first + each.offset // 4) for each in type.members]
+    return f"{spell_type(type)}({', '.join(parts)})"
+
+
+def _chunk_length(memory: Memory) -> int:
+    """A table too long for one constructor is an array of arrays this long. Otherwise 0."""
+    if memory.letter != "icb" or memory.is_in_storage or memory.length <= CONSTRUCTOR_ELEMENTS:
+        return 0
+    chunks = -(-memory.length // CONSTRUCTOR_ELEMENTS)
+    return -(-memory.length // chunks)
+
+
+def table_declaration(memory: Memory) -> str:
+    type, width = memory.fields[0].type, memory.stride
+    words = [literal(bits, type) for bits in memory.contents]
+    row = type_name(type, width)
+    rows = [", ".join(words[at : at + width]) for at in range(0, len(words), width)]
+    rows = [f"{row}({each})" for each in rows] if width > 1 else rows
+    if chunk := _chunk_length(memory):
+        rows += [row + "()"] * (-len(rows) % chunk)
+        rows = [_array(row, rows[at : at + chunk]) for at in range(0, len(rows), chunk)]
+        row = f"array<{row}, {chunk}>"
+    keyword = "var<private>" if memory.is_variable_table() else "const"
+    return f"{keyword} {memory.wgsl_name} = {_array(row, rows)};"
+
+
+def _array(type: str, elements: list[str]) -> str:
+    return (
+        f"array<{type}, {len(elements)}>(\n" + "".join([f"  {each},\n" for each in elements]) + ")"
+    )
