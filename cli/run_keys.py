@@ -22,8 +22,9 @@ def resources_of(reflections: Iterable[Reflection]) -> list[Resource]:
     return [
         _resource(_PREFIXES[reflection.stage], binding)
         for reflection in reflections
-        for binding in reflection.bindings
-        if binding.register
+        for whole in reflection.bindings
+        for binding in whole.parts or [whole]
+        if binding.register and binding.register[1:].isdecimal()  # the rest are not the user's
     ]
 
 

@@ -18,8 +18,12 @@ def first_words(result):
 
 
 def test_every_workload_and_its_twin_give_numpys_results():
-    workloads = {path.stem for path in FOLDER.glob("workloads/*.dxbc")}
+    workloads = {path.stem for path in FOLDER.glob("workloads/*.wgsl")}
     assert workloads < first_words(run(FOLDER / "generated_code.py", "--small"))
+
+
+def test_split_groups_give_numpys_results():
+    assert {"reduce", "scan", "sort"} < first_words(run(FOLDER / "splitting.py", "--small"))
 
 
 def test_a_wrong_result_is_not_timed(tmp_path):
