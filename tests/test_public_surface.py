@@ -47,7 +47,7 @@ CLASSES = {
     "Attribute": "blend_source components index interpolation location register semantic type",
     "Binding": (
         "binding dimension format group kind layer layout members name register size space "
-        "stride wgsl_name"
+        "stride wgsl_name parts data"
     ),
     "Config": "load options_for",
     "EmbeddedShader": "aliases blob name offset warnings",
@@ -64,7 +64,7 @@ CLASSES = {
     ),
     "Reflection": (
         "bind_group_layouts bindings builtins entry_point features from_json host_notes "
-        "host_values inputs limits outputs shader_model stage to_json workgroup_size"
+        "host_values inputs limits outputs shader_model stage to_json workgroup_size thread_group"
     ),
     "SamplerState": "address border_color compare filter lod_bias",
     "Shader": "entry_point reflection source_map stage warnings wgsl",

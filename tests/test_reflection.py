@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 
 from dxbc2wgsl import MalformedError, Options, Reflection, reflection, translate
+from dxbc2wgsl.reflection import serialization
 from tests.support.fixtures import load
 
 SCHEMA = json.loads(resources.files("dxbc2wgsl").joinpath("reflection.schema.json").read_bytes())
@@ -56,7 +57,13 @@ def test_the_schema_lists_every_key_and_kind():
     definitions = SCHEMA["$defs"]
     assert set(definitions) == set(samples)
     for schema, sample in [(SCHEMA, document), *((definitions[n], samples[n]) for n in samples)]:
-        assert list(schema["properties"]) == schema["required"] == list(sample)
+        assert schema["required"] == list(sample)
+    for schema, record in [
+        (SCHEMA, Reflection),
+        *((definitions[n], getattr(reflection, n)) for n in samples),
+    ]:
+        keys = {key for _, key, _ in serialization.fields_of(record)}
+        assert set(schema["properties"]) - {"version", "bindGroupLayouts"} == keys
     for name in ("Binding", "HostValue"):
         kinds = typing.get_args(getattr(reflection, f"{name}Kind"))
         assert definitions[name]["properties"]["kind"]["enum"] == list(kinds)

@@ -59,9 +59,13 @@ def test_a_limit_above_the_default(limit, needed):
     assert shader.reflection.limits[limit] == needed
     assert not warnings(shader)
 
-    with pytest.raises(UnsupportedError, match=f"{limit} of {needed}") as caught:
-        translate(blob, Options(limits={limit: needed - 1}))
-    assert caught.value.code == "target-limit"
+    smaller = Options(limits={limit: needed - 1})
+    if limit.startswith(("maxCompute", "maxUniform", "maxStorage")):  # these are made to fit
+        assert translate(blob, smaller).reflection.limits.get(limit, 0) < needed
+    else:
+        with pytest.raises(UnsupportedError, match=f"{limit} of {needed}") as caught:
+            translate(blob, smaller)
+        assert caught.value.code == "target-limit"
 
 
 def test_a_target_may_be_below_the_defaults():
