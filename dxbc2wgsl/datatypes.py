@@ -77,9 +77,10 @@ class Member:
 
 
 class Struct(DataType):
-    def __init__(self, name: str, members: list[Member]) -> None:
+    def __init__(self, name: str, members: list[Member], size: int = 0) -> None:
         super().__init__(name)
         self.members = members
+        self.size = size  # in bytes, if known: an engine may list only the members that are used
 
 
 class SignatureElement:
@@ -121,7 +122,8 @@ def hlsl_size(type: DataType, alignment: int) -> int:
         size, count = hlsl_size(type.element, alignment), type.count
     else:
         assert isinstance(type, Struct)
-        return max([0] + [each.offset + hlsl_size(each.type, alignment) for each in type.members])
+        ends = [each.offset + hlsl_size(each.type, alignment) for each in type.members]
+        return max([type.size, *ends])
     return size + max(count - 1, 0) * (size + -size % alignment)
 
 
@@ -167,3 +169,30 @@ def constant_at(variables: list[Member], offset: int) -> Member | None:
 
 def offset_of(member: Member) -> int:
     return member.offset
+
+
+def next_constant_offset(end: int, type: DataType) -> int:
+    """Where HLSL puts a variable in a constant buffer whose last variable ends at `end`."""
+    is_one_vector = isinstance(type, Numeric) and type.vectors == 1
+    if is_one_vector and end % 16 + hlsl_size(type, CONSTANT_ALIGNMENT) <= 16:
+        return end
+    return end + -end % CONSTANT_ALIGNMENT
+
+
+def numeric(scalar: str, rows: int, columns: int, is_matrix: bool) -> Numeric:
+    """A column-major matrix, or else a vector or a scalar of `columns` components."""
+    if not (1 <= rows <= 4 and 1 <= columns <= 4):
+        raise ValueError(f"no type has {rows} rows and {columns} columns")
+    if is_matrix:
+        return Matrix(scalar, rows, columns)
+    return Vector(scalar, columns) if columns > 1 else Scalar(scalar)
+
+
+def packed(name: str, fields: list[tuple[str, DataType]]) -> Struct:
+    """A struct of these fields, laid out as in a constant buffer."""
+    members: list[Member] = []
+    end = 0
+    for field, type in fields:
+        members.append(Member(field, type, next_constant_offset(end, type)))
+        end = members[-1].offset + hlsl_size(type, CONSTANT_ALIGNMENT)
+    return Struct(name, members)

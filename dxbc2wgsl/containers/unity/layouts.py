@@ -1,0 +1,105 @@
+"""The byte layouts of Unity's files that UnityPy leaves to us, or that are needed without it."""
+
+from typing import Any, Final
+
+from construct import (
+    Aligned,
+    GreedyBytes,
+    If,
+    Int32sl,
+    Int32ub,
+    Int32ul,
+    Int64ub,
+    Padding,
+    PascalString,
+    Prefixed,
+    PrefixedArray,
+    Struct,
+    this,
+)
+
+# A serialized file has no magic. The engine's version follows this, as text.
+FILE_HEADER = Struct(
+    "metadata_size" / Int32ub,
+    "size" / Int32ub,
+    "format" / Int32ub,
+    "data_offset" / Int32ub,
+    Padding(4),
+    "wide"
+    / If(
+        this.format >= 22,
+        Struct("metadata_size" / Int32ub, "size" / Int64ub, "data_offset" / Int64ub, Padding(8)),
+    ),
+)
+
+# A compiled variant starts with the date on which its layout last changed.
+UNITY_5_3: Final = 201509030
+UNITY_5_4: Final = 201510240
+UNITY_2017_3: Final = 201708220
+UNITY_2018_2: Final = 201802150
+UNITY_2019: Final = 201806140
+UNITY_2021_2: Final = 202012090
+
+STRING = Aligned(4, PascalString(Int32ul, "utf8"))
+TEXTURE, CONSTANT_BUFFER, BUFFER, UAV, SAMPLER = range(5)
+
+
+def _list(item: Any) -> Any:
+    return PrefixedArray(Int32ul, item)
+
+
+def directory(has_segments: bool) -> Any:
+    """Starts the first segment of a platform's data."""
+    return _list(
+        Struct("offset" / Int32ul, "size" / Int32ul, "segment" / If(has_segments, Int32ul))
+    )
+
+
+def variant(date: int) -> Any:
+    return Struct(
+        "date" / Int32ul,
+        "type" / Int32ul,
+        "statistics" / Int32ul[4 if date > UNITY_5_4 else 3],
+        "keywords" / _list(STRING),
+        "local_keywords" / If(date == UNITY_2019, _list(STRING)),
+        "code" / Aligned(4, Prefixed(Int32ul, GreedyBytes)),
+        "channel_mask" / Int32ul,
+        "channels" / _list(Struct("source" / Int32ul, "target" / Int32sl)),
+        "parameters" / GreedyBytes,  # read apart, as many variants have the same
+    )
+
+
+SEPARATE_PARAMETERS = Struct("date" / Int32ul, "parameters" / GreedyBytes)
+
+
+def parameters(date: int) -> Any:
+    member = Struct(
+        "name" / STRING,
+        "type" / Int32ul,
+        "rows" / Int32ul,
+        "columns" / Int32ul,
+        "is_matrix" / Int32ul,
+        "count" / Int32ul,
+        "offset" / Int32ul,
+    )
+    struct = Struct(
+        "name" / STRING,
+        "offset" / Int32ul,
+        "count" / Int32ul,
+        "stride" / Int32ul,
+        "members" / _list(member),
+    )
+    buffer = Struct(
+        "name" / STRING,
+        "size" / Int32ul,
+        "members" / _list(member),
+        "structs" / If(date >= UNITY_2017_3, _list(struct)),
+    )
+    binding = Struct(
+        "name" / STRING,
+        "kind" / Int32ul,
+        "register" / Int32sl,
+        "extra" / Int32sl,
+        "dimension" / If((this.kind == TEXTURE) & (date >= UNITY_2017_3), Int32ul),
+    )
+    return Struct("buffers" / _list(buffer), "bindings" / _list(binding))

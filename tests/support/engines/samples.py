@@ -1,0 +1,26 @@
+"""One file of each format. Each holds a vertex and a pixel shader that draw Picture times Tint."""
+
+import gzip
+
+from tests.support.engines import bgfx, monogame, sprite, unity, unreal
+from tests.support.engines.archives import zipped
+
+_UNREAL = unreal.code(sprite.VERTEX), unreal.code(sprite.PIXEL)
+_UNITY = unity.assets(unity.shader(), unity.compute_shader())
+_BGFX = {"vs_sprite": bgfx.shader(sprite.VERTEX), "fs_sprite": bgfx.shader(sprite.PIXEL)}
+
+FILES = {
+    "sprite.mgfxo": monogame.effect(),
+    "sprite.xnb": monogame.xnb(monogame.effect(), flags=0x40),
+    "fs_sprite.bin": _BGFX["fs_sprite"],
+    "sprite.bin.h": bgfx.header(**_BGFX),
+    "sprite4.fxo": sprite.EFFECT_4,
+    "sprite5.fxo": sprite.EFFECT_5,
+    "sprite.assets": _UNITY,
+    "old.assets": unity.assets(unity.shader("5.4.1f1"), version="5.4.1f1"),
+    "sprite.bundle": unity.bundle(_UNITY),
+    "sprite.ushaderbytecode": unreal.archive(*_UNREAL),
+    "cache.bin": unreal.global_cache(FSpriteVS=_UNREAL[0], FSpritePS=_UNREAL[1]),
+    "sprite.zip": zipped({"Content/sprite.xnb": monogame.xnb(monogame.effect())}),
+    "sprite.mgfxo.gz": gzip.compress(monogame.effect(), mtime=0),
+}
