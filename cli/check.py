@@ -6,12 +6,13 @@ from contextlib import closing
 
 import click
 
+from dxbc2wgsl import find_files
+
 from . import reports
 from .baseline import Baseline
 from .common import FILE_OR_FOLDER, print_lines, write_stdout
 from .files import write_files
-from .flags import OptionFlags, jobs_flag, option_flags, validator_flag
-from .inputs import list_files
+from .flags import OptionFlags, exclude_flag, jobs_flag, option_flags, validator_flag
 from .protection import Protection
 from .results import Translation, nothing_found
 from .verdicts import Verdict
@@ -34,6 +35,7 @@ _REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False)
 @click.option("--junit", "junit_path", type=_REPORT, help="Write JUnit XML (- for stdout).")
 @click.option("--github", is_flag=True, help="Print GitHub Actions annotations.")
 @click.option("-v", "--verbose", is_flag=True, help="List every shader under each cause.")
+@exclude_flag
 @jobs_flag
 @option_flags
 def check(
@@ -46,6 +48,7 @@ def check(
     junit_path: str | None,
     github: bool,
     verbose: bool,
+    exclude: tuple[str, ...],
     jobs: int | None,
     flags: OptionFlags,
 ) -> None:
@@ -57,7 +60,7 @@ def check(
     if len(set(places_used)) < len(places_used):
         raise click.UsageError("Each report, and the baseline, needs a place of its own.")
     validator = validator or "wgpu"
-    translation = Translation(list_files(paths), flags, validator, jobs, quiet=False)
+    translation = Translation(find_files(paths), flags, validator, jobs, exclude, quiet=False)
     protection = Protection(translation.inputs())
     for place in places:
         if place and place != "-":
@@ -80,7 +83,7 @@ def check(
     _deliver(report, files, github, verbose)
 
     if not verdicts:
-        raise nothing_found(paths)
+        raise nothing_found(paths, translation.excluded)
     if not report.ok:
         raise click.exceptions.Exit(1)
 

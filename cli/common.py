@@ -1,10 +1,9 @@
 """The terminal: what is read from it and written to it. Users' text never acts on it."""
 
-import itertools
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,7 +12,6 @@ import dxbc2wgsl
 if TYPE_CHECKING:
     from click._termui_impl import ProgressBar
 
-FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, readable=False)
 FILE_OR_FOLDER = click.Path(exists=True, allow_dash=True, readable=False)
 
 
@@ -29,10 +27,10 @@ def block(text: str) -> str:
     return "\n  | ".join(map(printable, text.split("\n")))
 
 
-def say(text: str) -> None:
+def say(text: str, end_line: bool = True) -> None:
     with suppress(OSError):  # with nowhere left to complain, the exit code still tells
         erase_progress = "\r\x1b[K" if sys.stderr.isatty() else ""
-        click.echo(erase_progress + block(text), err=True)
+        click.echo(erase_progress + block(text), err=True, nl=end_line)
 
 
 def progress_bar(files: int, wanted: bool) -> "ProgressBar[int]":
@@ -68,20 +66,3 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def open_source(path: str) -> BinaryIO | str:
-    """What `dxbc2wgsl.extract` takes."""
-    return sys.stdin.buffer if path == "-" else path
-
-
-def read_one_shader(path: str, quiet: bool = False) -> bytes:
-    first, *others = itertools.islice(dxbc2wgsl.extract(open_source(path)), 2)
-    if others:
-        raise click.UsageError(
-            f"{path} holds several shaders, and this command takes one. "
-            "`dxbc2wgsl extract FILE -o FOLDER` writes each to a file."
-        )
-    if not quiet:
-        say_warnings(path, first.warnings)
-    return first.blob

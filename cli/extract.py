@@ -5,12 +5,12 @@ import os
 
 import click
 
-from dxbc2wgsl import Error
+from dxbc2wgsl import Error, find_files
 
 from .common import FILE_OR_FOLDER, counted, print_lines, printable, progress_bar, say, say_warnings
 from .files import holds, write_files
 from .flags import quiet_flag
-from .inputs import Found, find_shaders, list_files
+from .inputs import Found, find_shaders
 from .naming import OutputNames
 from .protection import Identity, identity
 from .results import nothing_found, skipped_note
@@ -31,7 +31,7 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
 
     Each distinct blob is written once, as a .dxbc file, and again for each further name.
     """
-    files = list_files(paths, output)
+    files = find_files(paths, output)
     names = OutputNames(files, output) if output else None
     inputs = {identity(file.path) for file in files}
     seen: set[bytes] = set()
@@ -56,14 +56,15 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
                     say(f"error: {printable(found.name)}: {found.content}")
                     failed += 1
                     continue
-                if (digest := hashlib.sha256(found.content).digest()) in seen:
+                blob = found.content.blob
+                if (digest := hashlib.sha256(blob).digest()) in seen:
                     repeats += 1
                     if found.is_named:
-                        named_repeats.append((found, found.content))
+                        named_repeats.append((found, blob))
                 else:
                     seen.add(digest)
-                    deliver(found, found.content)
-                named_repeats += [(each, found.content) for each in found.under_aliases()]
+                    deliver(found, blob)
+                named_repeats += [(each, blob) for each in found.under_aliases()]
                 repeats += len(found.by_name()) - 1
             skipped += found is None
             progress.update(1)

@@ -2,13 +2,13 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import click
 
 import dxbc2wgsl
-from dxbc2wgsl import Config, Options, OptionsError, ShaderWarning
+from dxbc2wgsl import Config, EmbeddedShader, InputFile, Options, OptionsError, ShaderWarning
 
 CONFIG_NAME = "dxbc2wgsl.toml"
 Command = Callable[..., None]
@@ -32,8 +32,15 @@ class OptionFlags:
         # Checking options costs a tenth of a translation, and most files share theirs.
         self._latest: tuple[Options, Options] | None = None  # before and after the flags
 
+    @property
+    def programs(self) -> Mapping[str, Mapping[str, str]]:
+        """Those of the configs that have been read."""
+        configs = [self._named] if self._named else filter(None, self._nearest.values())
+        return {name: each for config in configs for name, each in config.programs.items()}
+
     def config_for(self, path: str | os.PathLike[str]) -> Config:
-        folder = os.path.dirname(os.path.abspath(path))
+        file, _ = InputFile.parse(os.fspath(path))
+        folder = os.path.dirname(os.path.abspath(file.path))
         return self._named or self._above(folder) or self._above(self._here) or self._defaults
 
     def options_for(self, path: str | os.PathLike[str]) -> Options:
@@ -54,7 +61,7 @@ class OptionFlags:
         return self._nearest[folder]
 
 
-def unmatched_keys(jobs: list[tuple[bytes, Options]]) -> list[ShaderWarning]:
+def unmatched_keys(jobs: list[tuple[EmbeddedShader, Options]]) -> list[ShaderWarning]:
     """Options with no table or list have no keys, and then the search is not even imported."""
     values = (value for _, options in jobs for value in vars(options).values())
     has_keys = any(value and isinstance(value, dict | tuple) for value in values)
@@ -107,6 +114,10 @@ def _sampler_value(field: str, text: str) -> object:
     return text
 
 
+def _blobs(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> tuple[bytes, ...]:
+    return tuple(shader.blob for path in paths for shader in dxbc2wgsl.extract(path))
+
+
 def _slot(text: str) -> list[int]:
     return [_integer(word) for word in _listed(text)]
 
@@ -143,6 +154,21 @@ _FLAGS: list[Decorator] = [
         _slot,
         "Place a resource. A KEY is t0, t0.space1 or an HLSL name, after an optional vs:, ps: "
         "or cs:. Flags with keys can be repeated.",
+    ),
+    _table("--resource-name", "names", "KEY=NAME", str, "Name a resource of a stripped blob."),
+    _table(
+        "--constant-layout",
+        "constant_layouts",
+        "KEY=HLSL",
+        str,
+        "The variables of a constant buffer.",
+    ),
+    click.option(
+        "--names-from",
+        type=click.Path(exists=True, dir_okay=False),
+        multiple=True,
+        callback=_blobs,
+        help="Borrow names from this blob, which has its reflection chunk.",
     ),
     _table("--format", "formats", "KEY=FORMAT", str, "A typed buffer's or UAV texture's format."),
     _keys("--depth-texture", "depth_textures", "This texture is bound as a depth texture."),
@@ -223,5 +249,17 @@ jobs_flag: Decorator = click.option(
     type=click.IntRange(min=1),
     metavar="N",
     help="Worker processes (by default, one for each core).",
+)
+only_flag: Decorator = click.option(
+    "--only",
+    metavar="PATTERN",
+    multiple=True,
+    help="Take only what has this name, keyword or path. A glob, which can be repeated.",
+)
+exclude_flag: Decorator = click.option(
+    "--exclude",
+    metavar="PATTERN",
+    multiple=True,
+    help="Leave out what has this name, keyword or path. A glob, which can be repeated.",
 )
 quiet_flag: Decorator = click.option("-q", "--quiet", is_flag=True, help="Print only errors.")

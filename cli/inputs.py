@@ -1,21 +1,17 @@
-"""From the paths on a command line to the shaders inside them."""
+"""The shaders in the input files, as the commands name them."""
 
-import os
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import dxbc2wgsl
+from dxbc2wgsl import EmbeddedShader, InputFile
 
-from .common import open_source
-
-# In a folder, other files that hold no shader are passed over. These are meant to hold one.
-_SHADER_SUFFIXES = {".dxbc", ".cso", ".vso", ".pso", ".fxc", ".fxo", ".mgfxo"}
+if TYPE_CHECKING:
+    from dxbc2wgsl import Selection
 
 
-class InputFile(NamedTuple):
-    path: str  # as the user would write it
-    mirrored: tuple[str, ...]  # its path below the folder that all the inputs share
-    expected: bool  # holding no shader is a failure
+def reference(file: InputFile, name: str) -> str:
+    return (file._replace(path="<stdin>") if file.path == "-" else file).reference(name)
 
 
 class Found(NamedTuple):
@@ -23,19 +19,30 @@ class Found(NamedTuple):
 
     file: InputFile
     label: str | None  # tells apart the shaders of a file that holds several
-    content: bytes | dxbc2wgsl.Error
+    content: EmbeddedShader | dxbc2wgsl.Error
     aliases: tuple[str, ...] = ()  # further labels; all of them, for a file's only shader
     warnings: tuple[dxbc2wgsl.ShaderWarning, ...] = ()
 
     @property
     def name(self) -> str:
-        path = "<stdin>" if self.file.path == "-" else self.file.path
-        return path if self.label is None else f"{path}#{self.label}"
+        return reference(self.file, self.label or "")
 
     @property
     def is_named(self) -> bool:
         """Whether its label is from the file, and not just its place there."""
         return self.label is not None and not self.label.isdecimal()
+
+    def is_excluded(self, selection: "Selection") -> bool:
+        """By a name of its own, or because every program that uses it is."""
+        if isinstance(self.content, dxbc2wgsl.Error):
+            return selection.excludes(self.file, self.label or "")
+        programs, symbols = self.content.programs, self.content.symbols
+        if programs and all(selection.excludes(self.file, each) for each in programs):
+            return True
+        # A label that is made from its first program's name says nothing of the others.
+        label = self.label or self.content.name
+        is_own = len(programs) < 2 or not label.startswith(programs[0])
+        return selection.excludes(self.file, *symbols, label if is_own else "")
 
     def under_aliases(self) -> list["Found"]:
         return [self._replace(label=alias, aliases=()) for alias in self.aliases]
@@ -47,57 +54,6 @@ class Found(NamedTuple):
             if self.label is None and self.aliases
             else [self, *self.under_aliases()]
         )
-
-
-def list_files(paths: Sequence[str], output: str | None = None) -> list[InputFile]:
-    """Each file once, in an order that does not depend on the file system."""
-    homes = [_folder_parts(path) for path in paths]
-    shared = len(os.path.commonprefix(homes))
-    files: dict[str, InputFile] = {}
-    for path, home in zip(paths, homes, strict=True):
-        below = home[shared:]
-        if path == "-":
-            files[path] = InputFile(path, ("stdin",), True)
-        elif os.path.isdir(path):
-            for file in _walk(path, below, output):
-                files.setdefault(os.path.abspath(file.path), file)
-        else:
-            files[os.path.abspath(path)] = InputFile(path, (*below, os.path.basename(path)), True)
-    return list(files.values())
-
-
-def _folder_parts(path: str) -> tuple[str, ...]:
-    """The drive, then each name on the way to this folder, or to the one that holds this file."""
-    home = os.path.abspath(path)
-    drive, rest = os.path.splitdrive(home if os.path.isdir(home) else os.path.dirname(home))
-    return (drive, *filter(None, rest.split(os.sep)))
-
-
-def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[InputFile]:
-    visited = {os.path.realpath(output)} - {os.path.realpath(top)} if output else set()
-    pending = [(os.path.normpath(top), below)]
-    links: list[tuple[str, tuple[str, ...]]] = []  # last, so that a folder goes by its own name
-    while pending or links:
-        folder, mirrored = (pending or links).pop()
-        if (real := os.path.realpath(folder)) in visited:
-            continue
-        visited.add(real)
-        try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-        except OSError:
-            yield InputFile(folder, mirrored or ("folder",), True)  # reading it reports the cause
-            continue
-        folders: list[tuple[str, tuple[str, ...]]] = []
-        for entry in entries:
-            if entry.name.startswith("."):
-                continue
-            place = entry.path, (*mirrored, entry.name)
-            expected = os.path.splitext(entry.name)[1].lower() in _SHADER_SUFFIXES
-            if os.path.isdir(entry):
-                (links if entry.is_symlink() else folders).append(place)
-            elif os.path.isfile(entry) or (expected and not os.path.exists(entry)):
-                yield InputFile(*place, expected)
-        pending += reversed(folders)
 
 
 def find_shaders(file: InputFile) -> Iterator[Found]:
@@ -113,31 +69,16 @@ def find_shaders(file: InputFile) -> Iterator[Found]:
 
 
 def _contents(file: InputFile) -> Iterator[Found]:
-    labels: set[str] = set()
-    try:
-        for index, shader in enumerate(dxbc2wgsl.extract(open_source(file.path))):
-            label = shader.name or str(index)
-            while label in labels:
-                label = f"{label}.{index}"
-            labels.add(label)
-            yield Found(file, label, shader.blob, shader.aliases, shader.warnings)
-    except OSError as error:
-        yield Found(file, None, dxbc2wgsl.Error("unreadable-file", error.strerror or str(error)))
-    except MemoryError:
-        message = "There is not enough memory to search this file."
-        yield Found(file, None, dxbc2wgsl.Error("out-of-memory", message))
-    except dxbc2wgsl.Error as error:
-        if file.expected or not (error.code == "not-a-shader" or os.path.getsize(file.path) == 0):
-            yield Found(file, None, error)
+    for label, shader in file.shaders():
+        if isinstance(shader, dxbc2wgsl.Error):
+            yield Found(file, label or None, shader)
+        else:
+            yield Found(file, label or None, shader, shader.aliases, shader.warnings)
 
 
-def holds_shader(path: str, sound: bool = False) -> bool:
-    """Whether the file holds one in a form that we read. Unless `sound`, a damaged one counts."""
+def holds_shader(path: str) -> bool:
+    """Whether the file holds one in a form that we read, even a damaged one."""
     try:
         return any(dxbc2wgsl.extract(path))
     except dxbc2wgsl.Error as error:
-        return not sound and error.code != "not-a-shader"
-    except OSError:
-        if sound:
-            return False
-        raise
+        return error.code != "not-a-shader"

@@ -6,8 +6,9 @@ import click
 
 import dxbc2wgsl
 
-from .common import FILE, printable, read_one_shader, say_run_warnings, write_stdout
+from .common import printable, say_run_warnings, write_stdout
 from .flags import OptionFlags, option_flags, unmatched_keys
+from .references import REFERENCE, STAGE_LETTERS, Reference
 
 # The last two are other names for dce and inline.
 _STEPS = """
@@ -19,7 +20,7 @@ _STEPS = """
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", metavar="FILE[#NAME]", type=REFERENCE)
 @click.option(
     "--view",
     type=click.Choice(["summary", "disassembly", "ir", "cfg"]),
@@ -32,14 +33,19 @@ _STEPS = """
     help=f"Show the ir or cfg after one of {', '.join(_STEPS[:-2])}. Alone, it implies --view ir.",
 )
 @option_flags
-def inspect(file: str, view: Any, after: Any, flags: OptionFlags) -> None:
+def inspect(file: Reference, view: Any, after: Any, flags: OptionFlags) -> None:
     """Show a shader's summary, disassembly, IR or control flow."""
     view = view or ("ir" if after else "summary")
     if after and view not in ("ir", "cfg"):
         raise click.UsageError("--after goes with --view ir or --view cfg.")
-    blob = read_one_shader(file)
+    stages = file.program().stages
     # The other views show the blob as it is, and should not fail for a mistake in a config.
-    options = flags.options_for(file) if view in ("ir", "cfg") else dxbc2wgsl.Options()
-    say_run_warnings(unmatched_keys([(blob, options)]))
-    text = dxbc2wgsl.inspect(blob, view, after or "lift", options)
-    write_stdout("".join(f"{printable(line)}\n" for line in text.splitlines()).encode())
+    options = flags.options_for(str(file)) if view in ("ir", "cfg") else dxbc2wgsl.Options()
+    say_run_warnings(unmatched_keys([(shader, options) for shader in stages.values()]))
+    lines: list[str] = []
+    for stage, shader in stages.items():
+        if len(stages) > 1:
+            heading = f"// {file}:{STAGE_LETTERS[stage]}" if file.name else f"// {stage}"
+            lines += ["", heading] if lines else [heading]
+        lines += dxbc2wgsl.inspect(shader, view, after or "lift", options).splitlines()
+    write_stdout("".join(f"{printable(line)}\n" for line in lines).encode())

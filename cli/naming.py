@@ -6,7 +6,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from .inputs import Found, InputFile, holds_shader
+from dxbc2wgsl import EmbeddedShader, InputFile
+
+from .inputs import Found
 
 _NAME_BYTES = 220  # leaves room, within the usual 255, for a number and a suffix
 _LABEL_CHARACTERS = 64
@@ -21,11 +23,21 @@ def _without_suffix(file: InputFile) -> tuple[str, ...]:
     return (*file.mirrored[:-1], os.path.splitext(file.mirrored[-1])[0])
 
 
-def _gives_output(file: InputFile) -> bool:
-    return os.path.isfile(file.path) and holds_shader(file.path, sound=True)
+def _keeping_suffixes(namesakes: list[InputFile]) -> list[InputFile]:
+    """blur.vso and blur.pso both do. blur.hlsl beside blur.cso is no rival, and a compressed
+    blur.xnb gives way to it."""
+    firsts = {file: next(file.shaders(), None) for file in namesakes if os.path.isfile(file.path)}
+    offsets = {
+        file: first[1].offset
+        for file, first in firsts.items()
+        if first and isinstance(first[1], EmbeddedShader)
+    }
+    if sum(offset >= 0 for offset in offsets.values()) > 1:
+        return namesakes
+    return [file for file, offset in offsets.items() if offset < 0 and len(offsets) > 1]
 
 
-def _safe(text: str) -> str:
+def safe_name(text: str) -> str:
     return re.sub(r"[^\w-]", "_", text)[:_LABEL_CHARACTERS]
 
 
@@ -36,21 +48,16 @@ class OutputNames:
         namesakes = defaultdict(list)
         for file in files:
             namesakes[_folded(*_without_suffix(file))].append(file)
-        # blur.vso and blur.pso both keep their suffixes. blur.hlsl beside blur.cso is no rival.
-        self._keep_suffix = {
-            file
-            for group in namesakes.values()
-            if len(group) > 1 and sum(map(_gives_output, group)) > 1
-            for file in group
-        }
+        groups = (group for group in namesakes.values() if len(group) > 1)
+        self._keep_suffix = {file for group in groups for file in _keeping_suffixes(group)}
 
     def claim(self, found: Found, suffix: str) -> str:
         file = found.file
         *folders, stem = file.mirrored if file in self._keep_suffix else _without_suffix(file)
         if folders and os.path.splitdrive(folders[0])[0]:  # the inputs are on several drives
-            folders[0] = _safe(folders[0])
+            folders[0] = safe_name(folders[0])
         if found.label is not None:
-            stem = f"{stem}.{_safe(found.label)}"
+            stem = f"{stem}.{safe_name(found.label)}"
         while len(os.fsencode(stem)) > _NAME_BYTES:
             stem = stem[:-1]
         name, number = stem, 1

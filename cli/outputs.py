@@ -6,10 +6,15 @@ import os
 from dxbc2wgsl import Shader
 
 SOURCE_MAP_VERSION = 1
+LAYOUT_VERSION = 1
 
 
 def json_bytes(document: object) -> bytes:
     return f"{json.dumps(document, indent=2)}\n".encode()
+
+
+def layout_bytes(groups: object) -> bytes:
+    return json_bytes({"version": LAYOUT_VERSION, "bindGroupLayouts": groups})
 
 
 def shader_files(shader: Shader, wgsl: str, reflect: bool, source_map: bool) -> dict[str, bytes]:

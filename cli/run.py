@@ -1,5 +1,6 @@
 """`dxbc2wgsl run`"""
 
+import dataclasses
 import logging
 import math
 import re
@@ -13,11 +14,12 @@ import dxbc2wgsl
 from dxbc2wgsl import ShaderWarning, gpu
 
 from . import arrays
-from .common import FILE, counted, printable, read_one_shader, say, say_run_warnings
+from .common import counted, printable, say, say_run_warnings
 from .constants import set_constants
 from .files import write_files
 from .flags import Decorator, OptionFlags, option_flags
 from .protection import Protection
+from .references import REFERENCE, Reference, read_stages
 from .run_keys import Resource, nearest, resources_of, result_key, semantic, synonym
 
 Shape = tuple[str, tuple[int, ...]]
@@ -78,8 +80,8 @@ WARNINGS = _Warnings()
 
 
 @click.command()
-@click.argument("shader", type=FILE)
-@click.argument("pixel", type=FILE, required=False)
+@click.argument("shader", type=REFERENCE)
+@click.argument("pixel", type=REFERENCE, required=False)
 @_repeated(
     "-i",
     "--input",
@@ -126,8 +128,8 @@ WARNINGS = _Warnings()
 )
 @option_flags
 def run(
-    shader: str,
-    pixel: str | None,
+    shader: Reference,
+    pixel: Reference | None,
     inputs: list[tuple[str, str]],
     constants: list[tuple[str, str]],
     attributes: list[tuple[str, str]],
@@ -139,13 +141,20 @@ def run(
     timeout: float,
     flags: OptionFlags,
 ) -> None:
-    """Run a compute shader, a vertex and a pixel shader, or a pixel shader over a whole picture."""
+    """Run a compute shader, a vertex and a pixel shader, or a pixel shader over a whole picture.
+
+    Each is FILE or FILE#NAME, which may name a whole program.
+    """
     if len({Path(file).resolve() for _, file in outputs}) < len(outputs):
         raise click.UsageError("Two outputs name the same file.")
-    blobs = [read_one_shader(path) for path in (shader, pixel) if path]
-    options = flags.options_for(pixel or shader)
+    blobs = read_stages(shader, pixel, quiet=False)
+    options = flags.options_for(str(pixel or shader))
+    if pixel:  # but for the names, the pixel shader's options serve for both
+        own = flags.options_for(str(shader))
+        naming = {name: getattr(own, name) for name in ("names", "constant_layouts", "names_from")}
+        options = dataclasses.replace(options, **naming).paired_with(options)
     # A result may replace an array that was read, which is how a run is repeated on its output.
-    protection = Protection([shader, pixel or shader, *flags.config_paths])
+    protection = Protection([shader.file.path, (pixel or shader).file.path, *flags.config_paths])
     for _, file in outputs:
         protection.check(file)
     reflections = _reflections(blobs, options)
@@ -154,7 +163,7 @@ def run(
         raise click.UsageError("A vertex shader needs a pixel shader after it.")
     drawing_flags = {"--size": size, "--count": count, "--vertex": attributes or None}
     _refuse_flags(drawing_flags if stage == "compute" else {"--groups": groups}, stage)
-    if stage == "fragment" and not pixel:
+    if stage == "fragment" and len(blobs) == 1:
         _refuse_flags({"--count": count, "--vertex": attributes or None}, "lone pixel")
 
     known = resources_of(reflections)
@@ -176,7 +185,7 @@ def run(
         _add_blank_targets(targets, outputs, size, reflections[-1])
         if count is None:
             count = min(map(len, vertices.values()), default=3)
-        vertex = blobs[0] if pixel else None
+        vertex = blobs[0] if len(blobs) > 1 else None
         results = gpu.draw(vertex, blobs[-1], resources, vertices, count, targets, **settings)
     write_files(_encoded(outputs, results, known))
 
@@ -239,7 +248,9 @@ def _refuse_flags(values: dict[str, Any], kind: str) -> None:
             raise click.UsageError(f"{flag} does not apply to a {kind} shader.")
 
 
-def _reflections(blobs: list[bytes], options: dxbc2wgsl.Options) -> list[dxbc2wgsl.Reflection]:
+def _reflections(
+    blobs: list[dxbc2wgsl.EmbeddedShader], options: dxbc2wgsl.Options
+) -> list[dxbc2wgsl.Reflection]:
     if len(blobs) == 1:
         return [dxbc2wgsl.translate(blobs[0], options).reflection]
     pair = dxbc2wgsl.link(blobs[0], blobs[1], options)

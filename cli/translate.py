@@ -1,6 +1,5 @@
 """`dxbc2wgsl translate`"""
 
-import itertools
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,7 +7,7 @@ from contextlib import closing
 
 import click
 
-from dxbc2wgsl import Error, Shader
+from dxbc2wgsl import Error, Shader, find_files
 
 from .common import (
     FILE_OR_FOLDER,
@@ -19,12 +18,13 @@ from .common import (
     say_warnings,
     write_stdout,
 )
-from .flags import OptionFlags, jobs_flag, option_flags, quiet_flag, validator_flag
-from .inputs import Found, list_files
+from .flags import OptionFlags, exclude_flag, jobs_flag, option_flags, quiet_flag, validator_flag
+from .inputs import Found
 from .naming import OutputNames
 from .outputs import shader_files
 from .protection import Protection
 from .results import Translation, nothing_found, skipped_note
+from .shared_layout import SHARED_LAYOUT, SharedLayout
 
 Results = Iterator[tuple[Found, Shader | Error]]
 
@@ -41,7 +41,10 @@ Results = Iterator[tuple[Found, Shader | Error]]
 @click.option("--source-map", is_flag=True, help="Also write NAME.map.json.")
 @click.option("--validate", is_flag=True, help="Make a real pipeline before writing a shader.")
 @validator_flag
-@click.option("--shared-bindings", is_flag=True, help="Plan the bindings of all inputs together.")
+@click.option(
+    "--shared-bindings", is_flag=True, help="Plan all bindings together, and write their layout."
+)
+@exclude_flag
 @jobs_flag
 @quiet_flag
 @option_flags
@@ -53,6 +56,7 @@ def translate(
     validate: bool,
     validator: str | None,
     shared_bindings: bool,
+    exclude: tuple[str, ...],
     jobs: int | None,
     quiet: bool,
     flags: OptionFlags,
@@ -71,15 +75,18 @@ def translate(
         raise click.UsageError("--shared-bindings reads its inputs twice, so they must be files.")
     folder = output if output and _means_folder(output, one_file) else None
 
-    files = list_files(paths, folder)
+    files = find_files(paths, folder)
     validator = validator or ("wgpu" if validate else None)
-    translation = Translation(files, flags, validator, jobs, quiet)
+    translation = Translation(files, flags, validator, jobs, exclude, quiet)
     if shared_bindings:
         translation.share_bindings()
 
     protection = Protection(translation.inputs())
+    layout = SharedLayout()
 
     def write(shader: Shader, wgsl: str) -> bool:
+        if shared_bindings:
+            layout.add(shader)
         return protection.write(shader_files(shader, wgsl, reflect, source_map))
 
     with closing(translation.results()) as results:
@@ -88,19 +95,24 @@ def translate(
                 results, OutputNames(files, folder), write, quiet
             )
             if not (written or unchanged or failed):
-                raise nothing_found(paths)
+                raise nothing_found(paths, translation.excluded)
+            if shared_bindings and (written or unchanged):
+                layout.write(os.path.join(folder, SHARED_LAYOUT), protection)
             if not quiet:
                 say_run_warnings(translation.warnings)
                 total = counted(written + unchanged + failed, "shader")
                 counts = f"{written} written, {unchanged} unchanged, {failed} failed"
                 say(f"{total}: {counts}.{skipped_note(translation.skipped)}")
         else:
-            shader = _only_shader(results, quiet)
+            shader, failed = _only_shader(results, quiet)
+            if not (shader or failed):
+                raise nothing_found(paths, translation.excluded)
             if not quiet:
                 say_run_warnings(translation.warnings)
-            failed = shader is None
             if shader and output:
                 write(shader, output)
+                if shared_bindings and os.path.isfile(output):
+                    layout.write(f"{os.path.splitext(output)[0]}.layout.json", protection)
             elif shader:
                 write_stdout(shader.wgsl.encode())
     if failed:
@@ -134,11 +146,16 @@ def _reported(found: Found, result: Shader | Error, quiet: bool) -> Shader | Non
     return result
 
 
-def _only_shader(results: Results, quiet: bool) -> Shader | None:
-    (found, result), *others = itertools.islice(results, 2)
-    if others:
-        raise click.UsageError(f"{found.file.path} holds several shaders. Name a folder with -o.")
-    return _reported(found, result, quiet)
+def _only_shader(results: Results, quiet: bool) -> tuple[Shader | None, int]:
+    """With how many failures there were: a file may give its shader, and be damaged too."""
+    outcomes: list[tuple[Found, Shader | Error]] = []
+    for found, result in results:
+        outcomes.append((found, result))
+        if sum(not isinstance(each.content, Error) for each, _ in outcomes) > 1:
+            message = f"{found.file.path} holds several shaders. Name a folder with -o."
+            raise click.UsageError(message)
+    shaders = [_reported(found, result, quiet) for found, result in outcomes]
+    return next(filter(None, shaders), None), shaders.count(None)
 
 
 def _write_all(

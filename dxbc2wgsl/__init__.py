@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dxbc2wgsl import compiler, deferred
 from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.containers.extraction import EmbeddedShader, extract
+from dxbc2wgsl.containers.folders import InputFile, find_files
 from dxbc2wgsl.errors import (
     Error,
     MalformedError,
@@ -28,11 +29,14 @@ __all__ = [
     "COMPILED",
     "Attribute",
     "Binding",
+    "BuildReport",
     "Config",
+    "EmbeddedProgram",
     "EmbeddedShader",
     "Error",
     "HostNote",
     "HostValue",
+    "InputFile",
     "LinkedPair",
     "MalformedError",
     "Member",
@@ -41,6 +45,7 @@ __all__ = [
     "Reflection",
     "RunError",
     "SamplerState",
+    "Selection",
     "Shader",
     "ShaderWarning",
     "SourceLocation",
@@ -48,7 +53,9 @@ __all__ = [
     "ValidationError",
     "__version__",
     "bind_group_layouts",
+    "build",
     "extract",
+    "find_files",
     "inspect",
     "link",
     "plan_bindings",
@@ -60,6 +67,9 @@ __all__ = [
 
 if TYPE_CHECKING:
     from dxbc2wgsl.batch.stream import translate_many
+    from dxbc2wgsl.bundle.builder import BuildReport, build
+    from dxbc2wgsl.containers.programs import EmbeddedProgram
+    from dxbc2wgsl.containers.selection import Selection
     from dxbc2wgsl.gpu.validate.validation import validate
     from dxbc2wgsl.inspection import inspect
     from dxbc2wgsl.linker import LinkedPair, bind_group_layouts, link, plan_bindings

@@ -4,6 +4,8 @@ import gc
 from collections.abc import Callable
 from typing import Final, TypeVar
 
+from dxbc2wgsl import deferred
+from dxbc2wgsl.containers.embedded import EmbeddedShader
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.disassembler import diagnostics_for
 from dxbc2wgsl.dxbc.program import Program
@@ -22,9 +24,10 @@ from dxbc2wgsl.passes.pipeline import run_passes
 from dxbc2wgsl.rewrite import rewrite
 from dxbc2wgsl.shader import Shader
 from dxbc2wgsl.webgpu.pipelines import Stage
+from dxbc2wgsl.wgsl.comments import header
 from dxbc2wgsl.wgsl.module import emit
 
-Blob = bytes | bytearray | memoryview
+Blob = bytes | bytearray | memoryview | EmbeddedShader
 
 _Result = TypeVar("_Result")
 _DEFAULTS: Final = Options()
@@ -45,14 +48,14 @@ _WAYS_OUT: Final = {
 
 def translate(blob: Blob, options: Options | None = None) -> Shader:
     """Translates one DXBC container. Raises a subclass of `Error` if it cannot."""
-    return without_collector(_translate, as_bytes(blob), options)
+    return without_collector(_translate, as_shader(blob), options)
 
 
-def _translate(blob: bytes, options: Options | None) -> Shader:
-    program = read_program(blob)
+def _translate(source: EmbeddedShader, options: Options | None) -> Shader:
+    program = read_named(source, options)
     layout = lay_out_resources(analyze(program, options).module)
     number_bindings([layout])
-    return finish(layout, program, blob)
+    return finish(layout, program, source)
 
 
 def without_collector(work: Callable[..., _Result], *arguments: object) -> _Result:
@@ -70,8 +73,18 @@ def without_collector(work: Callable[..., _Result], *arguments: object) -> _Resu
             gc.enable()
 
 
-def as_bytes(blob: Blob) -> bytes:
-    return blob if isinstance(blob, bytes) else memoryview(blob).tobytes()
+def as_shader(blob: Blob) -> EmbeddedShader:
+    if isinstance(blob, EmbeddedShader):
+        return blob
+    return EmbeddedShader(blob if isinstance(blob, bytes) else memoryview(blob).tobytes(), "", 0)
+
+
+def read_named(source: EmbeddedShader, options: Options | None) -> Program:
+    """Decodes a blob, with whatever names its engine and the options have for it."""
+    program, options = read_program(source.blob), options or _DEFAULTS
+    if source.table or options.names or options.constant_layouts or options.names_from:
+        deferred.add_names(program, source.table, options)
+    return program
 
 
 def to_ir(program: Program, options: Options | None) -> EntryPoint:
@@ -94,7 +107,7 @@ def analyze(
     return entry
 
 
-def finish(layout: Layout, program: Program, blob: bytes) -> Shader:
+def finish(layout: Layout, program: Program, source: EmbeddedShader) -> Shader:
     signatures = [lay_out_interface(layout, entry) for entry in layout.module.entry_points]
     limits = check_requirements(layout, signatures)
     wgsl = emit(layout, signatures)
@@ -104,6 +117,10 @@ def finish(layout: Layout, program: Program, blob: bytes) -> Shader:
     )
     warnings = tuple(layout.diagnostics.warnings)
     name = signatures[0].name
+    text, first_line = wgsl.text, wgsl.first_line
+    if source.programs or source.symbols:
+        comments = header(list(source.programs), list(source.symbols)) + "\n\n"
+        text, first_line = comments + text, first_line + comments.count("\n")
     return Shader(
-        wgsl.text, layout.stage, name, warnings, summary, blob, wgsl.first_line, wgsl.origins
+        text, layout.stage, name, warnings, summary, source.blob, first_line, wgsl.origins
     )

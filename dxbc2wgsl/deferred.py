@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, Final
 # Each is a module, or after a colon a name in one. A leading dot stands for this package.
 DEFERRED: Final = """
     difflib tempfile tomllib
-    .containers.headers .rewrite.steps:run_rewrites .layout.sharing:fit_buffers
+    .options.constants .containers.headers .containers.readers .containers.catalog
+    .containers.unity.opening .containers.programs:EmbeddedProgram .containers.selection:Selection
+    .rewrite.names:add_names .rewrite.steps:run_rewrites .layout.sharing:fit_buffers
     .passes.io.interpolation:lower_interpolation .passes.textures.lod_clamp:lower_lod_clamps
     .passes.textures.lod_queries:lower_lod_queries .passes.early_depth:lower_early_depth
     .passes.textures.comparisons:lower_comparisons .passes.textures.channels:swizzle_channels
@@ -21,7 +23,7 @@ DEFERRED: Final = """
     .linker:LinkedPair,bind_group_layouts,link,plan_bindings .inspection:inspect
     .gpu .gpu.device.wgpu_device .gpu.device.wgpu_executor
     .gpu.validate.validation:validate .gpu.run.wgpu_backend:dispatch,draw
-    .unmatched:unmatched_keys .batch.stream:translate_many
+    .unmatched:unmatched_keys .batch.stream:translate_many .bundle.builder:BuildReport,build
 """
 HOMES: Final = {
     name: (module, bool(names))
@@ -48,12 +50,17 @@ if TYPE_CHECKING:
     import tempfile as tempfile
     import tomllib as tomllib
 
+    from dxbc2wgsl.containers import catalog as catalog
     from dxbc2wgsl.containers import headers as headers
+    from dxbc2wgsl.containers import readers as readers
+    from dxbc2wgsl.containers.unity import opening as opening
     from dxbc2wgsl.gpu.device import wgpu_device as wgpu_device
     from dxbc2wgsl.gpu.device import wgpu_executor as wgpu_executor
     from dxbc2wgsl.gpu.validate.validation import validate as validate
+    from dxbc2wgsl.options import constants as constants
     from dxbc2wgsl.reflection.reflect import reflect as reflect
     from dxbc2wgsl.reflection.source_map import locate_lines as locate_lines
+    from dxbc2wgsl.rewrite.names import add_names as add_names
     from dxbc2wgsl.rewrite.steps import run_rewrites as run_rewrites
 else:
     __getattr__ = exporter(__name__, HOMES)

@@ -2,13 +2,12 @@
 
 from typing import Final, Literal
 
-from dxbc2wgsl.compiler import to_ir
+from dxbc2wgsl.compiler import Blob, as_shader, read_named, to_ir
 from dxbc2wgsl.datatypes import SCALAR_NAMES, Array, Member, SignatureElement
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.disassembler import diagnostics_for, disassemble, format_instruction
 from dxbc2wgsl.dxbc.operand_text import components
 from dxbc2wgsl.dxbc.program import Program
-from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.dxbc.signatures import NO_REGISTER
 from dxbc2wgsl.dxbc.spelling import STAGES
 from dxbc2wgsl.ir.printer import format_entry_point, format_graph
@@ -30,7 +29,7 @@ _RESOURCE_KINDS: Final = (
 
 
 def inspect(
-    blob: bytes | bytearray | memoryview,
+    blob: Blob,
     view: Literal["summary", "disassembly", "ir", "cfg"] = "summary",
     after: str = "lift",
     options: Options | None = None,
@@ -45,7 +44,7 @@ def inspect(
     after = _OLD_NAMES.get(after, after)
     check.one_of("after", after, STEPS)
     options = options or Options()
-    program = read_program(memoryview(blob).tobytes())
+    program = read_named(as_shader(blob), options)
     if view == "summary":
         return _summary(program)
     if view == "disassembly" or after == "rewrite":

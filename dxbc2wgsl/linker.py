@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dxbc2wgsl.compiler import Blob, analyze, as_bytes, finish, without_collector
-from dxbc2wgsl.dxbc.reader import read_program
+from dxbc2wgsl.compiler import Blob, analyze, as_shader, finish, read_named, without_collector
+from dxbc2wgsl.containers.embedded import EmbeddedShader
 from dxbc2wgsl.errors import Error, UnsupportedError
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.linking import link_varyings
@@ -31,11 +31,11 @@ class LinkedPair:
 
 def link(vertex: Blob, pixel: Blob, options: Options | None = None) -> LinkedPair:
     """Translates a vertex and a pixel shader so that their varyings match."""
-    return without_collector(_link, as_bytes(vertex), as_bytes(pixel), options)
+    return without_collector(_link, as_shader(vertex), as_shader(pixel), options)
 
 
-def _link(vertex: bytes, pixel: bytes, options: Options | None) -> LinkedPair:
-    producer, consumer = read_program(vertex), read_program(pixel)
+def _link(vertex: EmbeddedShader, pixel: EmbeddedShader, options: Options | None) -> LinkedPair:
+    producer, consumer = read_named(vertex, options), read_named(pixel, options)
     if (producer.stage_name, consumer.stage_name) != ("vertex", "pixel"):
         raise UnsupportedError(
             "cannot-link",
@@ -57,7 +57,9 @@ def plan_bindings(blobs: Iterable[Blob], options: Options | None = None) -> Opti
     planner = Planner(options)
     for blob in blobs:
         with suppress(Error):
-            layout = lay_out_resources(analyze(read_program(as_bytes(blob)), options).module)
+            layout = lay_out_resources(
+                analyze(read_named(as_shader(blob), options), options).module
+            )
             number_bindings([layout])  # a clash inside one shader must not fail the plan for all
             planner.add(layout)
     return replace(options, bindings=planner.finish())

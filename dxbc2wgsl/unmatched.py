@@ -10,10 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from dxbc2wgsl.compiler import Blob, as_bytes
+from dxbc2wgsl.compiler import Blob, as_shader, read_named
 from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
 from dxbc2wgsl.dxbc.program import CONSTANTS, Program, ResourceDeclaration
-from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.errors import Error, ShaderWarning
 from dxbc2wgsl.ir.resources import DEPTH_BUFFER, GROUPSHARED, SHARED_BUFFER, TABLE
 from dxbc2wgsl.layout.bindings import HOST_VALUES_KEY
@@ -26,6 +25,8 @@ Key = tuple[str, str]  # an option, and a key of it
 # The options that take keys, and the classes of register that each can name.
 _LETTERS: Final = {
     "bindings": "btsu",
+    "names": "btsu",
+    "constant_layouts": "b",
     "formats": "tu",
     "depth_textures": "t",
     "unfilterable_textures": "t",
@@ -36,6 +37,7 @@ _LETTERS: Final = {
     "attribute_types": "",
     "target_types": "",
 }
+_NAMING: Final = ("names", "constant_layouts")
 _FURTHER_BINDINGS: Final = {"t": [".depth"], "s": [".comparison", ".nearest"], "u": [".counter"]}
 
 
@@ -67,7 +69,10 @@ class KeyTracker:
         if not wanted:
             return
         try:
-            program = read_program(as_bytes(blob))
+            program = read_named(as_shader(blob), options)
+            # These options replace names, and may be keyed by the old ones.
+            is_renaming = any(option in _NAMING for option, _ in wanted)
+            unchanged = read_named(as_shader(blob), None) if is_renaming else program
         except Error:  # translating it gives the error
             return
         self._tried |= wanted
@@ -75,6 +80,8 @@ class KeyTracker:
         numbers = {int(digits) for _, key in wanted for digits in re.findall("[0-9]{1,10}", key)}
         for option in {option for option, _ in wanted}:
             keys = set(_keys(program, option, numbers))
+            if option in _NAMING:
+                keys.update(_keys(unchanged, option, numbers))
             fold = str.upper if option == "attribute_types" else str
             self._matched |= {key for key in wanted if key[0] == option and fold(key[1]) in keys}
             hints = {key: key for key in keys if not re.match(".s:[^:]", key)}  # for any stage

@@ -20,7 +20,12 @@ from tests.support.command import TINT, TRUNCATED
 
 SIGNATURES = {
     "bind_group_layouts": "reflections, style='webgpu'",
+    "build": (
+        "inputs, output, options=None, *, only=(), exclude=(), validator=None, executor=None, "
+        "workers=None, progress=None"
+    ),
     "extract": "source",
+    "find_files": "paths, output=None",
     "inspect": "blob, view='summary', after='lift', options=None",
     "link": "vertex, pixel, options=None",
     "plan_bindings": "blobs, options=None",
@@ -49,8 +54,18 @@ CLASSES = {
         "binding dimension format group kind layer layout members name register size space "
         "stride wgsl_name parts data"
     ),
-    "Config": "load options_for",
-    "EmbeddedShader": "aliases blob name offset warnings",
+    "BuildReport": (
+        "excluded failures files files_read manifest modules programs removed skipped "
+        "suggested_config unmatched_keys unpaired warnings written"
+    ),
+    "Config": "load options_for programs",
+    "EmbeddedProgram": (
+        "defaults has_global_name is_loose keywords member name render_state stages stream_output "
+        "tags vertex_channels warnings"
+    ),
+    "InputFile": "count expected index mirrored parse path program programs reference shaders",
+    "Selection": "excludes takes",
+    "EmbeddedShader": "aliases blob name offset programs symbols table warnings",
     "HostNote": "code message register space",
     "HostValue": "kind offset register space words",
     "LinkedPair": "bind_group_layouts fragment vertex",
@@ -58,7 +73,7 @@ CLASSES = {
     "Options": (
         "annotate array_sizes base_instance base_vertex binding_scheme bindings class_instances"
         " constant_buffer_sizes depth_textures dual_source_blending entry_point exact features "
-        "formats guards host_texture_sizes limits "
+        "formats guards host_texture_sizes limits constant_layouts names names_from paired_with "
         "sample_count samplers shifts unfilterable_textures "
         "attribute_types depth_compare target target_types"
     ),
@@ -87,17 +102,21 @@ OPTION_FLAGS = (
     "--no-annotate --no-base-instance --no-base-vertex --no-dual-source-blending --no-exact"
     " --no-guards --sample-count --sampler --shift --unfilterable-texture "
     "--attribute-type --depth-compare --target --target-type "
+    "--constant-layout --names-from --resource-name "
 )
 COMMANDS = {
+    "build": OPTION_FLAGS
+    + "--exclude --jobs --only --output --quiet --validate --validator --verbose -j -o -q -v",
+    "list": "--exclude --only --shaders",
     "translate": OPTION_FLAGS
     + (
-        "--jobs --output --quiet --reflect --shared-bindings --source-map --validate "
+        "--exclude --jobs --output --quiet --reflect --shared-bindings --source-map --validate "
         "--validator -j -o -q"
     ),
     "check": OPTION_FLAGS
     + (
         "--baseline --github --jobs --json --junit --strict --update-baseline --validator "
-        "--verbose -j -v"
+        "--exclude --verbose -j -v"
     ),
     "link": OPTION_FLAGS + "--name --output --quiet --source-map --validate --validator -o -q",
     "inspect": OPTION_FLAGS + "--after --view",

@@ -8,11 +8,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Final, get_args
+from typing import Any, Final, NamedTuple, get_args
 
+from dxbc2wgsl import deferred
 from dxbc2wgsl.batch.cache import ResultCache
 from dxbc2wgsl.batch.workers import Job, Validator, Workers, count_cores
-from dxbc2wgsl.compiler import as_bytes
+from dxbc2wgsl.compiler import Blob, as_shader, translate
+from dxbc2wgsl.containers.embedded import EmbeddedShader, digest
 from dxbc2wgsl.errors import Error, ShaderWarning
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
@@ -27,7 +29,7 @@ _CHUNKS_PER_WORKER: Final = 4
 
 
 def translate_many(
-    blobs: Iterable[bytes | tuple[bytes, Options]],
+    blobs: Iterable[Blob | tuple[Blob, Options]],
     options: Options | None = None,
     *,
     validator: Validator | None = None,
@@ -42,28 +44,52 @@ def translate_many(
     to the number of cores. Only a failure that would hit every blob is raised.
     Warnings about the run as a whole go to `on_warning`, or else are logged.
     """
+    jobs = _with_keys_checked(_snapshots(blobs, options and replace(options)), on_warning or _log)
+    return run_many(jobs, validator, executor, workers)
+
+
+def run_many(
+    jobs: Iterator[Job], validator: Validator | None, executor: Executor | None, workers: int | None
+) -> Generator[Any, None, None]:
+    """Yields, in order, what each job returns or the error that it failed with."""
     if workers is not None:
         check.integer("workers", workers, 1)
     if validator is not None:
         check.one_of("validator", validator, get_args(Validator))
-    jobs = _with_keys_checked(_snapshots(blobs, options and replace(options)), on_warning or _log)
     return _stream(jobs, validator, executor, workers or count_cores())
 
 
+class _Translation(NamedTuple):
+    source: EmbeddedShader
+    options: Options | None
+
+    def size(self) -> int:
+        return len(self.source.blob)
+
+    def key(self) -> bytes:
+        return digest(self.source) + ascii((self.source.programs, self.source.symbols)).encode()
+
+    def run(self, validator: Validator | None) -> Shader:
+        shader = translate(self.source, self.options)
+        if validator:
+            deferred.validate(shader, validator)
+        return shader
+
+
 def _snapshots(
-    blobs: Iterable[bytes | tuple[bytes, Options]], common: Options | None
-) -> Iterator[Job]:
+    blobs: Iterable[Blob | tuple[Blob, Options]], common: Options | None
+) -> Iterator[_Translation]:
     """A job waits its turn, and by then the caller may have refilled its buffer or its tables."""
     original = copy = None
     for item in blobs:
         blob, options = item if isinstance(item, tuple) else (item, common)
         if options is not original or options != copy:
             original, copy = options, options and replace(options)
-        yield as_bytes(blob), copy
+        yield _Translation(as_shader(blob), copy)
 
 
 def _with_keys_checked(
-    jobs: Iterator[Job], warn: Callable[[ShaderWarning], object]
+    jobs: Iterator[_Translation], warn: Callable[[ShaderWarning], object]
 ) -> Iterator[Job]:
     tracker = KeyTracker()
     for job in jobs:
@@ -79,13 +105,14 @@ def _log(warning: ShaderWarning) -> None:
 
 def _stream(
     jobs: Iterator[Job], validator: Validator | None, executor: Executor | None, count: int
-) -> Generator[Shader | Error, None, None]:
+) -> Generator[Any, None, None]:
     chunk_jobs = _CHUNK_JOBS_WHEN_VALIDATING if validator else _CHUNK_JOBS
     with (
         closing(Workers(executor, count, validator)) as workers,
         closing(ResultCache()) as cache,
         closing(_Window(workers, cache)) as window,
     ):
+        workers.start()
         for chunk in _chunks(jobs, chunk_jobs):
             window.add(chunk)
             if len(window) >= count * _CHUNKS_PER_WORKER:
@@ -99,7 +126,7 @@ def _chunks(jobs: Iterator[Job], most: int) -> Iterator[list[Job]]:
     size = 0
     for job in jobs:
         chunk.append(job)
-        size += len(job[0])
+        size += job.size()
         if len(chunk) == most or size >= _CHUNK_BYTES:
             yield chunk
             chunk, size = [], 0
@@ -129,18 +156,18 @@ class _Window:
     def __len__(self) -> int:
         return len(self._chunks)
 
-    def _key(self, blob: bytes, options: Options | None) -> bytes:
-        if options is not self._options:
-            self._options = options
-            self._options_hash = hashlib.sha256(pickle.dumps(options))
-        digest = self._options_hash.copy()
-        digest.update(blob)
-        return digest.digest()
+    def _key(self, job: Job) -> bytes:
+        if job.options is not self._options:
+            self._options = job.options
+            self._options_hash = hashlib.sha256(pickle.dumps(job.options))
+        key = self._options_hash.copy()
+        key.update(job.key())
+        return key.digest()
 
     def add(self, jobs: list[Job]) -> None:
         chunk = _Chunk()
         for job in jobs:
-            key = self._key(*job)
+            key = self._key(job)
             chunk.jobs.append((key, job))
             if key not in self._in_flight and self._cache.get(key) is None:
                 self._in_flight.add(key)
@@ -149,7 +176,7 @@ class _Window:
             chunk.future = self._workers.submit(list(chunk.fresh.values()))
         self._chunks.append(chunk)
 
-    def take_oldest(self) -> Iterator[Shader | Error]:
+    def take_oldest(self) -> Iterator[Any]:
         chunk = self._chunks[0]
         if chunk.future and chunk.future.exception():
             self._repeat_failed_chunks()

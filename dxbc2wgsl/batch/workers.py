@@ -6,29 +6,38 @@ import pickle
 import sys
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from typing import Literal
+from typing import Literal, Protocol
 
-from dxbc2wgsl import deferred
 from dxbc2wgsl.batch.pool import ProcessPool
-from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.errors import Error
 from dxbc2wgsl.options import Options
 
 Validator = Literal["wgpu", "dawn", "both"]
-Job = tuple[bytes, Options | None]
+
+
+class Job(Protocol):
+    """Work that is sent to a worker, and so can be pickled."""
+
+    @property
+    def options(self) -> Options | None: ...
+
+    def size(self) -> int:
+        """In bytes of DXBC."""
+
+    def key(self) -> bytes:
+        """Jobs with equal options and an equal key have the same result."""
+
+    def run(self, validator: Validator | None) -> object: ...
 
 
 def run_jobs(jobs: Sequence[Job], validator: Validator | None) -> list[bytes]:
     """What a worker does. Results travel pickled, which is also how the cache holds them."""
-    return [_run_job(blob, options, validator) for blob, options in jobs]
+    return [_run_job(job, validator) for job in jobs]
 
 
-def _run_job(blob: bytes, options: Options | None, validator: Validator | None) -> bytes:
+def _run_job(job: Job, validator: Validator | None) -> bytes:
     try:
-        shader = translate(blob, options)
-        if validator:
-            deferred.validate(shader, validator)
-        return pickle.dumps(shader)
+        return pickle.dumps(job.run(validator))
     except Error as error:
         return pickle.dumps(error)
     except MemoryError:
@@ -52,6 +61,11 @@ class Workers:
         self._count = count
         self._validator = validator
         self._executor = executor or ProcessPool(count)
+
+    def start(self) -> None:
+        """Ahead of the first job, so that no worker is forked with a large input in its memory."""
+        if isinstance(self._executor, ProcessPool):
+            self.submit([])
 
     def submit(self, jobs: Sequence[Job]) -> Future[list[bytes]]:
         try:

@@ -1,156 +1,47 @@
-"""Takes shaders out of the files that hold them.
+"""Takes shaders out of the files that hold them: with an engine's reader, or else by a search."""
 
-Effects, MonoGame and bgfx files, and archives all store a container whole, so one search serves
-every version of every one of them.
-"""
-
-import io
-import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
 from hashlib import sha256
-from typing import BinaryIO
+from typing import BinaryIO, Final
 
 from dxbc2wgsl import deferred
-from dxbc2wgsl.containers import identification, limits
-from dxbc2wgsl.containers.container import MAGIC, read_chunks
-from dxbc2wgsl.containers.scanning import read_at, scan, with_remnants
-from dxbc2wgsl.containers.sources import Source, opened
-from dxbc2wgsl.errors import Error, MalformedError, ShaderWarning
+from dxbc2wgsl.containers import identification
+from dxbc2wgsl.containers.container import MAGIC
+from dxbc2wgsl.containers.embedded import EmbeddedShader as EmbeddedShader
+from dxbc2wgsl.containers.scanning import read_at
+from dxbc2wgsl.containers.searching import HEAD, Labelled, search
+from dxbc2wgsl.containers.sources import Source, file_name, opened
+from dxbc2wgsl.errors import Error
 
-_HEAD = 64
-
-
-@dataclass(frozen=True, slots=True)
-class EmbeddedShader:
-    """`name` is that of the C array which held it, or empty. `offset` counts bytes from the start
-    of that array, or else of the file."""
-
-    blob: bytes = field(repr=False)
-    name: str
-    offset: int
-    aliases: tuple[str, ...] = ()  # the other names under which the file holds the same bytes
-    warnings: tuple[ShaderWarning, ...] = ()  # of damage to the file beside this shader
+# Of a file that compresses nothing, these say only that its names could not be read.
+_OF_NAMES: Final = ("bad-engine-file", "engine-version", "other-platform")
 
 
 def extract(source: Source) -> Iterator[EmbeddedShader]:
-    """Yields each distinct shader in a file, given as its contents, its path or a binary stream.
+    """Yields each distinct blob in a file, given as its contents, its path or a binary stream.
 
-    The file may be a bare blob, a C header, an effect, or anything else that stores containers
-    uncompressed. DXIL is yielded too, for `translate` to refuse. Raises an `Error` that says what
-    the file is if it holds no shader, or, after the sound ones, if one is damaged.
-    """
-    with opened(source) as file:
-        yield from _distinct(_in_file(file))
-
-
-def _distinct(shaders: Iterable[EmbeddedShader]) -> Iterator[EmbeddedShader]:
-    """A repeat leaves its name with the first of its kind, and its warnings with a shader.
-
-    So named shaders are held back to the end. Others, of which an archive may hold more than fit
-    in memory, wait only for the next.
+    The file may be a bare blob, a C header, an engine's, an archive, or anything that stores
+    containers uncompressed. DXIL is yielded too, for `translate` to refuse. Raises an `Error` that
+    says what the file is if it holds no shader, or, after the sound ones, if one is unreadable.
     """
     seen: set[bytes] = set()
-    held: dict[bytes, _Held] = {}
-    failure = None
-    try:
-        for shader in shaders:
-            digest = sha256(shader.blob).digest()
-            if digest not in seen:
+    failures = []
+    with opened(source) as file:
+        for _, shader in find_shaders(file, file_name(source)):
+            if isinstance(shader, Error):
+                failures.append(shader)
+            elif (digest := sha256(shader.blob).digest()) not in seen:
                 seen.add(digest)
-                if not shader.name:
-                    yield from (each.merged() for each in held.values())
-                    held.clear()
-                held[digest] = _Held(shader)
-            if digest in held and shader.name:
-                held[digest].names[shader.name] = None
-            (held.get(digest) or next(reversed(held.values()))).warnings += shader.warnings
-    except Error as error:
-        failure = error
-    yield from (each.merged() for each in held.values())
-    if failure is not None:
-        raise failure
+                yield shader
+        if seen and failures and not deferred.readers.may_compress(file, file_name(source)):
+            failures = [each for each in failures if each.code not in _OF_NAMES]
+    if failures:
+        raise failures[0]
 
 
-class _Held:
-    def __init__(self, shader: EmbeddedShader) -> None:
-        self.shader = shader
-        self.names = {shader.name: None}  # a set that keeps its order
-        self.warnings: list[ShaderWarning] = []
-
-    def merged(self) -> EmbeddedShader:
-        return replace(self.shader, aliases=tuple(self.names)[1:], warnings=tuple(self.warnings))
-
-
-def _in_file(file: BinaryIO) -> Iterator[EmbeddedShader]:
-    size = file.seek(0, os.SEEK_END)
-    found = False
-    for shader in _in_binary(file, size, ""):
-        found = True
-        yield shader
-    if not found and size <= limits.HEADER_BYTES:
-        for shader in _in_source(read_at(file, 0, size)):
-            found = True
-            yield shader
-    if not found:
-        raise identification.without_shaders(read_at(file, 0, _HEAD), size)
-
-
-def _in_source(source: bytes) -> Iterator[EmbeddedShader]:
-    failure: Error | None = None
-    for name, content in deferred.headers.arrays(source):
-        if isinstance(content, Error):
-            failure = failure or content
-            continue
-        if MAGIC not in content and identification.old_model(content, content) is None:
-            continue
-        try:
-            yield from _in_binary(io.BytesIO(content), len(content), name)
-        except Error as error:
-            message = f"in the array {name!a}: {error.message}"
-            failure = failure or type(error)(error.code, message, error.offset)
-    if failure is not None:
-        raise failure
-
-
-def _in_binary(file: BinaryIO, size: int, name: str) -> Iterator[EmbeddedShader]:
-    """Raises for a file whose first bytes promise shaders that it does not deliver."""
-    head = read_at(file, 0, _HEAD)
-    wrapper = identification.wrapper_name(head)
-    last: EmbeddedShader | None = None
-    damaged: int | None = None  # where the first container is that cannot be read
-    for mark in with_remnants(file, scan(file, size)):
-        if mark.is_shader():
-            if last is not None:
-                yield last
-            last = EmbeddedShader(read_at(file, mark.offset, mark.size), name, mark.offset)
-        elif mark.tags is None and damaged is None and (wrapper or mark.is_credible):
-            damaged = mark.offset
-
-    if last is not None:
-        warnings = () if damaged is None or wrapper else (_unread(damaged, name),)
-        yield replace(last, warnings=warnings)
-    if wrapper is not None and damaged is not None:
-        raise MalformedError(
-            "bad-container", f"this is {wrapper}, cut short or damaged here", damaged
-        )
-    if last is not None:
-        return
-    if wrapper is None and head.startswith(MAGIC):
-        if size > limits.BLOB_BYTES:
-            raise limits.exceeded("bytes in a blob", limits.BLOB_BYTES, 0)
-        raise identification.without_code(
-            [chunk.tag for chunk in read_chunks(read_at(file, 0, size))]
-        )
-    old_model = identification.old_model(head, read_at(file, max(size - 4, 0), 4))
-    if old_model is not None:
-        raise old_model
-    if damaged is not None and identification.foreign(head) is None:
-        message = "the only shader in this file is cut short, damaged or compressed"
-        raise MalformedError("bad-container", message, damaged)
-
-
-def _unread(offset: int, name: str) -> ShaderWarning:
-    holder = f"the array {name!a}" if name else "the file"
-    message = f"another shader starts at byte {offset:,} of {holder}, but is cut short or damaged"
-    return ShaderWarning("unread-shader", f"{message}, so it was left out")
+def find_shaders(file: BinaryIO, name: str) -> Iterator[Labelled]:
+    """Each blob once for each table that it has, and then what could not be read."""
+    head = read_at(file, 0, HEAD)
+    is_bare = head.startswith(MAGIC) and identification.wrapper_name(head) is None
+    reader = None if is_bare else deferred.readers.choose(file, name)
+    return deferred.catalog.engine_shaders(file, reader) if reader else search(file)

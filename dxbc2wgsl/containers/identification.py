@@ -13,14 +13,15 @@ _HEAD: Final = 1 << 16
 _FOREIGN: Final = {
     b"\x03\x02\x23\x07": "this is SPIR-V, which naga and Tint turn into WGSL",
     b"BC\xc0\xde": f"this is LLVM bitcode, as in DXIL; {_RECOMPILE}",
-    b"PK\x03\x04": f"this is a zip archive with no uncompressed shader; {_UNPACK}",
-    b"\x1f\x8b": f"this is compressed with gzip; {_UNPACK}",
     b"7z\xbc\xaf": f"this is a 7z archive with no uncompressed shader; {_UNPACK}",
     b"\x28\xb5\x2f\xfd": f"this is compressed with Zstandard; {_UNPACK}",
     b"\x04\x22\x4d\x18": f"this is compressed with LZ4; {_UNPACK}",
-    b"UnityFS": f"this is a Unity bundle with no uncompressed shader; {_UNPACK}",
-    b"XNB": "this is XNA or MonoGame content with no uncompressed DXBC; build its effects "
-    "uncompressed, for DirectX 11",
+}
+_PACKED: Final = {
+    b"PK\x03\x04": "a zip archive",
+    b"\x1f\x8b": "compressed with gzip",
+    b"UnityFS": "a Unity bundle",
+    b"XNB": "XNA or MonoGame content",
 }
 
 
@@ -36,7 +37,11 @@ def old_model(head: bytes, tail: bytes) -> Error | None:
         what = f"{'pixel' if head[2] == 0xFF else 'vertex'} shader (shader model {head[1]})"
     else:
         return None
-    return UnsupportedError("old-shader-model", f"this is a Direct3D 9 {what}; {_RECOMPILE}", 0)
+    return direct3d_9(f"a Direct3D 9 {what}")
+
+
+def direct3d_9(what: str) -> Error:
+    return UnsupportedError("old-shader-model", f"this is {what}; {_RECOMPILE}", 0)
 
 
 def wrapper_name(head: bytes) -> str | None:
@@ -56,13 +61,6 @@ def without_shaders(head: bytes, size: int) -> Error:
     """The error for a file in which a search found nothing."""
     if not size:
         return MalformedError("not-a-shader", "the file is empty", 0)
-    wrapper = wrapper_name(head)
-    if wrapper is not None:
-        return UnsupportedError(
-            "not-a-shader",
-            f"this is {wrapper} with no DXBC in it; build it for Direct3D 11, shader model 4 or 5",
-            0,
-        )
     return foreign(head) or MalformedError(
         "not-a-shader",
         "no DXBC was found in the file, whether bare, embedded, or as an array in a C header of up "
@@ -90,7 +88,8 @@ def not_a_container(data: bytes) -> Error:
     error = old_model(head, data[-4:])
     if error is not None:
         return error
-    name = wrapper_name(head)
+    packed = (name for magic, name in _PACKED.items() if head.startswith(magic))
+    name = wrapper_name(head) or next(packed, None)
     if name is not None:
         return UnsupportedError("wrapped-shader", f"this is {name}; {_EXTRACT}", 0)
     text = head.replace(b"\0", b"")  # so that UTF-16 matches too

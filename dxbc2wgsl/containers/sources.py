@@ -15,6 +15,10 @@ Source = bytes | bytearray | memoryview | str | os.PathLike[str] | BinaryIO
 _BLOCK = 1 << 20
 
 
+def file_name(source: Source) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+
+
 @contextmanager
 def opened(source: Source) -> Iterator[BinaryIO]:
     """A file of the caller's is read from where it stands, and left open."""

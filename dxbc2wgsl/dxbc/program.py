@@ -74,6 +74,8 @@ class BufferDefinition:
         self.kind = kind
         self.size = size
         self.variables = variables
+        self.is_given = False  # by an engine's table or the user, and not by the reflection chunk
+        self.is_whole = False  # the engine binds exactly `size` bytes
 
 
 class ResourceDefinition:

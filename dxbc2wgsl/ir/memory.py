@@ -60,6 +60,7 @@ class ConstantBuffer(Memory):
         # Those read at a register plus an offset, by block, register and offset.
         self.indexed_rows: dict[tuple[int, Lane, int], list[Lane]] = {}
         self.is_sized_by_caller = False
+        self.has_given_layout = False  # so its user has no HLSL in which to look up a row
 
 
 class Access(Detail):

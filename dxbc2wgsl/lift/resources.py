@@ -2,13 +2,14 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import Member, Numeric, flatten
+from dxbc2wgsl.datatypes import Numeric, flatten
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.dxbc.program import (
     CONSTANTS,
     STRUCTURE,
     TEXTURE_BUFFER,
+    BufferDefinition,
     Program,
     ResourceDeclaration,
 )
@@ -67,6 +68,7 @@ class Resources:
         resource.is_coherent = declaration.is_coherent
         resource.is_rasterizer_ordered = declaration.is_rasterizer_ordered
         definition = self._program.definition_of(letter, declaration.first, declaration.space)
+        buffer: BufferDefinition | None = None
         if definition is not None:
             resource.name = definition.name
             if definition.count != 1:
@@ -77,25 +79,28 @@ class Resources:
             if not declaration.is_raw:
                 kind = TEXTURE_BUFFER if declaration.dimension else STRUCTURE
                 kind = CONSTANTS if letter == "b" else kind
-                resource.variables = self._variables(definition.name, kind)
+                buffer = self._buffer(definition.name, kind)
+                resource.variables = None if buffer is None else buffer.variables
         if isinstance(resource, Sampler) and self._module.options.samplers:
             resource.state = look_up(self._module.options.samplers, resource.keys())
         elif isinstance(resource, ConstantBuffer):
-            self._choose_length(resource)
+            resource.has_given_layout = buffer is not None and buffer.is_given
+            self._choose_length(resource, buffer.size if buffer and buffer.is_whole else None)
         elif isinstance(resource, Memory):
             resource.fields = _named_fields(resource) or _anonymous_fields(resource.stride)
         return resource
 
-    def _variables(self, name: str, kind: int) -> list[Member] | None:
+    def _buffer(self, name: str, kind: int) -> BufferDefinition | None:
         first_element = name + "[0]"
         for buffer in self._program.buffers:
             if buffer.kind == kind and buffer.name in (name, first_element):
-                return buffer.variables
+                return buffer
         return None
 
-    def _choose_length(self, buffer: ConstantBuffer) -> None:
+    def _choose_length(self, buffer: ConstantBuffer, engine_size: int | None) -> None:
         sizes = self._module.options.constant_buffer_sizes
         size = look_up(sizes, buffer.keys()) if sizes else None
+        size = size or engine_size
         if size is not None:
             buffer.is_sized_by_caller = True
             buffer.length = max(buffer.length, (size + 15) // 16)

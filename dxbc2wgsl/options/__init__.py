@@ -8,7 +8,9 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from dxbc2wgsl import deferred
 from dxbc2wgsl.options import checks as check
+from dxbc2wgsl.options.pairs import for_both
 from dxbc2wgsl.webgpu.formats import find_format, format_names
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, FEATURES, LIMITS
 
@@ -69,6 +71,10 @@ class Options:
     shifts: Mapping[str, int] = field(default_factory=dict)  # "b", "t", "s", "u" -> first binding
     bindings: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # key -> group, binding
 
+    names: Mapping[str, str] = field(default_factory=dict)  # key -> the name that it is to have
+    constant_layouts: Mapping[str, str] = field(default_factory=dict)  # key -> HLSL
+    names_from: Sequence[bytes] = ()  # blobs with a reflection chunk
+
     formats: Mapping[str, str] = field(default_factory=dict)  # key -> WebGPU or DXGI format name
     depth_textures: Collection[str] = ()
     unfilterable_textures: Collection[str] = ()
@@ -120,6 +126,10 @@ class Options:
             object.__setattr__(self, "limits", {**DEFAULT_LIMITS, **self.limits})
         _own_contents(self)
 
+    def paired_with(self, pixel: "Options") -> "Options":
+        """For `link`: these options for the vertex shader, and those for the pixel shader."""
+        return self if self == pixel else Options(**for_both(vars(self), vars(pixel)))
+
     def _check_pipeline(self) -> None:
         if self.depth_compare is not None:
             check.one_of("depth_compare", self.depth_compare, get_args(Comparison))
@@ -132,6 +142,13 @@ class Options:
             check.one_of("target_types", key, [f"o{slot}" for slot in range(8)])
 
     def _check_resources(self) -> None:
+        for where, name in check.by_resource("names", self.names):
+            check.resource_key(where, name)
+        for where, text in check.by_resource("constant_layouts", self.constant_layouts):
+            check.instance(where, text, str, "HLSL declarations")
+            deferred.constants.parse(where, text)
+        for blob in check.names("names_from", self.names_from):
+            check.instance("Each of names_from", blob, bytes, "a blob")
         for name in ("depth_textures", "unfilterable_textures"):
             for key in check.names(name, getattr(self, name)):
                 check.resource_key(name, key)

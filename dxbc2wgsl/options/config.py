@@ -13,9 +13,11 @@ from dxbc2wgsl import deferred
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options import checks as check
+from dxbc2wgsl.options.references import split_reference
 
 _VERSION: Final = 1
 _USE_SLASHES: Final = "Write paths with forward slashes."
+_STAGES: Final = ("vertex", "hull", "domain", "geometry", "pixel", "compute")
 _ADDED_TO: Final = ("depth_textures", "unfilterable_textures")
 
 
@@ -25,7 +27,8 @@ class Config:
     def __init__(self) -> None:
         self._folder = os.getcwd()
         self._common = Options()
-        self._sections: list[tuple[list[str], Mapping[str, Any]]] = []
+        self._sections: list[tuple[_Glob, Mapping[str, Any]]] = []
+        self._programs: dict[str, dict[str, str]] = {}
         self._by_sections: dict[tuple[int, ...], Options] = {}
 
     @classmethod
@@ -37,22 +40,64 @@ class Config:
         try:
             document = _read_document(path)
             place = f"{path}, in [options]"
-            config._common = _changed(config._common, document.get("options", {}))
+            config._common = _changed(config._common, config._loaded(document.get("options", {})))
             for glob, section in document.get("files", {}).items():
                 place = f"{path}, in [files.{glob!r}]"
-                _changed(config._common, section)
-                config._sections.append((_glob_parts(glob), section))
+                loaded = config._loaded(section)
+                _changed(config._common, loaded)
+                config._sections.append((_Glob(glob), loaded))
+            place = f"{path}, in [programs]"
+            listed = check.table("programs", document.get("programs", {}))
+            config._programs = {name: config._program(name, listed[name]) for name in listed}
         except OptionsError as error:
             raise OptionsError("bad-config", f"{place}: {error.message}") from None
         return config
 
+    @property
+    def programs(self) -> Mapping[str, Mapping[str, str]]:
+        """The `[programs]` table: by name and then by stage, a path or `FILE#NAME`."""
+        return self._programs
+
+    def _path(self, where: str, value: Any) -> str:
+        check.instance(where, value, str, "a path")
+        if not value.isprintable():
+            raise OptionsError("bad-config", f"{where}: {_USE_SLASHES}")
+        return os.path.join(self._folder, value)
+
+    def _loaded(self, section: object) -> Mapping[str, Any]:
+        """With the blobs that `names_from` names in the place of their paths."""
+        table = check.table("A section", section)
+        if "names_from" not in table:
+            return table
+        paths, blobs = table["names_from"], []
+        for each in [paths] if isinstance(paths, str) else check.names("names_from", paths):
+            try:
+                with open(self._path("names_from", each), "rb") as file:
+                    blobs.append(file.read())
+            except OSError as error:
+                raise OptionsError("bad-config", f"names_from: {each}: {error.strerror}.") from None
+        return {**table, "names_from": blobs}
+
+    def _program(self, name: str, table: object) -> dict[str, str]:
+        stages = check.table(name, table)
+        for stage in stages:
+            check.one_of(name, stage, _STAGES)
+        if not stages or ("compute" in stages and len(stages) > 1):
+            message = f"{name} must have graphics stages, or a compute shader alone."
+            raise OptionsError("bad-config", message)
+        return {stage: self._path(f"{name}.{stage}", each) for stage, each in stages.items()}
+
     def options_for(self, path: str | os.PathLike[str] | None = None, **changes: Any) -> Options:
-        """The common options, then each section that matches `path`, then `changes`."""
+        """The common options, then each section that matches `path`, then `changes`.
+
+        `path` may be `FILE#NAME`.
+        """
         matching: tuple[int, ...] = ()
         if path is not None and self._sections:
-            parts = _relative_parts(path, self._folder)
+            file, name = split_reference(path)
+            parts = _relative_parts(file, self._folder)
             globs = (glob for glob, _ in self._sections)
-            matching = tuple(n for n, glob in enumerate(globs) if _matches(glob, parts))
+            matching = tuple(n for n, glob in enumerate(globs) if glob.matches(parts, name))
         if matching not in self._by_sections:
             sections = (self._sections[n][1] for n in matching)
             self._by_sections[matching] = functools.reduce(_changed, sections, self._common)
@@ -79,7 +124,7 @@ def _read_document(path: str | os.PathLike[str]) -> dict[str, Any]:
     for key in document:
         if key in _field_names(Options):
             raise OptionsError("bad-config", f"{key!r} belongs under [options] or a glob.")
-        check.one_of("The top level", key, ("version", "options", "files"))
+        check.one_of("The top level", key, ("version", "options", "files", "programs"))
     check.table("files", document.get("files", {}))
     return document
 
@@ -130,6 +175,19 @@ def _sampler(key: str, old: SamplerState | None, changes: object) -> SamplerStat
 
 def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
+
+
+class _Glob:
+    """Of paths, or after a `#` also of the names within a file. A path may hold a `#` too."""
+
+    def __init__(self, text: str) -> None:
+        self._whole = _glob_parts(text)
+        path, _, name = text.partition("#")
+        self._path, self._name = _glob_parts(path), _folded(name)
+
+    def matches(self, parts: list[str], name: str) -> bool:
+        is_named = self._name and name and fnmatchcase(_folded(name), self._name)
+        return _matches(self._whole, parts) or bool(is_named and _matches(self._path, parts))
 
 
 def _glob_parts(glob: str) -> list[str]:

@@ -26,17 +26,17 @@ def fields_of(record: type) -> list[tuple[str, str, Any]]:
 
 
 def dump(record: object, **derived: object) -> str:
-    document = {"version": VERSION, **_plain(record), **derived}
+    document = {"version": VERSION, **plain(record), **derived}
     return json.dumps(document, indent=2) + "\n"
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if dataclasses.is_dataclass(value):
         record: type = type(value)
         fields = {key: getattr(value, name) for name, key, _ in fields_of(record)}
-        return {key: _plain(item) for key, item in fields.items() if item or key not in _RARE}
+        return {key: plain(item) for key, item in fields.items() if item or key not in _RARE}
     return value
 
 

@@ -2,12 +2,15 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import Array
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.memory import ConstantBuffer
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.layout.variables import BoundVariable, Layout, Signature
 from dxbc2wgsl.wgsl.arrays import GROUP, part_function, table_declaration
 from dxbc2wgsl.wgsl.atomics import exchanges_after_discard
 from dxbc2wgsl.wgsl.broadcasts import broadcast_function
+from dxbc2wgsl.wgsl.comments import row_legend
 from dxbc2wgsl.wgsl.interface import open_entry_point, output_struct
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.statements import Body
@@ -69,11 +72,16 @@ def _may_branch_around_derivatives(entry: EntryPoint) -> bool:
 
 
 def _variables(layout: Layout) -> list[str]:
-    variables = [
-        f"@group({bound.group}) @binding({bound.binding}) "
-        f"var{_ADDRESS_SPACES[bound.buffer_type]} {bound.wgsl_name}: {_bound_type(bound)};"
-        for bound in layout.bindings
-    ]
+    variables: list[str] = []
+    for bound in layout.bindings:
+        buffer = bound.resource
+        is_given = isinstance(buffer, ConstantBuffer) and buffer.has_given_layout
+        if is_given and buffer and buffer.variables and isinstance(bound.type, Array):
+            variables += row_legend(buffer.variables)
+        variables.append(
+            f"@group({bound.group}) @binding({bound.binding}) "
+            f"var{_ADDRESS_SPACES[bound.buffer_type]} {bound.wgsl_name}: {_bound_type(bound)};"
+        )
     for memory, type in layout.arrays:
         space = "workgroup" if memory.letter == "g" else "private"
         remark = " // the last stays 0, and takes indices out of range" if memory.has_spare else ""

@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import dxbc2wgsl
 from dxbc2wgsl import Error, MalformedError, Options, translate, translate_many
-from dxbc2wgsl.batch import workers
+from dxbc2wgsl.batch import stream
 from tests.support.command import GEOMETRY, MESH, TINT, TRUNCATED, storing
 
 BLOBS = [TINT, TRUNCATED, *map(storing, range(100)), GEOMETRY, TINT, MESH, TRUNCATED]
@@ -118,7 +118,7 @@ def forked_workers():
 def test_a_crash_costs_only_its_own_shader(forked_workers, monkeypatch, mishap, code):
     fatal = BLOBS[50]
     monkeypatch.setattr(
-        workers, "translate", lambda blob, options: mishap() if blob == fatal else translate(blob)
+        stream, "translate", lambda it, options: mishap() if it.blob == fatal else translate(it)
     )
     results = list(translate_many(BLOBS, workers=2))
     assert results.pop(50).code == code

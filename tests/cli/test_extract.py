@@ -1,5 +1,5 @@
-import dxbc2wgsl
 from tests.support.command import MESH, SCALE, SHADER_MODEL_3, TINT, c_header, lay_out, tree
+from tests.support.engines.archives import zipped
 
 
 def test_each_distinct_blob_is_written_once(cli):
@@ -27,11 +27,9 @@ def test_extracting_in_place_overwrites_no_input(cli):
     assert tree(".") == {"a.dxbc": b"header" + TINT, "a~2.dxbc": TINT, "b.dxbc": MESH}
 
 
-def test_a_name_inside_a_file_cannot_choose_where_it_goes(cli, monkeypatch):
-    names = {"../../up": TINT, "C:\\x\n": MESH, "c:/X\0": SCALE}
-    shaders = [dxbc2wgsl.EmbeddedShader(blob, name, 0) for name, blob in names.items()]
-    monkeypatch.setattr(dxbc2wgsl, "extract", lambda source: iter(shaders))
-    result = cli("extract", "-", "-o", "out", stdin=b"")
+def test_a_name_inside_a_file_cannot_choose_where_it_goes(cli):
+    archive = zipped({"../../up": TINT, "C:\\x\n": MESH, "c:/X\x1b": SCALE})
+    result = cli("extract", "-", "-o", "out", stdin=archive)
     assert len(result.stdout.splitlines()) == 3
     assert tree(".") == {
         "out/stdin.______up.dxbc": TINT,

@@ -19,6 +19,9 @@ EVERY_FLAG = {
     "binding_scheme": ("--binding-scheme dense", "dense"),
     "shifts": ("--shift t=010 --shift u=0x20", {"t": 10, "u": 32}),
     "bindings": ("--binding ps:t0.space1=2,3", {"ps:t0.space1": (2, 3)}),
+    "names": ("--resource-name ps:t0=albedo", {"ps:t0": "albedo"}),
+    "constant_layouts": ("--constant-layout b0=float4/**/tint", {"b0": "float4/**/tint"}),
+    "names_from": ("--names-from tint.dxbc", (TINT,)),
     "formats": ("--format u0=rgba8unorm", {"u0": "rgba8unorm"}),
     "depth_textures": ("--depth-texture t1 --depth-texture shadow", ("t1", "shadow")),
     "unfilterable_textures": ("--unfilterable-texture t2", ("t2",)),
@@ -59,6 +62,7 @@ def options_from(flags, path="a.dxbc"):
 
 @pytest.mark.parametrize("name", Options.__dataclass_fields__)
 def test_each_option_has_a_flag_that_sets_it_alone(name):
+    lay_out({"tint.dxbc": TINT})
     flags, value = EVERY_FLAG[name]
     assert options_from(flags) == Options(**{name: value})
 

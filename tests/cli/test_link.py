@@ -43,6 +43,6 @@ def test_nothing_is_written_on_failure(cli):
     before = tree(".")
     assert "cut.dxbc: [truncated]" in cli("link", "mesh.dxbc", "cut.dxbc", exits=1).stderr
     assert "vertex" in cli("link", "tint.dxbc", "mesh.dxbc", exits=1).stderr
-    assert "dxbc2wgsl extract" in cli("link", "two.bin", "tint.dxbc", exits=2).stderr
+    assert "dxbc2wgsl list" in cli("link", "two.bin", "tint.dxbc", exits=2).stderr
     assert "-o" in cli("link", "mesh.dxbc", "tint.dxbc", "--name=../lit", exits=2).stderr
     assert tree(".") == before

@@ -211,10 +211,14 @@ def test_a_caller_of_the_library_gets_one_keyboard_interrupt(hook):
 
 @pytest.mark.parametrize(
     ("command", "function"),
-    [("translate", "extract"), ("translate", "translate"), ("inspect", "extract")],
+    [
+        ("translate", "containers.extraction.search"),
+        ("translate", "translate"),
+        ("inspect", "containers.readers.search"),
+    ],
 )
 def test_running_out_of_memory_is_a_coded_error(cli, monkeypatch, command, function):
-    monkeypatch.setattr(dxbc2wgsl, function, lambda *_: bytes(1 << 60))
+    monkeypatch.setattr(f"dxbc2wgsl.{function}", lambda *_: bytes(1 << 60))
     assert "[out-of-memory]" in cli(command, "-", stdin=TINT, exits=1).stderr
 
 

@@ -19,8 +19,9 @@ finally:
     import json
     print(json.dumps(added), file=sys.stderr)
 """
-OTHERS = "multiprocessing numpy pathlib PIL sqlite3 tomllib wgpu"
-OURS = "batch gpu inspection linker passes.textures.sampler_state rewrite.steps reflection"
+OTHERS = "lz4 UnityPy multiprocessing numpy pathlib PIL sqlite3 tomllib wgpu"
+OURS = "bundle containers.catalog containers.readers rewrite.names "
+OURS += "batch gpu inspection linker passes.textures.sampler_state rewrite.steps reflection"
 
 
 def test_translating_one_file_loads_only_what_it_uses(tmp_path):

@@ -70,8 +70,9 @@ def test_a_wrapper_gives_its_sound_shaders_and_then_names_the_damage(start):
     assert caught.value.offset == len(start) + len(GLOW) + 1
 
 
-def test_an_archive_that_stores_its_files():
-    assert blobs(zipped(zipfile.ZIP_STORED)) == [GLOW, TINT]
+@pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_an_archive(compression):
+    assert blobs(zipped(compression)) == [GLOW, TINT]
 
 
 def test_dxil_is_given_for_translate_to_refuse():
@@ -118,9 +119,8 @@ def test_arrays_of_every_spelling_among_other_code(declaration):
         ((SAMPLES / "ps_3_0.cso").read_bytes(), "old-shader-model", "shader model 3"),
         ((SAMPLES / "fx_2_0.cso").read_bytes(), "old-shader-model", "fx_2_0"),
         (container([(b"LIBF", TINT), (b"LIBH", b"")]), "shader-library", "no entry point"),
-        (b"MGFX\x0a\x00void main() {}", "not-a-shader", "MonoGame effect with no DXBC"),
-        (zipped(zipfile.ZIP_DEFLATED), "not-a-shader", "zip archive.*unpack"),
-        (gzip.compress(TINT), "not-a-shader", "gzip"),
+        (b"MGFX\x0a\x00void main() {}", "other-platform", "MonoGame effect with no DXBC"),
+        (gzip.compress(b"notes"), "not-a-shader", "archive with no shader"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

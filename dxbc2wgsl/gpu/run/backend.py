@@ -9,6 +9,7 @@ from typing import Any, Final
 
 import numpy as np
 
+from dxbc2wgsl.compiler import Blob
 from dxbc2wgsl.errors import OptionsError, RunError
 from dxbc2wgsl.gpu.device.plan import Capabilities, Pass, Plan
 from dxbc2wgsl.gpu.run import completion, drawing
@@ -55,7 +56,7 @@ class Backend(ABC):
 
     def dispatch(
         self,
-        shader: bytes,
+        shader: Blob,
         resources: Mapping[str, Any] | None = None,
         groups: Sequence[int] = (1, 1, 1),
         *,
@@ -77,8 +78,8 @@ class Backend(ABC):
 
     def draw(
         self,
-        vertex: bytes | None,
-        pixel: bytes,
+        vertex: Blob | None,
+        pixel: Blob,
         resources: Mapping[str, Any] | None = None,
         vertices: Mapping[str, Any] | None = None,
         count: int = 3,
@@ -136,7 +137,7 @@ class Backend(ABC):
 
     def _prepare(
         self,
-        blobs: dict[str, bytes],
+        blobs: Mapping[str, Blob],
         resources: Mapping[str, Any],
         options: Options,
         draw_values: dict[str, tuple[int, ...]],

@@ -1,25 +1,19 @@
 """Sizes that are needed before a shader can be translated, so that no reflection can give them."""
 
-import functools
 import itertools
 from collections.abc import Iterator
-from typing import Final
 
 from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
-from dxbc2wgsl.dxbc.program import UNBOUNDED
-from dxbc2wgsl.dxbc.reader import read_program
+from dxbc2wgsl.dxbc.program import UNBOUNDED, Program
 from dxbc2wgsl.gpu.run.resources import Resources, as_mips, own_key
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
 
-_read_program: Final = functools.lru_cache(maxsize=64)(read_program)
-
 
 def array_sizes(
-    stage: str, blob: bytes, resources: Resources, options: Options
+    stage: str, program: Program, resources: Resources, options: Options
 ) -> Iterator[tuple[str, int]]:
     """The length of each unbounded range and the layers of each multisampled array."""
-    program = _read_program(blob)
     for each in program.declarations:
         if each.last != UNBOUNDED and each.dimension != "2d-multisampled-array":
             continue

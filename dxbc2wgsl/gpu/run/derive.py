@@ -3,11 +3,13 @@
 import functools
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
-from dxbc2wgsl.compiler import translate
+from dxbc2wgsl.compiler import Blob, as_shader, read_named, translate
+from dxbc2wgsl.containers.embedded import EmbeddedShader, digest
+from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import OptionsError, RunError
 from dxbc2wgsl.gpu.device.plan import Capabilities
 from dxbc2wgsl.gpu.run import declared, formats, samplers
@@ -50,7 +52,7 @@ class DrawData:
 
 
 def compile_for(
-    blobs: dict[str, bytes],
+    blobs: Mapping[str, Blob],
     resources: Resources,
     options: Options,
     offered: Capabilities,
@@ -61,7 +63,7 @@ def compile_for(
         LOG.warning("%s", warning)
     sizes = dict(options.array_sizes)
     for stage, blob in blobs.items():
-        sizes |= declared.array_sizes(stage, bytes(blob), resources, options)
+        sizes |= declared.array_sizes(stage, _decode(_Job.of([blob], options)), resources, options)
     allowed = offered.features if options.features is None else options.features
     options = replace(options, array_sizes=sizes, features=sorted(offered.features & {*allowed}))
     implied = _Implied(resources, options, offered)
@@ -82,13 +84,24 @@ def compile_for(
 
 @dataclass(frozen=True)
 class _Job:
-    blobs: tuple[bytes, ...]
+    digests: tuple[bytes, ...]
     spelled_options: str  # Options holds dicts, so it has no hash
+    blobs: list[EmbeddedShader] = field(compare=False)
     options: Options = field(compare=False)
 
+    @staticmethod
+    def of(blobs: Iterable[Blob], options: Options) -> "_Job":
+        shaders = [as_shader(blob) for blob in blobs]
+        return _Job(tuple(map(digest, shaders)), repr(options), shaders, options)
 
-def _compile(blobs: dict[str, bytes], options: Options) -> Shader | LinkedPair:
-    return _translate(_Job(tuple(map(bytes, blobs.values())), repr(options), options))
+
+def _compile(blobs: Mapping[str, Blob], options: Options) -> Shader | LinkedPair:
+    return _translate(_Job.of(blobs.values(), options))
+
+
+@functools.lru_cache(maxsize=64)
+def _decode(job: _Job) -> Program:
+    return read_named(job.blobs[0], job.options)
 
 
 @functools.lru_cache(maxsize=64)

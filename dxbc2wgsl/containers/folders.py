@@ -1,0 +1,128 @@
+"""From the paths that a user gives to the files below them, and what each holds."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeVar
+
+from dxbc2wgsl import deferred
+from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.containers.extraction import find_shaders
+from dxbc2wgsl.containers.sources import Source, opened
+from dxbc2wgsl.errors import Error
+from dxbc2wgsl.options.references import split_reference
+
+if TYPE_CHECKING:
+    from dxbc2wgsl.containers.programs import EmbeddedProgram
+
+_Item = TypeVar("_Item")
+
+# In a folder, other files that hold no shader are passed over. These are meant to hold one.
+_SHADER_SUFFIXES = {".dxbc", ".cso", ".vso", ".pso", ".fxc", ".fxo", ".mgfxo"}
+
+
+class InputFile(NamedTuple):
+    """What it holds comes after its name, which follows `#` in `FILE#NAME` and may be empty.
+
+    A part that cannot be read comes as an `Error`, and the parts after it still come.
+    """
+
+    path: str  # as the user would write it; - is standard input
+    mirrored: tuple[str, ...]  # its path below the folder that all the inputs share
+    expected: bool  # holding no shader is a failure
+
+    @staticmethod
+    def parse(reference: str) -> tuple[InputFile, str]:
+        """Splits `FILE#NAME`."""
+        path, name = split_reference(reference)
+        return InputFile(path, (os.path.basename(path),), True), name
+
+    def reference(self, name: str) -> str:
+        return f"{self.path}#{name}" if name else self.path
+
+    def shaders(self) -> Iterator[tuple[str, EmbeddedShader | Error]]:
+        """Each distinct blob, once for each table of names that the engine has for it."""
+        return self._read(find_shaders)
+
+    def programs(self) -> Iterator[tuple[str, EmbeddedProgram | Error]]:
+        return self._read(deferred.catalog.find_programs)
+
+    def program(self, name: str = "") -> EmbeddedProgram:
+        """By any name that the other two give. A shader comes as a program of one stage."""
+        with opened(self._readable()) as file:
+            return deferred.catalog.Index(file, self.path).get(name)
+
+    def _readable(self) -> Source:
+        return sys.stdin.buffer if self.path == "-" else self.path
+
+    def _read(
+        self, find: Callable[[BinaryIO, str], Iterator[tuple[str, _Item | Error]]]
+    ) -> Iterator[tuple[str, _Item | Error]]:
+        try:
+            with opened(self._readable()) as file:
+                for name, item in find(file, self.path):
+                    holds_none = isinstance(item, Error) and item.code == "not-a-shader"
+                    if self.expected or name or not holds_none:
+                        yield name, item
+        except OSError as error:
+            yield "", Error("unreadable-file", error.strerror or str(error))
+        except MemoryError:
+            yield "", Error("out-of-memory", "There is not enough memory to search this file.")
+        except Error as error:
+            yield "", error
+
+
+def find_files(paths: Sequence[str], output: str | None = None) -> list[InputFile]:
+    """Each file once, in an order that does not depend on the file system.
+
+    Folders are searched to any depth, except for hidden entries and the folder `output`.
+    """
+    homes = [_folder_parts(path) for path in paths]
+    shared = len(os.path.commonprefix(homes))
+    files: dict[str, InputFile] = {}
+    for path, home in zip(paths, homes, strict=True):
+        below = home[shared:]
+        if path == "-":
+            files[path] = InputFile(path, ("stdin",), True)
+        elif os.path.isdir(path):
+            for file in _walk(path, below, output):
+                files.setdefault(os.path.abspath(file.path), file)
+        else:
+            files[os.path.abspath(path)] = InputFile(path, (*below, os.path.basename(path)), True)
+    return list(files.values())
+
+
+def _folder_parts(path: str) -> tuple[str, ...]:
+    """The drive, then each name on the way to this folder, or to the one that holds this file."""
+    home = os.path.abspath(path)
+    drive, rest = os.path.splitdrive(home if os.path.isdir(home) else os.path.dirname(home))
+    return (drive, *filter(None, rest.split(os.sep)))
+
+
+def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[InputFile]:
+    visited = {os.path.realpath(output)} - {os.path.realpath(top)} if output else set()
+    pending = [(os.path.normpath(top), below)]
+    links: list[tuple[str, tuple[str, ...]]] = []  # last, so that a folder goes by its own name
+    while pending or links:
+        folder, mirrored = (pending or links).pop()
+        if (real := os.path.realpath(folder)) in visited:
+            continue
+        visited.add(real)
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError:
+            yield InputFile(folder, mirrored or ("folder",), True)  # reading it reports the cause
+            continue
+        folders: list[tuple[str, tuple[str, ...]]] = []
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            place = entry.path, (*mirrored, entry.name)
+            expected = os.path.splitext(entry.name)[1].lower() in _SHADER_SUFFIXES
+            if os.path.isdir(entry):
+                (links if entry.is_symlink() else folders).append(place)
+            elif os.path.isfile(entry) or (expected and not os.path.exists(entry)):
+                yield InputFile(*place, expected)
+        pending += reversed(folders)

@@ -1,0 +1,170 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dxbc2wgsl import extract, find_files, gpu, link, translate
+from tests.support.engines import sprite, unity
+from tests.support.engines.reading import (
+    WHITE,
+    draw,
+    draw_by_name,
+    failure,
+    programs,
+    resources,
+)
+from tests.support.engines.unity import Variant, assets, bundle, compute_shader, shader
+
+TINT = [0.25, 0.5, 0.75, 1]
+PASS = "Test/Sprite/0/FORWARD"
+FILE = assets(shader())
+versions = pytest.mark.parametrize("version", unity.DATES)
+
+
+def with_variants(*variants):
+    return programs(assets(shader(variants=variants)))
+
+
+def vertex(*keywords):
+    return Variant("progVertex", sprite.VERTEX, keywords)
+
+
+def pixel(*keywords, **others):
+    return Variant("progFragment", sprite.PIXEL, keywords, **others)
+
+
+@versions
+def test_a_constant_set_by_name_reaches_the_shader(version):
+    found = programs(assets(shader(version), version=version))
+    assert list(found) == [PASS, f"{PASS}+FOG"]
+    assert draw_by_name(*found[PASS].stages.values(), TINT) == TINT
+
+
+@versions
+def test_a_constant_set_by_name_reaches_a_kernel(version):
+    [(name, found)] = programs(assets(compute_shader(version), version=version)).items()
+    assert name == ("Tools/Fill+A+B" if int(version.split(".")[0]) >= 2020 else "Tools/Fill")
+    kernel = found.stages["compute"]
+    given = resources([translate(kernel)], {"Tint": TINT}, Results=np.zeros(4, np.float32))
+    assert gpu.dispatch(kernel, given)["Results"].tolist() == TINT
+
+
+@versions
+def test_state_defaults_tags_and_channels(version):
+    found = programs(assets(shader(version), version=version))[PASS]
+    assert found.defaults == {"Tint": (1, 0.5, 0.25, 1), "Picture": "white", "_SrcBlend": (5,)}
+    assert found.tags == {"LIGHTMODE": "FORWARDBASE"}
+    assert found.vertex_channels == {"POSITION0": "position", "TEXCOORD0": "uv0"}
+    state, is_reversed = found.render_state, version[:3] not in ("5.3", "5.4")
+    blend = {"srcFactor": "src-alpha", "dstFactor": "one-minus-src-alpha", "operation": "add"}
+    assert state["targets"] == [{"blend": {"color": blend, "alpha": blend}, "writeMask": 7}]
+    assert state.get("reversedDepth", False) == is_reversed
+    depth = state["depthStencil"]
+    expected = ("greater-equal", 2) if is_reversed else ("less-equal", -2)
+    assert (depth["depthCompare"], depth["depthBias"]) == expected
+    assert (depth["stencilBack"]["passOp"], state["stencilReference"]) == ("replace", 5)
+    assert "cullMode" not in state["primitive"]
+    assert state["properties"]["primitive.cullMode"] == "unity_Cull"
+
+
+@pytest.mark.parametrize("method", [unity.NONE, unity.LZMA, unity.LZ4])
+@pytest.mark.parametrize("version", ["2018.4.36f1", "0.0.0"])
+def test_a_bundle_gives_what_its_file_does(method, version):
+    assert list(programs(bundle(FILE, method, version=version))) == list(programs(FILE))
+
+
+def test_instances_beyond_the_two_that_were_compiled_are_read():
+    stages = with_variants(Variant("progVertex", sprite.INSTANCED), pixel())[PASS].stages.values()
+    pair = link(*stages)
+    [binding] = pair.vertex.reflection.bindings
+    assert (binding.size, binding.members[0].elements, pair.vertex.warnings) == (16000, 500, ())
+    assert "shift" in pair.vertex.wgsl
+    each = np.zeros((500, 8))
+    each[499, 0] = 10  # off the screen
+    given = resources([pair.vertex, pair.fragment], {"Each": each, "Tint": TINT}, Picture=WHITE)
+    assert [draw(*stages, given, uv=number) for number in (498, 499)] == [TINT, [0] * 4]
+
+
+def test_variants_go_together_by_the_keywords_that_both_stages_know():
+    found = with_variants(
+        *(vertex(*each) for each in ("", "S", "V", "SV")), pixel(), pixel("S"), pixel("P", "S")
+    )
+    assert {"".join(each.keywords) for each in found.values()} == {"", "V", "S", "SV", "PS", "PSV"}
+    assert not any(each.warnings for each in found.values())
+
+
+def test_a_variant_whose_partner_was_stripped_takes_the_nearest_with_a_warning():
+    found = with_variants(vertex("A"), vertex("B"), pixel("A"), pixel("B"), pixel("A", "B"))
+    assert [each.code for each in found[f"{PASS}+A+B"].warnings] == ["guessed-variant"]
+
+
+def test_one_blob_with_two_tables_is_two_shaders_and_one_blob():
+    data = assets(shader(variants=[pixel("A", texture="Front"), pixel("B", texture="Back")]))
+    Path("file").write_bytes(data)
+    [file] = find_files(["file"])
+    textures = [translate(each).reflection.bindings[-1].name for _, each in file.shaders()]
+    assert textures == ["Front", "Back"]
+    assert [each.blob for each in extract(data)] == [sprite.PIXEL]
+
+
+@pytest.mark.parametrize(
+    ("bits", "name", "filter", "modes"),
+    [
+        (0, "sampler_point_repeat", "nearest", ("repeat", "repeat")),
+        (341, "sampler_linear_clamp_compare", "linear", ("clamp-to-edge", "clamp-to-edge")),
+        (
+            0b111001,
+            "sampler_linear_mirrorU_mirroronceV_repeatW",
+            "linear",
+            ("mirror-repeat", "mirror-once"),
+        ),
+    ],
+)
+def test_an_inline_sampler_has_its_state_and_a_name_from_it(bits, name, filter, modes):
+    table = with_variants(pixel(inline_sampler=bits))[PASS].stages["pixel"].table
+    state = table.samplers["s0"]
+    assert (table.names["s0"], state["magFilter"]) == (name, filter)
+    assert (state["addressModeU"], state["addressModeV"]) == modes
+
+
+def test_names_that_repeat_are_numbered():
+    assert list(programs(assets(shader(), shader())))[2:] == [f"{PASS}~2", f"{PASS}~2+FOG"]
+
+
+def test_one_damaged_object_does_not_cost_the_others():
+    found = programs(assets((unity.SHADER, b"\xff" * 64), shader()))
+    assert found.pop("object1").code == "bad-engine-file" and len(found) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "code"),
+    [
+        (assets(shader(platform=15)), "other-platform"),
+        (assets(shader("5.4.1f1", platform=15), version="5.4.1f1"), "other-platform"),
+        (assets(compute_shader(renderer=17)), "other-platform"),
+        (assets(shader(date=202701010)), "engine-version"),
+        (assets((unity.SHADER, {"m_Script": "SubProgram "}), version="5.2.0f1"), "engine-version"),
+        (bundle(FILE, flags=0x240) + bytes(99), "encrypted-file"),
+        (bundle(FILE, unity.LZHAM), "unsupported-compression"),
+        (bundle(FILE, claimed_size=2**32 - 1), "limit-exceeded"),
+        (bundle(FILE)[:-30], "bad-engine-file"),
+        (FILE[:-30], "bad-engine-file"),
+        (assets(), "not-a-shader"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_says_why(data, code):
+    assert failure(data).code == code
+
+
+def test_without_unitypy_the_error_names_the_command():
+    Path("game").mkdir()
+    Path("game/level0").write_bytes(FILE)
+    script = (
+        "import sys; sys.modules['UnityPy'] = None; import dxbc2wgsl_cli.__main__ as m; m.start()"
+    )
+    command = [sys.executable, "-c", script, "translate", "game", "-o", "out"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1 and 'pip install "dxbc2wgsl[unity]"' in done.stderr
