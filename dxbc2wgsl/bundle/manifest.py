@@ -1,0 +1,88 @@
+"""bundle.json, as bundle.schema.json describes it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Final
+
+from dxbc2wgsl.bundle.candidates import Candidate
+from dxbc2wgsl.bundle.jobs import Built, as_json
+
+NAME: Final = "bundle.json"
+FORMAT: Final = "dxbc2wgsl-bundle"
+# Keys may be added within a version. It changes when one is removed or gets another meaning.
+VERSION: Final = 1
+
+_LISTS: Final = ("bindings", "interfaces", "bindGroupLayouts", "renderStates", "defaults")
+
+
+class Manifest:
+    """Variants repeat each other, so their parts are stored once, in lists, and given by index."""
+
+    def __init__(self) -> None:
+        self._lists: dict[str, dict[str, int]] = {name: {} for name in _LISTS}
+        self._programs: dict[str, dict[str, Any]] = {}
+        self._features: set[str] = set()
+        self._limits: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._programs)
+
+    def _index(self, list_name: str, text: str) -> int:
+        return self._lists[list_name].setdefault(text, len(self._lists[list_name]))
+
+    def code_fields(self, built: Built, modules: list[str]) -> dict[str, Any]:
+        """The part of an entry that follows from its shaders alone."""
+        self._features.update(built.features)
+        for name, value in built.limits.items():
+            self._limits[name] = max(value, self._limits.get(name, 0))
+        stages = {
+            each.stage: {
+                "module": module,
+                "entryPoint": each.entry_point,
+                "interface": self._index("interfaces", each.interface),
+                "bindings": [self._index("bindings", binding) for binding in each.bindings],
+            }
+            for each, module in zip(built.stages, modules, strict=True)
+        }
+        return {
+            "stages": stages,
+            "bindGroupLayouts": [self._index("bindGroupLayouts", each) for each in built.layouts],
+            "features": built.features,
+            "limits": built.limits,
+        }
+
+    def add(self, candidate: Candidate, code_fields: Mapping[str, Any]) -> None:
+        program = candidate.program
+        sources = (
+            "/".join(each.file.mirrored) + (f"#{each.name}" if each.name else "")
+            for each in candidate.origins.values()
+        )
+        stored = {
+            "sources": list(dict.fromkeys(sources)),
+            "keywords": program.keywords,
+            "tags": program.tags,
+            "vertexChannels": program.vertex_channels,
+        }
+        entry: dict[str, Any] = {key: value for key, value in stored.items() if value}
+        if program.defaults:
+            entry["defaults"] = self._index("defaults", as_json(program.defaults))
+        if program.render_state:
+            entry["renderState"] = self._index("renderStates", as_json(program.render_state))
+        self._programs[candidate.title] = {**entry, **code_fields}
+
+    def encoded(self) -> bytes:
+        return "".join(self._pieces()).encode()
+
+    def _pieces(self) -> Iterator[str]:
+        """An item to a line: indenting every number would triple the size."""
+        head = {
+            "format": FORMAT,
+            "version": VERSION,
+            "features": sorted(self._features),
+            "limits": dict(sorted(self._limits.items())),
+        }
+        yield as_json(head).removesuffix("}")
+        programs = (f"{as_json(title)}:{as_json(each)}" for title, each in self._programs.items())
+        yield ',\n"programs":{\n' + ",\n".join(programs) + "\n}"
+        for name, texts in self._lists.items():
+            yield f',\n"{name}":[\n' + ",\n".join(texts) + "\n]"
+        yield "}\n"

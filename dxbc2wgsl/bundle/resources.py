@@ -1,0 +1,98 @@
+"""What a bundle says of a binding beyond the reflection: strides, sizes and sampler state."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Final, NamedTuple
+
+from dxbc2wgsl.compiler import read_named
+from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.containers.programs import STAGES
+from dxbc2wgsl.datatypes import CONSTANT_ALIGNMENT, STRUCTURED_ALIGNMENT
+from dxbc2wgsl.options import Options, SamplerState
+from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
+
+_AXES: Final = ("addressModeU", "addressModeV", "addressModeW")
+_SAMPLER_REGISTERS: Final = 16
+_EMULATED: Final = ("border", "mirror-once")
+
+
+class StoredSampler(NamedTuple):
+    state: Mapping[str, Any]
+    keys: list[str]  # by which the user's options may name it
+
+
+def described(binding: dict[str, Any], samplers: Mapping[str, StoredSampler]) -> dict[str, Any]:
+    """Takes a binding as the reflection's JSON has it."""
+    for part in binding.get("parts", ()):
+        described(part, samplers)
+    is_constant = binding["kind"] == "constant-buffer"
+    _add_strides(binding["members"], CONSTANT_ALIGNMENT if is_constant else STRUCTURED_ALIGNMENT)
+    if is_constant:
+        ends = (each["offset"] + each["size"] for each in binding["members"])
+        binding["fullSize"] = _aligned(max([binding["size"] or 0, *ends]), CONSTANT_ALIGNMENT)
+    elif stored := samplers.get(binding["register"]):
+        binding["samplerState"] = _descriptor(stored.state, binding["layout"]["sampler"]["type"])
+    return binding
+
+
+def _aligned(size: int, alignment: int) -> int:
+    return size + -size % alignment
+
+
+def _add_strides(members: list[dict[str, Any]], alignment: int) -> None:
+    """An array's size leaves out only the padding after its last element."""
+    for member in members:
+        count = member["elements"]
+        member["stride"] = _aligned(member["size"], alignment) // count if count else 0
+        _add_strides(member["members"], alignment)
+
+
+def _descriptor(state: Mapping[str, Any], binding_type: str) -> dict[str, Any]:
+    """A GPUSamplerDescriptor that fits the binding. What WebGPU lacks is in the shader."""
+    descriptor = {key: each for key, each in state.items() if key not in ("borderColor", "lodBias")}
+    descriptor |= {axis: "clamp-to-edge" for axis in _AXES if state[axis] in _EMULATED}
+    if binding_type != "comparison":
+        descriptor.pop("compare", None)
+    if binding_type == "non-filtering":
+        descriptor |= dict.fromkeys(("minFilter", "magFilter", "mipmapFilter"), "nearest")
+        descriptor.pop("maxAnisotropy", None)
+    return descriptor
+
+
+def stored_samplers(shader: EmbeddedShader, options: Options) -> dict[str, StoredSampler]:
+    """By register. An effect stores them by name, and only the blob says which register that is."""
+    if not (shader.table and shader.table.samplers):
+        return {}
+    states, stored = shader.table.samplers, {}
+    program = read_named(shader, None)
+    for definition in (each for each in program.resources if each.letter == "s"):
+        for index in range(min(definition.count, _SAMPLER_REGISTERS)):
+            register = f"s{definition.register + index}"
+            name = definition.name if definition.count == 1 else f"{definition.name}[{index}]"
+            if state := states.get(register) or states.get(name):
+                own = resource_keys(program.stage_name, register, 0, name)
+                others = (name.partition("[")[0], look_up(options.names, own))
+                keys = [
+                    key
+                    for each in others
+                    for key in resource_keys(program.stage_name, register, 0, each)
+                ]
+                stored[register] = StoredSampler(state, own + keys)
+    return stored
+
+
+def emulating(options: Options, stored: Mapping[str, Mapping[str, StoredSampler]]) -> Options:
+    """Has each stage emulate the state that the engine stored, unless the user says otherwise."""
+    added = {
+        f"{STAGES[stage]}:{register}": SamplerState(
+            address=[state[axis] if state[axis] in _EMULATED else "native" for axis in _AXES],
+            border_color=state.get("borderColor", (0, 0, 0, 0)),
+            lod_bias=state.get("lodBias", 0),
+            filter=state["magFilter"],
+            compare=state.get("compare"),
+        )
+        for stage, samplers in stored.items()
+        for register, (state, keys) in samplers.items()
+        if not is_listed(options.samplers, keys)
+    }
+    return replace(options, samplers={**added, **options.samplers}) if added else options
