@@ -81,6 +81,8 @@ class BuildOnEveryCore(build_ext):
 
 
 def extensions() -> list[Extension]:
+    if os.environ.get("DXBC2WGSL_PURE"):  # a wheel for any platform, Pyodide included
+        return []
     # pip also runs this file for metadata and for editable installs, which need no extensions.
     if not ({"bdist_wheel", "build_ext"} & set(sys.argv) and can_build_extensions()):
         return []

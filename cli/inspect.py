@@ -23,8 +23,9 @@ _STEPS = """
 @click.argument("file", metavar="FILE[#NAME]", type=REFERENCE)
 @click.option(
     "--view",
-    type=click.Choice(["summary", "disassembly", "ir", "cfg"]),
-    help="What to show: by default the summary. The cfg is in Graphviz's language.",
+    type=click.Choice(["summary", "disassembly", "ir", "cfg", "html"]),
+    help="What to show: by default the summary. The cfg is in Graphviz's language, and "
+    "html is a page with the disassembly beside the WGSL.",
 )
 @click.option(
     "--after",
@@ -34,13 +35,17 @@ _STEPS = """
 )
 @option_flags
 def inspect(file: Reference, view: Any, after: Any, flags: OptionFlags) -> None:
-    """Show a shader's summary, disassembly, IR or control flow."""
+    """Show a shader's summary, disassembly, IR or control flow, or a page with its WGSL."""
     view = view or ("ir" if after else "summary")
     if after and view not in ("ir", "cfg"):
         raise click.UsageError("--after goes with --view ir or --view cfg.")
     stages = file.program().stages
+    if view == "html" and len(stages) > 1:
+        names = " or ".join(f"{file}:{STAGE_LETTERS[stage]}" for stage in stages)
+        raise click.UsageError(f"A page shows one stage. Name {printable(names)}.")
     # The other views show the blob as it is, and should not fail for a mistake in a config.
-    options = flags.options_for(str(file)) if view in ("ir", "cfg") else dxbc2wgsl.Options()
+    is_translated = view in ("ir", "cfg", "html")
+    options = flags.options_for(str(file)) if is_translated else dxbc2wgsl.Options()
     say_run_warnings(unmatched_keys([(shader, options) for shader in stages.values()]))
     lines: list[str] = []
     for stage, shader in stages.items():

@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-DAWN = "webgpu@0.6.2"
+NPM_PACKAGES = {"webgpu": "0.6.2", "pyodide": "314.0.8"}
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 
@@ -56,9 +56,10 @@ def main():
 
     if missing := missing_system_packages():
         install_system_packages(missing)
-    if not (ROOT / "node_modules/webgpu").exists():
+    if not all((ROOT / "node_modules" / name).exists() for name in NPM_PACKAGES):
         npm = shutil.which("npm")
-        run(npm, "install", "--silent", "--no-save", "--ignore-scripts", "--prefix", ".", DAWN)
+        wanted = [f"{name}@{version}" for name, version in NPM_PACKAGES.items()]
+        run(npm, "install", "--silent", "--no-save", "--ignore-scripts", "--prefix", ".", *wanted)
 
     environment = ROOT / (".venv-compiled" if arguments.compiled else ".venv")
     programs = environment / ("Scripts" if os.name == "nt" else "bin")

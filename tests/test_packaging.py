@@ -1,25 +1,31 @@
-"""Builds without a C compiler, which is quick. `tests/run.py --compiled` covers the other build."""
+"""Builds the pure wheel, which is quick. `tests/run.py --compiled` covers the other build."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
+import construct
 import pytest
+from packaging.requirements import Requirement
 
 import dxbc2wgsl
 from tests.support.command import TINT, run_process
+from tests.support.fixtures import FOLDER
 
 ROOT = Path(__file__).parents[1]
+NO_COMPILER, PURE = {"CC": "false"}, {"DXBC2WGSL_PURE": "1"}
 INSTALLED_AS = {"dxbc2wgsl": "dxbc2wgsl", "cli": "dxbc2wgsl_cli"}
 
 
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    """Made from the sdist, so that a file missing from either shows."""
+@pytest.fixture(scope="module", params=[NO_COMPILER, PURE], ids=["no-compiler", "pure"])
+def wheel(request, tmp_path_factory):
+    """With no C compiler, or on request. Made from the sdist, so a file that it lacks shows."""
     folder = tmp_path_factory.mktemp("package")
     leftovers = shutil.ignore_patterns(".*", "*.egg-info", "__pycache__", "build", "node_modules")
     shutil.copytree(ROOT, folder / "source", ignore=leftovers)
@@ -33,7 +39,7 @@ def wheel(tmp_path_factory):
         folder,
         "source",
     ]
-    subprocess.run(command, cwd=folder, env=os.environ | {"CC": "false"}, check=True)
+    subprocess.run(command, cwd=folder, env=os.environ | request.param, check=True)
     (path,) = folder.glob("*.whl")
     return path
 
@@ -62,6 +68,30 @@ def test_with_no_compiler_it_installs_as_pure_python_and_gives_the_same_output(w
 
     assert installed("--version") == f"dxbc2wgsl {dxbc2wgsl.__version__} (pure Python)\n"
     assert installed("translate", "-") == dxbc2wgsl.translate(TINT).wgsl
+
+
+@pytest.mark.parametrize("wheel", [PURE], ids=["pure"], indirect=True)
+def test_it_translates_in_pyodide_with_the_packages_that_exist_there(wheel):
+    [distribution] = metadata.distributions(path=[str(wheel)])
+    there = {"sys_platform": "emscripten", "extra": ""}
+    needed = [
+        each
+        for each in map(Requirement, distribution.requires)
+        if not each.marker or each.marker.evaluate(there)
+    ]
+    shipped = json.loads((ROOT / "node_modules/pyodide/pyodide-lock.json").read_text())["packages"]
+    lacking = [
+        each.name
+        for each in needed
+        if shipped.get(each.name, {}).get("version", "0") not in each.specifier
+    ]
+    assert lacking == ["construct"]  # which is pure Python
+
+    blobs = [FOLDER / "mesh.dxbc", FOLDER / "tint.dxbc"]
+    script = ROOT / "tests/support/pyodide.mjs"
+    printed = subprocess.check_output(["node", script, wheel, construct.__path__[0], *blobs])
+    linked = dxbc2wgsl.link(*(path.read_bytes() for path in blobs)).fragment
+    assert json.loads(printed) == [dxbc2wgsl.translate(TINT).wgsl, linked.reflection.to_json()]
 
 
 def test_the_version_flag_tells_the_truth():

@@ -52,7 +52,7 @@ CLASSES = {
     "Attribute": "blend_source components index interpolation location register semantic type",
     "Binding": (
         "binding dimension format group kind layer layout members name register size space "
-        "stride wgsl_name parts data"
+        "stride wgsl_name parts data full_size"
     ),
     "BuildReport": (
         "excluded failures files files_read manifest modules programs removed skipped "
@@ -69,7 +69,7 @@ CLASSES = {
     "HostNote": "code message register space",
     "HostValue": "kind offset register space words",
     "LinkedPair": "bind_group_layouts fragment vertex",
-    "Member": "elements members name offset row_major size type",
+    "Member": "elements members name offset row_major size type stride",
     "Options": (
         "annotate array_sizes base_instance base_vertex binding_scheme bindings class_instances"
         " constant_buffer_sizes depth_textures dual_source_blending entry_point exact features "

@@ -135,3 +135,10 @@ def test_a_tbuffer_lists_its_variables():
     table = translate(load("textures/rows")).reflection.bindings[0]
     offsets = {member.name: member.offset for member in table.members}
     assert offsets == {"scale": 0, "shift": 4, "entries": 16}
+
+
+def test_a_host_need_not_work_out_strides_or_the_size_of_a_constant_buffer():
+    buffers = {each.name: each for each in reflect("small_devices/buffers").bindings}
+    assert [buffers[name].full_size for name in ("First", "Third", "items")] == [16, 80, None]
+    assert [each.stride for each in buffers["Second"].members] == [16]
+    assert [each.stride for each in buffers["items"].members] == [0, 0, 4]

@@ -1,4 +1,4 @@
-"""What a bundle says of a binding beyond the reflection: strides, sizes and sampler state."""
+"""What a bundle says of a binding beyond the reflection: its sampler state."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,7 +7,6 @@ from typing import Any, Final, NamedTuple
 from dxbc2wgsl.compiler import read_named
 from dxbc2wgsl.containers.embedded import EmbeddedShader
 from dxbc2wgsl.containers.programs import STAGES
-from dxbc2wgsl.datatypes import CONSTANT_ALIGNMENT, STRUCTURED_ALIGNMENT
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
 
@@ -25,26 +24,17 @@ def described(binding: dict[str, Any], samplers: Mapping[str, StoredSampler]) ->
     """Takes a binding as the reflection's JSON has it."""
     for part in binding.get("parts", ()):
         described(part, samplers)
-    is_constant = binding["kind"] == "constant-buffer"
-    _add_strides(binding["members"], CONSTANT_ALIGNMENT if is_constant else STRUCTURED_ALIGNMENT)
-    if is_constant:
-        ends = (each["offset"] + each["size"] for each in binding["members"])
-        binding["fullSize"] = _aligned(max([binding["size"] or 0, *ends]), CONSTANT_ALIGNMENT)
-    elif stored := samplers.get(binding["register"]):
+    _add_strides(binding["members"])
+    if stored := samplers.get(binding["register"]):
         binding["samplerState"] = _descriptor(stored.state, binding["layout"]["sampler"]["type"])
     return binding
 
 
-def _aligned(size: int, alignment: int) -> int:
-    return size + -size % alignment
-
-
-def _add_strides(members: list[dict[str, Any]], alignment: int) -> None:
-    """An array's size leaves out only the padding after its last element."""
+def _add_strides(members: list[dict[str, Any]]) -> None:
+    """The reflection leaves out the stride of what is no array, and a manifest always has it."""
     for member in members:
-        count = member["elements"]
-        member["stride"] = _aligned(member["size"], alignment) // count if count else 0
-        _add_strides(member["members"], alignment)
+        member.setdefault("stride", 0)
+        _add_strides(member["members"])
 
 
 def _descriptor(state: Mapping[str, Any], binding_type: str) -> dict[str, Any]:

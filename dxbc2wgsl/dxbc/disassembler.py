@@ -30,16 +30,23 @@ _FLOATS_SHOWN_AS_BITS: Final = """
 
 
 def disassemble(program: Program) -> str:
-    lines = [f"{spelling.STAGES[program.stage]}_{program.major}_{program.minor}"]
+    profile = f"{spelling.STAGES[program.stage]}_{program.major}_{program.minor}"
+    return "\n".join([profile, *[text for _, text in indented_lines(program)]]) + "\n"
+
+
+def indented_lines(program: Program) -> list[tuple[int, str]]:
+    """Each instruction's offset and text."""
+    lines = []
     depth = 0
     for instruction in program.instructions:
         name = instruction.opcode.name
         if name in _CLOSES:
             depth = max(depth - 1, 0)
-        lines.append("  " * min(depth, _DEEPEST_INDENT) + _format(instruction, program, "\n"))
+        text = "  " * min(depth, _DEEPEST_INDENT) + _format(instruction, program, "\n")
+        lines.append((instruction.offset, text))
         if name in _OPENS:
             depth += 1
-    return "\n".join(lines) + "\n"
+    return lines
 
 
 def format_instruction(instruction: Instruction, program: Program) -> str:

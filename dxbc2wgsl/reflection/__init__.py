@@ -20,7 +20,8 @@ class Member:
     offset: int  # bytes from the start of what holds it
     size: int
     elements: int = 0  # 0 unless it is an array
-    row_major: bool = False
+    stride: int = 0  # bytes from one element to the next; 0 unless it is an array
+    row_major: bool = False  # each row is stored as a vector, and otherwise each column
     members: tuple["Member", ...] = ()
 
 
@@ -39,6 +40,7 @@ class Binding:
     dimension: str | None = None  # in Direct3D: "1d", "2d-array", "cube", "2d-multisampled", ...
     format: str | None = None  # WebGPU's name, where the code depends on it
     size: int | None = None  # the least number of bytes to bind
+    full_size: int | None = None  # of a constant buffer, with the members that are not read
     stride: int | None = None  # bytes in a structure or an element
     layer: int | None = None  # which layer of a multisampled array to bind here
     members: tuple[Member, ...] = ()

@@ -5,7 +5,7 @@ from typing import Final, Literal
 from dxbc2wgsl import datatypes
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.interface import Port
-from dxbc2wgsl.ir.memory import Memory
+from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
 from dxbc2wgsl.layout.variables import BoundVariable, Summary
 from dxbc2wgsl.reflection import Attribute, Binding, HostNote, HostValue, Member, Reflection
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS, VISIBILITY, Stage
@@ -52,6 +52,10 @@ def _binding(bound: BoundVariable, stage: Stage) -> Binding:
             if len(variables) == 1:  # the element, which is reported by its fields if it has any
                 variables = _fields(variables[0].type) or variables
         members = tuple([_member(variable, alignment) for variable in variables])
+    full_size = None
+    if isinstance(resource, ConstantBuffer):
+        end = max([16 * resource.length, *(each.offset + each.size for each in members)])
+        full_size = end + -end % datatypes.CONSTANT_ALIGNMENT
     return Binding(
         name=None if resource is None else resource.name,
         wgsl_name=bound.wgsl_name,
@@ -64,6 +68,7 @@ def _binding(bound: BoundVariable, stage: Stage) -> Binding:
         dimension=bound.dimension,
         format=bound.format,
         size=bound.size,
+        full_size=full_size,
         stride=bound.stride,
         layer=bound.layer,
         members=members,
@@ -84,12 +89,14 @@ def _fields(type: datatypes.DataType) -> list[datatypes.Member]:
 
 def _member(member: datatypes.Member, alignment: int) -> Member:
     element, count = datatypes.split_array(member.type)
+    element_size = datatypes.hlsl_size(element, alignment)
     return Member(
         name=member.name,
         type=element.name,
         offset=member.offset,
         size=member.size or datatypes.hlsl_size(member.type, alignment),
         elements=count,
+        stride=element_size + -element_size % alignment if count else 0,
         row_major=isinstance(element, datatypes.Matrix) and element.is_row_major,
         members=tuple([_member(field, alignment) for field in _fields(element)]),
     )

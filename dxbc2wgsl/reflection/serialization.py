@@ -13,7 +13,12 @@ from dxbc2wgsl.errors import MalformedError
 
 # Keys may be added within a version. It changes when one is removed or gets another meaning.
 VERSION: Final = 1
-_RARE: Final = ("parts", "data", "threadGroup")  # keys that are left out when empty
+# Keys that the first release did not write. They are left out when empty.
+_OPTIONAL: Final = {
+    "Binding": ("parts", "data", "fullSize"),
+    "Member": ("stride",),
+    "Reflection": ("threadGroup",),
+}
 
 
 @cache
@@ -35,8 +40,9 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if dataclasses.is_dataclass(value):
         record: type = type(value)
+        optional = _OPTIONAL.get(record.__name__, ())
         fields = {key: getattr(value, name) for name, key, _ in fields_of(record)}
-        return {key: plain(item) for key, item in fields.items() if item or key not in _RARE}
+        return {key: plain(item) for key, item in fields.items() if item or key not in optional}
     return value
 
 

@@ -2,7 +2,7 @@
 
 from typing import Final, Literal
 
-from dxbc2wgsl.compiler import Blob, as_shader, read_named, to_ir
+from dxbc2wgsl.compiler import Blob, as_shader, read_named, to_ir, translate
 from dxbc2wgsl.datatypes import SCALAR_NAMES, Array, Member, SignatureElement
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.disassembler import diagnostics_for, disassemble, format_instruction
@@ -10,6 +10,7 @@ from dxbc2wgsl.dxbc.operand_text import components
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.signatures import NO_REGISTER
 from dxbc2wgsl.dxbc.spelling import STAGES
+from dxbc2wgsl.inspection.page import side_by_side
 from dxbc2wgsl.ir.printer import format_entry_point, format_graph
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.resources import lay_out_resources
@@ -30,7 +31,7 @@ _RESOURCE_KINDS: Final = (
 
 def inspect(
     blob: Blob,
-    view: Literal["summary", "disassembly", "ir", "cfg"] = "summary",
+    view: Literal["summary", "disassembly", "ir", "cfg", "html"] = "summary",
     after: str = "lift",
     options: Options | None = None,
 ) -> str:
@@ -40,11 +41,13 @@ def inspect(
 
     The summary and the disassembly work for every stage, and for shaders that do not translate.
     """
-    check.one_of("view", view, ("summary", "disassembly", "ir", "cfg"))
+    check.one_of("view", view, ("summary", "disassembly", "ir", "cfg", "html"))
     after = _OLD_NAMES.get(after, after)
     check.one_of("after", after, STEPS)
     options = options or Options()
     program = read_named(as_shader(blob), options)
+    if view == "html":
+        return side_by_side(program, translate(blob, options))
     if view == "summary":
         return _summary(program)
     if view == "disassembly" or after == "rewrite":
