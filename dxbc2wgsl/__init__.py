@@ -5,7 +5,7 @@ These names, with `dxbc2wgsl.gpu.dispatch` and `dxbc2wgsl.gpu.draw`, are the who
 
 from typing import TYPE_CHECKING
 
-from dxbc2wgsl import compiler, deferred
+from dxbc2wgsl import deferred
 from dxbc2wgsl.compiler import translate
 from dxbc2wgsl.containers.extraction import EmbeddedShader, extract
 from dxbc2wgsl.containers.folders import InputFile, find_files
@@ -18,12 +18,13 @@ from dxbc2wgsl.errors import (
     UnsupportedError,
     ValidationError,
 )
+from dxbc2wgsl.ir import nodes
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.config import Config
 from dxbc2wgsl.shader import Shader
 
 __version__ = "0.1.0"
-COMPILED = not compiler.__file__.endswith((".py", ".pyc"))
+COMPILED = not nodes.__file__.endswith((".py", ".pyc"))
 
 __all__ = [
     "COMPILED",

@@ -96,6 +96,6 @@ def test_it_translates_in_pyodide_with_the_packages_that_exist_there(wheel):
 
 def test_the_version_flag_tells_the_truth():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    is_source = sys.modules["dxbc2wgsl.compiler"].__file__.endswith(".py")
+    is_source = sys.modules["dxbc2wgsl.lift.lifter"].__file__.endswith(".py")
     build = "pure Python" if is_source else "compiled with mypyc"
     assert run_process("--version").stdout.decode() == f"dxbc2wgsl {version} ({build})\n"
