@@ -11,8 +11,6 @@ import wgpu
 from dxbc2wgsl.gpu.device.plan import Capabilities, Descriptor
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, FEATURES
 
-# wgpu grants the adapter's value for each limit that a request leaves out.
-_DEFAULT_LIMITS: Final = DEFAULT_LIMITS | {"maxColorAttachmentBytesPerSample": 32}
 _NO_ADAPTER: Final = (
     "wgpu found no GPU adapter. Install a Vulkan, Metal or Direct3D 12 driver; on Debian and "
     "Ubuntu, the package mesa-vulkan-drivers has one that needs no GPU"
@@ -67,7 +65,7 @@ def adapter() -> Any:
 @functools.cache
 def capabilities() -> Capabilities:
     features = frozenset(adapter().features) & frozenset(FEATURES)
-    limits = {name: adapter().limits[_kebab_case(name)] for name in _DEFAULT_LIMITS}
+    limits = {name: adapter().limits[_kebab_case(name)] for name in DEFAULT_LIMITS}
     return Capabilities(features, limits)
 
 
@@ -80,7 +78,8 @@ def _strict_device(features: tuple[str, ...], limits: tuple[tuple[str, int], ...
     offered = capabilities()
     if lacking := offered.shortfall(list(features), dict(limits)):
         raise DeviceError("limited", lacking)
-    wanted = _DEFAULT_LIMITS | dict(limits)
+    # wgpu grants the adapter's value for each limit that a request leaves out.
+    wanted = DEFAULT_LIMITS | dict(limits)
     required = {_kebab_case(name): min(wanted[name], most) for name, most in offered.limits.items()}
     return adapter().request_device_sync(required_features=features, required_limits=required)
 
