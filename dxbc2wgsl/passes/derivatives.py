@@ -20,9 +20,21 @@ _NEED_QUAD: Final = {*ops.DERIVATIVES, ops.SAMPLE, ops.SAMPLE_BIAS, ops.COMPARE}
 
 def hoist_derivatives(entry: EntryPoint) -> None:
     blocks = entry.blocks
-    if entry.operations.isdisjoint(_NEED_QUAD) or not any(
-        value.op in _NEED_QUAD for block in blocks[1:] for value in block.values
-    ):
+    if len(blocks) == 1 or entry.operations.isdisjoint(_NEED_QUAD):
+        return
+    # What converts a builtin, such as the position's w, has its declaration for an origin.
+    declared = [each.declared.origin for each in entry.interface.builtins if each.declared]
+
+    def is_input(value: Value) -> bool:
+        return value.block == NO_BLOCK or (value.block == 0 and value.origin in declared)
+
+    chosen = {
+        value
+        for block in blocks[1:]
+        for value in block.values
+        if value.op in _NEED_QUAD and _comes_from(is_input, value, value.sources[:1])
+    }
+    if not chosen:  # which spares most shaders the analysis
         return
     parted = blocks_that_part_pixels(entry)
     builder = Builder(entry)
@@ -30,7 +42,7 @@ def hoist_derivatives(entry: EntryPoint) -> None:
     for block in blocks:
         if block in parted:
             builder.block = block
-            _hoist(builder, whole[-1])
+            _hoist(builder, whole[-1], chosen)
         else:
             whole[-1] = block
         op = block.values[-1].op
@@ -42,20 +54,14 @@ def hoist_derivatives(entry: EntryPoint) -> None:
             whole.pop()
 
 
-def _hoist(builder: Builder, whole: Block) -> None:
-    # What converts a builtin, such as the position's w, has its declaration for an origin.
-    declared = [each.declared.origin for each in builder.entry.interface.builtins if each.declared]
-
-    def is_input(value: Value) -> bool:
-        return value.block == NO_BLOCK or (value.block == 0 and value.origin in declared)
-
+def _hoist(builder: Builder, whole: Block, chosen: set[Value]) -> None:
     def is_known(value: Value) -> bool:
         return value.block <= whole.index
 
     block = builder.block
     values, block.values = block.values, []
     for value in values:
-        if value.op in _NEED_QUAD and _comes_from(is_input, value, value.sources[:1]):
+        if value in chosen:
             builder.origin = value.origin
             if _comes_from(is_known, value, value.sources):
                 _move(value, whole)
