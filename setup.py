@@ -23,6 +23,7 @@ COLD = """
     rewrite/names ir/printer ir/verifier lift/doubles
     lift/exact passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
     layout/plans wgsl/texel_packing
+    dxbc/primitives rewrite/stages lift/records wgsl/wrappers
 """.split()
 PARTS = 4
 

@@ -152,8 +152,8 @@ _FLAGS: list[Decorator] = [
         "bindings",
         "KEY=GROUP,BINDING",
         _slot,
-        "Place a resource. A KEY is t0, t0.space1 or an HLSL name, after an optional vs:, ps: "
-        "or cs:. Flags with keys can be repeated.",
+        "Place a resource. A KEY is t0, t0.space1 or an HLSL name, after an optional vs:, hs:, "
+        "ds:, gs:, ps: or cs:. Flags with keys can be repeated.",
     ),
     _table("--resource-name", "names", "KEY=NAME", str, "Name a resource of a stripped blob."),
     _table(

@@ -11,9 +11,10 @@ import dxbc2wgsl
 from .common import printable, say, say_run_warnings, say_warnings
 from .flags import OptionFlags, option_flags, quiet_flag, unmatched_keys, validator_flag
 from .naming import safe_name
-from .outputs import layout_bytes, shader_files
+from .outputs import json_bytes, layout_bytes, shader_files
+from .pipelines import merged, modules_of, read_pipeline, stage_flags
 from .protection import Protection
-from .references import REFERENCE, Reference, read_stages
+from .references import REFERENCE, Reference
 
 
 @click.command()
@@ -31,6 +32,7 @@ from .references import REFERENCE, Reference, read_stages
 @click.option("--source-map", is_flag=True, help="Also write each stage's .map.json.")
 @click.option("--validate", is_flag=True, help="Make a real pipeline before writing.")
 @validator_flag
+@stage_flags
 @quiet_flag
 @option_flags
 def link(
@@ -41,40 +43,58 @@ def link(
     source_map: bool,
     validate: bool,
     validator: Any,
+    hull: Reference | None,
+    domain: Reference | None,
+    geometry: Reference | None,
+    capture: dict[str, Any],
+    stream: int | None,
     quiet: bool,
     flags: OptionFlags,
 ) -> None:
-    """Translate a vertex and a pixel shader to fit each other.
+    """Translate a vertex and a pixel shader, and any between them, to fit each other.
 
     Each is FILE or FILE#NAME. The name of a whole program serves for both.
 
     Writes NAME.vertex.wgsl and NAME.fragment.wgsl, the .reflect.json of each, and
-    NAME.layout.json, which holds the bind group layouts.
+    NAME.layout.json, which holds the bind group layouts. Stages that run in compute add
+    NAME.plan.json, and NAME.compute.PASS.wgsl for each of its passes.
     """
     if name is not None and os.path.basename(name) != name:
         raise click.BadParameter("It takes a name. Give the folder with -o.", param_hint="--name")
-    references = [vertex, pixel] if pixel else [vertex]
-    pixel = pixel or vertex
-    for_stages = [flags.options_for(str(vertex)), flags.options_for(str(pixel))]
-    options = for_stages[0].paired_with(for_stages[1])
-    blobs = read_stages(vertex, pixel if len(references) > 1 else None, quiet)
-    if len(blobs) == 1:
-        raise click.UsageError(f"{vertex} is one shader. Give a vertex and a pixel shader.")
+    pipeline = read_pipeline(vertex, pixel, [hull, domain, geometry], quiet)
+    blobs, references = pipeline.shaders, pipeline.references
+    for_stages = {stage: flags.options_for(str(each)) for stage, each in references.items()}
+    declared = capture or pipeline.stream_output or None
+    if "vertex" not in blobs or (len(blobs) == 1 and not declared):
+        held = "is one shader" if len(blobs) == 1 else "has no vertex shader"
+        raise click.UsageError(f"{vertex} {held}. Give a vertex and a pixel shader.")
+    options = merged(for_stages)
     if not quiet:
-        say_run_warnings(unmatched_keys(list(zip(blobs, for_stages, strict=True))))
-    pair = dxbc2wgsl.link(blobs[0], blobs[1], options)
-    if not quiet:
-        say_warnings(str(vertex), pair.vertex.warnings)
-        say_warnings(str(pixel), pair.fragment.warnings)
+        say_run_warnings(unmatched_keys([(blobs[stage], for_stages[stage]) for stage in blobs]))
+    pair = dxbc2wgsl.link(
+        blobs["vertex"],
+        blobs.get("pixel"),
+        options,
+        capture=declared,
+        stream=pipeline.drawn_stream if stream is None else stream,
+        **pipeline.middle(),
+    )
+    modules = modules_of(pair)
+    for shader in [] if quiet else modules.values():
+        stage = "pixel" if shader is pair.fragment else shader.reflection.source_stage or "vertex"
+        say_warnings(str(references.get(stage, vertex)), shader.warnings)
     if validate or validator:
         dxbc2wgsl.validate(pair, validator or "wgpu")
 
-    name = name or "-".join(map(_stem, references))
+    given = [each for each in (vertex, hull, domain, geometry, pixel) if each]
+    name = name or "-".join(map(_stem, given))
     files = {str(Path(output, f"{name}.layout.json")): layout_bytes(pair.bind_group_layouts())}
-    for shader in (pair.vertex, pair.fragment):
-        wgsl = str(Path(output, f"{name}.{shader.stage}.wgsl"))
+    if pair.plan:
+        files[str(Path(output, f"{name}.plan.json"))] = json_bytes(pair.plan)
+    for part, shader in modules.items():
+        wgsl = str(Path(output, f"{name}.{part}.wgsl"))
         files |= shader_files(shader, wgsl, reflect=True, source_map=source_map)
-    Protection([vertex.file.path, pixel.file.path, *flags.config_paths]).write(files)
+    Protection([*(each.file.path for each in given), *flags.config_paths]).write(files)
     if not quiet:
         say(f"Wrote {', '.join(map(printable, files))}.")
 

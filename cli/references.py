@@ -4,7 +4,7 @@ from typing import Any, Final, NamedTuple
 
 import click
 
-from dxbc2wgsl import EmbeddedProgram, EmbeddedShader, Error, InputFile, UnsupportedError
+from dxbc2wgsl import EmbeddedProgram, Error, InputFile
 
 from .common import printable, say, say_warnings
 from .inputs import reference
@@ -48,21 +48,3 @@ class _ReferenceType(click.Path):
 
 
 REFERENCE: Final = _ReferenceType(exists=True, dir_okay=False, allow_dash=True, readable=False)
-
-
-def read_stages(first: Reference, second: Reference | None, quiet: bool) -> list[EmbeddedShader]:
-    """A whole program; or the vertex shader of the first and the pixel shader of the second."""
-    if second is None or (second == first and first.name):
-        return _whole(first.program(quiet))
-    return [_whole(first.program(quiet))[0], _whole(second.program(quiet))[-1]]
-
-
-def _whole(program: EmbeddedProgram) -> list[EmbeddedShader]:
-    others = program.stages.keys() - {"vertex", "pixel"}
-    if len(program.stages) > 1 and others:
-        raise UnsupportedError(
-            "unsupported-stage",
-            f"this program has a {' and a '.join(sorted(others))} shader, and WebGPU has no such "
-            "stage. To do without, name two of its stages, as NAME:vs and NAME:ps",
-        )
-    return list(program.stages.values())

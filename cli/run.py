@@ -18,14 +18,16 @@ from .common import counted, printable, say, say_run_warnings
 from .constants import set_constants
 from .files import write_files
 from .flags import Decorator, OptionFlags, option_flags
+from .pipelines import Pipeline, merged, modules_of, read_pipeline, stage_flags
 from .protection import Protection
-from .references import REFERENCE, Reference, read_stages
+from .references import REFERENCE, Reference
 from .run_keys import Resource, nearest, resources_of, result_key, semantic, synonym
 
 Shape = tuple[str, tuple[int, ...]]
 
 TARGET = re.compile(r"o[0-7]|depth")
-INTERFACE = re.compile(r"([vpc]s:)?fp\d+.*")
+STREAMED = re.compile(r"indices|so[0-3]")  # keys of arrays that are arguments of the draw
+INTERFACE = re.compile(r"([vhdgpc]s:)?fp\d+.*")
 DEFAULT_EXTENT = (256, 256)
 DTYPES = ("float32", "float16", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float64")
 # What Direct3D uses for a slot with no sampler.
@@ -110,7 +112,8 @@ WARNINGS = _Warnings()
     "outputs",
     metavar="KEY=FILE",
     required=True,
-    help="Write a target (o0 to o7, depth), a UAV or a counter: .npy, a picture or raw bytes.",
+    help="Write a target (o0 to o7, depth), a UAV, a counter, so0 or so0.count: .npy, a picture "
+    "or raw bytes.",
 )
 @click.option(
     "--groups", metavar="X[xY[xZ]]", callback=_extent(1, 2, 3), help="Thread groups (default 1)."
@@ -119,6 +122,10 @@ WARNINGS = _Warnings()
     "--size", metavar="WIDTHxHEIGHT", callback=_extent(2), help="Of the targets (default 256x256)."
 )
 @click.option("--count", type=click.IntRange(0), help="Vertices to draw (default: all given).")
+@click.option("--instances", type=click.IntRange(0), help="Instances to draw (default 1).")
+@click.option("--topology", help="Such as line-strip (default: a list of what the shaders take).")
+@click.option("--layers", type=click.IntRange(1, 2048), help="Give each target this many layers.")
+@stage_flags
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
@@ -138,33 +145,47 @@ def run(
     groups: tuple[int, ...] | None,
     size: tuple[int, ...] | None,
     count: int | None,
+    instances: int | None,
+    topology: str | None,
+    layers: int | None,
+    hull: Reference | None,
+    domain: Reference | None,
+    geometry: Reference | None,
+    capture: dict[str, Any],
+    stream: int | None,
     timeout: float,
     flags: OptionFlags,
 ) -> None:
     """Run a compute shader, a vertex and a pixel shader, or a pixel shader over a whole picture.
 
-    Each is FILE or FILE#NAME, which may name a whole program.
+    Each is FILE or FILE#NAME, which may name a whole program. A draw takes its indices, and the
+    buffers that it captures to, from the keys `indices` and `so0` to `so3`.
     """
     if len({Path(file).resolve() for _, file in outputs}) < len(outputs):
         raise click.UsageError("Two outputs name the same file.")
-    blobs = read_stages(shader, pixel, quiet=False)
-    options = flags.options_for(str(pixel or shader))
-    if pixel:  # but for the names, the pixel shader's options serve for both
-        own = flags.options_for(str(shader))
-        naming = {name: getattr(own, name) for name in ("names", "constant_layouts", "names_from")}
-        options = dataclasses.replace(options, **naming).paired_with(options)
+    pipeline = read_pipeline(shader, pixel, [hull, domain, geometry], quiet=False)
+    blobs = list(pipeline.shaders.values())
+    options = _options(pipeline, flags, pixel or shader)
+    stream = pipeline.drawn_stream if stream is None else stream
     # A result may replace an array that was read, which is how a run is repeated on its output.
-    protection = Protection([shader.file.path, (pixel or shader).file.path, *flags.config_paths])
+    paths = [each.file.path for each in pipeline.references.values()]
+    protection = Protection([*paths, *flags.config_paths])
     for _, file in outputs:
         protection.check(file)
-    reflections = _reflections(blobs, options)
+    declared = capture if capture or pipeline.stream_output else None
+    reflections, topologies = _reflections(pipeline, options, declared, stream)
     stage = reflections[-1].stage
-    if stage == "vertex":
-        raise click.UsageError("A vertex shader needs a pixel shader after it.")
-    drawing_flags = {"--size": size, "--count": count, "--vertex": attributes or None}
-    _refuse_flags(drawing_flags if stage == "compute" else {"--groups": groups}, stage)
-    if stage == "fragment" and len(blobs) == 1:
-        _refuse_flags({"--count": count, "--vertex": attributes or None}, "lone pixel")
+    if stage == "vertex" or reflections[-1].source_stage:
+        kind = reflections[-1].source_stage or stage
+        partner = "a pixel shader after it" if kind == "vertex" else "a vertex shader before it"
+        raise click.UsageError(f"A {kind} shader needs {partner}.")
+    assembly = {"--count": count, "--vertex": attributes or None, "--topology": topology}
+    assembly |= {"--instances": instances, "--layers": layers, "--stream": stream or None}
+    _refuse_flags(
+        assembly | {"--size": size} if stage == "compute" else {"--groups": groups}, stage
+    )
+    if len(reflections) == 1:
+        _refuse_flags(assembly, "lone pixel")
 
     known = resources_of(reflections)
     vertices = _load(attributes, _take_vertex_shapes(shapes, attributes, known))
@@ -180,14 +201,38 @@ def run(
         results = gpu.dispatch(blobs[0], resources, counts, **settings)
     else:
         targets = {key: resources.pop(key) for key in list(resources) if TARGET.fullmatch(key)}
-        if not (size or targets):
-            _warn_of_size(resources, known)
-        _add_blank_targets(targets, outputs, size, reflections[-1])
+        if "pixel" in pipeline.shaders or any(TARGET.fullmatch(key) for key, _ in outputs):
+            if not (size or targets):
+                _warn_of_size(resources, known)
+            _add_blank_targets(targets, outputs, size, reflections[-1], layers)
+        # A resource that is called `indices` keeps its name.
+        is_resource = any("indices" in each.keys for each in known)
+        indices = None if is_resource else resources.pop("indices", None)
         if count is None:
-            count = min(map(len, vertices.values()), default=3)
-        vertex = blobs[0] if len(blobs) > 1 else None
-        results = gpu.draw(vertex, blobs[-1], resources, vertices, count, targets, **settings)
+            count = min(map(len, vertices.values()), default=3) if indices is None else len(indices)
+        settings |= pipeline.middle() | {"indices": indices, "layers": layers, "stream": stream}
+        settings["instances"] = 1 if instances is None else instances
+        settings["topology"] = topology or topologies[0]
+        settings["capture"] = None if declared is None else _with_buffers(declared, resources)
+        vertex, fragment = map(pipeline.shaders.get, ("vertex", "pixel"))
+        results = gpu.draw(vertex, fragment, resources, vertices, count, targets, **settings)
     write_files(_encoded(outputs, results, known))
+
+
+def _options(pipeline: Pipeline, flags: OptionFlags, main: Reference) -> dxbc2wgsl.Options:
+    """But for the names, the pixel shader's options serve for every stage."""
+    options, for_stages = flags.options_for(str(main)), {}
+    for stage, reference in pipeline.references.items():
+        own = flags.options_for(str(reference))
+        naming = {name: getattr(own, name) for name in ("names", "constant_layouts", "names_from")}
+        for_stages[stage] = dataclasses.replace(options, **naming)
+    return merged(for_stages)
+
+
+def _with_buffers(capture: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
+    for name in capture.keys() - arrays.keys():
+        raise click.UsageError(f"--capture needs a buffer, as in --shape {name}=float32,1000x4.")
+    return {name: {**entry, "buffer": arrays.pop(name)} for name, entry in capture.items()}
 
 
 def _encoded(
@@ -227,7 +272,7 @@ def _warn_of_unused_keys(given: dict[str, Any], known: list[Resource]) -> None:
     """A misspelt sampler or target would otherwise pass for one that was left at its default."""
     keys = [key for each in known for key in each.keys]
     for key in given:
-        if not (key in keys or TARGET.fullmatch(key) or INTERFACE.fullmatch(key)):
+        if not (key in keys or any(each.fullmatch(key) for each in (TARGET, STREAMED, INTERFACE))):
             message = f"{key!r} names nothing that is bound.{nearest(key, keys)}"
             _warn(ShaderWarning("unmatched-key", message))
 
@@ -249,12 +294,21 @@ def _refuse_flags(values: dict[str, Any], kind: str) -> None:
 
 
 def _reflections(
-    blobs: list[dxbc2wgsl.EmbeddedShader], options: dxbc2wgsl.Options
-) -> list[dxbc2wgsl.Reflection]:
-    if len(blobs) == 1:
-        return [dxbc2wgsl.translate(blobs[0], options).reflection]
-    pair = dxbc2wgsl.link(blobs[0], blobs[1], options)
-    return [pair.vertex.reflection, pair.fragment.reflection]
+    pipeline: Pipeline, options: dxbc2wgsl.Options, capture: dict[str, Any] | None, stream: int
+) -> tuple[list[dxbc2wgsl.Reflection], list[str]]:
+    """Also gives the topologies that the shaders take, the likeliest first."""
+    blobs, topologies = pipeline.shaders, ["triangle-list"]
+    if len(blobs) == 1 and capture is None:
+        return [dxbc2wgsl.translate(next(iter(blobs.values())), options).reflection], topologies
+    if "vertex" not in blobs:
+        raise click.UsageError(
+            "A draw with these stages, or with --capture, needs a vertex shader."
+        )
+    vertex, pixel, middle = blobs["vertex"], blobs.get("pixel"), pipeline.middle()
+    pair = dxbc2wgsl.link(vertex, pixel, options, capture=capture, stream=stream, **middle)
+    if pair.plan and topologies[0] not in pair.plan["topologies"]:
+        topologies = list(pair.plan["topologies"])
+    return [each.reflection for each in modules_of(pair).values()], topologies
 
 
 def _load(files: list[tuple[str, str]], shapes: dict[str, Shape]) -> dict[str, Any]:
@@ -280,9 +334,11 @@ def _add_blank_targets(
     outputs: list[tuple[str, str]],
     size: tuple[int, ...] | None,
     fragment: dxbc2wgsl.Reflection,
+    layers: int | None,
 ) -> None:
     given = [getattr(target, "shape", ())[:-1] for target in targets.values()]
-    extent = size[::-1] if size else next(iter(given), DEFAULT_EXTENT)
+    depth = (layers,) if layers else ()
+    extent = (*depth, *size[::-1]) if size else next(iter(given), (*depth, *DEFAULT_EXTENT))
     if any(other != extent for other in given) and size:
         raise click.UsageError("--size differs from the size of a target that was given.")
     types = {f"o{output.location}": output.type for output in fragment.outputs}

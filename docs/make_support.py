@@ -9,8 +9,8 @@ PAGE = Path(__file__).with_name("support.md")
 INTRODUCTION = """\
 # Support
 
-Vertex, pixel and compute shaders of shader model 4.0 to 5.1 translate. Geometry, hull and domain
-shaders only disassemble. `docs/make_support.py` writes this page from the translator's own tables.
+All six stages of shader model 4.0 to 5.1 translate; geometry, hull and domain shaders become
+[compute passes](stages.md). `docs/make_support.py` writes this page from the translator's tables.
 
 | Level | Meaning |
 |---|---|
@@ -19,13 +19,13 @@ shaders only disassemble. `docs/make_support.py` writes this page from the trans
 | approximated | Close, with a [warning](codes.md#warnings) and a stated error |
 | refused | An [error](codes.md#errors) that names a way out |
 
-Rasterizer-ordered views are refused, as is a vertex shader that writes a UAV.
+Rasterizer-ordered views are refused.
 
 | Opcode or system value | Level | Notes |
 |---|---|---|
 """
 NOTES = {
-    opcodes.GEOMETRY_OR_HULL: "geometry and hull shaders only",
+    opcodes.GEOMETRY_OR_HULL: "[in compute](stages.md)",
     opcodes.DOUBLE: "[in software](doubles.md)",
     opcodes.EVALUATE: "see [the host's page](host.md#what-differs-from-direct3d)",
     opcodes.TEXTURE: "see [textures](textures.md)",

@@ -36,14 +36,7 @@ _STAGES: Final[dict[int, Stage]] = {
     dxbc.VERTEX: "vertex",
     dxbc.COMPUTE: "compute",
 }
-_WAYS_OUT: Final = {
-    dxbc.GEOMETRY: "a geometry shader, and WebGPU has no such stage: expand the primitives by "
-    "instancing, or in a compute shader",
-    dxbc.HULL: "a hull shader, and WebGPU has no tessellation: tessellate beforehand, or in a "
-    "compute shader",
-    dxbc.DOMAIN: "a domain shader, and WebGPU has no tessellation: tessellate beforehand, or in a "
-    "compute shader",
-}
+WRITES_UAV: Final = "uav-in-vertex-shader"  # on this refusal, the shader is moved to compute
 
 
 def translate(blob: Blob, options: Options | None = None) -> Shader:
@@ -53,7 +46,16 @@ def translate(blob: Blob, options: Options | None = None) -> Shader:
 
 def _translate(source: EmbeddedShader, options: Options | None) -> Shader:
     program = read_named(source, options)
-    layout = lay_out_resources(analyze(program, options).module)
+    if program.stage not in _STAGES:
+        return deferred.translate_stage(program, source, options or _DEFAULTS)
+    try:
+        entry = analyze(program, options)
+    except UnsupportedError as error:
+        if error.code != WRITES_UAV:
+            raise
+        deferred.warn_of_plan(program, error.message)
+        return deferred.translate_stage(program, source, options or _DEFAULTS)
+    layout = lay_out_resources(entry.module)
     number_bindings([layout])
     return finish(layout, program, source)
 
@@ -90,7 +92,7 @@ def read_named(source: EmbeddedShader, options: Options | None) -> Program:
 def to_ir(program: Program, options: Options | None) -> EntryPoint:
     """Rewrites and lifts a program into a module of its own."""
     if program.stage not in _STAGES:
-        raise UnsupportedError("unsupported-stage", f"this is {_WAYS_OUT[program.stage]}")
+        return deferred.lift_stage(program, options or _DEFAULTS)
     module = Module(options or _DEFAULTS, diagnostics_for(program))
     return lift(
         rewrite(program, module.options, module.diagnostics), module, _STAGES[program.stage]

@@ -20,6 +20,7 @@ DEFERRED: Final = """
     .passes.textures.sampler_state:emulate_sampler_state
     .reflection.reflect:reflect .reflection.source_map:locate_lines,SourceLocation
     .reflection:Attribute,Binding,HostNote,HostValue,Member,Reflection
+    .stages.modules:lift_stage,translate_stage,warn_of_plan .stages.pipeline:link_pipeline
     .linker:LinkedPair,bind_group_layouts,link,plan_bindings .inspection:inspect
     .gpu .gpu.device.wgpu_device .gpu.device.wgpu_executor
     .gpu.validate.validation:validate .gpu.run.wgpu_backend:dispatch,draw
@@ -62,5 +63,9 @@ if TYPE_CHECKING:
     from dxbc2wgsl.reflection.source_map import locate_lines as locate_lines
     from dxbc2wgsl.rewrite.names import add_names as add_names
     from dxbc2wgsl.rewrite.steps import run_rewrites as run_rewrites
+    from dxbc2wgsl.stages.modules import lift_stage as lift_stage
+    from dxbc2wgsl.stages.modules import translate_stage as translate_stage
+    from dxbc2wgsl.stages.modules import warn_of_plan as warn_of_plan
+    from dxbc2wgsl.stages.pipeline import link_pipeline as link_pipeline
 else:
     __getattr__ = exporter(__name__, HOMES)

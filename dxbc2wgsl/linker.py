@@ -1,12 +1,22 @@
 """Makes several shaders fit together: the varyings of a pair, and the bindings of any number."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dxbc2wgsl.compiler import Blob, analyze, as_shader, finish, read_named, without_collector
+from dxbc2wgsl import deferred
+from dxbc2wgsl.compiler import (
+    WRITES_UAV,
+    Blob,
+    analyze,
+    as_shader,
+    finish,
+    read_named,
+    without_collector,
+)
 from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import Error, UnsupportedError
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.linking import link_varyings
@@ -20,27 +30,77 @@ from dxbc2wgsl.shader import Shader
 
 @dataclass(frozen=True, slots=True)
 class LinkedPair:
-    """A vertex and a fragment shader that fit in one pipeline."""
+    """A vertex and a fragment shader that fit in one pipeline.
+
+    If there is a `plan`, the modules in `compute` run first as it says, and `vertex` only hands on
+    what they have made. See docs/stages.md.
+    """
 
     vertex: Shader
     fragment: Shader
+    compute: Mapping[str, Shader] = field(default_factory=dict, compare=False)
+    plan: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
 
     def bind_group_layouts(self, style: Style = "webgpu") -> list[dict[str, Any]]:
         return bind_group_layouts([self.vertex.reflection, self.fragment.reflection], style)
 
 
-def link(vertex: Blob, pixel: Blob, options: Options | None = None) -> LinkedPair:
-    """Translates a vertex and a pixel shader so that their varyings match."""
-    return without_collector(_link, as_shader(vertex), as_shader(pixel), options)
+def link(
+    vertex: Blob,
+    pixel: Blob | None,
+    options: Options | None = None,
+    *,
+    geometry: Blob | None = None,
+    hull: Blob | None = None,
+    domain: Blob | None = None,
+    capture: Mapping[str, Mapping[str, Any]] | Sequence[str] | None = None,
+    stream: int = 0,
+) -> LinkedPair:
+    """Translates the shaders of one pipeline so that each fits the next.
+
+    `capture` declares stream output, and `stream` is the one that is drawn.
+    """
+    given = {"vertex": vertex, "hull": hull, "domain": domain, "geometry": geometry, "pixel": pixel}
+    shaders = {stage: as_shader(blob) for stage, blob in given.items() if blob is not None}
+    return without_collector(_link, shaders, options or Options(), capture, stream)
 
 
-def _link(vertex: EmbeddedShader, pixel: EmbeddedShader, options: Options | None) -> LinkedPair:
-    producer, consumer = read_named(vertex, options), read_named(pixel, options)
+def _link(
+    sources: dict[str, EmbeddedShader],
+    options: Options,
+    capture: Mapping[str, Mapping[str, Any]] | Sequence[str] | None,
+    stream: int,
+) -> LinkedPair:
+    shaders = {stage: (read_named(each, options), each) for stage, each in sources.items()}
+    if shaders.keys() == {"vertex", "pixel"} and capture is None and stream == 0:
+        try:
+            return _link_pair(*shaders["vertex"], *shaders["pixel"], options)
+        except UnsupportedError as error:
+            deferred.warn_of_plan(shaders["vertex"][0], _reason_for_compute(error))
+    return LinkedPair(*deferred.link_pipeline(shaders, options, capture, stream))
+
+
+def _reason_for_compute(refusal: UnsupportedError) -> str:
+    if refusal.code == WRITES_UAV:
+        return refusal.message
+    if refusal.code == "missing-feature" and "primitive-index" in refusal.message:
+        return "the pixel shader reads SV_PrimitiveID, and the target lacks primitive-index"
+    raise refusal
+
+
+def _link_pair(
+    producer: Program,
+    vertex: EmbeddedShader,
+    consumer: Program,
+    pixel: EmbeddedShader,
+    options: Options,
+) -> LinkedPair:
     if (producer.stage_name, consumer.stage_name) != ("vertex", "pixel"):
         raise UnsupportedError(
             "cannot-link",
             "linking takes a vertex shader and then a pixel shader, and these are a "
-            f"{producer.stage_name} and a {consumer.stage_name} shader",
+            f"{producer.stage_name} and a {consumer.stage_name} shader. Any other stage is given "
+            "under its own name",
         )
     fragment = analyze(consumer, options)
     varyings = link_varyings(producer.outputs, fragment)

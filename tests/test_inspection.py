@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from dxbc2wgsl import MalformedError, OptionsError, UnsupportedError, inspect
+from dxbc2wgsl import MalformedError, OptionsError, inspect
 from dxbc2wgsl.passes.pipeline import PASSES
 from tests.support.assembler import assemble
 from tests.support.fixtures import load
@@ -48,9 +48,9 @@ def test_every_stage_has_a_summary_and_a_disassembly(stage):
     assert inspect(blob, "disassembly").split() == [f"{stage}_5_0", "nop", "ret"]
 
 
-def test_only_a_stage_that_translates_has_ir():
-    with pytest.raises(UnsupportedError, match="geometry"):
-        inspect(assemble("gs_5_0\nret"), "ir")
+def test_a_stage_that_runs_in_compute_has_ir():
+    blob = assemble("gs_5_0\ndcl_inputprimitive point\ndcl_maxout 1\nemit\nret")
+    assert "call_write [emit]" in inspect(blob, "ir", "layout")
 
 
 def test_the_ir_is_shown_after_the_pass_that_is_named():

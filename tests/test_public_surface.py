@@ -27,7 +27,10 @@ SIGNATURES = {
     "extract": "source",
     "find_files": "paths, output=None",
     "inspect": "blob, view='summary', after='lift', options=None",
-    "link": "vertex, pixel, options=None",
+    "link": (
+        "vertex, pixel, options=None, *, geometry=None, hull=None, domain=None, capture=None, "
+        "stream=0"
+    ),
     "plan_bindings": "blobs, options=None",
     "translate": "blob, options=None",
     "translate_many": (
@@ -39,7 +42,9 @@ SIGNATURES = {
     "gpu.draw": (
         "vertex, pixel, resources=None, vertices=None, count=3, targets=None, *, instances=1, "
         "first_vertex=0, first_instance=0, layer=(0, 0), viewport=0, blend=None, "
-        "options=None, timeout=60.0"
+        "options=None, timeout=60.0, geometry=None, hull=None, domain=None, "
+        "topology='triangle-list', indices=None, layers=None, viewports=None, capture=None, "
+        "stream=0, vertex_formats=None, instance_steps=None"
     ),
     "Config.load": "path",
     "Config.options_for": "path=None, **changes",
@@ -61,14 +66,14 @@ CLASSES = {
     "Config": "load options_for programs",
     "EmbeddedProgram": (
         "defaults has_global_name is_loose keywords member name render_state stages stream_output "
-        "tags vertex_channels warnings"
+        "tags vertex_channels warnings drawn_stream"
     ),
     "InputFile": "count expected index mirrored parse path program programs reference shaders",
     "Selection": "excludes takes",
     "EmbeddedShader": "aliases blob name offset programs symbols table warnings",
     "HostNote": "code message register space",
     "HostValue": "kind offset register space words",
-    "LinkedPair": "bind_group_layouts fragment vertex",
+    "LinkedPair": "bind_group_layouts compute fragment plan vertex",
     "Member": "elements members name offset row_major size type stride",
     "Options": (
         "annotate array_sizes base_instance base_vertex binding_scheme bindings class_instances"
@@ -79,7 +84,8 @@ CLASSES = {
     ),
     "Reflection": (
         "bind_group_layouts bindings builtins entry_point features from_json host_notes "
-        "host_values inputs limits outputs shader_model stage to_json workgroup_size thread_group"
+        "host_values inputs limits outputs shader_model stage to_json workgroup_size thread_group "
+        "source_stage"
     ),
     "SamplerState": "address border_color compare filter lod_bias",
     "Shader": "entry_point reflection source_map stage warnings wgsl",
@@ -104,6 +110,7 @@ OPTION_FLAGS = (
     "--attribute-type --depth-compare --target --target-type "
     "--constant-layout --names-from --resource-name "
 )
+STAGE_FLAGS = "--capture --domain --geometry --hull --stream "
 COMMANDS = {
     "build": OPTION_FLAGS
     + "--exclude --jobs --only --output --quiet --validate --validator --verbose -j -o -q -v",
@@ -118,10 +125,14 @@ COMMANDS = {
         "--baseline --github --jobs --json --junit --strict --update-baseline --validator "
         "--exclude --verbose -j -v"
     ),
-    "link": OPTION_FLAGS + "--name --output --quiet --source-map --validate --validator -o -q",
+    "link": OPTION_FLAGS
+    + STAGE_FLAGS
+    + "--name --output --quiet --source-map --validate --validator -o -q",
     "inspect": OPTION_FLAGS + "--after --view",
     "extract": "--output --quiet -o -q",
     "run": OPTION_FLAGS
+    + STAGE_FLAGS
+    + "--instances --layers --topology "
     + "--count --groups --input --output --set --shape --size --timeout --vertex -i -o",
 }
 

@@ -122,7 +122,7 @@ class _Done(NamedTuple):
     """What is kept of a job, for the later programs that have the same."""
 
     fields: dict[str, Any]
-    modules: dict[str, Module]  # by stage
+    modules: dict[str, Module]  # by label
     warnings: list[tuple[str, ShaderWarning, list[remedies.Setting]]]  # each after its stage
 
 
@@ -145,7 +145,7 @@ class _Build:
         """Only those that are new."""
         for candidate, options in self._planned(candidates):
             program = candidate.program
-            job = ProgramJob(program.stages, options, bool(program.stream_output))
+            job = ProgramJob(program.stages, options, program.stream_output, program.drawn_stream)
             key = hashlib.sha256(self._digest(options) + job.key()).digest()
             self._waiting.append((candidate, key))
             if key not in self._results:
@@ -168,9 +168,11 @@ class _Build:
     def _with_options(self, candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, Options]]:
         latest: tuple[Options, bool, Options] | None = None
         for candidate in candidates:
-            each = [self._stage_options(candidate, stage) for stage in candidate.origins]
+            each = {stage: self._stage_options(candidate, stage) for stage in candidate.origins}
+            ordered = list(each.values())
+            middle = {stage: each[stage] for stage in each.keys() & {"hull", "domain", "geometry"}}
             try:
-                options = each[0].paired_with(each[-1])
+                options = ordered[0].paired_with(ordered[-1], **middle)
             except Error as error:
                 self._report.failures.append((" ".join(candidate.references()), error))
                 continue
@@ -204,9 +206,7 @@ class _Build:
 
     def _kept(self, candidate: Candidate, built: Built) -> _Done:
         modules = {
-            each.source_stage: self._modules.add(
-                each.wgsl, candidate.title, STAGES[each.source_stage]
-            )
+            each.label: self._modules.add(each.wgsl, candidate.title, each.label)
             for each in built.stages
         }
         fields = self.manifest.code_fields(built, [each.path for each in modules.values()])
@@ -222,9 +222,12 @@ class _Build:
                 self._report.failures.append((reference, done))
                 continue
             self.manifest.add(candidate, done.fields)
-            for stage, module in done.modules.items():
+            symbols = {
+                STAGES[name]: each.symbols for name, each in candidate.program.stages.items()
+            }
+            for label, module in done.modules.items():
                 module.programs.append(candidate.title)
-                module.symbols |= dict.fromkeys(candidate.program.stages[stage].symbols)
+                module.symbols |= dict.fromkeys(symbols.get(label, ()))
             self._warn(candidate, reference, done)
 
     def _warn(self, candidate: Candidate, reference: str, done: _Done) -> None:

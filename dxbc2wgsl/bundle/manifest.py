@@ -11,7 +11,7 @@ FORMAT: Final = "dxbc2wgsl-bundle"
 # Keys may be added within a version. It changes when one is removed or gets another meaning.
 VERSION: Final = 1
 
-_LISTS: Final = ("bindings", "interfaces", "bindGroupLayouts", "renderStates", "defaults")
+_LISTS: Final = ("bindings", "interfaces", "bindGroupLayouts", "renderStates", "defaults", "plans")
 
 
 class Manifest:
@@ -34,21 +34,34 @@ class Manifest:
         self._features.update(built.features)
         for name, value in built.limits.items():
             self._limits[name] = max(value, self._limits.get(name, 0))
-        stages = {
-            each.stage: {
+        entries = [
+            {
                 "module": module,
                 "entryPoint": each.entry_point,
                 "interface": self._index("interfaces", each.interface),
                 "bindings": [self._index("bindings", binding) for binding in each.bindings],
             }
             for each, module in zip(built.stages, modules, strict=True)
-        }
-        return {
-            "stages": stages,
-            "bindGroupLayouts": [self._index("bindGroupLayouts", each) for each in built.layouts],
+        ]
+        count = len(entries) - len(built.passes)
+        fields: dict[str, Any] = {
+            "stages": {built.stages[at].stage: entries[at] for at in range(count)},
+            "bindGroupLayouts": self._layouts(built.layouts),
             "features": built.features,
             "limits": built.limits,
         }
+        if built.plan:
+            fields["plan"] = self._index("plans", built.plan)
+            fields["compute"] = {
+                name: {**entry, "bindGroupLayouts": self._layouts(layouts)}
+                for (name, layouts), entry in zip(
+                    built.passes.items(), entries[count:], strict=True
+                )
+            }
+        return fields
+
+    def _layouts(self, groups: list[str]) -> list[int]:
+        return [self._index("bindGroupLayouts", each) for each in groups]
 
     def add(self, candidate: Candidate, code_fields: Mapping[str, Any]) -> None:
         program = candidate.program

@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.bundle.candidates import Candidate, Origin
+from dxbc2wgsl.containers.programs import STAGES
 from dxbc2wgsl.errors import ShaderWarning
 from dxbc2wgsl.reflection import Binding, Reflection
 
@@ -56,7 +57,7 @@ def settings(warning: ShaderWarning, reflection: Reflection) -> list[Setting]:
         register, space = places[-1]
         for binding in reflection.bindings:
             if (binding.register, binding.space) == (register, int(space or 0)):
-                return [_for_resource(code, binding, reflection.stage)]
+                return [_for_resource(code, binding, reflection.source_stage or reflection.stage)]
     return []
 
 
@@ -70,7 +71,7 @@ def _for_resource(code: str, binding: Binding, stage: str) -> Setting:
     # Each shader has its own $Globals, and one name may be a shadow map here and colour elsewhere.
     if binding.name and binding.name.isidentifier():
         return Setting((option, binding.name, *fields), value, value == _FORMATS["depth"])
-    prefix = {"vertex": "vs", "fragment": "ps", "compute": "cs"}[stage]
+    prefix = STAGES["pixel" if stage == "fragment" else stage]
     space = f".space{binding.space}" if binding.space else ""
     return Setting((option, f"{prefix}:{binding.register}{space}", *fields), value, is_local=True)
 

@@ -152,7 +152,9 @@ class Index:
         for name, program in self._programs.items():
             if isinstance(program, EmbeddedProgram):
                 for stage, shader in _as_named(name, program).stages.items():
-                    alone = replace(program, stages={stage: shader}, stream_output=())
+                    alone = replace(
+                        program, stages={stage: shader}, stream_output=(), drawn_stream=0
+                    )
                     labels = (*map(_typable, shader.symbols), f"{name}:{STAGES[stage]}")
                     yield from ((label, alone) for label in labels)
         for label, found in find_shaders(self._file, self._file_name):

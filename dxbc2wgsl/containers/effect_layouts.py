@@ -47,7 +47,9 @@ CONSTANTS = PrefixedArray(Int32ul, Struct("type" / Int32ul, "value" / Switch(thi
 ELEMENT = Struct("array" / Int32ul, "index" / Int32ul)
 SHADER_4 = Struct("blob" / Int32ul, "stream_output" / Computed(()))
 STREAM_OUT_SHADER_4 = Struct("blob" / Int32ul, "stream_output" / Int32ul[1])
-SHADER_5 = Struct("blob" / Int32ul, "stream_output" / Int32ul[4], Padding(16))
+SHADER_5 = Struct(
+    "blob" / Int32ul, "stream_output" / Int32ul[4], Padding(4), "drawn" / Int32sl, Padding(8)
+)
 
 # After the heap. How long a value is depends on its type, which is looked up there.
 _TYPE_OF = Pointer(this._root.heap_start + this.type, TYPE)

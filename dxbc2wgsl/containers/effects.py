@@ -135,13 +135,20 @@ class _Effect:
     ) -> Iterator[Entry]:
         stages: dict[str, EmbeddedShader] = {}
         streams: list[str] = []
+        drawn = 0
         for state, value in chosen.items():
             if state in _BLOCKS:
                 constants |= self._constants(value.name, value.record, warnings)
             elif shader := self._shader(value):
                 self._unused.pop(value.name, None)
                 stages[_STAGES[state]] = shader
-                streams += [self._heap.text(at) for at in value.record.stream_output if at]
+                if any(value.record.stream_output):
+                    streams = [
+                        self._heap.text(at) if at else "" for at in value.record.stream_output
+                    ]
+                    drawn = max(value.record.get("drawn", 0), 0)  # -1 is for none
+        while streams and not streams[-1]:
+            streams.pop()
         blocks = [state for state in chosen if state in _BLOCKS]
         is_fx_4 = self._effect.version != layouts.FX_5_0
         render_state = effect_states.render_state(constants, blocks, is_fx_4)
@@ -156,6 +163,7 @@ class _Effect:
                     defaults=self._defaults,
                     render_state=render_state if part is stages else {},
                     stream_output=tuple(streams) if part is stages else (),
+                    drawn_stream=drawn if part is stages else 0,
                     warnings=tuple(warnings),
                 )
 

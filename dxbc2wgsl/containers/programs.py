@@ -39,6 +39,7 @@ class EmbeddedProgram:
     render_state: Mapping[str, Any] = field(default_factory=dict, repr=False)
     vertex_channels: Mapping[str, str] = field(default_factory=dict)  # by semantic
     stream_output: tuple[str, ...] = ()  # an effect's declaration for each stream
+    drawn_stream: int = 0
     warnings: tuple[ShaderWarning, ...] = ()
     member: str = ""  # the file in an archive, or the array in a header, that held it
     is_loose: bool = False  # its partner is not known

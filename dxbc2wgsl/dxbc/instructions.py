@@ -62,6 +62,7 @@ CYCLE_COUNTER: Final = 40
 OUTPUT_STENCIL_REF: Final = 41
 INNER_COVERAGE: Final = 42
 INSTANCE_WORD: Final = 43  # only in a rewritten program: see Program.instance_words
+STAGE_TEST: Final = 44  # likewise: whether a hull shader is in a phase, or an output is full
 
 # The letter of each kind of register that a host binds.
 BOUND_LETTERS: Final = {CONSTANT_BUFFER: "b", RESOURCE: "t", SAMPLER: "s", UAV: "u"}

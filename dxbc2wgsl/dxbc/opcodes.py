@@ -55,7 +55,7 @@ _TABLE: Final = """
 6 case :i flow
 7 continue : flow
 8 continuec :b flow
-9 cut : geometry_or_hull (refused)
+9 cut : geometry_or_hull (emulated)
 10 default : flow
 11 deriv_rtx f:f arithmetic ddx
 12 deriv_rty f:f arithmetic ddy
@@ -65,8 +65,8 @@ _TABLE: Final = """
 16 dp3 f:ff arithmetic dot
 17 dp4 f:ff arithmetic dot
 18 else : flow
-19 emit : geometry_or_hull (refused)
-20 emit_then_cut : geometry_or_hull (refused)
+19 emit : geometry_or_hull (emulated)
+20 emit_then_cut : geometry_or_hull (emulated)
 21 endif : flow
 22 endloop : flow
 23 endswitch : flow
@@ -157,13 +157,13 @@ _TABLE: Final = """
 109 gather4 x:frs texture
 110 samplepos f:ru texture (emulated)
 111 sampleinfo x:r texture
-113 hs_decls : geometry_or_hull (refused)
-114 hs_control_point_phase : geometry_or_hull (refused)
-115 hs_fork_phase : geometry_or_hull (refused)
-116 hs_join_phase : geometry_or_hull (refused)
-117 emit_stream :r geometry_or_hull (refused)
-118 cut_stream :r geometry_or_hull (refused)
-119 emit_then_cut_stream :r geometry_or_hull (refused)
+113 hs_decls : geometry_or_hull (emulated)
+114 hs_control_point_phase : geometry_or_hull (emulated)
+115 hs_fork_phase : geometry_or_hull (emulated)
+116 hs_join_phase : geometry_or_hull (emulated)
+117 emit_stream :r geometry_or_hull (emulated)
+118 cut_stream :r geometry_or_hull (emulated)
+119 emit_then_cut_stream :r geometry_or_hull (emulated)
 120 fcall :l flow (emulated)
 121 bufinfo u:r buffer
 122 deriv_rtx_coarse f:f arithmetic ddx_coarse

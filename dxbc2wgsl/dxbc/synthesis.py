@@ -114,6 +114,18 @@ def instance_word(interface: int, word: int) -> Operand:
     return Operand(_SELECTED, dxbc.INSTANCE_WORD, 0, [0] * 4, [interface, word], None, _NO_WORDS, 0)
 
 
+def stage_test(phase: int) -> Operand:
+    return Operand(_SELECTED, dxbc.STAGE_TEST, 0, [0] * 4, [phase], None, _NO_WORDS, 0)
+
+
+def copy_of_constant(register: int, origin: Instruction) -> Instruction:
+    """`mov o#, vpc#`."""
+    output = Operand(_MASKED | 15 << 4, dxbc.OUTPUT, 15, _XYZW, [register], None, _NO_WORDS, 0)
+    token = _SWIZZLED | 0xE4 << 4
+    constant = Operand(token, dxbc.PATCH_CONSTANT, 0, _XYZW, [register], None, _NO_WORDS, 0)
+    return make("mov", [output, constant], origin)
+
+
 def read_as(register: Operand, form: Operand) -> Operand:
     """`register`, with the swizzle and the modifier of `form`."""
     return Operand(

@@ -37,6 +37,9 @@ class Module:
         # Kind, byte offset, words, register and space.
         self.host_values: list[tuple[HostValueKind, int, int, str | None, int]] = []
         self.host_words: dict[str, Lane] = {}
+        # Bindings that the code around a stage in compute will add.
+        self.other_uniform_buffers = 0
+        self.other_storage_buffers = 0
         self.value_count = 0
         self._constant_value = self.leaf(ops.CONSTANT, 0, 1)
         self._constants: dict[int, Lane] = {}

@@ -125,6 +125,17 @@ class Labels(Detail):
         return " ".join([str(bits) for bits in self.selectors] + ["default"] * self.is_default)
 
 
+class Callee(Detail):
+    """A function of the code around the shader."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(None)
+        self.name = name
+
+    def describe(self) -> str:
+        return self.name
+
+
 class Barrier(Detail):
     def __init__(self, waits: bool, orders_groupshared: bool, orders_uavs: bool) -> None:
         super().__init__(None)

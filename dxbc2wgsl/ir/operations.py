@@ -43,6 +43,7 @@ TERMINATOR: Final = 4
 LEAF: Final = 5  # in no block
 JOIN: Final = 6
 INTERFACE: Final = 7  # an input or an output, until a pass lowers it
+CALL: Final = 8  # its detail is a Callee
 
 _FIXED: Final = {"f": F32, "i": I32, "u": U32, "b": BOOL, "t": TEXEL}
 _RESULTS: Final = {**_FIXED, "x": MOVED, "n": INTEGER, "m": LOGIC, "l": LOADED, "": NOTHING}
@@ -246,6 +247,10 @@ LOAD_INPUT: Final = Operation("load_input", "l:", INTERFACE)
 INTERPOLATE: Final = Operation("interpolate", "l:f", INTERFACE)
 INTERPOLATE_CENTROID: Final = Operation("interpolate_centroid", "l:", INTERFACE)
 STORE_OUTPUT: Final = Operation("store_output", ":l", INTERFACE, WRITES)
+# A stage that runs in compute has these in their place: see lift/records.py.
+CALL_READ: Final = Operation("call_read", "u:uu", CALL, READS)
+CALL_TEST: Final = Operation("call_test", "b:uu", CALL, READS)
+CALL_WRITE: Final = Operation("call_write", ":uu", CALL, WRITES)
 
 CONSTANT: Final = Operation("constant", ":", LEAF)
 # An input or a row of a constant buffer, until the layout points its lanes at a REFERENCE.

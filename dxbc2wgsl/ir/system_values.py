@@ -94,7 +94,7 @@ SYSTEM_VALUES: Final = [
     SystemValue("SV_ViewportArrayIndex", PIXEL_INPUT, VIEWPORT_INDEX,
                 remark="0 if a linked vertex shader does not write it"),
     SystemValue("SV_PrimitiveID", PIXEL_INPUT, PRIMITIVE_ID, "primitive_index",
-                remark="needs `primitive-index`"),
+                remark="without `primitive-index`, by [a plan](stages.md)"),
     SystemValue("SV_IsFrontFace", PIXEL_INPUT, IS_FRONT_FACE, "front_facing", BOOL),
     SystemValue("SV_SampleIndex", PIXEL_INPUT, SAMPLE_INDEX, "sample_index"),
     SystemValue("SV_Coverage", PIXEL_INPUT, COVERAGE, "sample_mask",

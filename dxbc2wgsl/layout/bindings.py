@@ -38,9 +38,9 @@ def binding_keys(layout: Layout, bound: BoundVariable) -> list[str]:
     """How the explicit map may name it, the most specific first."""
     resource = bound.resource
     if resource is None:
-        return [resource_keys(layout.stage, HOST_VALUES_KEY, 0, None)[1], HOST_VALUES_KEY]
+        return [resource_keys(layout.source_stage, HOST_VALUES_KEY, 0, None)[1], HOST_VALUES_KEY]
     suffix = key_suffix(bound)
-    keys = resource_keys(layout.stage, resource.label, resource.space, resource.name)
+    keys = resource_keys(layout.source_stage, resource.label, resource.space, resource.name)
     return [key + suffix for key in keys]
 
 

@@ -43,9 +43,9 @@ class Planner:
             if not by_name or key in self._unfit_names:
                 key = _register_key(request)
             chosen.setdefault(key, request)
-        # A compute shader is in no pipeline with the others, so it can reuse their numbers.
-        for is_compute in (False, True):
-            requests = [each for each in chosen.values() if (each.stage == "compute") == is_compute]
+        # What runs in compute is in no pipeline with the others, so it can reuse their numbers.
+        for prefixes in ("vs: ps:", "cs:", "gs:", "hs:", "ds:"):
+            requests = [each for each in chosen.values() if each.keys[0][:3] in prefixes]
             number_requests(requests, self._options, True)
         planned = {key: (each.bound.group, each.bound.binding) for key, each in chosen.items()}
         return {**self._options.bindings, **planned, **self._kept}

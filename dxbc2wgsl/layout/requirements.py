@@ -104,7 +104,8 @@ def _require_feature(layout: Layout, feature: str) -> None:
     elif not offers(offered, feature):
         raise layout.diagnostics.refuse(
             "missing-feature",
-            f"the shader needs the feature {feature}, which the `features` option does not list",
+            f"the shader needs the feature {feature}, which the `features` option does not list"
+            + (": link it, which does without" if feature == "primitive-index" else ""),
         )
 
 

@@ -23,6 +23,7 @@ _READ_ONLY: Final = "read-only-storage"
 
 def fit_buffers(layout: Layout) -> None:
     room = stage_limit(layout.options.limits, "StorageBuffers", layout.stage)
+    room -= layout.module.other_storage_buffers
     _move_constants(layout, bool(layout.module.host_words))
     if len(_storage(layout)) > room:
         _move_constants(layout, True)  # the ranges are host values
@@ -69,6 +70,7 @@ def _order(bound: BoundVariable) -> tuple[int, int, int]:
 def _move_constants(layout: Layout, has_host_values: bool) -> None:
     limits = layout.options.limits
     room = limits.get("maxUniformBuffersPerShaderStage", NO_LIMIT) - has_host_values
+    room -= layout.module.other_uniform_buffers
     largest = limits.get("maxUniformBufferBindingSize", NO_LIMIT)
     uniform = [each for each in layout.bindings if each.buffer_type == "uniform"]
     for bound in sorted(uniform, key=_order):

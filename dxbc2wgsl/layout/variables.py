@@ -24,6 +24,7 @@ BindingKind = Literal[
     "groupshared",  # a storage buffer of `stride` bytes for each group that is dispatched
     "table",  # a read-only storage buffer that holds `data`
     "host-values",  # a uniform buffer that the host fills as `Reflection.host_values` says
+    "plan",  # a buffer that the plan of a linked pipeline names, or the values of one of its steps
 ]
 
 
@@ -69,6 +70,7 @@ class Layout:
         self.options = module.options
         self.diagnostics = module.diagnostics
         self.stage: Stage = module.entry_points[0].target_stage
+        self.source_stage = module.entry_points[0].source_stage or self.stage
         self.names = Names()
         for entry in module.entry_points:
             assert entry.target_stage == self.stage
@@ -121,6 +123,7 @@ class Signature:
         self.workgroup_size = entry.workgroup_size
         self.parameters: list[Port] = []
         self.results = entry.interface.results
+        self.is_called = False  # by an entry point of ours, as a stage that runs in compute is
         self.struct = ""  # the type of the results, if there are several
         self.variable = ""  # of that type
         self.sample_index = ""  # a parameter that is there only to make it run for each sample
@@ -140,6 +143,7 @@ class Summary:
     ) -> None:
         self.thread_group = thread_group
         self.stage: Stage = layout.stage
+        self.source_stage = layout.source_stage
         self.signature = signature
         self.shader_model = shader_model
         self.bindings = layout.bindings

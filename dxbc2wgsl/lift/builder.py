@@ -1,6 +1,8 @@
 """The lifter's state: the block being filled, and the lane that each register holds."""
 
-from typing import Final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
 
 from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.dxbc.program import Program
@@ -11,6 +13,9 @@ from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.lift.resources import Resources
 
+if TYPE_CHECKING:
+    from dxbc2wgsl.lift.records import Records
+
 FIRST_TEMP: Final = OUTPUT_REGISTERS  # the register file has the outputs, then the temps
 
 
@@ -19,6 +24,7 @@ class Lifter(Builder):
         super().__init__(entry)
         self.program = program
         self.resources = Resources(program, entry.module)
+        self.records: Records | None = None  # of a stage that runs in compute
         self.saturates = False  # the instruction being lifted has `_sat`
         # Four lanes for each register. What was never written reads as 0.
         self.registers = [self.zero] * (4 * (FIRST_TEMP + program.temps))

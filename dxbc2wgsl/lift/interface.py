@@ -54,6 +54,8 @@ def declare_interface(builder: Lifter) -> None:
 
 
 def store_outputs(builder: Lifter) -> None:
+    if builder.records is not None:
+        builder.records.store_outputs(builder)
     for output in builder.entry.interface.stores:
         first = 4 * output.register
         lanes = builder.registers[first : first + len(COMPONENTS[output.mask])]

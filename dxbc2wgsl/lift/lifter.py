@@ -1,7 +1,9 @@
 """Walks a program once, handing each instruction to its family."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import opcodes
@@ -21,6 +23,9 @@ from dxbc2wgsl.lift.texels import lift_load, lift_store
 from dxbc2wgsl.lift.texture_queries import lift_lod, lift_resinfo, lift_sampleinfo, lift_samplepos
 from dxbc2wgsl.webgpu.pipelines import Stage
 
+if TYPE_CHECKING:
+    from dxbc2wgsl.lift.records import Records
+
 _Lift = Callable[[Lifter, Instruction], None]
 _LIFTERS: Final[dict[int, _Lift]] = {
     opcodes.MOVE: lift_move,
@@ -39,7 +44,9 @@ _TEXTURE_LIFTERS: Final[dict[str, _Lift]] = {
 }
 
 
-def lift(program: Program, module: Module, target_stage: Stage) -> EntryPoint:
+def lift(
+    program: Program, module: Module, target_stage: Stage, records: Records | None = None
+) -> EntryPoint:
     """Adds a rewritten program to a module, as an entry point that does what Direct3D would."""
     entry = EntryPoint(module, module.options.entry_point, program.stage_name, target_stage)
     entry.workgroup_size, entry.tests_depth_early = program.thread_group, program.tests_depth_early
@@ -48,7 +55,11 @@ def lift(program: Program, module: Module, target_stage: Stage) -> EntryPoint:
     if program.stage == dxbc.COMPUTE and not entry.workgroup_size[0]:
         builder.origin = code[0].offset if code else 0
         raise builder.malformed("bad-declaration", "a compute shader needs `dcl_thread_group`")
-    declare_interface(builder)
+    builder.records = records
+    if records is None:
+        declare_interface(builder)
+    else:
+        records.declare(builder)
 
     flow = Flow(builder, code)
     for position, instruction in enumerate(code):
@@ -84,4 +95,6 @@ def _lift_operation(builder: Lifter, instruction: Instruction) -> None:
     elif family == opcodes.DEBUG:
         builder.append(ops.ABORT, [], 0)
     elif family == opcodes.GEOMETRY_OR_HULL:
-        raise builder.malformed("wrong-stage", "only a geometry or hull shader can do this")
+        if builder.records is None:
+            raise builder.malformed("wrong-stage", "only a geometry or hull shader can do this")
+        builder.records.emit_or_cut(builder, instruction)

@@ -44,6 +44,8 @@ def read_unmodified(builder: Lifter, operand: Operand, mask: int) -> list[Lane]:
         row = _constant_row(builder, operand)
     elif kind == dxbc.INDEXABLE_TEMP or kind == dxbc.IMMEDIATE_CONSTANT_BUFFER:
         row = _load_row(builder, _rows_of(builder, operand), operand, mask)
+    elif builder.records is not None and builder.records.supplies(kind):
+        row = builder.records.read(builder, operand)
     elif operand.relative is not None:
         return _read_indexed_input(builder, operand, mask)
     elif kind == dxbc.INSTANCE_WORD:

@@ -1,7 +1,7 @@
 """What the caller tells us because DXBC leaves it out.
 
 Options that concern one resource are keyed by register (`t0`, `t0.space1`) or by HLSL name. A
-prefix of `vs:`, `ps:` or `cs:` limits a key to one stage.
+prefix of `vs:`, `hs:`, `ds:`, `gs:`, `ps:` or `cs:` limits a key to one stage.
 """
 
 from collections.abc import Collection, Mapping, Sequence, Set
@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from dxbc2wgsl import deferred
 from dxbc2wgsl.options import checks as check
-from dxbc2wgsl.options.pairs import for_both
+from dxbc2wgsl.options.pairs import for_all
 from dxbc2wgsl.webgpu.formats import find_format, format_names
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, FEATURES, LIMITS
 
@@ -126,9 +126,18 @@ class Options:
             object.__setattr__(self, "limits", {**DEFAULT_LIMITS, **self.limits})
         _own_contents(self)
 
-    def paired_with(self, pixel: "Options") -> "Options":
-        """For `link`: these options for the vertex shader, and those for the pixel shader."""
-        return self if self == pixel else Options(**for_both(vars(self), vars(pixel)))
+    def paired_with(
+        self,
+        pixel: "Options",
+        *,
+        geometry: "Options | None" = None,
+        hull: "Options | None" = None,
+        domain: "Options | None" = None,
+    ) -> "Options":
+        """For `link`: these options for the vertex shader, and those for the other stages."""
+        given = {"vs:": self, "hs:": hull, "ds:": domain, "gs:": geometry, "ps:": pixel}
+        stages = {prefix: vars(each) for prefix, each in given.items() if each is not None}
+        return self if all(e == vars(self) for e in stages.values()) else Options(**for_all(stages))
 
     def _check_pipeline(self) -> None:
         if self.depth_compare is not None:

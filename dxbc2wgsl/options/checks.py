@@ -85,7 +85,7 @@ def resource_key(where: str, key: object) -> None:
     if not isinstance(key, str) or not key or key != key.strip():
         raise _wrong(f"A key of {where}", key, "a register or an HLSL name")
     if prefix := re.match(r"(\w+):(?!:)", key):  # two colons are HLSL's namespaces
-        one_of(f"The stage prefix in {where}", prefix[1], ("vs", "ps", "cs"))
+        one_of(f"The stage prefix in {where}", prefix[1], ("vs", "ps", "cs", "gs", "hs", "ds"))
 
 
 def by_resource(where: str, value: object) -> Iterator[tuple[str, Any]]:

@@ -1,28 +1,32 @@
-"""One set of options for a pair, in which what is said of one file holds for its stage alone."""
+"""One set of options for a pipeline, in which what is said of a file holds for its stage alone."""
 
+import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Final
 
 from dxbc2wgsl.errors import OptionsError
 
+_OF_VERTEX: Final = ("base_vertex", "base_instance", "attribute_types")
+_OF_PIXEL: Final = ("dual_source_blending", "sample_count", "target_types", "depth_compare")
 
-def for_both(vertex: Mapping[str, Any], pixel: Mapping[str, Any]) -> dict[str, Any]:
-    """Takes and gives the fields of `Options`."""
+
+def for_all(stages: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Takes the fields of each stage's `Options`, under its prefix, and gives those of one."""
     fields: dict[str, Any] = {}
-    for name, for_vertex in vertex.items():
-        for_pixel = pixel[name]
-        if for_vertex == for_pixel or name in ("base_vertex", "base_instance", "attribute_types"):
+    for name, for_vertex in stages["vs:"].items():
+        given = {stage: each[name] for stage, each in stages.items()}
+        if all(each == for_vertex for each in given.values()) or name in _OF_VERTEX:
             fields[name] = for_vertex
-        elif name in ("dual_source_blending", "sample_count", "target_types", "depth_compare"):
-            fields[name] = for_pixel
+        elif name in _OF_PIXEL:
+            fields[name] = given["ps:"]
         elif name == "names_from":
-            fields[name] = (*for_vertex, *for_pixel)
+            fields[name] = tuple(blob for each in given.values() for blob in each)
         elif name in ("depth_textures", "unfilterable_textures"):
-            fields[name] = (*_keys_for("vs:", for_vertex), *_keys_for("ps:", for_pixel))
+            fields[name] = tuple(key for each in given.items() for key in _keys_for(*each))
         elif isinstance(for_vertex, Mapping) and name not in ("shifts", "limits"):
             fields[name] = {
                 key: table[original]
-                for stage, table in (("vs:", for_vertex), ("ps:", for_pixel))
+                for stage, table in given.items()
                 for key, original in _keys_for(stage, table).items()
             }
         else:
@@ -35,5 +39,5 @@ def for_both(vertex: Mapping[str, Any], pixel: Mapping[str, Any]) -> dict[str, A
 
 def _keys_for(stage: str, keys: Iterable[str]) -> dict[str, str]:
     """The keys that apply to a stage, with its prefix, each mapped to how it was written."""
-    plain = {stage + key: key for key in keys if key[:3] not in ("vs:", "ps:", "cs:")}
+    plain = {stage + key: key for key in keys if not re.match("[vhdgpc]s:", key)}
     return plain | {key: key for key in keys if key.startswith(stage)}

@@ -36,7 +36,7 @@ def make_barriers_uniform(entry: EntryPoint) -> None:
     for block in blocks:
         for phi in block.phis:
             phi.is_divergent = phi in varying
-        if entry.target_stage != "compute" or block in varying:
+        if entry.source_stage != "compute" or block in varying:
             _drop_fences(entry, block)
         branch = block.values[-1]
         if branch in must_agree and branch.sources[0][0].value in varying:

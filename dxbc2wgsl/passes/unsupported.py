@@ -35,9 +35,7 @@ def refuse_unsupported(entry: EntryPoint) -> None:
         raise refuse("unsupported-instruction", message, abort.origin)
     write = first_uav_write(entry) if has_uavs and entry.target_stage == "vertex" else None
     if write is not None:
-        message = (
-            "WebGPU lets no vertex shader write memory: move the write to a compute or pixel shader"
-        )
+        message = "WebGPU lets no vertex stage write a UAV"
         raise refuse("uav-in-vertex-shader", message, write.origin)
     _check_nesting(entry)
 

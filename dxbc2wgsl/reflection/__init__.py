@@ -100,6 +100,8 @@ class Reflection:
     features: tuple[str, ...] = ()  # GPUFeatureName
     limits: Mapping[str, int] = field(default_factory=dict)  # only those above WebGPU's defaults
     host_notes: tuple[HostNote, ...] = ()
+    # Of a shader that runs in compute and was not written for it: "vertex", "geometry", ...
+    source_stage: str | None = None
 
     def bind_group_layouts(self, style: Style = "webgpu") -> list[dict[str, Any]]:
         """One descriptor for each group from 0, ready for `createBindGroupLayout`."""

@@ -35,6 +35,7 @@ def reflect(summary: Summary) -> Reflection:
         thread_group=(width, height, depth) if is_split else None,
         features=tuple(sorted(set(summary.features))),
         limits=summary.limits,
+        source_stage=summary.source_stage if summary.signature.is_called else None,
         host_notes=tuple(
             HostNote(code=code, message=message, register=register, space=space)
             for code, message, register, space in summary.host_notes

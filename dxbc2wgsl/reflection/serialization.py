@@ -17,7 +17,7 @@ VERSION: Final = 1
 _OPTIONAL: Final = {
     "Binding": ("parts", "data", "fullSize"),
     "Member": ("stride",),
-    "Reflection": ("threadGroup",),
+    "Reflection": ("threadGroup", "sourceStage"),
 }
 
 

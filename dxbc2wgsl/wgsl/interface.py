@@ -38,7 +38,9 @@ def open_entry_point(printer: Printer, entry: EntryPoint, signature: Signature) 
     elif signature.results:
         port = signature.results[0]
         ending = f") -> {_attributes(port, is_invariant)}{_type(port)} {{"
-    if entry.target_stage == "compute":
+    if signature.is_called:
+        lines.add(f"// The {entry.source_stage} shader.")
+    elif entry.target_stage == "compute":
         x, y, z = signature.workgroup_size
         size = f"{x}, {y}, {z}" if z > 1 else f"{x}, {y}" if y > 1 else str(x)
         lines.add(f"@compute @workgroup_size({size})")

@@ -4,7 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Labels, Value
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Callee, Labels, Value
 from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
 from dxbc2wgsl.layout.variables import Signature
 from dxbc2wgsl.wgsl.expressions import arithmetic_expression, integer_type, opposite_condition
@@ -52,6 +52,9 @@ class Body:
             text = arithmetic_expression(printer, value)
         elif form == ops.TEXTURE:
             text = texture_expression(printer, value)
+        elif isinstance(value.detail, Callee):
+            arguments = [printer.operand(lanes, U32) for lanes in value.sources]
+            text = f"d3d_{value.detail.name}({', '.join(arguments)})"
         else:
             text = memory_expression(printer, value)
         if value.is_inlined and (value.is_assigned or len(text) <= _LONGEST_INLINED):

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import dxbc2wgsl
-from tests.support.command import GEOMETRY, MESH, SCALE, TINT, lay_out
+from tests.support.command import MESH, REFUSED, SCALE, TINT, lay_out
 from tests.support.fixtures import FOLDER
 
 
@@ -25,7 +25,7 @@ def test_the_example_bundles_a_folder_and_keeps_the_bundle_on_failure(tmp_path, 
     assert bundle["lit.bin#1"]["code"] == tint.wgsl
     assert bundle["lit.bin#1"]["bindGroupLayouts"] == tint.reflection.bind_group_layouts()
 
-    lay_out({"in/fur.cso": GEOMETRY})
+    lay_out({"in/fur.cso": REFUSED})
     result = build()
     assert result.returncode == 1
     assert result.stderr.startswith(b"error: 'fur.cso'")

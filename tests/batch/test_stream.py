@@ -13,9 +13,9 @@ from distributed import Client, LocalCluster
 import dxbc2wgsl
 from dxbc2wgsl import Error, MalformedError, Options, translate, translate_many
 from dxbc2wgsl.batch import stream
-from tests.support.command import GEOMETRY, MESH, TINT, TRUNCATED, storing
+from tests.support.command import MESH, REFUSED, TINT, TRUNCATED, storing
 
-BLOBS = [TINT, TRUNCATED, *map(storing, range(100)), GEOMETRY, TINT, MESH, TRUNCATED]
+BLOBS = [TINT, TRUNCATED, *map(storing, range(100)), REFUSED, TINT, MESH, TRUNCATED]
 
 
 def outcome(result):

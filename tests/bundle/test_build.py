@@ -51,7 +51,7 @@ def is_loadable():
 def test_every_format_gives_pipelines_and_a_manifest_that_fits_its_schema(monkeypatch):
     monkeypatch.setenv("NODE_PATH", str(fixtures.FOLDER.parent / "node_modules"))
     report = build(samples.FILES, validator="both")
-    assert {error.code for _, error in report.failures} == {"unsupported-stage"}
+    assert report.failures == []
     jsonschema.validate(manifest(), SCHEMA)
     sources = {
         each.split("#")[0] for it in manifest()["programs"].values() for each in it["sources"]
@@ -127,11 +127,11 @@ def test_selecting_by_name_keyword_and_path(selection, titles):
 
 
 def test_one_bad_program_does_not_stop_the_rest():
-    with_geometry = [*unity.PLAIN[:2], unity.Variant("progGeometry", sprite.GEOMETRY)]
+    with_geometry = [*unity.PLAIN[:2], unity.Variant("progGeometry", VS)]
     objects = unity.shader(variants=with_geometry, name="Fur"), unity.shader()
     report = build({"a": unity.assets(*objects), "b.mgfxo": b"MGFX\x0a\x00", "c.txt": "notes"})
     assert sorted((name, error.code) for name, error in report.failures) == [
-        (os.path.join("game", "a#Fur/0/FORWARD"), "unsupported-stage"),
+        (os.path.join("game", "a#Fur/0/FORWARD"), "cannot-link"),
         (os.path.join("game", "b.mgfxo"), "other-platform"),
     ]
     assert (report.programs, report.skipped) == (2, 1)
@@ -248,8 +248,24 @@ def test_the_only_fit_is_taken_with_a_warning():
 
 def test_a_loose_geometry_shader_is_not_dropped_from_its_program():
     report = build({"fur_vs.cso": VS, "fur_gs.cso": sprite.GEOMETRY, "fur_ps.cso": PS})
-    assert [error.code for _, error in report.failures] == ["unsupported-stage"]
-    assert report.programs == 0
+    assert (report.failures, report.programs) == ([], 1)
+    bundle = manifest()
+    jsonschema.validate(bundle, SCHEMA)
+    program, linked = bundle["programs"]["fur"], dxbc2wgsl.link(VS, PS, geometry=sprite.GEOMETRY)
+    assert bundle["plans"][program["plan"]] == linked.plan
+    assert list(program["compute"]) == list(linked.compute)
+    for name, entry in program["compute"].items():
+        shader = linked.compute[name]
+        assert Path("out", entry["module"]).read_text("utf-8").endswith(shader.wgsl)
+        layouts = [bundle["bindGroupLayouts"][at] for at in entry["bindGroupLayouts"]]
+        assert layouts == shader.reflection.bind_group_layouts()
+
+
+def test_an_effect_gives_its_stream_output_to_the_plan():
+    build({"fx.fxo": sprite.EFFECT_5}, only=["Captured"])
+    assert [each["captures"] for each in manifest()["plans"]] == [
+        {"so0": {"stream": 0, "words": 2}}
+    ]
 
 
 def test_the_config_lists_programs_and_gives_each_stage_its_options():

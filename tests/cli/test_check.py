@@ -7,8 +7,8 @@ import pytest
 
 import dxbc2wgsl
 from tests.support.command import (
-    GEOMETRY,
     MESH,
+    REFUSED,
     SCALE,
     TINT,
     TRUNCATED,
@@ -130,7 +130,7 @@ def test_a_baseline_excuses_only_what_it_lists(check, monkeypatch):
     output = check(".", baseline, "--github", exits=1).stdout
     assert output.count("::error") == output.count("::error file=new.dxbc") == 1
 
-    lay_out({"cut.dxbc": GEOMETRY})
+    lay_out({"cut.dxbc": REFUSED})
     assert "0 passed, 1 failed" in check("cut.dxbc", baseline, exits=1).stdout
     lay_out({"cut.dxbc": MESH})
     assert "1 shader in the baseline passed" in check("cut.dxbc", baseline).stdout

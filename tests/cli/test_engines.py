@@ -111,7 +111,8 @@ def test_link_takes_a_program_or_two_shaders(cli, references):
 def test_link_does_not_drop_a_stage_of_a_program(cli):
     variants = [*unity.PLAIN[:2], unity.Variant("progGeometry", sprite.GEOMETRY)]
     lay_out({"a": unity.assets(unity.shader(variants=variants))})
-    assert "[unsupported-stage]" in cli("link", f"a#{PASS}", exits=1).stderr
+    cli("link", f"a#{PASS}", "-o", "whole", "--name", "a")
+    assert {"a.plan.json", "a.compute.geometry.wgsl"} < set(tree("whole"))
     cli("link", f"a#{PASS}:vs", f"a#{PASS}:ps", "-o", "out")
     assert all("/" not in path for path in tree("out"))
 
@@ -137,12 +138,13 @@ def test_a_wrong_name_is_told_the_nearest(cli):
 def test_build_ends_with_one_summary(cli):
     lay_out({"game/level0": GAME, "game/a_vs.cso": sprite.VERTEX, "game/b_vs.cso": sprite.VERTEX})
     lay_out({"game/fx.fxo": sprite.EFFECT_5, "game/readme.txt": "hello"})
+    lay_out({"game/cut.cso": sprite.PIXEL[:200]})
     result = cli("build", "game", "-o", "out", "--validate", "--exclude", "Forgotten", exits=1)
-    assert f"{os.path.join('game', 'fx.fxo')}#Sprite/Captured: [unsupported-stage]" in result.stderr
+    assert f"{os.path.join('game', 'cut.cso')}: [truncated]" in result.stderr
     assert result.stderr.count("[unpaired-shader]") == 1 and "[programs]" in result.stderr
-    counts = r"10 programs built, 1 failed, 2 unpaired, 1 left out\. .* Skipped 1 file with no"
+    counts = r"11 programs built, 1 failed, 2 unpaired, 1 left out\. .* Skipped 1 file with no"
     assert re.match(counts, result.stderr.splitlines()[-1])
-    assert len(manifest()["programs"]) == 10
+    assert len(manifest()["programs"]) == 11
 
 
 def test_build_takes_the_config_and_the_flags(cli):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dxbc2wgsl import translate
-from tests.support.command import GEOMETRY, MESH, SCALE, TINT, c_header, lay_out, tree
+from tests.support.command import MESH, REFUSED, SCALE, TINT, c_header, lay_out, tree
 from tests.support.fixtures import FOLDER
 
 
@@ -51,8 +51,8 @@ def test_extract_writes_a_name_whose_bytes_another_file_holds(cli):
 
 @pytest.mark.parametrize(("others", "key"), [({}, "a.h"), ({"old": TINT[:99]}, "a.h#first")])
 def test_check_reports_every_name_and_a_baseline_of_the_first_excuses_all(cli, others, key):
-    known = {"a.h": ["truncated"]} | {key: ["unsupported-stage"]}
-    lay_out({"a.h": c_header(first=GEOMETRY, second=GEOMETRY, **others)})
+    known = {"a.h": ["truncated"]} | {key: ["unsupported-instruction"]}
+    lay_out({"a.h": c_header(first=REFUSED, second=REFUSED, **others)})
     lay_out({"known.json": json.dumps({"version": 1, "known": known})})
     report = json.loads(cli("check", "a.h", "--json=-", "--baseline=known.json").stdout)
     assert [each["name"] for each in report["shaders"]][:2] == ["a.h#first", "a.h#second"]

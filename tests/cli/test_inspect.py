@@ -3,7 +3,7 @@ import pytest
 import dxbc2wgsl
 from dxbc2wgsl.inspection import STEPS
 from tests.support.assembler import assemble
-from tests.support.command import GEOMETRY, TINT, TRUNCATED, lay_out
+from tests.support.command import REFUSED, TINT, TRUNCATED, lay_out
 
 
 @pytest.mark.parametrize("view", ["summary", "disassembly", "ir", "cfg"])
@@ -19,7 +19,7 @@ def test_the_ir_can_be_seen_after_every_pass(cli, after):
 
 
 def test_a_stage_that_cannot_be_translated_still_disassembles(cli):
-    assert "gs_4_0" in cli("inspect", "-", "--view=disassembly", stdin=GEOMETRY).stdout
+    assert "abort" in cli("inspect", "-", "--view=disassembly", stdin=REFUSED).stdout
 
 
 def test_a_name_in_the_blob_cannot_act_on_the_terminal(cli):

@@ -8,8 +8,8 @@ import pytest
 import dxbc2wgsl
 from tests.support.assembler import assemble
 from tests.support.command import (
-    GEOMETRY,
     MESH,
+    REFUSED,
     SCALE,
     SHADER_MODEL_3,
     TINT,
@@ -52,7 +52,7 @@ def test_warnings_go_to_standard_error_unless_quiet(cli):
     assert cli("translate", "a.dxbc", "-q").stderr == ""
 
 
-@pytest.mark.parametrize("blob", [TRUNCATED, GEOMETRY, SHADER_MODEL_3, b"", b"float4 main();"])
+@pytest.mark.parametrize("blob", [TRUNCATED, REFUSED, SHADER_MODEL_3, b"", b"float4 main();"])
 def test_a_failure_names_the_file_and_keeps_the_old_output(cli, blob):
     lay_out({"a.any": blob, "a.wgsl": "old"})
     result = cli("translate", "a.any", "-o", "a.wgsl", exits=1)
@@ -202,7 +202,7 @@ def test_shared_bindings_give_a_register_one_place_in_every_permutation(cli):
         bindings = json.loads(Path(f"out/{name}.reflect.json").read_text())["bindings"]
         return {binding["register"]: binding["binding"] for binding in bindings}
 
-    lay_out({"in/a.dxbc": writing(1, 5), "in/b.dxbc": writing(3, 5), "in/c.dxbc": GEOMETRY})
+    lay_out({"in/a.dxbc": writing(1, 5), "in/b.dxbc": writing(3, 5), "in/c.dxbc": REFUSED})
     command = ["translate", "in", "-o", "out", "--reflect", "--binding-scheme", "dense"]
     cli(*command, exits=1)
     assert (places("a"), places("b")) == ({"u1": 0, "u5": 1}, {"u3": 0, "u5": 1})

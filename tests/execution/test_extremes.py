@@ -123,12 +123,11 @@ def test_a_globally_coherent_buffer_runs_with_a_warning(backend):
     assert "globally-coherent" in warning_codes(listing)
 
 
-def test_a_vertex_shader_that_writes_a_buffer_is_refused():
+def test_a_vertex_shader_that_writes_a_buffer_runs_in_compute():
     listing = """vs_5_0
         dcl_uav_raw u1
         dcl_output_siv o0.xyzw, position
         store_raw u1.x, l(0), l(1)
         mov o0.xyzw, l(0, 0, 0, 1.0)
         ret"""
-    with pytest.raises(dxbc2wgsl.UnsupportedError, match="vertex"):
-        dxbc2wgsl.translate(assemble(listing))
+    assert dxbc2wgsl.translate(assemble(listing)).stage == "compute"

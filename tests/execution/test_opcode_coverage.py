@@ -7,39 +7,8 @@ from dxbc2wgsl.dxbc.opcodes import OPCODES
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support.assembler import assemble
 
-# Each listing holds what exists only in its stage, or what WGSL has nothing for.
-REFUSALS = {
-    "geometry": """gs_5_0
-        dcl_input_siv v[3][0].xyzw, position
-        dcl_inputprimitive triangle
-        dcl_gsinstances 2
-        dcl_stream m0
-        dcl_outputtopology trianglestrip
-        dcl_output_sgv o0.x, primitive_id
-        dcl_maxout 3
-        emit
-        cut
-        emit_then_cut
-        emit_stream m0
-        cut_stream m0
-        emit_then_cut_stream m0
-        ret""",
-    "hull": """hs_5_0
-        hs_decls
-        dcl_input_control_point_count 3
-        dcl_output_control_point_count 3
-        dcl_tessellator_domain domain_tri
-        dcl_tessellator_partitioning partitioning_integer
-        dcl_tessellator_output_primitive output_triangle_cw
-        dcl_hs_max_tessfactor l(4.0)
-        hs_control_point_phase
-        hs_fork_phase
-        dcl_hs_fork_phase_instance_count 3
-        hs_join_phase
-        dcl_hs_join_phase_instance_count 1
-        ret""",
-    "abort": "cs_5_0\ndcl_thread_group 1, 1, 1\nabort\nret",
-}
+# Each listing holds what WGSL has nothing for.
+REFUSALS = {"abort": "cs_5_0\ndcl_thread_group 1, 1, 1\nabort\nret"}
 
 
 def opcodes_in(blobs):

@@ -54,12 +54,11 @@ def test_implicit_derivatives_outside_a_pixel_shader(instruction):
 
 
 @pytest.mark.parametrize("instruction", [STORE, "atomic_iadd u1, r0.xyxx, l(1)"])
-def test_a_vertex_shader_may_read_a_typed_uav_but_not_write_it(instruction):
+def test_a_vertex_shader_may_read_a_typed_uav_and_writes_it_in_compute(instruction):
     declaration = declare("buffer", "u1", "uint")
     (binding,) = shader_with(declaration, LOAD_UAV, stage="vs").reflection.bindings
     assert binding.layout["buffer"]["type"] == "read-only-storage"
-    with pytest.raises(UnsupportedError, match="uav-in-vertex-shader"):
-        shader_with(declaration, instruction, stage="vs")
+    assert shader_with(declaration, instruction, stage="vs").stage == "compute"
 
 
 def test_rasterizer_ordered_views_are_refused():

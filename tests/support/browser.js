@@ -38,9 +38,9 @@ function pipelineFor(descriptor) {
   return pipelines.get(key);
 }
 
-function createBuffer({ label, usage, data }) {
+function createBuffer({ label, usage, data, size }) {
   const bytes = decode(data);
-  const buffer = device.createBuffer({ label, usage, size: bytes.length });
+  const buffer = device.createBuffer({ label, usage, size: size || bytes.length });
   device.queue.writeBuffer(buffer, 0, bytes);
   return buffer;
 }
@@ -52,6 +52,14 @@ function createTexture({ descriptor, texel_bytes, levels }) {
     device.queue.writeTexture({ texture, mipLevel }, decode(data), rows, size);
   });
   return texture;
+}
+
+function encodeDraw(pass, step, buffers) {
+  if (step.viewport) pass.setViewport(...step.viewport);
+  if (step.indirect_buffer === null) return pass.draw(...step.counts);
+  if (step.index_buffer === null) return pass.drawIndirect(buffers[step.indirect_buffer], 0);
+  pass.setIndexBuffer(buffers[step.index_buffer], "uint32");
+  pass.drawIndexedIndirect(buffers[step.indirect_buffer], 0);
 }
 
 function encodePass(encoder, step, buffers, textures) {
@@ -73,7 +81,7 @@ function encodePass(encoder, step, buffers, textures) {
   });
   if (step.vertex_buffer !== null) pass.setVertexBuffer(0, buffers[step.vertex_buffer]);
   if (step.pipeline.compute) pass.dispatchWorkgroups(...step.counts);
-  else pass.draw(...step.counts);
+  else encodeDraw(pass, step, buffers);
   pass.end();
 }
 

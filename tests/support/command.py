@@ -14,7 +14,7 @@ COMMAND = [sys.executable, "-P", "-m", "dxbc2wgsl_cli"]
 TINT, MESH, SCALE = load("tint"), load("mesh"), load("scale")
 WARNED = TINT[:4] + bytes(16) + TINT[20:]  # its checksum is wrong
 TRUNCATED = TINT[:200]
-GEOMETRY = assemble("gs_4_0\nret")
+REFUSED = assemble("cs_5_0\ndcl_thread_group 1, 1, 1\nabort\nret")
 SHADER_MODEL_3 = struct.pack("<II", 0xFFFF0300, 0xFFFF)
 
 

@@ -20,7 +20,8 @@ class Recorder:
 
     def draw(self, vertex=None, pixel=None, **arguments):
         results = self._backend.draw(vertex=vertex, pixel=pixel, **arguments)
-        self.blobs.update(blob for blob in (vertex, pixel) if blob is not None)
+        others = map(arguments.get, ("hull", "domain", "geometry"))
+        self.blobs.update(blob for blob in (vertex, pixel, *others) if blob is not None)
         return results
 
     def __getattr__(self, name):

@@ -11,9 +11,11 @@ from typing import Any, Final
 Descriptor = dict[str, Any]
 
 BUFFER_COPY: Final = 0x04 | 0x08
+BUFFER_INDEX: Final = 0x10
 BUFFER_VERTEX: Final = 0x20
 BUFFER_UNIFORM: Final = 0x40
 BUFFER_STORAGE: Final = 0x80
+BUFFER_INDIRECT: Final = 0x100
 TEXTURE_COPY: Final = 0x01 | 0x02
 TEXTURE_SAMPLED: Final = 0x04
 TEXTURE_STORAGE: Final = 0x08
@@ -25,6 +27,7 @@ class Buffer:
     label: str
     usage: int
     data: bytes
+    size: int = 0  # of one that has no data, and starts as zeros
 
 
 @dataclass
@@ -59,6 +62,9 @@ class Pass:
     vertex_buffer: int | None = None
     colors: list[Descriptor] = field(default_factory=list)
     depth: Descriptor | None = None
+    indirect_buffer: int | None = None  # holds a draw's counts
+    index_buffer: int | None = None  # of uint32, for an indirect draw
+    viewport: tuple[float, ...] | None = None  # the arguments of setViewport
 
 
 @dataclass
@@ -70,8 +76,8 @@ class Plan:
     reads: list[tuple[str, int]] = field(default_factory=list)
     timeout: float | None = None  # seconds, for all of it
 
-    def add_buffer(self, label: str, usage: int, data: bytes) -> int:
-        self.buffers.append(Buffer(label, usage | BUFFER_COPY, data))
+    def add_buffer(self, label: str, usage: int, data: bytes, size: int = 0) -> int:
+        self.buffers.append(Buffer(label, usage | BUFFER_COPY, data, size))
         return len(self.buffers) - 1
 
     def add_texture(self, texture: Texture) -> int:

@@ -4,7 +4,7 @@ import functools
 import json
 from typing import Any
 
-from dxbc2wgsl.gpu.device.plan import Descriptor, Pass, Plan, Texture
+from dxbc2wgsl.gpu.device.plan import Buffer, Descriptor, Pass, Plan, Texture
 from dxbc2wgsl.gpu.device.wgpu_device import adapter, capabilities, create_pipeline, respell
 
 
@@ -42,13 +42,18 @@ def _upload(texture: Texture) -> Any:
     return made
 
 
+def _buffer(buffer: Buffer) -> Any:
+    if buffer.size:
+        return device().create_buffer(label=buffer.label, size=buffer.size, usage=buffer.usage)
+    return device().create_buffer_with_data(
+        label=buffer.label, data=buffer.data, usage=buffer.usage
+    )
+
+
 class _Run:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.buffers = [
-            device().create_buffer_with_data(label=each.label, data=each.data, usage=each.usage)
-            for each in plan.buffers
-        ]
+        self.buffers = [_buffer(each) for each in plan.buffers]
         self.textures = [_upload(texture) for texture in plan.textures]
 
     def encode(self, encoder: Any, step: Pass) -> None:
@@ -64,7 +69,15 @@ class _Run:
             recorder.set_bind_group(index, group)
         if step.vertex_buffer is not None:
             recorder.set_vertex_buffer(0, self.buffers[step.vertex_buffer])
-        (recorder.dispatch_workgroups if computes else recorder.draw)(*step.counts)
+        if step.viewport:
+            recorder.set_viewport(*step.viewport)
+        if step.indirect_buffer is None:
+            (recorder.dispatch_workgroups if computes else recorder.draw)(*step.counts)
+        elif step.index_buffer is None:
+            recorder.draw_indirect(self.buffers[step.indirect_buffer], 0)
+        else:
+            recorder.set_index_buffer(self.buffers[step.index_buffer], "uint32")
+            recorder.draw_indexed_indirect(self.buffers[step.indirect_buffer], 0)
         recorder.end()
 
     def read(self, kind: str, index: int) -> bytes:

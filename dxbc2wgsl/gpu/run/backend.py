@@ -12,9 +12,10 @@ import numpy as np
 from dxbc2wgsl.compiler import Blob
 from dxbc2wgsl.errors import OptionsError, RunError
 from dxbc2wgsl.gpu.device.plan import Capabilities, Pass, Plan
-from dxbc2wgsl.gpu.run import completion, drawing
+from dxbc2wgsl.gpu.run import completion, drawing, staged
 from dxbc2wgsl.gpu.run.binder import Binder, Output
 from dxbc2wgsl.gpu.run.derive import DrawData, compile_for
+from dxbc2wgsl.gpu.run.formats import Array
 from dxbc2wgsl.gpu.validate import pipelines
 from dxbc2wgsl.ir.resources import DEPTH_BUFFER
 from dxbc2wgsl.linker import LinkedPair
@@ -79,10 +80,10 @@ class Backend(ABC):
     def draw(
         self,
         vertex: Blob | None,
-        pixel: Blob,
+        pixel: Blob | None,
         resources: Mapping[str, Any] | None = None,
         vertices: Mapping[str, Any] | None = None,
-        count: int = 3,
+        count: int | Array = 3,
         targets: Mapping[str, Any] | None = None,
         *,
         instances: int = 1,
@@ -93,16 +94,45 @@ class Backend(ABC):
         blend: Mapping[str, Mapping[str, str]] | None = None,
         options: Options | None = None,
         timeout: float | None = _TIMEOUT,
+        geometry: Blob | None = None,
+        hull: Blob | None = None,
+        domain: Blob | None = None,
+        topology: str = "triangle-list",
+        indices: Array | None = None,
+        layers: int | None = None,
+        viewports: Sequence[Sequence[float]] | None = None,
+        capture: Mapping[str, Mapping[str, Any]] | None = None,
+        stream: int = 0,
+        vertex_formats: Mapping[str, str] | None = None,
+        instance_steps: Mapping[str, int] | None = None,
     ) -> dict[str, Any]:
-        """Draws a triangle list, or with no vertex shader one triangle over the whole target.
+        """Draws, or with no vertex shader covers the whole target with one triangle.
 
-        Returns every target, UAV and counter, under the key it was given.
+        Returns every target, UAV, counter and captured buffer, under the key it was given.
         """
+        count, drawn = staged.as_count(count, vertices or {}, indices)
         numbers = (count, instances, first_vertex, first_instance)
         counts = _counts("count, instances, first_vertex and first_instance", numbers, 4, 2**32 - 1)
-        attachments = drawing.Targets(targets or {})
+        values = {
+            "base-vertex": counts[2:3],
+            "base-instance": counts[3:],
+            "render-target-index": _counts("layer", layer, 2, 2048),
+            "viewport-index": _counts("viewport", [viewport], 1, 15),
+        }
+        if layers is not None:
+            [layers] = _counts("layers", [layers], 1, 2048)
+        stages = {"vertex": vertex, "hull": hull, "domain": domain, "geometry": geometry}
+        blobs = {name: b for name, b in (stages | {"fragment": pixel}).items() if b is not None}
+        extras = (indices, layers, viewports, capture, vertex_formats, instance_steps, drawn)
+        is_plain = topology == "triangle-list" and all(each is None for each in extras)
+        if vertex is None and not (is_plain and stream == 0 and list(blobs) == ["fragment"]):
+            raise RunError("missing-resource", "such a draw needs a vertex shader")
+        linking: dict[str, Any] = {}
+        if stream != 0 or not is_plain:
+            linking = {"capture": staged.declaration(capture or {}), "stream": stream}
+        draw = DrawData(vertices or {}, targets or {}, linking)
+        attachments = drawing.Targets(draw.targets, layers) if pixel or targets else None
         options = options or Options()
-        draw = DrawData(vertices or {}, targets or {})
         # With no depth buffer, every pixel passes.
         test = (
             options.depth_compare if options.depth_compare and "depth" in draw.targets else "always"
@@ -114,26 +144,41 @@ class Backend(ABC):
             depth_compare=test,
             base_vertex=options.base_vertex or counts[2] > 0,
             base_instance=options.base_instance or counts[3] > 0,
-            sample_count=options.sample_count or attachments.samples,
+            sample_count=options.sample_count or (attachments.samples if attachments else 1),
         )
-        blobs = {"fragment": pixel} if vertex is None else {"vertex": vertex, "fragment": pixel}
-        values = {
-            "base-vertex": counts[2:3],
-            "base-instance": counts[3:],
-            "render-target-index": _counts("layer", layer, 2, 2048),
-            "viewport-index": _counts("viewport", [viewport], 1, 15),
-        }
-        shaders, binder, step = self._prepare(blobs, resources or {}, options, values, counts, draw)
-        plan = binder.plan
-        if vertex is None:
-            step.counts = (3, counts[1])
-        else:
-            read = counts[0] + counts[2]
-            drawing.add_vertices(plan, step, shaders[0].reflection, vertices or {}, read)
+        compiled, binder, step = self._prepare(
+            blobs, resources or {}, options, values, counts, draw
+        )
+        plan, shaders = binder.plan, pipelines.shaders_of(compiled)
         step.pipeline["primitive"] = {"frontFace": "cw"}
-        attachments.attach(plan, step, shaders[-1].reflection, drawing.browser_blend(blend), test)
-        plan.passes.append(step)
-        return self._results(binder, binder.outputs | attachments.outputs(plan), timeout)
+        if attachments:
+            blending = drawing.browser_blend(blend)
+            attachments.attach(plan, step, shaders[-1].reflection, blending, test)
+        if isinstance(compiled, LinkedPair) and compiled.plan:
+            arguments = staged.Draw(
+                vertices=draw.vertices,
+                vertex_formats=vertex_formats or {},
+                instance_steps=instance_steps or {},
+                indices=indices,
+                topology=topology,
+                capture=capture or {},
+                counts=counts,
+                drawn=drawn,
+                layers={n: n for n in range(layers)} if layers else {layer[0]: 0},
+                layer_count=layers or layer[1] or 1,
+                viewports={viewport: None} if viewports is None else staged.as_viewports(viewports),
+                memory=options.limits.get("maxStorageBufferBindingSize"),
+            )
+            staged.Interpreter(compiled, binder, arguments).run(step if attachments else None)
+        else:
+            if vertex is None:
+                step.counts = (3, counts[1])
+            else:
+                read = counts[0] + counts[2]
+                drawing.add_vertices(plan, step, shaders[0].reflection, draw.vertices, read)
+            plan.passes.append(step)
+        outputs = binder.outputs | (attachments.outputs(plan) if attachments else {})
+        return self._results(binder, outputs, timeout)
 
     def _prepare(
         self,
@@ -143,14 +188,14 @@ class Backend(ABC):
         draw_values: dict[str, tuple[int, ...]],
         counts: tuple[int, ...],
         draw: DrawData,
-    ) -> tuple[list[Shader], Binder, Pass]:
+    ) -> tuple[Shader | LinkedPair, Binder, Pass]:
         compiled, options = compile_for(blobs, resources, options, self.capabilities, draw)
         self._check_adapter(compiled)
-        shaders = pipelines.shaders_of(compiled)
+        shaders = pipelines.shaders_of(compiled)[-2:]  # a plan's passes are bound as they come
         pipeline = pipelines.describe(compiled)
         binder = Binder(resources, options, draw_values)
         groups = binder.groups([shader.reflection for shader in shaders], len(pipeline["groups"]))
-        return shaders, binder, Pass(pipeline, groups, counts)
+        return compiled, binder, Pass(pipeline, groups, counts)
 
     def _check_adapter(self, compiled: Shader | LinkedPair) -> None:
         if lacking := self.capabilities.shortfall(*pipelines.requirements(compiled)):

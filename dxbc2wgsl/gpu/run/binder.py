@@ -22,13 +22,14 @@ from dxbc2wgsl.gpu.run.resources import (
     find,
     given_bindings,
     keys_of,
+    stage_of,
 )
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
 from dxbc2wgsl.reflection import Binding, HostValue, Reflection
 
 _LARGEST_BINDING: Final = 128 << 20  # WebGPU's default maxStorageBufferBindingSize
-_UAV_KEY: Final = re.compile(r"([vpc]s:)?u\d+(\.space\d+)?(\.counter)?")
+_UAV_KEY: Final = re.compile(r"([vhdgpc]s:)?u\d+(\.space\d+)?(\.counter)?")
 
 
 @dataclass
@@ -38,11 +39,12 @@ class Output:
     source: tuple[str, int]  # as in Plan.reads
     given: Any
     stored_channels: int | None = None  # where the texture has more than the array
+    first_byte: int = 0
 
     def decode(self, data: bytes) -> Any:
         mips = isinstance(self.given, list | tuple)
         like = as_array("", self.given[0] if mips else self.given)
-        values = np.frombuffer(data, like.dtype)
+        values = np.frombuffer(data, like.dtype, offset=self.first_byte)
         if self.stored_channels:
             values = values.reshape(-1, self.stored_channels)[:, : like.shape[-1]].ravel()
         result = values[: like.size].reshape(like.shape).copy()
@@ -83,6 +85,8 @@ class Binder:
         groups: list[dict[int, Descriptor]] = [{} for _ in range(count)]
         for reflection in reflections:
             for binding in reflection.bindings:
+                if binding.kind == "plan":  # each step of the plan binds its own
+                    continue
                 entry = {"binding": binding.binding} | self._resource(reflection, binding)
                 if groups[binding.group].setdefault(binding.binding, entry) != entry:
                     message = (
@@ -106,8 +110,8 @@ class Binder:
         if binding.kind in OUR_BUFFERS:
             data = self._our_contents(reflection, binding)
             return {"buffer": self.plan.add_buffer(binding.kind, plan.BUFFER_STORAGE, data)}
-        key = find(self._resources, reflection.stage, binding)
-        keys = keys_of(reflection.stage, binding)
+        key = find(self._resources, stage_of(reflection), binding)
+        keys = keys_of(stage_of(reflection), binding)
         if binding.kind == "sampler":
             return {"sampler": self._sampler(key, keys, binding, reflection)}
         if binding.kind in ("texture", "storage-texture"):
@@ -144,7 +148,7 @@ class Binder:
         """The contents of the shared buffer, in order, by register and space."""
         return {
             (part.register, part.space): self._buffer_contents(
-                find(self._resources, reflection.stage, part), part
+                find(self._resources, stage_of(reflection), part), part
             )
             for binding in reflection.bindings
             for part in binding.parts
@@ -219,7 +223,7 @@ class Binder:
         if value.register is None:
             return list(self._draw_values[value.kind])
         if value.kind == "class-instance":
-            return self._class_instance(reflection.stage, value.register, value.words)
+            return self._class_instance(stage_of(reflection), value.register, value.words)
         if value.kind == "buffer-range":
             parts = self._parts(reflection)
             sizes, at = [*map(len, parts.values())], [*parts].index((value.register, value.space))
@@ -229,7 +233,7 @@ class Binder:
             for binding in given_bindings(reflection)
             if (binding.register, binding.space) == (value.register, value.space)
         )
-        key = find(self._resources, reflection.stage, binding)
+        key = find(self._resources, stage_of(reflection), binding)
         if value.kind == "element-count":
             return [len(as_rows(key, self._resources[key]))]
         return list(self._mips(key, binding)[0].shape[2::-1])

@@ -24,6 +24,7 @@ from dxbc2wgsl.gpu.run.resources import (
     given_bindings,
     keys_of,
     own_key,
+    stage_of,
 )
 from dxbc2wgsl.gpu.validate.pipelines import shaders_of
 from dxbc2wgsl.ir.resources import DEPTH_BUFFER
@@ -49,6 +50,7 @@ class DrawData:
 
     vertices: Mapping[str, Any] = field(default_factory=dict)
     targets: Mapping[str, Any] = field(default_factory=dict)
+    linking: Mapping[str, Any] = field(default_factory=dict)  # `capture` and `stream`, for `link`
 
 
 def compile_for(
@@ -67,15 +69,16 @@ def compile_for(
     allowed = offered.features if options.features is None else options.features
     options = replace(options, array_sizes=sizes, features=sorted(offered.features & {*allowed}))
     implied = _Implied(resources, options, offered)
-    for stage, shader in zip(blobs, shaders_of(_compile(blobs, options)), strict=True):
-        if shader.stage != stage:
-            message = f"this call takes a {stage} shader, and was given a {shader.stage} shader"
-            raise RunError("wrong-resource", message)
+    compiled = _compile(blobs, options, draw)
+    if isinstance(compiled, Shader) and (given := stage_of(compiled.reflection)) not in blobs:
+        message = f"this call takes a {next(iter(blobs))} shader, and was given a {given} shader"
+        raise RunError("wrong-resource", message)
+    for shader in shaders_of(compiled):
         for binding in given_bindings(shader.reflection):
             implied.add(shader.reflection, binding)
         implied.add_types(shader.reflection, draw)
     options = implied.merged()
-    compiled = _compile(blobs, options)
+    compiled = _compile(blobs, options, draw)
     for shader in shaders_of(compiled):
         for warning in shader.warnings:
             LOG.warning("%s", warning)
@@ -88,6 +91,7 @@ class _Job:
     spelled_options: str  # Options holds dicts, so it has no hash
     blobs: list[EmbeddedShader] = field(compare=False)
     options: Options = field(compare=False)
+    linking: Mapping[str, Any] = field(compare=False, default_factory=dict)
 
     @staticmethod
     def of(blobs: Iterable[Blob], options: Options) -> "_Job":
@@ -95,8 +99,9 @@ class _Job:
         return _Job(tuple(map(digest, shaders)), repr(options), shaders, options)
 
 
-def _compile(blobs: Mapping[str, Blob], options: Options) -> Shader | LinkedPair:
-    return _translate(_Job.of(blobs.values(), options))
+def _compile(blobs: Mapping[str, Blob], options: Options, draw: DrawData) -> Shader | LinkedPair:
+    job = _Job.of(blobs.values(), options)
+    return _translate(replace(job, linking=draw.linking), tuple(blobs), repr(draw.linking))
 
 
 @functools.lru_cache(maxsize=64)
@@ -105,10 +110,13 @@ def _decode(job: _Job) -> Program:
 
 
 @functools.lru_cache(maxsize=64)
-def _translate(job: _Job) -> Shader | LinkedPair:
-    if len(job.blobs) == 2:
-        return link(job.blobs[0], job.blobs[1], job.options)
-    return translate(job.blobs[0], job.options)
+def _translate(job: _Job, stages: tuple[str, ...], spelled_linking: str) -> Shader | LinkedPair:
+    blobs = dict(zip(stages, job.blobs, strict=True))
+    if "vertex" not in blobs:
+        return translate(job.blobs[0], job.options)
+    vertex, pixel = blobs.pop("vertex"), blobs.pop("fragment", None)
+    keywords: dict[str, Any] = {**blobs, **job.linking}
+    return link(vertex, pixel, job.options, **keywords)
 
 
 def _shader_state(key: str, value: object) -> SamplerState:
@@ -159,7 +167,7 @@ class _Implied:
                 )
 
     def add(self, reflection: Reflection, binding: Binding) -> None:
-        stage = reflection.stage
+        stage = stage_of(reflection)
         if binding.register is None:
             return
         if binding.register == DEPTH_BUFFER:

@@ -53,9 +53,9 @@ def add_vertices(
 
 
 class Targets:
-    """The caller's targets, each as (1, height, width, [samples,] channels)."""
+    """The caller's targets, each as (layers, height, width, [samples,] channels)."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: Mapping[str, Any], layers: int | None = None) -> None:
         if not given:
             message = "a draw needs a target, `o0` to `o7` or `depth`, to give it a size"
             raise RunError("missing-resource", message)
@@ -67,9 +67,10 @@ class Targets:
                     "wrong-resource", f"a target is `o0` to `o7` or `depth`, not {key!r}"
                 )
             array = as_array(key, value)
-            self._images[key] = as_mips(key, array, "2d-multisampled" if array.ndim == 4 else "2d")[
-                0
-            ]
+            plain = "2d-multisampled" if array.ndim == 4 else "2d"
+            [self._images[key]] = as_mips(key, array, "2d-array" if layers else plain)
+            if layers and len(array) != layers:
+                raise RunError("wrong-resource", f"{key} has {len(array)} layers, not {layers}")
         first, *others = given
         self._extent = self._images[first].shape[:-1]
         for key in others:

@@ -33,6 +33,11 @@ def given_bindings(reflection: Reflection) -> list[Binding]:
     return [binding for binding in bindings if binding.kind not in OUR_BUFFERS]
 
 
+def stage_of(reflection: Reflection) -> str:
+    """That by which the caller names its resources."""
+    return reflection.source_stage or reflection.stage
+
+
 def keys_of(stage: str, binding: Binding) -> list[str]:
     assert binding.register is not None
     return resource_keys(stage, binding.register, binding.space, binding.name)

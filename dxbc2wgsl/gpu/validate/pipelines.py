@@ -14,7 +14,9 @@ BYTE_FORMATS: Final = {"f32": "unorm", "i32": "sint", "u32": "uint"}
 
 
 def shaders_of(subject: Shader | LinkedPair) -> list[Shader]:
-    return [subject.vertex, subject.fragment] if isinstance(subject, LinkedPair) else [subject]
+    if isinstance(subject, LinkedPair):
+        return [*subject.compute.values(), subject.vertex, subject.fragment]
+    return [subject]
 
 
 def requirements(subject: Shader | LinkedPair) -> tuple[list[str], dict[str, int]]:
@@ -46,7 +48,7 @@ def describe(subject: Shader | LinkedPair) -> Descriptor:
     """A complete pipeline, with stand-ins for the vertex formats, targets and any absent stage."""
     owner = subject if isinstance(subject, LinkedPair) else subject.reflection
     pipeline: Descriptor = {"groups": owner.bind_group_layouts()}
-    for shader in shaders_of(subject):
+    for shader in shaders_of(subject)[-2:]:  # a plan's compute passes have pipelines of their own
         reflection = shader.reflection
         stage = pipeline[shader.stage] = {"code": shader.wgsl, "entryPoint": shader.entry_point}
         if shader.stage == "vertex":

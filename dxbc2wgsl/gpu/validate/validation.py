@@ -52,6 +52,8 @@ def validate(
     if validator not in ("wgpu", "dawn", "both"):
         message = f"the validator is wgpu, dawn or both, not {validator!r}"
         raise OptionsError("bad-option", message)
+    for each in shader.compute.values() if isinstance(shader, LinkedPair) else ():
+        validate(each, validator)
     features, limits = pipelines.requirements(shader)
     request = {"pipeline": pipelines.describe(shader), "features": features, "limits": limits}
     for name in ("wgpu", "dawn") if validator == "both" else (validator,):

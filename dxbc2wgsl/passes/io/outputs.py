@@ -97,7 +97,7 @@ def _add_position(entry: EntryPoint) -> None:
         entry.diagnostics.warn(
             "no-position",
             "the shader writes no SV_Position, so it draws nothing: it was written for stream "
-            "output, or for a geometry or hull shader, and WebGPU has none of these",
+            "output, or for a geometry or hull shader, so link it with those",
         )
         return
     _add(entry, port, components_of(position[0] >> 2, 15))

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-import dxbc2wgsl
-from tests.support.triangles import corners, features_of, render, stage, target
+from tests.support.triangles import corners, render, stage, target
 
 
 def draw(backend, pixel, positions, **arguments):
@@ -36,10 +35,6 @@ def test_is_front_face_is_a_mask_beside_other_varyings(backend, order, expected)
     assert_array_equal(result, np.broadcast_to(expected, (4, 4, 4)))
 
 
-def test_primitive_id_counts_triangles_or_names_the_missing_feature(backend):
+def test_primitive_id_counts_triangles_with_or_without_the_feature(backend):
     positions = np.tile(corners(), (3, 1))
-    if "primitive-index" in features_of(backend):
-        assert_array_equal(draw(backend, "primitive_ps", positions, count=9)[..., 0], 2)
-    else:
-        with pytest.raises(dxbc2wgsl.UnsupportedError, match="primitive-index"):
-            draw(backend, "primitive_ps", positions, count=9)
+    assert_array_equal(draw(backend, "primitive_ps", positions, count=9)[..., 0], 2)

@@ -1,0 +1,78 @@
+"""Makes a geometry or hull shader one routine that says for itself when it ends."""
+
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Instruction
+from dxbc2wgsl.dxbc.primitives import PHASES, Primitives
+from dxbc2wgsl.dxbc.program import Program, ResourceDeclaration
+from dxbc2wgsl.dxbc.synthesis import copy_of_constant, make, stage_test
+from dxbc2wgsl.errors import Diagnostics
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.rewrite import rewrite
+from dxbc2wgsl.rewrite.draft import Draft
+from dxbc2wgsl.rewrite.survey import survey
+
+
+def rewrite_stage(
+    program: Program, primitives: Primitives, options: Options, diagnostics: Diagnostics
+) -> Program:
+    """Also runs the rewrites that any shader may need."""
+    is_hull = program.stage == dxbc.HULL
+    code = _merge_phases(program, primitives, diagnostics) if is_hull else program.code
+    result = rewrite(Draft(program, options, diagnostics).finish(code), options, diagnostics)
+    if is_hull:
+        result.index_ranges = []  # each phase has its own, and stores only what it declares
+        result.declarations = _merge_arrays(result.declarations)
+    elif program.stage == dxbc.GEOMETRY:
+        result.code = _end_when_full(result.code)
+    return result
+
+
+def _merge_phases(
+    program: Program, primitives: Primitives, diagnostics: Diagnostics
+) -> list[Instruction]:
+    """Each phase becomes a branch, which is taken when the routine is called for that phase."""
+    bodies: dict[Instruction, list[Instruction]] = {}
+    subroutines: list[Instruction] = []
+    current = None
+    for instruction in program.code:
+        name = instruction.opcode.name
+        if name in PHASES:
+            current = bodies[instruction] = []
+        elif name == "label":
+            current = subroutines
+        if current is None and name != "hs_decls":
+            raise diagnostics.malformed("unbalanced-flow", "it is in no phase", instruction.offset)
+        if current is not None and name not in PHASES:
+            current.append(instruction)
+    numbers = {phase.offset: number for number, phase in enumerate(primitives.phases)}
+    code = []
+    for start, body in bodies.items():
+        survey(body, diagnostics)
+        number = numbers[start.offset]
+        code.append(make("if", [stage_test(number)], start))
+        if number:  # phases share registers, so each starts from what the others have written
+            outputs = sorted(primitives.phases[number].outputs)
+            code += [copy_of_constant(register, start) for register in outputs]
+        code += [*body, make("ret", [], start), make("endif", [], start)]
+    return [*code, make("ret", [], program.instructions[0]), *subroutines]
+
+
+def _merge_arrays(declarations: list[ResourceDeclaration]) -> list[ResourceDeclaration]:
+    """Each phase declares indexable temps of its own. The largest of a number serves them all."""
+    arrays: dict[int, ResourceDeclaration] = {}
+    for each in declarations:
+        if each.kind == dxbc.INDEXABLE_TEMP:
+            first = arrays.setdefault(each.number, each)
+            first.length = max(first.length, each.length)
+            first.stride = max(first.stride, each.stride)
+    return [*(each for each in declarations if each.kind != dxbc.INDEXABLE_TEMP), *arrays.values()]
+
+
+def _end_when_full(code: list[Instruction]) -> list[Instruction]:
+    """An invocation ends once it has emitted as many vertices as `dcl_maxout` allows."""
+    result = []
+    for instruction in code:
+        result.append(instruction)
+        if instruction.opcode.name.startswith("emit"):
+            result.append(make("retc", [stage_test(0)], instruction))
+    return result

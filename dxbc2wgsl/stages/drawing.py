@@ -1,0 +1,188 @@
+"""The render pipeline: a vertex shader of ours that hands records to the pixel shader."""
+
+from dataclasses import replace
+from typing import Final, NamedTuple
+
+from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.datatypes import F32, U32, SignatureElement
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.disassembler import diagnostics_for
+from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir import system_values as sv
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.interface import (
+    FLAT,
+    StageRegister,
+    components_of,
+    components_with,
+    element_at,
+    is_varying,
+)
+from dxbc2wgsl.ir.module import EntryPoint, Module
+from dxbc2wgsl.ir.nodes import Callee, Lane, lanes_of
+from dxbc2wgsl.layout.bindings import number_bindings
+from dxbc2wgsl.layout.interface import lay_out_interface
+from dxbc2wgsl.layout.linking import link_varyings
+from dxbc2wgsl.layout.resources import lay_out_resources
+from dxbc2wgsl.lift.lifter import lift
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.passes.pipeline import run_passes
+from dxbc2wgsl.rewrite import rewrite
+from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.stages.matching import cannot_link, check_registers
+from dxbc2wgsl.stages.modules import GENERATED, Stage, finish, new_entry_point
+from dxbc2wgsl.wgsl import wrappers
+
+# The pixel shader is handed these as ordinary varyings, wherever the last stage wrote them.
+_BY_SYSTEM_VALUE: Final = (sv.TARGET_INDEX, sv.VIEWPORT_INDEX, sv.PRIMITIVE_ID)
+_REJECTIONS: Final = {
+    sv.CULL_DISTANCE: "is_culled",
+    sv.TARGET_INDEX: "is_in_other_layer",
+    sv.VIEWPORT_INDEX: "is_in_other_viewport",
+}
+_NOWHERE: Final = (0x40000000, 0x40000000, 0x40000000, 0x3F800000)  # (2, 2, 2, 1) is out of view
+_NUMBER: Final = -1  # in place of a word of the record: the primitive's number
+
+
+class Drawing(NamedTuple):
+    vertex: Shader
+    fragment: Shader
+    is_indexed: bool
+    written: set[int]  # the system values that the last stage gives
+
+
+def link_drawing(
+    last: Stage,
+    outputs: list[SignatureElement],
+    pixel: tuple[Program, EmbeddedShader] | None,
+    options: Options,
+) -> Drawing:
+    """`outputs` are those of the stream that is drawn. With no pixel shader, only depth is."""
+    program, source = pixel or (Program(dxbc.PIXEL, 5, 0), GENERATED)
+    handed = _Handed(last, outputs, program)
+    module = Module(options, diagnostics_for(program))
+    fragment = lift(_with_plain_inputs(program, module), module, "fragment")
+    run_passes(fragment)
+    written = {each.system_value for each in outputs}
+    if pixel and sv.POSITION not in written:
+        message = f"the {last.name} shader writes no SV_Position, so nothing is drawn"
+        module.diagnostics.warn("no-position", message)
+    vertex = new_entry_point(replace(options, base_vertex=False), is_drawn=True)
+    vertex.interface.output_signature = handed.signature
+    vertex.interface.varyings = link_varyings(handed.signature, fragment)
+    _write_vertex_shader(vertex, handed, outputs)
+    run_passes(vertex)
+
+    layouts = [lay_out_resources(each.module) for each in (vertex, fragment)]
+    number_bindings(layouts)
+    signatures = [lay_out_interface(layouts[0], vertex), lay_out_interface(layouts[1], fragment)]
+    vertex.diagnostics.host_notes.clear()  # the plan says how to draw
+    is_indexed = _NUMBER not in handed.words.values() and written.isdisjoint(_REJECTIONS)
+    text = wrappers.wrapper("draw_indexed" if is_indexed else "draw_listed", vertex.name, {})
+    taken = frozenset(each.binding for each in layouts[1].bindings if not each.group)
+    return Drawing(
+        finish(layouts[0], signatures[0], text, taken=taken),
+        finish(layouts[1], signatures[1], "", source, f"{program.major}.{program.minor}"),
+        is_indexed,
+        written,
+    )
+
+
+def _is_handed(element: SignatureElement) -> bool:
+    return is_varying(element) or element.system_value == sv.PRIMITIVE_ID
+
+
+def _plain(element: SignatureElement) -> SignatureElement:
+    name, type = element.name, element.type
+    return SignatureElement(name, element.index, sv.NONE, type, element.register, element.mask)
+
+
+def _with_plain_inputs(original: Program, module: Module) -> Program:
+    program = rewrite(original, module.options, module.diagnostics)
+    program.inputs = [_plain(each) if _is_handed(each) else each for each in program.inputs]
+    for declaration in program.input_registers:
+        if declaration.system_value in _BY_SYSTEM_VALUE:
+            declaration.interpolation = FLAT
+        if declaration.system_value in (*_BY_SYSTEM_VALUE, sv.CLIP_DISTANCE, sv.CULL_DISTANCE):
+            declaration.system_value = sv.NONE
+    return program
+
+
+class _Handed:
+    """The outputs of our vertex shader, and the word of the record behind each component."""
+
+    def __init__(self, last: Stage, outputs: list[SignatureElement], pixel: Program) -> None:
+        self.signature: list[SignatureElement] = []
+        self.words: dict[int, int] = {}
+        inputs = [each for each in pixel.inputs if _is_handed(each)]
+        read = [each for each in pixel.input_registers if each.kind == dxbc.INPUT]
+        by_register = [each for each in inputs if each.system_value not in _BY_SYSTEM_VALUE]
+        check_registers(last.name, outputs, pixel, by_register, read)
+        for element in inputs:
+            if any(e.register == element.register and e.mask & element.mask for e in read):
+                self._add(_plain(element), self._source(element, last, outputs))
+        # The pixel shader's registers are kept, so what only the rasterizer reads comes after them.
+        self.position = max((each.register + 1 for each in self.signature), default=0)
+        position = components_with(outputs, sv.POSITION)
+        element = SignatureElement("SV_Position", 0, sv.POSITION, F32, self.position, 15)
+        self._add(element, components_of(position[0] // 4, 15) if position else [])
+        clips = components_with(outputs, sv.CLIP_DISTANCE)[:8]
+        for index, start in enumerate(range(0, len(clips), 4)):
+            words, register = clips[start : start + 4], self.position + 1 + index
+            mask = (1 << len(words)) - 1
+            self._add(SignatureElement("", index, sv.CLIP_DISTANCE, F32, register, mask), words)
+
+    def _add(self, element: SignatureElement, words: list[int]) -> None:
+        self.signature.append(element)
+        self.words |= zip(components_of(element.register, element.mask), words, strict=False)
+
+    def _source(
+        self, element: SignatureElement, last: Stage, outputs: list[SignatureElement]
+    ) -> list[int]:
+        if element.system_value not in _BY_SYSTEM_VALUE:
+            is_written = element_at(outputs, element.register, 15) is not None
+            return components_of(element.register, element.mask) if is_written else []
+        words = components_with(outputs, element.system_value)
+        if element.system_value != sv.PRIMITIVE_ID or words:
+            return words  # a layer or viewport that is not written reads as 0
+        if last.program.stage == dxbc.GEOMETRY:
+            raise cannot_link(
+                "the pixel shader reads SV_PrimitiveID, which a geometry shader has to pass on, "
+                "and this one does not: link the shaders that the program uses together"
+            )
+        return [_NUMBER]
+
+
+def _write_vertex_shader(
+    entry: EntryPoint, handed: _Handed, outputs: list[SignatureElement]
+) -> None:
+    builder = Builder(entry)
+    declared = StageRegister("v", 0, 1, 0)
+    declared.system_value = sv.row_of(sv.VERTEX_INPUT, sv.VERTEX_ID)
+    index = builder.append(ops.LOAD_INPUT, [], 1)
+    index.detail, index.type = declared, U32
+    [vertex] = entry.interface.loads[index] = lanes_of(index)
+
+    def call(op: ops.Operation, name: str, number: int, width: int) -> list[Lane]:
+        return builder.emit(op, [[vertex], [builder.constant(number)]], width, Callee(name))
+
+    lanes = {_NUMBER: builder.emit(ops.CALL_READ, [[vertex]], 1, Callee("primitive_id"))[0]}
+    for register in sorted({word // 4 for word in handed.words.values() if word != _NUMBER}):
+        lanes |= enumerate(call(ops.CALL_READ, "drawn", register, 4), 4 * register)
+    stored = {
+        register: [
+            lanes[handed.words[word]] if word in handed.words else builder.zero
+            for word in components_of(register, 15)
+        ]
+        for register in sorted({each.register for each in handed.signature})
+    }
+    for system_value, name in _REJECTIONS.items():
+        for word in components_with(outputs, system_value):
+            nowhere = [builder.constant(bits) for bits in _NOWHERE]
+            sources = [stored[handed.position], nowhere, call(ops.CALL_TEST, name, word, 1) * 4]
+            stored[handed.position] = builder.emit(ops.SELECT, sources, 4)
+    for register, values in stored.items():
+        entry.interface.stores.append(StageRegister("o", register, 15, 0))
+        builder.emit(ops.STORE_OUTPUT, [values], 0, entry.interface.stores[-1])
+    builder.append(ops.RETURN, [], 0)

@@ -1,0 +1,192 @@
+"""Makes the module of one pass: a shader that runs in compute, or a pass of our own."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Final
+
+from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.datatypes import U32, Array, DataType, Member, Struct, vector_of
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.disassembler import diagnostics_for
+from dxbc2wgsl.dxbc.primitives import Primitives
+from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.errors import Diagnostics, ShaderWarning
+from dxbc2wgsl.ir.interface import Port
+from dxbc2wgsl.ir.module import EntryPoint, Module
+from dxbc2wgsl.layout.bindings import number_bindings
+from dxbc2wgsl.layout.interface import lay_out_interface
+from dxbc2wgsl.layout.requirements import check_requirements
+from dxbc2wgsl.layout.resources import lay_out_resources
+from dxbc2wgsl.layout.variables import Layout, Signature, Summary
+from dxbc2wgsl.lift.lifter import lift
+from dxbc2wgsl.lift.records import Records, record_size
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.passes.pipeline import run_passes
+from dxbc2wgsl.rewrite.stages import rewrite_stage
+from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.wgsl import wrappers
+from dxbc2wgsl.wgsl.comments import header
+from dxbc2wgsl.wgsl.module import emit
+
+GENERATED: Final = EmbeddedShader(b"", "", 0)
+_WORD: Final = vector_of(U32, 1)
+_ROW: Final = vector_of(U32, 4)
+_ATTRIBUTE_ROWS: Final = 65
+# The variable for each of a plan's buffers: its type, how it is bound, and its least size.
+_BUFFERS: Final[dict[str, tuple[DataType, str, int]]] = {
+    "d3d_records": (Array(_ROW, 0), "storage", 16),
+    "d3d_lists": (Array(_WORD, 0), "storage", 4),
+    "d3d_runs": (Array(_WORD, 0), "storage", 4),
+    "d3d_arguments": (Array(_WORD, 5), "storage", 20),
+    "d3d_attributes": (Array(_ROW, _ATTRIBUTE_ROWS), "uniform", 16 * _ATTRIBUTE_ROWS),
+    "d3d_vertices": (Array(_WORD, 0), "read-only-storage", 4),
+    "d3d_indices": (Array(_WORD, 0), "read-only-storage", 4),
+    "d3d_filled": (Array(_WORD, 4), "storage", 16),
+    "d3d_capture": (Array(_WORD, 0), "storage", 4),
+}
+_FIRST_BINDING: Final = 304  # in the scheme "slots": past the host values, below the spare numbers
+_SCAN_BYTES: Final = 1040
+
+
+class Stage:
+    """A vertex, hull, domain or geometry shader on its way into compute."""
+
+    def __init__(self, program: Program, source: EmbeddedShader, options: Options) -> None:
+        self.program = program
+        self.source = source
+        self.name = program.stage_name
+        self.primitives = Primitives(program)
+        self.size = record_size(program.outputs)
+        self._options = options
+        self._attributes: list[Port] = []
+
+    def lift(self) -> EntryPoint:
+        module = Module(self._options, diagnostics_for(self.program))
+        program = rewrite_stage(self.program, self.primitives, self._options, module.diagnostics)
+        self._records = Records(program, self.primitives)
+        return lift(program, module, "compute", self._records)
+
+    def translate(self, is_alone: bool = False) -> Shader:
+        """The module does not depend on the other stages: the plan tells it what it needs."""
+        entry = self.lift()
+        run_passes(entry)
+        text = wrappers.wrapper(self.name, entry.name, self._facts())
+        accesses = [row[1] for name, row in _BUFFERS.items() if wrappers.is_used(name, text)]
+        entry.module.other_uniform_buffers = 1 + accesses.count("uniform")
+        entry.module.other_storage_buffers = len(accesses) - accesses.count("uniform")
+        layout = lay_out_resources(entry.module)
+        number_bindings([layout])
+        signature = lay_out_interface(layout, entry)
+        signature.is_called = True
+        for element, lane in self._records.attributes.items():
+            if lane.value.uses:
+                port = Port("", element.type, element.mask.bit_length())
+                port.location, port.elements = element.register, [element]
+                self._attributes.append(port)
+        if is_alone:
+            layout.diagnostics.note(
+                "needs-plan",
+                f"this {self.name} shader is one compute pass of several: link it with the other "
+                "stages of its pipeline, and follow the plan",
+            )
+        model = f"{self.program.major}.{self.program.minor}"
+        return finish(layout, signature, text, self.source, model, self._attributes)
+
+    def _facts(self) -> dict[str, object]:
+        primitives = self.primitives
+        facts = vars(primitives) | {
+            "output_size": self.size,
+            "streams": max(primitives.streams) + 1,
+        }
+        if self.program.stage == dxbc.DOMAIN:
+            facts |= wrappers.domain_facts(primitives.domain)
+        elif self.program.stage == dxbc.HULL:
+            instances = [phase.instances for phase in primitives.phases]
+            facts |= wrappers.hull_facts(primitives.domain, primitives.factors, instances)
+            facts["passed_points"] = 0 if primitives.phases[0].offset else primitives.output_points
+            facts["counted"] = "points" if primitives.corners == 1 else "primitives"
+        return facts
+
+
+def lift_stage(program: Program, options: Options) -> EntryPoint:
+    return Stage(program, GENERATED, options).lift()
+
+
+def warn_of_plan(vertex: Program, reason: str) -> None:
+    """For a caller who asked for no more than a vertex shader, or a pair."""
+    message = (
+        f"{reason}, so the vertex shader runs in compute: link it with its pixel shader, and draw "
+        "by following the plan"
+    )
+    vertex.warnings.append(ShaderWarning("runs-in-compute", message))
+
+
+def translate_stage(program: Program, source: EmbeddedShader, options: Options) -> Shader:
+    return Stage(program, source, options).translate(is_alone=True)
+
+
+def new_entry_point(options: Options, is_drawn: bool = False) -> EntryPoint:
+    """For code that has no DXBC behind it."""
+    module = Module(options, Diagnostics([], str))
+    return EntryPoint(module, options.entry_point, "", "vertex" if is_drawn else "compute")
+
+
+def generate(name: str, options: Options, facts: Mapping[str, object] | None = None) -> Shader:
+    entry = new_entry_point(options)
+    layout, signature = Layout(entry.module), Signature(entry)
+    entry.module.release()  # all of its code is the wrapper
+    return finish(layout, signature, wrappers.wrapper(name, entry.name, facts or {}))
+
+
+def finish(
+    layout: Layout,
+    signature: Signature,
+    wrapper: str,
+    source: EmbeddedShader = GENERATED,
+    model: str = "5.0",
+    attributes: list[Port] | None = None,
+    taken: frozenset[int] = frozenset(),
+) -> Shader:
+    """`taken` are the numbers in group 0 that another stage of the same pipeline has."""
+    _bind_plan(layout, wrapper, taken)
+    if layout.stage == "compute":
+        signature.workgroup_size = [wrappers.workgroup_width(wrapper), 1, 1]
+        layout.workgroup_bytes += _SCAN_BYTES
+    limits = check_requirements(layout, [signature])
+    name = signature.name
+    if signature.is_called:
+        signature.name = wrappers.SHADER
+    wgsl = emit(layout, [signature] * len(layout.module.entry_points))
+    layout.module.release()
+    signature.name = name
+    signature.parameters += attributes or []
+    has_names = source.programs or source.symbols
+    head = header(list(source.programs), list(source.symbols)) + "\n\n" if has_names else ""
+    return Shader(
+        f"{head}{wgsl.text.rstrip()}\n\n{wrapper}" if wrapper else head + wgsl.text,
+        layout.stage,
+        name,
+        tuple(layout.diagnostics.warnings),
+        Summary(layout, signature, limits, model, signature.workgroup_size),
+        source.blob,
+        wgsl.first_line + head.count("\n"),
+        wgsl.origins,
+    )
+
+
+def _bind_plan(layout: Layout, wrapper: str, others: frozenset[int]) -> None:
+    """They follow the shader's own bindings in group 0."""
+    variables = {name: row for name, row in _BUFFERS.items() if wrappers.is_used(name, wrapper)}
+    if values := wrappers.values_read(wrapper):
+        members = [Member(name, _WORD, 4 * at) for at, name in enumerate(values)]
+        layout.structs.append(Struct("d3d_Pass", members))
+        variables[wrappers.VALUES] = layout.structs[-1], "uniform", (4 * len(values) + 15) & ~15
+    places = [(each.group, each.binding) for each in layout.bindings]
+    places += layout.options.bindings.values()
+    taken = others | {binding for group, binding in places if not group}
+    first = 0 if layout.options.binding_scheme == "dense" else _FIRST_BINDING
+    free = (number for number in count(first) if number not in taken)
+    for name, (type, access, size) in variables.items():
+        access = "read-only-storage" if (access, layout.stage) == ("storage", "vertex") else access
+        layout.bind_buffer(None, "plan", name, type, access, size).binding = next(free)
+    layout.bindings.sort(key=lambda each: (each.group, each.binding))
