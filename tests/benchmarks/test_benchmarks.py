@@ -50,3 +50,7 @@ def test_an_empty_folder_is_not_measured(tmp_path):
     result = run(FOLDER / "translate.py", tmp_path)
     assert result.returncode == 2
     assert "no .dxbc files" in result.stderr
+
+
+def test_both_scenes_are_drawn_as_their_twins_draw_them():
+    assert {"sprites", "terrain"} < first_words(run(FOLDER / "stages.py", "--small"))
