@@ -1,16 +1,12 @@
 """The terminal: what is read from it and written to it. Users' text never acts on it."""
 
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
 import dxbc2wgsl
-
-if TYPE_CHECKING:
-    from click._termui_impl import ProgressBar
 
 FILE_OR_FOLDER = click.Path(exists=True, allow_dash=True, readable=False)
 
@@ -33,9 +29,14 @@ def say(text: str, end_line: bool = True) -> None:
         click.echo(erase_progress + block(text), err=True, nl=end_line)
 
 
-def progress_bar(files: int, wanted: bool) -> "ProgressBar[int]":
-    hidden = not (wanted and files > 1 and sys.stderr.isatty())
-    return click.progressbar(length=files, hidden=hidden, show_pos=True, file=sys.stderr)
+@contextmanager
+def progress_bar(files: int, wanted: bool) -> Iterator[Callable[[int], None]]:
+    """Gives a function of how many are done. Even a hidden bar would add to the start-up time."""
+    if wanted and files > 1 and sys.stderr.isatty():
+        with click.progressbar(length=files, show_pos=True, file=sys.stderr) as bar:
+            yield lambda done: bar.update(done - bar.pos)
+    else:
+        yield lambda _: None
 
 
 def say_warnings(name: str, warnings: Iterable[dxbc2wgsl.ShaderWarning]) -> None:

@@ -47,7 +47,7 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
             print_lines([printable(line)])
 
     with progress_bar(len(files), bool(output) and not quiet) as progress:
-        for file in files:
+        for number, file in enumerate(files, 1):
             found = None
             for found in find_shaders(file):
                 if not quiet:
@@ -67,7 +67,7 @@ def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
                 named_repeats += [(each, blob) for each in found.under_aliases()]
                 repeats += len(found.by_name()) - 1
             skipped += found is None
-            progress.update(1)
+            progress(number)
     for found, blob in named_repeats:
         deliver(found, blob)
     if not (seen or failed):

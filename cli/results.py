@@ -87,10 +87,10 @@ class Translation:
         )
         with self._progress as progress, closing(self._run(jobs)) as results:
             for number, found in numbered:
-                progress.update(number - progress.pos)
+                progress(number)
                 yield found, found.content if isinstance(found.content, Error) else next(results)
             next(results, None)  # the warnings come when the jobs have run out
-            progress.update(len(self._files) - progress.pos)
+            progress(len(self._files))
 
     def _find(self) -> Iterator[tuple[int, Found]]:
         for number, file in enumerate(self._files):

@@ -1,6 +1,5 @@
 """Control flow: cuts the code into blocks. What cannot be reached is skipped."""
 
-from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
@@ -115,8 +114,6 @@ class Flow:
         else:
             is_repeated = construct.has_alternative
             construct.has_alternative = self._labels.is_default = True
-        if len(construct.selectors) > limits.SWITCH_CASES:
-            raise limits.exceeded("cases in a switch", limits.SWITCH_CASES, instruction.offset)
         if is_repeated:
             raise self._builder.malformed("unbalanced-flow", "this switch already has that label")
 

@@ -1,5 +1,6 @@
 """Splits a switch with more labels than WGSL promises: the rest go to a switch in its default."""
 
+from dxbc2wgsl.containers import limits
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.synthesis import make
 from dxbc2wgsl.rewrite.survey import MOST_CASES
@@ -30,7 +31,10 @@ def split_switches(code: list[Instruction]) -> list[Instruction]:
 
 def _nested(opener: Instruction, cases: list[Case], closer: Instruction) -> list[Instruction]:
     code, depth, count = [opener], 0, 0
-    if sum(len(labels) for labels, _ in cases) > MOST_CASES:
+    total = sum(len(labels) for labels, _ in cases)
+    if total > limits.SWITCH_CASES:
+        raise limits.exceeded("cases in a switch", limits.SWITCH_CASES, opener.offset)
+    if total > MOST_CASES:
         default = [make("default", [], opener)]
         last = [(default, body) for labels, body in cases if _has_default(labels)]
         cases = [

@@ -61,7 +61,8 @@ def _chunk_length(memory: Memory) -> int:
     """A table too long for one constructor is an array of arrays this long. Otherwise 0."""
     if memory.letter != "icb" or memory.is_in_storage or memory.length <= CONSTRUCTOR_ELEMENTS:
         return 0
-    chunks = -(-memory.length // CONSTRUCTOR_ELEMENTS)
+    # A power of two, so that padding never takes a table of 4,096 rows or fewer past Dawn's 64 KB.
+    chunks = 1 << (memory.length // CONSTRUCTOR_ELEMENTS).bit_length()
     return -(-memory.length // chunks)
 
 
