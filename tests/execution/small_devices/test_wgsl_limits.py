@@ -31,17 +31,12 @@ def lookup(swizzle):
 
 
 @pytest.mark.parametrize(
-    ("backend", "length", "swizzle", "options"),
-    [
-        ("wgpu", 513, "xxxx", None),  # lavapipe takes minutes to compile a longer private table
-        ("wgpu", 3000, "xyzw", DEFAULT),
-        ("chromium", 513, "xyxy", None),
-        ("chromium", 2048, "xxxx", None),
-        ("chromium", 3000, "xxxx", DEFAULT),
-    ],
-    indirect=["backend"],
+    ("length", "swizzle", "options"),
+    [(513, "xyxy", None), (2048, "xxxx", None), (3000, "xxxx", DEFAULT), (3000, "xyzw", DEFAULT)],
 )
-def test_a_long_table_stays_within_the_limits(backend, length, swizzle, options):
+def test_a_long_table_stays_within_the_limits(request, backend, length, swizzle, options):
+    if options is None and request.node.callspec.params["backend"] == "wgpu":
+        length, swizzle = 513, "xxxx"  # lavapipe takes minutes to compile a longer private table
     indices = np.array([0, 1, length // 2, length - 1, length, 0xFFFFFFFF])
     rows = np.repeat(indices[:, None], 4, axis=1)
     results = run_kernel(
