@@ -1,0 +1,138 @@
+// A manifest: what its programs need of a device, and their modules, loaded on demand.
+/** @import * as api from "./types.js" */
+/** @import { Manifest, Needs, Stage, StageEntry } from "./manifest.js" */
+import { cached } from "./cache.js";
+import { contextOf } from "./context.js";
+import { unknownName } from "./errors.js";
+import { Program } from "./program.js";
+
+/** @type {Record<string, string>} */
+const PREFIXES = {
+  vertex: "vs:",
+  hull: "hs:",
+  domain: "ds:",
+  geometry: "gs:",
+  fragment: "ps:",
+  compute: "cs:",
+};
+
+/** @param {GPUAdapter | GPUDevice} on @param {string} name */
+function limitOf(on, name) {
+  return /** @type {number | undefined} */ (Reflect.get(on.limits, name));
+}
+
+/** @param {Needs} needs @param {GPUAdapter | GPUDevice} on */
+function shortfall({ features, limits }, on) {
+  return [
+    ...features.filter((name) => !on.features.has(name)).map((name) => `the feature ${name}`),
+    ...Object.entries(limits)
+      .filter(([name, value]) => value > (limitOf(on, name) ?? value))
+      .map(([name, value]) => `${name} of ${value} (it has ${limitOf(on, name)})`),
+  ];
+}
+
+/** @implements {api.Bundle} */
+export class Bundle {
+  #manifest;
+  #read;
+  /** @type {WeakMap<GPUDevice, Map<string, Promise<GPUShaderModule>>>} */
+  #modules = new WeakMap();
+
+  /** @param {Manifest} manifest @param {(path: string) => Promise<string>} read */
+  constructor(manifest, read) {
+    this.#manifest = manifest;
+    this.#read = read;
+    this.names = Object.keys(manifest.programs);
+  }
+
+  unsupported(/** @type {GPUAdapter | GPUDevice} */ on) {
+    const all = this.names.map(
+      (name) => /** @type {const} */ ([name, shortfall(this.#manifest.programs[name], on)]),
+    );
+    return new Map(all.filter(([, lacking]) => lacking.length));
+  }
+
+  /** @type {api.Bundle["requestDevice"]} */
+  async requestDevice(adapter, { onLost, ...descriptor } = {}) {
+    if (!adapter) throw new Error("There is no WebGPU adapter.");
+    const { features, limits } = this.#manifest;
+    const offered = /** @type {GPUFeatureName[]} */ (
+      features.filter((name) => adapter.features.has(name))
+    );
+    const requiredLimits = { ...descriptor.requiredLimits };
+    for (const [name, value] of Object.entries(limits)) {
+      const most = limitOf(adapter, name);
+      if (most !== undefined)
+        requiredLimits[name] = Math.max(Math.min(value, most), requiredLimits[name] ?? 0);
+    }
+    const requiredFeatures = [...new Set([...offered, ...(descriptor.requiredFeatures ?? [])])];
+    const device = await adapter.requestDevice({ ...descriptor, requiredFeatures, requiredLimits });
+    contextOf(device);
+    if (onLost) device.lost.then(onLost);
+    return device;
+  }
+
+  /** @param {GPUDevice} device @param {string} name */
+  async program(device, name) {
+    const manifest = this.#manifest;
+    const context = contextOf(device);
+    context.checkAlive();
+    if (!Object.hasOwn(manifest.programs, name))
+      throw unknownName("The bundle has no program", name, this.names);
+    const entry = manifest.programs[name];
+    const lacking = shortfall(entry, device);
+    if (lacking.length)
+      throw new Error(`${name} cannot run on a device that lacks ${lacking.join(" and ")}.`);
+    const plan = manifest.plans?.[entry.plan ?? -1];
+    if (plan && plan.version !== 1) throw new Error(`The plan of ${name} needs a newer runtime.`);
+    const [stages, passes] = await Promise.all(
+      [entry.stages, entry.compute ?? {}].map((each) => this.#stages(device, each)),
+    );
+    const defaults = manifest.defaults[entry.defaults ?? -1] ?? {};
+    const renderState = manifest.renderStates[entry.renderState ?? -1] ?? {};
+    return new Program(context, { name, stages, passes, plan, defaults, renderState });
+  }
+
+  /** @param {GPUDevice} device @param {Record<string, StageEntry>} entries @returns {Promise<Record<string, Stage>>} */
+  async #stages(device, entries) {
+    const modules = cached(this.#modules, device, () => new Map());
+    const loading = Object.entries(entries).map(async ([key, entry]) => {
+      const facts = this.#manifest.interfaces[entry.interface];
+      const compiling = cached(modules, entry.module, () => this.#compile(device, entry.module));
+      compiling.catch(() => modules.delete(entry.module)); // a failed download may be tried again
+      /** @type {Stage} */
+      const stage = {
+        ...facts,
+        prefix: PREFIXES[facts.sourceStage ?? key] ?? "",
+        module: await compiling,
+        entryPoint: entry.entryPoint,
+        bindings: entry.bindings.map((index) => this.#manifest.bindings[index]),
+      };
+      return [key, stage];
+    });
+    return Object.fromEntries(await Promise.all(loading));
+  }
+
+  /** @param {GPUDevice} device @param {string} path */
+  async #compile(device, path) {
+    const code = await this.#read(path);
+    device.pushErrorScope("validation");
+    const module = device.createShaderModule({ label: path, code });
+    const failure = await device.popErrorScope();
+    if (!failure) return module;
+    const { messages } = await module.getCompilationInfo();
+    const { message, lineNum } = messages.find((each) => each.type === "error") ?? {
+      message: failure.message,
+      lineNum: 0,
+    };
+    const lines = [`${path}:${lineNum}: ${message}`];
+    if (lineNum) lines.push(`  WGSL: ${code.split("\n")[lineNum - 1].trim()}`);
+    // A bundle may be served without its maps, and the error matters more than they do.
+    const mapPath = path.replace(/^modules(.*)wgsl$/, "maps$1json");
+    const source = await this.#read(mapPath)
+      .then((text) => JSON.parse(text).lines[lineNum])
+      .catch(() => null);
+    if (source) lines.push(`  DXBC: ${source.disassembly}  (at byte ${source.offset})`);
+    throw new Error(lines.join("\n"));
+  }
+}

@@ -1,0 +1,192 @@
+// Packs JavaScript values into the bytes of a constant buffer, as Direct3D lays them out.
+/** @import { Member } from "./manifest.js" */
+/** @import { Frame } from "./frame.js" */
+import { aligned, bytesOf } from "./context.js";
+import { unknownName, wrongType } from "./errors.js";
+
+const NUMERIC = /^(bool|dword|half|double|(?:min\d+)?(?:float|u?int))([1-4])?(?:x([1-4]))?$/;
+const ROW_BYTES = 16;
+
+/** The bytes of one uniform buffer, and where a frame last stored them. */
+export class Block {
+  isDirty = true;
+  /** @type {Frame | null} */
+  #frame = null;
+  /** @type {GPUBuffer | null} */
+  buffer = null;
+  offset = 0;
+  /** Whether `buffer` is the caller's, and stands in for the bytes. */
+  isExternal = false;
+
+  /** @param {number} size bytes that the shader reads @param {number} fullSize */
+  constructor(size, fullSize = size) {
+    this.size = aligned(size, ROW_BYTES);
+    this.bytes = new Uint8Array(aligned(Math.max(size, fullSize), ROW_BYTES));
+    this.floats = new Float32Array(this.bytes.buffer);
+    this.words = new Uint32Array(this.bytes.buffer, 0, this.size / 4);
+    this.view = new DataView(this.bytes.buffer);
+  }
+
+  /** Makes `buffer` and `offset` good for this frame. */
+  store(/** @type {Frame} */ frame) {
+    if (this.isExternal || (!this.isDirty && this.#frame === frame)) return;
+    this.offset = frame.store(this.words);
+    this.buffer = frame.chunk.buffer;
+    this.#frame = frame;
+    this.isDirty = false;
+  }
+
+  /** @param {number} offset @param {ArrayLike<number>} words */
+  setWords(offset, words) {
+    for (let at = 0; at < words.length; at++) {
+      if (this.words[offset / 4 + at] === words[at] >>> 0) continue;
+      this.words[offset / 4 + at] = words[at];
+      this.isDirty = true;
+    }
+  }
+}
+
+/** @param {unknown} value @returns {value is ArrayBuffer | DataView | Uint8Array} */
+function isBytes(value) {
+  return value instanceof Uint8Array || value instanceof ArrayBuffer || value instanceof DataView;
+}
+
+/** The scalar type, and each component's offset in one element, row by row. */
+function shapeOf(/** @type {Member} */ { type, rowMajor }) {
+  const [, scalar, first = "1", second] = NUMERIC.exec(type) ?? [];
+  if (!scalar) return null;
+  const [rows, columns] = second ? [+first, +second] : [1, +first];
+  const width = scalar === "double" ? 8 : 4;
+  const byRow = rowMajor || !second;
+  const pitch = aligned(width * (byRow ? columns : rows), ROW_BYTES);
+  const offsets = Array.from({ length: rows * columns }, (_, at) => {
+    const [row, column] = [Math.floor(at / columns), at % columns];
+    return byRow ? row * pitch + column * width : column * pitch + row * width;
+  });
+  return { scalar: scalar.replace(/^min\d+/, "").replace("half", "float"), offsets };
+}
+
+/**
+ * @param {Block} block @param {string} scalar @param {string} path
+ * @returns {(at: number, value: unknown) => void}
+ */
+function scalarWriter({ view }, scalar, path) {
+  const [least, most] = scalar === "int" ? [-(2 ** 31), 2 ** 31 - 1] : [0, 2 ** 32 - 1];
+  return (at, value) => {
+    const isFloat = scalar === "float" || scalar === "double";
+    if (typeof value !== "number" && (isFloat || typeof value !== "boolean")) {
+      throw wrongType(path, scalar === "bool" ? "booleans" : "numbers", value);
+    }
+    const number = Number(value);
+    if (scalar === "float") view.setFloat32(at, number, true);
+    else if (scalar === "double") view.setFloat64(at, number, true);
+    else if (scalar === "bool") view.setUint32(at, number ? 1 : 0, true);
+    else if (Number.isInteger(number) && least <= number && number <= most) {
+      view.setUint32(at, number, true);
+    } else throw new RangeError(`${path} is of ${scalar}, which cannot hold ${number}.`);
+  };
+}
+
+/** @param {any} value @returns {ArrayLike<unknown>} */
+function flattened(value) {
+  if (typeof value !== "object") return [value];
+  if (typeof value?.[0] !== "object" || value[0] === null) return value ?? [value];
+  return Array.from(value, (each) => Array.from(flattened(each))).flat();
+}
+
+/** @typedef {(value: any, base: number) => void} Writer `base` is where the holder starts. */
+
+/** @param {Block} block @param {Member} member @param {string} path @returns {Writer} */
+function numericWriter(block, member, path) {
+  const shape = shapeOf(member);
+  if (!shape) {
+    return (value) => {
+      throw wrongType(`${path}, a ${member.type},`, "bytes", value);
+    };
+  }
+  const { offsets, scalar } = shape;
+  const { offset, elements, stride, type } = member;
+  const [count, isFloat, { floats }] = [offsets.length, scalar === "float", block];
+  const write = scalarWriter(block, scalar, path);
+  return (value, base) => {
+    const numbers = flattened(value);
+    const { length } = numbers;
+    if (length === undefined) throw wrongType(`${path}, a ${type},`, "numbers", value);
+    if (elements ? length % count || length > count * elements : length !== count) {
+      const wanted = elements ? `${count} for each of up to ${elements} elements` : count;
+      throw new RangeError(`${path} is a ${type}. It takes ${wanted}, and was given ${length}.`);
+    }
+    for (let from = 0, start = base + offset; from < length; start += stride) {
+      for (let at = 0; at < count; at++) {
+        const number = numbers[from++];
+        if (isFloat && typeof number === "number") floats[(start + offsets[at]) >> 2] = number;
+        else write(start + offsets[at], number);
+      }
+    }
+  };
+}
+
+/** @param {Block} block @param {Member} member @param {string} path @returns {Writer} */
+function structWriter(block, { members, offset, elements, stride }, path) {
+  const fields = new Map(members.map((m) => [m.name, writerOf(block, m, `${path}.${m.name}`)]));
+  /** @type {Writer} */
+  const writeOne = (value, start) => {
+    if (typeof value !== "object" || !value || "length" in value) {
+      throw wrongType(path, "an object of its fields", value);
+    }
+    for (const name in value) {
+      const write = fields.get(name);
+      if (!write) throw unknownName(`${path} has no field`, name, fields.keys());
+      write(value[name], start);
+    }
+  };
+  if (!elements) return (value, base) => writeOne(value, base + offset);
+  return (value, base) => {
+    if (!Array.isArray(value)) throw wrongType(path, "an array of objects", value);
+    if (value.length > elements) {
+      throw new RangeError(`${path} has ${elements} elements, and was given ${value.length}.`);
+    }
+    value.forEach((each, index) => {
+      writeOne(each, base + offset + index * stride);
+    });
+  };
+}
+
+/** @param {Block} block @param {Member} member @param {string} path @returns {Writer} */
+export function writerOf(block, member, path = member.name) {
+  const write = (member.members.length ? structWriter : numericWriter)(block, member, path);
+  return (value, base) => {
+    if (block.isExternal) throw new Error(`${path} is in a buffer that you have bound yourself.`);
+    block.isDirty = true;
+    if (!isBytes(value)) return write(value, base);
+    if (value.byteLength !== member.size) {
+      throw new RangeError(`${path} has ${member.size} bytes, and was given ${value.byteLength}.`);
+    }
+    block.bytes.set(bytesOf(value), base + member.offset);
+  };
+}
+
+/** @param {Member} member @param {number} base @returns {Generator<[string, number]>} */
+function* scalarsOf(member, base) {
+  const shape = shapeOf(member);
+  for (let index = 0; index < (member.elements || 1); index++) {
+    const start = base + member.offset + index * member.stride;
+    for (const field of member.members) yield* scalarsOf(field, start);
+    if (shape)
+      for (const at of shape.offsets.sort((a, b) => a - b)) yield [shape.scalar, start + at];
+  }
+}
+
+/**
+ * An engine's numbers are in the buffer's order, and may be more or fewer than the member has.
+ * @param {Block} block @param {Member} member @param {(number | string)[]} numbers
+ */
+export function writeDefault(block, member, numbers) {
+  let from = 0;
+  for (const [scalar, at] of scalarsOf(member, 0)) {
+    if (from === numbers.length) break;
+    const number = Number(numbers[from++]);
+    if (scalar.endsWith("int")) block.view.setUint32(at, number, true);
+    else scalarWriter(block, scalar, member.name)(at, number);
+  }
+}

@@ -1,0 +1,35 @@
+// Draws the bundles that `dxbc2wgsl build` writes. types.d.ts describes what is exported here.
+/** @import * as api from "./types.js" */
+import { Bundle } from "./bundle.js";
+import { Frame } from "./frame.js";
+
+export { counterOf, createBuffer } from "./context.js";
+
+/** @type {any} */
+const { process } = /** @type {any} */ (globalThis);
+
+async function readText(/** @type {URL} */ url) {
+  // Node's fetch takes no file.
+  if (url.protocol === "file:" && process?.getBuiltinModule) {
+    return String(await process.getBuiltinModule("fs/promises").readFile(url));
+  }
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`Cannot load ${url}: status ${response.status}.`);
+  return response.text();
+}
+
+/** @type {typeof api.loadBundle} */
+export async function loadBundle(url, { read = readText } = {}) {
+  const here = globalThis.document?.baseURI ?? globalThis.location?.href;
+  const base = new URL(url, here ?? process?.getBuiltinModule?.("url").pathToFileURL("./"));
+  const manifest = JSON.parse(await read(base));
+  if (manifest?.format !== "dxbc2wgsl-bundle") throw new Error(`${base} is no bundle's manifest.`);
+  if (manifest.version !== 1)
+    throw new Error(`${base} has version ${manifest.version}, and this runtime reads 1.`);
+  return new Bundle(manifest, (path) => read(new URL(path, base)));
+}
+
+/** @type {typeof api.beginFrame} */
+export function beginFrame(device) {
+  return new Frame(device);
+}

@@ -1,0 +1,118 @@
+// What the runtime reads of bundle.json. bundle.schema.json describes all of it.
+import type { RenderState } from "./types.js";
+
+export interface Member {
+  name: string;
+  type: string;
+  offset: number;
+  size: number;
+  elements: number;
+  stride: number;
+  rowMajor: boolean;
+  members: Member[];
+}
+
+export interface Binding {
+  name: string | null;
+  wgslName: string;
+  register: string | null;
+  space: number;
+  group: number;
+  binding: number;
+  kind: string;
+  layout: GPUBindGroupLayoutEntry;
+  format: string | null;
+  size: number | null;
+  fullSize?: number;
+  stride: number | null;
+  layer: number | null;
+  members: Member[];
+  parts?: Binding[];
+  data?: number[];
+  samplerState?: GPUSamplerDescriptor;
+}
+
+export interface HostValue {
+  kind: string;
+  offset: number;
+  words: number;
+  register: string | null;
+  space: number;
+}
+
+export interface Attribute {
+  semantic: string;
+  index: number;
+  location: number;
+  type: "f32" | "i32" | "u32";
+}
+
+export interface Interface {
+  inputs: Attribute[];
+  outputs: Attribute[];
+  builtins: string[];
+  hostValues: HostValue[];
+  hostNotes: { code: string }[];
+  sourceStage?: string | null;
+}
+
+export interface StageEntry {
+  module: string;
+  entryPoint: string;
+  interface: number;
+  bindings: number[];
+}
+
+/** A stage with its indices followed and its module compiled. */
+export interface Stage extends Interface {
+  /** As in `ps:albedo`. */
+  prefix: string;
+  module: GPUShaderModule;
+  entryPoint: string;
+  bindings: Binding[];
+}
+
+export type Formula = number | string | [string, Formula, Formula];
+export interface Work {
+  buffers: Record<string, string>;
+  values: Formula[];
+}
+export type Step =
+  | { repeat: string; times: Formula; steps: Step[] }
+  | (Work & { dispatch: string; workgroups: Formula })
+  | (Work & { draw: "indexed" | "plain"; corners: Formula });
+
+export interface Plan {
+  version: number;
+  topologies: Record<string, Record<string, number>>;
+  captures: Record<string, { stream: number; words: number }>;
+  values: Record<string, Formula>;
+  buffers: Record<string, { size: Formula }>;
+  steps: Step[];
+}
+
+export interface Needs {
+  features: string[];
+  limits: Record<string, number>;
+}
+
+export interface ProgramEntry extends Needs {
+  stages: Record<string, StageEntry>;
+  compute?: Record<string, StageEntry>;
+  plan?: number;
+  defaults?: number;
+  renderState?: number;
+}
+
+export type Defaults = Record<string, (number | string)[] | string>;
+
+export interface Manifest extends Needs {
+  format: string;
+  version: number;
+  programs: Record<string, ProgramEntry>;
+  bindings: Binding[];
+  interfaces: Interface[];
+  renderStates: RenderState[];
+  defaults: Defaults[];
+  plans?: Plan[];
+}

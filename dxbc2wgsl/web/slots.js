@@ -1,0 +1,322 @@
+// What fills each binding. A slot is asked before every draw, and may record copies then.
+/** @import { Binding, Defaults, HostValue, Stage } from "./manifest.js" */
+/** @import { Context } from "./context.js" */
+/** @import { Frame } from "./frame.js" */
+/** @import { Bound, Range } from "./resources.js" */
+import { idOf } from "./cache.js";
+import { Block, writeDefault, writerOf } from "./constants.js";
+import { bytesOf, checkUsage, counterOf, createBuffer, TEXTURE_USAGE } from "./context.js";
+import { unknownName, wholeNumber, wrongType } from "./errors.js";
+import { asRange, bindBuffer, bindSampler, bindTexture, standInTexture } from "./resources.js";
+
+/**
+ * What the draw, the dispatch or the step of a plan that is being recorded says.
+ * @typedef {object} Call
+ * @property {number} baseVertex
+ * @property {number} baseInstance
+ * @property {number} layer
+ * @property {number} layers
+ * @property {number} viewport
+ * @property {number} [groups]
+ * @property {(variable: string) => Range | number[]} [plan]
+ *
+ * @typedef {object} Slot Has either `block` or `bound`.
+ * @property {Binding} binding
+ * @property {Block} [block]
+ * @property {Bound} [bound]
+ * @property {((frame: Frame, call: Call) => void) | null} [refresh]
+ *
+ * @typedef {(value: any, base: number) => void} Setter
+ */
+
+// When two things share a name, the one that is earlier here has it.
+const [MEMBER, RESOURCE, SAMPLER, REGISTER] = [0, 1, 2, 3];
+
+/** The slots of one program, and the names by which they are set. */
+export class Slots {
+  /** @type {Map<string, {rank: number, setters: Setter[]}>} */
+  names = new Map();
+
+  /** @param {Context} context @param {Defaults} defaults */
+  constructor(context, defaults) {
+    this.context = context;
+    this.defaults = new Map(Object.entries(defaults));
+  }
+
+  /** @param {string} program @param {Record<string, unknown>} values */
+  set(program, values) {
+    for (const name in values) {
+      const entry = this.names.get(name);
+      if (!entry)
+        throw unknownName(`${program} has no constant or resource`, name, this.names.keys());
+      for (const set of entry.setters) set(values[name], 0);
+    }
+  }
+
+  /** @param {Stage} stage @param {string} name @param {number} rank @param {Setter} setter */
+  #name(stage, name, rank, setter) {
+    for (const key of [name, stage.prefix + name]) {
+      const entry = this.names.get(key);
+      if (!entry || rank < entry.rank) this.names.set(key, { rank, setters: [setter] });
+      else if (rank === entry.rank) entry.setters.push(setter);
+    }
+  }
+
+  /** @param {Stage} stage @param {Binding} binding @param {(value: any, name: string) => void} set */
+  #nameBinding(stage, binding, set) {
+    const suffix = binding.kind === "counter" ? ".counter" : "";
+    /** @param {string} name @param {number} rank */
+    const add = (name, rank) =>
+      this.#name(stage, name + suffix, rank, (value) => set(value, name + suffix));
+    if (binding.name) add(binding.name, binding.kind === "sampler" ? SAMPLER : RESOURCE);
+    add(registerOf(binding), REGISTER);
+  }
+
+  /**
+   * @param {Stage} stage
+   * @param {Slot[]} others those of the pipeline's other stage, with which it may share bindings
+   */
+  add(stage, others) {
+    /** @type {Slot[]} */
+    const slots = [];
+    for (const binding of stage.bindings) {
+      const isShared = (/** @type {Slot} */ { binding: other }) =>
+        other.group === binding.group && other.binding === binding.binding;
+      const shared = others.find(isShared);
+      slots.push(this.#slot(stage, binding, slots, shared));
+    }
+    return slots;
+  }
+
+  /** @param {Stage} stage @param {Binding} binding @param {Slot[]} siblings @param {Slot} [shared] @returns {Slot} */
+  #slot(stage, binding, siblings, shared) {
+    const { context } = this;
+    /** @type {Slot} */
+    const slot = shared ?? { binding, block: undefined, bound: undefined, refresh: null };
+    if (binding.kind === "constant-buffer") this.#constants(stage, binding, slot);
+    else if (binding.kind === "host-values") this.#hostValues(stage, slot, siblings);
+    else if (binding.kind === "shared-buffer") this.#sharedBuffer(stage, slot, siblings);
+    else if (binding.kind === "plan") planSlot(slot);
+    else if (binding.kind === "table") {
+      const make = () => createBuffer(context.device, Uint32Array.from(binding.data ?? []));
+      slot.bound = { resource: asRange("table", context.once(["table", idOf(binding)], make)) };
+    } else if (binding.kind === "groupshared") {
+      slot.refresh = (_, { groups }) => {
+        if (groups === undefined)
+          throw new Error(
+            "This shader's groupshared memory is in a buffer, so it needs counts of groups.",
+          );
+        const buffer = context.scratch("groupshared", groups * (binding.stride ?? 0));
+        slot.bound = { resource: asRange("groupshared", buffer) };
+      };
+    } else {
+      const unset = () => {
+        slot.refresh = (frame) => this.#supply(frame, stage, slot, siblings);
+      };
+      unset();
+      this.#nameBinding(stage, binding, (value, name) => {
+        const own = binding.layer !== null && Array.isArray(value) ? value[binding.layer] : value;
+        if (own === null) return unset();
+        if (binding.kind === "sampler") slot.bound = bindSampler(context, name, binding, own);
+        else if (binding.layout.buffer) slot.bound = bindBuffer(name, binding, own);
+        else slot.bound = bindTexture(context, name, binding, own);
+        slot.refresh = null;
+      });
+    }
+    return slot;
+  }
+
+  /** @param {Stage} stage @param {Binding} binding @param {Slot} slot */
+  #constants(stage, binding, slot) {
+    const block = slot.block ?? new Block(binding.size ?? 16, binding.fullSize);
+    slot.block = block;
+    for (const member of binding.members) {
+      this.#name(stage, member.name, MEMBER, writerOf(block, member));
+      const numbers = this.defaults.get(member.name);
+      // Unity gives each texture a scale and an offset, under this suffix.
+      const isTiling = typeof this.defaults.get(member.name.replace(/_ST$/, "")) === "string";
+      if (Array.isArray(numbers)) writeDefault(block, member, numbers);
+      else if (isTiling) writeDefault(block, member, [1, 1, 0, 0]);
+    }
+    this.#nameBinding(stage, binding, (value, name) => {
+      if (value === null || value instanceof ArrayBuffer || ArrayBuffer.isView(value)) {
+        const bytes = bytesOf(value ?? new ArrayBuffer(0));
+        // A register takes a buffer of any size, as in Direct3D. A name says which one is meant.
+        if (name === binding.name && bytes.length > block.bytes.length) {
+          throw new RangeError(
+            `${name} has ${block.bytes.length} bytes, and was given ${bytes.length}.`,
+          );
+        }
+        block.bytes.fill(0).set(bytes.subarray(0, block.bytes.length));
+        Object.assign(block, { isDirty: true, isExternal: false });
+      } else {
+        const { buffer, offset } = /** @type {Range} */ (bindBuffer(name, binding, value).resource);
+        Object.assign(block, { buffer, offset, isExternal: true });
+      }
+    });
+  }
+
+  /** Binds what the caller has left unset. @param {Frame} frame @param {Stage} stage @param {Slot} slot @param {Slot[]} siblings */
+  #supply(frame, stage, slot, siblings) {
+    const { context } = this;
+    const { binding } = slot;
+    const name = binding.name ?? registerOf(binding);
+    const access = binding.layout.storageTexture?.access ?? "read-only";
+    // WebGPU lets no two bindings write one resource, and Direct3D drops such writes.
+    const isWritten = binding.layout.buffer?.type === "storage" || access !== "read-only";
+    const owner = isWritten ? `unbound ${binding.group}.${binding.binding}` : "zeros";
+    if (binding.register === "depth-buffer") {
+      slot.bound = bindTexture(context, name, binding, copyOfDepth(frame));
+    } else if (binding.kind === "counter") {
+      const { buffer } = /** @type {Range} */ (find(siblings, binding).bound?.resource ?? {});
+      const counter = buffer ? counterOf(context.device, buffer) : context.scratch(owner, 4);
+      slot.bound = { resource: asRange(name, counter) };
+    } else if (binding.layout.buffer) {
+      const size = Math.max(binding.size ?? 0, binding.stride ?? 0, 4);
+      const buffer = context.scratch(owner, size);
+      if (isWritten) frame.encoder.clearBuffer(buffer);
+      else slot.refresh = null;
+      slot.bound = { resource: { buffer, offset: 0, size: size + (-size & 3) }, words: [0, 0, 0] };
+    } else if (binding.kind === "sampler") {
+      slot.bound = bindSampler(context, stage.prefix + name, binding, null);
+      slot.refresh = null;
+    } else {
+      const stored = this.defaults.get(name);
+      const color = typeof stored === "string" ? stored : undefined;
+      const texture = standInTexture(context, binding, color, owner);
+      if (access === "read-write") {
+        frame.encoder.copyBufferToTexture(
+          { buffer: context.scratch("zeros", 16) },
+          { texture },
+          [1],
+        );
+      } else slot.refresh = null;
+      slot.bound = bindTexture(context, name, binding, texture);
+      if (color === undefined) slot.bound.words = [0, 0, 0];
+    }
+  }
+
+  /** @param {Stage} stage @param {Slot} slot @param {Slot[]} siblings */
+  #sharedBuffer(stage, slot, siblings) {
+    const parts = (slot.binding.parts ?? []).map((each) => this.#slot(stage, each, siblings));
+    PARTS.set(slot, parts);
+    slot.refresh = (frame, call) => {
+      const ranges = parts.map((part) => {
+        part.refresh?.(frame, call);
+        part.block?.store(frame);
+        return /** @type {Range} */ (part.block ?? part.bound?.resource);
+      });
+      const total = ranges.reduce((sum, each) => sum + each.size, 0);
+      const buffer = this.context.scratch(`${stage.prefix}shared-buffer`, total);
+      let offset = 0;
+      ranges.forEach((range, index) => {
+        checkUsage(registerOf(parts[index].binding), range.buffer, "COPY_SRC");
+        frame.encoder.copyBufferToBuffer(range.buffer, range.offset, buffer, offset, range.size);
+        PLACES.set(parts[index], [offset, range.size]);
+        offset += range.size;
+      });
+      slot.bound = { resource: { buffer, offset: 0, size: total } };
+    };
+  }
+
+  /** @param {Stage} stage @param {Slot} slot @param {Slot[]} siblings */
+  #hostValues(stage, slot, siblings) {
+    const ends = stage.hostValues.map((each) => each.offset + 4 * each.words);
+    const block = new Block(Math.max(slot.binding.size ?? 0, ...ends));
+    const getters = stage.hostValues.map((each) => this.#hostValue(stage, each, siblings));
+    slot.block = block;
+    slot.refresh = (_, call) => {
+      stage.hostValues.forEach(({ offset, words }, index) => {
+        block.setWords(offset, getters[index](call).slice(0, words));
+      });
+    };
+  }
+
+  /** @param {Stage} stage @param {HostValue} value @param {Slot[]} siblings @returns {(call: Call) => readonly number[]} */
+  #hostValue(stage, value, siblings) {
+    const name = registerOf(value);
+    switch (value.kind) {
+      case "base-vertex":
+        return (call) => [call.baseVertex];
+      case "base-instance":
+        return (call) => [call.baseInstance];
+      case "render-target-index":
+        return (call) => [call.layer, call.layers];
+      case "viewport-index":
+        return (call) => [call.viewport];
+      case "buffer-range":
+        return () => PLACES.get(find(siblings, value)) ?? [];
+      case "texture-size":
+      case "element-count":
+        return () =>
+          find(siblings, value).bound?.words ??
+          fail(
+            `The shader needs the size of ${name}, which a view does not tell. Give the texture.`,
+          );
+      case "class-instance": {
+        /** @type {number[] | undefined} */
+        let words;
+        this.#name(stage, name, REGISTER, (given) => {
+          if (given?.length !== value.words) throw wrongType(name, `${value.words} numbers`, given);
+          words = Array.from(given, (each) => wholeNumber(name, each));
+        });
+        return () => words ?? fail(`The interface ${name} needs a class instance.`);
+      }
+    }
+    throw new Error(`The host value ${value.kind} needs a newer runtime.`);
+  }
+}
+
+/** Of a shared buffer. @type {WeakMap<Slot, Slot[]>} */
+const PARTS = new WeakMap();
+/** The offset and size of each part. @type {WeakMap<Slot, number[]>} */
+const PLACES = new WeakMap();
+
+/** @param {string} message @returns {never} */
+function fail(message) {
+  throw new Error(message);
+}
+
+function registerOf(/** @type {{register: string | null, space: number}} */ { register, space }) {
+  return space ? `${register}.space${space}` : `${register}`;
+}
+
+/** A register's own slot, or its counter if the shader uses only that. @param {Slot[]} slots @param {Binding | HostValue} wanted */
+function find(slots, { register, space }) {
+  const found = slots
+    .flatMap((each) => PARTS.get(each) ?? each)
+    .filter(({ binding }) => binding.register === register && binding.space === space);
+  return found.find((each) => each.binding.kind !== "counter") ?? found[0];
+}
+
+function planSlot(/** @type {Slot} */ slot) {
+  const { binding } = slot;
+  if (binding.wgslName === "d3d_pass") slot.block = new Block(binding.size ?? 256);
+  slot.refresh = (_, { plan }) => {
+    const value =
+      plan?.(binding.wgslName) ?? fail("A program with a plan is bound only by its draw().");
+    if (Array.isArray(value)) slot.block?.setWords(0, value);
+    else slot.bound = { resource: value };
+  };
+}
+
+/** An early depth test reads the depth buffer, which the same draw may write. */
+function copyOfDepth(/** @type {Frame} */ frame) {
+  const { pass, size, layers } = frame.requireTargets();
+  const { texture, mip = 0, layer = 0 } = pass.depth ?? {};
+  if (!texture || layers > 1 || !(texture.usage & TEXTURE_USAGE.COPY_SRC)) {
+    fail(
+      "This shader tests depth itself. Give the pass one layer of depth with the usage COPY_SRC, or set depth-buffer.",
+    );
+  }
+  const { COPY_DST, SAMPLED, ATTACHMENT } = TEXTURE_USAGE;
+  const { format, sampleCount } = texture;
+  const descriptor = { size, format, sampleCount, usage: COPY_DST | SAMPLED | ATTACHMENT };
+  const { context } = frame;
+  const copy = context.once(["depth copy", descriptor], () =>
+    context.device.createTexture(descriptor),
+  );
+  const source = { texture, mipLevel: mip, origin: [0, 0, layer] };
+  frame.encoder.copyTextureToTexture(source, { texture: copy }, size);
+  return copy;
+}

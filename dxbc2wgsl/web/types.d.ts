@@ -1,0 +1,157 @@
+// The runtime's public types. They need WebGPU's own, such as those of @webgpu/types.
+
+/** Bytes as Direct3D laid them out, padding included. */
+export type Bytes = ArrayBuffer | DataView | Uint8Array;
+/** A vector, a matrix row by row, or an array of either, flat or nested. */
+export type Numbers = ArrayLike<number | boolean> | readonly Numbers[] | Bytes;
+export type Scalar = number | boolean | Numbers;
+
+export interface BufferRange {
+  buffer: GPUBuffer;
+  offset?: number;
+  size?: number;
+  /** Of a typed buffer whose last word is partly padding. */
+  elements?: number;
+  /** Width, height, and depth or layers, of a texture that is bound as a buffer. */
+  extent?: readonly number[];
+}
+export type BufferValue = GPUBuffer | BufferRange | null;
+export type ConstantBufferValue = ArrayBuffer | ArrayBufferView | BufferValue;
+export type TextureRange = { texture: GPUTexture } & GPUTextureViewDescriptor;
+/** A multisampled array is a list, with a texture for each layer. */
+export type TextureValue = GPUTexture | GPUTextureView | TextureRange | null | TextureValue[];
+export type SamplerValue = GPUSampler | GPUSamplerDescriptor | null;
+
+/** One vertex buffer. Like the list that holds it, it is frozen when it is first used. */
+export interface VertexStream {
+  buffer: GPUBuffer;
+  offset?: number;
+  /** By default, where the last attribute ends. */
+  stride?: number;
+  /** Makes the data per instance: how many instances share an element, or 0 for all. */
+  instanceStep?: number;
+  /** By semantic. One that has no offset follows the one before it. */
+  attributes: Readonly<Record<string, string | { format: string; offset?: number }>>;
+}
+
+/** Overrides the engine's state, which overrides Direct3D's defaults. Frozen when first used. */
+export interface RenderState {
+  primitive?: Pick<GPUPrimitiveState, "frontFace" | "cullMode" | "unclippedDepth">;
+  depthStencil?: Omit<GPUDepthStencilState, "format">;
+  multisample?: Omit<GPUMultisampleState, "count">;
+  /** The last stands for every target after it too. */
+  targets?: readonly Omit<GPUColorTargetState, "format">[];
+  blendConstant?: readonly number[];
+  stencilReference?: number;
+  wireframe?: boolean;
+}
+
+export interface PipelineOptions {
+  vertices?: readonly VertexStream[];
+  indices?: { buffer: GPUBuffer; format: GPUIndexFormat };
+  /** WebGPU's, one of those with `-adjacency`, or `patch-list-1` to `patch-list-32`. */
+  topology?: string;
+  state?: RenderState;
+}
+
+export interface Draw extends PipelineOptions {
+  count: number;
+  instances?: number;
+  /** The first index, or with no indices the first vertex. */
+  first?: number;
+  baseVertex?: number;
+  firstInstance?: number;
+  /** A word on the GPU that lowers `count`, in a draw with no indices. */
+  countFrom?: BufferRange;
+  /** Stream output: `so0` to `so3`, with strides in bytes. */
+  capture?: Readonly<Record<string, BufferRange & { stride?: number }>>;
+  /** Four words: the vertices in each captured buffer. The draw appends, and adds to them. */
+  filled?: GPUBuffer;
+}
+
+export interface Attachment<Clear> {
+  texture: GPUTexture;
+  /** Without it, the contents stay. */
+  clear?: Clear;
+  format?: GPUTextureFormat;
+  mip?: number;
+  layer?: number;
+  /** By default, all from `layer` on. */
+  layers?: number;
+}
+
+export interface Pass {
+  colors?: readonly ((Attachment<GPUColor> & { resolve?: GPUTexture }) | null)[];
+  depth?: Attachment<number> & { clearStencil?: number };
+  /** Each is x, y, width, height, near and far. */
+  viewports?: readonly (readonly number[])[];
+  scissor?: readonly number[];
+}
+
+export interface Formats {
+  colors?: readonly (GPUTextureFormat | null)[];
+  depth?: GPUTextureFormat;
+  samples?: number;
+}
+
+/** The work of one submit. */
+export interface Frame {
+  /** Ends the open pass, so ask for it anew each time. A later draw resumes the pass. */
+  readonly encoder: GPUCommandEncoder;
+  /** For draws of your own. Ask for it anew after each draw of a program. */
+  readonly renderPass: GPURenderPassEncoder;
+  /** Says what later draws go into. */
+  pass(pass: Pass): void;
+  /** Sets the hidden counter that goes with a buffer. */
+  setCounter(buffer: GPUBuffer, value: number): void;
+  submit(): void;
+}
+
+export interface Program<Values = Record<string, unknown>> {
+  readonly name: string;
+  /** What the engine stored. */
+  readonly renderState: RenderState & { reversedDepth?: boolean };
+  /** By stage, and by the names in its plan. */
+  readonly modules: Readonly<Record<string, GPUShaderModule>>;
+  readonly bindGroupLayouts: readonly GPUBindGroupLayout[];
+  has(name: string): boolean;
+  /** Values stay until they are set again, and each draw keeps those that it was made with. */
+  set(values: Partial<Values>): this;
+  draw(frame: Frame, draw: Draw): void;
+  dispatch(frame: Frame, groups: readonly number[] | BufferRange): void;
+  /** Makes the pipelines ahead, without blocking, and gives the one that draws or dispatches. */
+  prepare(
+    formats?: Formats,
+    options?: PipelineOptions,
+  ): Promise<GPURenderPipeline | GPUComputePipeline>;
+  /** The arguments of `setBindGroup` for each group, good until the frame is submitted. */
+  bindGroups(frame: Frame): [GPUBindGroup, number[]][];
+}
+
+export interface Bundle<Programs = Record<string, Record<string, unknown>>> {
+  readonly names: readonly (keyof Programs & string)[];
+  /** For each program that cannot run there, what it lacks. */
+  unsupported(on: GPUAdapter | GPUDevice): Map<string, string[]>;
+  /** With all that the bundle needs and the adapter has, and what the descriptor adds. */
+  requestDevice(
+    adapter: GPUAdapter | null,
+    descriptor?: GPUDeviceDescriptor & { onLost?: (info: GPUDeviceLostInfo) => void },
+  ): Promise<GPUDevice>;
+  /** Each call gives a program with values of its own. Modules and pipelines are shared. */
+  program<Name extends keyof Programs & string>(
+    device: GPUDevice,
+    name: Name,
+  ): Promise<Program<Programs[Name]>>;
+}
+
+export interface LoadOptions {
+  /** Gives a file's text, in place of `fetch`. */
+  read?: (url: URL) => Promise<string>;
+}
+
+export function loadBundle(url: string | URL, options?: LoadOptions): Promise<Bundle>;
+export function beginFrame(device: GPUDevice): Frame;
+/** A buffer of this data, or of so many zero bytes, that can be used in any way but mapping. */
+export function createBuffer(device: GPUDevice, contents: ArrayBufferView | number): GPUBuffer;
+/** The one-word buffer that holds a buffer's hidden counter. */
+export function counterOf(device: GPUDevice, buffer: GPUBuffer): GPUBuffer;
