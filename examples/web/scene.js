@@ -1,52 +1,49 @@
-// A torus, its texture, and matrices stored by column, as HLSL packs them by default.
+// A mesh and some matrices, in Direct3D's habits: left-handed, row vectors, clockwise fronts.
 
-export function torus(around = 96, across = 48) {
-  const positions = [], normals = [], uvs = [], indices = [];
-  for (let i = 0; i <= around; i++) {
-    for (let j = 0; j <= across; j++) {
-      const [u, v] = [i / around, j / across];
-      const [ring, tube] = [2 * Math.PI * u, 2 * Math.PI * v];
-      const [x, z, outward, y] = [Math.cos(ring), Math.sin(ring), Math.cos(tube), Math.sin(tube)];
-      const radius = 1 + 0.42 * outward;
-      positions.push(x * radius, 0.42 * y, z * radius);
-      normals.push(x * outward, y, z * outward);
-      uvs.push(u * 10, v * 4);
-      const [here, next] = [i * (across + 1) + j, (i + 1) * (across + 1) + j];
-      if (i < around && j < across) indices.push(here, here + 1, next, next, here + 1, next + 1);
+const dot = (a, b) => a.reduce((sum, each, at) => sum + each * b[at], 0);
+const cross = (a, b) => [1, 2, 0].map((i) => a[i] * b[(i + 1) % 3] - a[(i + 1) % 3] * b[i]);
+export const normalize = (a) => a.map((each) => each / Math.hypot(...a));
+
+export function multiply(a, b) {
+  return a.map((row) => b[0].map((_, at) => row.reduce((sum, x, k) => sum + x * b[k][at], 0)));
+}
+
+export function lookAt(eye, target) {
+  const forward = normalize(target.map((each, at) => each - eye[at]));
+  const right = normalize(cross([0, 1, 0], forward));
+  const axes = [right, cross(forward, right), forward];
+  const rows = [0, 1, 2].map((at) => [...axes.map((axis) => axis[at]), 0]);
+  return [...rows, [...axes.map((axis) => -dot(axis, eye)), 1]];
+}
+
+export function perspective(zoom, aspect, near, far) {
+  const depth = far / (far - near);
+  return [[zoom / aspect, 0, 0, 0], [0, zoom, 0, 0], [0, 0, depth, 1], [0, 0, -near * depth, 0]];
+}
+
+export function orthographic(radius, far) {
+  return [[1 / radius, 0, 0, 0], [0, 1 / radius, 0, 0], [0, 0, 1 / far, 0], [0, 0, 0, 1]];
+}
+
+/** Turns about y, and then moves. */
+export function place(angle, [x, y, z]) {
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return [[cos, 0, -sin, 0], [0, 1, 0, 0], [sin, 0, cos, 0], [x, y, z, 1]];
+}
+
+/** It stands upright. Each vertex is a position and a normal. */
+export function torus(radius, thickness, steps) {
+  const [vertices, indices] = [[], []];
+  const at = (i, j) => (i % steps) * steps + (j % steps);
+  for (let i = 0; i < steps; i++) {
+    for (let j = 0; j < steps; j++) {
+      const [around, across] = [i, j].map((step) => (2 * Math.PI * step) / steps);
+      const spoke = [Math.cos(around), Math.sin(around), 0];
+      const normal = [spoke[0] * Math.cos(across), spoke[1] * Math.cos(across), Math.sin(across)];
+      vertices.push(...normal.map((each, k) => radius * spoke[k] + thickness * each), ...normal);
+      indices.push(at(i, j), at(i + 1, j), at(i, j + 1));
+      indices.push(at(i, j + 1), at(i + 1, j), at(i + 1, j + 1));
     }
   }
-  return { positions, normals, uvs, indices };
-}
-
-export function checkers(size) {
-  const [orange, blue] = [[240, 140, 40, 255], [50, 130, 210, 255]];
-  const texel = (at) => (at % size < size / 2 === at < (size * size) / 2 ? orange : blue);
-  return new Uint8Array(Array.from({ length: size * size }, (_, at) => texel(at)).flat());
-}
-
-function multiply(a, b) {
-  return a.map((_, at) => {
-    const [row, column] = [at % 4, at - (at % 4)];
-    return [0, 1, 2, 3].reduce((sum, k) => sum + a[4 * k + row] * b[column + k], 0);
-  });
-}
-
-// Left-handed, looking down +z from 4.2 units away, with depth from 0 to 1 as in Direct3D.
-export function matrices(yaw, pitch, aspect) {
-  const [cy, sy, cp, sp] = [Math.cos(yaw), Math.sin(yaw), Math.cos(pitch), Math.sin(pitch)];
-  const tilt = [1, 0, 0, 0, 0, cp, sp, 0, 0, -sp, cp, 0, 0, 0, 0, 1];
-  const turn = [cy, 0, -sy, 0, 0, 1, 0, 0, sy, 0, cy, 0, 0, 0, 0, 1];
-  const world = multiply(turn, tilt);
-  const [zoom, near, far, distance] = [2.9, 0.1, 20, 4.2];
-  const depth = far / (far - near);
-  const camera = [
-    ...[zoom / aspect, 0, 0, 0],
-    ...[0, zoom, 0, 0],
-    ...[0, 0, depth, 1],
-    ...[0, 0, (distance - near) * depth, distance],
-  ];
-  return {
-    world: new Float32Array(world),
-    worldViewProjection: new Float32Array(multiply(camera, world)),
-  };
+  return { vertices: new Float32Array(vertices), indices: new Uint16Array(indices) };
 }

@@ -1,4 +1,4 @@
-"""Run with SAVE_PICTURE=docs/images/mesh.png to refresh the README's picture."""
+"""UPDATE_SNAPSHOTS=1 rewrites the expected picture, which is also the README's."""
 
 import functools
 import io
@@ -16,7 +16,7 @@ from dxbc2wgsl_cli.main import commands
 from tests.support.browser import Browser
 from tests.support.fixtures import FOLDER
 
-BACKGROUND = (20, 22, 28)
+EXPECTED = FOLDER.parent / "docs/images/renderer.png"
 # Without these, headless Chromium loses the device when it presents to a canvas.
 CANVAS_FLAGS = ("--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader")
 
@@ -25,9 +25,9 @@ CANVAS_FLAGS = ("--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-a
 def site(tmp_path):
     ignored = shutil.ignore_patterns("shaders")
     shutil.copytree(FOLDER.parent / "examples/web", tmp_path, ignore=ignored, dirs_exist_ok=True)
-    blobs = [str(FOLDER / name) for name in ("mesh.dxbc", "tint.dxbc")]
-    linked = CliRunner().invoke(commands, ["link", *blobs, "-o", str(tmp_path / "shaders")])
-    assert linked.exit_code == 0, linked.output
+    arguments = ["build", str(tmp_path / "hlsl"), "-o", str(tmp_path / "shaders"), "-j", "1"]
+    built = CliRunner().invoke(commands, arguments)
+    assert built.exit_code == 0, built.output
     handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever).start()
@@ -49,22 +49,10 @@ def picture_of(url):
         browser.close()
 
 
-def test_the_page_draws_a_lit_textured_torus(site):
-    png = picture_of(site)
-    if path := os.environ.get("SAVE_PICTURE"):
-        Image.open(io.BytesIO(png)).save(path, optimize=True)
-    pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGB")).astype(int)
-    covered = abs(pixels - BACKGROUND).max(axis=-1) > 3
-    assert 0.2 < covered.mean() < 0.5
-    assert not covered[180, 320], "the hole is in the middle"
-
-    red, _, blue = pixels.transpose(2, 0, 1)
-    orange = covered & (red > 4 * blue)
-    assert orange.sum() > covered.sum() / 3
-    assert (covered & (blue > 3 * red)).sum() > covered.sum() / 3
-
-    # The shader gives albedo * 0.55 * (0.5 + saturate(N.L)) ** 2, lit from the upper left.
-    assert abs(red[orange].min() - 240 * 0.55 * 0.25) <= 3
-    rows, columns = np.nonzero(orange & (red == 255))
-    assert rows.mean() < 180
-    assert columns.mean() < 320
+def test_the_page_draws_its_picture(site):
+    picture = Image.open(io.BytesIO(picture_of(f"{site}?time=2"))).convert("RGB")
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        picture.save(EXPECTED, optimize=True)
+    difference = abs(np.asarray(picture).astype(int) - np.asarray(Image.open(EXPECTED)))
+    # Another rasterizer may move some edges. The sparks, the smallest pass, are over 1% of it.
+    assert (difference.max(axis=-1) > 8).mean() < 0.003
