@@ -1,9 +1,9 @@
-"""`dispatch` and `draw` through the JavaScript runtime, in Chromium.
+"""`dispatch` and `draw` through the JavaScript runtime, in Chromium or on Dawn.
 
 The Python host still picks the options, uploads the arrays and reads the results. The passes that it
 writes for the shaders are thrown away, and the runtime is given a bundle and the resources instead.
 
-    python -m tests.web.adapter SCRIPT [ARGUMENT...]
+    python -m tests.web.adapter chromium|dawn SCRIPT [ARGUMENT...]
 
 runs a script with this in the place of `dxbc2wgsl.gpu`.
 """
@@ -23,6 +23,7 @@ from dxbc2wgsl import RunError, gpu
 from dxbc2wgsl.bundle.jobs import ProgramJob
 from dxbc2wgsl.bundle.manifest import Manifest
 from dxbc2wgsl.containers.programs import STAGES, EmbeddedProgram
+from dxbc2wgsl.gpu.device.child import Child, ChildDiedError
 from dxbc2wgsl.gpu.device.plan import BUFFER_STORAGE
 from dxbc2wgsl.gpu.run import assembly, formats, staged
 from dxbc2wgsl.gpu.run.drawing import vertex_key
@@ -200,7 +201,7 @@ class Runtime(Browser):
         call = "([features, plan, seconds]) => executeInRuntime(features, plan, seconds)"
         try:
             reply = self._evaluate(call, [FEATURES, text, plan.timeout or 3600])
-        except RunError:  # a shader that never ends stops only with the browser
+        except RunError:  # a shader that never ends stops only with its process
             self.close()
             self.__init__()
             raise
@@ -209,8 +210,24 @@ class Runtime(Browser):
         return [base64.b64decode(data) for data in reply["contents"]]
 
 
+class DawnRuntime(Runtime):
+    """On Node, and on whichever Vulkan driver VK_ICD_FILENAMES names."""
+
+    def __init__(self):
+        self._child = Child(lambda: ["node", str(Path(__file__).with_name("dawn.mjs"))])
+
+    def close(self):
+        self._child.stop()
+
+    def _evaluate(self, function, argument=None):
+        try:
+            return json.loads(self._child.ask(json.dumps([function, argument]).encode(), 120))
+        except ChildDiedError as error:
+            raise RunError("device-lost", f"Dawn {error}") from None
+
+
 if __name__ == "__main__":
-    runtime = Runtime()
+    runtime = {"chromium": Runtime, "dawn": DawnRuntime}[sys.argv.pop(1)]()
     gpu.dispatch, gpu.draw = runtime.dispatch, runtime.draw
     del sys.argv[0]
     sys.path.insert(0, str(Path(sys.argv[0]).parent))
