@@ -206,7 +206,7 @@ class _Build:
 
     def _kept(self, candidate: Candidate, built: Built) -> _Done:
         modules = {
-            each.label: self._modules.add(each.wgsl, candidate.title, each.label)
+            each.label: self._modules.add(each.wgsl, each.source_map, candidate.title, each.label)
             for each in built.stages
         }
         fields = self.manifest.code_fields(built, [each.path for each in modules.values()])

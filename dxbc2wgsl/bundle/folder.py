@@ -8,21 +8,26 @@ from pathlib import Path
 from typing import Final
 
 from dxbc2wgsl.batch.signals import postponed
-from dxbc2wgsl.bundle import manifest, modules
+from dxbc2wgsl.bundle import manifest, modules, runtime
 from dxbc2wgsl.errors import Error
 
 _TEMPORARY: Final = re.compile(r"\.dxbc2wgsl-bundle-[0-9a-f]{16}\.tmp")
+_FOLDERS: Final = (modules.FOLDER, modules.MAPS, runtime.FOLDER)
 
 
 def check(folder: Path) -> None:
     """Raises unless a bundle may be written here."""
-    for path in (folder, folder / modules.FOLDER):
+    for path in (folder, *(folder / name for name in _FOLDERS)):
         if os.path.lexists(path) and not path.is_dir():
             raise Error("would-overwrite", f"{path} is not a folder. Name another output.")
     path = folder / manifest.NAME
     if os.path.lexists(path) and not (path.is_file() and _is_manifest(path.read_bytes())):
         message = f"{path} is not a bundle of ours, so it was not overwritten. Name another output."
         raise Error("would-overwrite", message)
+    for path in (folder / name for name in runtime.paths()):
+        if os.path.lexists(path) and not (path.is_file() and runtime.MARK in path.read_bytes()):
+            message = f"{path} is not our runtime, so it was not overwritten. Name another output."
+            raise Error("would-overwrite", message)
 
 
 def _is_manifest(content: bytes) -> bool:
@@ -32,21 +37,27 @@ def _is_manifest(content: bytes) -> bool:
 
 def replace(folder: Path, files: Iterable[tuple[str, bytes]], encoded: bytes) -> tuple[int, int]:
     """Returns how many modules were written, and how many stale ones were removed."""
-    (folder / modules.FOLDER).mkdir(parents=True, exist_ok=True)
+    for name in _FOLDERS:
+        (folder / name).mkdir(parents=True, exist_ok=True)
     current = set()
     written = 0
     for path, content in files:
         current.add(folder / path)
-        written += _write(folder / path, content)
+        written += _write(folder / path, content) and path.startswith(modules.FOLDER)
+    for path, content in runtime.files(encoded):
+        _write(folder / path, content)
     _write(folder / manifest.NAME, encoded)
     removed = 0
-    for each in [*folder.iterdir(), *(folder / modules.FOLDER).iterdir()]:
+    for each in [path for name in ("", *_FOLDERS) for path in (folder / name).iterdir()]:
         with suppress(OSError):  # one that is held open does no harm, and goes the next time
             if _TEMPORARY.fullmatch(each.name):
                 each.unlink()
-            elif each not in current and each.parent != folder and _is_module(each):
+            elif (
+                each not in current and each.parent == folder / modules.FOLDER and _is_module(each)
+            ):
                 each.unlink()
                 removed += 1
+                (folder / modules.map_path(each.name)).unlink()
     return written, removed
 
 

@@ -28,6 +28,7 @@ class BuiltStage(NamedTuple):
     label: str  # for its file: "vs", "gs", or what a module of our own does
     stage: str
     wgsl: str
+    source_map: str  # rows of line, offset and instruction
     entry_point: str
     bindings: list[str]
     interface: str
@@ -134,6 +135,7 @@ def _stage(
         label,
         shader.stage,
         shader.wgsl,
+        as_json([(line, at.offset, at.disassembly) for line, at in shader.source_map.items()]),
         shader.entry_point,
         [as_json(resources.described(each, samplers)) for each in reflection["bindings"]],
         as_json({key: each for key, each in reflection.items() if key not in _GIVEN_ELSEWHERE}),

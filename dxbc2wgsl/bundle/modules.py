@@ -1,6 +1,7 @@
 """Keeps each distinct module once, on disk until the end, when all its users' names are known."""
 
 import hashlib
+import json
 import re
 import tempfile
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import Final
 from dxbc2wgsl.wgsl.comments import header
 
 FOLDER: Final = "modules"
+MAPS: Final = "maps"
 _STEM_CHARACTERS: Final = 80  # Windows allows 260 in a whole path
 _HASH_DIGITS: Final = 12
 _FILE_NAME: Final = re.compile(rf"([\w.+-]+\.[a-z]s)\.([0-9a-f]{{{_HASH_DIGITS}}})\.wgsl", re.ASCII)
@@ -22,6 +24,7 @@ class Module:
     path: str  # from the bundle's folder
     start: int
     size: int
+    map_size: int  # the source map follows the code
     programs: list[str] = field(default_factory=list)
     symbols: dict[str, None] = field(default_factory=dict)
 
@@ -30,6 +33,10 @@ def _file_name(stem: str, code: bytes) -> str:
     """The hash makes new code a new file, so the last build's manifest stays true to the end."""
     digits = hashlib.sha256(stem.encode() + b"\0" + code).hexdigest()[:_HASH_DIGITS]
     return f"{stem}.{digits}.wgsl"
+
+
+def map_path(module: str) -> str:
+    return f"{MAPS}/{module.removeprefix(f'{FOLDER}/').removesuffix('.wgsl')}.map.json"
 
 
 def may_be_ours(name: str) -> bool:
@@ -58,14 +65,15 @@ class Modules:
     def __len__(self) -> int:
         return len(self._by_code)
 
-    def add(self, wgsl: str, title: str, stage_letters: str) -> Module:
+    def add(self, wgsl: str, source_map: str, title: str, stage_letters: str) -> Module:
         """It is named after the first program that uses it."""
         code = wgsl.encode()
         key = hashlib.sha256(code).digest()
         if key not in self._by_code:
             name = _file_name(f"{_stem(title)}.{stage_letters}", code)
-            self._by_code[key] = Module(f"{FOLDER}/{name}", self._end, len(code))
-            self._end += self._spool.write(code)
+            lines = source_map.encode()
+            self._by_code[key] = Module(f"{FOLDER}/{name}", self._end, len(code), len(lines))
+            self._end += self._spool.write(code + lines)
         return self._by_code[key]
 
     def files(self) -> Iterator[tuple[str, bytes]]:
@@ -73,6 +81,12 @@ class Modules:
             self._spool.seek(module.start)
             comments = header(module.programs, list(module.symbols))
             yield module.path, f"{comments}\n\n".encode() + self._spool.read(module.size)
+            shift = comments.count("\n") + 2
+            lines = [
+                {"line": line + shift, "offset": offset, "disassembly": text}
+                for line, offset, text in json.loads(self._spool.read(module.map_size))
+            ]
+            yield map_path(module.path), json.dumps({"version": 1, "lines": lines}).encode()
 
     def close(self) -> None:
         self._spool.close()

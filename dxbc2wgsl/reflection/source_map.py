@@ -15,6 +15,8 @@ class SourceLocation:
 
 
 def locate_lines(blob: bytes, first_line: int, offsets: list[int]) -> dict[int, SourceLocation]:
+    if not any(offsets):  # a module of our own has no blob
+        return {}
     program = read_program(blob)
     wanted = set(offsets)
     locations = {

@@ -128,10 +128,11 @@ export class Bundle {
     const lines = [`${path}:${lineNum}: ${message}`];
     if (lineNum) lines.push(`  WGSL: ${code.split("\n")[lineNum - 1].trim()}`);
     // A bundle may be served without its maps, and the error matters more than they do.
-    const mapPath = path.replace(/^modules(.*)wgsl$/, "maps$1json");
-    const source = await this.#read(mapPath)
-      .then((text) => JSON.parse(text).lines[lineNum])
-      .catch(() => null);
+    /** @type {{line: number, offset: number, disassembly: string}[]} */
+    const map = await this.#read(path.replace(/^modules(.*)wgsl$/, "maps$1map.json"))
+      .then((text) => JSON.parse(text).lines)
+      .catch(() => []);
+    const source = map.find((each) => each.line === lineNum);
     if (source) lines.push(`  DXBC: ${source.disassembly}  (at byte ${source.offset})`);
     throw new Error(lines.join("\n"));
   }

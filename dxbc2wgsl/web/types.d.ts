@@ -4,7 +4,6 @@
 export type Bytes = ArrayBuffer | DataView | Uint8Array;
 /** A vector, a matrix row by row, or an array of either, flat or nested. */
 export type Numbers = ArrayLike<number | boolean> | readonly Numbers[] | Bytes;
-export type Scalar = number | boolean | Numbers;
 
 export interface BufferRange {
   buffer: GPUBuffer;

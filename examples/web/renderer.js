@@ -4,9 +4,18 @@ import { beginFrame, createBuffer } from "./shaders/runtime.js";
 
 const SPARKS = 512;
 const SKY = [0.1, 0.14, 0.26, 1];
-const COLORS = [[0.8, 0.2, 0.1], [0.8, 0.6, 0.1], [0.1, 0.5, 0.6], [0.5, 0.2, 0.7], [0.8, 0.8, 0.8]];
+const COLORS = [
+  [0.8, 0.2, 0.1],
+  [0.8, 0.6, 0.1],
+  [0.1, 0.5, 0.6],
+  [0.5, 0.2, 0.7],
+  [0.8, 0.8, 0.8],
+];
 const ADD = { srcFactor: "one", dstFactor: "one" };
-const GLOW = { targets: [{ blend: { color: ADD, alpha: ADD } }], depthStencil: { depthWriteEnabled: false } };
+const GLOW = {
+  targets: [{ blend: { color: ADD, alpha: ADD } }],
+  depthStencil: { depthWriteEnabled: false },
+};
 
 /** Gives a function that draws the scene at some time into a texture of this size. */
 export async function createRenderer(shaders, device, width, height) {
@@ -30,7 +39,13 @@ export async function createRenderer(shaders, device, width, height) {
   const points = [{ buffer, attributes: { PLACE: "float32x3", AGE: "float32" } }];
 
   const toSun = normalize([-0.6, 0.7, -0.3]);
-  const sunProjection = multiply(lookAt(toSun.map((each) => 10 * each), [0, 0, 0]), orthographic(8, 20));
+  const sunProjection = multiply(
+    lookAt(
+      toSun.map((each) => 10 * each),
+      [0, 0, 0],
+    ),
+    orthographic(8, 20),
+  );
   for (const each of [mesh, ground]) {
     each.set({ toSun, sunProjection, shadowMap, shadowSampler: { compare: "less-equal" } });
   }
@@ -40,10 +55,17 @@ export async function createRenderer(shaders, device, width, height) {
 
   return (target, time) => {
     const eye = [6.5 * Math.sin(0.1 * time), 3, -6.5 * Math.cos(0.1 * time)];
-    const viewProjection = multiply(lookAt(eye, [0, 0.6, 0]), perspective(2.4, width / height, 0.5, 30));
+    const viewProjection = multiply(
+      lookAt(eye, [0, 0.6, 0]),
+      perspective(2.4, width / height, 0.5, 30),
+    );
     const rings = COLORS.map((color, index) => {
       const angle = (2 * Math.PI * index) / COLORS.length;
-      const placement = place(angle + 0.4 * time, [2.7 * Math.sin(angle), 0.7, 2.7 * Math.cos(angle)]);
+      const placement = place(angle + 0.4 * time, [
+        2.7 * Math.sin(angle),
+        0.7,
+        2.7 * Math.cos(angle),
+      ]);
       return { color, placement };
     });
     for (const each of [mesh, ground, sparks]) each.set({ viewProjection, eye });

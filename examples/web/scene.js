@@ -18,17 +18,32 @@ export function lookAt(eye, target) {
 
 export function perspective(zoom, aspect, near, far) {
   const depth = far / (far - near);
-  return [[zoom / aspect, 0, 0, 0], [0, zoom, 0, 0], [0, 0, depth, 1], [0, 0, -near * depth, 0]];
+  return [
+    [zoom / aspect, 0, 0, 0],
+    [0, zoom, 0, 0],
+    [0, 0, depth, 1],
+    [0, 0, -near * depth, 0],
+  ];
 }
 
 export function orthographic(radius, far) {
-  return [[1 / radius, 0, 0, 0], [0, 1 / radius, 0, 0], [0, 0, 1 / far, 0], [0, 0, 0, 1]];
+  return [
+    [1 / radius, 0, 0, 0],
+    [0, 1 / radius, 0, 0],
+    [0, 0, 1 / far, 0],
+    [0, 0, 0, 1],
+  ];
 }
 
 /** Turns about y, and then moves. */
 export function place(angle, [x, y, z]) {
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  return [[cos, 0, -sin, 0], [0, 1, 0, 0], [sin, 0, cos, 0], [x, y, z, 1]];
+  return [
+    [cos, 0, -sin, 0],
+    [0, 1, 0, 0],
+    [sin, 0, cos, 0],
+    [x, y, z, 1],
+  ];
 }
 
 /** It stands upright. Each vertex is a position and a normal. */

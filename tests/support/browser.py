@@ -28,6 +28,8 @@ def executable():
 
 
 class Browser(Backend):
+    page = Path(__file__).with_suffix(".html")
+
     def __init__(self, *flags):
         # Playwright keeps an event loop running in its thread, which would break tests that
         # need their own.
@@ -57,7 +59,7 @@ class Browser(Backend):
         def run():
             if self._page is None:
                 self._page = self._browser.new_page()
-                self._page.goto(Path(__file__).with_suffix(".html").as_uri())
+                self._page.goto(self.page.as_uri())
             try:
                 return json.loads(self._page.evaluate(function, argument))
             except PlaywrightError as error:
