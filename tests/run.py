@@ -9,7 +9,13 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-NPM_PACKAGES = {"webgpu": "0.6.2", "pyodide": "314.0.8"}
+NPM_PACKAGES = {
+    "webgpu": "0.6.2",
+    "pyodide": "314.0.8",
+    "typescript": "5.9.3",
+    "@webgpu/types": "0.1.74",
+    "@biomejs/biome": "2.6.11",
+}
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 

@@ -155,9 +155,20 @@ function structWriter(block, { members, offset, elements, stride }, path) {
 /** @param {Block} block @param {Member} member @param {string} path @returns {Writer} */
 export function writerOf(block, member, path = member.name) {
   const write = (member.members.length ? structWriter : numericWriter)(block, member, path);
+  const shape = member.elements ? null : shapeOf(member);
+  const places = Int32Array.from(
+    shape?.scalar === "float" ? shape.offsets : [],
+    (at) => (member.offset + at) / 4,
+  );
+  const [count, { floats }] = [places.length || -1, block];
   return (value, base) => {
     if (block.isExternal) throw new Error(`${path} is in a buffer that you have bound yourself.`);
     block.isDirty = true;
+    // What a renderer sets for each draw is nearly always this, and needs no further check.
+    if (value instanceof Float32Array && value.length === count) {
+      for (let at = 0; at < count; at++) floats[(base >> 2) + places[at]] = value[at];
+      return;
+    }
     if (!isBytes(value)) return write(value, base);
     if (value.byteLength !== member.size) {
       throw new RangeError(`${path} has ${member.size} bytes, and was given ${value.byteLength}.`);

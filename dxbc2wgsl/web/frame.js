@@ -23,7 +23,7 @@ export class Frame {
   /**
    * What the open pass has been given, so that nothing is set twice.
    * @type {{pipeline?: object, vertices?: object, indices?: object, indexFormat?: string,
-   *   viewport?: number, groups: (GPUBindGroup | null)[]}}
+   *   viewport?: number, groups: number[]}}
    */
   bound = { groups: [] };
   /** @type {Chunk[]} */

@@ -11,9 +11,13 @@ const MOST_BIND_GROUPS = 4096;
 /** @type {WeakMap<GPUBindGroupLayout, Map<string, GPUBindGroup>>} */
 const bindGroups = new WeakMap();
 
+let lastStamp = 0;
+
 class Group {
   /** @type {GPUBindGroup | null} */
   current = null;
+  /** Changes with `current` and `offsets`, and is no other group's. */
+  stamp = 0;
   /** Each slot's resource and offset when `current` was chosen. @type {unknown[]} */
   #seen = [];
 
@@ -37,8 +41,11 @@ class Group {
       let fixed = 0;
       if (block) {
         block.store(frame);
-        if (this.isDynamic[index]) this.offsets[dynamic++] = block.offset;
-        else fixed = block.offset;
+        if (!this.isDynamic[index]) fixed = block.offset;
+        else if (this.offsets[dynamic++] !== block.offset) {
+          this.offsets[dynamic - 1] = block.offset;
+          this.stamp = ++lastStamp;
+        }
       }
       const resource = block ? block.buffer : bound;
       if (seen[2 * index] === resource && seen[2 * index + 1] === fixed) continue;
@@ -46,7 +53,9 @@ class Group {
       seen[2 * index + 1] = fixed;
       isStale = true;
     }
-    if (isStale) this.current = this.#find();
+    if (!isStale) return;
+    this.current = this.#find();
+    this.stamp = ++lastStamp;
   }
 
   #find() {
@@ -117,10 +126,10 @@ export class Groups {
   /** @param {Frame} frame @param {GPURenderPassEncoder | GPUComputePassEncoder} pass */
   bind({ bound }, pass) {
     for (let index = 0; index < this.groups.length; index++) {
-      const { current, offsets } = this.groups[index];
-      if (offsets.length) pass.setBindGroup(index, current, offsets, 0, offsets.length);
-      else if (bound.groups[index] !== current) pass.setBindGroup(index, current);
-      bound.groups[index] = current;
+      const { current, offsets, stamp } = this.groups[index];
+      if (bound.groups[index] === stamp) continue;
+      pass.setBindGroup(index, current, offsets, 0, offsets.length);
+      bound.groups[index] = stamp;
     }
   }
 }

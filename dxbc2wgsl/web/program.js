@@ -62,6 +62,8 @@ export class Program {
    *   indexFormat?: string, variant: Variant} | undefined}
    */
   #last;
+  /** @type {api.Draw | undefined} */
+  #checked;
 
   /** @param {Context} context @param {Loaded} loaded */
   constructor(context, { name, stages, passes, plan, defaults, renderState }) {
@@ -243,7 +245,8 @@ export class Program {
   /** @param {api.Frame} into @param {api.Draw} draw */
   draw(into, draw) {
     const frame = this.#own(into);
-    checkKeys("A draw", draw, DRAW_KEYS);
+    if (draw !== this.#checked) checkKeys("A draw", draw, DRAW_KEYS);
+    this.#checked = draw;
     const { count, instances = 1, first = 0, baseVertex = 0, firstInstance = 0, indices } = draw;
     wholeNumber("count", count);
     wholeNumber("instances", instances);

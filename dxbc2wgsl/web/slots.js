@@ -49,7 +49,8 @@ export class Slots {
       const entry = this.names.get(name);
       if (!entry)
         throw unknownName(`${program} has no constant or resource`, name, this.names.keys());
-      for (const set of entry.setters) set(values[name], 0);
+      const value = values[name];
+      for (let at = 0; at < entry.setters.length; at++) entry.setters[at](value, 0);
     }
   }
 

@@ -54,3 +54,7 @@ def test_an_empty_folder_is_not_measured(tmp_path):
 
 def test_both_scenes_are_drawn_as_their_twins_draw_them():
     assert {"sprites", "terrain"} < first_words(run(FOLDER / "stages.py", "--small"))
+
+
+def test_the_runtime_draws_what_webgpu_written_by_hand_does():
+    assert "median" in first_words(run(FOLDER / "draws.py", "--draws", "100", "--rounds", "1"))

@@ -1,4 +1,4 @@
 import { run } from "./harness.mjs";
 
-onmessage = async ({ data }) =>
+self.onmessage = async ({ data }) =>
   postMessage(await run(...data).catch((error) => JSON.stringify(error.message)));
