@@ -1,7 +1,7 @@
 """Times the JavaScript of many draws with their own constants: the runtime against plain WebGPU.
 
-Both draw the mesh program of examples/web in Chromium, and must give the same picture. The time runs
-from the first command to the return of `submit`.
+Both draw the mesh program of examples/web in Chromium, and must give the same picture. The time
+runs from the first command to the return of `submit`.
 """
 
 import argparse

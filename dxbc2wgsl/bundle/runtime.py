@@ -93,6 +93,7 @@ def _names(bindings: list[Json], interface: Json) -> Iterator[tuple[str, int, st
         if binding["name"]:
             yield binding["name"] + suffix, _SAMPLER if kind == "sampler" else _RESOURCE, type_
         yield _register(binding) + suffix, _REGISTER, type_
+        yield f"{binding['register']}.space{binding['space']}{suffix}", _REGISTER, type_
     for value in interface["hostValues"]:
         if value["kind"] == "class-instance":
             yield _register(value), _REGISTER, "ArrayLike<number>"

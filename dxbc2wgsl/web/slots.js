@@ -71,6 +71,8 @@ export class Slots {
       this.#name(stage, name + suffix, rank, (value) => set(value, name + suffix));
     if (binding.name) add(binding.name, binding.kind === "sampler" ? SAMPLER : RESOURCE);
     add(registerOf(binding), REGISTER);
+    // HLSL lets anything be named like a register, and this spelling then still reaches it.
+    if (!binding.space) add(`${binding.register}.space0`, REGISTER);
   }
 
   /**

@@ -1,7 +1,7 @@
 """`dispatch` and `draw` through the JavaScript runtime, in Chromium or on Dawn.
 
-The Python host still picks the options, uploads the arrays and reads the results. The passes that it
-writes for the shaders are thrown away, and the runtime is given a bundle and the resources instead.
+The Python host still picks the options, uploads the arrays and reads the results. Its passes for
+the shaders are thrown away, and the runtime is given a bundle and the resources instead.
 
     python -m tests.web.adapter chromium|dawn SCRIPT [ARGUMENT...]
 
@@ -76,7 +76,7 @@ def values_of(binder, compiled):
         rank = {"non-filtering": -1, "comparison": 1}
         bindings.sort(key=lambda each: rank.get(each.layout.get("sampler", {}).get("type"), 0))
         for binding in bindings:
-            key = f"{prefix}:{binding.register}" + f".space{binding.space}" * bool(binding.space)
+            key = f"{prefix}:{binding.register}.space{binding.space}"
             key += ".counter" * (binding.kind == "counter")
             value = value_of(binder, reflection, binding)
             values[key] = value if binding.layer is None else [*values.get(key, []), value]

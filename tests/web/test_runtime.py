@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-
 CALL = "async ([folder, script]) => (await import('./harness.mjs')).run(folder, script)"
 
 
@@ -91,8 +90,10 @@ def test_one_draw_reaches_each_layer_and_viewport(run):
         const target = texture("rgba32float", 2, 3);
         const triangle = (...route) => [[-1, -1], [-1, 3], [3, -1]].map((xy) => [...xy, ...route]);
         const rows = [...triangle(2, 1), ...triangle(1, 0)];
-        const stream = (Type, from, attributes) =>
-            ({ buffer: buffer(new Type(rows.flatMap((e) => e.slice(from, from + 2)))), attributes });
+        const stream = (Type, from, attributes) => ({
+            buffer: buffer(new Type(rows.flatMap((row) => row.slice(from, from + 2)))),
+            attributes,
+        });
         const vertices = [
             stream(Float32Array, 0, { POSITION: "float32x2" }),
             stream(Uint32Array, 2, { ROUTE: "uint32x2" }),
@@ -165,7 +166,8 @@ def test_a_smaller_adapter_runs_the_programs_that_fit(run):
         const adapter = await navigator.gpu.requestAdapter();
         const small = await edited.requestDevice(adapter);
         const error = await edited.program(small, "quad").catch((error) => error.message);
-        return [[...edited.unsupported(adapter)], (await edited.program(small, "report")).name, error];
+        const { name } = await edited.program(small, "report");
+        return [[...edited.unsupported(adapter)], name, error];
     """)
     [[program, [feature, limit]]] = lacking
     assert (program, feature, name) == ("quad", "the feature unheard-of", "report")
