@@ -166,7 +166,7 @@ def test_a_smaller_adapter_runs_the_programs_that_fit(run):
         const adapter = await navigator.gpu.requestAdapter();
         const small = await edited.requestDevice(adapter);
         const error = await edited.program(small, "quad").catch((error) => error.message);
-        const { name } = await edited.program(small, "report");
+        const name = (await edited.program(small, "report")).name;
         return [[...edited.unsupported(adapter)], name, error];
     """)
     [[program, [feature, limit]]] = lacking
