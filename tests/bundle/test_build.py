@@ -152,7 +152,7 @@ def test_no_name_chooses_where_we_write_or_becomes_code(name, tmp_path):
     assert build(files, validator="wgpu").programs == 4
     jsonschema.validate(manifest(), SCHEMA)
     folders = {os.path.dirname(path) for path in tree(tmp_path)}
-    assert folders == {"game", "out", "out/modules"}
+    assert folders == {"game", "out", "out/modules", "out/maps", "out/runtime"}
 
 
 def test_only_its_own_stale_modules_are_removed():
