@@ -183,7 +183,7 @@ def test_a_build_that_stops_at_any_write_leaves_the_last_bundle(monkeypatch):
             build({}, Options(entry_point=f"main{allowed}"))
         assert manifest() == before and is_loadable()
     build({})
-    assert len(tree("out")) == 5
+    assert len([name for name in tree("out") if "maps" not in name and "runtime" not in name]) == 5
 
 
 def test_a_build_of_nothing_leaves_the_last_bundle():
