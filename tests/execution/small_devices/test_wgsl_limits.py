@@ -35,7 +35,7 @@ def lookup(swizzle):
     [(513, "xyxy", None), (2048, "xxxx", None), (3000, "xxxx", DEFAULT), (3000, "xyzw", DEFAULT)],
 )
 def test_a_long_table_stays_within_the_limits(request, backend, length, swizzle, options):
-    if options is None and request.node.callspec.params["backend"] == "wgpu":
+    if options is None and request.node.callspec.params.get("backend") == "wgpu":
         length, swizzle = 513, "xxxx"  # lavapipe takes minutes to compile a longer private table
     indices = np.array([0, 1, length // 2, length - 1, length, 0xFFFFFFFF])
     rows = np.repeat(indices[:, None], 4, axis=1)
