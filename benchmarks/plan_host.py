@@ -3,23 +3,14 @@
 It prepares a draw once, and can then record it any number of times.
 """
 
-import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from dxbc2wgsl import LinkedPair, Shader
+from dxbc2wgsl.stages.formulas import evaluate
 
-OPERATORS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-    "min": min,
-    "max": max,
-}
 TOPOLOGIES = {1: "point-list", 2: "line-list", 3: "triangle-list"}
 
 
@@ -28,12 +19,6 @@ class Command(NamedTuple):
     pipeline: Any
     groups: list[Any]
     run: Callable[[Any], None]  # takes the pass
-
-
-def evaluate(formula: Any, values: Mapping[str, Any]) -> int:
-    if isinstance(formula, list):
-        return OPERATORS[formula[0]](evaluate(formula[1], values), evaluate(formula[2], values))
-    return evaluate(values[formula], values) if isinstance(formula, str) else int(formula)
 
 
 class PlanHost:
