@@ -40,6 +40,8 @@ class Module:
         # Bindings that the code around a stage in compute will add.
         self.other_uniform_buffers = 0
         self.other_storage_buffers = 0
+        # From a debug chunk: the HLSL variable that an instruction writes, by its origin.
+        self.source_names: dict[int, str] = {}
         self.value_count = 0
         self._constant_value = self.leaf(ops.CONSTANT, 0, 1)
         self._constants: dict[int, Lane] = {}

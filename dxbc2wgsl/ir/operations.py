@@ -92,6 +92,9 @@ FMSUB: Final = Operation("fmsub", "f:fff")  # a * b - c
 ACCUMULATE: Final = Operation("accumulate", "f:fff")  # c + a * b
 DEDUCT: Final = Operation("deduct", "f:fff")  # c - a * b
 MIX: Final = Operation("mix", "f:fff")
+# These take a vector, then the two to four columns of a matrix.
+MATRIX_TIMES: Final = Operation("matrix_times", "f:fffff")  # the columns, weighted and summed
+TIMES_MATRIX: Final = Operation("times_matrix", "f:fffff")  # a dot product with each column
 FNEG: Final = Operation("fneg", "f:f")
 FABS: Final = Operation("fabs", "f:f")
 SATURATE: Final = Operation("saturate", "f:f")
