@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Final
 
 # Each is a module, or after a colon a name in one. A leading dot stands for this package.
 DEFERRED: Final = """
-    difflib tempfile tomllib
-    .options.constants .containers.headers .containers.readers .containers.catalog
+    difflib hashlib pickle tempfile tomllib
+    .options.constants .containers.headers .containers.readers .containers.catalog .containers.searching
     .containers.unity.opening .containers.programs:EmbeddedProgram .containers.selection:Selection
     .rewrite.names:add_names .rewrite.steps:run_rewrites .layout.sharing:fit_buffers
     .passes.io.interpolation:lower_interpolation .passes.textures.lod_clamp:lower_lod_clamps
@@ -48,12 +48,15 @@ def exporter(module: str, names: Collection[str]) -> Callable[[str], Any]:
 
 if TYPE_CHECKING:
     import difflib as difflib
+    import hashlib as hashlib
+    import pickle as pickle
     import tempfile as tempfile
     import tomllib as tomllib
 
     from dxbc2wgsl.containers import catalog as catalog
     from dxbc2wgsl.containers import headers as headers
     from dxbc2wgsl.containers import readers as readers
+    from dxbc2wgsl.containers import searching as searching
     from dxbc2wgsl.containers.unity import opening as opening
     from dxbc2wgsl.gpu.device import wgpu_device as wgpu_device
     from dxbc2wgsl.gpu.device import wgpu_executor as wgpu_executor

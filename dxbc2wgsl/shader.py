@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -60,7 +59,7 @@ class Shader:
         if isinstance(reflection, Summary):
             reflection = self._reflection = deferred.reflect(reflection)
         elif isinstance(reflection, bytes):
-            unpickled: Reflection = pickle.loads(reflection)
+            unpickled: Reflection = deferred.pickle.loads(reflection)
             reflection = self._reflection = unpickled
         return reflection
 
@@ -73,7 +72,8 @@ class Shader:
 
     def __reduce__(self) -> tuple[Any, ...]:
         reflection = self._reflection
-        pickled = reflection if isinstance(reflection, bytes) else pickle.dumps(self.reflection)
+        is_pickled = isinstance(reflection, bytes)
+        pickled = reflection if is_pickled else deferred.pickle.dumps(self.reflection)
         source = (self._blob, self._first_line, self._offsets)
         return Shader, (self.wgsl, self.stage, self.entry_point, self.warnings, pickled, *source)
 

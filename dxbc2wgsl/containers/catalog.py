@@ -7,10 +7,9 @@ from hashlib import sha256
 from typing import BinaryIO, Final
 
 from dxbc2wgsl.containers import limits, readers
-from dxbc2wgsl.containers.embedded import EmbeddedShader, digest
+from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled, digest
 from dxbc2wgsl.containers.extraction import find_shaders
 from dxbc2wgsl.containers.programs import STAGES, EmbeddedProgram, Entry, loose
-from dxbc2wgsl.containers.searching import Labelled
 from dxbc2wgsl.errors import Error
 
 Named = tuple[str, EmbeddedProgram | Error]

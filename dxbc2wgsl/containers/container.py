@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.containers import limits, row_formats
 from dxbc2wgsl.containers.identification import not_a_container
 from dxbc2wgsl.containers.rows import Row, RowFormat, word
 from dxbc2wgsl.errors import MalformedError
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from mypy_extensions import i64
 
 MAGIC: Final = b"DXBC"
-HEADER: Final = RowFormat(layouts.CONTAINER_HEADER)
-CHUNK_HEADER: Final = RowFormat(layouts.CHUNK)
+HEADER: Final = row_formats.CONTAINER_HEADER
+CHUNK_HEADER: Final = row_formats.CHUNK
 
 
 class Chunk:

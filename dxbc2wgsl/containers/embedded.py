@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
 from typing import Any
 
+from dxbc2wgsl import deferred
 from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Numeric, Struct, numeric
-from dxbc2wgsl.errors import ShaderWarning
+from dxbc2wgsl.errors import Error, ShaderWarning
 
 
 @dataclass(eq=False)
@@ -25,7 +25,7 @@ class Table:
     def digest(self) -> bytes:
         """Equal for tables that say the same."""
         parts = [sorted(each.items()) for each in (self.names, self._plain(), self.samplers)]
-        return sha256(ascii((parts, self.enlarged)).encode()).digest()
+        return deferred.hashlib.sha256(ascii((parts, self.enlarged)).encode()).digest()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Classes that mypyc has compiled cannot be unpickled, so types travel as tuples."""
@@ -79,6 +79,12 @@ class EmbeddedShader:
     table: Table | None = field(default=None, compare=False, repr=False)
 
 
+# A shader or an error, after what follows `#` in `FILE#NAME`. That is empty for the whole file.
+Labelled = tuple[str, EmbeddedShader | Error]
+
+
 def digest(shader: EmbeddedShader) -> bytes:
     """Equal for shaders with the same blob and the same table."""
-    return sha256(shader.blob).digest() + (shader.table.digest if shader.table else b"")
+    return deferred.hashlib.sha256(shader.blob).digest() + (
+        shader.table.digest if shader.table else b""
+    )

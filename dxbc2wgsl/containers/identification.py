@@ -5,10 +5,12 @@ from typing import Final
 from dxbc2wgsl.containers import limits
 from dxbc2wgsl.errors import Error, MalformedError, UnsupportedError
 
+HEAD: Final = 64  # bytes by which a file's kind is known
+
 _RECOMPILE: Final = "compile its HLSL with fxc for shader model 4.0 to 5.1"
 _EXTRACT: Final = "take the shaders out first, with `dxbc2wgsl extract` or `dxbc2wgsl.extract`"
 _UNPACK: Final = "unpack it first"
-_HEAD: Final = 1 << 16
+_SAMPLE: Final = 1 << 16
 
 _FOREIGN: Final = {
     b"\x03\x02\x23\x07": "this is SPIR-V, which naga and Tint turn into WGSL",
@@ -84,7 +86,7 @@ def not_a_container(data: bytes) -> Error:
         return MalformedError("truncated", "the file is empty", 0)
     if b"DXBC".startswith(data):
         return MalformedError("truncated", "the file ends inside the container's header", len(data))
-    head = data[:_HEAD]
+    head = data[:_SAMPLE]
     error = old_model(head, data[-4:])
     if error is not None:
         return error

@@ -1,6 +1,6 @@
 """The byte layouts of the container and its chunks, declared with construct.
 
-Nothing else states them: the readers use the row formats that rows.py derives from these.
+Nothing else states them. After a change, run `python -m dxbc2wgsl.containers.derive_rows`.
 Offsets in a chunk count from the start of its payload.
 """
 

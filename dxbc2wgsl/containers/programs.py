@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from dxbc2wgsl.containers import layouts
+from dxbc2wgsl.containers import row_formats
 from dxbc2wgsl.containers.container import read_chunks
 from dxbc2wgsl.containers.embedded import EmbeddedShader
 from dxbc2wgsl.containers.identification import without_code
-from dxbc2wgsl.containers.rows import RowFormat
 from dxbc2wgsl.errors import Error, MalformedError, ShaderWarning
 
 # In the order that they run, each with the letters that stand for it in a name.
@@ -21,7 +20,7 @@ STAGES: Final = {
     "compute": "cs",
 }
 _BY_NUMBER: Final = ("pixel", "vertex", "geometry", "hull", "domain", "compute")
-_PROGRAM_HEADER: Final = RowFormat(layouts.PROGRAM_HEADER)
+_PROGRAM_HEADER: Final = row_formats.PROGRAM_HEADER
 
 # The numbers of a constant in the order of its buffer, without padding; or a texture's name.
 Default = tuple[float, ...] | str

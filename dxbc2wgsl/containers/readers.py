@@ -22,10 +22,11 @@ from dxbc2wgsl.containers import (
     unreal_package,
     xnb,
 )
-from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled
+from dxbc2wgsl.containers.identification import HEAD
 from dxbc2wgsl.containers.programs import EmbeddedProgram, Entry, Unreadable, loose
-from dxbc2wgsl.containers.scanning import read_at
-from dxbc2wgsl.containers.searching import HEAD, Labelled, search
+from dxbc2wgsl.containers.searching import search
+from dxbc2wgsl.containers.sources import read_at
 from dxbc2wgsl.containers.unity import files as unity
 from dxbc2wgsl.errors import Error, MalformedError
 

@@ -1,14 +1,8 @@
-"""Reads rows of a construct declaration in place.
-
-Parsing every row with construct would take longer than a whole translation, so the offset and the
-size of each field are taken from the declaration once.
-"""
+"""Reads rows in place, by the formats in row_formats.py."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
-from construct import SizeofError
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -24,19 +18,11 @@ def word(data: bytes, at: i64) -> i64:
 
 
 class RowFormat:
-    """The fields of a `Struct`, up to the first whose size depends on the data."""
+    """The size of a row, and the offset and the size of each of its fields."""
 
-    def __init__(self, declaration: Any, **parameters: int) -> None:
-        self.size: i64 = 0
-        self.fields: dict[str, Field] = {}
-        for field in declaration.subcons:
-            try:
-                size = field.sizeof(**parameters)
-            except (SizeofError, KeyError):
-                break
-            if field.name:
-                self.fields[field.name] = Field(self.size, size)
-            self.size += size
+    def __init__(self, row_size: int, **fields: tuple[int, int]) -> None:
+        self.size: i64 = row_size
+        self.fields = {name: Field(place[0], place[1]) for name, place in fields.items()}
 
 
 class Field:

@@ -7,6 +7,7 @@ from typing import BinaryIO, NamedTuple
 from dxbc2wgsl.containers import limits
 from dxbc2wgsl.containers.container import CHUNK_HEADER, HEADER, MAGIC
 from dxbc2wgsl.containers.rows import Row, word
+from dxbc2wgsl.containers.sources import read_at
 
 WINDOW = 1 << 20
 
@@ -28,11 +29,6 @@ class Mark(NamedTuple):
 
     def is_shader(self) -> bool:
         return self.tags is not None and not _PROGRAMS.isdisjoint(self.tags)
-
-
-def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
-    file.seek(offset)
-    return file.read(size)
 
 
 def scan(file: BinaryIO, file_size: int) -> Iterator[Mark]:

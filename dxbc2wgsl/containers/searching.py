@@ -10,14 +10,11 @@ from typing import BinaryIO
 from dxbc2wgsl import deferred
 from dxbc2wgsl.containers import identification, limits
 from dxbc2wgsl.containers.container import MAGIC, read_chunks
-from dxbc2wgsl.containers.embedded import EmbeddedShader
-from dxbc2wgsl.containers.scanning import read_at, scan, with_remnants
+from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled
+from dxbc2wgsl.containers.identification import HEAD
+from dxbc2wgsl.containers.scanning import scan, with_remnants
+from dxbc2wgsl.containers.sources import read_at
 from dxbc2wgsl.errors import Error, MalformedError, ShaderWarning
-
-HEAD = 64  # bytes by which a file's kind is known
-
-# A shader or an error, after what follows `#` in `FILE#NAME`. That is empty for the whole file.
-Labelled = tuple[str, EmbeddedShader | Error]
 
 
 def search(file: BinaryIO) -> Iterator[Labelled]:

@@ -19,6 +19,11 @@ def file_name(source: Source) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
 
 
+def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
+    file.seek(offset)
+    return file.read(size)
+
+
 @contextmanager
 def opened(source: Source) -> Iterator[BinaryIO]:
     """A file of the caller's is read from where it stands, and left open."""

@@ -16,7 +16,7 @@ from construct import (
 
 from dxbc2wgsl.containers import refusals, unreal_code
 from dxbc2wgsl.containers.programs import Entry, Unreadable, loose
-from dxbc2wgsl.containers.scanning import read_at
+from dxbc2wgsl.containers.sources import read_at
 from dxbc2wgsl.containers.unpacking import Budget
 from dxbc2wgsl.errors import Error
 

@@ -5,8 +5,8 @@ from typing import BinaryIO, Final
 
 from dxbc2wgsl.containers import refusals
 from dxbc2wgsl.containers.programs import Entry
-from dxbc2wgsl.containers.scanning import read_at
 from dxbc2wgsl.containers.searching import search
+from dxbc2wgsl.containers.sources import read_at
 from dxbc2wgsl.errors import Error, UnsupportedError
 
 WHAT: Final = "an Unreal package"

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.containers import limits, row_formats
 from dxbc2wgsl.containers.container import Chunk
 from dxbc2wgsl.containers.identification import library
-from dxbc2wgsl.containers.rows import Row, RowFormat, word
+from dxbc2wgsl.containers.rows import Row, word
 from dxbc2wgsl.dxbc.declarations import declare
 from dxbc2wgsl.dxbc.grammar import FORMS, Form, index_shapes
 from dxbc2wgsl.dxbc.instructions import COMPUTE, Instruction, Operand
@@ -23,7 +23,7 @@ from dxbc2wgsl.errors import MalformedError, UnsupportedError
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
-_HEADER: Final = RowFormat(layouts.PROGRAM_HEADER)
+_HEADER: Final = row_formats.PROGRAM_HEADER
 _CUSTOM_DATA: Final = 53
 _INTERFACE_CALL: Final = 120
 _FUNCTION_BODY: Final = 144

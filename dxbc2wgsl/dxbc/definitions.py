@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.containers import limits, row_formats
 from dxbc2wgsl.containers.container import Chunk
 from dxbc2wgsl.containers.rows import Row, RowFormat, word
 from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Scalar, Struct, Vector
@@ -20,14 +20,12 @@ _SCALARS.update(
     enumerate("min8float min10float min16float min12int min16int min16uint".split(), 52)
 )
 
-_HEADER: Final = RowFormat(layouts.REFLECTION_HEADER)
-_BUFFER: Final = RowFormat(layouts.BUFFER)
-_FIELD: Final = RowFormat(layouts.FIELD)
+_HEADER: Final = row_formats.REFLECTION_HEADER
+_BUFFER: Final = row_formats.BUFFER
+_FIELD: Final = row_formats.FIELD
 _ROWS_BY_MODEL: Final = {
-    model: [
-        RowFormat(row, model=model) for row in (layouts.RESOURCE, layouts.VARIABLE, layouts.TYPE)
-    ]
-    for model in (0x400, 0x500, 0x501)
+    model: [row_formats.RESOURCE[model], row_formats.VARIABLE[model], row_formats.TYPE[model]]
+    for model in row_formats.RESOURCE
 }
 
 
@@ -119,9 +117,9 @@ class _ReflectionReader:
         return fields
 
 
-_INTERFACE_HEADER: Final = RowFormat(layouts.INTERFACE_HEADER)
-_CLASS: Final = RowFormat(layouts.CLASS)
-_SLOT: Final = RowFormat(layouts.SLOT)
+_INTERFACE_HEADER: Final = row_formats.INTERFACE_HEADER
+_CLASS: Final = row_formats.CLASS
+_SLOT: Final = row_formats.SLOT
 
 
 def read_table_classes(chunk: Chunk) -> dict[int, str]:

@@ -2,20 +2,17 @@
 
 from typing import Final
 
-from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.containers import limits, row_formats
 from dxbc2wgsl.containers.container import Chunk
-from dxbc2wgsl.containers.rows import Row, RowFormat
+from dxbc2wgsl.containers.rows import Row
 from dxbc2wgsl.datatypes import F32, I32, U32, SignatureElement
 from dxbc2wgsl.errors import MalformedError
 
 NO_REGISTER: Final = 0xFFFFFFFF
 _REGISTERS: Final = 32
 _COMPONENT_TYPES: Final = {1: U32, 2: I32, 3: F32}
-_HEADER: Final = RowFormat(layouts.SIGNATURE_HEADER)
-_ELEMENTS: Final = {
-    tag: RowFormat(layouts.signature_element(tag.encode()))
-    for tag in ("ISGN", "ISG1", "OSGN", "OSG5", "OSG1", "PCSG", "PSG1")
-}
+_HEADER: Final = row_formats.SIGNATURE_HEADER
+_ELEMENTS: Final = row_formats.SIGNATURE_ELEMENT
 
 
 def read_signature(chunk: Chunk) -> list[SignatureElement]:

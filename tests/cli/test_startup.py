@@ -19,8 +19,10 @@ finally:
     import json
     print(json.dumps(added), file=sys.stderr)
 """
-OTHERS = "lz4 UnityPy multiprocessing numpy pathlib PIL sqlite3 tomllib wgpu"
-OURS = "bundle containers.catalog containers.readers rewrite.names "
+OTHERS = (
+    "construct hashlib pickle lz4 UnityPy multiprocessing numpy pathlib PIL sqlite3 tomllib wgpu"
+)
+OURS = "bundle containers.catalog containers.readers containers.searching rewrite.names "
 OURS += "batch gpu inspection linker passes.textures.sampler_state rewrite.steps reflection"
 
 

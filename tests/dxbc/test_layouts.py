@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dxbc2wgsl import MalformedError, UnsupportedError
-from dxbc2wgsl.containers import layouts, limits
+from dxbc2wgsl.containers import derive_rows, layouts, limits
 from dxbc2wgsl.datatypes import F32, I32, U32, Struct, split_array
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support.assembler_containers import chunks_of, container, signature
@@ -36,6 +36,11 @@ elements = st.fixed_dictionaries(
         "min_precision": words,
     }
 )
+
+
+def test_the_row_formats_are_those_of_the_declarations():
+    written = derive_rows.TARGET.read_text("utf-8")
+    assert written == derive_rows.source(), "run python -m dxbc2wgsl.containers.derive_rows"
 
 
 def with_chunk(tag, payload):
