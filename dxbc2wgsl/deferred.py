@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Final
 # Each is a module, or after a colon a name in one. A leading dot stands for this package.
 DEFERRED: Final = """
     difflib hashlib pickle tempfile tomllib
-    .options.constants .containers.headers .containers.readers .containers.catalog .containers.searching
+    .options.constants
+    .containers.headers .containers.readers .containers.catalog .containers.searching
     .containers.unity.opening .containers.programs:EmbeddedProgram .containers.selection:Selection
     .rewrite.names:add_names .rewrite.steps:run_rewrites .layout.sharing:fit_buffers
     .passes.io.interpolation:lower_interpolation .passes.textures.lod_clamp:lower_lod_clamps

@@ -85,6 +85,5 @@ Labelled = tuple[str, EmbeddedShader | Error]
 
 def digest(shader: EmbeddedShader) -> bytes:
     """Equal for shaders with the same blob and the same table."""
-    return deferred.hashlib.sha256(shader.blob).digest() + (
-        shader.table.digest if shader.table else b""
-    )
+    of_table = shader.table.digest if shader.table else b""
+    return deferred.hashlib.sha256(shader.blob).digest() + of_table

@@ -41,9 +41,9 @@ def test_every_shape_of_the_scaling_benchmark_translates():
     assert {"straight", "branches", "nesting", "live_values"} < found
 
 
-def test_the_startup_benchmark_reports_a_difference():
-    result = run(FOLDER / "startup.py", "--rounds", "1")
-    assert result.stdout.endswith("ms more\n"), result.stderr
+def test_the_startup_benchmark_compares_two_installs():
+    result = run(FOLDER / "startup.py", "--rounds", "1", "--against", sys.executable)
+    assert "this over the other" in result.stdout, result.stderr
 
 
 def test_an_empty_folder_is_not_measured(tmp_path):
