@@ -166,7 +166,7 @@ class _Build:
             yield from ((candidate, options) for candidate in variants)
 
     def _with_options(self, candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, Options]]:
-        latest: tuple[Options, bool, Options] | None = None
+        latest: tuple[Options, dict[str, Any], Options] | None = None
         for candidate in candidates:
             each = {stage: self._stage_options(candidate, stage) for stage in candidate.origins}
             ordered = list(each.values())
@@ -176,14 +176,10 @@ class _Build:
             except Error as error:
                 self._report.failures.append((" ".join(candidate.references()), error))
                 continue
-            # Stored blend state tells a second source from a second target.
-            targets = candidate.program.render_state.get("targets")
-            if targets and options.dual_source_blending is None:
-                is_dual = "src1" in str(targets)
-                if not (latest and latest[0] is options and latest[1] == is_dual):
-                    latest = options, is_dual, replace(options, dual_source_blending=is_dual)
-                options = latest[2]
-            yield candidate, options
+            changes = _implied(options, candidate)
+            if not (latest and latest[0] is options and latest[1] == changes):
+                latest = options, changes, replace(options, **changes)
+            yield candidate, latest[2]
 
     def _stage_options(self, candidate: Candidate, stage: str) -> Options:
         options = self._settings.options_for(str(candidate.origins[stage]))
@@ -247,6 +243,18 @@ class _Build:
                 self.config_lines.add(warning.code, setting, candidate.origins[stage])
         for code, warning in {each.code: each for each in reversed(warnings)}.items():
             self._report.warnings.setdefault(code, (warning, []))[1].append(reference)
+
+
+def _implied(options: Options, candidate: Candidate) -> dict[str, Any]:
+    """What a bundle knows of the options that the user has left open."""
+    changes = {}
+    if options.host_texture_sizes is None:  # the runtime supplies them
+        changes["host_texture_sizes"] = True
+    # Stored blend state tells a second source from a second target.
+    targets = candidate.program.render_state.get("targets")
+    if targets and options.dual_source_blending is None:
+        changes["dual_source_blending"] = "src1" in str(targets)
+    return changes
 
 
 def _family(item: tuple[Candidate, Options]) -> tuple[str, Options]:
