@@ -20,7 +20,7 @@ HOT = """
 COLD = """
     */__init__ dxbc/registers dxbc/spelling rewrite/steps rewrite/barriers rewrite/chains
     rewrite/collective rewrite/switches rewrite/threads layout/sharing
-    rewrite/names ir/printer ir/verifier lift/doubles
+    dxbc/debug/* rewrite/names ir/printer ir/verifier lift/doubles
     lift/exact passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
     layout/plans wgsl/texel_packing
     dxbc/primitives rewrite/stages lift/records wgsl/wrappers

@@ -82,10 +82,12 @@ def as_shader(blob: Blob) -> EmbeddedShader:
 
 
 def read_named(source: EmbeddedShader, options: Options | None) -> Program:
-    """Decodes a blob, with whatever names its engine and the options have for it."""
+    """Decodes a blob, with the names that its engine, the options and its debug chunk have."""
     program, options = read_program(source.blob), options or _DEFAULTS
     if source.table or options.names or options.constant_layouts or options.names_from:
         deferred.add_names(program, source.table, options)
+    if program.debug_chunk is not None:
+        deferred.add_source_names(program, program.debug_chunk)
     return program
 
 

@@ -14,6 +14,7 @@ DEFERRED: Final = """
     .options.constants
     .containers.headers .containers.readers .containers.catalog .containers.searching
     .containers.unity.opening .containers.programs:EmbeddedProgram .containers.selection:Selection
+    .dxbc.debug.names:add_source_names
     .rewrite.names:add_names .rewrite.steps:run_rewrites .layout.sharing:fit_buffers
     .passes.io.interpolation:lower_interpolation .passes.textures.lod_clamp:lower_lod_clamps
     .passes.textures.lod_queries:lower_lod_queries .passes.early_depth:lower_early_depth
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from dxbc2wgsl.containers import readers as readers
     from dxbc2wgsl.containers import searching as searching
     from dxbc2wgsl.containers.unity import opening as opening
+    from dxbc2wgsl.dxbc.debug.names import add_source_names as add_source_names
     from dxbc2wgsl.gpu.device import wgpu_device as wgpu_device
     from dxbc2wgsl.gpu.device import wgpu_executor as wgpu_executor
     from dxbc2wgsl.gpu.validate.validation import validate as validate

@@ -10,6 +10,7 @@ from typing import Any, Final
 from construct import SizeofError, Struct
 
 from dxbc2wgsl.containers import layouts
+from dxbc2wgsl.containers.rows import RowFormat
 
 TARGET: Final = Path(__file__).with_name("row_formats.py")
 _MODELS: Final = (0x400, 0x500, 0x501)
@@ -24,18 +25,24 @@ from dxbc2wgsl.containers.rows import RowFormat
 '''
 
 
-def _row_format(declaration: Any, **parameters: int) -> str:
+def row_format(declaration: Any, **parameters: int) -> RowFormat:
     """Of the fields up to the first whose size depends on the data."""
-    offset, fields = 0, []
+    offset, fields = 0, {}
     for field in declaration.subcons:
         try:
             size = field.sizeof(**parameters)
         except (SizeofError, KeyError):
             break
         if field.name:
-            fields.append(f"{field.name}=({offset}, {size})")
+            fields[field.name] = offset, size
         offset += size
-    return f"RowFormat({offset}, {', '.join(fields)})"
+    return RowFormat(offset, **fields)
+
+
+def _spell(declaration: Any, **parameters: int) -> str:
+    format = row_format(declaration, **parameters)
+    fields = [f"{name}=({each.offset}, {each.size})" for name, each in format.fields.items()]
+    return f"RowFormat({format.size}, {', '.join(fields)})"
 
 
 def _table(formats: dict[str, str]) -> str:
@@ -47,11 +54,11 @@ def source() -> str:
     values = {}
     for name, declaration in vars(layouts).items():
         if isinstance(declaration, Struct):
-            by_model = {hex(model): _row_format(declaration, model=model) for model in _MODELS}
+            by_model = {hex(model): _spell(declaration, model=model) for model in _MODELS}
             distinct = set(by_model.values())
             values[name] = distinct.pop() if len(distinct) == 1 else _table(by_model)
     values["SIGNATURE_ELEMENT"] = _table(
-        {f'"{tag}"': _row_format(layouts.signature_element(tag.encode())) for tag in _SIGNATURES}
+        {f'"{tag}"': _spell(layouts.signature_element(tag.encode())) for tag in _SIGNATURES}
     )
     return _OPENING + "".join(f"{name} = {value}\n" for name, value in values.items())
 

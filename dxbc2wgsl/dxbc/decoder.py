@@ -36,6 +36,7 @@ def decode(chunk: Chunk) -> Program:
     blob = chunk.blob
     header = chunk.header(_HEADER, "the program's header")
     program = _new_program(header)
+    program.code_start = chunk.start
     size, start = 4 * header.number("words"), chunk.start + _HEADER.size
     if size < _HEADER.size:
         message = "the program is shorter than its own header"

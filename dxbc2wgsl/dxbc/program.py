@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from dxbc2wgsl.containers.container import Chunk
 from dxbc2wgsl.datatypes import Member, SignatureElement
 from dxbc2wgsl.dxbc.instructions import STAGE_NAMES, Instruction
 from dxbc2wgsl.errors import ShaderWarning
@@ -121,6 +122,12 @@ class Program:
         self.buffers: list[BufferDefinition] = []
         # From the interface chunk: each function table's class, where it is named.
         self.table_classes: dict[int, str] = {}
+        self.debug_chunk: Chunk | None = None
+        self.code_start = 0  # in the blob. The debug chunk counts from here
+        # From the debug chunk: the HLSL variable that an instruction writes, by its offset, and
+        # that of an indexable temp or a groupshared array, by its kind and number.
+        self.source_names: dict[int, str] = {}
+        self.array_names: dict[tuple[int, int], str] = {}
         self.warnings: list[ShaderWarning] = []
 
     def has_ranges(self) -> bool:

@@ -26,6 +26,8 @@ def read_program(blob: bytes) -> Program:
             program.patch_constants = read_signature(chunk)
         elif tag == "IFCE":
             program.table_classes = read_table_classes(chunk)
+        elif tag == "SPDB":
+            program.debug_chunk = chunk
 
     # Last, because it is the slowest step and a refusal should not wait for it.
     header = read_header(blob)

@@ -50,6 +50,7 @@ def lift(
     """Adds a rewritten program to a module, as an entry point that does what Direct3D would."""
     entry = EntryPoint(module, module.options.entry_point, program.stage_name, target_stage)
     entry.workgroup_size, entry.tests_depth_early = program.thread_group, program.tests_depth_early
+    module.source_names = program.source_names
     builder = Lifter(program, entry)
     code = program.code
     if program.stage == dxbc.COMPUTE and not entry.workgroup_size[0]:

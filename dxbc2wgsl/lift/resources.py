@@ -81,6 +81,8 @@ class Resources:
                 kind = CONSTANTS if letter == "b" else kind
                 buffer = self._buffer(definition.name, kind)
                 resource.variables = None if buffer is None else buffer.variables
+        elif self._program.array_names:
+            resource.name = self._program.array_names.get((declaration.kind, register))
         if isinstance(resource, Sampler) and self._module.options.samplers:
             resource.state = look_up(self._module.options.samplers, resource.keys())
         elif isinstance(resource, ConstantBuffer):

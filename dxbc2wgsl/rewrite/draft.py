@@ -21,6 +21,7 @@ class Draft:
         program.patch_constants = original.patch_constants
         program.resources, program.buffers = original.resources, original.buffers
         program.table_classes, program.warnings = original.table_classes, original.warnings
+        program.source_names, program.array_names = original.source_names, original.array_names
         program.temps = original.temps
         for each in original.instructions:
             if each.opcode.family == DECLARATION and each.opcode.name != "dcl_temps":
