@@ -244,6 +244,9 @@ STORE: Final = Operation("store", ":ulu", MEMORY, WRITES)
 ATOMIC: Final = Operation("atomic", "u:uuuu", MEMORY, WRITES)
 COUNT: Final = Operation("count", "u:", MEMORY, WRITES)  # steps a hidden counter
 LENGTH: Final = Operation("length", "u:", MEMORY)
+# An element of an array that is never written, at up to four indices; then one vector of it.
+ELEMENT: Final = Operation("element", "l:eeee", MEMORY)
+PART: Final = Operation("part", "l:u", MEMORY)
 
 LOAD_INPUT: Final = Operation("load_input", "l:", INTERFACE)
 # An input at an offset from the pixel's centre, and at the centroid.
