@@ -13,9 +13,9 @@ from .references import REFERENCE, STAGE_LETTERS, Reference
 # The last two are other names for dce and inline.
 _STEPS = """
     rewrite lift unsupported inputs outputs interpolation early-depth gather-offsets lod-clamp
-    lod-queries sampler-state comparisons channels 1d-textures derivatives division precision
-    opaque-constants dce ranges speculation infer uniformity out-of-ssa inline coalesce layout
-    prune schedule
+    lod-queries sampler-state comparisons channels 1d-textures derivatives idioms division
+    precision opaque-constants dce ranges speculation infer uniformity counters out-of-ssa inline
+    coalesce layout prune schedule
 """.split()
 
 

@@ -64,7 +64,7 @@ def replace_values(
         values, block.values = block.values, []
         for value in values:
             if replaced:
-                _substitute(value, replaced)
+                substitute(value, replaced)
             builder.origin = value.origin
             lanes = lower(builder, value) if value.op in operations else None
             if lanes is None:
@@ -73,10 +73,10 @@ def replace_values(
                 replaced[value] = lanes
     for block in entry.blocks:
         for phi in block.phis:
-            _substitute(phi, replaced)
+            substitute(phi, replaced)
 
 
-def _substitute(user: Value, replaced: dict[Value, list[Lane]]) -> None:
+def substitute(user: Value, replaced: dict[Value, list[Lane]]) -> None:
     for lanes in user.sources:
         for at, lane in enumerate(lanes):
             replacement = replaced.get(lane.value)

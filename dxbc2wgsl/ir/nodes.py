@@ -73,6 +73,7 @@ class Phi(Value):
         self.is_divergent = False  # WGSL cannot tell that all threads of a group agree on it
         # Out of SSA: what the variable starts as. An edge that need not assign it has no source.
         self.initial: list[Lane] = NO_LANES
+        self.continues: Phi | None = None  # after a loop: the loop's phi whose variable it keeps
         self.reuses_variable = False  # that of the phi which is its initial value
 
 
@@ -123,6 +124,20 @@ class Labels(Detail):
 
     def describe(self) -> str:
         return " ".join([str(bits) for bits in self.selectors] + ["default"] * self.is_default)
+
+
+class Counter(Detail):
+    """Of a loop. After each round, the phi becomes `op` of itself and the loop's source."""
+
+    def __init__(self, phi: Phi, update: Value) -> None:
+        super().__init__(None)
+        self.phi = phi
+        self.op = update.op
+        self.origin = update.origin
+        self.outlives_loop = False
+
+    def describe(self) -> str:
+        return "counter " + self.op.name
 
 
 class Callee(Detail):

@@ -57,11 +57,13 @@ class Operation:
     ) -> None:
         result, _, sources = signature.partition(":")
         self.name = name
+        self.number = len(BY_NAME)
         self.result = _RESULTS[result]
         self.sources = [_SOURCES[letter] for letter in sources]  # a value may have fewer
         self.form = form
         self.effect = effect
         self.is_emulated = False
+        self.is_by_component = True  # on sources that are as wide as its result
         self.is_comparison = False
         self.opposite = ""  # the comparison that is true exactly when this one is false
         BY_NAME[name] = self
@@ -71,6 +73,12 @@ def _emulated(name: str, signature: str) -> Operation:
     """Arithmetic that WGSL lacks, or defines otherwise, so that a function of ours does it."""
     op = Operation(name, signature)
     op.is_emulated = True
+    return op
+
+
+def _on_vectors(name: str, signature: str) -> Operation:
+    op = Operation(name, signature)
+    op.is_by_component = False
     return op
 
 
@@ -86,15 +94,15 @@ FMUL: Final = Operation("fmul", "f:ff")
 FDIV: Final = Operation("fdiv", "f:ff")
 FMIN: Final = Operation("fmin", "f:ff")
 FMAX: Final = Operation("fmax", "f:ff")
-DOT: Final = Operation("dot", "f:ff")
+DOT: Final = _on_vectors("dot", "f:ff")
 FMAD: Final = Operation("fmad", "f:fff")  # a * b + c
 FMSUB: Final = Operation("fmsub", "f:fff")  # a * b - c
 ACCUMULATE: Final = Operation("accumulate", "f:fff")  # c + a * b
 DEDUCT: Final = Operation("deduct", "f:fff")  # c - a * b
 MIX: Final = Operation("mix", "f:fff")
 # These take a vector, then the two to four columns of a matrix.
-MATRIX_TIMES: Final = Operation("matrix_times", "f:fffff")  # the columns, weighted and summed
-TIMES_MATRIX: Final = Operation("times_matrix", "f:fffff")  # a dot product with each column
+MATRIX_TIMES: Final = _on_vectors("matrix_times", "f:fffff")  # the columns, weighted and summed
+TIMES_MATRIX: Final = _on_vectors("times_matrix", "f:fffff")  # a dot product with each column
 FNEG: Final = Operation("fneg", "f:f")
 FABS: Final = Operation("fabs", "f:f")
 SATURATE: Final = Operation("saturate", "f:f")
@@ -109,13 +117,14 @@ CEIL: Final = Operation("ceil", "f:f")
 TRUNC: Final = Operation("trunc", "f:f")
 COMPOSE: Final = Operation("compose", "f:f")  # lanes of several values, as one vector
 FRACT: Final = _emulated("fract", "f:f")
+SIN: Final = _emulated("sin", "f:f")
+COS: Final = _emulated("cos", "f:f")
 DDX: Final = Operation("ddx", "f:f", effect=ANCHORED)
 DDY: Final = Operation("ddy", "f:f", effect=ANCHORED)
 DDX_COARSE: Final = Operation("ddx_coarse", "f:f", effect=ANCHORED)
 DDY_COARSE: Final = Operation("ddy_coarse", "f:f", effect=ANCHORED)
 DDX_FINE: Final = Operation("ddx_fine", "f:f", effect=ANCHORED)
 DDY_FINE: Final = Operation("ddy_fine", "f:f", effect=ANCHORED)
-DERIVATIVES: Final = [DDX, DDY, DDX_COARSE, DDY_COARSE, DDX_FINE, DDY_FINE]
 
 # Direct3D's rules for denormals and NaN, spelled out.
 FLUSH: Final = _emulated("flush", "f:f")
@@ -169,6 +178,7 @@ ISHR: Final = Operation("ishr", "i:iu")
 USHR: Final = Operation("ushr", "u:uu")
 COUNT_BITS: Final = Operation("count_bits", "u:u")
 REVERSE_BITS: Final = Operation("reverse_bits", "u:u")
+FIRSTBIT_HI: Final = _emulated("firstbit_hi", "u:u")
 FIRSTBIT_LO: Final = Operation("firstbit_lo", "u:u")
 # Bit fields take a width and an offset first. In the last three, those are scalar constants.
 UBFE: Final = _emulated("ubfe", "u:uuu")
@@ -181,13 +191,56 @@ INSERT: Final = Operation("insert", "u:uuuu")
 ITOF: Final = Operation("itof", "f:i")
 UTOF: Final = Operation("utof", "f:u")
 
+# Direct3D has no instruction for these. passes/idioms/ finds them in what FXC made of them.
+NORMALIZE: Final = _on_vectors("normalize", "f:f")
+MAGNITUDE: Final = _on_vectors("magnitude", "f:f")
+DISTANCE: Final = _on_vectors("distance", "f:ff")
+CROSS: Final = _on_vectors("cross", "f:ff")
+REFLECT: Final = _on_vectors("reflect", "f:ff")
+REFRACT: Final = _on_vectors("refract", "f:fff")
+ANY: Final = _on_vectors("any", "b:b")
+ALL: Final = _on_vectors("all", "b:b")
+POW: Final = Operation("pow", "f:ff")
+EXP: Final = Operation("exp", "f:f")
+LOG: Final = Operation("log", "f:f")
+SINH: Final = Operation("sinh", "f:f")
+COSH: Final = Operation("cosh", "f:f")
+TANH: Final = Operation("tanh", "f:f")
+TAN: Final = _emulated("tan", "f:f")
+ACOS: Final = _emulated("acos", "f:f")  # FXC's own polynomials, as are the next three
+ASIN: Final = _emulated("asin", "f:f")
+ATAN: Final = _emulated("atan", "f:f")
+ATAN2: Final = _emulated("atan2", "f:ff")
+DEGREES: Final = Operation("degrees", "f:f")
+RADIANS: Final = Operation("radians", "f:f")
+LERP: Final = _emulated("lerp", "f:fff")  # a + t * (b - a)
+SMOOTHSTEP: Final = Operation("smoothstep", "f:fff")  # between constants, the lower first
+SMOOTHSTEP_ANY: Final = _emulated("smoothstep_any", "f:fff")
+STEP: Final = Operation("step", "f:ff")
+FCLAMP: Final = Operation("fclamp", "f:fff")  # between constants, the lower first
+ICLAMP: Final = Operation("iclamp", "i:iii")
+UCLAMP: Final = Operation("uclamp", "u:uuu")
+FSIGN: Final = Operation("fsign", "f:f")
+ISIGN: Final = Operation("isign", "i:i")
+SIGN_AS_INTEGER: Final = Operation("sign_as_integer", "i:f")
+IABS: Final = Operation("iabs", "i:i")
+SIGNED_FRACT: Final = Operation("signed_fract", "f:f")
+FMOD: Final = _emulated("fmod", "f:ff")
+IDIV: Final = _emulated("idiv", "i:ii")
+IMOD: Final = _emulated("imod", "i:ii")
+SIGNED_DIVIDE: Final = Operation("signed_divide", "i:ii")  # by a constant other than 0
+HIGHEST_BIT: Final = Operation("highest_bit", "u:u")
+BOOL_TO_FLOAT: Final = Operation("bool_to_float", "f:b")
+BOOL_TO_INT: Final = Operation("bool_to_int", "n:b")
+FWIDTH: Final = Operation("fwidth", "f:f", effect=ANCHORED)
+FWIDTH_COARSE: Final = Operation("fwidth_coarse", "f:f", effect=ANCHORED)
+DERIVATIVES: Final = [DDX, DDY, DDX_COARSE, DDY_COARSE, DDX_FINE, DDY_FINE, FWIDTH, FWIDTH_COARSE]
+
 # No code refers to these but by name.
 for _signature, _names in [
-    ("f:f", "sin cos"),
     ("u:uu", "umul_hi carry borrow"),
     ("i:ii", "imul_hi"),
     ("u:uuu", "msad"),
-    ("u:u", "firstbit_hi"),
     ("u:i", "firstbit_shi"),
     ("i:f", "ftoi"),
     ("u:f", "ftou f32tof16"),
@@ -274,7 +327,7 @@ ABORT: Final = Operation("abort", ":", STATEMENT, WRITES)
 IF: Final = Operation("if", ":b", TERMINATOR, WRITES)
 ELSE: Final = Operation("else", ":", TERMINATOR, WRITES)
 END_IF: Final = Operation("endif", ":", TERMINATOR, WRITES)
-LOOP: Final = Operation("loop", ":", TERMINATOR, WRITES)
+LOOP: Final = Operation("loop", ":x", TERMINATOR, WRITES)  # the step of its Counter, if any
 END_LOOP: Final = Operation("endloop", ":", TERMINATOR, WRITES)
 SWITCH: Final = Operation("switch", ":e", TERMINATOR, WRITES)
 CASE: Final = Operation("case", ":", TERMINATOR, WRITES)

@@ -21,7 +21,7 @@ _OPENERS: Final = {ops.ELSE: ops.IF, ops.CASE: ops.SWITCH} | {
 }
 # Other arithmetic works component by component, on sources as wide as its result.
 _RESHAPING: Final = """
-    dot extract iextract insert mip_size lod samplepos dtof ftod dtoi dtou itod utod deq dne dlt dge
+    extract iextract insert mip_size lod samplepos dtof ftod dtoi dtou itod utod deq dne dlt dge
 """.split()
 
 
@@ -154,10 +154,11 @@ def _check_operands(entry: EntryPoint, value: Value) -> None:
     _require(
         value.width <= 4 and all(0 < width <= 4 for width in widths), value, "a width is wrong"
     )
-    if op is ops.OPAQUE or (op.form == ops.ARITHMETIC and op.name not in _RESHAPING):
+    is_by_component = op.is_by_component and op.name not in _RESHAPING
+    if op is ops.OPAQUE or (op.form == ops.ARITHMETIC and is_by_component):
         _require(widths == [value.width] * len(op.sources), value, "a source has the wrong width")
     elif op.form == ops.TERMINATOR or op is ops.DISCARD:
-        is_optional = op is ops.BREAK or op is ops.CONTINUE
+        is_optional = op is ops.BREAK or op is ops.CONTINUE or op is ops.LOOP
         is_scalar = widths == [1] * len(op.sources) or (is_optional and not widths)
         _require(is_scalar, value, "its condition has the wrong width")
     elif op is ops.LOAD or op is ops.STORE:

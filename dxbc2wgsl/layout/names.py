@@ -87,6 +87,13 @@ class Names:
         other._clashes = self._clashes.copy()
         return other
 
+    def is_unclaimed(self, name: str) -> bool:
+        return name not in self._clashes
+
+    def is_free(self, name: str) -> bool:
+        """Whether `claim` would give this very name."""
+        return name not in self._clashes and not is_reserved(name) and _legal(name) == name
+
     def claim(self, wish: str) -> str:
         """Takes any text."""
         name = _legal(wish)

@@ -7,13 +7,13 @@ from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, OPCODES
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane
+from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Phi, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.exact import compute_exactly, flush
-from dxbc2wgsl.lift.idioms import IDIOMS
 from dxbc2wgsl.lift.operands import modify, read, read_unmodified, write_result
+from dxbc2wgsl.lift.special_cases import SPECIAL_CASES
 
 # By opcode number: the operation that gives each destination.
 _OPERATIONS: Final = {
@@ -71,9 +71,9 @@ def _result(
 def _compute(builder: Lifter, op: Operation, sources: list[list[Lane]]) -> list[Lane]:
     if builder.exact and op.sources[0] == F32:
         return compute_exactly(builder, op, sources)
-    idiom = IDIOMS.get(op)
-    if idiom is not None:
-        return idiom(builder, op, sources)
+    special = SPECIAL_CASES.get(op)
+    if special is not None:
+        return special(builder, op, sources)
     return simplify.compute(builder, op, sources)
 
 
@@ -92,12 +92,20 @@ def _compose(builder: Lifter, lanes: list[Lane]) -> list[Lane]:
     """A matrix product reads one vector several times. It is put together once."""
     if all(lane.value is lanes[0].value for lane in lanes):
         return lanes
+    first = lanes[0].value
+    if isinstance(first, Phi) and all(_is_sibling(first, lane.value) for lane in lanes):
+        return lanes
     for parts, whole in builder.composed:
         if parts == lanes and whole[0].value.block == builder.block.index:
             return whole
     whole = builder.emit(ops.COMPOSE, [lanes], len(lanes))
     builder.composed = [(lanes, whole), *builder.composed[:3]]
     return whole
+
+
+def _is_sibling(phi: Phi, other: Value) -> bool:
+    """Whether the two are likely to become one variable."""
+    return isinstance(other, Phi) and other.block == phi.block and other.family == phi.family >= 0
 
 
 def _sum(

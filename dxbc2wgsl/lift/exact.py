@@ -8,7 +8,7 @@ from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.lift.builder import Lifter
-from dxbc2wgsl.lift.idioms import IDIOMS
+from dxbc2wgsl.lift.special_cases import SPECIAL_CASES
 
 # These flush for themselves.
 _REPLACEMENTS: Final = {
@@ -34,7 +34,7 @@ def flush(builder: Lifter, lanes: list[Lane]) -> list[Lane]:
 def compute_exactly(builder: Lifter, op: Operation, sources: list[list[Lane]]) -> list[Lane]:
     if op in _REPLACEMENTS:
         return simplify.compute(builder, _REPLACEMENTS[op], sources)
-    if op in IDIOMS and sources[0] == sources[-1]:
-        return IDIOMS[op](builder, op, sources)
+    if op in SPECIAL_CASES and sources[0] == sources[-1]:
+        return SPECIAL_CASES[op](builder, op, sources)
     result = simplify.compute(builder, op, [flush(builder, source) for source in sources])
     return flush(builder, result) if op.result == F32 else result

@@ -49,6 +49,7 @@ def _propose(block: Block, loop_start: int) -> bool:
     """Never reuses a variable from before the enclosing loop, whose next round needs it."""
     is_any = False
     for phi in block.phis:
+        is_any = is_any or phi.continues is not None
         if phi.initial:
             old = phi.initial[0].value
             is_local = old.op is ops.PHI and old.block >= loop_start
@@ -63,6 +64,11 @@ def _decide(phis: list[Phi], is_read: list[bool]) -> None:
         if phi.reuses_variable:
             old = phi.initial[0].value
             phi.reuses_variable = not is_read[old.number] and old not in taken
+            taken.add(old)
+        elif phi.continues is not None:
+            old = phi.continues
+            if is_read[old.number] or old in taken:
+                phi.continues = None
             taken.add(old)
 
 

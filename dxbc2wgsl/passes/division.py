@@ -1,13 +1,17 @@
 """Uses WGSL's own integer division where the divisor is a constant other than 0."""
 
+from typing import Final
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder, replace_values
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane, Value
 
+_PLAIN: Final = {ops.UDIV: ops.DIVIDE, ops.UMOD: ops.REMAINDER, ops.IDIV: ops.SIGNED_DIVIDE}
+
 
 def lower_constant_division(entry: EntryPoint) -> None:
-    replace_values(entry, (ops.UDIV, ops.UMOD), _divide)
+    replace_values(entry, _PLAIN, _divide)
 
 
 def _divide(builder: Builder, value: Value) -> list[Lane] | None:
@@ -15,7 +19,7 @@ def _divide(builder: Builder, value: Value) -> list[Lane] | None:
     dividends, divisors = value.sources
     if not any(lane.bits for lane in divisors):
         return None
-    plain = ops.DIVIDE if value.op is ops.UDIV else ops.REMAINDER
+    plain = _PLAIN[value.op]
     return [
         builder.emit(plain if divisor.bits else value.op, [[dividend], [divisor]], 1)[0]
         for dividend, divisor in zip(dividends, divisors, strict=True)

@@ -4,7 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Value
+from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_SOURCES, Block, Value
 
 _MOST_OPERATIONS: Final = 8  # in one expression: far below any compiler's limit
 _NO_READ: Final = -1
@@ -29,7 +29,8 @@ class _Inliner:
             # Each source of a `return` is a statement of its own, so together they may be longer.
             size = -_MOST_OPERATIONS * len(user.sources) if user.op is ops.RETURN else 1
             read_after = writes if user.op.effect == ops.READS else _NO_READ
-            for lanes in user.sources:
+            # A loop's step is read after every round.
+            for lanes in NO_SOURCES if user.op is ops.LOOP else user.sources:
                 for lane in lanes:
                     value = lane.value
                     if self._can_move(value, block, writes) and (

@@ -4,10 +4,14 @@ It does so when the module is created, and rejects an overflow or a NaN that Dir
 compute. With one operand held in a variable, the arithmetic is left for the GPU.
 """
 
+from typing import Final
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Value, is_constant, lanes_of
+
+_SUMS_OF_PRODUCTS: Final = {ops.FMAD, ops.FMSUB, ops.ACCUMULATE, ops.DEDUCT, ops.IMAD, ops.IMSUB}
 
 
 def make_constants_opaque(entry: EntryPoint) -> None:
@@ -29,4 +33,6 @@ def _is_evaluated_early(value: Value) -> bool:
         return False
     if op in (ops.SELECT, ops.EXTRACT, ops.IEXTRACT, ops.INSERT):  # a later source is no constant
         return False
-    return len(sources) == 1 or is_constant(sources[1])  # `a * b + c` evaluates its product
+    if op in _SUMS_OF_PRODUCTS:  # `a * b + c` evaluates its product
+        return is_constant(sources[1])
+    return all(is_constant(lanes) for lanes in sources)

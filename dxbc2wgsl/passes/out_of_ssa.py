@@ -2,7 +2,7 @@
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Block, Lane, Phi, is_whole
+from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Block, Counter, Lane, Phi, is_whole
 
 
 def leave_ssa(entry: EntryPoint) -> None:
@@ -62,6 +62,8 @@ def _start_loop_variables(header: Block) -> None:
 def _start_result_variables(opener: Block, join: Block) -> None:
     """A variable that starts as some edge's source needs no assignment on that edge."""
     for phi in join.phis:
+        if opener.values[-1].op is ops.LOOP and _continues_loop(opener, phi):
+            continue
         if opener.target == join.index:
             phi.initial = phi.sources[opener.edge]
         else:
@@ -72,6 +74,18 @@ def _start_result_variables(opener: Block, join: Block) -> None:
         for edge, lanes in enumerate(phi.sources):
             if lanes == phi.initial:
                 phi.sources[edge] = NO_LANES
+
+
+def _continues_loop(opener: Block, phi: Phi) -> bool:
+    """Proposes the loop's own variable for a result, so that the first exit assigns nothing."""
+    lanes, counter = phi.sources[0], opener.values[-1].detail
+    old = lanes[0].value
+    if not isinstance(old, Phi) or old.block != opener.target or not is_whole(lanes, old):
+        return False
+    is_counter = isinstance(counter, Counter) and counter.phi is old
+    if not is_counter and old.type == phi.type and old.is_divergent == phi.is_divergent:
+        phi.continues = old
+    return phi.continues is not None
 
 
 def _is_ready(lanes: list[Lane], opener: Block) -> bool:

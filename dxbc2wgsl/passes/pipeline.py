@@ -7,9 +7,11 @@ from dxbc2wgsl import deferred
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.passes.coalesce import coalesce
+from dxbc2wgsl.passes.counters import find_counters
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.derivatives import hoist_derivatives
 from dxbc2wgsl.passes.division import lower_constant_division
+from dxbc2wgsl.passes.idioms.recovery import recover_idioms
 from dxbc2wgsl.passes.infer import infer_types
 from dxbc2wgsl.passes.inlining import inline_single_uses
 from dxbc2wgsl.passes.io.inputs import lower_inputs
@@ -58,6 +60,7 @@ PASSES: Final[dict[str, Pass]] = {
     "channels": _rare("swizzle_channels", _may_swizzle),
     "1d-textures": lower_1d_textures,
     "derivatives": hoist_derivatives,
+    "idioms": recover_idioms,
     "division": lower_constant_division,
     "precision": warn_of_precision,
     "opaque-constants": make_constants_opaque,
@@ -68,6 +71,7 @@ PASSES: Final[dict[str, Pass]] = {
     "infer": infer_types,
     "uniformity": make_barriers_uniform,
     # From SSA to variables and expressions.
+    "counters": find_counters,
     "out-of-ssa": leave_ssa,
     "inline": inline_single_uses,
     "coalesce": coalesce,

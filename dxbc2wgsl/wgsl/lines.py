@@ -1,5 +1,7 @@
 """The entry points' lines as they are written, each with the instruction it came from."""
 
+from dxbc2wgsl.wgsl.line_breaks import LINE_LENGTH, break_line
+
 
 class Lines:
     def __init__(self) -> None:
@@ -83,12 +85,18 @@ class Lines:
             self.close()
         self._guard, self._guard_end = guard, len(self.texts)
 
+    def break_long_lines(self) -> None:
+        if any(len(text) > LINE_LENGTH for text in self.texts):
+            pieces = [break_line(text) for text in self.texts]
+            self.origins = [origin for at, origin in enumerate(self.origins) for _ in pieces[at]]
+            self.texts = [text for each in pieces for text in each]
+
     def new_name(self) -> str:
         self._names += 1
         return "v" + str(self._names - 1)
 
-    def let(self, expression: str) -> str:
-        name = self.new_name()
+    def let(self, expression: str, name: str = "") -> str:
+        name = name or self.new_name()
         self._add_comments()
         self.texts.append(f"{self._indentation}let {name} = {expression};")
         self.origins.append(self.origin)

@@ -9,6 +9,7 @@ from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float
 from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.wgsl import library
 from dxbc2wgsl.wgsl.lines import Lines
+from dxbc2wgsl.wgsl.naming import Namer
 from dxbc2wgsl.wgsl.templates import ATOM, LESS_THAN, LOOSE, SUM, UNARY
 from dxbc2wgsl.wgsl.types import literal, type_name
 
@@ -39,6 +40,7 @@ class Printer:
         self.layout = layout
         self.lines = Lines()
         self.names = layout.names.copy()
+        self.namer = Namer(self.names, layout.module.source_names)
         self.functions: dict[str, str] = {}  # name -> declaration
         self.accessors: dict[str, str] = {}  # what a generated function does -> its name
         # By value number: its name or, if it is inline, its expression and how loosely that binds.
@@ -51,7 +53,7 @@ class Printer:
         self.tracks_discard = False  # see atomics.py
 
     def define(self, value: Value, expression: str) -> None:
-        self.texts[value.number] = self.lines.let(expression)
+        self.texts[value.number] = self.lines.let(expression, self.namer.name_of(value))
         self.precedences[value.number] = ATOM
 
     def pin(self, lanes: list[Lane]) -> None:

@@ -9,13 +9,16 @@ from dxbc2wgsl.wgsl.templates import LESS_THAN
 from dxbc2wgsl.wgsl.types import type_name
 
 
-def declare_variables(printer: Printer, block: Block) -> None:
+def declare_variables(printer: Printer, block: Block, counter: Phi | None = None) -> None:
+    """All but the `counter`, which its loop declares."""
     lines = printer.lines
     for phi in block.phis:
+        if phi is counter or phi.continues is not None:
+            continue
         if phi.reuses_variable:
             printer.texts[phi.number] = printer.texts[phi.initial[0].value.number]
             continue
-        name = printer.texts[phi.number] = lines.new_name()
+        name = printer.texts[phi.number] = printer.namer.name_of(phi) or lines.new_name()
         if phi.initial:
             lines.add(f"var {name} = {printer.operand(phi.initial, phi.type, LESS_THAN)};")
         else:
@@ -23,7 +26,7 @@ def declare_variables(printer: Printer, block: Block) -> None:
 
 
 def share_variables(printer: Printer, join: Block, outer: list[Phi]) -> bool:
-    """Gives an `else if` the variables of the `if` before it, as it has no place to declare any.
+    """Gives an `if` that ends a branch the variables of the `if` around it.
 
     That is possible if all that its `join` block does is copy each phi to one of the `outer`.
     """
@@ -100,11 +103,9 @@ def _assignment(printer: Printer, phi: Phi, lanes: list[Lane]) -> str:
     value = lanes[0].value
     is_expression = printer.is_inline[value.number] and value.op.form == ops.ARITHMETIC
     if is_expression and value.type == phi.type and is_whole(lanes, value):
-        compound = spelling_of(value.op).compound
-        if compound is not None and _is_variable(
-            printer, value.sources[compound.steps[0].source], phi
-        ):
-            return fill(printer, value, compound) + ";"
+        for compound in spelling_of(value.op).compounds:
+            if _is_variable(printer, value.sources[compound.steps[0].source], phi):
+                return fill(printer, value, compound) + ";"
     return f"{printer.texts[phi.number]} = {printer.operand(lanes, phi.type, LESS_THAN)};"
 
 

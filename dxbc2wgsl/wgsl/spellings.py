@@ -4,13 +4,13 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.wgsl.templates import Template
+from dxbc2wgsl.wgsl.templates import LESS_THAN, Template
 
 _PATTERNS: Final = {
     "fadd iadd uadd": "{0} + {1}",
     "fsub isub usub": "{0} - {1}",
     "fmul imul": "{0} * {1}",
-    "fdiv divide": "{0} / {1}",
+    "fdiv divide signed_divide": "{0} / {1}",
     "remainder": "{0} % {1}",
     "fmad imad": "{0} * {1} + {2}",
     "fmsub imsub": "{0} * {1} - {2}",
@@ -19,7 +19,7 @@ _PATTERNS: Final = {
     "fneg ineg": "-{0}",
     "rcp": "1.0 / {0}",
     "compose": "{0}",
-    "itof utof": "#({0})",
+    "itof utof bool_to_float bool_to_int": "#({0})",
     "feq ieq": "{0} == {1}",
     "fne": "!({0} == {1})",
     "ine": "{0} != {1}",
@@ -37,6 +37,10 @@ _PATTERNS: Final = {
     "fract": "$frc({0})",
     "sin": "sin($wrap_angle({0}))",
     "cos": "cos($wrap_angle({0}))",
+    "tan": "tan($wrap_angle({0}))",
+    "sign_as_integer": "#(sign({0}))",
+    "signed_fract": "modf({0}).fract",
+    "smoothstep_any": "$smoothstep({0}, {1}, {2})",
     "round_layer": "i32(round({0}))",
     "pixel_center": "floor({0}) + 0.5",
     "broadcast": "d3d_broadcast({0})",
@@ -47,7 +51,12 @@ FUNCTIONS: Final = {
     **dict.fromkeys(["fmax", "imax", "umax"], "max"),
     **{f"dd{axis}": f"dpd{axis}" for axis in "xy"},
     **{f"dd{axis}_{how}": f"dpd{axis}{how.title()}" for axis in "xy" for how in ("coarse", "fine")},
-    "fabs": "abs",
+    **dict.fromkeys(["fclamp", "iclamp", "uclamp"], "clamp"),
+    **dict.fromkeys(["fabs", "iabs"], "abs"),
+    **dict.fromkeys(["fsign", "isign"], "sign"),
+    "magnitude": "length",
+    "fwidth_coarse": "fwidthCoarse",
+    "highest_bit": "firstLeadingBit",
     "rsq": "inverseSqrt",
     "count_bits": "countOneBits",
     "reverse_bits": "reverseBits",
@@ -68,7 +77,7 @@ FUNCTIONS: Final = {
     "query_samples": "textureNumSamples",
 }
 _BY_NAME: Final = {name: pattern for names, pattern in _PATTERNS.items() for name in names.split()}
-_MIRRORED: Final = {"<": ">", ">=": "<=", "==": "==", "!=": "!="}
+_MIRRORED: Final = {"<": ">", ">=": "<=", "==": "==", "!=": "!=", "+": "+", "*": "*"}
 
 
 class Spelling:
@@ -78,14 +87,24 @@ class Spelling:
         self.pattern = pattern = _BY_NAME.get(op.name, f"{function}({arguments})")
         self.template = Template(pattern)
         self.boolean = Template("{0} != {1}") if op is ops.XOR else self.template
-        self.mirrored = self.template  # for a constant first source, which reads better second
-        self.compound: Template | None = None  # as in `x += y`, where x is the source printed first
+        self.mirrored = self.template  # the same, with its two sources the other way round
+        self.compounds: list[Template] = []  # as in `x += y`, where x is the source printed first
         operator = pattern.split()[1] if " " in pattern else ""
-        if op.is_comparison:
+        self.commutes = pattern in ("{0} + {1}", "{0} * {1}")
+        if op.is_comparison or self.commutes:
             self.mirrored = Template(f"{{1}} {_MIRRORED[operator]} {{0}}")
-        elif operator in ("+", "-", "<<", ">>", "*") and not pattern.endswith(("{2}", "0.5")):
-            self.compound = Template(pattern)
-            self.compound.steps[1].prefix = f" {operator}= "
+        if self.commutes:
+            self.compounds = [_compound(pattern), _compound(f"{{1}} {operator} {{0}}")]
+        elif operator in ("+", "-", "<<", ">>", "/") and pattern[0] == "{":
+            self.compounds = [_compound(pattern)]
+
+
+def _compound(pattern: str) -> Template:
+    template = Template(pattern)
+    template.steps[1].prefix = f" {pattern.split()[1]}= "
+    if len(template.steps) == 2:
+        template.steps[1].limit = LESS_THAN
+    return template
 
 
 _spellings: Final[dict[Operation, Spelling]] = {}

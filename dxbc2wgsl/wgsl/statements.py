@@ -7,8 +7,9 @@ from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Callee, Labels, Value
 from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
 from dxbc2wgsl.layout.variables import Signature
-from dxbc2wgsl.wgsl.expressions import arithmetic_expression, integer_type, opposite_condition
+from dxbc2wgsl.wgsl.expressions import arithmetic_expression, integer_type
 from dxbc2wgsl.wgsl.interface import return_statements
+from dxbc2wgsl.wgsl.loops import Loop
 from dxbc2wgsl.wgsl.memory import memory_expression, write_store
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.phis import declare_variables, edge_assignments, share_variables
@@ -27,7 +28,10 @@ class Body:
         self._blocks = entry.blocks
         self._openers: list[Block] = []
         self._else_ifs: set[Block] = set()  # openers that the `if` before them closes
+        self._sharing: set[Block] = set()  # openers that have the variables of the `if` around
+        self._loops: list[Loop] = []
         self.lines = printer.lines
+        printer.namer.find_outputs(entry, signature)
 
     def write(self) -> None:
         lines, layout = self.lines, self._printer.layout
@@ -45,6 +49,7 @@ class Body:
                     write_store(self._printer, value)
                 else:
                     self._evaluate(value)
+        lines.break_long_lines()
 
     def _evaluate(self, value: Value) -> None:
         printer, form = self._printer, value.op.form
@@ -118,16 +123,21 @@ class Body:
 
     def _open(self, block: Block, value: Value) -> None:
         printer, lines = self._printer, self.lines
-        is_else_if = value.op is ops.IF and self._continues_chain(block)
         self._openers.append(block)
-        if is_else_if:
-            self._else_ifs.add(block)
-            lines.replace_opening(f"}} else if {self._condition(value)} {{")
-            return
-        declare_variables(printer, self._blocks[block.join])
+        if value.op is ops.IF and self._ends_branch(block):
+            self._sharing.add(block)
+            if self._blocks[block.index - 1].values[-1].op is ops.ELSE and self._is_alone(block):
+                self._else_ifs.add(block)
+                lines.replace_opening(f"}} else if {self._condition(value)} {{")
+                return
+        else:
+            declare_variables(printer, self._blocks[block.join])
         if value.op is ops.LOOP:
-            declare_variables(printer, self._blocks[block.target])
-            lines.open("loop {")
+            self._loops.append(Loop(printer, value, self._blocks[block.target]))
+            for phi in self._blocks[block.join].phis:
+                if phi.continues is not None:
+                    printer.texts[phi.number] = printer.texts[phi.continues.number]
+            lines.open(self._loops[-1].opening())
             if not self._blocks[block.join].predecessors:
                 lines.add("if false { break; } // WGSL wants every loop to have an exit")
         elif value.op is ops.IF:
@@ -137,15 +147,16 @@ class Body:
                 f"switch {printer.operand(value.sources[0], integer_type(value.sources))} {{"
             )
 
-    def _continues_chain(self, opener: Block) -> bool:
-        """Whether an `if` is all that its `else` branch holds."""
-        if not opener.index or self._blocks[opener.index - 1].values[-1].op is not ops.ELSE:
-            return False
+    def _ends_branch(self, opener: Block) -> bool:
+        """Whether an `if` is the last thing in a branch of another, and takes its variables."""
         join = self._blocks[opener.join]
-        if join.values[0].op is not ops.END_IF or not self.lines.is_block_empty():
+        if join.values[0].op is not ops.END_IF and join.values[0].op is not ops.ELSE:
             return False
         outer = [] if join.target == NO_BLOCK else self._blocks[join.target].phis
         return share_variables(self._printer, join, outer)
+
+    def _is_alone(self, opener: Block) -> bool:
+        return self._blocks[opener.join].values[0].op is ops.END_IF and self.lines.is_block_empty()
 
     def _jump(self, block: Block, value: Value) -> None:
         statements = self._assignments(block)
@@ -156,7 +167,7 @@ class Body:
         if not value.sources:
             self.lines.add_all(statements)
         elif len(statements) == 1:
-            if value.op is ops.BREAK and self._becomes_while(value):
+            if value.op is ops.BREAK and self._joins_opening(value):
                 return
             self.lines.add(f"if {self._condition(value)} {{ {statements[0]} }}")
         else:
@@ -164,13 +175,13 @@ class Body:
             self.lines.add_all(statements)
             self.lines.close()
 
-    def _becomes_while(self, jump: Value) -> bool:
+    def _joins_opening(self, jump: Value) -> bool:
         """Makes a test that is the first thing in its loop part of the loop's own line."""
         is_first = self._openers[-1].values[-1].op is ops.LOOP and self.lines.is_block_empty()
-        test = opposite_condition(self._printer, jump.sources[0]) if is_first else ""
-        if test:
-            self.lines.replace_opening(f"while {test} {{")
-        return bool(test)
+        if is_first:
+            loop = self._loops[-1]
+            self.lines.replace_opening(loop.opening(loop.goes_on(jump.sources[0])))
+        return is_first
 
     def _close(self, block: Block, value: Value) -> None:
         lines = self.lines
@@ -193,8 +204,11 @@ class Body:
             is_else = opener.values[-1].op is ops.IF and opener.target == NO_BLOCK
             if is_else and lines.is_block_empty():
                 lines.take_back()
-            if opener not in self._else_ifs:
-                lines.close()
-            elif bypass := self._assignments(opener):
+            if opener in self._sharing and (bypass := self._assignments(opener)):
                 lines.reopen("} else {")
                 lines.add_all(bypass)
+            if opener not in self._else_ifs:
+                lines.close()
+            if value.op is ops.END_LOOP:
+                self._loops.pop()
+                self._printer.namer.close_loop()

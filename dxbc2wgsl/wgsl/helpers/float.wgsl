@@ -19,6 +19,51 @@ fn d3d_wrap_angle(x: vecNf) -> vecNf {
   return select(rest, vecNf(0.0), abs(rest) > vecNf(8.0));
 }
 
+// HLSL's lerp. WGSL's mix need not give a where a equals b, and its error grows with t.
+fn d3d_lerp(a: vecNf, b: vecNf, t: f32) -> vecNf {
+  return a + t * (b - a);
+}
+
+fn d3d_lerp_each(a: vecNf, b: vecNf, t: vecNf) -> vecNf {
+  return a + t * (b - a);
+}
+
+// WGSL's own smoothstep may give anything for equal ends, where HLSL's is a step.
+fn d3d_smoothstep(low: vecNf, high: vecNf, x: vecNf) -> vecNf {
+  let t = saturate((x - low) * (1.0 / (high - low)));
+  return t * t * (3.0 - 2.0 * t);
+}
+
+// Just past a multiple of y, WGSL's % may have the wrong sign.
+fn d3d_fmod(x: vecNf, y: vecNf) -> vecNf {
+  return modf(x / y).fract * y;
+}
+
+// FXC's own approximations, which are too far from WGSL's functions for those to stand in.
+
+fn d3d_acos(x: vecNf) -> vecNf {
+  let a = abs(x);
+  let angle = (((a * -0.0187293 + 0.074261) * a - 0.2121144) * a + 1.5707288) * sqrt(1.0 - a);
+  return select(angle, 3.1415927 - angle, x < -x);
+}
+
+fn d3d_asin(x: vecNf) -> vecNf {
+  return 1.5707964 - d3d_acos(x);
+}
+
+fn d3d_atan(x: vecNf) -> vecNf {
+  return d3d_atan2(x, vecNf(1.0));
+}
+
+fn d3d_atan2(y: vecNf, x: vecNf) -> vecNf {
+  let r = min(abs(y), abs(x)) * (1.0 / max(abs(y), abs(x)));
+  let s = r * r;
+  var a = r * ((((s * 0.0208351 - 0.085133) * s + 0.180141) * s - 0.3302995) * s + 0.999866);
+  a = select(a, 1.5707964 - a, abs(x) < abs(y));
+  a = select(a, a - 3.1415927, x < -x);
+  return select(a, -a, (x < -x) != (y < -y));
+}
+
 // WGSL stops at the last float below the limit, and leaves NaN open. NaN fails both comparisons.
 fn d3d_ftoi(x: vecNf) -> vecNi {
   let whole = select(vecNi(0i), vecNi(x), abs(x) >= vecNf(1.0));

@@ -8,6 +8,17 @@ fn d3d_umod(a: vecNu, b: vecNu) -> vecNu {
   return select(a % b, vecNu(0xffffffffu), b == vecNu(0u));
 }
 
+// FXC divides the magnitudes, so a divisor of 0 gives all ones, and then the dividend's sign.
+fn d3d_idiv(a: vecNi, b: vecNi) -> vecNi {
+  return select(a / b, select(vecNi(-1i), vecNi(1i), a < vecNi(0i)), b == vecNi(0i));
+}
+
+// Vulkan leaves the signed % undefined for negative operands.
+fn d3d_imod(a: vecNi, b: vecNi) -> vecNi {
+  let rest = vecNi(d3d_umod(vecNu(abs(a)), vecNu(abs(b))));
+  return select(rest, -rest, a < vecNi(0i));
+}
+
 // Long multiplication in 16-bit digits. No sum here can overflow.
 fn d3d_umul_hi(a: vecNu, b: vecNu) -> vecNu {
   let digit = vecNu(16u);

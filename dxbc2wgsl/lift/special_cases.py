@@ -6,7 +6,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant, is_mask, is_splat
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import compute, select, unpack_test
+from dxbc2wgsl.ir.simplify import ONES, compute, select, unpack_test
 from dxbc2wgsl.lift.builder import Lifter
 
 Sources = list[list[Lane]]
@@ -17,6 +17,11 @@ _FIXED_FIELDS: Final = {ops.UBFE: ops.EXTRACT, ops.IBFE: ops.IEXTRACT, ops.BFI: 
 def _logic(builder: Lifter, op: Operation, sources: Sources) -> list[Lane]:
     left, right = sources[0], sources[-1]
     left_is_mask, right_is_mask = is_mask(left), is_mask(right)
+    if op is ops.AND or op is ops.OR:
+        neutral = ONES if op is ops.AND else 0
+        for constant, other in ((left, right), (right, left)):
+            if is_constant(constant) and all(lane.bits == neutral for lane in constant):
+                return other
     if op is ops.AND and left_is_mask != right_is_mask:
         mask, bits = (left, right) if left_is_mask else (right, left)
         return select(builder, mask, bits, [builder.zero] * len(mask))
@@ -68,7 +73,7 @@ def _is_below(lanes: list[Lane], limit: int) -> bool:
     return is_constant(lanes) and all(lane.bits < limit for lane in lanes)
 
 
-IDIOMS: Final[dict[Operation, Callable[[Lifter, Operation, Sources], list[Lane]]]] = {
+SPECIAL_CASES: Final[dict[Operation, Callable[[Lifter, Operation, Sources], list[Lane]]]] = {
     **dict.fromkeys([ops.AND, ops.OR, ops.XOR, ops.NOT], _logic),
     **dict.fromkeys([ops.IEQ, ops.INE], _compare_integers),
     **dict.fromkeys([ops.FEQ, ops.FNE], _compare_floats),

@@ -1,0 +1,1 @@
+"""Finds the HLSL functions that FXC has expanded into instructions."""

@@ -1,0 +1,92 @@
+"""Patterns of operations, written as Python expressions. One describes a single lane."""
+
+from __future__ import annotations
+
+import struct
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.operations import Operation
+
+# Pattern.kind
+VARIABLE: Final = 0  # any lane, the same wherever the variable stands
+CONSTANT: Final = 1  # a variable that must be a constant
+LITERAL: Final = 2
+CALL: Final = 3
+# These three match however FXC has fused a product into a sum, or moved a sign.
+SUM: Final = 4
+PRODUCT: Final = 5
+NEGATION: Final = 6
+VECTOR: Final = 7  # a variable for a whole source of `dot`
+COMPONENT: Final = 8  # of a vector that has been matched; all in one pattern are the same one
+SHARED: Final = 9  # a part that stands several times in a pattern, and is matched only once
+
+_VARIABLES: Final = 6
+SLOTS: Final = _VARIABLES + 4
+
+
+class Pattern:
+    def __init__(self, kind: int, op: Operation, operands: list[Pattern], number: int = 0) -> None:
+        self.kind = kind
+        self.op = op
+        self.operands = operands
+        self.number = number  # a literal's bits, or a variable's slot
+
+    def __add__(self, other: Pattern) -> Pattern:
+        return Pattern(SUM, ops.FADD, [self, other])
+
+    def __sub__(self, other: Pattern) -> Pattern:
+        return self + -other
+
+    def __mul__(self, other: Pattern) -> Pattern:
+        return Pattern(PRODUCT, ops.FMUL, [self, other])
+
+    def __truediv__(self, other: Pattern) -> Pattern:
+        return call(ops.FDIV, self, other)
+
+    def __neg__(self) -> Pattern:
+        return Pattern(NEGATION, ops.FNEG, [self])
+
+
+def call(op: Operation, *operands: Pattern) -> Pattern:
+    return Pattern(CALL, op, list(operands))
+
+
+def variable(kind: int, slot: int) -> Pattern:
+    return Pattern(kind, ops.CONSTANT, [], slot)
+
+
+def component(vector: Pattern) -> Pattern:
+    return variable(COMPONENT, vector.number)
+
+
+def shared(number: int, part: Pattern) -> Pattern:
+    """`number`, from 0 to 3, tells the shared parts of one pattern apart."""
+    return Pattern(SHARED, part.op, [part], _VARIABLES + number)
+
+
+def integer(bits: int) -> Pattern:
+    return Pattern(LITERAL, ops.CONSTANT, [], bits)
+
+
+def real(number: float) -> Pattern:
+    return integer(float_bits(number))
+
+
+def float_bits(number: float) -> int:
+    return int.from_bytes(struct.pack("<f", number), "little")
+
+
+def bits_as_float(bits: int) -> float:
+    number: float = struct.unpack("<f", bits.to_bytes(4, "little"))[0]
+    return number
+
+
+A: Final = variable(VARIABLE, 0)
+B: Final = variable(VARIABLE, 1)
+X: Final = variable(VARIABLE, 2)
+Y: Final = variable(VARIABLE, 3)
+J: Final = variable(CONSTANT, 4)
+K: Final = variable(CONSTANT, 5)
+U: Final = variable(VECTOR, 0)
+V: Final = variable(VECTOR, 1)

@@ -1,0 +1,158 @@
+"""Tries the idioms on each value in turn. What they replace is left for dead code elimination."""
+
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.builder import substitute
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Block, Lane, Value
+from dxbc2wgsl.passes.idioms import patterns
+from dxbc2wgsl.passes.idioms.matching import Match, is_fused
+from dxbc2wgsl.passes.idioms.matrices import Matrices
+from dxbc2wgsl.passes.idioms.patterns import Pattern
+from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, Replacement
+
+_SUMS: Final = [ops.FADD, ops.FSUB, ops.FMAD, ops.FMSUB, ops.ACCUMULATE, ops.DEDUCT]
+# By operation: a bit, if some idiom needs it as an operand. Most values fail on that alone.
+_BITS: Final = [0] * len(ops.BY_NAME)
+_ROWS: Final[list[list["_Row"]]] = [[] for _ in ops.BY_NAME]  # by the operation that they end in
+
+
+class _Row:
+    def __init__(self, pattern: Pattern, replacement: Replacement, is_exact: bool) -> None:
+        self.pattern = pattern
+        self.replacement = replacement
+        self.is_exact = is_exact
+        self.needs = 0
+        for operand in pattern.operands:
+            self.needs |= _needs(operand, pattern.kind == patterns.SUM)
+
+
+def _needs(pattern: Pattern, may_be_fused: bool) -> int:
+    kind = pattern.kind
+    if kind == patterns.NEGATION or kind == patterns.SHARED:
+        return _needs(pattern.operands[0], may_be_fused)
+    if kind == patterns.PRODUCT and may_be_fused:
+        return _needs(pattern.operands[0], False) | _needs(pattern.operands[1], False)
+    if kind == patterns.VARIABLE or kind >= patterns.VECTOR:
+        return 0
+    if not _BITS[pattern.op.number]:
+        bit = max(_BITS) << 1 or 1
+        for op in _SUMS if kind == patterns.SUM else [pattern.op]:
+            _BITS[op.number] = bit
+    return _BITS[pattern.op.number]
+
+
+def _index(idioms: list[tuple[Pattern, Replacement]], is_exact: bool) -> None:
+    for pattern, replacement in idioms:
+        row = _Row(pattern, replacement, is_exact)
+        roots = [pattern.op]
+        if pattern.kind == patterns.SUM:
+            roots = _SUMS
+        elif pattern.kind == patterns.PRODUCT:
+            roots += [op for op in _SUMS if is_fused(op)]
+        for op in roots:
+            _ROWS[op.number].append(row)
+
+
+_index(FLOAT_IDIOMS, False)
+_index(EXACT_IDIOMS, True)
+
+
+def recover_idioms(entry: EntryPoint) -> None:
+    recovery = _Recovery(entry)
+    for block in entry.blocks:
+        recovery.visit(block)
+    if recovery.match.replaced:
+        for block in entry.blocks:
+            for phi in block.phis:
+                substitute(phi, recovery.match.replaced)
+
+
+class _Recovery:
+    def __init__(self, entry: EntryPoint) -> None:
+        self.match = Match(entry)
+        self._may_round = not (entry.options.exact or entry.is_precise)
+        self._matrices: Matrices | None = None
+        self._dots = 0  # that are left in this block
+
+    def visit(self, block: Block) -> None:
+        match, replaced = self.match, self.match.replaced
+        match.block, self._dots = block, 0
+        match.values, block.values = block.values, []
+        for position, value in enumerate(match.values):
+            if replaced:
+                substitute(value, replaced)
+            match.origin, match.position = value.origin, position
+            lanes = self._matrix_product(value) if self._may_round else None
+            if lanes is None:
+                lanes = self._idiom(value)
+            if lanes is None:
+                block.values.append(value)
+            else:
+                replaced[value] = lanes
+
+    def _matrix_product(self, value: Value) -> list[Lane] | None:
+        op, sources = value.op, value.sources
+        if self._dots > 2:
+            for at, lanes in enumerate(sources):
+                if len(lanes) > 2 and lanes[1].value.op is ops.DOT:
+                    sources[at] = self._finder().from_gather(lanes) or lanes
+        product = None
+        if op is ops.DOT:
+            if sources[0][0].value.op is ops.EXTERNAL or sources[1][0].value.op is ops.EXTERNAL:
+                product = self._finder().from_dot(value)
+            self._dots += product is None
+        elif op is ops.ACCUMULATE or op is ops.FMAD or op is ops.FADD:
+            is_first = op is ops.FADD and _may_hold_columns(sources[0])
+            if is_first or _may_hold_columns(sources[-1]):
+                product = self._finder().from_sum(value)
+        return product
+
+    def _finder(self) -> Matrices:
+        if self._matrices is None:
+            self._matrices = Matrices(self.match)
+        return self._matrices
+
+    def _idiom(self, value: Value) -> list[Lane] | None:
+        rows, match = _ROWS[value.op.number], self.match
+        if not rows:
+            return None
+        has = _operand_bits(value)
+        for row in rows:
+            if row.needs & ~has or not (row.is_exact or self._may_round):
+                continue
+            is_product = row.pattern.kind == patterns.PRODUCT and value.op is not ops.FMUL
+            if match.find(row.pattern, value, is_product):
+                result = row.replacement
+                lanes = match.build(result) if isinstance(result, Pattern) else result(match)
+                if lanes is not None:
+                    return self._with_addend(lanes, value) if is_product else lanes
+        return None
+
+    def _with_addend(self, product: list[Lane], fused: Value) -> list[Lane]:
+        op, addend = fused.op, fused.sources[2]
+        is_last = op is ops.ACCUMULATE or op is ops.DEDUCT
+        sum = ops.FSUB if op is ops.FMSUB or op is ops.DEDUCT else ops.FADD
+        terms = [addend, list(product)] if is_last else [list(product), addend]
+        return self.match.emit(sum, terms, fused.width)
+
+
+def _may_hold_columns(lanes: list[Lane]) -> bool:
+    op = lanes[0].value.op
+    return op is ops.FMUL or op is ops.ACCUMULATE or op is ops.FMAD or op is ops.MATRIX_TIMES
+
+
+def _operand_bits(value: Value) -> int:
+    """Of the first lane. A factor of an operand counts too, as FXC may have fused the two."""
+    bits = 0
+    for lanes in value.sources:
+        lane = lanes[0]
+        if lane.value.op is ops.FNEG:
+            lane = lane.value.sources[0][lane.component]
+        operand = lane.value
+        bits |= _BITS[operand.op.number]
+        if operand.op is ops.FMUL:
+            for factors in operand.sources:
+                bits |= _BITS[factors[lane.component].value.op.number]
+    return bits

@@ -1,0 +1,164 @@
+"""The idioms: what FXC makes of an HLSL function, and the operation that stands for it.
+
+A built-in of WGSL is used only where WGSL defines it to give the same result, to rounding, for all
+inputs on which the instructions are defined. Elsewhere the operation is a function of ours with
+the instructions' own arithmetic. The first row that matches wins, and sees the results of others.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.passes.idioms import scalars, vectors
+from dxbc2wgsl.passes.idioms.matching import Match
+from dxbc2wgsl.passes.idioms.patterns import (
+    A,
+    B,
+    J,
+    K,
+    Pattern,
+    U,
+    V,
+    X,
+    Y,
+    call,
+    component,
+    integer,
+    real,
+    shared,
+)
+
+# A function may look further at what was matched, and decline by returning None.
+Replacement = Pattern | Callable[[Match], list[Lane] | None]
+
+ZERO: Final = real(0.0)
+HALF: Final = real(0.5)
+ONE: Final = real(1.0)
+LOG2_E: Final = real(1.442695)
+LN_2: Final = real(0.6931472)
+PI: Final = real(3.1415927)
+HALF_PI: Final = real(1.5707964)
+SIGN_BIT: Final = integer(0x80000000)
+
+absolute: Final = partial(call, ops.FABS)
+dot: Final = partial(call, ops.DOT)
+exp: Final = partial(call, ops.EXP)
+exp2: Final = partial(call, ops.EXP2)
+log2: Final = partial(call, ops.LOG2)
+sqrt: Final = partial(call, ops.SQRT)
+less: Final = partial(call, ops.FLT)
+at_least: Final = partial(call, ops.FGE)
+select: Final = partial(call, ops.SELECT)  # if false, if true, condition
+
+
+def _hermite(ramp: Pattern) -> Pattern:
+    t = shared(0, call(ops.SATURATE, ramp))
+    return (t * real(-2.0) + real(3.0)) * (t * t)
+
+
+def _polynomial(x: Pattern, *coefficients: float) -> Pattern:
+    result = real(coefficients[0])
+    for coefficient in coefficients[1:]:
+        result = result * x + real(coefficient)
+    return result
+
+
+def _arctangent(y: Pattern, x: Pattern) -> Pattern:
+    """Of two magnitudes."""
+    ratio = shared(0, ONE / call(ops.FMAX, y, x) * call(ops.FMIN, y, x))
+    square = shared(1, ratio * ratio)
+    factor = shared(2, _polynomial(square, 0.0208351, -0.085133, 0.180141, -0.3302995, 0.999866))
+    angle = factor * ratio
+    return angle + select(ZERO, angle * real(-2.0) + HALF_PI, less(x, y))
+
+
+def _is_negative(x: Pattern) -> Pattern:
+    return less(x, -x)
+
+
+def _with_sign(magnitude: Pattern, test: Pattern) -> Pattern:
+    return select(magnitude, call(ops.INEG, magnitude), call(ops.AND, test, SIGN_BIT))
+
+
+def _clamp(smaller: Operation, larger: Operation, op: Operation) -> tuple[Pattern, Replacement]:
+    return call(smaller, call(larger, X, A), B), partial(scalars.clamp, op)
+
+
+def _fwidth(ddx: Operation, ddy: Operation, op: Operation) -> tuple[Pattern, Replacement]:
+    return absolute(call(ddx, X)) + absolute(call(ddy, X)), call(op, X)
+
+
+_ACOS: Final = sqrt(ONE - absolute(X)) * _polynomial(
+    absolute(X), -0.0187293, 0.074261, -0.2121144, 1.5707288
+)
+_ATAN: Final = shared(3, _arctangent(absolute(X), ONE))
+_ATAN2: Final = shared(
+    3, _arctangent(absolute(Y), absolute(X)) + select(ZERO, -PI, _is_negative(X))
+)
+_LARGER: Final = call(ops.FMAX, Y, X)
+_SIGNS_DIFFER: Final = call(
+    ops.AND, _is_negative(call(ops.FMIN, Y, X)), at_least(_LARGER, -_LARGER)
+)
+_FRACTION: Final = call(ops.FRACT, absolute(X))
+_REFRACTS: Final = shared(0, call(ops.LERP, ONE, dot(U, V) * dot(U, V), X * X))
+_REFRACTED: Final = -((sqrt(_REFRACTS) + X * dot(U, V)) * component(V)) + X * component(U)
+
+FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
+    (call(ops.RSQ, dot(U, U)) * component(U), vectors.normalize),
+    (sqrt(dot(U, U)), vectors.length),
+    (A * B - X * Y, vectors.cross),
+    (-((dot(U, V) + dot(U, V)) * component(V)) + component(U), vectors.reflect),
+    (select(ZERO, _REFRACTED, at_least(_REFRACTS, ZERO)), vectors.refract),
+    (exp2(log2(X) * Y), call(ops.POW, X, Y)),
+    (exp2(LOG2_E * X), exp(X)),
+    (exp2(-LOG2_E * X), exp(-X)),
+    (log2(X) * LN_2, call(ops.LOG, X)),
+    (log2(X) * Y * LN_2, call(ops.LOG, X) * Y),
+    ((exp(X) - exp(-X)) * HALF, call(ops.SINH, X)),
+    ((exp(-X) + exp(X)) * HALF, call(ops.COSH, X)),
+    (ONE / (exp(X) + exp(-X)) * (exp(X) - exp(-X)), call(ops.TANH, X)),
+    (call(ops.SIN, X) / call(ops.COS, X), call(ops.TAN, X)),
+    (select(ZERO, _ACOS * real(-2.0) + PI, _is_negative(X)) + _ACOS, call(ops.ACOS, X)),
+    (HALF_PI - call(ops.ACOS, X), call(ops.ASIN, X)),
+    (select(_ATAN, -_ATAN, _is_negative(call(ops.FMIN, X, ONE))), call(ops.ATAN, X)),
+    (select(_ATAN2, -_ATAN2, _SIGNS_DIFFER), call(ops.ATAN2, Y, X)),
+    (real(57.29578) * X, call(ops.DEGREES, X)),
+    (real(0.017453292) * X, call(ops.RADIANS, X)),
+    (_hermite(ONE / (B - A) * (X - A)), call(ops.SMOOTHSTEP_ANY, A, B, X)),
+    (_hermite((X - J) * K), scalars.smoothstep_from_slope),
+    (_hermite((X - J) + (X - J)), scalars.smoothstep_over_half),
+    (_hermite(X * K), scalars.smoothstep_from_zero),
+    (_hermite(X), call(ops.SMOOTHSTEP, ZERO, ONE, X)),
+    ((B - A) * X + A, scalars.mix),
+    _clamp(ops.FMIN, ops.FMAX, ops.FCLAMP),
+    (select(ZERO, ONE, at_least(X, A)), call(ops.STEP, A, X)),
+    (call(ops.ISUB, less(X, ZERO), less(ZERO, X)), call(ops.SIGN_AS_INTEGER, X)),
+    (call(ops.ITOF, call(ops.SIGN_AS_INTEGER, X)), call(ops.FSIGN, X)),
+    (select(-_FRACTION, _FRACTION, at_least(X, -X)), call(ops.SIGNED_FRACT, X)),
+    (call(ops.SIGNED_FRACT, X / Y) * Y, call(ops.FMOD, X, Y)),
+    _fwidth(ops.DDX, ops.DDY, ops.FWIDTH),
+    _fwidth(ops.DDX_COARSE, ops.DDY_COARSE, ops.FWIDTH_COARSE),
+]
+
+# These change no bit, so they also hold for `exact` and `precise`.
+EXACT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
+    (select(ZERO, ONE, X), call(ops.BOOL_TO_FLOAT, X)),
+    (select(ZERO, integer(1), X), call(ops.BOOL_TO_INT, X)),
+    (call(ops.IMAX, call(ops.INEG, X), X), call(ops.IABS, X)),
+    (call(ops.ISUB, call(ops.ILT, X, ZERO), call(ops.ILT, ZERO, X)), call(ops.ISIGN, X)),
+    _clamp(ops.IMIN, ops.IMAX, ops.ICLAMP),
+    _clamp(ops.UMIN, ops.UMAX, ops.UCLAMP),
+    (_with_sign(call(ops.UDIV, X, Y), call(ops.XOR, A, B)), scalars.quotient),
+    (_with_sign(call(ops.USHR, X, K), call(ops.XOR, A, B)), scalars.shifted_quotient),
+    (_with_sign(call(ops.UMOD, X, Y), A), scalars.remainder),
+    (_with_sign(call(ops.AND, X, K), A), scalars.masked_remainder),
+    (
+        select(integer(0xFFFFFFFF), call(ops.ISUB, integer(31), call(ops.FIRSTBIT_HI, X)), X),
+        call(ops.HIGHEST_BIT, X),
+    ),
+    (call(ops.OR, X, Y), partial(vectors.reduce_tests, ops.ANY)),
+    (call(ops.AND, X, Y), partial(vectors.reduce_tests, ops.ALL)),
+]

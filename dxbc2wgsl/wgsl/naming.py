@@ -1,0 +1,122 @@
+"""Names a value as its HLSL did, or else after what it plainly is. The rest are numbered."""
+
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Lane, Phi, Value
+from dxbc2wgsl.ir.textures import TextureAccess
+from dxbc2wgsl.ir.types import F32
+from dxbc2wgsl.layout.names import Names
+from dxbc2wgsl.layout.variables import Signature
+
+_QUERIES: Final = {
+    ops.QUERY_SIZE: "size",
+    ops.QUERY_LAYERS: "layers",
+    ops.QUERY_LEVELS: "levels",
+    ops.QUERY_SAMPLES: "samples",
+    ops.QUERY_ELEMENTS: "count",
+    ops.LENGTH: "count",
+}
+# What a texture's name may have around the thing that it holds.
+_PREFIXES: Final = ("g_", "s_", "t_", "_", "texture", "tex", "tx", "Tex")
+_SUFFIXES: Final = ("Texture", "_texture", "Tex", "_tex", "Map", "_map", "Sampler")
+_COUNTERS: Final = ("i", "j", "k", "l", "m", "n")
+_FLOAT_COUNTERS: Final = ("t", "s", "r")
+
+
+class Namer:
+    def __init__(self, names: Names, source_names: dict[int, str]) -> None:
+        self._names = names
+        self._source_names = source_names
+        self._outputs: dict[Value, str] = {}
+        self._stems: dict[str, str] = {}
+        self._counters: list[str] = []  # of the loops that are open
+        self._retired: set[str] = set()  # names that only ever count a loop
+
+    def find_outputs(self, entry: EntryPoint, signature: Signature) -> None:
+        """A value that is most of an output is named after it."""
+        sources = entry.blocks[-1].values[-1].sources
+        taken = 0
+        for port in signature.results:
+            if port.outputs and taken < len(sources):
+                lanes = sources[taken]
+                is_color = entry.target_stage == "fragment" and not port.builtin
+                is_only = is_color and len(signature.results) == 1
+                if _is_mostly_first(lanes) and lanes[0].value not in self._outputs:
+                    self._outputs[lanes[0].value] = "color" if is_only else port.name
+            taken += len(port.outputs)
+
+    def name_of(self, value: Value) -> str:
+        """Claims a name for it. Empty if there is nothing to call it."""
+        if self._source_names and (wish := self._source_name(value)):
+            return self._names.claim(wish)
+        detail = value.detail
+        if value.op in _QUERIES:
+            return self._names.claim(_QUERIES[value.op])
+        if isinstance(detail, TextureAccess) and value.op is not ops.ATOMIC_TEXEL:
+            return self._claim_texel(detail.texture.name or "")
+        if value in self._outputs:
+            wish = self._outputs[value]
+            return self._names.claim(wish if self._names.is_free(wish) else "out_" + wish)
+        return ""
+
+    def _source_name(self, value: Value) -> str:
+        if not isinstance(value, Phi):
+            return self._source_names.get(value.origin, "")
+        for lanes in value.sources:
+            if lanes and (name := self._source_names.get(lanes[0].value.origin)):
+                return name
+        return self._source_names.get(value.initial[0].value.origin, "") if value.initial else ""
+
+    def _claim_texel(self, texture: str) -> str:
+        """`diffuse` for `texDiffuseMap`. Where the shorter name is taken, `albedo_texel`."""
+        stem = texture.partition("[")[0]
+        for prefix in _PREFIXES:
+            rest = stem.removeprefix(prefix)
+            if prefix.endswith("_") or rest[:1].isupper() or rest[:1] == "_":
+                stem = rest
+        for suffix in _SUFFIXES:
+            stem = stem.removesuffix(suffix)
+        stem = stem.strip("_")
+        if len(stem) < 2 or not stem[0].isalpha():
+            return self._names.claim_legal("texel")
+        stem = stem[:1].lower() + stem[1:] if stem[1].islower() else stem.lower()
+        if stem not in self._stems:
+            self._stems[stem] = stem if self._names.is_free(stem) else stem + "_texel"
+        return self._names.claim(self._stems[stem])
+
+    def open_loop(self, counter: Phi | None, update_origin: int, is_local: bool) -> str:
+        """The counter's name. One that ends with its loop leaves the name to the next loop."""
+        name = ""
+        if counter is not None:
+            wish = self._source_names.get(update_origin, "")
+            letters = _FLOAT_COUNTERS if counter.type == F32 else _COUNTERS
+            for candidate in [wish] if wish else letters:
+                if is_local and candidate in self._retired and candidate not in self._counters:
+                    name = candidate
+                elif (
+                    self._names.is_unclaimed(candidate) and candidate in _COUNTERS + _FLOAT_COUNTERS
+                ):
+                    name = self._names.claim_legal(candidate)
+                if name:
+                    break
+            name = name or self._names.claim(wish or "index")
+            if is_local:
+                self._retired.add(name)
+        self._counters.append(name)
+        return name
+
+    def close_loop(self) -> None:
+        self._counters.pop()
+
+
+def _is_mostly_first(lanes: list[Lane]) -> bool:
+    value = lanes[0].value
+    count = 0
+    for lane in lanes:
+        if lane.value is value:
+            count += 1
+        elif lane.value.op is not ops.CONSTANT and count < 3:
+            return False
+    return count == value.width and (count > 1 or len(lanes) == 1)
