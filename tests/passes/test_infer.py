@@ -50,7 +50,7 @@ def test_logic_is_bool_only_on_conditions(operand, expected):
 
 
 def test_a_mask_of_a_float_constant_is_a_select_of_floats():
-    body = "lt r0.x, v0.x, v0.y; and o0.x, r0.x, l(0x3f800000)"
+    body = "lt r0.x, v0.x, v0.y; and o0.x, r0.x, l(0x40000000)"
     assert [value.type for value in values(build(body, "infer"), "select")] == [F32]
 
 

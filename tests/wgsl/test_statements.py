@@ -38,19 +38,15 @@ def test_nested_loops_read_as_one_would_write_them():
     assert statements(NESTED_SUM).startswith(
         dedent("""\
             var v0 = 0.0;
-            var v1 = 0u;
-            while v1 < B.x {
-              var v2 = 8u;
-              while v2 != 0u {
-                if v2 > 2u {
+            for (var i = 0u; i < B.x; i++) {
+              for (var j = 8u; j != 0u; j >>= 1u) {
+                if j > 2u {
                   v0 += A.x * A.y;
                 }
-                if v1 <= 5u {
+                if i <= 5u {
                   v0 *= A.z;
                 }
-                v2 >>= 1u;
               }
-              v1 += 1u;
             }
         """)
     )
@@ -58,14 +54,14 @@ def test_nested_loops_read_as_one_would_write_them():
 
 def test_the_comments_on_a_loops_test_come_before_it():
     lines = statements(NESTED_SUM, Options(annotate=True)).splitlines()
-    at = lines.index("while v1 < B.x {")
+    at = lines.index("for (var i = 0u; i < B.x; i++) {")
     assert [line.split()[:2] for line in lines[at - 2 : at]] == [["//", "uge"], ["//", "breakc_nz"]]
 
 
 def test_a_loops_line_maps_to_its_test():
     shader = translate(blob_of(NESTED_SUM))
     lines = enumerate(shader.wgsl.splitlines(), 1)
-    found = [shader.source_map[at].disassembly for at, line in lines if "while" in line]
+    found = [shader.source_map[at].disassembly for at, line in lines if "for (" in line]
     assert found == ["breakc_nz r1.x", "breakc_z r0.z"]
 
 
@@ -74,8 +70,8 @@ def test_a_float_test_is_not_turned_round_since_nan_fails_both_ways():
         "mov r0.x, v0.x; loop; ge r1.x, r0.x, v0.y; breakc_nz r1.x; add r0.x, r0.x, v0.z; endloop;"
         "lt r1.x, r0.x, v0.w; discard_z r1.x; mov o0.x, r0.x"
     )
-    assert "if v0 >= A.y { break; }" in text
-    assert "if !(v0 < A.w) { discard; }" in text
+    assert "for (; !(t >= A.y); t += A.z) {" in text
+    assert "if !(t < A.w) { discard; }" in text
 
 
 @pytest.mark.parametrize(
