@@ -195,6 +195,7 @@ def test_the_defaults():
     }
     unset = [name for name, value in defaults.items() if value is None]
     assert unset == [
+        "host_texture_sizes",
         "dual_source_blending",
         "base_vertex",
         "base_instance",

@@ -63,7 +63,8 @@ class Options:
 
     exact: bool = False  # add the NaN and denormal guards
     guards: bool = True  # bounds-check memory accesses
-    host_texture_sizes: bool = False  # texture loads are checked against sizes from the host
+    # Texture loads are checked against sizes from the host. None means yes only in a bundle.
+    host_texture_sizes: bool | None = None
     annotate: bool = False  # put the disassembly in comments
     entry_point: str = "main"
 
@@ -100,9 +101,9 @@ class Options:
     limits: Mapping[str, int] = field(default_factory=dict)  # WebGPU limit name -> the target's
 
     def __post_init__(self) -> None:
-        for name in ("exact", "guards", "host_texture_sizes", "annotate"):
+        for name in ("exact", "guards", "annotate"):
             check.instance(name, getattr(self, name), bool, "true or false")
-        for name in ("dual_source_blending", "base_vertex", "base_instance"):
+        for name in ("host_texture_sizes", "dual_source_blending", "base_vertex", "base_instance"):
             if getattr(self, name) is not None:
                 check.instance(name, getattr(self, name), bool, "true or false")
         check.identifier("entry_point", self.entry_point)

@@ -19,6 +19,8 @@ def for_all(stages: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
             fields[name] = for_vertex
         elif name in _OF_PIXEL:
             fields[name] = given["ps:"]
+        elif name == "host_texture_sizes" and len(said := {*given.values()} - {None}) == 1:
+            fields[name] = said.pop()
         elif name == "names_from":
             fields[name] = tuple(blob for each in given.values() for blob in each)
         elif name in ("depth_textures", "unfilterable_textures"):
