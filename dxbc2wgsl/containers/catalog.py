@@ -3,11 +3,10 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from hashlib import sha256
 from typing import BinaryIO, Final
 
 from dxbc2wgsl.containers import limits, readers
-from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled, digest
+from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.containers.extraction import find_shaders
 from dxbc2wgsl.containers.programs import STAGES, EmbeddedProgram, Entry, loose
 from dxbc2wgsl.errors import Error
@@ -78,15 +77,15 @@ def engine_shaders(file: BinaryIO, reader: readers.Reader) -> Iterator[Labelled]
     Shaders that a search of the bytes finds come first, under the labels that it gives them, so
     that their outputs have the same names whether or not the rest of the file can be read.
     """
-    blobs: dict[bytes, dict[bytes, _Uses]] = {}  # by the digest of the blob, then of the whole
+    blobs: dict[bytes, dict[bytes, _Uses]] = {}  # by the blob, then by its table's digest
     failures: list[tuple[str, Error]] = []
     for name, program in _named(reader.entries()):
         if isinstance(program, Error):
             failures.append((name, program))
             continue
         for stage, shader in program.stages.items():
-            key = digest(shader)
-            tables = blobs.setdefault(key[: sha256().digest_size], {})
+            key = shader.table.digest if shader.table else b""
+            tables = blobs.setdefault(shader.blob, {})
             uses = tables.setdefault(key, _Uses(_stage_label(name, program, stage), shader))
             uses.programs[name] = None
             uses.symbols |= dict.fromkeys(shader.symbols)
@@ -97,7 +96,7 @@ def engine_shaders(file: BinaryIO, reader: readers.Reader) -> Iterator[Labelled]
             failures = [(label, found)]  # it can say where the damage is
             continue
         labels.add(label)
-        tables = blobs.get(sha256(found.blob).digest(), {})
+        tables = blobs.get(found.blob, {})
         yield label, tables.pop(next(iter(tables))).given_to(found) if tables else found
     if labels:  # the search has given any DXIL, for translating to refuse
         failures = [(name, error) for name, error in failures if name or error.code != "dxil"]

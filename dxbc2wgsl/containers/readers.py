@@ -5,29 +5,22 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
 from typing import BinaryIO, Final, NamedTuple
 
 from dxbc2wgsl import deferred
-from dxbc2wgsl.containers import (
-    archives,
-    bgfx,
-    effects,
-    limits,
-    monogame,
-    refusals,
-    unpacking,
-    unreal_archive,
-    unreal_cache,
-    unreal_package,
-    xnb,
-)
+from dxbc2wgsl.containers import archives, bgfx, limits, refusals, unpacking
+from dxbc2wgsl.containers.effects import files as effects
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.containers.identification import HEAD
+from dxbc2wgsl.containers.monogame import effects as monogame
+from dxbc2wgsl.containers.monogame import xnb
 from dxbc2wgsl.containers.programs import EmbeddedProgram, Entry, Unreadable, loose
 from dxbc2wgsl.containers.searching import search
 from dxbc2wgsl.containers.sources import read_at
 from dxbc2wgsl.containers.unity import files as unity
+from dxbc2wgsl.containers.unreal import archive as unreal_archive
+from dxbc2wgsl.containers.unreal import cache as unreal_cache
+from dxbc2wgsl.containers.unreal import package as unreal_package
 from dxbc2wgsl.errors import Error, MalformedError
 
 _FOREIGN: Final = ("other-platform", "dxil")
@@ -91,17 +84,17 @@ def entries(file: BinaryIO, reader: Reader | None) -> Iterator[Entry]:
     if reader is None:
         yield from (each for found in search(file) for each in _loose(*found))
         return
-    known: set[bytes] = set()
+    known: set[int] = set()  # a blob keeps its hash, and most are used by many programs
     is_empty = True
     for entry in reader.entries():
         is_empty = False
         yield entry
         if isinstance(entry, EmbeddedProgram):
-            known.update(sha256(each.blob).digest() for each in entry.stages.values())
+            known.update(hash(each.blob) for each in entry.stages.values())
         elif not (entry.name or entry.member):
             return
     for label, shader in search_beside(file, reader):
-        if isinstance(shader, EmbeddedShader) and sha256(shader.blob).digest() not in known:
+        if isinstance(shader, EmbeddedShader) and hash(shader.blob) not in known:
             for entry in _loose(label, shader):
                 # DXIL beside an engine's DXBC is the same shader for another backend.
                 if is_empty or isinstance(entry, EmbeddedProgram):

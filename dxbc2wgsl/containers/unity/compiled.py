@@ -32,18 +32,21 @@ class Compiled(NamedTuple):
     parameters: bytes
 
 
+_directory_layout = cache(layouts.directory)
+
+
 @cache
 def _variant_layout(date: int) -> Any:
     if not layouts.UNITY_5_3 <= date <= layouts.UNITY_2021_2:
         what = f"a Unity shader in the format of {date}"
         raise refusals.other_version(what, "those of Unity 5.3 to Unity 6")
-    return layouts.variant(date)
+    return layouts.variant(date).compile()
 
 
 @cache
 def parameters_layout(date: int) -> Any:
     _variant_layout(date)
-    return layouts.parameters(date)
+    return layouts.parameters(date).compile()
 
 
 class CompiledVariants:
@@ -57,7 +60,7 @@ class CompiledVariants:
         self._budget = budget
         self._channels = _CHANNELS if year >= 2018 else _CHANNELS_BEFORE_2018
         self._open = 0, budget.lz4(*segments[0])
-        self._directory = layouts.directory(has_segments).parse(self._open[1])
+        self._directory = _directory_layout(has_segments).parse(self._open[1])
         self._repeats: dict[Any, Any] = {}
 
     def read(
@@ -74,7 +77,7 @@ class CompiledVariants:
         return compiled, tables
 
     def _segment_of(self, number: int) -> int:
-        return self._directory[number].segment or 0
+        return getattr(self._directory[number], "segment", 0)
 
     def _entry(self, number: int) -> bytes:
         entry, segment = self._directory[number], self._segment_of(number)

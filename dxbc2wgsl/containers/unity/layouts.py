@@ -3,7 +3,6 @@
 from typing import Any, Final
 
 from construct import (
-    Aligned,
     GreedyBytes,
     If,
     Int32sl,
@@ -11,12 +10,12 @@ from construct import (
     Int32ul,
     Int64ub,
     Padding,
-    PascalString,
-    Prefixed,
     PrefixedArray,
     Struct,
     this,
 )
+
+from dxbc2wgsl.containers.unity.fields import BYTES, STRING, Rows
 
 # A serialized file has no magic. The engine's version follows this, as text.
 FILE_HEADER = Struct(
@@ -40,7 +39,6 @@ UNITY_2018_2: Final = 201802150
 UNITY_2019: Final = 201806140
 UNITY_2021_2: Final = 202012090
 
-STRING = Aligned(4, PascalString(Int32ul, "utf8"))
 TEXTURE, CONSTANT_BUFFER, BUFFER, UAV, SAMPLER = range(5)
 
 
@@ -50,9 +48,7 @@ def _list(item: Any) -> Any:
 
 def directory(has_segments: bool) -> Any:
     """Starts the first segment of a platform's data."""
-    return _list(
-        Struct("offset" / Int32ul, "size" / Int32ul, "segment" / If(has_segments, Int32ul))
-    )
+    return Rows("offset" / Int32ul, "size" / Int32ul, *["segment" / Int32ul] * has_segments)
 
 
 def variant(date: int) -> Any:
@@ -62,9 +58,9 @@ def variant(date: int) -> Any:
         "statistics" / Int32ul[4 if date > UNITY_5_4 else 3],
         "keywords" / _list(STRING),
         "local_keywords" / If(date == UNITY_2019, _list(STRING)),
-        "code" / Aligned(4, Prefixed(Int32ul, GreedyBytes)),
+        "code" / BYTES,
         "channel_mask" / Int32ul,
-        "channels" / _list(Struct("source" / Int32ul, "target" / Int32sl)),
+        "channels" / Rows("source" / Int32ul, "target" / Int32sl),
         "parameters" / GreedyBytes,  # read apart, as many variants have the same
     )
 
@@ -73,7 +69,7 @@ SEPARATE_PARAMETERS = Struct("date" / Int32ul, "parameters" / GreedyBytes)
 
 
 def parameters(date: int) -> Any:
-    member = Struct(
+    members = Rows(
         "name" / STRING,
         "type" / Int32ul,
         "rows" / Int32ul,
@@ -87,12 +83,12 @@ def parameters(date: int) -> Any:
         "offset" / Int32ul,
         "count" / Int32ul,
         "stride" / Int32ul,
-        "members" / _list(member),
+        "members" / members,
     )
     buffer = Struct(
         "name" / STRING,
         "size" / Int32ul,
-        "members" / _list(member),
+        "members" / members,
         "structs" / If(date >= UNITY_2017_3, _list(struct)),
     )
     binding = Struct(

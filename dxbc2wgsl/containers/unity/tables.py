@@ -1,6 +1,7 @@
 """Gathers a variant's parameters into a Table, from the several places that Unity keeps them."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, Final
 
 from dxbc2wgsl import datatypes
@@ -146,18 +147,13 @@ def _enlarge(buffer: datatypes.Struct) -> bool:
 
 def _stored_members(owner: Any, date: int) -> list[datatypes.Member]:
     plain_count = 1 if date == layouts.UNITY_5_3 else 0
-    return [
-        member(
-            each.name,
-            each.type,
-            each.rows,
-            each.columns,
-            bool(each.is_matrix),
-            0 if each.count == plain_count else each.count,
-            each.offset,
-        )
-        for each in owner.members
-    ]
+    return [_stored_member(each, plain_count) for each in owner.members]
+
+
+@lru_cache(maxsize=4096)  # variants share most of their members
+def _stored_member(row: Any, plain_count: int) -> datatypes.Member:
+    count = 0 if row.count == plain_count else row.count
+    return member(row.name, row.type, row.rows, row.columns, bool(row.is_matrix), count, row.offset)
 
 
 def _common_members(

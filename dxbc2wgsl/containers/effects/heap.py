@@ -4,8 +4,8 @@ import io
 from collections.abc import Iterator
 from typing import Any, Final
 
-from dxbc2wgsl.containers import effect_layouts as layouts
 from dxbc2wgsl.containers import limits
+from dxbc2wgsl.containers.effects import layouts
 from dxbc2wgsl.containers.unpacking import Budget
 
 _COLUMN_MAJOR: Final = 1 << 14

@@ -9,11 +9,12 @@ from typing import Final
 
 from construct import Const, Int32ul, Struct
 
-from dxbc2wgsl.containers import limits, refusals, unreal_code
+from dxbc2wgsl.containers import limits, refusals
 from dxbc2wgsl.containers.container import MAGIC
 from dxbc2wgsl.containers.embedded import EmbeddedShader
 from dxbc2wgsl.containers.programs import Entry, loose
 from dxbc2wgsl.containers.unpacking import Budget
+from dxbc2wgsl.containers.unreal import code as unreal_code
 
 WHAT: Final = "an Unreal global shader cache"
 

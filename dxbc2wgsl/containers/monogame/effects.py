@@ -5,8 +5,9 @@ from functools import cache
 from typing import Any, Final
 
 from dxbc2wgsl import datatypes
-from dxbc2wgsl.containers import monogame_layouts, monogame_states, refusals
+from dxbc2wgsl.containers import refusals
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Table
+from dxbc2wgsl.containers.monogame import layouts, state_blocks
 from dxbc2wgsl.containers.programs import Default, EmbeddedProgram, Entry
 from dxbc2wgsl.containers.unpacking import Budget
 
@@ -16,7 +17,7 @@ _DIRECT3D_11: Final = 1
 _MATRIX: Final = 2
 _SCALARS: Final = {1: "bool", 2: "int", 3: "float"}
 
-_layout = cache(monogame_layouts.effect)
+_layout = cache(layouts.effect)
 
 
 def recognises(head: bytes) -> bool:
@@ -46,7 +47,7 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
                 used = {stage: each[stage] for stage in ("vertex", "pixel")}
                 stages = {stage: shaders[at] for stage, at in used.items() if at != no_shader}
                 if stages:
-                    state = monogame_states.render_state(each)
+                    state = state_blocks.render_state(each)
                     yield EmbeddedProgram(
                         name=name, stages=stages, defaults=defaults, render_state=state
                     )
@@ -87,6 +88,6 @@ def _shader(effect: Any, shader: Any, buffers: list[datatypes.Struct]) -> Embedd
         table.names[f"t{sampler.texture_register}"] = texture
         table.names.setdefault(f"s{register}", sampler.name or f"{texture}Sampler")
         if sampler.state:
-            table.samplers[f"s{register}"] = monogame_states.sampler(sampler.state)
+            table.samplers[f"s{register}"] = state_blocks.sampler(sampler.state)
     symbols = (shader.entry_point,) if shader.entry_point else ()
     return EmbeddedShader(shader.code, "", 0, symbols=symbols, table=table)

@@ -14,10 +14,11 @@ from construct import (
     Tell,
 )
 
-from dxbc2wgsl.containers import refusals, unreal_code
+from dxbc2wgsl.containers import refusals
 from dxbc2wgsl.containers.programs import Entry, Unreadable, loose
 from dxbc2wgsl.containers.sources import read_at
 from dxbc2wgsl.containers.unpacking import Budget
+from dxbc2wgsl.containers.unreal import code as unreal_code
 from dxbc2wgsl.errors import Error
 
 WHAT: Final = "an Unreal shader archive"

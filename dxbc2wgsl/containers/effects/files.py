@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
-from dxbc2wgsl.containers import effect_layouts as layouts
-from dxbc2wgsl.containers import effect_states, refusals, states, unpacking
+from dxbc2wgsl.containers import refusals, states, unpacking
 from dxbc2wgsl.containers.container import MAGIC, read_chunks
-from dxbc2wgsl.containers.effect_heap import Heap
+from dxbc2wgsl.containers.effects import layouts, state_blocks
+from dxbc2wgsl.containers.effects.heap import Heap
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Table
 from dxbc2wgsl.containers.programs import Default, EmbeddedProgram, Entry, loose
 from dxbc2wgsl.errors import ShaderWarning
@@ -82,7 +82,7 @@ class _Effect:
                     self._unused[value.name] = value
                 elif each.declared.kind == layouts.SAMPLER:
                     block = self._constants(value.name, value.record, self._sampler_warnings)
-                    self._table.samplers[value.name] = effect_states.sampler(block)
+                    self._table.samplers[value.name] = state_blocks.sampler(block)
 
     def programs(self) -> Iterator[Entry]:
         text = self._heap.text
@@ -100,7 +100,7 @@ class _Effect:
     def _variants(self, name: str, assignments: list[Any]) -> Iterator[Entry]:
         """One for each element of an array that the pass indexes at run time."""
         warnings = list(self._sampler_warnings)
-        numbers = [each for each in assignments if each.state in effect_states.PASS_NUMBERS]
+        numbers = [each for each in assignments if each.state in state_blocks.PASS_NUMBERS]
         constants = self._constants(name, numbers, warnings)
         choices = {
             each.state: self._choice(each, warnings)
@@ -130,7 +130,7 @@ class _Effect:
         name: str,
         keywords: tuple[str, ...],
         chosen: dict[int, _Value],
-        constants: effect_states.Block,
+        constants: state_blocks.Block,
         warnings: list[ShaderWarning],
     ) -> Iterator[Entry]:
         stages: dict[str, EmbeddedShader] = {}
@@ -151,7 +151,7 @@ class _Effect:
             streams.pop()
         blocks = [state for state in chosen if state in _BLOCKS]
         is_fx_4 = self._effect.version != layouts.FX_5_0
-        render_state = effect_states.render_state(constants, blocks, is_fx_4)
+        render_state = state_blocks.render_state(constants, blocks, is_fx_4)
         compute = {"compute": stages.pop("compute")} if "compute" in stages else {}
         # A pass may set both kinds of shader, which WebGPU keeps in two pipelines.
         for suffix, part in (("", stages), ("/compute" if stages else "", compute)):
@@ -193,12 +193,12 @@ class _Effect:
 
     def _constants(
         self, owner: str, assignments: list[Any], warnings: list[ShaderWarning]
-    ) -> effect_states.Block:
-        block: effect_states.Block = {}
+    ) -> state_blocks.Block:
+        block: state_blocks.Block = {}
         for each in assignments:
             if each.form == _CONSTANT:
                 constants = self._heap.parse(layouts.CONSTANTS, each.value)
                 block[each.state, each.index] = [constant.value for constant in constants]
-            elif each.state != effect_states.TEXTURE:
+            elif each.state != state_blocks.TEXTURE:
                 warnings.append(states.left_out(f"{owner!a} takes state from a variable"))
         return block

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from dxbc2wgsl.containers import identification, monogame, refusals
-from dxbc2wgsl.containers.monogame_layouts import XNB, XNB_BODY, XNB_EFFECT, XNB_LZ4, XNB_LZX
+from dxbc2wgsl.containers import identification, refusals
+from dxbc2wgsl.containers.monogame import effects
+from dxbc2wgsl.containers.monogame.layouts import XNB, XNB_BODY, XNB_EFFECT, XNB_LZ4, XNB_LZX
 from dxbc2wgsl.containers.programs import Entry
 from dxbc2wgsl.containers.unpacking import Budget
 
@@ -37,5 +38,5 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         while start >= 0:
             effect = XNB_EFFECT.parse(objects[start - _LENGTH_BYTES :])
             budget.spend(len(objects), len(objects))
-            yield from monogame.read(effect, budget)
+            yield from effects.read(effect, budget)
             start = objects.find(b"MGFX", start + len(effect))

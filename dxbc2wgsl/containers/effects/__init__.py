@@ -1,0 +1,1 @@
+"""Reads Effects 10 and 11."""

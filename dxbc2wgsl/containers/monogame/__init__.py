@@ -1,0 +1,1 @@
+"""Reads MonoGame's effects, bare or in content files."""
