@@ -104,6 +104,22 @@ def adam(large: bool) -> Case:
     )
 
 
+def blend(large: bool) -> Case:
+    count = 2**22 if large else 300
+    first, second = _normal(1, count, 4), _normal(2, count, 4)
+    return Case(
+        {
+            "Blend": Constants(struct.pack("If", count, 0.25)),
+            "first": Buffer(first),
+            "second": Buffer(second),
+            "blended": _zeros(count, 4),
+        },
+        {"blended": first + (second - first) * 0.25},
+        groups=(_groups(count, 256), 1),
+        tolerance=1e-5,
+    )
+
+
 def sort(large: bool, block: int = 512) -> Case:
     groups = (1 << 23) // block if large else 3
     keys = np.random.default_rng(1).integers(0, 2**32, (groups, block), dtype=np.uint32)
@@ -224,5 +240,8 @@ def shading(large: bool) -> Case:
 
 CASES = {
     case.__name__: case
-    for case in (matmul, softmax, reduce, accumulate, adam, sort, convolution, depthwise, shading)
+    for case in (
+        *(matmul, softmax, reduce, accumulate, adam, blend, sort),
+        *(convolution, depthwise, shading),
+    )
 }
