@@ -4,7 +4,6 @@ A reflection chunk is read into this tree, and the layout describes WGSL's varia
 tree from a file is acyclic, and its reader bounds its depth, so functions here may recurse.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Final
 
@@ -16,6 +15,8 @@ U32: Final = 4
 # Where HLSL starts each element of an array and each vector of a matrix, in bytes.
 CONSTANT_ALIGNMENT: Final = 16
 STRUCTURED_ALIGNMENT: Final = 4
+# Of structs within a buffer's own. With an array at each level, that is within WGSL's limit of 15.
+MOST_NESTING: Final = 4
 
 # Minimum-precision types are stored in 32 bits. Any scalar that is not listed is read as U32.
 _SCALAR_TYPES: Final = {
@@ -74,6 +75,7 @@ class Member:
         self.type = type
         self.offset = offset  # in bytes, from the start of what holds it
         self.size = size  # in bytes; 0 leaves it to the packing rules
+        self.is_guest = False  # HLSL packs it after the struct, in a row that WGSL gives the struct
 
 
 class Struct(DataType):
@@ -127,6 +129,23 @@ def hlsl_size(type: DataType, alignment: int) -> int:
     return size + max(count - 1, 0) * (size + -size % alignment)
 
 
+def rows_of(type: DataType) -> int:
+    """In a constant buffer, where this is also the stride of an array of it."""
+    return (hlsl_size(type, CONSTANT_ALIGNMENT) + 15) // 16
+
+
+def member_at(members: list[Member], offset: int) -> Member | None:
+    """The last that starts at or before a byte. `members` are sorted by offset."""
+    low, high = 0, len(members)
+    while low < high:  # `bisect` with a key is several times slower in compiled code
+        middle = (low + high) >> 1
+        if members[middle].offset <= offset:
+            low = middle + 1
+        else:
+            high = middle
+    return members[low - 1] if low else None
+
+
 def wgsl_alignment(width: int) -> int:
     """Of a vector, in words. Three components are aligned as four."""
     return 4 if width > 2 else width
@@ -151,8 +170,7 @@ def constant_at(variables: list[Member], offset: int) -> Member | None:
     named as by `flatten`, with its offset from the start of the buffer.
     """
     path, start = "", 0
-    while at := bisect_right(variables, offset - start, key=offset_of):
-        member = variables[at - 1]
+    while (member := member_at(variables, offset - start)) is not None:
         path = f"{path}_{member.name}" if path else member.name
         start += member.offset
         element, count = split_array(member.type)

@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from typing import Final
 
-from dxbc2wgsl.ir.nodes import Detail, Lane, Value
+from dxbc2wgsl.datatypes import DataType, Matrix, Member
+from dxbc2wgsl.ir.nodes import Detail, Lane, Reference, Value
 from dxbc2wgsl.ir.resources import Resource
 
 ANY_WORD: Final = -1
@@ -61,6 +62,13 @@ class ConstantBuffer(Memory):
         self.indexed_rows: dict[tuple[int, Lane, int], list[Lane]] = {}
         self.is_sized_by_caller = False
         self.has_given_layout = False  # so its user has no HLSL in which to look up a row
+        self.indexed: set[Member] = set()  # the arrays that have a dynamic index
+        self.indexed_matrices: set[Member] = set()  # the variables whose columns have one
+        self.least_rows = 0  # that the binding has, whatever is read at a fixed index
+        # Set by the layout, if it declares a struct.
+        self.declared: DataType | None = None
+        self.stray_rows = range(0)  # those that an index which leaves its array may read
+        self.stray_type = 0
 
 
 class Access(Detail):
@@ -76,13 +84,61 @@ class Access(Detail):
         self.function = ""
         self.checks_element = True
         self.checks_word = word == ANY_WORD
+        self.row = 0  # of a constant buffer: what the operand adds to its register
 
     def describe(self) -> str:
         word = "?" if self.word == ANY_WORD else str(self.word)
         return f"{self.function} {self.memory.label} word {word} x{self.count}".lstrip()
 
 
+class Level:
+    """An array that has a dynamic index, or a matrix whose columns have one."""
+
+    def __init__(self, stride: int, length: int) -> None:
+        self.stride = stride  # in rows
+        self.length = length
+        self.is_checked = True
+
+
+class Element(Access):
+    """An element of an array in a constant buffer, with a level and a source for each index.
+
+    `word` is its place if every index is 0. A vector is `count` words. Anything larger has a count
+    of 0, and is only read by PART, whose access counts words from the element's start.
+    """
+
+    def __init__(self, buffer: ConstantBuffer, word: int, count: int, levels: list[Level]) -> None:
+        super().__init__(buffer, word, count)
+        self.buffer = buffer
+        self.levels = levels
+        self.array = ""  # the name of the innermost
+        self.limit = 0  # if not 0, an index from here on reads 0 and never another variable
+        self.is_masked = False  # such an index reads `array[2] & (i - 3) | array[3]`, and not 0
+        self.reach = range(1 << 32)  # the rows that it may read when an index is out of range
+        self.parts: set[int] = set()  # set by the layout: the words that any such element reads
+
+    def strays(self) -> bool:
+        """Whether an index out of range may still read the buffer, as it does in Direct3D."""
+        is_reached = self.reach.start < min(self.reach.stop, self.memory.length)
+        return is_reached and self.checks_element and not self.is_masked
+
+
+class Column(Reference):
+    """One of a matrix that a constant buffer declares."""
+
+    def __init__(self, name: str, member: str, matrix: Matrix, index: int) -> None:
+        super().__init__(name, member, [index])
+        self.matrix = matrix
+        self.index = index
+
+
 def access_of(value: Value) -> Access:
     detail = value.detail
     assert isinstance(detail, Access)
+    return detail
+
+
+def element_access(value: Value) -> Element:
+    detail = value.detail
+    assert isinstance(detail, Element)
     return detail

@@ -11,7 +11,6 @@ from dxbc2wgsl.datatypes import (
     DataType,
     Member,
     Struct,
-    split_array,
     vector_of,
     wgsl_alignment,
 )
@@ -105,18 +104,26 @@ def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[V
             end = field.word + field.width
     if end < memory.stride:
         members.append(padding(names, end, memory.stride))
-    shape = [_shape(member) for member in members]
+    return share_struct(layout, wish or memory.wgsl_name + "_element", Struct("", members))
+
+
+def share_struct(layout: Layout, wish: str, struct: Struct) -> Struct:
+    """Names and declares it, unless one with the same members is declared already."""
+    shape = _shape(struct)
     for other in layout.structs:
-        if [_shape(member) for member in other.members] == shape:
+        if other.size == struct.size and _shape(other) == shape:
             return other
-    layout.structs.append(
-        Struct(layout.names.claim(wish or memory.wgsl_name + "_element"), members)
-    )
-    return layout.structs[-1]
+    struct.name = layout.names.claim(wish)
+    layout.structs.append(struct)
+    return struct
 
 
-def _shape(member: Member) -> tuple[str, str, int, int]:
-    return member.name, member.type.name, split_array(member.type)[1], member.size
+def _shape(struct: Struct) -> list[tuple[str, str, int]]:
+    return [(member.name, _full_name(member.type), member.size) for member in struct.members]
+
+
+def _full_name(type: DataType) -> str:
+    return f"{_full_name(type.element)}[{type.count}]" if isinstance(type, Array) else type.name
 
 
 def padding(names: Names, start: int, end: int) -> Member:

@@ -5,7 +5,7 @@ from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.interface import COVERAGE_REGISTER, DEPTH_REGISTER, STENCIL_REGISTER
-from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
+from dxbc2wgsl.ir.memory import ConstantBuffer, Memory, access_of
 from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, lanes_of
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.lift.accesses import load_words, store_words
@@ -171,12 +171,11 @@ def _constant_row(builder: Lifter, operand: Operand) -> list[Lane]:
     assert isinstance(buffer, ConstantBuffer)
     number = operand.indices[-1]
     relative = None if operand.relative is None else operand.relative[-1]
-    if relative is not None:  # loaded whole, so that one guard serves all of a block's reads
-        key = (builder.block.index, read_unmodified(builder, relative, 1)[0], number)
-        if key not in buffer.indexed_rows:
-            element = simplify.add(builder, key[1], builder.constant(number))
-            buffer.indexed_rows[key] = load_words(builder, buffer, element, builder.zero, 15)
-        return buffer.indexed_rows[key]
+    if relative is not None:
+        register = read_unmodified(builder, relative, 1)[0]
+        if register.value.op is not ops.CONSTANT:
+            return _indexed_row(builder, buffer, register, number)
+        number, buffer.least_rows = register.bits + number & simplify.ONES, buffer.length
     row = buffer.rows.get(number)
     if row is None:
         row = (
@@ -186,6 +185,19 @@ def _constant_row(builder: Lifter, operand: Operand) -> list[Lane]:
         )
         if number < buffer.length:
             buffer.rows[number] = row
+    return row
+
+
+def _indexed_row(
+    builder: Lifter, buffer: ConstantBuffer, register: Lane, number: int
+) -> list[Lane]:
+    """Loaded whole, so that one guard serves all of a block's reads."""
+    key = (builder.block.index, register, number)
+    row = buffer.indexed_rows.get(key)
+    if row is None:
+        element = simplify.add(builder, register, builder.constant(number))
+        row = buffer.indexed_rows[key] = load_words(builder, buffer, element, builder.zero, 15)
+        access_of(row[0].value).row = number
     return row
 
 

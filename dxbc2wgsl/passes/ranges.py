@@ -8,7 +8,7 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
-from dxbc2wgsl.ir.memory import ANY_WORD, Access, access_of
+from dxbc2wgsl.ir.memory import ANY_WORD, Access, Element, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Phi, Value
 from dxbc2wgsl.ir.operations import Operation
@@ -72,7 +72,31 @@ class _Ranges:
         lanes = [source[min(component, len(source) - 1)] for source in value.sources]
         if value.op is ops.ISUB and self._is_at_least(lanes[0], lanes[1]):
             return self._bound(lanes[0])
-        return bound_of_result(value.op, lanes, [self._bound(lane) for lane in lanes])
+        bound = bound_of_result(value.op, lanes, [self._bound(lane) for lane in lanes])
+        if value.op is ops.IADD:
+            bound = min(bound, self._partner(*lanes), self._partner(lanes[1], lanes[0]))
+        return bound
+
+    def _partner(self, low: Lane, gap: Lane) -> int:
+        """Bounds `low + gap` in a butterfly network, where `low` is `2 * i - (i & (gap - 1))`.
+
+        That sum is `i + (i | (gap - 1)) + 1`, or else `i` if the gap is 0.
+        """
+        if low.value.op is not ops.ISUB:
+            return UNBOUNDED
+        double, masked = _source(low, 0), _source(low, 1)
+        if double.value.op is not ops.ISHL or masked.value.op is not ops.AND:
+            return UNBOUNDED
+        index, left, right = _source(double, 0), _source(masked, 0), _source(masked, 1)
+        mask = right if left is index else left
+        if (
+            _source(double, 1).bits != 1
+            or index not in (left, right)
+            or not _is_one_less(mask, gap)
+        ):
+            return UNBOUNDED
+        most = self._bound(index)
+        return most + _all_bits(max(most, self._bound(gap) - 1)) + 1
 
     def _is_at_least(self, left: Lane, right: Lane) -> bool:
         """Known from a branch, or for the likes of `i - i % n` and `2 * i - (i & mask)`."""
@@ -97,6 +121,9 @@ class _Ranges:
     def _check(self, value: Value) -> None:
         access = access_of(value)
         memory = access.memory
+        if isinstance(access, Element):
+            self._check_indices(access, value.sources)
+            return
         if value.sources and self._bound(value.sources[0][0]) < memory.length:
             access.checks_element = False
         if access.checks_word and self._bound(value.sources[-1][0]) < memory.stride:
@@ -105,6 +132,18 @@ class _Ranges:
             value.sources[-1] = [self._unscaled(value.sources[-1][0])]
         elif memory.is_raw and value.sources:
             value.sources[0] = [self._unscaled(value.sources[0][0])]
+
+    def _check_indices(self, element: Element, indices: list[list[Lane]]) -> None:
+        """Unless the row's number can wrap, an index out of range only reaches later rows."""
+        first, last = UNBOUNDED, (element.word >> 2) + element.levels[-1].stride - 1
+        for at, level in enumerate(element.levels):
+            bound = self._bound(indices[at][0])
+            level.is_checked = level.is_checked and bound >= level.length
+            last += level.stride * (min(bound, element.limit - 1) if element.limit else bound)
+            if level.is_checked:
+                first = min(first, (element.word >> 2) + level.stride * level.length)
+        element.checks_element = first < UNBOUNDED
+        element.reach = range(first if last <= UNBOUNDED else 0, last + 1)
 
     def _follow(self, block: Block, openers: list[Block]) -> None:
         terminator = block.values[-1]
@@ -176,6 +215,13 @@ def _source(lane: Lane, at: int) -> Lane:
     return lane.value.sources[at][lane.component]
 
 
+def _is_one_less(lane: Lane, other: Lane) -> bool:
+    op = lane.value.op
+    if (op is not ops.ISUB and op is not ops.IADD) or _source(lane, 0) is not other:
+        return False
+    return _source(lane, 1).bits == (1 if op is ops.ISUB else UNBOUNDED)
+
+
 def _is_step(lane: Lane, phi: Phi, name: str) -> bool:
     return lane.value.op.name == name and lane.value.sources[0][lane.component].value is phi
 
@@ -206,6 +252,8 @@ def never_exceeds(result: Lane, source: Lane) -> bool:
     name, operands = result.value.op.name, result.value.sources
     if name in ("and", "umin"):
         return source is operands[0][result.component] or source is operands[1][result.component]
+    if name == "uclamp":
+        return source is operands[2][result.component]
     return name in ("ushr", "divide", "remainder") and source is operands[0][result.component]
 
 
@@ -231,6 +279,14 @@ def _unwrapped_bound(name: str, lanes: list[Lane], bounds: list[int]) -> int:
         return min(first, last) if max(first, last) <= INT_MAX else UNBOUNDED
     if name == "imax":
         return min(max(first, last), INT_MAX) if min(first, last) <= INT_MAX else UNBOUNDED
+    if name == "uclamp":
+        return last
+    if name == "iclamp":
+        return last if max(bounds[1], last) <= INT_MAX else UNBOUNDED
+    if name == "bool_to_int":
+        return 1
+    if name == "iabs":
+        return first if first <= INT_MAX else INT_MAX + 1
     if name == "divide":
         return first // last
     if name == "remainder":

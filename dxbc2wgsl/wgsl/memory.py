@@ -3,10 +3,11 @@
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
-from dxbc2wgsl.ir.types import U32
+from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.wgsl.arrays import bound_length, element_of
 from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements, is_retried
-from dxbc2wgsl.wgsl.operands import Printer, zero
+from dxbc2wgsl.wgsl.elements import element_expression
+from dxbc2wgsl.wgsl.operands import Printer, cast, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN, PRODUCT, SUM
 from dxbc2wgsl.wgsl.types import type_name
 
@@ -15,6 +16,8 @@ def memory_expression(printer: Printer, value: Value) -> str:
     """Also sets the value's precedence."""
     access = access_of(value)
     memory = access.memory
+    if value.op is ops.ELEMENT or value.op is ops.PART:
+        return element_expression(printer, value)
     if value.op is ops.LENGTH:
         if not memory.is_raw:
             return _length(memory)
@@ -28,7 +31,7 @@ def memory_expression(printer: Printer, value: Value) -> str:
     is_guarded = (access.checks_element or access.checks_word) and not is_clamped
     if is_guarded or is_retried(access.function):
         arguments = ", ".join([printer.operand(lanes, U32) for lanes in value.sources])
-        return f"{_accessor(printer, access)}({arguments})"
+        return f"{_accessor(printer, access, value.type)}({arguments})"
     is_repeated = access.count > 1 and not _is_in_vector(access)
     if is_repeated and not is_clamped:
         printer.pin(value.sources[0])
@@ -39,7 +42,7 @@ def memory_expression(printer: Printer, value: Value) -> str:
     element = _or_spare(access, element)
     if is_repeated and is_clamped:
         element = printer.lines.let(element)
-    return _read(access, element, word)
+    return _read(access, element, word, value.type)
 
 
 def write_store(printer: Printer, value: Value) -> None:
@@ -128,7 +131,13 @@ def _place(access: Access, element: str, word: str, at: int) -> str:
     return _field(access, element) + ("." + "xyzw"[inside] if field.width > 1 else "")
 
 
-def _read(access: Access, element: str, word: str) -> str:
+def _read(access: Access, element: str, word: str, type: int) -> str:
+    held = access.memory.field_at(access.word).type
+    text = _read_as_held(access, element, word)
+    return text if held == type else cast(text, held, type, access.count, LESS_THAN)
+
+
+def _read_as_held(access: Access, element: str, word: str) -> str:
     field = access.memory.field_at(access.word)
     if _is_in_vector(access):
         swizzle = "xyzw"[access.word - field.word :][: access.count]
@@ -143,16 +152,16 @@ def _gathered(type: int, words: list[str]) -> str:
     return words[0] if len(words) == 1 else f"{type_name(type, len(words))}({', '.join(words)})"
 
 
-def _accessor(printer: Printer, access: Access) -> str:
+def _accessor(printer: Printer, access: Access, result: int) -> str:
     """naga takes no pointer to a buffer as a parameter, so each resource has its own functions."""
     memory = access.memory
     guard = _guard(access, "i", "j")
-    key = f"{memory.wgsl_name} {access.describe()} {guard}"
+    key = f"{memory.wgsl_name} {access.describe()} {guard} {result}"
     name = printer.accessors.get(key)
     if name is None:
-        wish = f"{memory.wgsl_name}_{_purpose(access)}"
+        is_cast = result == F32 and memory.field_at(access.word).type != F32
+        wish = f"{memory.wgsl_name}{'_float' if is_cast else ''}_{_purpose(access)}"
         printer.accessors[key] = name = printer.names.claim(wish)
-        result = U32 if access.function else memory.field_at(access.word).type
         parameters = ["i"]
         if access.function:
             parameters += ["value", "expected"] if "compare" in access.function else ["value"]
@@ -181,22 +190,22 @@ def _accessor_body(printer: Printer, access: Access, guard: str, result: int) ->
     if access.function:
         body = atomic_statements(printer, access.function, "&" + _place(access, "i", word, 0))
     elif access.memory.is_raw and access.count > 1:  # each word is checked by itself
-        single = _accessor(printer, Access(access.memory, 0, 1))
+        single = _accessor(printer, Access(access.memory, 0, 1), result)
         words = [f"{single}(i + {at}u)" if at else f"{single}(i)" for at in range(access.count)]
         return [f"return {_gathered(result, words)};"]
     elif access.count == 1 and not access.memory.length and not access.checks_word:
         # Without a branch, loads can overlap. For a vector or a uniform, a branch is as fast.
-        nearest = _read(access, "min(i, length - 1u)", word)
+        nearest = _read(access, "min(i, length - 1u)", word, result)
         return [
             f"let length = {_length(access.memory)};",
             f"return select({zero(result, 1)}, {nearest}, i < length);",
         ]
     elif access.memory.length and access.memory.letter != "b" and not access.checks_word:
         # NVIDIA's driver drops a branch on `i < 4u` inside the shader's own `if i32(i) < 4`.
-        nearest = _read(access, f"min(i, {access.memory.length - 1}u)", word)
+        nearest = _read(access, f"min(i, {access.memory.length - 1}u)", word, result)
         return [f"return select({zero(result, access.count)}, {nearest}, {guard});"]
     else:
-        body = [f"return {_read(access, 'i', word)};"]
+        body = [f"return {_read(access, 'i', word, result)};"]
     if not guard:
         return body
     if len(body) == 1:

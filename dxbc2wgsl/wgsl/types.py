@@ -33,12 +33,17 @@ def spell_type(type: DataType) -> str:
 
 
 def declare_struct(struct: Struct) -> str:
-    members = [
-        (f"@size({member.size}) " if member.size else "")
-        + f"{member.name}: {spell_type(member.type)}"
+    lines = [
+        (f"  @size({member.size}) " if member.size else "  ")
+        + f"{member.name}: {spell_type(member.type)},"
+        + (
+            " // not a member in the HLSL, but packed into the last row\n"
+            if member.is_guest
+            else "\n"
+        )
         for member in struct.members
     ]
-    return struct_text(struct.name, members)
+    return f"struct {struct.name} {{\n{''.join(lines)}}}"
 
 
 def struct_text(name: str, members: list[str]) -> str:

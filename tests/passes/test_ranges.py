@@ -26,6 +26,15 @@ def under(test, branch="if_nz r1.x; load; endif"):
     return f"{UNKNOWN} {test}; {branch}"
 
 
+def partner(most_gap, mask_step=-1):
+    """`2 * i - (i & (gap - 1)) + gap`, for an `i` below 32."""
+    return f"""
+        and r1.x, cb0[0].x, l(31); umin r1.y, cb0[0].y, l({most_gap})
+        iadd r1.z, r1.y, l({mask_step}); and r1.z, r1.z, r1.x
+        ishl r0.x, r1.x, l(1); iadd r0.x, r0.x, -r1.z; iadd r0.x, r1.y, r0.x; load
+    """
+
+
 # The second of each pair differs by just enough to reach element 64 or beyond.
 PAIRS = {
     "thread id": (
@@ -98,6 +107,8 @@ PAIRS = {
         counting("l(0)", "uge r1.x, r0.x, l(64)", "l(-1)"),
         counting("l(0)", "ige r1.x, r0.x, l(64)", "l(-1)"),
     ),
+    "butterfly": (partner(32), partner(33)),
+    "butterfly with another mask": (partner(32), partner(32, -2)),
     "halving": (
         "mov r0.x, l(32); loop; breakc_z r0.x; load; ushr r0.x, r0.x, l(1); endloop",
         "mov r0.x, l(32); loop; breakc_z r0.x; load; ishl r0.x, r0.x, l(1); endloop",

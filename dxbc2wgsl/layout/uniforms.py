@@ -1,0 +1,100 @@
+"""WGSL's layout of the types that a constant buffer is declared with, and places within them."""
+
+from dxbc2wgsl.datatypes import (
+    F32,
+    Array,
+    DataType,
+    Matrix,
+    Member,
+    Numeric,
+    Struct,
+    member_at,
+    vector_of,
+    wgsl_alignment,
+)
+
+
+def words_of(type: DataType) -> int:
+    """Every element and column of these types has rows of its own, and a struct has a size."""
+    if isinstance(type, Numeric):
+        return type.words if type.vectors == 1 else 4 * type.vectors
+    if isinstance(type, Array):
+        return type.count * stride_of(type)
+    assert isinstance(type, Struct)
+    return type.size // 4
+
+
+def stride_of(type: DataType) -> int:
+    """In words, of an array or a matrix."""
+    return (words_of(type.element) + 3) & ~3 if isinstance(type, Array) else 4
+
+
+def item_of(type: DataType) -> DataType:
+    """An array's element, or a matrix's column."""
+    if isinstance(type, Array):
+        return type.element
+    assert isinstance(type, Matrix)
+    return vector_of(F32, type.words)
+
+
+def alignment_of(type: DataType) -> int:
+    """In words."""
+    if isinstance(type, Numeric):
+        return wgsl_alignment(type.words)
+    if isinstance(type, Array):
+        return alignment_of(type.element)
+    assert isinstance(type, Struct)
+    return max([alignment_of(member.type) for member in type.members])
+
+
+def end_of(member: Member) -> int:
+    """In words."""
+    return member.offset // 4 + words_of(member.type)
+
+
+class Place:
+    """A part of a variable that holds a word, and the members and indices that lead to it."""
+
+    def __init__(self, path: str, type: DataType, word: int) -> None:
+        self.path = path
+        self.type = type
+        self.word = word  # from the part's start
+        # If the part is a column.
+        self.matrix: Matrix | None = None
+        self.matrix_path = ""
+        self.column = 0
+
+    def descend(self, index: str = "") -> None:
+        """One step towards the word, or to the same word in the element that `index` picks."""
+        type = self.type
+        if isinstance(type, Struct):
+            member = member_at(type.members, 4 * self.word)
+            assert member is not None
+            self.path = f"{self.path}.{member.name}"
+            self.type, self.word = member.type, self.word - member.offset // 4
+            if self.word >= words_of(member.type):
+                self.type = vector_of(F32, 1)
+            return
+        stride = stride_of(type)
+        if isinstance(type, Matrix):
+            self.matrix, self.matrix_path, self.column = type, self.path, self.word // stride
+        self.path = f"{self.path}[{index or self.word // stride}]"
+        self.type, self.word = item_of(type), self.word % stride
+
+    def to_element(self, strides: list[int], indices: list[str]) -> None:
+        """Goes as far as the last dynamic index. No two arrays around a word have one stride."""
+        for at, stride in enumerate(strides):
+            while isinstance(self.type, Struct) or not self._is_indexed(4 * stride):
+                self.descend()
+            self.descend(indices[at])
+
+    def _is_indexed(self, stride: int) -> bool:
+        return stride_of(self.type) == stride and words_of(self.type) > stride
+
+    def to_vector(self) -> Numeric:
+        """Goes on to the scalar or the vector. If none holds the word, `word` is past its end."""
+        while True:
+            type = self.type
+            if isinstance(type, Numeric) and type.vectors == 1:
+                return type
+            self.descend()

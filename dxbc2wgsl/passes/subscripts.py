@@ -1,0 +1,197 @@
+"""Works out which element of which array a dynamic row of a constant buffer is.
+
+FXC gives an operand the row that it would read if every index were 0, and a register that holds the
+sum of each index times its array's stride. The sum is taken apart here. Whichever way that is done,
+the parts add up to the same row modulo 2^32, so wrong names or types cannot change what is read.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.datatypes import (
+    CONSTANT_ALIGNMENT,
+    MOST_NESTING,
+    DataType,
+    Member,
+    Numeric,
+    Struct,
+    hlsl_size,
+    member_at,
+    rows_of,
+    split_array,
+)
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.simplify import ONES, SIGN
+
+_MOST_ADDENDS: Final = 8
+_MOST_INDICES: Final = 4
+
+
+class Term:
+    """`((lane & mask) >> shift) * factor`."""
+
+    def __init__(self, lane: Lane, factor: int, mask: int = ONES, shift: int = 0) -> None:
+        self.lane = lane
+        self.factor = factor
+        self.mask = mask
+        self.shift = shift
+
+
+class Subscript:
+    """The index of an array or of a matrix's columns: the terms over the stride, and a constant."""
+
+    def __init__(
+        self, variable: Member, is_column: bool, stride: int, count: int, rows: int
+    ) -> None:
+        """`rows` are those of the buffer from the array's start on."""
+        self.variable = variable
+        self.is_column = is_column
+        self.stride = stride  # in rows
+        self.length = min(count, rows // stride)  # the elements that lie wholly within the buffer
+        self.is_whole = self.length == count
+        self.terms: list[Term] = []
+        self.constant = 0
+
+
+class Path:
+    """The way to a row: the subscripts that are dynamic, and the element that the last picks."""
+
+    def __init__(self, subscripts: list[Subscript], type: DataType, start: int, row: int) -> None:
+        self.subscripts = subscripts
+        self.type = type
+        self.is_vector = subscripts[-1].stride == 1 and isinstance(type, Numeric)
+        self.start = start  # the element's first row, if every dynamic index is 0
+        self.row = row  # within the element
+
+
+def is_regular(variables: list[Member], depth: int = 0) -> bool:
+    """Whether they are packed as by HLSL: in order, apart, and with each array starting a row."""
+    end = 0
+    for variable in variables:
+        element, count = split_array(variable.type)
+        size = hlsl_size(variable.type, CONSTANT_ALIGNMENT)
+        if isinstance(element, Struct):
+            if depth == MOST_NESTING or not is_regular(element.members, depth + 1):
+                return False
+            is_aligned = not (size and variable.offset % 16)
+        else:
+            assert isinstance(element, Numeric)
+            is_aligned = not (variable.offset % 16 and (count > 1 or element.vectors > 1))
+        if variable.offset < end or variable.offset % 4 or not is_aligned:
+            return False
+        end = variable.offset + size
+    return True
+
+
+def path_of_register(variables: list[Member], length: int, row: int, sum: Lane) -> Path | None:
+    """Of `cb[sum + row]`, in a buffer of `length` rows whose variables are regular."""
+    terms: list[Term] = []
+    constant = _expand(sum, terms)
+    path = find_path(variables, length, row, terms, constant)
+    if path is None or path.subscripts[0].stride == 1:  # the register is the index as it stands
+        return find_path(variables, length, row, [Term(sum, 1)], 0)
+    return path
+
+
+def find_path(
+    variables: list[Member], length: int, row: int, terms: list[Term], constant: int
+) -> Path | None:
+    """Gives each array around the row the terms that are multiples of its stride."""
+    subscripts: list[Subscript] = []
+    start = 0
+    while terms and (variable := member_at(variables, 16 * row)) is not None:
+        row -= variable.offset // 16
+        start += variable.offset // 16
+        element, count = split_array(variable.type)
+        vectors = element.vectors if isinstance(element, Numeric) else 0
+        if row >= rows_of(variable.type) or (
+            isinstance(element, Numeric) and not (0 < element.words <= 4 and 0 < vectors <= 4)
+        ):
+            return None
+        for is_column in (False, True):
+            stride, count = (1, vectors) if is_column else (rows_of(element), count)
+            if count < 2 or not stride:
+                continue
+            subscript = Subscript(variable, is_column, stride, count, length - start)
+            subscript.terms = [term for term in terms if term.factor % stride == 0]
+            if not subscript.terms:
+                start += row - row % stride
+                row %= stride
+                continue
+            terms = [term for term in terms if term.factor % stride]
+            if not terms or constant % stride == 0:
+                row, constant = row + constant, 0
+            subscript.constant, row = row // stride, row % stride
+            subscripts.append(subscript)
+            is_cut = subscript.length < (count if is_column else 2)
+            if is_cut or len(subscripts) > _MOST_INDICES:
+                return None
+            if not terms:
+                return Path(subscripts, element, start, row)
+        variables = element.members if isinstance(element, Struct) else []
+    return None
+
+
+def _expand(sum: Lane, terms: list[Term]) -> int:
+    """Appends the terms of a sum, and returns its constant. What is multiplied is left whole."""
+    constant = 0
+    pending = [(sum, 1)]
+    for _ in range(_MOST_ADDENDS):
+        if not pending:
+            break
+        lane, sign = pending.pop()
+        op = lane.value.op
+        if op is ops.CONSTANT:
+            constant += sign * _signed(lane.bits)
+            continue
+        term = None
+        if op is ops.IADD or op is ops.ISUB:
+            pending.append((_source(lane, 1), sign if op is ops.IADD else -sign))
+            pending.append((_source(lane, 0), sign))
+            continue
+        if op is ops.IMUL or op is ops.IMAD or op is ops.IMSUB:
+            term = _product(_source(lane, 0), _source(lane, 1))
+            if term is not None and op is not ops.IMUL:
+                pending.append((_source(lane, 2), sign if op is ops.IMAD else -sign))
+        elif op is ops.ISHL and _is_fixed(_source(lane, 1)):
+            term = Term(_source(lane, 0), 1 << (_source(lane, 1).bits & 31))
+        elif op is ops.INSERT or op is ops.BFI:
+            term = _inserted(lane)
+            constant += 0 if term is None else sign * _source(lane, 3).bits
+        elif op is ops.AND and (mask := _source(lane, 0).bits | _source(lane, 1).bits):
+            lowest = mask & -mask  # as in `(i >> 2) << 2`
+            term = Term(lane, lowest, ONES, lowest.bit_length() - 1)
+        term = term or Term(lane, 1)
+        term.factor *= sign
+        terms.append(term)
+    terms += [Term(lane, sign) for lane, sign in pending]
+    return constant
+
+
+def _product(left: Lane, right: Lane) -> Term | None:
+    if right.bits:  # which is 0 unless it is a constant
+        return Term(left, _signed(right.bits))
+    return Term(right, _signed(left.bits)) if left.bits else None
+
+
+def _inserted(lane: Lane) -> Term | None:
+    """`(i & mask) << offset`, if all that it is inserted in is a constant below that."""
+    width, offset, base = _source(lane, 0), _source(lane, 1), _source(lane, 3)
+    factor = 1 << (offset.bits & 31)
+    if not (_is_fixed(width) and _is_fixed(offset) and _is_fixed(base) and base.bits < factor):
+        return None
+    size = 1 << (width.bits & 31)
+    return Term(_source(lane, 2), factor, ONES if size * factor > ONES else size - 1)
+
+
+def _source(lane: Lane, at: int) -> Lane:
+    source = lane.value.sources[at]
+    return source[min(lane.component, len(source) - 1)]
+
+
+def _is_fixed(lane: Lane) -> bool:
+    return lane.value.op is ops.CONSTANT
+
+
+def _signed(bits: int) -> int:
+    return bits - 2 * (bits & SIGN)

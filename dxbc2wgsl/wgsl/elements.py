@@ -1,0 +1,235 @@
+"""Elements of the arrays in a constant buffer that is declared as a struct.
+
+Direct3D checks only the buffer's bounds, so an index that leaves its array reads other variables.
+Where one may, a function of ours gives any row of the buffer, and the element is made from those.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.datatypes import DataType, Matrix, Numeric, Struct
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.memory import ConstantBuffer, Element, access_of, element_access
+from dxbc2wgsl.ir.nodes import Value
+from dxbc2wgsl.ir.types import I32, U32
+from dxbc2wgsl.layout.uniforms import Place, end_of, item_of, stride_of, words_of
+from dxbc2wgsl.wgsl.operands import Printer, cast, zero
+from dxbc2wgsl.wgsl.templates import LOOSE
+from dxbc2wgsl.wgsl.types import spell_type, type_name
+
+_INDICES: Final = ["i", "j", "layer", "level"]  # no variable of the module has these names
+_STRAY: Final = "// As in Direct3D, an index that leaves its array reads the rest of the buffer.\n"
+_MASKED: Final = "// FXC chose the element with masks, which give this for an index out of range."
+
+
+def element_expression(printer: Printer, value: Value) -> str:
+    if value.op is ops.PART:
+        access, whole = access_of(value), value.sources[0]
+        holder = place_of(element_access(whole[0].value))
+        text = printer.operand(whole, U32)
+        return _words(text, holder.type, access.word, access.count, value.type)
+    element = element_access(value)
+    if element.checks_element:
+        indices = [printer.operand(lanes, U32) for lanes in value.sources]
+        return f"{_accessor(printer, element, value.type)}({', '.join(indices)})"
+    indices = [
+        printer.operand(lanes, I32 if lanes[0].value.type == I32 else U32)
+        for lanes in value.sources
+    ]
+    return _direct(element, indices, value.type)
+
+
+def place_of(element: Element, indices: list[str] = _INDICES) -> Place:
+    buffer = element.buffer
+    assert buffer.declared is not None
+    place = Place(buffer.wgsl_name, buffer.declared, element.word)
+    place.to_element([level.stride for level in element.levels], indices)
+    return place
+
+
+def _direct(element: Element, indices: list[str], type: int) -> str:
+    place = place_of(element, indices)
+    if not element.count:
+        return place.path
+    return _words(place.path, place.type, place.word, element.count, type)
+
+
+def _words(path: str, holder: DataType, first: int, count: int, type: int) -> str:
+    """Adjacent words as one vector, whatever members they lie in. Those in none are 0."""
+    pieces: list[tuple[str, int, int]] = []  # text, type and width
+    word = first
+    while word < first + count:
+        place = Place(path, holder, word)
+        vector = place.to_vector()
+        width = min(vector.words - place.word, first + count - word)
+        if width > 0:
+            pieces.append(
+                (place.path + _swizzle(place.word, width, vector.words), vector.type, width)
+            )
+        else:
+            pieces.append(("", 0, 1))
+        word += max(width, 1)
+    types = {held for _, held, _ in pieces if held}
+    shared = types.pop() if len(types) == 1 else type
+    texts = [
+        _cast(text, held, shared, width) if text else zero(shared, 1)
+        for text, held, width in pieces
+    ]
+    text = texts[0] if len(texts) == 1 else f"{type_name(shared, count)}({', '.join(texts)})"
+    return _cast(text, shared, type, count)
+
+
+def _swizzle(first: int, count: int, width: int) -> str:
+    return "" if count == width else "." + "xyzw"[first : first + count]
+
+
+def _cast(text: str, source: int, type: int, width: int) -> str:
+    return text if source == type else cast(text, source, type, width, LOOSE)
+
+
+def _accessor(printer: Printer, element: Element, type: int) -> str:
+    tests = [
+        f"{_INDICES[at]} < {level.length}u"
+        for at, level in enumerate(element.levels)
+        if level.is_checked
+    ]
+    direct = f"if {' && '.join(tests)} {{ return {_direct(element, _INDICES, type)}; }}"
+    key = f"{direct} {element.limit} {element.strays()} {element.is_masked}"
+    name = printer.accessors.get(key)
+    if name is None:
+        name = printer.accessors[key] = printer.names.claim(element.array + "_at")
+        result = place_of(element).type
+        spelled = type_name(type, element.count) if element.count else spell_type(result)
+        nothing = zero(type, element.count) if element.count else spelled + "()"
+        body = [direct]
+        if element.is_masked:
+            body += [_MASKED, *_out_of_range(printer, element, result, type)]
+        elif element.strays():
+            body += [f"if i >= {element.limit}u {{ return {nothing}; }}"] if element.limit else []
+            body += _out_of_range(printer, element, result, type)
+        else:
+            body.append(f"return {nothing};")
+        parameters = ", ".join([index + ": u32" for index in _INDICES[: len(element.levels)]])
+        printer.functions[name] = _function(f"fn {name}({parameters}) -> {spelled}", body)
+    return name
+
+
+def _function(head: str, body: list[str]) -> str:
+    return head + " {\n  " + "\n  ".join(body) + "\n}"
+
+
+def _out_of_range(printer: Printer, element: Element, result: DataType, type: int) -> list[str]:
+    """The statements that return an element whose index is out of range."""
+    read = _from_masks if element.is_masked else _from_row
+    if element.count:
+        return [f"return {read(printer, element, element.word, element.count, type)};"]
+    if isinstance(result, Matrix) and not element.is_masked:
+        words = range(element.word, element.word + 4 * result.vectors, 4)
+        columns = [
+            f"  {read(printer, element, word, result.words, result.type)}," for word in words
+        ]
+        return [f"return {spell_type(result)}(", *columns, ");"]
+    statements = [f"var value: {spell_type(result)};"]
+    end = 0
+    for word in sorted(element.parts):
+        if word >= end:
+            place = Place("value", result, word - element.word)
+            vector = place.to_vector()
+            start = word - place.word
+            text = read(printer, element, start, vector.words, vector.type)
+            statements.append(f"{place.path} = {text};")
+            end = start + vector.words
+    return [*statements, "return value;"]
+
+
+def _from_row(printer: Printer, element: Element, word: int, width: int, type: int) -> str:
+    terms = [
+        _INDICES[at] if level.stride == 1 else f"{level.stride}u * {_INDICES[at]}"
+        for at, level in enumerate(element.levels)
+    ]
+    number = " + ".join([*terms, f"{word // 4}u"] if word > 3 else terms)
+    text = f"{_row_function(printer, element.buffer)}({number}){_swizzle(word % 4, width, 4)}"
+    return _cast(text, element.buffer.stray_type, type, width)
+
+
+def _from_masks(printer: Printer, element: Element, word: int, width: int, type: int) -> str:
+    buffer, stride = element.buffer, 4 * element.levels[0].stride
+    assert buffer.declared is not None
+    third, *fourth = [
+        _words(buffer.wgsl_name, buffer.declared, word + at * stride, width, U32)
+        for at in range(2, element.limit)
+    ]
+    text = f"{third} & {type_name(U32, width) if width > 1 else ''}(i - 3u)"
+    return _cast(f"({text}) | {fourth[0]}" if fourth else text, U32, type, width)
+
+
+def _row_function(printer: Printer, buffer: ConstantBuffer) -> str:
+    key = buffer.wgsl_name + " row"
+    name = printer.accessors.get(key)
+    if name is None:
+        name = printer.accessors[key] = printer.names.claim(buffer.wgsl_name + "_row")
+        assert isinstance(buffer.declared, Struct)
+        rows = _Rows(buffer.stray_type)
+        body = rows.choose(buffer.wgsl_name, buffer.declared, "i", buffer.stray_rows, False)
+        head = f"fn {name}(i: u32) -> {type_name(buffer.stray_type, 4)}"
+        printer.functions[name] = _STRAY + _function(head, [*body, f"return {zero(rows.type, 4)};"])
+    return name
+
+
+class _Rows:
+    """Writes the statements that return one row of a variable, given the row's number."""
+
+    def __init__(self, type: int) -> None:
+        self.type = type
+        self._locals = 0
+
+    def choose(
+        self, path: str, struct: Struct, number: str, rows: range, is_sure: bool
+    ) -> list[str]:
+        """If it `is_sure` that the number is one of `rows`, the last member needs no test."""
+        statements: list[str] = []
+        end = 0
+        for member in struct.members:
+            start = member.offset // 16
+            if start < end:
+                continue
+            end = (end_of(member) + 3) // 4
+            if end <= rows.start or start >= rows.stop:
+                continue
+            if isinstance(member.type, Numeric) and member.type.vectors == 1:
+                body = [f"return {_words(path, struct, 4 * start, 4, self.type)};"]
+            else:
+                inner = f"{number} - {start}u" if start else number
+                body = self._within(f"{path}.{member.name}", member.type, inner)
+            test = f"{number} == {start}u" if end == start + 1 else f"{number} < {end}u"
+            if is_sure and end == rows.stop:
+                statements += body
+            elif len(body) == 1:
+                statements.append(f"if {test} {{ {body[0]} }}")
+            else:
+                statements += [f"if {test} {{", *["  " + line for line in body], "}"]
+        return statements
+
+    def _within(self, path: str, type: DataType, number: str) -> list[str]:
+        if words_of(type) <= 4:
+            return [f"return {_words(path, type, 0, 4, self.type)};"]
+        if isinstance(type, Struct):
+            rows = range(words_of(type) // 4)
+            if " " not in number:
+                return self.choose(path, type, number, rows, True)
+            name = self._local()
+            return [f"let {name} = {number};", *self.choose(path, type, name, rows, True)]
+        stride = stride_of(type) // 4
+        if stride == 1:
+            return self._within(f"{path}[{number}]", item_of(type), "")
+        number = f"({number})" if " " in number else number
+        if not isinstance(item_of(type), Struct):
+            return self._within(
+                f"{path}[{number} / {stride}u]", item_of(type), f"{number} % {stride}u"
+            )
+        name = self._local()
+        inner = self._within(f"{path}[{name}]", item_of(type), f"{number} % {stride}u")
+        return [f"let {name} = {number} / {stride}u;", *inner]
+
+    def _local(self) -> str:
+        self._locals += 1
+        return f"v{self._locals - 1}"
