@@ -6,7 +6,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant, is_mask, is_splat
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import ONES, compute, select, unpack_test
+from dxbc2wgsl.ir.simplify import ONES, SIGN, compute, select, unpack_test
 from dxbc2wgsl.lift.builder import Lifter
 
 Sources = list[list[Lane]]
@@ -42,8 +42,11 @@ def _compare_integers(builder: Lifter, op: Operation, sources: Sources) -> list[
 
 def _compare_floats(builder: Lifter, op: Operation, sources: Sources) -> list[Lane]:
     """`x != x` is HLSL's `isnan`. Left as a comparison, a driver may take it for false."""
-    if sources[0] != sources[1]:
-        return compute(builder, op, sources)
+    if sources[0] != sources[1] or op is ops.FLT or op is ops.FGE:
+        # FXC often writes -0, which compares as 0 does and has no literal in WGSL.
+        zero = builder.zero
+        plain = [[zero if lane.bits == SIGN else lane for lane in lanes] for lanes in sources]
+        return compute(builder, op, plain)
     is_nan = compute(builder, ops.IS_NAN, sources[:1])
     return is_nan if op is ops.FNE else _logic(builder, ops.NOT, [is_nan])
 
@@ -76,7 +79,7 @@ def _is_below(lanes: list[Lane], limit: int) -> bool:
 SPECIAL_CASES: Final[dict[Operation, Callable[[Lifter, Operation, Sources], list[Lane]]]] = {
     **dict.fromkeys([ops.AND, ops.OR, ops.XOR, ops.NOT], _logic),
     **dict.fromkeys([ops.IEQ, ops.INE], _compare_integers),
-    **dict.fromkeys([ops.FEQ, ops.FNE], _compare_floats),
+    **dict.fromkeys([ops.FEQ, ops.FNE, ops.FLT, ops.FGE], _compare_floats),
     **dict.fromkeys([ops.ISHL, ops.USHR, ops.ISHR], _shift),
     **dict.fromkeys(_FIXED_FIELDS, _bit_field),
 }

@@ -6,7 +6,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_SOURCES, Block, Value
 
-_MOST_OPERATIONS: Final = 8  # in one expression: far below any compiler's limit
+_MOST_OPERATIONS: Final = 16  # in one expression: far below any compiler's limit
 _NO_READ: Final = -1
 
 

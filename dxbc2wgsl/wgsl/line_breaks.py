@@ -9,6 +9,12 @@ _DEPTH_COST: Final = 4
 _OPERATORS: Final = {"|": 1, "&": 1, "+": 2, "-": 2, "*": 3, "/": 3}
 
 
+def break_lines(text: str) -> str:
+    if len(text) <= LINE_LENGTH:
+        return text
+    return "\n".join([piece for line in text.split("\n") for piece in break_line(line)])
+
+
 def break_line(line: str) -> list[str]:
     text = line.lstrip()
     if len(line) <= LINE_LENGTH or "//" in text or text.startswith(("@", ")")):
@@ -19,7 +25,7 @@ def break_line(line: str) -> list[str]:
         inner = break_line(f"{indent}  {statement.removesuffix(' }')}")
         return [*break_line(f"{indent}{head} {{"), *inner, indent + "}"]
     lines: list[str] = []
-    margin, depth = indent, 0
+    margin, depth, outermost = indent, 0, len(line)
     while True:
         room = max(LINE_LENGTH - len(margin), _LEAST_ROOM)
         at = _best_space(text, room, depth) if len(text) > room else 0
@@ -27,7 +33,8 @@ def break_line(line: str) -> list[str]:
             return [*lines, margin + text]
         lines.append(margin + text[:at])
         depth += text.count("(", 0, at) - text.count(")", 0, at)
-        text, margin = text[at + 1 :], indent + "    "
+        outermost = min(outermost, depth)
+        text, margin = text[at + 1 :], indent + ("        " if depth > outermost else "    ")
 
 
 def _best_space(text: str, room: int, depth: int) -> int:

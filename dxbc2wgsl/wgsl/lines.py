@@ -42,6 +42,20 @@ class Lines:
         self._indentation = self._indentation[2:]
         self.add("}")
 
+    def close_case(self) -> None:
+        """A case of one short statement, or of none, takes one line."""
+        count = len(self.texts) - self._opened_at
+        if self._opened_at and count <= 1 and not self.comments:
+            statement = f" {self.texts[-1].lstrip()} " if count else ""
+            line = f"{self.texts[self._opened_at - 1]}{statement}}}"
+            if len(line) <= LINE_LENGTH and "{" not in statement and "//" not in statement:
+                self.origins[self._opened_at - 1 :] = self.origins[-1:]
+                self.texts[self._opened_at - 1 :] = [line]
+                self._indentation = self._indentation[2:]
+                self._opened_at = 0
+                return
+        self.close()
+
     def reopen(self, text: str) -> None:
         self._add_comments()
         self._indentation = self._indentation[2:]

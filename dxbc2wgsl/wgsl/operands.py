@@ -91,7 +91,13 @@ class Printer:
         """Tint rejects a constant NaN or infinity, and reads -0.0 as 0.0."""
         if type == F32 and not survives_as_float(bits):
             return f"{self.helper('from_bits', 1)}({literal(bits, U32)})"
-        return literal(bits, type)
+        # A literal with no suffix is an i32 unless its place makes it something else.
+        return literal(bits, type).removesuffix("i") if type == I32 else literal(bits, type)
+
+    def _component(self, bits: int, type: int) -> str:
+        """In a vector's constructor, which gives it its type."""
+        text = self.constant(bits, type)
+        return text[:-1] if type == U32 and text[0].isdigit() and text[-1] == "u" else text
 
     def _gather(self, lanes: list[Lane], type: int, limit: int) -> str:
         count = len(lanes)
@@ -110,11 +116,14 @@ class Printer:
         return text if shared == type else cast(text, shared, type, count, limit)
 
     def _part(self, lanes: list[Lane], start: int, end: int, type: int) -> str:
-        if lanes[start].value.op is not ops.CONSTANT:
+        value = lanes[start].value
+        if value.op is not ops.CONSTANT:
+            if value.width == 1 and end - start > 1 and not self.is_inline[value.number]:
+                return ", ".join([self._run(lanes, start, start + 1, type, LOOSE)] * (end - start))
             return self._run(lanes, start, end, type, LOOSE)
-        text = self.constant(lanes[start].bits, type)
+        text = self._component(lanes[start].bits, type)
         for index in range(start + 1, end):
-            text += ", " + self.constant(lanes[index].bits, type)
+            text += ", " + self._component(lanes[index].bits, type)
         return text
 
     def _run(self, lanes: list[Lane], start: int, end: int, type: int, limit: int) -> str:
@@ -153,9 +162,9 @@ class Printer:
     def _constants(self, lanes: list[Lane], start: int, end: int, type: int, limit: int) -> str:
         if end - start > 1 and not is_splat(lanes):
             return f"{type_name(type, end - start)}({self._part(lanes, start, end, type)})"
-        text = self.constant(lanes[start].bits, type)
         if end - start > 1:
-            return f"{type_name(type, end - start)}({text})"
+            return f"{type_name(type, end - start)}({self._component(lanes[start].bits, type)})"
+        text = self.constant(lanes[start].bits, type)
         return f"({text})" if limit < UNARY and text[0] == "-" else text
 
 

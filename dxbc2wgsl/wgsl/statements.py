@@ -15,7 +15,7 @@ from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.phis import declare_variables, edge_assignments, share_variables
 from dxbc2wgsl.wgsl.templates import LESS_THAN
 from dxbc2wgsl.wgsl.textures import texture_expression
-from dxbc2wgsl.wgsl.types import literal, type_name
+from dxbc2wgsl.wgsl.types import type_name
 
 # A longer expression is easier to read on a line of its own.
 _LONGEST_INLINED: Final = 56
@@ -188,10 +188,10 @@ class Body:
         opener = self._openers[-1]
         is_after_case = opener.values[-1].op is ops.SWITCH and opener.index + 1 < block.index
         if is_after_case:
-            lines.close()
+            lines.close_case()
         if isinstance(value.detail, Labels):
             type = integer_type(opener.values[-1].sources)
-            labels = [literal(bits, type) for bits in value.detail.selectors]
+            labels = [self._printer.constant(bits, type) for bits in value.detail.selectors]
             if value.detail.is_default:
                 labels.append("default")
             lines.open("default {" if labels == ["default"] else f"case {', '.join(labels)} {{")

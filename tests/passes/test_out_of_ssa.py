@@ -63,7 +63,7 @@ def test_lanes_of_different_types_do_not_share_a_variable():
     [
         ("mul r0.x, v0.x, v0.y; add o0.x, r0.x, v0.z", True),
         ("mul r0.x, v0.x, v0.y; discard_z v1.x; add o0.x, r0.x, v0.z", True),
-        ("mul r0.x, v0.x, v0.y; add o0.x, r0.x, r0.x", False),
+        ("mul r0.x, v0.x, v0.y; mul o0.x, r0.x, r0.x", False),
         (
             "mul r0.x, v0.x, v0.y; loop; add o0.x, r0.x, v0.z; breakc_z v1.x; endloop",
             False,

@@ -47,12 +47,13 @@ def clamp(op: Operation, match: Match) -> list[Lane] | None:
     inner, low, high = match.lanes(X), match.lanes(A), match.lanes(B)
     if is_constant(inner):
         inner, low = low, inner
-    if not (is_constant(low) and is_constant(high)):
-        is_plain = op is not ops.FCLAMP and not is_constant(inner)
-        return compute(match, op, [inner, low, high]) if is_plain else None
-    if all(_are_in_order(op, low[at].bits, high[at].bits) for at in range(len(low))):
-        return compute(match, op, [inner, low, high])
-    return None
+    for at in range(len(low)):
+        if is_constant([low[at], high[at]]):
+            if not _are_in_order(op, low[at].bits, high[at].bits):
+                return None
+        elif op is ops.FCLAMP:
+            return None
+    return compute(match, op, [inner, low, high])
 
 
 def _are_in_order(op: Operation, low: int, high: int) -> bool:
@@ -64,11 +65,6 @@ def _are_in_order(op: Operation, low: int, high: int) -> bool:
 
 def smoothstep_from_slope(match: Match) -> list[Lane] | None:
     return _smoothstep(match, match.lanes(J), [lane.bits for lane in match.lanes(K)])
-
-
-def smoothstep_over_half(match: Match) -> list[Lane] | None:
-    low = match.lanes(J)
-    return _smoothstep(match, low, [float_bits(2.0)] * len(low))
 
 
 def smoothstep_from_zero(match: Match) -> list[Lane] | None:

@@ -37,6 +37,7 @@ Replacement = Pattern | Callable[[Match], list[Lane] | None]
 ZERO: Final = real(0.0)
 HALF: Final = real(0.5)
 ONE: Final = real(1.0)
+TWO: Final = real(2.0)
 LOG2_E: Final = real(1.442695)
 LN_2: Final = real(0.6931472)
 PI: Final = real(3.1415927)
@@ -107,10 +108,11 @@ _REFRACTS: Final = shared(0, call(ops.LERP, ONE, dot(U, V) * dot(U, V), X * X))
 _REFRACTED: Final = -((sqrt(_REFRACTS) + X * dot(U, V)) * component(V)) + X * component(U)
 
 FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
+    (call(ops.FADD, X, X), X * TWO),
     (call(ops.RSQ, dot(U, U)) * component(U), vectors.normalize),
     (sqrt(dot(U, U)), vectors.length),
     (A * B - X * Y, vectors.cross),
-    (-((dot(U, V) + dot(U, V)) * component(V)) + component(U), vectors.reflect),
+    (-(dot(U, V) * TWO * component(V)) + component(U), vectors.reflect),
     (select(ZERO, _REFRACTED, at_least(_REFRACTS, ZERO)), vectors.refract),
     (exp2(log2(X) * Y), call(ops.POW, X, Y)),
     (exp2(LOG2_E * X), exp(X)),
@@ -129,7 +131,6 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (real(0.017453292) * X, call(ops.RADIANS, X)),
     (_hermite(ONE / (B - A) * (X - A)), call(ops.SMOOTHSTEP_ANY, A, B, X)),
     (_hermite((X - J) * K), scalars.smoothstep_from_slope),
-    (_hermite((X - J) + (X - J)), scalars.smoothstep_over_half),
     (_hermite(X * K), scalars.smoothstep_from_zero),
     (_hermite(X), call(ops.SMOOTHSTEP, ZERO, ONE, X)),
     ((B - A) * X + A, scalars.mix),

@@ -63,10 +63,15 @@ def length(match: Match) -> list[Lane] | None:
 
 def _is_only_squared(match: Match, difference: Value) -> bool:
     """If it is also used by itself, it gets a name, and `length` of that reads better."""
-    uses = 0
+    square = match.root.sources[0][0].value
     for user in match.nearby():
-        uses += any(lanes[0].value is difference for lanes in user.sources)
-    return uses <= 1
+        for lanes in user.sources:
+            value = lanes[0].value
+            if (value is difference and user is not square) or (
+                value is square and user is not match.root
+            ):
+                return False
+    return True
 
 
 def cross(match: Match) -> list[Lane] | None:

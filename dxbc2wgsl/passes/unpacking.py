@@ -1,0 +1,110 @@
+"""Takes apart the vectors into which FXC has packed unrelated work.
+
+`vec2f(a, b) * vec2f(2.0, 3.0)`, of which x and y are only read apart, becomes two products.
+"""
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.builder import Builder, substitute
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Value
+from dxbc2wgsl.passes.dead_code import eliminate_dead_code
+
+
+def unpack_vectors(entry: EntryPoint) -> None:
+    """Walks backwards, so that taking a value apart may free its sources to be taken apart."""
+    # By value: four bits for each component, for those that some operand reads along with it.
+    groups = [0] * entry.module.value_count
+    for block in entry.blocks:
+        for at, phi in enumerate(block.phis):
+            # The phis of one family become one vector.
+            is_sibling = at > 0 and block.phis[at - 1].family == phi.family >= 0
+            for edge, lanes in enumerate(phi.sources):
+                lane = lanes[0]
+                before = block.phis[at - 1].sources[edge][0] if is_sibling else lane
+                mask = 1 << before.component if before.value is lane.value else 0
+                _join(lane.value, mask | 1 << lane.component, groups)
+    replaced: dict[Value, list[Lane]] = {}
+    pieces: dict[Value, list[Value]] = {}
+    for block in reversed(entry.blocks):
+        count = len(pieces)
+        for value in reversed(block.values):
+            masks = groups[value.number]
+            if masks and masks & 15 != (1 << value.width) - 1 and _is_packed(value, masks):
+                builder = Builder(entry)
+                builder.block, builder.origin = block, value.origin
+                pieces[value] = _split(builder, value, masks, replaced)
+                for piece in pieces[value]:
+                    _note_reads(piece, groups)
+            else:
+                _note_reads(value, groups)
+        if len(pieces) > count:
+            block.values = [each for value in block.values for each in pieces.get(value) or [value]]
+    if replaced:
+        for block in entry.blocks:
+            for phi in block.phis:
+                substitute(phi, replaced)
+            for value in block.values:
+                substitute(value, replaced)
+        eliminate_dead_code(entry)  # to count the uses again
+
+
+def _note_reads(user: Value, groups: list[int]) -> None:
+    for lanes in user.sources:
+        value, mask = lanes[0].value, 0
+        for lane in lanes:
+            if lane.value is not value:
+                _join(value, mask, groups)
+                value, mask = lane.value, 0
+            mask |= 1 << lane.component
+        _join(value, mask, groups)
+
+
+def _join(value: Value, mask: int, groups: list[int]) -> None:
+    if value.width > 1 and value.op.form == ops.ARITHMETIC:
+        masks = groups[value.number]
+        for component in range(value.width):
+            if mask >> component & 1:
+                mask |= masks >> 4 * component & 15
+        for component in range(value.width):
+            if mask >> component & 1:
+                masks |= mask << 4 * component
+        groups[value.number] = masks
+
+
+def _is_packed(value: Value, masks: int) -> bool:
+    """Whether some operand had to be put together for it, from other values or constants."""
+    op, width = value.op, value.width
+    if not op.is_by_component or op.is_emulated or op.effect != ops.PURE or op is ops.COMPOSE:
+        return False
+    if any(len(lanes) != width for lanes in value.sources):
+        return False
+    for component in range(width):
+        # WGSL would evaluate arithmetic on constants, and might reject it.
+        deciding = value.sources[2:] if op is ops.SELECT else value.sources[:2]
+        is_known = all(lanes[component].value.op is ops.CONSTANT for lanes in deciding)
+        if is_known or not masks >> 4 * component & 15:
+            return False
+    for lanes in value.sources:
+        for component in range(1, width):
+            if not masks >> component & 1 and (
+                lanes[component].value is not lanes[0].value
+                or lanes[component].bits != lanes[0].bits
+            ):
+                return True
+    return False
+
+
+def _split(
+    builder: Builder, value: Value, masks: int, replaced: dict[Value, list[Lane]]
+) -> list[Value]:
+    pieces: list[Value] = []
+    results = replaced[value] = [builder.zero] * value.width
+    for first in range(value.width):
+        components = COMPONENTS[masks >> 4 * first & 15]
+        if components[0] == first:
+            sources = [[lanes[at] for at in components] for lanes in value.sources]
+            pieces.append(builder.make(value.op, sources, len(components)))
+            pieces[-1].is_mask = value.is_mask
+            for at, component in enumerate(components):
+                results[component] = Lane(pieces[-1], at)
+    return pieces
