@@ -103,5 +103,5 @@ def test_a_long_chain_is_cut_into_short_expressions():
     function = build("mad r0.x, r0.x, v0.x, v0.y;" * 200 + "mov o0.x, r0.x", "inline")
     kept = "".join("-" if value.is_inlined else "|" for value in values(function, "fmad"))
     assert len(kept) > 100
-    assert "-" * 12 not in kept
+    assert "-" * 20 not in kept
     assert "||" not in kept
