@@ -3,6 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.memory import Element
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane, Phi, Value
 from dxbc2wgsl.ir.textures import TextureAccess
@@ -56,6 +57,8 @@ class Namer:
             return self._names.claim(_QUERIES[value.op])
         if isinstance(detail, TextureAccess) and value.op is not ops.ATOMIC_TEXEL:
             return self._claim_texel(detail.texture.name or "")
+        if isinstance(detail, Element) and (name := _singular(detail.array)):
+            return self._names.claim(name)
         if value in self._outputs:
             wish = self._outputs[value]
             return self._names.claim(wish if self._names.is_free(wish) else "out_" + wish)
@@ -109,6 +112,17 @@ class Namer:
 
     def close_loop(self) -> None:
         self._counters.pop()
+
+
+def _singular(array: str) -> str:
+    """`light` for `g_Lights`. Empty unless the name is a plain plural."""
+    stem = array.removeprefix("g_").lstrip("_")
+    if len(stem) < 3 or not stem.endswith("s") or stem.endswith(("ss", "us", "is", "ies")):
+        return ""
+    stem = stem[0].lower() + stem[1:]
+    if stem.endswith(("atrices", "ndices", "ertices")):
+        return stem[:-4] + ("ix" if stem.endswith("atrices") else "ex")
+    return stem[:-1]
 
 
 def _is_mostly_first(lanes: list[Lane]) -> bool:

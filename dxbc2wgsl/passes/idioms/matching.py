@@ -41,7 +41,7 @@ class Match(Builder):
     def __init__(self, entry: EntryPoint) -> None:
         super().__init__(entry)
         self.replaced: dict[Value, list[Lane]] = {}
-        self.root = self.zero.value
+        self.root = self.zero.value  # the value that is to be replaced
         self.values: list[Value] = []  # of its block, as they were
         self.position = 0  # the root's, among those
         self.components: list[int] = []  # for each lane, the one that COMPONENT stood for
@@ -54,7 +54,6 @@ class Match(Builder):
 
     def find(self, pattern: Pattern, value: Value, is_product: bool) -> bool:
         """With `is_product`, matches only the product inside a fused sum."""
-        self.root = value
         self._vectors[0] = self._vectors[1] = NO_LANES
         scalars = self._scalars
         for at in range(value.width):

@@ -83,7 +83,7 @@ class _Recovery:
         for position, value in enumerate(match.values):
             if replaced:
                 substitute(value, replaced)
-            match.origin, match.position = value.origin, position
+            match.root, match.origin, match.position = value, value.origin, position
             lanes = self._matrix_product(value) if self._may_round else None
             if lanes is None:
                 lanes = self._idiom(value)
@@ -100,7 +100,7 @@ class _Recovery:
                     sources[at] = self._finder().from_gather(lanes) or lanes
         product = None
         if op is ops.DOT:
-            if sources[0][0].value.op is ops.EXTERNAL or sources[1][0].value.op is ops.EXTERNAL:
+            if _may_be_column(sources[0]) or _may_be_column(sources[1]):
                 product = self._finder().from_dot(value)
             self._dots += product is None
         elif op is ops.ACCUMULATE or op is ops.FMAD or op is ops.FADD:
@@ -136,6 +136,10 @@ class _Recovery:
         sum = ops.FSUB if op is ops.FMSUB or op is ops.DEDUCT else ops.FADD
         terms = [addend, list(product)] if is_last else [list(product), addend]
         return self.match.emit(sum, terms, fused.width)
+
+
+def _may_be_column(lanes: list[Lane]) -> bool:
+    return lanes[0].value.op is ops.EXTERNAL or lanes[0].value.op is ops.LOAD
 
 
 def _may_hold_columns(lanes: list[Lane]) -> bool:

@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import ONES, SIGN, compute
+from dxbc2wgsl.ir.simplify import ONES, SIGN, compute, number
 from dxbc2wgsl.ir.types import survives_as_float
 from dxbc2wgsl.passes.idioms.matching import Match, is_same
 from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, X, Y, bits_as_float, float_bits
@@ -40,6 +40,15 @@ def _is_fraction(lane: Lane, depth: int) -> bool:
     if op is ops.FMUL or op is ops.SELECT or op is ops.FMIN or op is ops.FMAX:
         return _is_fraction(sources[0][at], depth - 1) and _is_fraction(sources[1][at], depth - 1)
     return False
+
+
+def small_integer(match: Match) -> list[Lane] | None:
+    """Without optimisation, FXC leaves a literal such as the 2 of `x * 2` to be converted."""
+    is_signed = match.root.op is ops.ITOF
+    integers = [lane.bits - (2 * (lane.bits & SIGN) if is_signed else 0) for lane in match.lanes(K)]
+    if any(abs(integer) > 1 << 24 for integer in integers):
+        return None
+    return [number(match, integer) for integer in integers]
 
 
 def clamp(op: Operation, match: Match) -> list[Lane] | None:

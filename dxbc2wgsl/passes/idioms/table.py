@@ -146,6 +146,8 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
 
 # These change no bit, so they also hold for `exact` and `precise`.
 EXACT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
+    (call(ops.ITOF, K), scalars.small_integer),
+    (call(ops.UTOF, K), scalars.small_integer),
     (select(ZERO, ONE, X), call(ops.BOOL_TO_FLOAT, X)),
     (select(ZERO, integer(1), X), call(ops.BOOL_TO_INT, X)),
     (call(ops.IMAX, call(ops.INEG, X), X), call(ops.IABS, X)),

@@ -55,7 +55,7 @@ def length(match: Match) -> list[Lane] | None:
     lanes = match.lanes(U)
     lanes = [lanes[at] for at in natural_order(lanes)]
     op, sources, value = ops.MAGNITUDE, [lanes], lanes[0].value
-    if value.op is ops.FSUB and _is_one_vector(lanes) and _is_only_squared(match, value):
+    if value.op is ops.FSUB and is_one_vector(lanes) and _is_only_squared(match, value):
         op = ops.DISTANCE
         sources = [[source[lane.component] for lane in lanes] for source in value.sources]
     return match.share(op, sources, 1, match.block.index) * len(match.components)
@@ -114,7 +114,7 @@ def reduce_tests(op: Operation, match: Match) -> list[Lane] | None:
         return None
     left = [test.value.sources[0][test.component] for test in tests]
     right = [test.value.sources[1][test.component] for test in tests]
-    if not (_is_one_vector(left) and _is_one_vector(right)):
+    if not (is_one_vector(left) and is_one_vector(right)):
         return None
     varying = right if is_splat(left) or is_constant(left) else left
     if len({lane.component for lane in varying}) < len(varying):
@@ -128,5 +128,5 @@ def _tests(op: Operation, lane: Lane) -> list[Lane]:
     return lane.value.sources[0] if lane.value.op is op else [lane]
 
 
-def _is_one_vector(lanes: list[Lane]) -> bool:
+def is_one_vector(lanes: list[Lane]) -> bool:
     return all(lane.value is lanes[0].value for lane in lanes)
