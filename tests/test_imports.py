@@ -11,8 +11,9 @@ from dxbc2wgsl import deferred
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "dxbc2wgsl"
 ORDER = """
-    deferred errors webgpu datatypes options containers dxbc rewrite ir lift passes layout wgsl
-    reflection shader stages compiler linker inspection unmatched gpu batch bundle __init__
+    deferred collector errors webgpu datatypes options containers dxbc rewrite ir lift passes
+    layout wgsl reflection shader stages compiler linker inspection unmatched gpu batch bundle
+    __init__
 """.split()
 
 

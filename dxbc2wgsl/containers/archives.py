@@ -16,6 +16,8 @@ Member = tuple[str, Callable[[], AbstractContextManager[BinaryIO]]]
 
 _IN_MEMORY: Final = 32 << 20
 _STEP: Final = 1 << 20
+_LISTED_MEMBER: Final = b"PK\x01\x02"
+_MEMBER_STEPS: Final = 32
 _ENCRYPTED: Final = 1
 _DAMAGE: Final = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
 
@@ -78,6 +80,8 @@ def _unpacked(
         with _reading(what), opened() as source:
             while part := source.read(_STEP):
                 budget.spend(len(part), len(part))
+                # zipfile lists an archive's members in one call, so these are paid for ahead.
+                budget.work(_MEMBER_STEPS * part.count(_LISTED_MEMBER))
                 copy.write(part)
                 if copy.tell() > unpacking.piece_limit(packed):
                     raise unpacking.too_large(unpacking.piece_limit(packed))

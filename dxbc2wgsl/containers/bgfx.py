@@ -85,7 +85,7 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
     # The second hash came shortly before version 6.
     counts = (1, 2) if version == 5 else (2,) if version > 5 else (1,)
     with refusals.reading(WHAT):
-        shader = Select(*(layout(version, hashes) for hashes in counts)).parse(data)
+        shader = budget.parse(Select(*(layout(version, hashes) for hashes in counts)), data)
         table = _table(shader.uniforms, shader.size)
     yield loose("", EmbeddedShader(shader.code, "", 0, table=table))
 

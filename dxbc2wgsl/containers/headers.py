@@ -5,6 +5,7 @@ import re
 import struct
 from collections.abc import Iterator
 
+from dxbc2wgsl.containers.limits import Work
 from dxbc2wgsl.errors import MalformedError
 
 # An unclosed one runs to the end of the text, so that nothing is searched twice.
@@ -28,12 +29,15 @@ _NOT_A_NUMBER = 1 << 32
 _MAGIC_AS_BYTES = struct.pack("<4I", *b"DXBC")
 
 
-def arrays(source: bytes) -> Iterator[tuple[str, bytes | MalformedError]]:
+def arrays(source: bytes, work: Work) -> Iterator[tuple[str, bytes | MalformedError]]:
     """The name of each array of bytes or of 32-bit words, and its bytes or what spoils them."""
     text = source.decode(json.detect_encoding(source), "replace")
     if _CONTROL.search(text, 0, 4096):  # not source: spare a folder's images the slow search
         return
-    for match in _ARRAY.finditer(_IGNORED.sub(" ", text)):
+    code, ignored = _IGNORED.subn(" ", text)
+    work(ignored // 8 + len(code.strip("\0")) // 256)
+    for match in _ARRAY.finditer(code):
+        work(4 + len(match[2]) // 32)
         content = _content(match[1], match[2])
         if content is not None:
             yield match[1], content

@@ -1,5 +1,6 @@
 """How large a shader may be. Each limit is well above real use, and keeps hostile input cheap."""
 
+from collections.abc import Callable
 from typing import Final
 
 from dxbc2wgsl.errors import UnsupportedError
@@ -24,6 +25,14 @@ SIGNATURE_ELEMENTS: Final = 1024
 NAME_BYTES: Final = 1024
 REFLECTION_ENTRIES: Final = 65_536  # resources, buffers and variables, with structures expanded
 TYPE_DEPTH: Final = 32
+
+
+# Takes a number of steps from a file's budget, and raises once that is spent.
+Work = Callable[[int], None]
+
+
+def unmetered(steps: int) -> None:
+    """For work that is linear in a file as the user gave it."""
 
 
 def exceeded(what: str, limit: int, offset: int | None) -> UnsupportedError:

@@ -9,9 +9,11 @@ from typing import BinaryIO, Final, NamedTuple
 
 from dxbc2wgsl import deferred
 from dxbc2wgsl.containers import archives, bgfx, limits, refusals, unpacking
+from dxbc2wgsl.containers.admission import Admission
 from dxbc2wgsl.containers.effects import files as effects
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.containers.identification import HEAD
+from dxbc2wgsl.containers.limits import Work, unmetered
 from dxbc2wgsl.containers.monogame import effects as monogame
 from dxbc2wgsl.containers.monogame import xnb
 from dxbc2wgsl.containers.programs import EmbeddedProgram, Entry, Unreadable, loose
@@ -39,10 +41,11 @@ class Reader(NamedTuple):
     what: str
     read: Callable[[], Iterator[Entry]]
     compresses: bool  # so a search of the file's bytes may miss shaders
+    budget: unpacking.Budget
 
     def entries(self) -> Iterator[Entry]:
         try:
-            yield from self.read()
+            yield from map(Admission(self.budget).admit, self.read())
         except Error as error:
             yield Unreadable("", error)
 
@@ -61,16 +64,17 @@ def choose(
 
     for module in _BY_HEAD:
         if module.recognises(head):
-            return Reader(module.WHAT, partial(whole, module.read), module not in _PLAIN)
+            return Reader(module.WHAT, partial(whole, module.read), module not in _PLAIN, budget)
     if archives.recognises(head):
-        return Reader("an archive", partial(_in_archive, file, size, name, budget, depth), True)
+        read = partial(_in_archive, file, size, name, budget, depth)
+        return Reader("an archive", read, True, budget)
     if unreal_archive.recognises(file, name):
-        return Reader(unreal_archive.WHAT, partial(whole, unreal_archive.read), True)
+        return Reader(unreal_archive.WHAT, partial(whole, unreal_archive.read), True, budget)
     if unreal_package.recognises(file, size):
-        return Reader(unreal_package.WHAT, partial(unreal_package.read, file), True)
+        return Reader(unreal_package.WHAT, partial(unreal_package.read, file, budget), True, budget)
     text = read_at(file, 0, size) if b"\0" not in head and size <= limits.HEADER_BYTES else b""
     if any(pattern.search(text) for pattern in _ENGINE_ARRAYS):
-        return Reader("a C header", partial(whole, _in_header), False)
+        return Reader("a C header", partial(whole, _in_header), False, budget)
     return None
 
 
@@ -79,10 +83,10 @@ def may_compress(file: BinaryIO, name: str) -> bool:
     return reader is not None and reader.compresses
 
 
-def entries(file: BinaryIO, reader: Reader | None) -> Iterator[Entry]:
+def entries(file: BinaryIO, reader: Reader | None, work: Work = unmetered) -> Iterator[Entry]:
     """What the reader gives, and then any shader that only a search of the bytes finds."""
     if reader is None:
-        yield from (each for found in search(file) for each in _loose(*found))
+        yield from (each for found in search(file, work) for each in _loose(*found))
         return
     known: set[int] = set()  # a blob keeps its hash, and most are used by many programs
     is_empty = True
@@ -93,7 +97,7 @@ def entries(file: BinaryIO, reader: Reader | None) -> Iterator[Entry]:
             known.update(hash(each.blob) for each in entry.stages.values())
         elif not (entry.name or entry.member):
             return
-    for label, shader in search_beside(file, reader):
+    for label, shader in search_beside(file, reader, work):
         if isinstance(shader, EmbeddedShader) and hash(shader.blob) not in known:
             for entry in _loose(label, shader):
                 # DXIL beside an engine's DXBC is the same shader for another backend.
@@ -110,9 +114,9 @@ def _loose(label: str, found: EmbeddedShader | Error) -> list[Entry]:
     return [loose(name, found) for name in (label, *found.aliases)]
 
 
-def search_beside(file: BinaryIO, reader: Reader) -> Iterator[Labelled]:
+def search_beside(file: BinaryIO, reader: Reader, work: Work = unmetered) -> Iterator[Labelled]:
     """Compressed shaders look damaged to a search, so there only the reader may complain."""
-    for label, found in search(file):
+    for label, found in search(file, work):
         if isinstance(found, EmbeddedShader):
             yield label, replace(found, warnings=()) if reader.compresses else found
         elif not reader.compresses and found.code != "not-a-shader":
@@ -129,32 +133,43 @@ def _in_archive(
     if depth == unpacking.NESTING:
         raise unpacking.too_large(unpacking.NESTING, "levels of archives within archives")
     for name, unpack in archives.members(file, size, budget):
+        is_refused = False
         try:
             with unpack() as member:
                 reader = choose(member, name or outer_name.removesuffix(".gz"), budget, depth + 1)
-                for entry in entries(member, reader):
+                for entry in entries(member, reader, budget.work):
                     if isinstance(entry, EmbeddedProgram) or entry.error.code != "not-a-shader":
+                        is_refused = _is_over_limit(entry)
                         yield _within(name, entry)
         except Error as error:
+            is_refused = True
             yield Unreadable("", error, name)
         if budget.is_spent():
+            if not is_refused:  # a search beside a reader keeps its errors to itself
+                budget.work(0)
             return
+
+
+def _is_over_limit(entry: Entry) -> bool:
+    return isinstance(entry, Unreadable) and entry.error.code == "limit-exceeded"
 
 
 def _in_header(source: bytes, budget: unpacking.Budget) -> Iterator[Entry]:
     """bgfx writes an array for each of its backends, and only Direct3D 11's is wanted."""
     is_foreign = found = False
-    for name, content in deferred.headers.arrays(source):
+    for name, content in deferred.headers.arrays(source, budget.work):
         if isinstance(content, Error):
             yield Unreadable("", content, name)
         elif bgfx.recognises(content[:HEAD]) or effects.recognises(content[:HEAD]):
             file = io.BytesIO(content)
-            for entry in entries(file, choose(file, name, budget)):
+            for entry in entries(file, choose(file, name, budget), budget.work):
                 if isinstance(entry, Unreadable) and entry.error.code in _FOREIGN:
                     is_foreign = True
                 else:
                     found = True
                     yield _within(name, entry)
+            if budget.is_spent():
+                return
     if is_foreign and not found:
         raise refusals.other_platform("a C header of bgfx shaders")
 

@@ -31,7 +31,7 @@ class Mark(NamedTuple):
         return self.tags is not None and not _PROGRAMS.isdisjoint(self.tags)
 
 
-def scan(file: BinaryIO, file_size: int) -> Iterator[Mark]:
+def scan(file: BinaryIO, file_size: int, work: limits.Work = limits.unmetered) -> Iterator[Mark]:
     resume = 0
     for start in range(0, file_size, WINDOW):
         # The overlap completes exactly those headers that begin in this window.
@@ -41,6 +41,7 @@ def scan(file: BinaryIO, file_size: int) -> Iterator[Mark]:
             header = Row(HEADER, window, match.start())
             size, first = header.number("size"), word(window, match.start() + HEADER.size)
             count = header.number("chunk_count")
+            work(6 + 2 * min(count, limits.CHUNKS))
             if offset + size <= resume:
                 continue
             # One that starts inside a shader and ends outside shows that the shader was cut short.

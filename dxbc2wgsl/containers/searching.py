@@ -12,14 +12,15 @@ from dxbc2wgsl.containers import identification, limits
 from dxbc2wgsl.containers.container import MAGIC, read_chunks
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.containers.identification import HEAD
+from dxbc2wgsl.containers.limits import Work, unmetered
 from dxbc2wgsl.containers.scanning import scan, with_remnants
 from dxbc2wgsl.containers.sources import read_at
 from dxbc2wgsl.errors import Error, MalformedError, ShaderWarning
 
 
-def search(file: BinaryIO) -> Iterator[Labelled]:
+def search(file: BinaryIO, work: Work = unmetered) -> Iterator[Labelled]:
     """Each distinct blob, under its array's name or else its number; then at most one error."""
-    found = _labelled(file)
+    found = _labelled(file, work)
     first, second = next(found), next(found, None)
     if second is None:
         yield ("", first[1]) if first[0] == "0" else first
@@ -28,10 +29,10 @@ def search(file: BinaryIO) -> Iterator[Labelled]:
         yield from found
 
 
-def _labelled(file: BinaryIO) -> Iterator[Labelled]:
+def _labelled(file: BinaryIO, work: Work) -> Iterator[Labelled]:
     labels: set[str] = set()
     try:
-        for index, shader in enumerate(_distinct(_in_file(file))):
+        for index, shader in enumerate(_distinct(_in_file(file, work))):
             label = shader.name or str(index)
             while label in labels:
                 label = f"{label}.{index}"
@@ -79,30 +80,30 @@ class _Held:
         return replace(self.shader, aliases=tuple(self.names)[1:], warnings=tuple(self.warnings))
 
 
-def _in_file(file: BinaryIO) -> Iterator[EmbeddedShader]:
+def _in_file(file: BinaryIO, work: Work) -> Iterator[EmbeddedShader]:
     size = file.seek(0, os.SEEK_END)
     found = False
-    for shader in _in_binary(file, size, ""):
+    for shader in _in_binary(file, size, "", work):
         found = True
         yield shader
     if not found and size <= limits.HEADER_BYTES:
-        for shader in _in_source(read_at(file, 0, size)):
+        for shader in _in_source(read_at(file, 0, size), work):
             found = True
             yield shader
     if not found:
         raise identification.without_shaders(read_at(file, 0, HEAD), size)
 
 
-def _in_source(source: bytes) -> Iterator[EmbeddedShader]:
+def _in_source(source: bytes, work: Work) -> Iterator[EmbeddedShader]:
     failure: Error | None = None
-    for name, content in deferred.headers.arrays(source):
+    for name, content in deferred.headers.arrays(source, work):
         if isinstance(content, Error):
             failure = failure or content
             continue
         if MAGIC not in content and identification.old_model(content, content) is None:
             continue
         try:
-            yield from _in_binary(io.BytesIO(content), len(content), name)
+            yield from _in_binary(io.BytesIO(content), len(content), name, work)
         except Error as error:
             message = f"in the array {name!a}: {error.message}"
             failure = failure or type(error)(error.code, message, error.offset)
@@ -110,13 +111,13 @@ def _in_source(source: bytes) -> Iterator[EmbeddedShader]:
         raise failure
 
 
-def _in_binary(file: BinaryIO, size: int, name: str) -> Iterator[EmbeddedShader]:
+def _in_binary(file: BinaryIO, size: int, name: str, work: Work) -> Iterator[EmbeddedShader]:
     """Raises for a file whose first bytes promise shaders that it does not deliver."""
     head = read_at(file, 0, HEAD)
     wrapper = identification.wrapper_name(head)
     last: EmbeddedShader | None = None
     damaged: int | None = None  # where the first container is that cannot be read
-    for mark in with_remnants(file, scan(file, size)):
+    for mark in with_remnants(file, scan(file, size, work)):
         if mark.is_shader():
             if last is not None:
                 yield last

@@ -133,6 +133,11 @@ def test_names_that_repeat_are_numbered():
     assert list(programs(assets(shader(), shader())))[2:] == [f"{PASS}~2", f"{PASS}~2+FOG"]
 
 
+def test_a_file_is_read_by_its_own_type_trees():
+    data = assets(shader(), trees=[unity.tree_of(unity.SHADER)])
+    assert programs(data) == programs(assets(shader()))
+
+
 def test_one_damaged_object_does_not_cost_the_others():
     found = programs(assets((unity.SHADER, b"\xff" * 64), shader()))
     assert found.pop("object1").code == "bad-engine-file" and len(found) == 2
@@ -146,6 +151,7 @@ def test_one_damaged_object_does_not_cost_the_others():
         (assets(compute_shader(renderer=17)), "other-platform"),
         (assets(shader(date=202701010)), "engine-version"),
         (assets((unity.SHADER, {"m_Script": "SubProgram "}), version="5.2.0f1"), "engine-version"),
+        (FILE[:8] + b"\0\0\0\x09" + FILE[12:], "engine-version"),
         (bundle(FILE, flags=0x240) + bytes(99), "encrypted-file"),
         (bundle(FILE, unity.LZHAM), "unsupported-compression"),
         (bundle(FILE, claimed_size=2**32 - 1), "limit-exceeded"),

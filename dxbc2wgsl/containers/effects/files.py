@@ -23,6 +23,7 @@ _BLOCKS: Final = (0, 1, 2)  # rasterizer, depth and stencil, blend
 # The forms of an assignment's value.
 _CONSTANT, _VARIABLE, _ELEMENT, _BY_VARIABLE, _BY_EXPRESSION = 1, 2, 3, 4, 5
 _INLINE: Final[dict[int, Any]] = {7: layouts.STREAM_OUT_SHADER_4, 8: layouts.SHADER_5}
+_VARIANT_STEPS: Final = 32
 _SHADERS: Final = (*layouts.SHADERS_4, layouts.STREAM_OUT_4, *layouts.SHADERS_5)
 
 
@@ -39,7 +40,7 @@ def read(data: bytes, budget: unpacking.Budget) -> Iterator[Entry]:
         version = int.from_bytes(data[:4], "little")
         if version not in (layouts.FX_4_0, layouts.FX_4_1, layouts.FX_5_0):
             raise refusals.other_version(f"{WHAT} of version {version:#x}", "fx_4_0 to fx_5_0")
-        yield from _Effect(layouts.EFFECT.parse(data), budget).programs()
+        yield from _Effect(budget.parse(layouts.EFFECT, data), budget).programs()
 
 
 class _Value(NamedTuple):
@@ -59,6 +60,7 @@ class _Choice(NamedTuple):
 class _Effect:
     def __init__(self, effect: Any, budget: unpacking.Budget) -> None:
         self._effect = effect
+        self._budget = budget
         heap = self._heap = Heap(effect.heap, budget)
         self._defaults: dict[str, Default] = {
             heap.text(variable.name): numbers
@@ -111,8 +113,8 @@ class _Effect:
         for values, selector in choices.values():
             if selector is not None:
                 counts[selector] = min(len(values), counts.get(selector, len(values)))
-        if math.prod(counts.values()) > unpacking.PROGRAMS:
-            raise unpacking.too_large(unpacking.PROGRAMS, "variants of a pass")
+        steps = _VARIANT_STEPS + len(constants) + len(warnings)
+        self._budget.work(steps * max(math.prod(counts.values()), 1))
         for indices in itertools.product(*map(range, counts.values())):
             picked = dict(zip(counts, indices, strict=True))
             chosen = {
@@ -195,6 +197,7 @@ class _Effect:
         self, owner: str, assignments: list[Any], warnings: list[ShaderWarning]
     ) -> state_blocks.Block:
         block: state_blocks.Block = {}
+        self._budget.work(len(assignments))  # many passes may share one block
         for each in assignments:
             if each.form == _CONSTANT:
                 constants = self._heap.parse(layouts.CONSTANTS, each.value)

@@ -19,9 +19,7 @@ class Heap:
         self._types_read = 0
 
     def parse(self, layout: Any, offset: int) -> Any:
-        stream = io.BytesIO(self._data)
-        stream.seek(offset)
-        return layout.parse_stream(stream)
+        return self._budget.parse(layout, self._data, offset)
 
     def text(self, offset: int) -> str:
         end = self._data.find(0, offset, offset + limits.NAME_BYTES + 1)
@@ -55,6 +53,7 @@ class Heap:
         elif declared.form == layouts.NUMERIC:
             bits = declared.kind
             scalar, rows, columns = layouts.SCALARS[bits >> 3 & 31], bits >> 8 & 7, bits >> 11 & 7
+            self._budget.work(count * rows * columns)
             for matrix in scalar[columns][rows][count].parse_stream(stream):
                 # The heap holds a matrix row by row, however the buffer does.
                 for vector in zip(*matrix, strict=True) if bits & _COLUMN_MAJOR else matrix:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, Final
 
 from dxbc2wgsl import datatypes
-from dxbc2wgsl.containers import refusals
+from dxbc2wgsl.containers import limits, refusals
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Table
 from dxbc2wgsl.containers.monogame import layouts, state_blocks
 from dxbc2wgsl.containers.programs import Default, EmbeddedProgram, Entry
@@ -32,8 +32,8 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
             raise refusals.other_version(f"{WHAT} of MGFX version {version}", known)
         if profile != _DIRECT3D_11:
             raise refusals.other_platform(WHAT)
-        effect = _layout(version).parse(data)
-        buffers = [_buffer(effect, number) for number in range(len(effect.buffers))]
+        effect = budget.parse(_layout(version), data)
+        buffers = [_buffer(effect, number, budget) for number in range(len(effect.buffers))]
         shaders = [_shader(effect, each, buffers) for each in effect.shaders]
         defaults: dict[str, Default] = {
             each.name: words for each in effect.parameters if any(words := _default(each))
@@ -41,6 +41,7 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         no_shader = -1 if version >= 10 else 255
         for number, technique in enumerate(effect.techniques):
             for place, each in enumerate(technique.passes):
+                budget.work(len(technique.name) // limits.NAME_BYTES)
                 name = technique.name or f"technique{number}"
                 if each.name or len(technique.passes) > 1:
                     name += f"/{each.name or place}"
@@ -53,24 +54,26 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
                     )
 
 
-def _buffer(effect: Any, number: int) -> datatypes.Struct:
+def _buffer(effect: Any, number: int, budget: Budget) -> datatypes.Struct:
     buffer = effect.buffers[number]
     members = []
     for each in buffer.members:
         parameter = effect.parameters[each.parameter]
-        members.append(datatypes.Member(parameter.name, _type(parameter), each.offset))
+        members.append(datatypes.Member(parameter.name, _type(parameter, budget), each.offset))
     # MonoGame drops a buffer's name, and calls what it holds the effect's parameters.
     name = buffer.name or f"Parameters{number or ''}"
     return datatypes.Struct(name, members, buffer.size)
 
 
-def _type(parameter: Any) -> datatypes.DataType:
+def _type(parameter: Any, budget: Budget) -> datatypes.DataType:
+    budget.work(2)  # many members may refer to one parameter
     if parameter.elements:
-        return datatypes.Array(_type(parameter.elements[0]), len(parameter.elements))
+        return datatypes.Array(_type(parameter.elements[0], budget), len(parameter.elements))
     if not parameter.members:
         scalar, is_matrix = _SCALARS[parameter.type], parameter.shape == _MATRIX
         return datatypes.numeric(scalar, parameter.rows, parameter.columns, is_matrix)
-    return datatypes.packed("struct", [(each.name, _type(each)) for each in parameter.members])
+    fields = [(each.name, _type(each, budget)) for each in parameter.members]
+    return datatypes.packed("struct", fields)
 
 
 def _default(parameter: Any) -> tuple[float, ...]:

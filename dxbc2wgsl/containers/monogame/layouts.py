@@ -4,10 +4,12 @@ from typing import Any
 
 from construct import (
     Array,
+    Bytes,
     Check,
     Const,
     Flag,
     Float32l,
+    FocusedSeq,
     GreedyBytes,
     If,
     Int8ul,
@@ -17,6 +19,7 @@ from construct import (
     Int32ul,
     LazyBound,
     PascalString,
+    Peek,
     Prefixed,
     PrefixedArray,
     Select,
@@ -26,7 +29,14 @@ from construct import (
     this,
 )
 
-STRING = PascalString(VarInt, "utf8")
+# .NET's has at most five bytes. construct's has no end, and takes quadratic time.
+VARINT = FocusedSeq(
+    "number",
+    "ahead" / Peek(Bytes(5)),
+    Check(lambda this: min(this.ahead or [0]) < 0x80),
+    "number" / VarInt,
+)
+STRING = PascalString(VARINT, "utf8")
 
 XNB_LZ4, XNB_LZX = 0x40, 0x80
 XNB = Struct(
@@ -39,9 +49,9 @@ XNB = Struct(
     "body" / GreedyBytes,
 )
 XNB_BODY = Struct(
-    "readers" / PrefixedArray(VarInt, Struct("name" / STRING, "version" / Int32sl)),
-    "shared_resources" / VarInt,
-    "first_reader" / VarInt,
+    "readers" / PrefixedArray(VARINT, Struct("name" / STRING, "version" / Int32sl)),
+    "shared_resources" / VARINT,
+    "first_reader" / VARINT,
     "objects" / GreedyBytes,
 )
 XNB_EFFECT = Prefixed(Int32ul, GreedyBytes)
@@ -88,7 +98,7 @@ RASTERIZER = Struct(
 def effect(version: int) -> Any:
     """Indices were bytes until version 10, so "none" is 255 there and -1 later."""
     if version == 9:  # which made room for more parameters, first one way and then another
-        return Select(_effect(version, VarInt), _effect(version, Int16ul))
+        return Select(_effect(version, VARINT), _effect(version, Int16ul))
     return _effect(version, Int32ul if version >= 10 else Int8ul)
 
 

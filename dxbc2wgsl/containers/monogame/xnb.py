@@ -26,9 +26,8 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
             raise ValueError(f"its header promises {file.size:,} bytes")
         if file.flags & XNB_LZX:
             raise refusals.other_compression(WHAT, "LZX", "an XNB decompressor")
-        body = XNB_BODY.parse(
-            budget.lz4(file.body, file.plain_size) if file.flags & XNB_LZ4 else file.body
-        )
+        plain = budget.lz4(file.body, file.plain_size) if file.flags & XNB_LZ4 else file.body
+        body = budget.parse(XNB_BODY, plain)
         if not any(_EFFECT_READER.search(reader.name) for reader in body.readers):
             return
         # Only its own reader knows where an object ends, so effects are found by their magic.

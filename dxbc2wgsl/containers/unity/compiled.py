@@ -61,6 +61,7 @@ class CompiledVariants:
         self._channels = _CHANNELS if year >= 2018 else _CHANNELS_BEFORE_2018
         self._open = 0, budget.lz4(*segments[0])
         self._directory = _directory_layout(has_segments).parse(self._open[1])
+        budget.work(len(self._directory) // 4)
         self._repeats: dict[Any, Any] = {}
 
     def read(
@@ -85,25 +86,29 @@ class CompiledVariants:
             self._open = segment, self._budget.lz4(*self._segments[segment])
         data = self._open[1][entry.offset : entry.offset + entry.size]
         self._budget.spend(len(data), len(data))  # false entries could overlap
+        self._budget.work(4)
         return data
 
     def _variant(self, data: bytes) -> Compiled:
         date = int.from_bytes(data[:4], "little")
         stored = _variant_layout(date).parse(data)
-        start = stored.code.find(MAGIC, 0, _LONGEST_PREFIX)
-        sources = tuple(each.source for each in stored.channels)
+        code, channels, parameters = stored["code"], stored["channels"], stored["parameters"]
+        keywords = (*stored["keywords"], *(stored["local_keywords"] or ()))
+        self._budget.work((len(keywords) + len(channels)) // 4)
+        start = code.find(MAGIC, 0, _LONGEST_PREFIX)
+        sources = tuple([each.source for each in channels])
         if sources not in self._repeats:
             known = (source for source in sources if source < len(self._channels))
             self._repeats[sources] = dict(self._channels[source] for source in known)
         # A variant that failed to compile is stored with no code.
-        if start < 0 and len(stored.code) > _LONGEST_PREFIX:
+        if start < 0 and len(code) > _LONGEST_PREFIX:
             raise ValueError("a variant for Direct3D 11 holds no DXBC")
-        blob = stored.code[start:] if start >= 0 else b""
+        blob = code[start:] if start >= 0 else b""
         return Compiled(
             date,
-            stored.type,
-            (*stored.keywords, *(stored.local_keywords or ())),
+            stored["type"],
+            keywords,
             self._repeats.setdefault(blob, blob),
             self._repeats[sources],
-            self._repeats.setdefault(stored.parameters, stored.parameters),
+            self._repeats.setdefault(parameters, parameters),
         )

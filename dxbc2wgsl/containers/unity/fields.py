@@ -20,11 +20,19 @@ from construct import (
 )
 
 _WORD: Final = struct.Struct("<I")
+_LONGEST_LIST: Final = 1 << 21  # the caller can charge for a list only once it is read
 
 if TYPE_CHECKING:
     _Field = Subconstruct[Any, Any, Any, Any]
 else:
     _Field = Subconstruct
+
+
+def _count(stream: IO[bytes]) -> range:
+    [count] = _WORD.unpack(stream.read(4))
+    if count > _LONGEST_LIST:
+        raise StreamError("a list is impossibly long")
+    return range(count)
 
 
 def _padded(stream: IO[bytes]) -> bytes:
@@ -45,8 +53,14 @@ class _String(_Field):
         return _padded(stream).decode()
 
 
+class _Strings(_Field):
+    def _parse(self, stream: IO[bytes], context: Any, path: str) -> list[str]:
+        return [_padded(stream).decode() for _ in _count(stream)]
+
+
 BYTES: Final = _Bytes(Aligned(4, Prefixed(Int32ul, GreedyBytes)))
 STRING: Final = _String(Aligned(4, PascalString(Int32ul, "utf8")))
+STRINGS: Final = _Strings(PrefixedArray(Int32ul, STRING))
 
 
 class Rows(_Field):
@@ -65,7 +79,7 @@ class Rows(_Field):
 
     def _parse(self, stream: IO[bytes], context: Any, path: str) -> list[Any]:
         make, unpack, size = self._make, self._numbers.unpack, self._numbers.size
-        rows = range(_WORD.unpack(stream.read(4))[0])
+        rows = _count(stream)
         if self._has_name:
             return [make((_padded(stream).decode(), *unpack(stream.read(size)))) for _ in rows]
         return [make(unpack(stream.read(size))) for _ in rows]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Final
 
 from dxbc2wgsl import deferred
+from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.containers import refusals
 from dxbc2wgsl.containers.programs import Entry, Unreadable
 from dxbc2wgsl.containers.unity import kernels, layouts, shaders
@@ -30,7 +31,7 @@ def is_serialized(head: bytes) -> bool:
 
 def read(data: bytes, budget: Budget) -> Iterator[Entry]:
     try:
-        opening = deferred.opening
+        opening = without_collector(lambda: deferred.opening)
     except ImportError:
         raise UnsupportedError(
             "missing-extra",
@@ -38,25 +39,36 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         ) from None
     has_code = found = False
     for stored in opening.shader_objects(data, budget):
-        name = f"object{stored.number}"
+        shader = _Object(stored, budget)
         try:
-            fields = stored.read()
             with refusals.reading("a Unity shader"):
-                name = shaders.name_of(fields)
-                has_code |= (kernels if stored.is_compute else shaders).has_code(fields)
-                for program in _programs(stored, fields, budget):
+                for program in without_collector(shader.programs):
                     found = True
                     yield program
         except Error as error:
             if error.code == "limit-exceeded":
                 raise
             found = True
-            yield Unreadable(name, error)
+            yield Unreadable(shader.name, error)
+        has_code |= shader.has_code
     if has_code and not found:
         raise refusals.other_platform(WHAT)
 
 
-def _programs(stored: Any, fields: dict[str, Any], budget: Budget) -> Iterator[Entry]:
-    if stored.is_compute:
-        return kernels.programs(fields)
-    return shaders.programs(fields, stored.year, budget)
+class _Object:
+    """Keeps what is known of a shader if the rest cannot be read."""
+
+    def __init__(self, stored: Any, budget: Budget) -> None:
+        self._stored = stored
+        self._budget = budget
+        self.name = f"object{stored.number}"
+        self.has_code = False
+
+    def programs(self) -> Iterator[Entry]:
+        fields = self._stored.read()
+        self.name = shaders.name_of(fields)
+        if self._stored.is_compute:
+            self.has_code = kernels.has_code(fields)
+            return kernels.programs(fields, self._budget)
+        self.has_code = shaders.has_code(fields)
+        return shaders.programs(fields, self._stored.year, self._budget)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, Final
 
+from dxbc2wgsl.containers import limits
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Table
 from dxbc2wgsl.containers.programs import EmbeddedProgram
 from dxbc2wgsl.containers.unity.tables import Fields, TableBuilder, member
+from dxbc2wgsl.containers.unpacking import Budget
 
 _DIRECT3D: Final = (2, 18)  # the renderers 11 and 12, of which the second repeats the first
 
@@ -15,16 +17,17 @@ def has_code(shader: Fields) -> bool:
     return any(platform["kernels"] for platform in shader["variants"])
 
 
-def programs(shader: Fields) -> Iterator[EmbeddedProgram]:
+def programs(shader: Fields, budget: Budget) -> Iterator[EmbeddedProgram]:
     platforms = [each for each in shader["variants"] if each["targetRenderer"] in _DIRECT3D]
     renderer = min((each["targetRenderer"] for each in platforms), default=None)
     for platform in (each for each in platforms if each["targetRenderer"] == renderer):
         for kernel in platform["kernels"]:
+            budget.work(len(shader["m_Name"]) // limits.NAME_BYTES)
             name = f"{shader['m_Name']}/{_name(kernel)}"
             for words, variant in _variants(kernel):
                 blob, keywords = bytes(variant["code"]), tuple(sorted(words.split()))
                 if blob:  # one that failed to compile has none
-                    table = _table(variant, platform["constantBuffers"])
+                    table = _table(variant, platform["constantBuffers"], budget)
                     yield EmbeddedProgram(
                         name="+".join((name, *keywords)),
                         stages={"compute": EmbeddedShader(blob, "", 0, table=table)},
@@ -45,10 +48,11 @@ def _variants(kernel: Fields) -> list[tuple[str, Fields]]:
     return list(kernel.get("variantMap", [("", kernel)]))
 
 
-def _table(variant: Fields, buffers: list[Fields]) -> Table:
-    builder = TableBuilder()
+def _table(variant: Fields, buffers: list[Fields], budget: Budget) -> Table:
+    builder = TableBuilder(budget)
     # Variants may lay out a buffer of one name differently, and then each says which is its own.
     own = [buffers[at] for at in variant.get("cbVariantIndices", ())]
+    budget.work(8 + len(buffers) + len(own))
     for buffer in {_name(each): each for each in (*reversed(buffers), *own)}.values():
         members = [
             member(

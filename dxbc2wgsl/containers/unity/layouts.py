@@ -15,7 +15,7 @@ from construct import (
     this,
 )
 
-from dxbc2wgsl.containers.unity.fields import BYTES, STRING, Rows
+from dxbc2wgsl.containers.unity.fields import BYTES, STRING, STRINGS, Rows
 
 # A serialized file has no magic. The engine's version follows this, as text.
 FILE_HEADER = Struct(
@@ -56,8 +56,8 @@ def variant(date: int) -> Any:
         "date" / Int32ul,
         "type" / Int32ul,
         "statistics" / Int32ul[4 if date > UNITY_5_4 else 3],
-        "keywords" / _list(STRING),
-        "local_keywords" / If(date == UNITY_2019, _list(STRING)),
+        "keywords" / STRINGS,
+        "local_keywords" / If(date == UNITY_2019, STRINGS),
         "code" / BYTES,
         "channel_mask" / Int32ul,
         "channels" / Rows("source" / Int32ul, "target" / Int32sl),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Final
 
 from dxbc2wgsl.containers.unity.render_state import NO_PROPERTY
+from dxbc2wgsl.containers.unpacking import Budget
 
 Fields = dict[str, Any]
 
@@ -79,16 +80,19 @@ class _Line:
         return {"tags": list(zip(words[::2], words[1::2], strict=False))}
 
 
-def _tree(text: str) -> _Line:
+def _tree(text: str, budget: Budget) -> _Line:
     open_lines = [_Line()]
     line = None
-    for token in _TOKEN.findall(text):
+    budget.work(len(text) // 64)
+    for match in _TOKEN.finditer(text):
+        token = match[0]
         if token in ("\n", "}"):
             line = None
             if token == "}" and len(open_lines) > 1:
                 open_lines.pop()
             continue
         if line is None:
+            budget.work(1)
             line = _Line()
             open_lines[-1].lines.append(line)
         if token == "{":
@@ -99,14 +103,14 @@ def _tree(text: str) -> _Line:
     return open_lines[0]
 
 
-def parsed_form(text: str) -> Fields:
-    [shader] = _tree(text).find("shader")
+def parsed_form(text: str, budget: Budget) -> Fields:
+    [shader] = _tree(text, budget).find("shader")
     properties = (line for block in shader.find("properties") for line in block.lines)
     return {
         "m_Name": shader.argument(),
         "m_PropInfo": {"m_Props": [_property(line.words) for line in properties if line.words]},
         "m_SubShaders": [
-            {"m_Tags": each.tags(), "m_Passes": [_pass(line) for line in each.find("pass")]}
+            {"m_Tags": each.tags(), "m_Passes": [_pass(line, budget) for line in each.find("pass")]}
             for each in shader.find("subshader")
         ],
     }
@@ -124,7 +128,8 @@ def _property(words: list[str]) -> Fields:
     return {"m_Name": name, "m_Type": 1 if is_vector else 2, **values}
 
 
-def _pass(block: _Line) -> Fields:
+def _pass(block: _Line, budget: Budget) -> Fields:
+    budget.work(64)  # the default state is filled in
     name = next((line.argument() for line in block.find("name")), "")
     state: Fields = {"m_Name": name, "m_Tags": block.tags(), "rtSeparateBlend": False}
     stencil = [line for each in block.find("stencil") for line in each.lines]

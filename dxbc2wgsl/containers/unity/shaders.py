@@ -1,7 +1,7 @@
 """A Shader object: subshaders, their passes, and a program for each variant of a pass."""
 
 from collections.abc import Iterator, Mapping
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.containers import refusals
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Table
@@ -55,25 +55,30 @@ def has_code(shader: Fields) -> bool:
 
 
 def programs(shader: Fields, year: int, budget: Budget) -> Iterator[EmbeddedProgram]:
+    """Reads the variants at once, and empties the shader's lists of them. The rest is lazy."""
     if "m_ParsedForm" in shader:
         form, (segments, has_segments) = shader["m_ParsedForm"], _segments(shader)
     elif "m_SubProgramBlob" in shader:
         if not shader["decompressedSize"]:
-            return
-        form = shaderlab.parsed_form(shader["m_Script"])
+            return iter(())
+        form = shaderlab.parsed_form(shader["m_Script"], budget)
         segments = [(bytes(shader["m_SubProgramBlob"]), shader["decompressedSize"])]
         has_segments = False
     else:
         raise refusals.other_version("a shader of Unity 5.2 or older", "those of 5.3 to Unity 6")
     passes = [each for subshader in form["m_SubShaders"] for each in subshader["m_Passes"]]
-    listed = [each for one in passes for field in _STAGES for each in _listed(one.get(field, {}))]
-    if segments and listed:
-        variants, parameters = compiled.CompiledVariants(segments, has_segments, year, budget).read(
-            {each.entry for each in listed},
-            {each.parameters for each in listed if each.parameters is not None},
-        )
-        # Unity reversed its depth in 5.5, which is also when it began to store the parsed form.
-        yield from _Shader(form, variants, parameters, "m_ParsedForm" in shader).programs()
+    listed = []
+    for stage in (one.setdefault(field, {}) for one in passes for field in _STAGES):
+        stage["listed"] = _take_listed(stage)
+        listed += stage["listed"]
+    if not (segments and listed):
+        return iter(())
+    variants, parameters = compiled.CompiledVariants(segments, has_segments, year, budget).read(
+        {each.entry for each in listed},
+        {each.parameters for each in listed if each.parameters is not None},
+    )
+    # Unity reversed its depth in 5.5, which is also when it began to store the parsed form.
+    return _Shader(form, variants, parameters, "m_ParsedForm" in shader, budget).programs()
 
 
 def _segments(shader: Fields) -> tuple[list[tuple[bytes, int]], bool]:
@@ -89,10 +94,13 @@ def _segments(shader: Fields) -> tuple[list[tuple[bytes, int]], bool]:
     return [(data[start : start + packed], size) for start, packed, size in rows], has_segments
 
 
-def _listed(stage: Fields) -> list[_Listed]:
-    """The lists mix platforms. Those made from ShaderLab text do not, and give no type."""
-    found = [(each, None) for each in stage.get("m_SubPrograms", ())]
-    later = stage.get("m_PlayerSubPrograms", ()), stage.get("m_ParameterBlobIndices", ())
+def _take_listed(stage: dict[str, Any]) -> list[_Listed]:
+    """Removes the lists, which are most of a shader's objects and would slow the collector.
+
+    They mix platforms. Those made from ShaderLab text do not, and give no type.
+    """
+    found = [(each, None) for each in stage.pop("m_SubPrograms", ())]
+    later = stage.pop("m_PlayerSubPrograms", ()), stage.pop("m_ParameterBlobIndices", ())
     for variants, parameters in zip(*later, strict=True):
         found += zip(variants, parameters, strict=True)
     types = compiled.DIRECT3D_11_TYPES
@@ -117,8 +125,10 @@ class _Shader:
         variants: Mapping[int, compiled.Compiled],
         parameters: Mapping[int, bytes],
         is_depth_reversed: bool,
+        budget: Budget,
     ) -> None:
         self._form = form
+        self._budget = budget
         self._variants = variants
         self._parameters = parameters
         self._is_depth_reversed = is_depth_reversed
@@ -126,12 +136,15 @@ class _Shader:
 
     def programs(self) -> Iterator[EmbeddedProgram]:
         for number, subshader in enumerate(self._form["m_SubShaders"]):
-            names = [each["m_State"]["m_Name"] for each in subshader["m_Passes"]]
-            for place, (name, each) in enumerate(zip(names, subshader["m_Passes"], strict=True)):
-                if not name or names.index(name) < place:
+            first_places: dict[str, int] = {}
+            for place, each in enumerate(subshader["m_Passes"]):
+                name = each["m_State"]["m_Name"]
+                if not name or first_places.setdefault(name, place) < place:
                     name = f"{name}.{place}" if name else str(place)
                 tags = dict([*subshader["m_Tags"]["tags"], *each["m_State"]["m_Tags"]["tags"]])
-                yield from self._pass(f"{self._form['m_Name']}/{number}/{name}", each, tags)
+                path = f"{self._form['m_Name']}/{number}/{name}"
+                self._budget.work(len(subshader["m_Tags"]["tags"]) + len(path) // 64)
+                yield from self._pass(path, each, tags)
 
     def _pass(self, name: str, fields: Fields, tags: dict[str, str]) -> Iterator[EmbeddedProgram]:
         stages = [variants for field in _STAGES if (variants := self._stage(fields, field))]
@@ -139,7 +152,7 @@ class _Shader:
             return
         reader = RenderState(self._defaults, self._is_depth_reversed)
         state = reader.read(fields["m_State"])
-        for variant in combine(stages):
+        for variant in combine(stages, self._budget):
             keywords = tuple(sorted(variant.keywords))
             yield EmbeddedProgram(
                 name="+".join((name, *keywords)),
@@ -154,17 +167,18 @@ class _Shader:
             )
 
     def _stage(self, fields: Fields, field: str) -> list[Variant]:
-        stage = fields.get(field, {})
+        stage = fields[field]
         tables: dict[bytes, Table] = {}
         variants = []
-        for listed in dict.fromkeys(_listed(stage)):
+        for listed in dict.fromkeys(stage["listed"]):
             found = self._variants[listed.entry]
+            self._budget.work(1 + len(found.keywords) // 16)
             if not found.blob:
                 continue
             own = listed.parameters
             stored = found.parameters if own is None else self._parameters[own]
             if stored not in tables:
-                tables[stored] = _table(stored, found.date, stage, fields)
+                tables[stored] = self._table(stored, found.date, stage, fields)
             # These tell apart variants with the same keywords, so they are treated as keywords.
             keywords = {*found.keywords}
             if listed.tier < _EVERY_TIER:
@@ -175,11 +189,11 @@ class _Shader:
             variants.append(Variant(frozenset(keywords), {_STAGES[field]: shader}, found.channels))
         return variants
 
-
-def _table(stored: bytes, date: int, stage: Fields, one_pass: Fields) -> Table:
-    builder = TableBuilder()
-    if "m_CommonParameters" in stage:
-        names = {number: name for name, number in one_pass["m_NameIndices"]}
-        builder.add_common(stage["m_CommonParameters"], names)
-    builder.add_stored(compiled.parameters_layout(date).parse(stored), date)
-    return builder.finish()
+    def _table(self, stored: bytes, date: int, stage: Fields, one_pass: Fields) -> Table:
+        builder = TableBuilder(self._budget)
+        self._budget.work(8 + len(stored) // 32 + len(one_pass.get("m_NameIndices", ())) // 64)
+        if "m_CommonParameters" in stage:
+            names = {number: name for name, number in one_pass["m_NameIndices"]}
+            builder.add_common(stage["m_CommonParameters"], names)
+        builder.add_stored(compiled.parameters_layout(date).parse(stored), date)
+        return builder.finish()

@@ -1,6 +1,6 @@
 """Gathers a variant's parameters into a Table, from the several places that Unity keeps them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Final
 
@@ -8,6 +8,7 @@ from dxbc2wgsl import datatypes
 from dxbc2wgsl.containers import states
 from dxbc2wgsl.containers.embedded import Table
 from dxbc2wgsl.containers.unity import layouts
+from dxbc2wgsl.containers.unpacking import Budget
 
 Fields = Mapping[str, Any]  # an object or a part of one, as UnityPy reads it
 
@@ -46,12 +47,14 @@ def _placed(name: str, type: datatypes.DataType, count: int, offset: int) -> dat
 class TableBuilder:
     """Each source lists only some of a buffer's members, so buffers and structs are merged."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
         self._table = Table()
         self._members: dict[str, dict[str, datatypes.Member]] = {}  # by buffer, then by name
         self._sizes: dict[str, int] = {}
 
-    def add_buffer(self, name: str, size: int, members: Iterable[datatypes.Member]) -> None:
+    def add_buffer(self, name: str, size: int, members: list[datatypes.Member]) -> None:
+        self._budget.work(1 + len(members) // 2)
         self._sizes[name] = min(max(size, self._sizes.get(name, 0)), _LARGEST_BUFFER)
         self._members.setdefault(name, {}).update((each.name, each) for each in members)
 
@@ -62,11 +65,13 @@ class TableBuilder:
         if earlier := self._members[buffer].get(name):
             known, _ = datatypes.split_array(earlier.type)
             fields = [*known.members, *fields] if isinstance(known, datatypes.Struct) else fields
+        self._budget.work(1 + len(fields))
         merged = sorted({each.name: each for each in fields}.values(), key=datatypes.offset_of)
         struct = datatypes.Struct(f"{name}Type", merged, min(stride, _LARGEST_BUFFER))
         self._members[buffer][name] = _placed(name, struct, count, offset)
 
     def bind(self, letter: str, register: int, name: str) -> None:
+        self._budget.work(1)
         if register >= 0:
             self._table.names[f"{letter}{register}"] = name
 
@@ -124,6 +129,7 @@ class TableBuilder:
         table = self._table
         for register, name in table.names.items():
             if register.startswith("b") and name in self._members:
+                self._budget.work(len(self._members[name]) // 8)
                 members = sorted(self._members[name].values(), key=datatypes.offset_of)
                 buffer = datatypes.Struct(name, members, self._sizes[name])
                 table.buffers[register] = buffer

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-from dxbc2wgsl.containers import unpacking
 from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.containers.unpacking import Budget
+
+_KEYWORDS_IN_A_STEP: Final = 32
 
 
 class Variant(NamedTuple):
@@ -17,27 +19,28 @@ class Variant(NamedTuple):
     is_guessed: bool = False
 
 
-def combine(stages: Sequence[Sequence[Variant]]) -> list[Variant]:
+def combine(stages: Sequence[Sequence[Variant]], budget: Budget) -> list[Variant]:
     """A stage lists only the keywords that it depends on, so variants go together when they agree
     on the keywords that both stages know."""
     combined = list(stages[0])
     for stage in stages[1:]:
-        combined = _join(combined, stage)
+        combined = _join(combined, stage, budget)
     return combined
 
 
-def _join(earlier: Sequence[Variant], later: Sequence[Variant]) -> list[Variant]:
+def _join(earlier: Sequence[Variant], later: Sequence[Variant], budget: Budget) -> list[Variant]:
     common = _known(earlier) & _known(later)
     left, right = _by_keywords(earlier, common), _by_keywords(later, common)
     # A build may strip a variant from one stage alone. Unity then takes the nearest.
     matches = [(key, key) for key in left if key in right]
     lone_left = [key for key in left if key not in right]
     lone_right = [key for key in right if key not in left]
-    _check(len(lone_left) * len(right) + len(lone_right) * len(left), 20 * unpacking.PROGRAMS)
+    width = 1 + max(len(each.keywords) for each in (*earlier, *later)) // _KEYWORDS_IN_A_STEP
+    budget.work(width * (len(lone_left) * len(right) + len(lone_right) * len(left)) // 8)
     matches += [(key, _nearest(key, right)) for key in lone_left]
     matches += [(_nearest(key, left), key) for key in lone_right]
     matches = list(dict.fromkeys(matches))
-    _check(sum(len(left[a]) * len(right[b]) for a, b in matches), unpacking.PROGRAMS)
+    budget.work(width * 4 * sum(len(left[a]) * len(right[b]) for a, b in matches))
     return [
         Variant(
             first.keywords | second.keywords,
@@ -49,11 +52,6 @@ def _join(earlier: Sequence[Variant], later: Sequence[Variant]) -> list[Variant]
         for first in left[a]
         for second in right[b]
     ]
-
-
-def _check(count: int, limit: int) -> None:
-    if count > limit:
-        raise unpacking.too_large(limit, "combinations of a pass's variants")
 
 
 def _known(variants: Sequence[Variant]) -> frozenset[str]:

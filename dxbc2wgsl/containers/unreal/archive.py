@@ -63,7 +63,7 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         if version != VERSION:
             known = "those of version 2 (Unreal 4.25 on)"
             raise refusals.other_version(f"{WHAT} of version {version}", known)
-        archive = ARCHIVE.parse(data)
+        archive = budget.parse(ARCHIVE, data)
         entries = list(zip(archive.hashes, archive.shaders, strict=True))
         room = len(data) - archive.data_start
         if any(each.offset + each.packed_size > room for _, each in entries):
@@ -77,7 +77,8 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         try:
             budget.spend(len(code), len(code))
             with refusals.reading(WHAT):
-                shader = unreal_code.shader(budget.lz4(code, entry.size) if is_packed else code)
+                plain = budget.lz4(code, entry.size) if is_packed else code
+                shader = unreal_code.shader(plain, budget)
         except Error as error:
             if error.code == "limit-exceeded":
                 raise

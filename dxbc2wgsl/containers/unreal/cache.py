@@ -1,13 +1,12 @@
 """Unreal 4's GlobalShaderCache-*.bin in the form that holds code, and names each shader's type."""
 
-import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Final
 
-from construct import Const, Int32ul, Struct
+from construct import Const, Int32ul, Struct, Tell
 
 from dxbc2wgsl.containers import limits, refusals
 from dxbc2wgsl.containers.container import MAGIC
@@ -19,9 +18,8 @@ from dxbc2wgsl.containers.unreal import code as unreal_code
 WHAT: Final = "an Unreal global shader cache"
 
 HEADER = Struct("magic" / Const(b"BMSG"), "count" / Int32ul)
-RECORD = Struct(
-    "type" / unreal_code.STRING, "end" / Int32ul
-)  # the end counts from the file's start
+# The end counts from the file's start.
+RECORD = Struct("type" / unreal_code.STRING, "end" / Int32ul, "start" / Tell)
 
 # A length below 16 MiB, and then a zlib header.
 _PACKED_CODE: Final = re.compile(rb"(?=(...\0)\x78[\x01\x5e\x9c\xda])", re.DOTALL)
@@ -33,15 +31,15 @@ def recognises(head: bytes) -> bool:
 
 
 def read(data: bytes, budget: Budget) -> Iterator[Entry]:
-    stream = io.BytesIO(data)
     found = False
     with refusals.reading(WHAT):
-        count = HEADER.parse_stream(stream).count
+        count, at = HEADER.parse(data).count, HEADER.sizeof()
         for _ in range(count):
-            record = RECORD.parse_stream(stream)
-            if not stream.tell() <= record.end <= len(data):
+            record = budget.parse(RECORD, data, at)
+            if not record.start <= record.end <= len(data):
                 raise ValueError("a record ends outside the file")
-            if shader := _search(stream.read(record.end - stream.tell()), budget):
+            at = record.end
+            if shader := _search(data[record.start : record.end], budget):
                 found = True
                 yield loose(unreal_code.text(record.type), shader)
     if count and not found:
@@ -53,7 +51,8 @@ def _search(record: bytes, budget: Budget) -> EmbeddedShader | None:
     """Each type of shader writes its own parameters before the code, so that has no fixed place."""
     for match in islice(_PACKED_CODE.finditer(record), _TRIES):
         start, size = match.end(1), int.from_bytes(match[1], "little")
+        budget.work(2)
         with suppress(ValueError):
             if MAGIC in (code := budget.zlib(record[start : start + size], limits.BLOB_BYTES)):
-                return unreal_code.shader(code)
-    return unreal_code.shader(record)
+                return unreal_code.shader(code, budget)
+    return unreal_code.shader(record, budget)

@@ -14,6 +14,7 @@ from construct import (
 
 from dxbc2wgsl.containers.container import MAGIC, read_header
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Table
+from dxbc2wgsl.containers.unpacking import Budget
 
 # A length counts the final zero. Unreal would make it negative for UTF-16, and does not here.
 STRING = Prefixed(Int32ul, GreedyBytes)
@@ -27,7 +28,7 @@ def text(string: bytes) -> str:
     return string.rstrip(b"\0").decode("utf-8", "replace")
 
 
-def shader(code: bytes) -> EmbeddedShader | None:
+def shader(code: bytes, budget: Budget) -> EmbeddedShader | None:
     """None if the code is another platform's."""
     start = code.find(MAGIC)  # the table before it has grown between versions
     if start < 0:
@@ -36,8 +37,8 @@ def shader(code: bytes) -> EmbeddedShader | None:
     table = Table()
     size = int.from_bytes(code[-4:], "little")
     if 4 <= size <= len(code) - end:
-        for record in RECORDS.parse(code[-size:-4]):
+        for record in budget.parse(RECORDS, code[-size:-4]):
             if record.key == BUFFER_NAMES_KEY:
-                for register, name in enumerate(BUFFER_NAMES.parse(record.data)):
+                for register, name in enumerate(budget.parse(BUFFER_NAMES, record.data)):
                     table.names[f"b{register}"] = text(name) or "$Globals"
     return EmbeddedShader(code[start:end], "", 0, table=table)

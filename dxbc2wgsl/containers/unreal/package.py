@@ -7,6 +7,7 @@ from dxbc2wgsl.containers import refusals
 from dxbc2wgsl.containers.programs import Entry
 from dxbc2wgsl.containers.searching import search
 from dxbc2wgsl.containers.sources import read_at
+from dxbc2wgsl.containers.unpacking import Budget
 from dxbc2wgsl.errors import Error, UnsupportedError
 
 WHAT: Final = "an Unreal package"
@@ -20,9 +21,9 @@ def recognises(file: BinaryIO, size: int) -> bool:
     return _PAK_MAGIC in footer or read_at(file, 0, len(_IO_STORE_MAGIC)) == _IO_STORE_MAGIC
 
 
-def read(file: BinaryIO) -> Iterator[Entry]:
+def read(file: BinaryIO, budget: Budget) -> Iterator[Entry]:
     """One that stores its shaders uncompressed is left to the search."""
-    if isinstance(next(search(file))[1], Error):
+    if isinstance(next(search(file, budget.work))[1], Error):
         raise UnsupportedError(
             "unsupported-compression",
             f"this is {WHAT}, in which any shaders are compressed or encrypted. Unpack it with "

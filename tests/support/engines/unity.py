@@ -266,24 +266,42 @@ def _filled(node, value):
 
 
 _FORMAT = 17
+_TYPE = c.Sequence(c.Int32ul, c.Const(b"\0\xff\xff" + bytes(16)), c.GreedyBytes)
 _METADATA = c.Struct(
     "version" / c.CString("ascii"),
     "platform" / c.Const(19, c.Int32ul),
-    "has_type_trees" / c.Const(False, c.Flag),
-    "types" / c.PrefixedArray(c.Int32ul, c.Sequence(c.Int32ul, c.Const(b"\0\xff\xff" + bytes(16)))),
+    "has_type_trees" / c.Flag,
+    "types" / c.PrefixedArray(c.Int32ul, _TYPE),
     "count" / c.Int32ul,
 )
 _OBJECT = c.Sequence(c.Int64ul, c.Int32ul, c.Int32ul, c.Int32ul)
 
 
-def assets(*objects, version=LATEST):
-    """A serialized file as a player has it, with no type trees."""
-    types = [[kind, None] for kind, _ in objects]
-    metadata = _METADATA.build({"version": version, "types": types, "count": len(objects)})
+def _stored_tree(root):
+    pending = [(root, 0)]
+    while pending:
+        node, node_level = pending.pop()
+        node.m_Level, node.m_TypeFlags = node_level, 0
+        pending += [(child, node_level + 1) for child in node.m_Children]
+    writer = EndianBinaryWriter(endian="<")
+    root.dump_blob(writer, _FORMAT)
+    return writer.bytes
+
+
+def tree_of(kind, version=LATEST):
+    return get_typetree_node(kind, UnityVersion.from_str(version))
+
+
+def assets(*objects, version=LATEST, trees=None):
+    """A serialized file. As a player has it, it has no type trees; else one for each object."""
+    stored = list(map(_stored_tree, trees)) if trees else [b""] * len(objects)
+    types = [[kind, None, tree] for (kind, _), tree in zip(objects, stored, strict=True)]
+    listing = {"version": version, "has_type_trees": bool(trees), "types": types}
+    metadata = _METADATA.build(listing | {"count": len(objects)})
     metadata += bytes(-len(metadata) % 4 if objects else 0)
     data = b""
     for number, (kind, fields) in enumerate(objects):
-        node = get_typetree_node(kind, UnityVersion.from_str(version))
+        node = tree_of(kind, version)
         writer = EndianBinaryWriter(endian="<")
         if isinstance(fields, bytes):
             writer.write(fields)
