@@ -6,15 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dxbc2wgsl import deferred
-from dxbc2wgsl.compiler import (
-    WRITES_UAV,
-    Blob,
-    analyze,
-    as_shader,
-    finish,
-    read_named,
-    without_collector,
-)
+from dxbc2wgsl.collector import without_collector
+from dxbc2wgsl.compiler import WRITES_UAV, Blob, as_shader, read_named
 from dxbc2wgsl.containers.embedded import EmbeddedShader
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.errors import Error, UnsupportedError
@@ -26,6 +19,7 @@ from dxbc2wgsl.options import Options
 from dxbc2wgsl.reflection import Reflection
 from dxbc2wgsl.reflection.bind_groups import Style, describe_groups
 from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.steps import analyze, finish
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "dxbc2wgsl"
 ORDER = """
     deferred collector errors webgpu datatypes options containers dxbc rewrite ir lift passes
-    layout wgsl reflection shader stages compiler linker inspection unmatched gpu batch bundle
+    layout wgsl reflection shader stages steps compiler linker inspection unmatched gpu batch bundle
     __init__
 """.split()
 

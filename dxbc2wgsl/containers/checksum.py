@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from typing import TYPE_CHECKING, Final
 
 from dxbc2wgsl.containers.rows import word
@@ -12,8 +11,7 @@ if TYPE_CHECKING:
 
 _SUMMED_FROM: Final = 20  # past the magic and the checksum itself
 _LOW: Final = 0xFFFFFFFF
-_WORD: Final = struct.Struct("<I")
-_DIGEST: Final = struct.Struct("<4I")
+_ZEROS: Final = bytes(64)
 
 
 def checksum(container: bytes) -> bytes:
@@ -24,16 +22,20 @@ def checksum(container: bytes) -> bytes:
     bits = size * 8 & _LOW
     # The length opens the last block, and a second form of it closes that block.
     if len(rest) <= 56:
-        tail = _WORD.pack(bits) + rest + bytes(56 - len(rest))
+        tail = _pack(bits) + rest + _ZEROS[: 56 - len(rest)]
     else:
-        tail = rest + bytes(64 - len(rest)) + _WORD.pack(bits) + bytes(56)
-    tail += _WORD.pack(bits >> 2 | 1)
+        tail = rest + _ZEROS[: 64 - len(rest)] + _pack(bits) + _ZEROS[:56]
+    tail += _pack(bits >> 2 | 1)
 
     state = _absorb(
         (0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476), container, _SUMMED_FROM, whole
     )
     a, b, c, d = _absorb(state, tail, 0, len(tail))
-    return _DIGEST.pack(a, b, c, d)
+    return _pack(a) + _pack(b) + _pack(c) + _pack(d)
+
+
+def _pack(number: int) -> bytes:
+    return number.to_bytes(4, "little")
 
 
 def _absorb(

@@ -2,7 +2,7 @@
 
 from typing import Final, Literal
 
-from dxbc2wgsl.compiler import Blob, as_shader, read_named, to_ir, translate
+from dxbc2wgsl.compiler import Blob, as_shader, read_named, translate
 from dxbc2wgsl.datatypes import SCALAR_NAMES, Array, Member, SignatureElement
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.disassembler import diagnostics_for, disassemble, format_instruction
@@ -18,6 +18,7 @@ from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.passes.pipeline import PASSES
 from dxbc2wgsl.rewrite import rewrite
+from dxbc2wgsl.steps import to_ir
 
 STEPS: Final = ["rewrite", "lift", *PASSES, "layout"]
 _OLD_NAMES: Final = {"prune": "dce", "schedule": "inline"}

@@ -24,7 +24,9 @@ class Region:
         self.written: dict[int, int] = {}
 
     def note(self, register: int, masks: int) -> None:
-        self.written[register] = self.written.get(register, 0) | masks
+        known = self.written.get(register, 0)
+        if masks & ~known:
+            self.written[register] = known | masks
 
 
 class Regions:

@@ -26,16 +26,7 @@ from dxbc2wgsl.webgpu.pipelines import Stage
 if TYPE_CHECKING:
     from dxbc2wgsl.lift.records import Records
 
-_Lift = Callable[[Lifter, Instruction], None]
-_LIFTERS: Final[dict[int, _Lift]] = {
-    opcodes.MOVE: lift_move,
-    opcodes.BUFFER: lift_buffer,
-    opcodes.ATOMIC: lift_atomic,
-    opcodes.SYNC: lift_sync,
-    opcodes.DOUBLE: lift_double,
-    opcodes.EVALUATE: lift_evaluate,
-}
-_TEXTURE_LIFTERS: Final[dict[str, _Lift]] = {
+_TEXTURE_LIFTERS: Final[dict[str, Callable[[Lifter, Instruction], None]]] = {
     "store_uav_typed": lift_store,
     "resinfo": lift_resinfo,
     "lod": lift_lod,
@@ -85,17 +76,29 @@ def _lift_operation(builder: Lifter, instruction: Instruction) -> None:
         read_index_early(builder, instruction.operands[1])
     if family == opcodes.ARITHMETIC:
         lift_arithmetic(builder, instruction)
-    elif family in _LIFTERS:
-        _LIFTERS[family](builder, instruction)
+    elif family == opcodes.MOVE:
+        lift_move(builder, instruction)
+    elif family == opcodes.BUFFER:
+        lift_buffer(builder, instruction)
     elif family == opcodes.TEXTURE:
         form = FORMS.get(instruction.opcode.number)
         if form is not None:
             lift_sample(builder, instruction, form)
         else:
             _TEXTURE_LIFTERS.get(instruction.opcode.name, lift_load)(builder, instruction)
+    elif family == opcodes.ATOMIC:
+        lift_atomic(builder, instruction)
+    elif family == opcodes.SYNC:
+        lift_sync(builder, instruction)
+    elif family == opcodes.DOUBLE:
+        lift_double(builder, instruction)
+    elif family == opcodes.EVALUATE:
+        lift_evaluate(builder, instruction)
     elif family == opcodes.DEBUG:
         builder.append(ops.ABORT, [], 0)
     elif family == opcodes.GEOMETRY_OR_HULL:
         if builder.records is None:
             raise builder.malformed("wrong-stage", "only a geometry or hull shader can do this")
         builder.records.emit_or_cut(builder, instruction)
+    else:
+        assert family == opcodes.NO_EFFECT

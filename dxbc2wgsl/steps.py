@@ -1,0 +1,78 @@
+"""The steps from a decoded program to WGSL, in order."""
+
+from typing import Final
+
+from dxbc2wgsl import deferred
+from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.disassembler import diagnostics_for
+from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.ir.interface import Varying
+from dxbc2wgsl.ir.module import EntryPoint, Module
+from dxbc2wgsl.layout.bindings import number_bindings
+from dxbc2wgsl.layout.interface import lay_out_interface
+from dxbc2wgsl.layout.requirements import check_requirements
+from dxbc2wgsl.layout.resources import lay_out_resources
+from dxbc2wgsl.layout.variables import Layout, Summary
+from dxbc2wgsl.lift.lifter import lift
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.passes.pipeline import run_passes
+from dxbc2wgsl.rewrite import rewrite
+from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.webgpu.pipelines import Stage
+from dxbc2wgsl.wgsl.comments import header
+from dxbc2wgsl.wgsl.module import emit
+
+DEFAULTS: Final = Options()
+# The stages that WebGPU has. The others run in compute: see stages/.
+STAGES: Final[dict[int, Stage]] = {
+    dxbc.PIXEL: "fragment",
+    dxbc.VERTEX: "vertex",
+    dxbc.COMPUTE: "compute",
+}
+
+
+def to_ir(program: Program, options: Options | None) -> EntryPoint:
+    """Rewrites and lifts a program into a module of its own."""
+    if program.stage not in STAGES:
+        lift_stage = getattr(deferred, "lift_stage")  # noqa: B009 - see deferred.py
+        entry: EntryPoint = lift_stage(program, options or DEFAULTS)
+        return entry
+    module = Module(options or DEFAULTS, diagnostics_for(program))
+    return lift(rewrite(program, module.options, module.diagnostics), module, STAGES[program.stage])
+
+
+def analyze(
+    program: Program, options: Options | None, varyings: list[Varying] | None = None
+) -> EntryPoint:
+    """A linked vertex shader is given the `varyings` that its partner takes."""
+    entry = to_ir(program, options)
+    entry.interface.varyings = varyings
+    run_passes(entry)
+    return entry
+
+
+def finish_alone(entry: EntryPoint, program: Program, source: EmbeddedShader) -> Shader:
+    """For a shader that shares its bindings with no other."""
+    layout = lay_out_resources(entry.module)
+    number_bindings([layout])
+    return finish(layout, program, source)
+
+
+def finish(layout: Layout, program: Program, source: EmbeddedShader) -> Shader:
+    signatures = [lay_out_interface(layout, entry) for entry in layout.module.entry_points]
+    limits = check_requirements(layout, signatures)
+    wgsl = emit(layout, signatures)
+    layout.module.release()
+    summary = Summary(
+        layout, signatures[0], limits, f"{program.major}.{program.minor}", program.thread_group
+    )
+    warnings = tuple(layout.diagnostics.warnings)
+    name = signatures[0].name
+    text, first_line = wgsl.text, wgsl.first_line
+    if source.programs or source.symbols:
+        comments = header(list(source.programs), list(source.symbols)) + "\n\n"
+        text, first_line = comments + text, first_line + comments.count("\n")
+    return Shader(
+        text, layout.stage, name, warnings, summary, source.blob, first_line, wgsl.origins
+    )
