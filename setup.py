@@ -13,16 +13,17 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("dxbc2wgsl")
 HOT = """
-    datatypes options/keys containers/checksum containers/container containers/rows
+    datatypes steps webgpu/* options/keys containers/checksum containers/container
+    containers/identification containers/row*
     dxbc/* rewrite/* ir/* lift/* passes/* layout/* wgsl/*
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
-    */__init__ dxbc/registers dxbc/spelling rewrite/steps rewrite/barriers rewrite/chains
+    */__init__ rewrite/steps rewrite/barriers rewrite/chains
     rewrite/collective rewrite/switches rewrite/threads layout/sharing
-    dxbc/debug/* rewrite/names ir/printer ir/verifier lift/doubles
-    lift/exact passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
-    layout/plans wgsl/texel_packing
+    dxbc/debug/* rewrite/names ir/printer ir/verifier
+    passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
+    layout/plans
     dxbc/primitives rewrite/stages lift/records wgsl/wrappers
 """.split()
 PARTS = 4
@@ -52,14 +53,15 @@ def can_build_extensions() -> bool:
 
 
 def joined(sources: list[str]) -> list[str]:
-    """A few C files in place of mypyc's one for each module.
+    """A few C files in place of mypyc's one for each module, each after our own header.
 
     The headers are then read a few times instead of a hundred, and calls inline across modules.
     """
     modules = sorted(filter(lambda source: "__native_dxbc2wgsl___" in source, sources))
     paths = [Path(modules[0]).with_name(f"part{number}.c") for number in range(PARTS)]
     for number, path in enumerate(paths):
-        path.write_bytes(b"".join(Path(module).read_bytes() for module in modules[number::PARTS]))
+        texts = [Path(module).read_bytes() for module in modules[number::PARTS]]
+        path.write_bytes(b"".join([b'#include "fast_paths.h"\n', *texts]))
     return [*map(str, paths), *(source for source in sources if source not in modules)]
 
 
@@ -98,13 +100,18 @@ def extensions() -> list[Extension]:
         multi_file=True,
         group_name="dxbc2wgsl",
     )
-    library.sources = joined(library.sources)
+    library.sources = [*joined(library.sources), "native/fast_paths.c"]
+    library.include_dirs = [*library.include_dirs, "native"]
+    library.depends = [*library.depends, "native/fast_paths.h"]
     # A newer compiler's new warning must not stop an install.
     library.extra_compile_args[:] = [f for f in library.extra_compile_args if f != "-Werror"]
     if sys.platform == "linux":
-        # Without these, calls between our own functions go through a table and never inline.
-        library.extra_compile_args = [*library.extra_compile_args, "-fno-semantic-interposition"]
-        library.extra_link_args = ["-Wl,-Bsymbolic"]
+        # Without these, every call goes through a table, and none of our own is inlined.
+        library.extra_compile_args = [
+            *library.extra_compile_args,
+            "-fvisibility=hidden",
+            "-fno-plt",
+        ]
     return [library, *shims]
 
 
