@@ -226,6 +226,7 @@ SIGN_AS_INTEGER: Final = Operation("sign_as_integer", "i:f")
 IABS: Final = Operation("iabs", "i:i")
 SIGNED_FRACT: Final = Operation("signed_fract", "f:f")
 FMOD: Final = _emulated("fmod", "f:ff")
+MOD: Final = _emulated("mod", "f:ff")  # the operator %, which FXC expands in another way
 IDIV: Final = _emulated("idiv", "i:ii")
 IMOD: Final = _emulated("imod", "i:ii")
 SIGNED_DIVIDE: Final = Operation("signed_divide", "i:ii")  # by a constant other than 0

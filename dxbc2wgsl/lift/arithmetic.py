@@ -124,6 +124,8 @@ def _sum(
         sources.append(read(builder, operands[2], mask, type))
     term = read_unmodified(builder, last, mask)
     modifier = last.modifier
+    if len(operands) == 3 and not modifier and _is_negative(sources[0]):
+        sources[0], term = term, sources[0]
     if modifier & dxbc.NEGATE or (not modifier and _is_negative(term)):
         op = difference
         modifier ^= dxbc.NEGATE

@@ -6,7 +6,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant, is_mask, is_splat
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import ONES, SIGN, compute, select, unpack_test
+from dxbc2wgsl.ir.simplify import ONES, SIGN, compute, number, select, unpack_test
 from dxbc2wgsl.lift.builder import Lifter
 
 Sources = list[list[Lane]]
@@ -51,6 +51,23 @@ def _compare_floats(builder: Lifter, op: Operation, sources: Sources) -> list[La
     return is_nan if op is ops.FNE else _logic(builder, ops.NOT, [is_nan])
 
 
+def _convert(builder: Lifter, op: Operation, sources: Sources) -> list[Lane]:
+    """Without optimisation, FXC leaves a literal such as the 2 of `x * 2` to be converted."""
+    if is_constant(sources[0]):
+        integers = [lane.bits - 2 * (lane.bits & SIGN) * (op is ops.ITOF) for lane in sources[0]]
+        if all(abs(integer) <= 1 << 24 for integer in integers):
+            return [number(builder, float(integer)) for integer in integers]
+    return compute(builder, op, sources)
+
+
+def _larger(builder: Lifter, op: Operation, sources: Sources) -> list[Lane]:
+    """Likewise the magnitude of a constant divisor."""
+    if not (is_constant(sources[0]) and is_constant(sources[1])):
+        return compute(builder, op, sources)
+    pairs = zip(sources[0], sources[1], strict=True)
+    return [one if one.bits ^ SIGN > other.bits ^ SIGN else other for one, other in pairs]
+
+
 def _shift(builder: Lifter, op: Operation, sources: Sources) -> list[Lane]:
     """A count is taken modulo 32, and a constant one is reduced here."""
     counts = [builder.constant(lane.bits & 31) if lane.bits else lane for lane in sources[1]]
@@ -81,5 +98,7 @@ SPECIAL_CASES: Final[dict[Operation, Callable[[Lifter, Operation, Sources], list
     **dict.fromkeys([ops.IEQ, ops.INE], _compare_integers),
     **dict.fromkeys([ops.FEQ, ops.FNE, ops.FLT, ops.FGE], _compare_floats),
     **dict.fromkeys([ops.ISHL, ops.USHR, ops.ISHR], _shift),
+    **dict.fromkeys([ops.ITOF, ops.UTOF], _convert),
+    ops.IMAX: _larger,
     **dict.fromkeys(_FIXED_FIELDS, _bit_field),
 }

@@ -169,14 +169,14 @@ class Printer:
 
 
 def zero(type: int, width: int) -> str:
-    return literal(0, type) if width == 1 else type_name(type, width) + "()"
+    return literal(0, type).removesuffix("i") if width == 1 else type_name(type, width) + "()"
 
 
 def cast(text: str, source: int, type: int, width: int, limit: int) -> str:
     """Keeps the bits. A bool is all ones or zero, and any set bit is true."""
     if source == BOOL:
         source = I32 if type == I32 else U32
-        ones = literal(0xFFFFFFFF, source)
+        ones = "-1" if source == I32 else literal(0xFFFFFFFF, source)
         if width > 1:
             ones = f"{type_name(source, width)}({ones})"
         text = f"select({zero(source, width)}, {ones}, {text})"

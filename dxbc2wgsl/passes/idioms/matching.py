@@ -16,7 +16,7 @@ from dxbc2wgsl.passes.idioms.patterns import Pattern
 _NEARBY: Final = 16
 _COMMUTATIVE: Final = {
     *(ops.FMIN, ops.FMAX, ops.IMIN, ops.IMAX, ops.UMIN, ops.UMAX),
-    *(ops.AND, ops.OR, ops.XOR),
+    *(ops.AND, ops.OR, ops.XOR, ops.FADD, ops.IADD, ops.INE),
 }
 
 

@@ -25,7 +25,7 @@ class Matrices:
     def from_sum(self, value: Value) -> list[Lane] | None:
         """`a * v.x + b * v.y + c * v.z`, in any order. The weight of a column may be 1."""
         terms: list[_Term] = []
-        if not self._collect(value, list(range(value.width)), terms) or len(terms) < 2:
+        if not self._collect(value, list(range(value.width)), terms, 4) or len(terms) < 2:
             return None
         columns: list[Column] = []
         for term in terms:
@@ -35,35 +35,32 @@ class Matrices:
             columns.append(column)
         return self._sum_of_columns(terms, columns)
 
-    def _collect(self, value: Value, components: list[int], terms: list[_Term]) -> bool:
-        """Recurses once for each term, of which there are at most four."""
+    def _collect(self, value: Value, components: list[int], terms: list[_Term], depth: int) -> bool:
+        """There are at most four terms, so `depth` counts down from that."""
         op, sources = value.op, value.sources
         if op is ops.MATRIX_TIMES:  # which the first terms of a larger product may look like
             for at, weight in enumerate(sources[0]):
                 terms.append(_Term([sources[at + 1][each] for each in components], weight))
             return len(terms) <= 4
         is_sum = op is ops.FMAD or op is ops.ACCUMULATE or op is ops.FADD
-        if not (is_sum or op is ops.FMUL) or len(terms) == 4:
+        if not (is_sum or op is ops.FMUL) or not depth:
             return False
         left, right = [sources[0][at] for at in components], [sources[1][at] for at in components]
         if op is ops.FADD:
-            if self._columns.of(left) is None:
-                left, right = right, left
-            if self._columns.of(left) is None:
-                return False
-            terms.append(_Term(left, self._match.constant(_ONE)))
-            rest = right
-        else:
-            if not is_splat(right) or (len(left) == 1 and self._columns.of(left) is None):
-                left, right = right, left
-            if not is_splat(right):
-                return False
-            terms.append(_Term(left, right[0]))
-            if not is_sum:
-                return True
-            rest = [sources[2][at] for at in components]
-        return is_one_vector(rest) and self._collect(
-            rest[0].value, [lane.component for lane in rest], terms
+            return self._addend(left, terms, depth) and self._addend(right, terms, depth)
+        if not is_splat(right) or (len(left) == 1 and self._columns.of(left) is None):
+            left, right = right, left
+        if not is_splat(right) or len(terms) == 4:
+            return False
+        terms.append(_Term(left, right[0]))
+        return not is_sum or self._addend([sources[2][at] for at in components], terms, depth)
+
+    def _addend(self, lanes: list[Lane], terms: list[_Term], depth: int) -> bool:
+        if self._columns.of(lanes) is not None:
+            terms.append(_Term(lanes, self._match.constant(_ONE)))
+            return len(terms) <= 4
+        return is_one_vector(lanes) and self._collect(
+            lanes[0].value, [lane.component for lane in lanes], terms, depth - 1
         )
 
     def _sum_of_columns(self, terms: list[_Term], columns: list[Column]) -> list[Lane] | None:

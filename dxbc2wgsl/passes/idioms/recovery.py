@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import substitute
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Block, Lane, Value
+from dxbc2wgsl.ir.nodes import Block, Lane, Value, is_whole
 from dxbc2wgsl.passes.idioms import patterns
 from dxbc2wgsl.passes.idioms.matching import Match, is_fused
 from dxbc2wgsl.passes.idioms.matrices import Matrices
@@ -74,6 +74,7 @@ class _Recovery:
         self.match = Match(entry)
         self._may_round = not (entry.options.exact or entry.is_precise)
         self._matrices: Matrices | None = None
+        self._first_new = 0  # the number of the first value that the last replacement made
         self._dots = 0  # that are left in this block
 
     def visit(self, block: Block) -> None:
@@ -84,13 +85,26 @@ class _Recovery:
             if replaced:
                 substitute(value, replaced)
             match.root, match.origin, match.position = value, value.origin, position
-            lanes = self._matrix_product(value) if self._may_round else None
-            if lanes is None:
-                lanes = self._idiom(value)
+            lanes = self._recover(value)
             if lanes is None:
                 block.values.append(value)
             else:
                 replaced[value] = lanes
+
+    def _recover(self, value: Value) -> list[Lane] | None:
+        lanes = self._matrix_product(value) if self._may_round else None
+        return self._idiom(value) if lanes is None else lanes
+
+    def _again(self, lanes: list[Lane]) -> list[Lane]:
+        """A replacement may be the last piece of a larger idiom. Each row makes code simpler."""
+        value, values = lanes[0].value, self.match.block.values
+        if value.number < self._first_new or values[-1:] != [value] or not is_whole(lanes, value):
+            return lanes
+        self.match.root = values.pop()
+        simpler = self._idiom(value)
+        if simpler is None:
+            values.append(value)
+        return simpler or lanes
 
     def _matrix_product(self, value: Value) -> list[Lane] | None:
         op, sources = value.op, value.sources
@@ -124,10 +138,11 @@ class _Recovery:
                 continue
             is_product = row.pattern.kind == patterns.PRODUCT and value.op is not ops.FMUL
             if match.find(row.pattern, value, is_product):
-                result = row.replacement
+                result, self._first_new = row.replacement, match.module.value_count
                 lanes = match.build(result) if isinstance(result, Pattern) else result(match)
-                if lanes is not None:
-                    return self._with_addend(lanes, value) if is_product else lanes
+                # The lifter has dealt with constant shifts and indices, and must see any new one.
+                if lanes is not None and not any(lane.value.op is ops.CONSTANT for lane in lanes):
+                    return self._with_addend(lanes, value) if is_product else self._again(lanes)
         return None
 
     def _with_addend(self, product: list[Lane], fused: Value) -> list[Lane]:

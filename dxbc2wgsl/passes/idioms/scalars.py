@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, is_constant
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import ONES, SIGN, compute, number
+from dxbc2wgsl.ir.simplify import ONES, SIGN, compute
 from dxbc2wgsl.ir.types import survives_as_float
 from dxbc2wgsl.passes.idioms.matching import Match, is_same
 from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, X, Y, bits_as_float, float_bits
@@ -42,13 +42,21 @@ def _is_fraction(lane: Lane, depth: int) -> bool:
     return False
 
 
-def small_integer(match: Match) -> list[Lane] | None:
-    """Without optimisation, FXC leaves a literal such as the 2 of `x * 2` to be converted."""
-    is_signed = match.root.op is ops.ITOF
-    integers = [lane.bits - (2 * (lane.bits & SIGN) if is_signed else 0) for lane in match.lanes(K)]
-    if any(abs(integer) > 1 << 24 for integer in integers):
+def difference(match: Match) -> list[Lane] | None:
+    """Any constant is the negative of another, but only a positive one is worth subtracting."""
+    subtrahend = match.lanes(Y)
+    if any(lane.bits & SIGN for lane in subtrahend):
         return None
-    return [number(match, integer) for integer in integers]
+    return compute(match, ops.FSUB, [match.lanes(X), subtrahend])
+
+
+def constant_modulus(match: Match) -> list[Lane] | None:
+    divisors = match.lanes(J)
+    for at, reciprocal in enumerate(match.lanes(K)):
+        divisor = bits_as_float(divisors[at].bits)
+        if not 1e-30 < abs(divisor) < 1e30 or float_bits(1 / divisor) != reciprocal.bits:
+            return None
+    return compute(match, ops.MOD, [match.lanes(X), divisors])
 
 
 def clamp(op: Operation, match: Match) -> list[Lane] | None:
@@ -72,6 +80,17 @@ def _are_in_order(op: Operation, low: int, high: int) -> bool:
     return low <= high if op is ops.UCLAMP else low ^ SIGN <= high ^ SIGN
 
 
+def smoothstep(match: Match) -> list[Lane] | None:
+    """WGSL leaves equal ends open. Metal and SPIR-V, to which naga hands it, also falling ones."""
+    low, high = match.lanes(A), match.lanes(B)
+    is_rising = is_constant(low + high) and all(
+        low[at] is not high[at] and _are_in_order(ops.FCLAMP, low[at].bits, high[at].bits)
+        for at in range(len(low))
+    )
+    op = ops.SMOOTHSTEP if is_rising else ops.SMOOTHSTEP_ANY
+    return compute(match, op, [low, high, match.lanes(X)])
+
+
 def smoothstep_from_slope(match: Match) -> list[Lane] | None:
     return _smoothstep(match, match.lanes(J), [lane.bits for lane in match.lanes(K)])
 
@@ -89,7 +108,6 @@ def _smoothstep(match: Match, low: list[Lane], slopes: list[int]) -> list[Lane] 
         if end is None or not (survives_as_float(lane.bits) and survives_as_float(end)):
             return None
         high.append(match.constant(end))
-    # Metal and SPIR-V leave a falling step undefined, and naga passes it on to them as it is.
     op = ops.SMOOTHSTEP if max(slopes) < SIGN else ops.SMOOTHSTEP_ANY
     return compute(match, op, [low, high, match.lanes(X)])
 
@@ -151,6 +169,9 @@ def _take_remainder(match: Match, magnitudes: list[Lane]) -> list[Lane] | None:
 
 def _is_magnitude(magnitude: Lane, signed: Lane) -> bool:
     if magnitude.value.op is ops.IABS:
-        return is_same(magnitude.value.sources[0][magnitude.component], signed, False)
+        inner = magnitude.value.sources[0][magnitude.component]
+        if signed.value.op is ops.INEG and not is_same(inner, signed, False):
+            signed = signed.value.sources[0][signed.component]
+        return is_same(inner, signed, False)
     expected = -signed.bits & ONES if signed.bits & SIGN else signed.bits
     return is_constant([magnitude, signed]) and magnitude.bits == expected

@@ -80,6 +80,11 @@ def _is_negative(x: Pattern) -> Pattern:
     return less(x, -x)
 
 
+def _by_sign(magnitude: Pattern, divisor: Pattern) -> Pattern:
+    """Negated unless X and the divisor have the same sign."""
+    return select(-magnitude, magnitude, at_least(X * divisor, -(X * divisor)))
+
+
 def _with_sign(magnitude: Pattern, test: Pattern) -> Pattern:
     return select(magnitude, call(ops.INEG, magnitude), call(ops.AND, test, SIGN_BIT))
 
@@ -103,6 +108,7 @@ _LARGER: Final = call(ops.FMAX, Y, X)
 _SIGNS_DIFFER: Final = call(
     ops.AND, _is_negative(call(ops.FMIN, Y, X)), at_least(_LARGER, -_LARGER)
 )
+_SIGN_OF_X: Final = call(ops.AND, X, SIGN_BIT)
 _FRACTION: Final = call(ops.FRACT, absolute(X))
 _REFRACTS: Final = shared(0, call(ops.LERP, ONE, dot(U, V) * dot(U, V), X * X))
 _REFRACTED: Final = -((sqrt(_REFRACTS) + X * dot(U, V)) * component(V)) + X * component(U)
@@ -129,25 +135,30 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (select(_ATAN2, -_ATAN2, _SIGNS_DIFFER), call(ops.ATAN2, Y, X)),
     (real(57.29578) * X, call(ops.DEGREES, X)),
     (real(0.017453292) * X, call(ops.RADIANS, X)),
-    (_hermite(ONE / (B - A) * (X - A)), call(ops.SMOOTHSTEP_ANY, A, B, X)),
+    (_hermite(ONE / (B - A) * (X - A)), scalars.smoothstep),
     (_hermite((X - J) * K), scalars.smoothstep_from_slope),
     (_hermite(X * K), scalars.smoothstep_from_zero),
     (_hermite(X), call(ops.SMOOTHSTEP, ZERO, ONE, X)),
     ((B - A) * X + A, scalars.mix),
+    (call(ops.FMIN, call(ops.FMAX, X, ZERO), ONE), call(ops.SATURATE, X)),
     _clamp(ops.FMIN, ops.FMAX, ops.FCLAMP),
     (select(ZERO, ONE, at_least(X, A)), call(ops.STEP, A, X)),
     (call(ops.ISUB, less(X, ZERO), less(ZERO, X)), call(ops.SIGN_AS_INTEGER, X)),
     (call(ops.ITOF, call(ops.SIGN_AS_INTEGER, X)), call(ops.FSIGN, X)),
     (select(-_FRACTION, _FRACTION, at_least(X, -X)), call(ops.SIGNED_FRACT, X)),
     (call(ops.SIGNED_FRACT, X / Y) * Y, call(ops.FMOD, X, Y)),
+    (_by_sign(Y, Y) * call(ops.FRACT, ONE / _by_sign(Y, Y) * X), call(ops.MOD, X, Y)),
+    (call(ops.FRACT, _by_sign(K, J) * X) * _by_sign(J, J), scalars.constant_modulus),
     _fwidth(ops.DDX, ops.DDY, ops.FWIDTH),
     _fwidth(ops.DDX_COARSE, ops.DDY_COARSE, ops.FWIDTH_COARSE),
+    # What FXC writes without optimisation.
+    (call(ops.FMAX, -X, X), absolute(X)),
+    (call(ops.FMUL, ONE, X), X),
+    (call(ops.FADD, -Y, X), scalars.difference),
 ]
 
 # These change no bit, so they also hold for `exact` and `precise`.
 EXACT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
-    (call(ops.ITOF, K), scalars.small_integer),
-    (call(ops.UTOF, K), scalars.small_integer),
     (select(ZERO, ONE, X), call(ops.BOOL_TO_FLOAT, X)),
     (select(ZERO, integer(1), X), call(ops.BOOL_TO_INT, X)),
     (call(ops.IMAX, call(ops.INEG, X), X), call(ops.IABS, X)),
@@ -164,4 +175,7 @@ EXACT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     ),
     (call(ops.OR, X, Y), partial(vectors.reduce_tests, ops.ANY)),
     (call(ops.AND, X, Y), partial(vectors.reduce_tests, ops.ALL)),
+    # What FXC writes without optimisation.
+    (call(ops.IADD, call(ops.INEG, Y), X), call(ops.ISUB, X, Y)),
+    (select(A, B, call(ops.INE, _SIGN_OF_X, ZERO)), select(A, B, _SIGN_OF_X)),
 ]

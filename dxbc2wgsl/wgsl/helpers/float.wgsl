@@ -39,6 +39,11 @@ fn d3d_fmod(x: vecNf, y: vecNf) -> vecNf {
   return modf(x / y).fract * y;
 }
 
+fn d3d_mod(x: vecNf, y: vecNf) -> vecNf {
+  let divisor = select(-y, y, x * y >= vecNf(0.0));
+  return d3d_frc(x * (1.0 / divisor)) * divisor;
+}
+
 // FXC's own approximations, which are too far from WGSL's functions for those to stand in.
 
 fn d3d_acos(x: vecNf) -> vecNf {
