@@ -53,15 +53,14 @@ def can_build_extensions() -> bool:
 
 
 def joined(sources: list[str]) -> list[str]:
-    """A few C files in place of mypyc's one for each module, each after our own header.
+    """A few C files in place of mypyc's one for each module.
 
     The headers are then read a few times instead of a hundred, and calls inline across modules.
     """
     modules = sorted(filter(lambda source: "__native_dxbc2wgsl___" in source, sources))
     paths = [Path(modules[0]).with_name(f"part{number}.c") for number in range(PARTS)]
     for number, path in enumerate(paths):
-        texts = [Path(module).read_bytes() for module in modules[number::PARTS]]
-        path.write_bytes(b"".join([b'#include "fast_paths.h"\n', *texts]))
+        path.write_bytes(b"".join(Path(module).read_bytes() for module in modules[number::PARTS]))
     return [*map(str, paths), *(source for source in sources if source not in modules)]
 
 
@@ -100,9 +99,7 @@ def extensions() -> list[Extension]:
         multi_file=True,
         group_name="dxbc2wgsl",
     )
-    library.sources = [*joined(library.sources), "native/fast_paths.c"]
-    library.include_dirs = [*library.include_dirs, "native"]
-    library.depends = [*library.depends, "native/fast_paths.h"]
+    library.sources = joined(library.sources)
     # A newer compiler's new warning must not stop an install.
     library.extra_compile_args[:] = [f for f in library.extra_compile_args if f != "-Werror"]
     if sys.platform == "linux":
