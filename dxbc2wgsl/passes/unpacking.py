@@ -72,17 +72,24 @@ def _join(value: Value, mask: int, groups: list[int]) -> None:
 
 
 def _is_packed(value: Value, masks: int) -> bool:
-    """Whether some operand had to be put together for it, from other values or constants."""
+    """Whether some operand had to be put together for it, from other values or constants.
+
+    Or whether a component is no longer read, since an idiom has taken its place.
+    """
     op, width = value.op, value.width
     if not op.is_by_component or op.is_emulated or op.effect != ops.PURE or op is ops.COMPOSE:
         return False
     if any(len(lanes) != width for lanes in value.sources):
         return False
+    deciding = value.sources[2:] if op is ops.SELECT else value.sources[:2]
+    has_unread = False
     for component in range(width):
+        if not masks >> 4 * component & 15:
+            has_unread = True
+            if not all(_stays(lanes, component) for lanes in value.sources):
+                return False
         # WGSL would evaluate arithmetic on constants, and might reject it.
-        deciding = value.sources[2:] if op is ops.SELECT else value.sources[:2]
-        is_known = all(lanes[component].value.op is ops.CONSTANT for lanes in deciding)
-        if is_known or not masks >> 4 * component & 15:
+        elif all(lanes[component].value.op is ops.CONSTANT for lanes in deciding):
             return False
     for lanes in value.sources:
         for component in range(1, width):
@@ -91,7 +98,15 @@ def _is_packed(value: Value, masks: int) -> bool:
                 or lanes[component].bits != lanes[0].bits
             ):
                 return True
-    return False
+    return has_unread
+
+
+def _stays(lanes: list[Lane], component: int) -> bool:
+    """Whether dropping this lane leaves the shader with the inputs and bindings that it had."""
+    value = lanes[component].value
+    if value.op is ops.CONSTANT or value.op is ops.PHI or value.uses > 1:
+        return True
+    return all(lane.value is value for lane in lanes)
 
 
 def _split(
@@ -101,10 +116,10 @@ def _split(
     results = replaced[value] = [builder.zero] * value.width
     for first in range(value.width):
         components = COMPONENTS[masks >> 4 * first & 15]
-        if components[0] == first:
+        if components and components[0] == first:
             sources = [[lanes[at] for at in components] for lanes in value.sources]
             pieces.append(builder.make(value.op, sources, len(components)))
-            pieces[-1].is_mask = value.is_mask
+            pieces[-1].type, pieces[-1].is_mask = value.type, value.is_mask
             for at, component in enumerate(components):
                 results[component] = Lane(pieces[-1], at)
     return pieces

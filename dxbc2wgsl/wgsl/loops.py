@@ -4,6 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Block, Counter, Lane, Value, is_constant
+from dxbc2wgsl.ir.simplify import ONES, SIGN
 from dxbc2wgsl.ir.types import BOOL, F32, U32
 from dxbc2wgsl.wgsl.expressions import fill, opposite_condition, template_for
 from dxbc2wgsl.wgsl.operands import Printer
@@ -66,6 +67,8 @@ def _are_finite(lanes: list[Lane]) -> bool:
 def _stepped(printer: Printer, counter: Counter, step: list[Lane]) -> str:
     op, type = counter.op, counter.phi.type
     operator = spelling_of(op).pattern.split()[1]
+    if op is ops.IADD and step[0].bits > SIGN:
+        operator, step = "-", [printer.layout.module.constant(-step[0].bits & ONES)]
     if type != F32 and step[0].bits == 1 and operator in ("+", "-"):
         return operator * 2
     is_shift = operator in ("<<", ">>")

@@ -105,8 +105,13 @@ def _assignment(printer: Printer, phi: Phi, lanes: list[Lane]) -> str:
     if is_expression and value.type == phi.type and is_whole(lanes, value):
         for compound in spelling_of(value.op).compounds:
             if _is_variable(printer, value.sources[compound.steps[0].source], phi):
-                return fill(printer, value, compound) + ";"
+                return _shortened(fill(printer, value, compound)) + ";"
     return f"{printer.texts[phi.number]} = {printer.operand(lanes, phi.type, LESS_THAN)};"
+
+
+def _shortened(update: str) -> str:
+    name, _, rest = update.partition(" ")
+    return name + rest[0] * 2 if rest in ("+= 1", "+= 1u", "-= 1", "-= 1u") else update
 
 
 def _find_variables(

@@ -21,6 +21,8 @@ class Matrices:
     def __init__(self, match: Match) -> None:
         self._match = match
         self._columns = Columns(match.module)
+        self._vector: list[Lane] = []  # of the last dot product with a column
+        self._vector_block = 0
 
     def from_sum(self, value: Value) -> list[Lane] | None:
         """`a * v.x + b * v.y + c * v.z`, in any order. The weight of a column may be 1."""
@@ -122,6 +124,10 @@ class Matrices:
         while end in partners and end - start < 4:
             end += 1
         vector = [vector[at] for at in order]
+        # Each dot has a negation of its own, and they are to share one product.
+        if self._vector_block != value.block or not are_same(self._vector, vector):
+            self._vector, self._vector_block = vector, value.block
+        vector = self._vector
         if column.index is not None:
             return self._at_last_load(value, vector, [partners[at] for at in range(start, end)])
         is_whole = len(partners) > 1 and column.count > 0 and len(vector) == column.height

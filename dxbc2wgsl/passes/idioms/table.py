@@ -116,6 +116,7 @@ _REFRACTED: Final = -((sqrt(_REFRACTS) + X * dot(U, V)) * component(V)) + X * co
 FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (call(ops.FADD, X, X), X * TWO),
     (call(ops.RSQ, dot(U, U)) * component(U), vectors.normalize),
+    (dot(U, V), vectors.doubled_dot),
     (sqrt(dot(U, U)), vectors.length),
     (A * B - X * Y, vectors.cross),
     (-(dot(U, V) * TWO * component(V)) + component(U), vectors.reflect),

@@ -3,6 +3,7 @@
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, Value, is_constant, is_splat
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.simplify import number
 from dxbc2wgsl.passes.idioms.matching import Match, is_same
 from dxbc2wgsl.passes.idioms.patterns import A, B, U, V, X, Y
 
@@ -49,6 +50,22 @@ def natural_order(lanes: list[Lane]) -> list[int]:
             if lane.component == component:
                 order.append(at)
     return order
+
+
+def doubled_dot(match: Match) -> list[Lane] | None:
+    """FXC doubles a product by giving a dot product each component twice."""
+    left, right = match.lanes(U), match.lanes(V)
+    count = len(left)
+    if count == 3:
+        return None
+    kept = [0] if count == 2 else [0, 2] if left[0] is left[1] else [0, 1]
+    repeats = [1] if count == 2 else [1, 3] if left[0] is left[1] else [2, 3]
+    for at, repeat in zip(kept, repeats, strict=True):
+        if left[at] is not left[repeat] or right[at] is not right[repeat]:
+            return None
+    halves = [[left[at] for at in kept], [right[at] for at in kept]]
+    product = match.emit(ops.FMUL if count == 2 else ops.DOT, halves, 1)
+    return match.emit(ops.FMUL, [product, [number(match, 2.0)]], 1)
 
 
 def length(match: Match) -> list[Lane] | None:
@@ -125,7 +142,10 @@ def reduce_tests(op: Operation, match: Match) -> list[Lane] | None:
 
 
 def _tests(op: Operation, lane: Lane) -> list[Lane]:
-    return lane.value.sources[0] if lane.value.op is op else [lane]
+    value = lane.value
+    if value.op is (ops.OR if op is ops.ANY else ops.AND) and value.width == 2:  # half of four
+        return [source[lane.component] for source in value.sources]
+    return value.sources[0] if value.op is op else [lane]
 
 
 def is_one_vector(lanes: list[Lane]) -> bool:
