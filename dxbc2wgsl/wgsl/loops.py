@@ -67,9 +67,13 @@ def _are_finite(lanes: list[Lane]) -> bool:
 def _stepped(printer: Printer, counter: Counter, step: list[Lane]) -> str:
     op, type = counter.op, counter.phi.type
     operator = spelling_of(op).pattern.split()[1]
-    if op is ops.IADD and step[0].bits > SIGN:
-        operator, step = "-", [printer.layout.module.constant(-step[0].bits & ONES)]
-    if type != F32 and step[0].bits == 1 and operator in ("+", "-"):
+    bits = step[0].bits
+    is_down = op is ops.IADD and bits > SIGN
+    if is_down:
+        operator, bits = "-", -bits & ONES
+    if type != F32 and bits == 1 and operator in ("+", "-"):
         return operator * 2
+    if is_down:
+        return " -= " + printer.constant(bits, type)
     is_shift = operator in ("<<", ">>")
     return f" {operator}= {printer.operand(step, U32 if is_shift else type, LESS_THAN)}"
