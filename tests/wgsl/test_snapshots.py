@@ -32,7 +32,7 @@ def test_the_output_is_as_reviewed(name):
 def test_the_readme_shows_todays_output():
     readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
     shown = readme.partition("```wgsl\n")[2].partition("```")[0]
-    assert shown.startswith("@fragment") and translate(load("tint")).wgsl.endswith(shown)
+    assert shown.startswith("@fragment") and translate(load("lights")).wgsl.endswith(shown)
 
 
 def test_annotating_adds_only_comments():
