@@ -51,18 +51,43 @@ struct Matrices {
   flat: array<vec4u, 2>,
 }
 
+struct Inner {
+  a: u32,
+  b_x: u32,
+  b_y: u32,
+  following: u32, // not a member in the HLSL, but packed into the last row
+}
+
+struct Inner_2 {
+  a: f32,
+  b_x: u32,
+  b_y: u32,
+  after: f32, // not a member in the HLSL, but packed into the last row
+}
+
+struct Outer {
+  @size(16) first: i32,
+  inner: Inner_2,
+  pairs: array<vec4u, 2>,
+}
+
+struct Inner_3 {
+  a: u32,
+  b_x: u32,
+  b_y: u32,
+  after: u32, // not a member in the HLSL, but packed into the last row
+}
+
+struct Outer_2 {
+  @size(16) first: i32,
+  inner: Inner_3,
+  @size(16) pairs: vec2u,
+}
+
 struct Structures {
-  single_a: u32,
-  single_b_x: u32,
-  single_b_y: u32,
-  @size(36) following: u32,
-  outers_0_pairs: array<vec4u, 2>,
-  @size(16) outers_1_first: i32,
-  outers_1_inner_a: u32,
-  outers_1_inner_b_x: u32,
-  outers_1_inner_b_y: u32,
-  outers_1_after: u32,
-  outers_1_pairs: vec2u,
+  single: Inner,
+  outers: array<Outer, 1>,
+  outers_1: Outer_2,
 }
 
 struct Placed {
@@ -82,13 +107,23 @@ struct Placed {
 @compute @workgroup_size(1)
 fn main(@builtin(global_invocation_id) thread_id: vec3u) {
   let v0 = thread_id.x * 20u;
-  if v0 < arrayLength(&results) { results[v0] = vec4u(select(9u, 7u, scalars.flag != 0u), scalars.shifted_x, scalars.shifted_y, scalars.shifted_z); }
+  if v0 < arrayLength(&results) {
+    results[v0] = vec4u(select(9u, 7u, scalars.flag != 0u), scalars.shifted_x, scalars.shifted_y,
+        scalars.shifted_z);
+  }
   let v1 = thread_id.x * 20u + 1u;
-  if v1 < arrayLength(&results) { results[v1] = vec4u(u32(scalars.count), scalars.middle_x, scalars.middle_y, scalars.last); }
+  if v1 < arrayLength(&results) {
+    results[v1] = vec4u(u32(scalars.count), scalars.middle_x, scalars.middle_y, scalars.last);
+  }
   let v2 = v1 + 1u;
-  if v2 < arrayLength(&results) { results[v2] = vec4u(select(vec2u(9u), vec2u(7u), scalars.flags != vec2u()), scalars.triple.z, scalars.filler); }
+  if v2 < arrayLength(&results) {
+    results[v2] = vec4u(select(vec2u(9), vec2u(7), scalars.flags != vec2u()), scalars.triple.z,
+        scalars.filler);
+  }
   let v3 = v2 | 3u;
-  if v3 < arrayLength(&results) { results[v3] = vec4u(arrays.weights_2, arrays.weights_0, arrays.tucked, arrays.behind); }
+  if v3 < arrayLength(&results) {
+    results[v3] = vec4u(arrays.weights_2, arrays.weights_0, arrays.tucked, arrays.behind);
+  }
   let v4 = v3 + 1u;
   if v4 < arrayLength(&results) { results[v4] = vec4u(arrays.steps[1].xyyx); }
   let v5 = v4 + 1u;
@@ -96,36 +131,63 @@ fn main(@builtin(global_invocation_id) thread_id: vec3u) {
   let v6 = v5 + 1u;
   if v6 < arrayLength(&results) { results[v6] = arrays.grid[2]; }
   let v7 = v6 | 3u;
-  if v7 < arrayLength(&results) { results[v7] = vec4u(matrices.columns_0_y, matrices.columns_1_y, matrices.columns_2_y, matrices.columns_3_y); }
+  if v7 < arrayLength(&results) {
+    results[v7] = vec4u(matrices.columns_0_y, matrices.columns_1_y, matrices.columns_2_y,
+        matrices.columns_3_y);
+  }
   let v8 = v7 + 1u;
   if v8 < arrayLength(&results) { results[v8] = matrices.rows_3; }
   let v9 = v8 + 1u;
-  if v9 < arrayLength(&results) { results[v9] = vec4u(matrices.wide_0.y, matrices.wide_1.y, matrices.wide_2.y, matrices.afterWide.y); }
+  if v9 < arrayLength(&results) {
+    results[v9] = vec4u(matrices.wide_0.y, matrices.wide_1.y, matrices.wide_2.y,
+        matrices.afterWide.y);
+  }
   let v10 = v9 + 1u;
   if v10 < arrayLength(&results) { results[v10] = vec4u(matrices.wideRows_1, matrices.afterRows); }
   let v11 = v10 | 3u;
-  if v11 < arrayLength(&results) { results[v11] = vec4u(vec4i(matrices.integers[0].x, matrices.integers[1].x, matrices.integers[0].y, matrices.integers[1].y)); }
+  if v11 < arrayLength(&results) {
+    results[v11] = vec4u(vec4i(matrices.integers[0].x, matrices.integers[1].x,
+        matrices.integers[0].y, matrices.integers[1].y));
+  }
   let v12 = v11 + 1u;
-  if v12 < arrayLength(&results) { results[v12] = vec4u(matrices.bones[3].z, matrices.bones[4].z, matrices.bones[5].z, matrices.bones[4].x); }
+  if v12 < arrayLength(&results) {
+    results[v12] = vec4u(matrices.bones[3].z, matrices.bones[4].z, matrices.bones[5].z,
+        matrices.bones[4].x);
+  }
   let v13 = v12 + 1u;
-  if v13 < arrayLength(&results) { results[v13] = vec4u(matrices.flat[0].x, matrices.flat[1].x, structures.single_a, structures.following); }
+  if v13 < arrayLength(&results) {
+    results[v13] = vec4u(matrices.flat[0].x, matrices.flat[1].x, structures.single.a,
+        structures.single.following);
+  }
   let v14 = v13 + 1u;
-  if v14 < arrayLength(&results) { results[v14] = vec4u(structures.single_b_x, structures.single_b_y, u32(structures.outers_1_first), structures.outers_1_after); }
+  if v14 < arrayLength(&results) {
+    results[v14] = vec4u(structures.single.b_x, structures.single.b_y,
+        u32(structures.outers_1.first), structures.outers_1.inner.after);
+  }
   let v15 = v14 | 3u;
-  if v15 < arrayLength(&results) { results[v15] = vec4u(structures.outers_1_inner_a, structures.outers_1_inner_b_x, vec2u(structures.outers_1_inner_b_y)); }
+  if v15 < arrayLength(&results) {
+    results[v15] = vec4u(structures.outers_1.inner.a, structures.outers_1.inner.b_x,
+        structures.outers_1.inner.b_y, structures.outers_1.inner.b_y);
+  }
   let v16 = v15 + 1u;
-  if v16 < arrayLength(&results) { results[v16] = vec4u(structures.outers_1_pairs, structures.outers_0_pairs[1].xy); }
+  if v16 < arrayLength(&results) {
+    results[v16] = vec4u(structures.outers_1.pairs, structures.outers[0].pairs[1].xy);
+  }
   let v17 = v16 + 1u;
-  if v17 < arrayLength(&results) { results[v17] = vec4u(placed.late, placed.early, placed.between.z); }
+  if v17 < arrayLength(&results) {
+    results[v17] = vec4u(placed.late, placed.early, placed.between.z);
+  }
   let v18 = v17 + 1u;
-  let v19 = bitcast<vec3f>(vec3u(scalars.shifted_x, scalars.shifted_y, scalars.shifted_z)) * bitcast<f32>(scalars.middle_x);
+  let v19 = bitcast<vec3f>(vec3u(scalars.shifted_x, scalars.shifted_y, scalars.shifted_z))
+      * bitcast<f32>(scalars.middle_x);
   if v18 < arrayLength(&results) { results[v18] = bitcast<vec4u>(vec4f(v19, scalars.small + 1.0)); }
-  let v20 = dot(vec3f(1.0, 2.0, -1.0), vec3f(matrices.columns_0_x, bitcast<f32>(matrices.columns_0_y), matrices.columns_0_w));
-  let v21 = dot(vec3f(1.0, 2.0, -1.0), vec3f(matrices.columns_1_x, bitcast<f32>(matrices.columns_1_y), matrices.columns_1_w));
-  let v22 = dot(vec3f(1.0, 2.0, -1.0), vec3f(matrices.columns_2_x, bitcast<f32>(matrices.columns_2_y), matrices.columns_2_w));
-  let v23 = dot(vec3f(1.0, 2.0, -1.0), vec3f(matrices.columns_3_x, bitcast<f32>(matrices.columns_3_y), matrices.columns_3_w));
-  let v24 = dot(bitcast<vec2f>(matrices.rows_3.yz), vec2f(1.0));
-  let v25 = vec4f(v20, v21, v22, v23) + vec4f(dot(matrices.rows_0.yz, vec2f(1.0)), dot(matrices.rows_1.yz, vec2f(1.0)), dot(matrices.rows_2.yz, vec2f(1.0)), v24);
-  let v26 = v18 | 3u;
-  if v26 < arrayLength(&results) { results[v26] = bitcast<vec4u>(v25); }
+  let v20 = vec3f(1.0, 2.0, -1.0) * mat4x3f(vec3f(matrices.columns_0_x,
+      bitcast<f32>(matrices.columns_0_y), matrices.columns_0_w),
+      vec3f(matrices.columns_1_x, bitcast<f32>(matrices.columns_1_y), matrices.columns_1_w),
+      vec3f(matrices.columns_2_x, bitcast<f32>(matrices.columns_2_y), matrices.columns_2_w),
+      vec3f(matrices.columns_3_x, bitcast<f32>(matrices.columns_3_y), matrices.columns_3_w));
+  let v21 = vec2f(1.0) * mat4x2f(matrices.rows_0.yz, matrices.rows_1.yz, matrices.rows_2.yz,
+      bitcast<vec2f>(matrices.rows_3.yz));
+  let v22 = v18 | 3u;
+  if v22 < arrayLength(&results) { results[v22] = bitcast<vec4u>(v20 + v21); }
 }

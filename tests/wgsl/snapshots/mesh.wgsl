@@ -1,6 +1,6 @@
 struct Transform {
   worldViewProjection: mat4x4f,
-  world: array<vec4f, 3>,
+  world: mat3x4f,
 }
 
 struct Output {
@@ -11,6 +11,10 @@ struct Output {
 
 @group(0) @binding(0) var<uniform> transform: Transform;
 
+fn to_3x3(m: mat3x4f) -> mat3x3f {
+  return mat3x3f(m[0].xyz, m[1].xyz, m[2].xyz);
+}
+
 @vertex
 fn main(
   @location(0) position: vec3f,
@@ -18,10 +22,8 @@ fn main(
   @location(2) texcoord0: vec2f,
 ) -> Output {
   var out: Output;
-  let v0 = position.y * transform.worldViewProjection[1] + transform.worldViewProjection[0] * position.x;
-  let v1 = normal.y * transform.world[1].xyz + transform.world[0].xyz * normal.x;
-  out.position = v0 + transform.worldViewProjection[2] * position.z + transform.worldViewProjection[3];
+  out.position = transform.worldViewProjection * vec4f(position, 1.0);
   out.texcoord0 = vec4f(texcoord0, 0.0, 0.0);
-  out.normal = vec4f(v1 + transform.world[2].xyz * normal.z, 0.0);
+  out.normal = vec4f(to_3x3(transform.world) * normal, 0.0);
   return out;
 }

@@ -8,11 +8,15 @@ struct Select {
   bitcast: u32,
 }
 
+struct _array {
+  let_: u32,
+  fn_: u32,
+  x: u32,
+  n: u32,
+}
+
 struct Select_2 {
-  var_let: u32,
-  var_fn: u32,
-  var___x: u32,
-  var__: u32,
+  var_: _array,
   loop_: u32,
   u32: u32,
   type_: u32,
@@ -26,7 +30,7 @@ struct D3d_udiv {
   v1: u32,
 }
 
-struct _array {
+struct _array_2 {
   let_: u32,
   fn_: u32,
   x: u32,
@@ -38,7 +42,7 @@ struct _array {
 @group(0) @binding(2) var<uniform> _select: Select;
 @group(0) @binding(3) var<uniform> _d3d_udiv: D3d_udiv;
 @group(0) @binding(32) var<storage> _min: array<u32>;
-@group(0) @binding(33) var<storage> _vec4u: array<_array>;
+@group(0) @binding(33) var<storage> _vec4u: array<_array_2>;
 @group(0) @binding(34) var<storage> _arrayLength: array<u32>;
 @group(0) @binding(35) var<storage> _v2: array<u32>;
 @group(0) @binding(36) var<storage> u0: array<u32>;
@@ -82,10 +86,18 @@ fn hidden_at(i: u32) -> u32 {
 @compute @workgroup_size(1)
 fn main(@builtin(global_invocation_id) thread_id: vec3u) {
   main_2[0u] = vec4u(globals.target_, globals.filter_, _select.override_, _select.bitcast);
-  if 1u < arrayLength(&main_2) { main_2[1u] = vec4u(_select_2.var_let, _select_2.var_fn, _select_2.var___x, _select_2.var__); }
-  if 2u < arrayLength(&main_2) { main_2[2u] = vec4u(_select_2.loop_, _select_2.u32, _select_2.type_, _select_2.type__2); }
-  let v0 = min(max(_min_at(thread_id.x), _d3d_udiv.v0), _d3d_udiv.v1);
-  if 3u < arrayLength(&main_2) { main_2[3u] = vec4u(_select_2.main_, _select_2.self_, d3d_udiv(_d3d_udiv.v1, _d3d_udiv.v0), v0); }
-  let v1 = hidden_at(thread_id.x);
-  if 4u < arrayLength(&main_2) { main_2[4u] = vec4u(_vec4u_fn(thread_id.x), _arrayLength_at((thread_id.x << 2u) >> 2u), u0_at(thread_id.x) + _v2_at(thread_id.x), v1); }
+  if 1u < arrayLength(&main_2) {
+    main_2[1u] = vec4u(_select_2.var_.let_, _select_2.var_.fn_, _select_2.var_.x, _select_2.var_.n);
+  }
+  if 2u < arrayLength(&main_2) {
+    main_2[2u] = vec4u(_select_2.loop_, _select_2.u32, _select_2.type_, _select_2.type__2);
+  }
+  if 3u < arrayLength(&main_2) {
+    main_2[3u] = vec4u(_select_2.main_, _select_2.self_, d3d_udiv(_d3d_udiv.v1, _d3d_udiv.v0),
+        clamp(_min_at(thread_id.x), _d3d_udiv.v0, _d3d_udiv.v1));
+  }
+  if 4u < arrayLength(&main_2) {
+    main_2[4u] = vec4u(_vec4u_fn(thread_id.x), _arrayLength_at((thread_id.x << 2u) >> 2u),
+        u0_at(thread_id.x) + _v2_at(thread_id.x), hidden_at(thread_id.x));
+  }
 }

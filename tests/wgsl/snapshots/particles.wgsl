@@ -47,7 +47,7 @@ fn before_id(i: u32) -> u32 {
 
 fn before_age(i: u32) -> i32 {
   let length = arrayLength(&before);
-  return select(0i, before[min(i, length - 1u)].age, i < length);
+  return select(0, before[min(i, length - 1u)].age, i < length);
 }
 
 fn before_velocity(i: u32) -> vec3u {
@@ -83,7 +83,8 @@ fn main(@builtin(local_invocation_index) local_index: u32) {
   let v3 = before_position(local_index);
   let v4 = before_age(local_index);
   let v5 = before_velocity(local_index);
-  let v6 = select(v3, bitcast<vec3u>(bitcast<vec3f>(v5) * 0.5 + bitcast<vec3f>(v3)), before_alive(local_index) != 0u);
+  let v6 = select(v3, bitcast<vec3u>(bitcast<vec3f>(v5) * 0.5 + bitcast<vec3f>(v3)),
+      before_alive(local_index) != 0u);
   let v7 = before_id(local_index) + 1u;
   if local_index < arrayLength(&after) {
     after[local_index][0] = v6.x;

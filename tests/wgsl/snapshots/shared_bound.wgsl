@@ -34,7 +34,7 @@ fn main(
     let v5 = g0[v1];
     workgroupBarrier();
     v2 = v5 * 3u + local_index;
-    v3 += 1u;
+    v3++;
   }
   if thread_id.x < arrayLength(&values) { values[thread_id.x] = v2; }
 }

@@ -13,15 +13,13 @@ struct Material {
 
 @fragment
 fn main(@location(1) texcoord0: vec4f, @location(2) normal: vec4f) -> @location(0) vec4f {
-  let v0 = textureSample(albedo, linearClamp, texcoord0.xy);
-  let v1 = v0 * material.tint;
-  if v0.w * material.tint.w - material.cutoff < 0.0 { discard; }
-  let v2 = saturate(dot(normal.xyz, material.lightDir)) + 0.5;
-  var v3 = v1.xyz;
-  var v4 = 0u;
-  while v4 < material.taps {
-    v3 = v2 * v3;
-    v4 += 1u;
+  let albedo_texel = textureSample(albedo, linearClamp, texcoord0.xy);
+  let v0 = albedo_texel * material.tint;
+  if albedo_texel.w * material.tint.w - material.cutoff < 0.0 { discard; }
+  let v1 = saturate(dot(normal.xyz, material.lightDir)) + 0.5;
+  var color = v0.xyz;
+  for (var i = 0u; i < material.taps; i++) {
+    color *= v1;
   }
-  return vec4f(v3, v1.w);
+  return vec4f(color, v0.w);
 }
