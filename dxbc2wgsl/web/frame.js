@@ -1,5 +1,6 @@
 // One submit: its encoder, its open pass, and the constants of all its draws.
 /** @import * as api from "./types.js" */
+import { idOf } from "./cache.js";
 import { contextOf, counterOf, createBuffer } from "./context.js";
 import { wholeNumber } from "./errors.js";
 import { Targets } from "./targets.js";
@@ -28,6 +29,8 @@ export class Frame {
   bound = { groups: [] };
   /** @type {Chunk[]} */
   #chunks = [];
+  /** By where each goes. @type {Map<string, Parameters<Frame["patch"]>>} */
+  #patches = new Map();
   /** @type {GPUCommandEncoder | null} */
   #encoder;
   /** @type {{pass: GPURenderPassEncoder, targets: Targets, layer: number} | null} */
@@ -114,6 +117,14 @@ export class Frame {
     return chunk;
   }
 
+  /**
+   * Copies bytes over stored words before any of the frame's commands run, and so ends no pass.
+   * @param {GPUBuffer} source @param {GPUBuffer} chunk @param {number} offset @param {number} size
+   */
+  patch(source, chunk, offset, size) {
+    this.#patches.set(`${idOf(chunk)}+${offset}`, [source, chunk, offset, size]);
+  }
+
   /** Unlike the queue's write, this comes between the commands around it. */
   write(/** @type {GPUBuffer} */ buffer, /** @type {number[]} */ words) {
     const { encoder } = this;
@@ -134,6 +145,13 @@ export class Frame {
     for (const chunk of this.#chunks) {
       queue.writeBuffer(chunk.buffer, 0, chunk.words, 0, chunk.used);
       chunk.used = 0;
+    }
+    if (this.#patches.size) {
+      const encoder = this.context.device.createCommandEncoder();
+      for (const [source, ...to] of this.#patches.values()) {
+        encoder.copyBufferToBuffer(source, 0, ...to);
+      }
+      queue.submit([encoder.finish()]);
     }
     queue.submit([commands]);
     // The queue keeps its order, so the next frame may fill them at once.

@@ -8,6 +8,7 @@ import { Block, writeDefault, writerOf } from "./constants.js";
 import { bytesOf, checkUsage, counterOf, createBuffer, TEXTURE_USAGE } from "./context.js";
 import { unknownName, wholeNumber, wrongType } from "./errors.js";
 import { asRange, bindBuffer, bindSampler, bindTexture, standInTexture } from "./resources.js";
+import { sizeOfView } from "./views.js";
 
 /**
  * What the draw, the dispatch or the step of a plan that is being recorded says.
@@ -228,10 +229,20 @@ export class Slots {
     const block = new Block(Math.max(slot.binding.size ?? 0, ...ends));
     const getters = stage.hostValues.map((each) => this.#hostValue(stage, each, siblings));
     slot.block = block;
-    slot.refresh = (_, call) => {
+    const textures = stage.hostValues.filter((each) => each.kind === "texture-size");
+    slot.refresh = (frame, call) => {
       stage.hostValues.forEach(({ offset, words }, index) => {
         block.setWords(offset, getters[index](call).slice(0, words));
       });
+      for (const value of textures) {
+        if (block.words[value.offset / 4 + 1]) continue;
+        const { binding, bound } = find(siblings, value);
+        if (!bound || bound.words || !binding.layout.texture) continue;
+        const view = /** @type {GPUTextureView} */ (bound.resource);
+        block.store(frame);
+        const size = sizeOfView(this.context, view, binding.layout.texture);
+        frame.patch(size, /** @type {GPUBuffer} */ (block.buffer), block.offset + value.offset, 12);
+      }
     };
   }
 
@@ -251,11 +262,11 @@ export class Slots {
         return () => PLACES.get(find(siblings, value)) ?? [];
       case "texture-size":
       case "element-count":
-        return () =>
-          find(siblings, value).bound?.words ??
-          fail(
-            `The shader needs the size of ${name}, which a view does not tell. Give the texture.`,
-          );
+        // A view has its number and no height here, until the GPU writes its size over them.
+        return () => {
+          const { resource, words } = /** @type {Bound} */ (find(siblings, value).bound);
+          return words ?? [idOf(resource), 0, 0];
+        };
       case "class-instance": {
         /** @type {number[] | undefined} */
         let words;

@@ -9,6 +9,7 @@ from tests.web.adapter import Runtime
 CONFIG = """
 [programs]
 report = { compute = "runtime/report_cs.dxbc" }
+peek = { compute = "runtime/peek_cs.dxbc" }
 append = { compute = "runtime/append_cs.dxbc" }
 quad = { vertex = "runtime/quad_vs.dxbc", pixel = "runtime/quad_ps.dxbc" }
 shadow = { vertex = "runtime/quad_vs.dxbc" }

@@ -30,6 +30,25 @@ def test_constants_are_packed_by_name_and_what_is_unset_is_zero(run):
     assert report(run, values) == [*range(1, 18), 0, 0, 18, 19, 20, 0, 1, 21, -22, 23, 15, 0]
 
 
+def test_a_bare_view_is_measured_for_a_shader_that_needs_its_size(run):
+    """Each dispatch of one submit loads the texel at (2, 0), which only the wider view has."""
+    loaded = run("""
+        const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST;
+        const filled = (width) => {
+            const made = device.createTexture({ format: "r32float", size: [width], usage });
+            const texels = new Float32Array(width).fill(7);
+            device.queue.writeTexture({ texture: made }, texels, {}, [width]);
+            return made;
+        };
+        const [wide, narrow] = [filled(3).createView(), filled(2).createView()];
+        const [peek, results] = [await program("peek"), buffer(4 * 5)];
+        [wide, narrow, filled(3), narrow, wide].forEach((unsetTexture, scale) => {
+            peek.set({ results, unsetTexture, scale }).dispatch(frame, [1]);
+        });
+        return read(results);""")
+    assert loaded == [8, 1, 8, 1, 8]
+
+
 def test_raw_bytes_fill_a_buffer_or_a_member(run):
     values = """{
         Values: new Float32Array([1, 0, 0, 0, 2, 5, 0, 0, 3, 6, 0, 0, 4, 7]),

@@ -1,0 +1,59 @@
+// The size of a bare texture view, which only a shader can find out.
+/** @import { Context } from "./context.js" */
+import { cached } from "./cache.js";
+import { createBuffer } from "./context.js";
+
+/** @type {WeakMap<GPUTextureView, GPUBuffer>} */
+const sizes = new WeakMap();
+/** @type {Record<string, string>} */
+const SCALARS = { uint: "u32", sint: "i32" };
+const COMPUTE = 4;
+
+/**
+ * A buffer that holds its width, height, and depth or layers, before any later submit runs.
+ * @param {Context} context @param {GPUTextureView} view @param {GPUTextureBindingLayout} texture
+ */
+export function sizeOfView(context, view, texture) {
+  return cached(sizes, view, () => {
+    const { device } = context;
+    const { layout, pipeline } = context.once(["view size", texture], () =>
+      measurer(device, texture),
+    );
+    const buffer = createBuffer(device, 16);
+    const entries = [view, { buffer }].map((resource, binding) => ({ binding, resource }));
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, device.createBindGroup({ layout, entries }));
+    pass.dispatchWorkgroups(1);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    return buffer;
+  });
+}
+
+/** @param {GPUDevice} device @param {GPUTextureBindingLayout} texture */
+function measurer(device, texture) {
+  const { sampleType = "float", viewDimension = "2d", multisampled = false } = texture;
+  const shape = (multisampled ? "multisampled_" : "") + viewDimension.replace("-", "_");
+  const type =
+    sampleType === "depth" ? `depth_${shape}` : `${shape}<${SCALARS[sampleType] ?? "f32"}>`;
+  const layers = viewDimension.endsWith("array") ? "textureNumLayers(view)" : "1u";
+  const code = `
+    @group(0) @binding(0) var view: texture_${type};
+    @group(0) @binding(1) var<storage, read_write> size: vec3u;
+    @compute @workgroup_size(1) fn main() {
+      size = vec3u(textureDimensions(view)${viewDimension === "3d" ? "" : `, ${layers}`});
+    }`;
+  const layout = device.createBindGroupLayout({
+    entries: [
+      { binding: 0, visibility: COMPUTE, texture },
+      { binding: 1, visibility: COMPUTE, buffer: { type: "storage" } },
+    ],
+  });
+  const pipeline = device.createComputePipeline({
+    layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+    compute: { module: device.createShaderModule({ code }) },
+  });
+  return { layout, pipeline };
+}
