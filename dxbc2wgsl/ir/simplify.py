@@ -7,9 +7,11 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.nodes import Lane, is_constant, is_mask, is_splat
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.types import F32, I32, INTEGER, U32
 
 ONES: Final = 0xFFFFFFFF
 SIGN: Final = 0x80000000
+_LEAST_FLOAT: Final = 0x00800000  # that is not a denormal
 
 
 def compute(builder: Builder, op: Operation, sources: list[list[Lane]]) -> list[Lane]:
@@ -61,8 +63,46 @@ def select(
     sources = [if_false, if_true, test]
     if width > 1 and _are_splats(sources):
         return select(builder, test[:1], if_true[:1], if_false[:1]) * width
+    if width > 1 and _are_unrelated(if_true, if_false):
+        return _select_apart(builder, test, if_true, if_false)
     lanes = builder.emit(ops.SELECT, sources, width)
     lanes[0].value.is_mask = is_mask(if_true) and is_mask(if_false)
+    return lanes
+
+
+def _are_unrelated(if_true: list[Lane], if_false: list[Lane]) -> bool:
+    """FXC packs the choice of a float with that of an integer, and no WGSL type holds both."""
+    kinds = 0
+    for at, lane in enumerate(if_true):
+        kind = _kind(lane) | _kind(if_false[at])
+        kinds |= 0 if kind == F32 | U32 else kind
+    return kinds == F32 | U32
+
+
+def _kind(lane: Lane, looks_inside: bool = True) -> int:
+    """F32, U32 for any integer, or 0 if only its uses can tell."""
+    value = lane.value
+    if value.op is ops.CONSTANT:
+        return U32 if 0 < lane.bits < _LEAST_FLOAT else 0
+    if value.op is ops.SELECT and looks_inside:
+        at = lane.component
+        return _kind(value.sources[0][at], False) | _kind(value.sources[1][at], False)
+    if value.op.result == INTEGER or value.type == I32 or value.type == U32:
+        return U32
+    return F32 if value.type == F32 else 0
+
+
+def _select_apart(
+    builder: Builder, test: list[Lane], if_true: list[Lane], if_false: list[Lane]
+) -> list[Lane]:
+    """One select for the floats, and one for the rest."""
+    is_float = [_kind(lane) | _kind(if_false[at]) == F32 for at, lane in enumerate(if_true)]
+    lanes = list(test)
+    for wanted in (True, False):
+        places = [at for at, each in enumerate(is_float) if each == wanted]
+        parts = [[source[at] for at in places] for source in (test, if_true, if_false)]
+        for at, lane in enumerate(select(builder, parts[0], parts[1], parts[2])):
+            lanes[places[at]] = lane
     return lanes
 
 
