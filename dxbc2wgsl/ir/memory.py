@@ -19,11 +19,21 @@ class Field:
         self.word = word
         self.width = width
         self.declared_type = declared_type  # in HLSL, where that is known
+        # If it is a column of a matrix: which, of how many, and the matrix's name.
+        self.column = 0
+        self.columns = 0
+        self.matrix_name = ""
         # Set by the layout.
         self.type = 0
         self.is_array = False  # else a scalar or a vector
         self.is_atomic = False
         self.member = ""  # its name in the element's struct; empty if it is the only field
+        self.matrix: Matrix | None = None  # if `member` is that, and this is one of its columns
+
+    def path(self) -> str:
+        """From the element to the field."""
+        member = "." + self.member if self.member else ""
+        return member if self.matrix is None else f"{member}[{self.column}]"
 
 
 class Memory(Resource):
@@ -37,7 +47,8 @@ class Memory(Resource):
         self.contents: list[int] = []  # of the immediate constant buffer
         self.fields: list[Field] = []  # in order, covering every word
         self.wanted = 0  # types that its loads are read as
-        self.counter_name = ""  # set by the layout
+        self.counter_name = ""  # set by the layout, as is the next
+        self.declared: DataType | None = None  # a structured element, or a constant buffer's struct
         self.has_spare = False  # an extra last element, always 0, for indices out of range
         self.is_in_storage = False  # groupshared memory or a table that the host has to bind
         self.lends_word = False  # groupshared memory whose first word a broadcast borrows
@@ -66,7 +77,6 @@ class ConstantBuffer(Memory):
         self.indexed_matrices: set[Member] = set()  # the variables whose columns have one
         self.least_rows = 0  # that the binding has, whatever is read at a fixed index
         # Set by the layout, if it declares a struct.
-        self.declared: DataType | None = None
         self.stray_rows = range(0)  # those that an index which leaves its array may read
         self.stray_type = 0
 
@@ -84,6 +94,7 @@ class Access(Detail):
         self.function = ""
         self.checks_element = True
         self.checks_word = word == ANY_WORD
+        self.is_part = False  # of the ELEMENT that is its source
         self.row = 0  # of a constant buffer: what the operand adds to its register
 
     def describe(self) -> str:
@@ -130,6 +141,12 @@ class Column(Reference):
         super().__init__(name, member, [index])
         self.matrix = matrix
         self.index = index
+
+
+def part_access(memory: Memory, word: int, count: int) -> Access:
+    access = Access(memory, word, count)
+    access.is_part, access.checks_element = True, False
+    return access
 
 
 def access_of(value: Value) -> Access:

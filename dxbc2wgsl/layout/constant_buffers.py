@@ -14,6 +14,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Column, ConstantBuffer, Element, access_of, element_access
 from dxbc2wgsl.ir.nodes import Reference, Value
 from dxbc2wgsl.ir.types import type_for_uses
+from dxbc2wgsl.layout.matrices import guess_matrices
 from dxbc2wgsl.layout.members import Declarer, Scope, Span, capitalized, finish, unread_words
 from dxbc2wgsl.layout.uniforms import Place, end_of
 from dxbc2wgsl.layout.variables import Alias, BoundVariable, Layout
@@ -36,15 +37,17 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[
     for read in reads:
         _warn_of_size(layout, buffer, read)
     members: list[Member] = []
-    if not loads and (buffer.variables is not None or wanted != F32):
-        members = _choose_members(layout, buffer, words, reads)
-    if members and (reads or len(members) < STRUCT_MEMBERS):
+    scope = None if loads else _struct_scope(layout, buffer, words, wanted)
+    if scope is not None:
+        members = _choose_members(layout, buffer, scope, reads)
+    if scope is not None and (reads or len(members) < STRUCT_MEMBERS):
         size = 16 * max(buffer.least_rows, (end_of(members[-1]) + 3) // 4)
-        declared = _as_struct(layout, buffer, members, reads)
+        declared = _as_struct(layout, buffer, scope, members, reads)
     else:
         layout.name_resource(buffer)
         size = 16 * buffer.length
-        declared = _as_rows(layout, buffer, loads, type_for_uses(wanted))
+        type = U32 if wanted & F32 and wanted != F32 else type_for_uses(wanted)
+        declared = _as_rows(layout, buffer, loads, type)
     layout.bind_buffer(buffer, "constant-buffer", buffer.wgsl_name, declared, "uniform", size)
 
 
@@ -60,6 +63,18 @@ def _fixed_words(buffer: ConstantBuffer) -> dict[int, int]:
 
 def _scope(buffer: ConstantBuffer, words: dict[int, int]) -> Scope:
     return Scope(sorted(buffer.variables or [], key=offset_of), words, buffer.length)
+
+
+def _struct_scope(
+    layout: Layout, buffer: ConstantBuffer, words: dict[int, int], wanted: int
+) -> Scope | None:
+    """None if rows serve as well: they hold only floats, and have no names and no matrices."""
+    if buffer.variables is not None:
+        return _scope(buffer, words)
+    matrices = guess_matrices(layout.module, buffer)
+    if wanted == F32:
+        buffer.least_rows = buffer.length  # a matrix does not change the binding's size
+    return Scope(matrices, words, buffer.length) if matrices or wanted != F32 else None
 
 
 def _warn_of_size(layout: Layout, buffer: ConstantBuffer, read: Value) -> None:
@@ -86,8 +101,9 @@ def _first_word(read: Value) -> int:
 
 
 def _choose_members(
-    layout: Layout, buffer: ConstantBuffer, words: dict[int, int], reads: list[Value]
+    layout: Layout, buffer: ConstantBuffer, scope: Scope, reads: list[Value]
 ) -> list[Member]:
+    words = scope.wanted
     stray_mask, stray_types = 0, 0
     first_stray, stray_end = buffer.length, 0
     for read in reads:
@@ -104,16 +120,17 @@ def _choose_members(
     if stray_mask:
         buffer.stray_rows = range(first_stray, stray_end)
         buffer.stray_type = F32 if stray_types == F32 else U32
-        words = unread_words(buffer.variables or [], buffer.stray_rows) | words
-    scope = _scope(buffer, words)
-    scope.stray_rows = buffer.stray_rows
+        scope.stray_rows = buffer.stray_rows
+        scope.wanted = unread_words(scope.variables, buffer.stray_rows) | words
+    if reads:
+        scope.words = sorted(scope.wanted)
     # The binding ends with the last vector or array that is read, even in the middle of a struct.
     scope.length = max(buffer.least_rows, (scope.span_at(scope.words[-1]).end() + 3) // 4)
     return Declarer(layout, buffer, stray_mask).members(scope)
 
 
 def _as_struct(
-    layout: Layout, buffer: ConstantBuffer, members: list[Member], reads: list[Value]
+    layout: Layout, buffer: ConstantBuffer, scope: Scope, members: list[Member], reads: list[Value]
 ) -> DataType:
     if buffer.name:
         stem = buffer.name.lstrip("$")
@@ -126,7 +143,7 @@ def _as_struct(
         end = 0
         for component, lane in enumerate(row):
             if lane.wanted and component >= end:
-                end = _point_at_member(layout, buffer, struct, 4 * number + component)
+                end = _point_at_member(layout, buffer, struct, scope, 4 * number + component)
     parts: dict[tuple[int, int], set[int]] = {}
     for read in reads:
         element, first = _element_of(read), _first_word(read)
@@ -139,10 +156,14 @@ def _as_struct(
     return struct
 
 
-def _point_at_member(layout: Layout, buffer: ConstantBuffer, struct: Struct, word: int) -> int:
+def _point_at_member(
+    layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int
+) -> int:
     """Does so for the lanes of the vector that holds the word. Returns the component after it."""
     place = Place("", struct, word)
     vector = place.to_vector()
+    if place.path.endswith("_x") and (width := _rejoin(layout, buffer, struct, scope, word)):
+        return word % 4 + width
     target: Reference
     if place.matrix is None:
         target = Reference(buffer.wgsl_name, place.path[1:])
@@ -151,6 +172,25 @@ def _point_at_member(layout: Layout, buffer: ConstantBuffer, struct: Struct, wor
     value = layout.module.reference(target, vector.type, vector.words)
     _point_lanes(buffer, word - place.word, value)
     return word % 4 - place.word + vector.words
+
+
+def _rejoin(layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int) -> int:
+    """Names a vector that had to be declared as scalars, if all of it is read. Gives its width."""
+    span = scope.span_at(word)
+    lanes = buffer.rows[word // 4][word % 4 :][: span.width]
+    if (
+        span.word != word
+        or span.rows > 1
+        or span.width == 1
+        or not all(each.wanted for each in lanes)
+    ):
+        return 0
+    types = {Place("", struct, word + at).to_vector().type for at in range(span.width)}
+    if len(types) > 1:
+        return 0
+    span.type = types.pop()
+    _add_alias(layout, buffer, span, span.type)
+    return span.width
 
 
 def _point_lanes(buffer: ConstantBuffer, word: int, value: Value) -> None:
@@ -163,7 +203,8 @@ def redeclare_as_rows(layout: Layout, buffer: ConstantBuffer, bound: BoundVariab
     """Makes every fixed read go through an alias, so that nothing else names the buffer."""
     if isinstance(bound.type, Struct):
         layout.structs.remove(bound.type)
-        buffer.fields[0].type = U32
+        buffer.declared, buffer.fields[0].type = None, U32
+        layout.aliases = [alias for alias in layout.aliases if alias.buffer is not buffer]
     type = buffer.fields[0].type
     bound.type = Array(vector_of(type, 4), buffer.length)
     if all(alias.buffer is not buffer for alias in layout.aliases):

@@ -9,6 +9,7 @@ from dxbc2wgsl.datatypes import (
     U32,
     Array,
     DataType,
+    Matrix,
     Member,
     Struct,
     vector_of,
@@ -16,12 +17,13 @@ from dxbc2wgsl.datatypes import (
 )
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Field, Memory, access_of
-from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.nodes import Lane, Phi, Value
 from dxbc2wgsl.ir.types import STORED, survives_as_float, type_for_uses
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.variables import Layout
 
 _MOST_UNUSED_FIELDS: Final = 16  # in a longer structure, those never accessed become padding
+_MOST_MOVES: Final = 2  # that are followed back from a store
 
 
 def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataType:
@@ -29,6 +31,8 @@ def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataTyp
     is_indexed = any(access_of(value).word == ANY_WORD for value in values)
     if is_indexed:
         memory.fields = [Field("", 0, memory.stride)]
+    elif memory.letter in ("g", "u") and memory.variables is None and memory.stride > 1:
+        _split_at_stores(memory, values)
     accesses: dict[Field, list[Value]] = {}
     for value in values:
         accesses.setdefault(memory.field_at(access_of(value).word), []).append(value)
@@ -40,11 +44,27 @@ def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataTyp
         is_lent = memory.lends_word and field.word == 0
         field.type = U32 if field.is_atomic or is_lent else _scalar_type(memory, field, users)
         for value in users:
-            if value.op is ops.LOAD:
+            if value.op is ops.LOAD or value.op is ops.PART:
                 value.type = field.type
     if len(memory.fields) == 1:
         return field_type(memory.fields[0])
     return _declare_struct(layout, memory, accesses)
+
+
+def _split_at_stores(memory: Memory, values: list[Value]) -> None:
+    """Makes each store a whole field, where no other access runs over the ends of one."""
+    cuts: set[int] = set()
+    for value in values:
+        if value.op is not ops.LOAD:
+            cuts.update((access_of(value).word, access_of(value).word + access_of(value).count))
+    for value in values:
+        access = access_of(value)
+        cuts.difference_update(range(access.word + 1, access.word + access.count))
+    end = memory.fields[-1].word + memory.fields[-1].width
+    starts = sorted({field.word for field in memory.fields} | cuts - {end})
+    if len(starts) > len(memory.fields):
+        ends = [*starts[1:], end]
+        memory.fields = [Field(f"at{4 * at}", at, ends[n] - at) for n, at in enumerate(starts)]
 
 
 def field_type(field: Field) -> DataType:
@@ -68,7 +88,7 @@ def _scalar_type(memory: Memory, field: Field, users: list[Value]) -> int:
     wanted = 0
     stored = 0
     for value in users:
-        if value.op is ops.LOAD:
+        if value.op is ops.LOAD or value.op is ops.PART:
             wanted |= value.wanted
         else:
             for lane in value.sources[1]:
@@ -78,9 +98,29 @@ def _scalar_type(memory: Memory, field: Field, users: list[Value]) -> int:
         return type_for_uses(wanted if is_all_floats else wanted | STORED)
     if memory.letter != "u" and F32 in (wanted, stored):
         return F32  # the host never reads these back, so f32 may change odd bits
+    if memory.letter != "u" and wanted == F32 | STORED and _sums_floats(users):
+        return F32
     if users and not wanted | stored:
         return field.declared_type or U32
     return type_for_uses(wanted | stored, field.declared_type)
+
+
+def _sums_floats(users: list[Value]) -> bool:
+    """As a reduction's array does: it takes floats from a buffer, and then computed ones."""
+    lanes = [lane for value in users if value.op is ops.STORE for lane in value.sources[1]]
+    is_computed = any(lane.value.op.result == F32 for lane in lanes)
+    return is_computed and all(_is_float(lane, _MOST_MOVES) for lane in lanes)
+
+
+def _is_float(lane: Lane, moves: int) -> bool:
+    """Whether the HLSL has it as one, though it may only have been moved so far."""
+    value = lane.value
+    if value.op is ops.LOAD or value.op is ops.PART:
+        return access_of(value).memory.field_at(access_of(value).word).declared_type == F32
+    if isinstance(value, Phi) and moves:
+        sources = [each[lane.component] for each in [value.initial, *value.sources] if each]
+        return len(sources) <= 4 and all(_is_float(source, moves - 1) for source in sources)
+    return survives_as_float(lane.bits) if value.op is ops.CONSTANT else value.type == F32
 
 
 def _stored_type(lane: Lane) -> int:
@@ -93,33 +133,50 @@ def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[V
     wish = memory.variables[0].type.alias if memory.variables else ""
     members: list[Member] = []
     names = Names(are_members=True)
-    keeps_unused = len(memory.fields) <= _MOST_UNUSED_FIELDS
+    keeps_unused = sum(not field.column for field in memory.fields) <= _MOST_UNUSED_FIELDS
     end = 0
-    for field in memory.fields:
-        if keeps_unused or field in accesses:
-            if field.word > end:
-                members.append(padding(names, end, field.word))
-            field.member = names.claim(field.name)
-            members.append(Member(field.member, field_type(field), 4 * field.word))
-            end = field.word + field.width
+    for at, field in enumerate(memory.fields):
+        matrix = _matrix_from(memory, at)
+        columns = memory.fields[at : at + (1 if matrix is None else matrix.vectors)]
+        if field.word < end or not (keeps_unused or any(each in accesses for each in columns)):
+            continue
+        if matrix is not None and len(columns) == len(memory.fields) and not field.matrix_name:
+            _name_columns(columns, "", matrix)
+            return matrix
+        if field.word > end:
+            members.append(padding(names, end, field.word))
+        name = names.claim(field.name if matrix is None else field.matrix_name)
+        _name_columns(columns, name, matrix)
+        members.append(Member(name, matrix or field_type(field), 4 * field.word))
+        end = columns[-1].word + field.width
     if end < memory.stride:
         members.append(padding(names, end, memory.stride))
     return share_struct(layout, wish or memory.wgsl_name + "_element", Struct("", members))
 
 
+def _matrix_from(memory: Memory, at: int) -> Matrix | None:
+    """WGSL pads a column of three, and has no matrix of integers."""
+    first = memory.fields[at]
+    if first.column or not 1 < first.columns <= 4 or first.width % 2:
+        return None
+    columns = memory.fields[at : at + first.columns]
+    is_plain = all(each.type == F32 and not each.is_array for each in columns)
+    return Matrix("float", first.width, first.columns) if is_plain else None
+
+
+def _name_columns(fields: list[Field], member: str, matrix: Matrix | None) -> None:
+    for field in fields:
+        field.member, field.matrix = member, matrix
+
+
 def share_struct(layout: Layout, wish: str, struct: Struct) -> Struct:
     """Names and declares it, unless one with the same members is declared already."""
-    shape = _shape(struct)
-    for other in layout.structs:
-        if other.size == struct.size and _shape(other) == shape:
-            return other
-    struct.name = layout.names.claim(wish)
-    layout.structs.append(struct)
-    return struct
-
-
-def _shape(struct: Struct) -> list[tuple[str, str, int]]:
-    return [(member.name, _full_name(member.type), member.size) for member in struct.members]
+    shape = tuple([(each.name, _full_name(each.type), each.size) for each in struct.members])
+    shared = layout.shared_structs.setdefault((struct.size, shape), struct)
+    if shared is struct:
+        struct.name = layout.names.claim(wish)
+        layout.structs.append(struct)
+    return shared
 
 
 def _full_name(type: DataType) -> str:

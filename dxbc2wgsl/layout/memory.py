@@ -1,8 +1,8 @@
 """Declares buffers, groupshared memory, indexable temps and the immediate constant buffer."""
 
-from dxbc2wgsl.datatypes import ATOMIC, Array, DataType
+from dxbc2wgsl.datatypes import ATOMIC, U32, Array, DataType
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import Memory, access_of
+from dxbc2wgsl.ir.memory import ANY_WORD, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.resources import TABLE
 from dxbc2wgsl.layout.elements import element_type
@@ -18,7 +18,13 @@ def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
         _lay_out_counter(layout, memory)
     if len(counts) == len(values):
         return
+    for value in values:
+        if value.op is ops.ELEMENT:
+            value.type = U32  # it is only ever named, never computed with
+    if memory.letter == "g" and memory.stride == 3:
+        _pad_vectors(layout, memory, values)
     element = element_type(layout, memory, [value for value in values if access_of(value).count])
+    memory.declared = element
     if memory.letter == "g" and memory.is_in_storage:
         layout.spills.append((memory, Array(element, memory.length)))
     elif memory.letter == "g":
@@ -33,6 +39,17 @@ def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
         layout.tables.append(memory)
     else:
         _lay_out_buffer(layout, memory, element)
+
+
+def _pad_vectors(layout: Layout, memory: Memory, values: list[Value]) -> None:
+    """An array of `vec3` takes four words an element. Only the shader sees groupshared memory."""
+    for value in values:
+        access = access_of(value)
+        if access.word == ANY_WORD or (value.op is not ops.LOAD and access.count < 3):
+            return
+    memory.stride = 4
+    if memory.is_in_storage or not _spares_fit(layout):
+        memory.stride = 3
 
 
 def _lay_out_groupshared(

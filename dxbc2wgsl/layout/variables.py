@@ -52,7 +52,7 @@ class BoundVariable:
 
 
 class Alias:
-    """A name for words of a constant buffer that has to be declared as an array of rows."""
+    """A name for words of a constant buffer that are no member: of a row, or of several scalars."""
 
     def __init__(self, name: str, buffer: ConstantBuffer, word: int, width: int, type: int) -> None:
         self.name = name
@@ -77,6 +77,7 @@ class Layout:
             self.names.claim_legal(entry.name)
         self.bindings: list[BoundVariable] = []
         self.structs: list[Struct] = []
+        self.shared_structs: dict[object, Struct] = {}  # by their sizes and members
         self.arrays: list[tuple[Memory, DataType]] = []  # groupshared and private
         self.tables: list[Memory] = []  # declared with their contents
         self.aliases: list[Alias] = []

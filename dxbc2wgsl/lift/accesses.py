@@ -85,7 +85,7 @@ def store_words(
     while done < len(components):
         at = components[done]
         adjacent = 1
-        while mask >> (at + adjacent) & 1 and not memory.is_raw:
+        while mask >> (at + adjacent) & 1:
             adjacent += 1
         located = locate(builder, memory, element, word, at, adjacent)
         if located is None:

@@ -152,5 +152,8 @@ def _named_fields(memory: Memory) -> list[Field]:
         for vector in range(leaf.vectors):
             name = f"{path or 'vector'}_{vector}" if leaf.vectors > 1 else path
             fields.append(Field(name, word, leaf.words, leaf.type))
+            if leaf.vectors > 1:
+                fields[-1].column, fields[-1].columns = vector, leaf.vectors
+                fields[-1].matrix_name = path
             word += leaf.words
     return fields if word == memory.stride else []

@@ -18,13 +18,22 @@ from dxbc2wgsl.datatypes import (
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.builder import Builder, replace_values
-from dxbc2wgsl.ir.memory import Access, ConstantBuffer, Element, Level, Memory, access_of
+from dxbc2wgsl.ir.memory import (
+    Access,
+    ConstantBuffer,
+    Element,
+    Level,
+    Memory,
+    access_of,
+    part_access,
+)
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import ONES
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.select_chains import Chain, find_chains
+from dxbc2wgsl.passes.structures import read_whole_structures
 from dxbc2wgsl.passes.subscripts import (
     Path,
     Subscript,
@@ -43,6 +52,7 @@ def recover_elements(entry: EntryPoint) -> None:
     may_have_chains = entry.operations >= _IN_CHAINS
     if not (may_have_chains or ops.LOAD in entry.operations):
         return
+    read_whole_structures(entry)
     buffers = [each for each in entry.module.resources if isinstance(each, ConstantBuffer)]
     chains = find_chains(entry, buffers) if may_have_chains and buffers else {}
     if chains or any(buffer.indexed_rows and buffer.variables for buffer in buffers):
@@ -192,7 +202,7 @@ class _Recovery:
             element = self._element(builder, buffer, path, indices, chain, 0, 0)
             key = (element[0], word)
             part = self._built[key] = self._find(builder, key) or builder.emit(
-                ops.PART, [element], count, _part(buffer, word, count)
+                ops.PART, [element], count, part_access(buffer, word, count)
             )
             lanes += part
         return lanes
@@ -255,12 +265,6 @@ class _Recovery:
         sources = [[index] for index in indices]
         lanes = self._built[key] = builder.emit(ops.ELEMENT, sources, count or 1, element)
         return lanes
-
-
-def _part(buffer: ConstantBuffer, word: int, count: int) -> Access:
-    access = Access(buffer, word, count)
-    access.checks_element = False
-    return access
 
 
 def _width_at(variables: list[Member], word: int) -> int:

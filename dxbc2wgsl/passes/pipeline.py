@@ -24,6 +24,7 @@ from dxbc2wgsl.passes.speculation import narrow_speculative_loads
 from dxbc2wgsl.passes.textures.gather_offsets import lower_gather_offsets
 from dxbc2wgsl.passes.textures.one_dimensional import lower_1d_textures
 from dxbc2wgsl.passes.uniformity import make_barriers_uniform
+from dxbc2wgsl.passes.unpacking import unpack_vectors
 from dxbc2wgsl.passes.unsupported import refuse_unsupported, warn_of_precision
 
 Pass = Callable[[EntryPoint], None]
@@ -68,6 +69,7 @@ PASSES: Final[dict[str, Pass]] = {
     # Optimisation and typing.
     "dce": eliminate_dead_code,
     "elements": recover_elements,
+    "unpack": unpack_vectors,
     "ranges": remove_bounds_checks,
     "speculation": narrow_speculative_loads,
     "infer": infer_types,

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import Array, DataType, Numeric, Struct
+from dxbc2wgsl.datatypes import Array, DataType, Numeric, Struct, vector_of
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.module import HOST
 from dxbc2wgsl.ir.resources import Resource
@@ -45,11 +45,14 @@ def part_function(shared: BoundVariable, part: BoundVariable) -> str:
 
 
 def _from_words(words: str, type: DataType, first: int) -> str:
-    if isinstance(type, Numeric):
+    if isinstance(type, Numeric) and type.vectors == 1:
         text = ", ".join([f"{words}[j + {first + at}u]" for at in range(type.words)])
         text = text if type.words == 1 else f"{type_name(U32, type.words)}({text})"
         return text if type.type == U32 else f"bitcast<{spell_type(type)}>({text})"
-    if isinstance(type, Array):  # of scalars
+    if isinstance(type, Numeric):
+        column = vector_of(type.type, type.words)
+        parts = [_from_words(words, column, first + at * type.words) for at in range(type.vectors)]
+    elif isinstance(type, Array):  # of scalars
         parts = [_from_words(words, type.element, first + at) for at in range(type.count)]
     else:
         assert isinstance(type, Struct)

@@ -7,26 +7,26 @@ Where one may, a function of ours gives any row of the buffer, and the element i
 from typing import Final
 
 from dxbc2wgsl.datatypes import DataType, Matrix, Numeric, Struct
-from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ConstantBuffer, Element, access_of, element_access
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.types import I32, U32
 from dxbc2wgsl.layout.uniforms import Place, end_of, item_of, stride_of, words_of
 from dxbc2wgsl.wgsl.operands import Printer, cast, zero
 from dxbc2wgsl.wgsl.templates import LOOSE
-from dxbc2wgsl.wgsl.types import spell_type, type_name
+from dxbc2wgsl.wgsl.types import function_text, spell_type, type_name
 
 _INDICES: Final = ["i", "j", "layer", "level"]  # no variable of the module has these names
 _STRAY: Final = "// As in Direct3D, an index that leaves its array reads the rest of the buffer.\n"
 _MASKED: Final = "// FXC chose the element with masks, which give this for an index out of range."
 
 
+def part_expression(printer: Printer, value: Value) -> str:
+    access, whole = access_of(value), value.sources[0]
+    holder = place_of(element_access(whole[0].value)).type
+    return words_in(printer.operand(whole, U32), holder, access.word, access.count, value.type)
+
+
 def element_expression(printer: Printer, value: Value) -> str:
-    if value.op is ops.PART:
-        access, whole = access_of(value), value.sources[0]
-        holder = place_of(element_access(whole[0].value))
-        text = printer.operand(whole, U32)
-        return _words(text, holder.type, access.word, access.count, value.type)
     element = element_access(value)
     if element.checks_element:
         indices = [printer.operand(lanes, U32) for lanes in value.sources]
@@ -50,10 +50,10 @@ def _direct(element: Element, indices: list[str], type: int) -> str:
     place = place_of(element, indices)
     if not element.count:
         return place.path
-    return _words(place.path, place.type, place.word, element.count, type)
+    return words_in(place.path, place.type, place.word, element.count, type)
 
 
-def _words(path: str, holder: DataType, first: int, count: int, type: int) -> str:
+def words_in(path: str, holder: DataType, first: int, count: int, type: int) -> str:
     """Adjacent words as one vector, whatever members they lie in. Those in none are 0."""
     pieces: list[tuple[str, int, int]] = []  # text, type and width
     word = first
@@ -109,12 +109,8 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
         else:
             body.append(f"return {nothing};")
         parameters = ", ".join([index + ": u32" for index in _INDICES[: len(element.levels)]])
-        printer.functions[name] = _function(f"fn {name}({parameters}) -> {spelled}", body)
+        printer.functions[name] = function_text(f"fn {name}({parameters}) -> {spelled}", body)
     return name
-
-
-def _function(head: str, body: list[str]) -> str:
-    return head + " {\n  " + "\n  ".join(body) + "\n}"
 
 
 def _out_of_range(printer: Printer, element: Element, result: DataType, type: int) -> list[str]:
@@ -155,7 +151,7 @@ def _from_masks(printer: Printer, element: Element, word: int, width: int, type:
     buffer, stride = element.buffer, 4 * element.levels[0].stride
     assert buffer.declared is not None
     third, *fourth = [
-        _words(buffer.wgsl_name, buffer.declared, word + at * stride, width, U32)
+        words_in(buffer.wgsl_name, buffer.declared, word + at * stride, width, U32)
         for at in range(2, element.limit)
     ]
     text = f"{third} & {type_name(U32, width) if width > 1 else ''}(i - 3u)"
@@ -171,7 +167,9 @@ def _row_function(printer: Printer, buffer: ConstantBuffer) -> str:
         rows = _Rows(buffer.stray_type)
         body = rows.choose(buffer.wgsl_name, buffer.declared, "i", buffer.stray_rows, False)
         head = f"fn {name}(i: u32) -> {type_name(buffer.stray_type, 4)}"
-        printer.functions[name] = _STRAY + _function(head, [*body, f"return {zero(rows.type, 4)};"])
+        printer.functions[name] = _STRAY + function_text(
+            head, [*body, f"return {zero(rows.type, 4)};"]
+        )
     return name
 
 
@@ -196,7 +194,7 @@ class _Rows:
             if end <= rows.start or start >= rows.stop:
                 continue
             if isinstance(member.type, Numeric) and member.type.vectors == 1:
-                body = [f"return {_words(path, struct, 4 * start, 4, self.type)};"]
+                body = [f"return {words_in(path, struct, 4 * start, 4, self.type)};"]
             else:
                 inner = f"{number} - {start}u" if start else number
                 body = self._within(f"{path}.{member.name}", member.type, inner)
@@ -211,7 +209,7 @@ class _Rows:
 
     def _within(self, path: str, type: DataType, number: str) -> list[str]:
         if words_of(type) <= 4:
-            return [f"return {_words(path, type, 0, 4, self.type)};"]
+            return [f"return {words_in(path, type, 0, 4, self.type)};"]
         if isinstance(type, Struct):
             rows = range(words_of(type) // 4)
             if " " not in number:

@@ -12,6 +12,8 @@ from dxbc2wgsl.layout.variables import Alias, Signature
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS
 from dxbc2wgsl.wgsl.arrays import GROUP, element_of
 from dxbc2wgsl.wgsl.broadcasts import IS_FIRST
+from dxbc2wgsl.wgsl.elements import words_in
+from dxbc2wgsl.wgsl.matrices import name_shared_matrices
 from dxbc2wgsl.wgsl.operands import Printer, cast, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN, SUM
 from dxbc2wgsl.wgsl.types import struct_text, type_name
@@ -67,6 +69,7 @@ def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -
         lines.add(f"{IS_FIRST} = {signature.builtins['local_invocation_index']} == 0u;")
     for alias in printer.layout.aliases:
         lines.add(f"let {alias.name} = {_aliased(alias)};")
+    name_shared_matrices(printer, entry)
     for port in signature.parameters:
         if port.test:
             lines.add(f"if {_rejection(printer, port)} {{ {printer.discard()} }}")
@@ -82,6 +85,9 @@ def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -
 
 
 def _aliased(alias: Alias) -> str:
+    buffer = alias.buffer
+    if buffer.declared is not None:
+        return words_in(buffer.wgsl_name, buffer.declared, alias.word, alias.width, alias.type)
     text = element_of(alias.buffer, str(alias.word // 4))
     if alias.width < 4:
         text += "." + "xyzw"[alias.word % 4 :][: alias.width]

@@ -3,6 +3,7 @@
 from dxbc2wgsl.datatypes import Matrix
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Column, access_of, element_access
+from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.uniforms import Place
@@ -13,36 +14,90 @@ from dxbc2wgsl.wgsl.types import spell_type
 
 def matrix_operand(printer: Printer, columns: list[list[Lane]]) -> str:
     """Never needs parentheses."""
-    wanted = Matrix("float", len(columns[0]), len(columns))
-    name, matrix = _declared(printer, columns[0], 0)
-    for at in range(1, len(columns)):
-        if matrix is not None and _declared(printer, columns[at], at)[0] != name:
-            matrix = None
-    if matrix is None:
-        texts = [printer.operand(column, F32) for column in columns]
-        return f"{spell_type(wanted)}({', '.join(texts)})"
-    if matrix.vectors == wanted.vectors and matrix.words == wanted.words:
+    if name := _name(printer, columns):
         return name
-    return f"{_truncation(printer, matrix, wanted)}({name})"
+    rows = [[_source(printer, column[at]) for column in columns] for at in range(len(columns[0]))]
+    if name := _name(printer, rows):
+        return f"transpose({name})"
+    text = _constructed(printer, columns)
+    return printer.accessors.get(text, text)
+
+
+def _constructed(printer: Printer, columns: list[list[Lane]]) -> str:
+    texts = [printer.operand(column, F32) for column in columns]
+    return f"mat{len(columns)}x{len(columns[0])}f({', '.join(texts)})"
+
+
+def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
+    """Puts together once, at the top, each matrix of inputs or constants that products share."""
+    if ops.MATRIX_TIMES not in entry.operations and ops.TIMES_MATRIX not in entry.operations:
+        return
+    texts: dict[str, int] = {}
+    for block in entry.blocks:
+        for value in block.values:
+            if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
+                columns = value.sources[1:]
+                is_fixed = all(lane.value.op.form == ops.LEAF for each in columns for lane in each)
+                if is_fixed and not _name(printer, columns):
+                    text = _constructed(printer, columns)
+                    texts[text] = texts.get(text, 0) + 1
+    for text, uses in texts.items():
+        printer.accessors.pop(text, None)  # another entry point's
+        if uses > 1:
+            printer.accessors[text] = name = printer.names.claim("matrix")
+            printer.lines.add(f"let {name} = {text};")
+
+
+def _source(printer: Printer, lane: Lane) -> Lane:
+    is_gathered = lane.value.op is ops.COMPOSE and printer.is_inline[lane.value.number]
+    return lane.value.sources[0][lane.component] if is_gathered else lane
+
+
+def _name(printer: Printer, columns: list[list[Lane]]) -> str:
+    """Empty unless they are a declared matrix, or its top left."""
+    name, matrix = _declared(printer, columns[0], 0)
+    if matrix is None:
+        return ""
+    for at in range(1, len(columns)):
+        if _declared(printer, columns[at], at)[0] != name:
+            return ""
+    if matrix.vectors == len(columns) and matrix.words == len(columns[0]):
+        return name
+    part = Matrix("float", len(columns[0]), len(columns))
+    return f"{_truncation(printer, matrix, part)}({name})"
 
 
 def _declared(printer: Printer, lanes: list[Lane], index: int) -> tuple[str, Matrix | None]:
     """The matrix whose column `index` starts with these lanes, if there is one."""
     value = lanes[0].value
+    if value.op is ops.PART:
+        return _in_element(printer, lanes, index)
+    column = value.detail
+    if not isinstance(column, Column) or column.index != index:
+        return "", None
     for at, lane in enumerate(lanes):
         if lane.value is not value or lane.component != at:
             return "", None
-    column = value.detail
-    if isinstance(column, Column) and column.index == index:
-        return f"{column.name}.{column.member}", column.matrix
-    if value.op is ops.PART:
-        whole = value.sources[0][0].value
-        holder = place_of(element_access(whole)).type
-        place = Place(printer.texts[whole.number], holder, access_of(value).word)
-        place.to_vector()
-        if place.column == index and not place.word:
-            return place.matrix_path, place.matrix
-    return "", None
+    return f"{column.name}.{column.member}", column.matrix
+
+
+def _in_element(printer: Printer, lanes: list[Lane], index: int) -> tuple[str, Matrix | None]:
+    """FXC may read a column of a structured buffer a word at a time."""
+    access, whole = access_of(lanes[0].value), lanes[0].value.sources[0][0].value
+    word, name = access.word + lanes[0].component, printer.texts[whole.number]
+    for at, lane in enumerate(lanes):
+        is_part = lane.value.op is ops.PART and lane.value.sources[0][0].value is whole
+        if not is_part or access_of(lane.value).word + lane.component != word + at:
+            return "", None
+    if access.memory.letter == "b":
+        place = Place(name, place_of(element_access(whole)).type, word)
+        height = place.to_vector().words
+        is_column = place.column == index and not place.word and len(lanes) <= height
+        return (place.matrix_path, place.matrix) if is_column else ("", None)
+    field = access.memory.field_at(word)
+    if field.column != index or field.word != word or field.width < len(lanes) or not field.matrix:
+        return "", None
+    return f"{name}.{field.member}" if field.member else name, field.matrix
 
 
 def _truncation(printer: Printer, matrix: Matrix, part: Matrix) -> str:
@@ -51,7 +106,7 @@ def _truncation(printer: Printer, matrix: Matrix, part: Matrix) -> str:
     key = f"{source} to {result}"
     name = printer.accessors.get(key)
     if name is None:
-        name = printer.accessors[key] = printer.names.claim(f"to_{part.vectors}x{part.words}")
+        name = printer.accessors[key] = printer.names.claim(f"to_mat{part.vectors}x{part.words}")
         swizzle = "." + "xyzw"[: part.words] if part.words < matrix.words else ""
         columns = ", ".join([f"m[{at}]{swizzle}" for at in range(part.vectors)])
         printer.functions[name] = (

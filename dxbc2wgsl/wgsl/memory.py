@@ -1,28 +1,43 @@
-"""Loads, stores and atomics. A guarded load or atomic is a call to a function made for it."""
+"""Loads, stores and atomics."""
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of
+from dxbc2wgsl.ir.memory import ANY_WORD, Access, Element, access_of
 from dxbc2wgsl.ir.nodes import Value
-from dxbc2wgsl.ir.types import F32, U32
-from dxbc2wgsl.wgsl.arrays import bound_length, element_of
-from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements, is_retried
-from dxbc2wgsl.wgsl.elements import element_expression
-from dxbc2wgsl.wgsl.operands import Printer, cast, zero
+from dxbc2wgsl.ir.types import U32
+from dxbc2wgsl.layout.elements import field_type
+from dxbc2wgsl.wgsl.accessors import accessor, raw_store, structure_accessor
+from dxbc2wgsl.wgsl.arrays import element_of
+from dxbc2wgsl.wgsl.atomics import atomic_name, is_retried
+from dxbc2wgsl.wgsl.elements import element_expression, part_expression
+from dxbc2wgsl.wgsl.operands import Printer, zero
+from dxbc2wgsl.wgsl.places import (
+    assignment,
+    field_of,
+    guard_of,
+    is_in_vector,
+    length_of,
+    read_words,
+    word_of,
+)
 from dxbc2wgsl.wgsl.templates import LESS_THAN, PRODUCT, SUM
-from dxbc2wgsl.wgsl.types import type_name
+from dxbc2wgsl.wgsl.types import spell_type
 
 
 def memory_expression(printer: Printer, value: Value) -> str:
     """Also sets the value's precedence."""
     access = access_of(value)
     memory = access.memory
-    if value.op is ops.ELEMENT or value.op is ops.PART:
+    if value.op is ops.PART:
+        return _part(printer, value)
+    if isinstance(access, Element):
         return element_expression(printer, value)
+    if value.op is ops.ELEMENT:
+        return _structure(printer, value)
     if value.op is ops.LENGTH:
         if not memory.is_raw:
-            return _length(memory)
+            return length_of(memory)
         printer.precedences[value.number] = PRODUCT
-        return _length(memory) + " * 4u"
+        return length_of(memory) + " * 4u"
     if value.op is ops.COUNT:
         old = f"{atomic_name(access.function)}(&{memory.counter_name}, 1u)"
         return old + " - 1u" if access.function == "sub" and value.uses else old
@@ -31,25 +46,48 @@ def memory_expression(printer: Printer, value: Value) -> str:
     is_guarded = (access.checks_element or access.checks_word) and not is_clamped
     if is_guarded or is_retried(access.function):
         arguments = ", ".join([printer.operand(lanes, U32) for lanes in value.sources])
-        return f"{_accessor(printer, access, value.type)}({arguments})"
-    is_repeated = access.count > 1 and not _is_in_vector(access)
+        return f"{accessor(printer, access, value.type)}({arguments})"
+    is_repeated = access.count > 1 and not is_in_vector(access)
     if is_repeated and not is_clamped:
         printer.pin(value.sources[0])
     element, word = _indices(printer, value, access)
     if value.op is ops.ATOMIC:
         operand = printer.operand(value.sources[1], U32)
-        return f"{atomic_name(access.function)}(&{_place(access, element, word, 0)}, {operand})"
+        return f"{atomic_name(access.function)}(&{word_of(access, element, word, 0)}, {operand})"
     element = _or_spare(access, element)
     if is_repeated and is_clamped:
         element = printer.lines.let(element)
-    return _read(access, element, word, value.type)
+    return read_words(access, element, word, value.type)
+
+
+def _part(printer: Printer, value: Value) -> str:
+    """One that has to be put together is worth a name. A member is as short as a name."""
+    access, whole = access_of(value), value.sources[0]
+    if access.memory.letter == "b":
+        text = part_expression(printer, value)
+    else:
+        text = read_words(access, printer.operand(whole, U32), "", value.type)
+    is_member = printer.is_inline[whole[0].value.number] or not text.endswith(")")
+    return text if is_member or value.uses == 1 else printer.lines.let(text)
+
+
+def _structure(printer: Printer, value: Value) -> str:
+    """A whole element of a structured buffer."""
+    memory, index = access_of(value).memory, printer.operand(value.sources[0], U32)
+    if not access_of(value).checks_element:
+        return element_of(memory, index)
+    return f"{structure_accessor(printer, memory)}({index})"
 
 
 def write_store(printer: Printer, value: Value) -> None:
     access = access_of(value)
     field = access.memory.field_at(access.word)
     data = value.sources[1]
-    is_one_statement = access.count == 1 or (_is_in_vector(access) and access.count == field.width)
+    if access.memory.is_raw and access.count > 1 and access.checks_element:
+        arguments = f"{printer.operand(value.sources[0], U32)}, {printer.operand(data, field.type)}"
+        printer.lines.add(f"{raw_store(printer, access)}({arguments});")
+        return
+    is_one_statement = access.count == 1 or (is_in_vector(access) and access.count == field.width)
     if access.checks_element or not is_one_statement:
         printer.pin(value.sources[0])
     if access.checks_word:
@@ -57,22 +95,22 @@ def write_store(printer: Printer, value: Value) -> None:
     if not is_one_statement:
         printer.pin(data)
     element, word = _indices(printer, value, access)
-    guard = _guard(access, element, word)
+    guard = guard_of(access, element, word)
     element = _or_spare(access, element)
-    statements = []
-    for at in range(1 if is_one_statement else access.count):
-        place = (
-            _place(access, element, word, at)
-            if access.count == 1 or not is_one_statement
-            else _field(access, element)
-        )
-        text = printer.operand(data if is_one_statement else data[at : at + 1], field.type)
+    texts: list[str] = []
+    for lanes in [data] if is_one_statement else [[lane] for lane in data]:
+        text = printer.operand(lanes, field.type)
         if _uses_spare(access):
-            nothing = zero(field.type, access.count if is_one_statement else 1)
-            text = f"select({nothing}, {text}, {guard})"
-        statements.append(
-            f"atomicStore(&{place}, {text});" if field.is_atomic else f"{place} = {text};"
-        )
+            text = f"select({zero(field.type, len(lanes))}, {text}, {guard})"
+        texts.append(text)
+    if access.count == 1 or access.count != field.width or field.is_atomic:
+        places = [word_of(access, element, word, at) for at in range(access.count)]
+        statements = [assignment(field, place, texts[at]) for at, place in enumerate(places)]
+    elif is_one_statement:
+        statements = [f"{field_of(access, element)} = {texts[0]};"]
+    else:
+        array = f"{spell_type(field_type(field))}({', '.join(texts)})"
+        statements = [f"{field_of(access, element)} = {array};"]
     if guard and not _uses_spare(access):
         printer.lines.add_guarded(guard, statements)
     else:
@@ -82,22 +120,11 @@ def write_store(printer: Printer, value: Value) -> None:
 def _indices(printer: Printer, value: Value, access: Access) -> tuple[str, str]:
     is_summed = access.memory.is_raw and access.count > 1
     element = printer.operand(value.sources[0], U32, SUM if is_summed else LESS_THAN)
+    if value.sources[0][0].value.op is ops.CONSTANT and not access.checks_element:
+        element = element.removesuffix("u")
     if access.word != ANY_WORD:
         return element, ""
     return element, printer.operand(value.sources[-1], U32, LESS_THAN)
-
-
-def _length(memory: Memory) -> str:
-    return f"{memory.length}u" if memory.length else bound_length(memory)
-
-
-def _guard(access: Access, element: str, word: str) -> str:
-    tests = []
-    if access.checks_element:
-        tests.append(f"{element} < {_length(access.memory)}")
-    if access.checks_word:
-        tests.append(f"{word} < {access.memory.stride}u")
-    return " && ".join(tests)
 
 
 def _uses_spare(access: Access) -> bool:
@@ -108,106 +135,3 @@ def _uses_spare(access: Access) -> bool:
 
 def _or_spare(access: Access, element: str) -> str:
     return f"min({element}, {access.memory.length}u)" if _uses_spare(access) else element
-
-
-def _is_in_vector(access: Access) -> bool:
-    field = access.memory.field_at(access.word)
-    return field.width > 1 and not field.is_array
-
-
-def _field(access: Access, element: str) -> str:
-    member = access.memory.field_at(access.word).member
-    return element_of(access.memory, element) + ("." + member if member else "")
-
-
-def _place(access: Access, element: str, word: str, at: int) -> str:
-    """The access's word number `at`."""
-    if access.memory.is_raw:
-        return _field(access, f"{element} + {at}u" if at else element)
-    field = access.memory.field_at(access.word)
-    inside = access.word - field.word + at
-    if field.is_array:
-        return f"{_field(access, element)}[{word or inside}]"
-    return _field(access, element) + ("." + "xyzw"[inside] if field.width > 1 else "")
-
-
-def _read(access: Access, element: str, word: str, type: int) -> str:
-    held = access.memory.field_at(access.word).type
-    text = _read_as_held(access, element, word)
-    return text if held == type else cast(text, held, type, access.count, LESS_THAN)
-
-
-def _read_as_held(access: Access, element: str, word: str) -> str:
-    field = access.memory.field_at(access.word)
-    if _is_in_vector(access):
-        swizzle = "xyzw"[access.word - field.word :][: access.count]
-        return _field(access, element) + ("." + swizzle if access.count < field.width else "")
-    words = [_place(access, element, word, at) for at in range(access.count)]
-    if field.is_atomic:
-        words = [f"atomicLoad(&{place})" for place in words]
-    return _gathered(field.type, words)
-
-
-def _gathered(type: int, words: list[str]) -> str:
-    return words[0] if len(words) == 1 else f"{type_name(type, len(words))}({', '.join(words)})"
-
-
-def _accessor(printer: Printer, access: Access, result: int) -> str:
-    """naga takes no pointer to a buffer as a parameter, so each resource has its own functions."""
-    memory = access.memory
-    guard = _guard(access, "i", "j")
-    key = f"{memory.wgsl_name} {access.describe()} {guard} {result}"
-    name = printer.accessors.get(key)
-    if name is None:
-        is_cast = result == F32 and memory.field_at(access.word).type != F32
-        wish = f"{memory.wgsl_name}{'_float' if is_cast else ''}_{_purpose(access)}"
-        printer.accessors[key] = name = printer.names.claim(wish)
-        parameters = ["i"]
-        if access.function:
-            parameters += ["value", "expected"] if "compare" in access.function else ["value"]
-        if access.word == ANY_WORD:
-            parameters.append("j")
-        signature = ", ".join([parameter + ": u32" for parameter in parameters])
-        body = "\n  ".join(_accessor_body(printer, access, guard, result))
-        printer.functions[name] = (
-            f"fn {name}({signature}) -> {type_name(result, access.count)} {{\n  {body}\n}}"
-        )
-    return name
-
-
-def _purpose(access: Access) -> str:
-    field = access.memory.field_at(access.word)
-    purpose = field.member or ("" if access.function else "at")
-    if access.memory.is_raw and access.count > 1:
-        purpose += str(access.count)
-    elif access.word != ANY_WORD and access.count < field.width <= 4:
-        purpose += "_" + "xyzw"[access.word - field.word :][: access.count]
-    return f"{purpose}_{access.function and atomic_name(access.function)}".strip("_")
-
-
-def _accessor_body(printer: Printer, access: Access, guard: str, result: int) -> list[str]:
-    word = "j" if access.word == ANY_WORD else ""
-    if access.function:
-        body = atomic_statements(printer, access.function, "&" + _place(access, "i", word, 0))
-    elif access.memory.is_raw and access.count > 1:  # each word is checked by itself
-        single = _accessor(printer, Access(access.memory, 0, 1), result)
-        words = [f"{single}(i + {at}u)" if at else f"{single}(i)" for at in range(access.count)]
-        return [f"return {_gathered(result, words)};"]
-    elif access.count == 1 and not access.memory.length and not access.checks_word:
-        # Without a branch, loads can overlap. For a vector or a uniform, a branch is as fast.
-        nearest = _read(access, "min(i, length - 1u)", word, result)
-        return [
-            f"let length = {_length(access.memory)};",
-            f"return select({zero(result, 1)}, {nearest}, i < length);",
-        ]
-    elif access.memory.length and access.memory.letter != "b" and not access.checks_word:
-        # NVIDIA's driver drops a branch on `i < 4u` inside the shader's own `if i32(i) < 4`.
-        nearest = _read(access, f"min(i, {access.memory.length - 1}u)", word, result)
-        return [f"return select({zero(result, access.count)}, {nearest}, {guard});"]
-    else:
-        body = [f"return {_read(access, 'i', word, result)};"]
-    if not guard:
-        return body
-    if len(body) == 1:
-        return [f"if {guard} {{ {body[0]} }}", f"return {zero(result, access.count)};"]
-    return [f"if !({guard}) {{ return 0u; }}", *body]

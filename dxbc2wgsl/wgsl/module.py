@@ -12,6 +12,7 @@ from dxbc2wgsl.wgsl.atomics import exchanges_after_discard
 from dxbc2wgsl.wgsl.broadcasts import broadcast_function
 from dxbc2wgsl.wgsl.comments import row_legend
 from dxbc2wgsl.wgsl.interface import open_entry_point, output_struct
+from dxbc2wgsl.wgsl.line_breaks import break_lines
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.statements import Body
 from dxbc2wgsl.wgsl.types import declare_struct, spell_type
@@ -62,7 +63,7 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
         sections.append("\n".join(variables))
     sections.extend([table_declaration(memory) for memory in layout.tables])
     sections.extend([part_function(each, part) for each in layout.bindings for part in each.parts])
-    sections.extend(printer.functions.values())
+    sections.extend([break_lines(function) for function in printer.functions.values()])
     head = "\n\n".join([*sections, ""])
     return Emitted(head + "\n".join(lines.texts) + "\n", head.count("\n") + 1, lines.origins)
 

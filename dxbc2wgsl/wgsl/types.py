@@ -46,6 +46,10 @@ def declare_struct(struct: Struct) -> str:
     return f"struct {struct.name} {{\n{''.join(lines)}}}"
 
 
+def function_text(head: str, body: list[str]) -> str:
+    return head + " {\n  " + "\n  ".join(body) + "\n}"
+
+
 def struct_text(name: str, members: list[str]) -> str:
     return f"struct {name} {{\n  " + ",\n  ".join(members) + ",\n}"
 
@@ -77,4 +81,6 @@ def literal(bits: int, type: int) -> str:
         if bits == 0x80000000:
             return "i32(-2147483648)"
         return str(bits - (bits >> 31 << 32)) + "i"
+    if 0xFFFF0000 < bits < 0xFFFFFFFF:  # a small negative number, in arithmetic that wraps
+        return f"u32({bits - (1 << 32)}i)"
     return str(bits) + "u" if bits < 0xFFFF else hex(bits) + "u"

@@ -1,0 +1,56 @@
+"""Reads an element of a structured buffer once, where a block reads several of its fields.
+
+One guard then serves them all, and a matrix keeps its name. Drivers drop the fields that are never
+used. A buffer that may be written is left alone, as its other fields may be another thread's.
+"""
+
+from typing import Final
+
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of, part_access
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.passes.dead_code import eliminate_dead_code
+
+_MOST_WORDS: Final = 64  # in an element: a driver that did copy a longer one would be slow
+
+
+def read_whole_structures(entry: EntryPoint) -> None:
+    groups: dict[tuple[int, Memory, Lane], list[Value]] = {}
+    unfit: set[Memory] = set()  # those whose elements are arrays of words
+    for value in entry.accesses:
+        if value.op is ops.LOAD:
+            memory = access_of(value).memory
+            if access_of(value).word == ANY_WORD:
+                unfit.add(memory)
+            elif memory.letter == "t" and len(memory.fields) > 1 and memory.stride <= _MOST_WORDS:
+                groups.setdefault((value.block, memory, value.sources[0][0]), []).append(value)
+    if not groups:
+        return
+    builder = Builder(entry)
+    elements: dict[Value, Value] = {}  # by the first of their parts
+    for (block, memory, _), loads in groups.items():
+        if len(loads) > 1 and memory not in unfit:
+            builder.block = entry.blocks[block]
+            elements[loads[0]] = _share_element(builder, memory, loads)
+    for block in {load.block for load in elements}:
+        values, entry.blocks[block].values = entry.blocks[block].values, []
+        for value in values:
+            entry.blocks[block].values += [elements[value], value] if value in elements else [value]
+    if elements:
+        eliminate_dead_code(entry)  # to count the uses again
+
+
+def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Value:
+    """Turns the loads into parts of it."""
+    builder.origin = loads[0].origin
+    element = builder.make(ops.ELEMENT, loads[0].sources, 1)
+    whole = element.detail = Access(memory, 0, 0)
+    whole.checks_element = access_of(loads[0]).checks_element
+    lane = Lane(element, 0)
+    builder.entry.operations.add(ops.PART)
+    for load in loads:
+        load.detail = part_access(memory, access_of(load).word, access_of(load).count)
+        load.op, load.sources = ops.PART, [[lane]]
+    return element
