@@ -1,19 +1,38 @@
 """The program's entry. A build may start it once for each shader, so starting has to be quick."""
 
+import atexit
 import gc
+import os
+import sys
+from contextlib import suppress
 
 from .interrupts import stop_on_signals
 
 
 def start() -> None:
     stop_on_signals()
+    statuses: list[object] = []
+    atexit.register(_leave, statuses)  # first, so that it runs after all other tidying
     # Importing makes many objects and no garbage. Frozen, they are not searched at exit either.
     gc.disable()
     from .main import main
 
     gc.freeze()
+    gc.set_threshold(20_000)  # a large run, too, keeps most of what it makes
     gc.enable()
-    main()
+    try:
+        main()
+    except SystemExit as exit:
+        statuses.append(exit.code)
+        raise
+
+
+def _leave(statuses: list[object]) -> None:
+    """Tearing the modules down would add 3 ms. `main` has flushed standard output."""
+    if statuses and isinstance(statuses[0], int):
+        with suppress(OSError):
+            sys.stderr.flush()
+        os._exit(statuses[0])
 
 
 if __name__ == "__main__":

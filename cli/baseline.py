@@ -19,6 +19,7 @@ class Baseline:
     def __init__(self, path: str, may_be_absent: bool) -> None:
         self._folder = os.path.dirname(os.path.abspath(path))
         self._known = {} if may_be_absent and not os.path.exists(path) else _read(path)
+        self._spellings = {os.path.normcase(file): file for file in map(_file_of, self._known)}
 
     def _key(self, verdict: Verdict, label: str | None) -> str:
         try:
@@ -26,6 +27,7 @@ class Baseline:
         except ValueError:  # on another drive
             path = os.path.abspath(verdict.path)
         path = "-" if verdict.path == "-" else Path(path).as_posix()
+        path = self._spellings.get(os.path.normcase(path), path)  # Windows ignores case
         return path if label is None else f"{path}#{label}"
 
     def codes_for(self, verdict: Verdict) -> list[str]:
@@ -35,10 +37,10 @@ class Baseline:
 
     def update(self, verdicts: Sequence[Verdict]) -> bytes:
         """Accepts these failures, keeps those of other files that exist, and returns the text."""
-        checked = {os.path.abspath(verdict.path) for verdict in verdicts}
+        checked = {_place(verdict.path) for verdict in verdicts}
         for key in list(self._known):
-            files = [Path(self._folder, name) for name in (key, key.rpartition("#")[0] or key)]
-            if not any(os.path.isfile(f) and os.path.abspath(f) not in checked for f in files):
+            files = [os.path.join(self._folder, name) for name in (key, _file_of(key))]
+            if not any(os.path.isfile(f) and _place(f) not in checked for f in files):
                 del self._known[key]
         for verdict in verdicts:
             if verdict.faults:
@@ -46,6 +48,14 @@ class Baseline:
                 codes = {fault.code for fault in verdict.faults}
                 self._known[key] = sorted(codes.union(self._known.get(key, ())))
         return json_bytes({"version": BASELINE_VERSION, "known": dict(sorted(self._known.items()))})
+
+
+def _file_of(key: str) -> str:
+    return key.rpartition("#")[0] or key
+
+
+def _place(path: str) -> str:
+    return os.path.normcase(os.path.abspath(path))
 
 
 def _read(path: str) -> dict[str, list[str]]:

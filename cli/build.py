@@ -11,6 +11,7 @@ import click
 import dxbc2wgsl
 from dxbc2wgsl import BuildReport, Error
 
+from .caching import cache_flag, opened_cache
 from .common import FILE_OR_FOLDER, counted, printable, say, say_run_warnings
 from .flags import (
     OptionFlags,
@@ -42,6 +43,7 @@ _SHOWN_CONFIG_LINES = 40
 @click.option("--validate", is_flag=True, help="Make a real pipeline of every program.")
 @validator_flag
 @click.option("-v", "--verbose", is_flag=True, help="List every program and every config line.")
+@cache_flag
 @jobs_flag
 @quiet_flag
 @option_flags
@@ -53,6 +55,7 @@ def build(
     validate: bool,
     validator: Any,
     verbose: bool,
+    use_cache: bool,
     jobs: int | None,
     quiet: bool,
     flags: OptionFlags,
@@ -65,18 +68,21 @@ def build(
         raise click.UsageError("-o is empty. Is a variable unset?")
     if not all(os.path.isfile(path) or os.path.isdir(path) for path in paths):
         raise click.UsageError("Programs are named after their files, so inputs must be files.")
-    for file in dxbc2wgsl.find_files(paths, output):
+    files = dxbc2wgsl.find_files(paths, output)
+    for file in files:
         flags.config_for(file.path)  # a wrong config stops the run before it writes anything
-    report = dxbc2wgsl.build(
-        paths,
-        output,
-        flags,
-        only=only,
-        exclude=exclude,
-        validator=validator or ("wgpu" if validate else None),
-        workers=jobs,
-        progress=None if quiet else _Progress(),
-    )
+    with opened_cache(use_cache) as cache:
+        report = dxbc2wgsl.build(
+            files,
+            output,
+            flags,
+            only=only,
+            exclude=exclude,
+            validator=validator or ("wgpu" if validate else None),
+            workers=jobs,
+            progress=None if quiet else _Progress(),
+            cache=cache,
+        )
     _say_failures(report, verbose)
     if not (report.programs or report.failures):
         raise nothing_found(paths, report.excluded)

@@ -10,6 +10,7 @@ from dxbc2wgsl import find_files
 
 from . import reports
 from .baseline import Baseline
+from .caching import cache_flag, opened_cache
 from .common import FILE_OR_FOLDER, print_lines, write_stdout
 from .files import write_files
 from .flags import OptionFlags, exclude_flag, jobs_flag, option_flags, validator_flag
@@ -36,6 +37,7 @@ _REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False)
 @click.option("--github", is_flag=True, help="Print GitHub Actions annotations.")
 @click.option("-v", "--verbose", is_flag=True, help="List every shader under each cause.")
 @exclude_flag
+@cache_flag
 @jobs_flag
 @option_flags
 def check(
@@ -49,6 +51,7 @@ def check(
     github: bool,
     verbose: bool,
     exclude: tuple[str, ...],
+    use_cache: bool,
     jobs: int | None,
     flags: OptionFlags,
 ) -> None:
@@ -67,7 +70,7 @@ def check(
             protection.check(place)
     baseline = Baseline(baseline_path, may_be_absent=update_baseline) if baseline_path else None
 
-    with closing(translation.results()) as results:
+    with opened_cache(use_cache) as cache, closing(translation.results(cache)) as results:
         verdicts = [each for pair in results for each in Verdict.for_each_name(*pair, strict)]
 
     files = {}
@@ -91,7 +94,7 @@ def check(
 def _resolved(place: str) -> str:
     """Two streams may lead to one terminal, but two links must not lead to one file."""
     is_stream = os.path.exists(place) and not os.path.isfile(place)
-    return os.path.abspath(place) if is_stream else os.path.realpath(place)
+    return os.path.normcase(os.path.abspath(place) if is_stream else os.path.realpath(place))
 
 
 def _deliver(report: reports.Report, files: dict[str, bytes], github: bool, verbose: bool) -> None:

@@ -1,5 +1,7 @@
 """The terminal: what is read from it and written to it. Users' text never acts on it."""
 
+import errno
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -56,7 +58,9 @@ def write_stdout(data: bytes) -> None:
             rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
     except OSError as error:
-        raise OSError(error.errno, error.strerror, "standard output") from None
+        # Windows calls a pipe that nobody reads an invalid argument.
+        number = errno.EPIPE if error.errno == errno.EINVAL else error.errno or errno.EIO
+        raise OSError(number, os.strerror(number), "standard output") from None
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -5,58 +5,126 @@ Paths are strings here and in the rest of `translate`, since pathlib is slow to 
 
 import os
 import stat
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import Any, TypeVar
 
-from .interrupts import temporary_files
+from . import interrupts
+
+_Result = TypeVar("_Result")
+Staged = tuple[str, str, bool]  # a temporary file, its place, and whether a file is there now
+
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
+_HINT = "It may be read-only, or open in another program"
 
 
 def write_files(contents: Mapping[str, bytes]) -> bool:
-    """Replaces none of the files until all are on disk. Returns whether any changed."""
-    staged: dict[str, tuple[str, str]] = {}
+    """Replaces all of the files or none. Returns whether any changed."""
+    staged: list[Staged] = []
+    temporaries = []
     streamed = False
     try:
         for path, data in contents.items():
-            old = _status(path)
-            if old and not stat.S_ISREG(old.st_mode):
-                with open(path, "wb") as stream:  # a file must not replace a device or a pipe
-                    stream.write(data)
-                streamed = True
-            elif not (old and holds(path, data)):
-                target = os.path.realpath(path) if os.path.islink(path) else path
-                name = f".dxbc2wgsl-{os.urandom(8).hex()}.tmp"
-                temporary = os.path.join(os.path.dirname(target), name)
-                staged[path] = temporary, target
-                temporary_files.add(temporary)
-                _create(temporary, data)
-                if old:
-                    os.chmod(temporary, stat.S_IMODE(old.st_mode))
-        for path in staged:
-            os.replace(*staged[path])
-    except BaseException as error:
-        for temporary, _ in staged.values():
-            with suppress(OSError):
-                os.remove(temporary)
-        if isinstance(error, OSError):
-            raise OSError(error.errno, f"cannot write: {error.strerror}", path) from None
-        raise
+            try:
+                if os.path.exists(path) and not os.path.isfile(path):
+                    with open(path, "wb") as stream:  # a file must not replace a device or a pipe
+                        stream.write(data)
+                    streamed = True
+                else:
+                    target = os.path.realpath(path) if os.path.islink(path) else path
+                    temporaries.append(temporary_beside(target))
+                    staged += stage(target, data, temporaries[-1])
+            except OSError as error:
+                raise _unwritable(path, error) from None
+        commit(staged)
     finally:
-        temporary_files.clear()
+        interrupts.remove_temporaries(temporaries)
     return streamed or bool(staged)
 
 
-def holds(path: str, data: bytes) -> bool:
-    if os.path.getsize(path) != len(data):
-        return False
-    with open(path, "rb") as file:
-        return file.read() == data
+def temporary_beside(path: str) -> str:
+    """A new name, which Ctrl-C will remove."""
+    temporary = os.path.join(os.path.dirname(path), f".dxbc2wgsl-{os.urandom(8).hex()}.tmp")
+    interrupts.temporary_files.add(temporary)
+    return temporary
 
 
-def _status(path: str) -> os.stat_result | None:
+def stage(path: str, data: bytes, temporary: str) -> list[Staged]:
+    """Nothing if the file already holds the data."""
     try:
-        return os.stat(path)
+        old = os.stat(path)
     except FileNotFoundError:
-        return None
+        old = None
+    if old and holds(path, data):
+        return []
+    _create(temporary, data)
+    if old:
+        os.chmod(temporary, stat.S_IMODE(old.st_mode))
+    return [(temporary, path, old is not None)]
+
+
+def commit(staged: Sequence[Staged]) -> None:
+    """If one file cannot be replaced, the others are put back. WGSL comes first, and goes last."""
+    backups: dict[str, str | None] = {}
+    replaced = []
+    with interrupts.postponed:
+        try:
+            for _, path, exists in staged[1:]:
+                backups[path] = _backup(path) if exists else None
+            for temporary, path, _ in reversed(staged):
+                _patiently(path, os.replace, temporary, path)
+                replaced.append(path)
+        except OSError as error:
+            for each in replaced:
+                with suppress(OSError):
+                    if backup := backups[each]:
+                        _patiently(each, os.replace, backup, each)
+                    else:
+                        _patiently(each, os.remove, each)
+            raise _unwritable(path, error) from None
+        finally:
+            interrupts.remove_temporaries(filter(None, backups.values()))
+    interrupts.temporary_files.difference_update(temporary for temporary, _, _ in staged)
+
+
+def _backup(path: str) -> str:
+    old, backup = os.stat(path), temporary_beside(path)
+    _create(backup, _patiently(path, _read, path))
+    os.utime(backup, ns=(old.st_atime_ns, old.st_mtime_ns))
+    os.chmod(backup, stat.S_IMODE(old.st_mode))
+    return backup
+
+
+def holds(path: str, data: bytes) -> bool:
+    return os.path.getsize(path) == len(data) and _patiently(path, _read, path) == data
+
+
+def first_bytes(path: str, count: int) -> bytes:
+    return _patiently(path, _read, path, count)
+
+
+def _read(path: str, count: int = -1) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(count)
+
+
+def _patiently(path: str, action: Callable[..., _Result], *arguments: Any) -> _Result:
+    """Windows refuses while a file is open elsewhere, as it is for a moment in a virus scanner."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action(*arguments)
+        time.sleep(pause)
+    try:
+        return action(*arguments)
+    except PermissionError as error:
+        raise OSError(
+            error.errno, f"{(error.strerror or '').rstrip('.')}. {_HINT}.", path
+        ) from None
+
+
+def _unwritable(path: str, error: OSError) -> OSError:
+    return OSError(error.errno, f"cannot write: {error.strerror}", path)
 
 
 def _create(path: str, data: bytes) -> None:

@@ -28,6 +28,7 @@ class OptionFlags:
         self.config_paths = [] if config_path is None else [config_path]  # those read so far
         self._named = None if config_path is None else Config.load(config_path)
         self._nearest: dict[str, Config | None] = {}
+        self._by_folder: dict[str, Config] = {}  # as the paths spell it
         self._here = os.getcwd()
         # Checking options costs a tenth of a translation, and most files share theirs.
         self._latest: tuple[Options, Options] | None = None  # before and after the flags
@@ -39,9 +40,12 @@ class OptionFlags:
         return {name: each for config in configs for name, each in config.programs.items()}
 
     def config_for(self, path: str | os.PathLike[str]) -> Config:
-        file, _ = InputFile.parse(os.fspath(path))
-        folder = os.path.dirname(os.path.abspath(file.path))
-        return self._named or self._above(folder) or self._above(self._here) or self._defaults
+        path = os.fspath(path)
+        folder = os.path.dirname(InputFile.parse(path)[0].path if "#" in path else path)
+        if folder not in self._by_folder:
+            nearest = self._named or self._above(os.path.abspath(folder)) or self._above(self._here)
+            self._by_folder[folder] = nearest or self._defaults
+        return self._by_folder[folder]
 
     def options_for(self, path: str | os.PathLike[str]) -> Options:
         config = self.config_for(path)
@@ -61,11 +65,13 @@ class OptionFlags:
         return self._nearest[folder]
 
 
+def has_keys(options: Options) -> bool:
+    return any(value and isinstance(value, dict | tuple) for value in vars(options).values())
+
+
 def unmatched_keys(jobs: list[tuple[EmbeddedShader, Options]]) -> list[ShaderWarning]:
-    """Options with no table or list have no keys, and then the search is not even imported."""
-    values = (value for _, options in jobs for value in vars(options).values())
-    has_keys = any(value and isinstance(value, dict | tuple) for value in values)
-    return dxbc2wgsl.unmatched_keys(jobs) if has_keys else []
+    """Where there are no keys, the search is not even imported."""
+    return dxbc2wgsl.unmatched_keys(jobs) if any(has_keys(each) for _, each in jobs) else []
 
 
 def _integer(text: str) -> int:

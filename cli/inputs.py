@@ -7,7 +7,7 @@ import dxbc2wgsl
 from dxbc2wgsl import EmbeddedShader, InputFile
 
 if TYPE_CHECKING:
-    from dxbc2wgsl import Selection
+    from dxbc2wgsl import Cache, Selection
 
 
 def reference(file: InputFile, name: str) -> str:
@@ -56,9 +56,9 @@ class Found(NamedTuple):
         )
 
 
-def find_shaders(file: InputFile) -> Iterator[Found]:
+def find_shaders(file: InputFile, cache: "Cache | None" = None) -> Iterator[Found]:
     """Yields nothing for a file that holds no shader and was not expected to."""
-    contents = _contents(file)
+    contents = _contents(file, cache)
     first, second = next(contents, None), next(contents, None)
     if first and second:
         yield from (first, second)
@@ -68,8 +68,8 @@ def find_shaders(file: InputFile) -> Iterator[Found]:
         yield first._replace(label=None, aliases=labels)
 
 
-def _contents(file: InputFile) -> Iterator[Found]:
-    for label, shader in file.shaders():
+def _contents(file: InputFile, cache: "Cache | None") -> Iterator[Found]:
+    for label, shader in cache.shaders(file) if cache else file.shaders():
         if isinstance(shader, dxbc2wgsl.Error):
             yield Found(file, label or None, shader)
         else:

@@ -1,7 +1,7 @@
 """`dxbc2wgsl link`"""
 
 import os
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import click
@@ -61,6 +61,8 @@ def link(
     """
     if name is not None and os.path.basename(name) != name:
         raise click.BadParameter("It takes a name. Give the folder with -o.", param_hint="--name")
+    if name and os.name == "nt" and (":" in name or PureWindowsPath(name).is_reserved()):
+        raise click.BadParameter(f"Windows cannot name a file {name}.", param_hint="--name")
     pipeline = read_pipeline(vertex, pixel, [hull, domain, geometry], quiet)
     blobs, references = pipeline.shaders, pipeline.references
     for_stages = {stage: flags.options_for(str(each)) for stage, each in references.items()}

@@ -83,8 +83,14 @@ def _prepare_streams() -> None:
 def main() -> None:
     interrupts.stop_on_signals()
     _prepare_streams()
+    arguments = sys.argv[1:]
+    if sys.platform == "win32":
+        from . import windows
+
+        arguments = windows.expanded(arguments)
+        windows.allow_escape_sequences()
     try:
-        commands(prog_name="dxbc2wgsl")
+        commands(arguments, prog_name="dxbc2wgsl")
     except OSError as error:  # from --help or --version
         say(f"error: standard output: {error.strerror}")
         sys.exit(FAILED)

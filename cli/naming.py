@@ -52,17 +52,24 @@ class OutputNames:
         self._keep_suffix = {file for group in groups for file in _keeping_suffixes(group)}
 
     def claim(self, found: Found, suffix: str) -> str:
-        file = found.file
-        *folders, stem = file.mirrored if file in self._keep_suffix else _without_suffix(file)
-        if folders and os.path.splitdrive(folders[0])[0]:  # the inputs are on several drives
-            folders[0] = safe_name(folders[0])
-        if found.label is not None:
-            stem = f"{stem}.{safe_name(found.label)}"
-        while len(os.fsencode(stem)) > _NAME_BYTES:
-            stem = stem[:-1]
+        *folders, stem = self._wish(found.file, found.label)
         name, number = stem, 1
         while (key := _folded(*folders, name)) in self._taken:
             number += 1
             name = f"{stem}~{number}"
         self._taken.add(key)
         return os.path.join(self._folder, *folders, name + suffix)
+
+    def unless_taken(self, file: InputFile, suffix: str) -> str:
+        """What a file that is one shader will get, if no earlier one claims it."""
+        return os.path.join(self._folder, *self._wish(file, None)) + suffix
+
+    def _wish(self, file: InputFile, label: str | None) -> list[str]:
+        *folders, stem = file.mirrored if file in self._keep_suffix else _without_suffix(file)
+        if folders and os.path.splitdrive(folders[0])[0]:  # the inputs are on several drives
+            folders[0] = safe_name(folders[0].upper())
+        if label is not None:
+            stem = f"{stem}.{safe_name(label)}"
+        while len(os.fsencode(stem)) > _NAME_BYTES:
+            stem = stem[:-1]
+        return [*folders, stem]

@@ -5,11 +5,12 @@ import stat
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 
 from dxbc2wgsl import Error
 
 from .common import printable
-from .files import holds, write_files
+from .files import first_bytes, holds, write_files
 from .inputs import holds_shader
 
 Identity = tuple[int, int]
@@ -26,14 +27,17 @@ def identity(path: str) -> Identity | None:
 
 class Protection:
     def __init__(self, inputs: Iterable[str]) -> None:
-        self._inputs = {identity(path) for path in inputs}
+        self._paths = inputs
+
+    @cached_property
+    def _inputs(self) -> set[Identity | None]:
+        return set(map(identity, self._paths))
 
     def check(self, output: str) -> None:
         """Raises unless a file may be written at this path."""
         if not os.path.isfile(output):
             return
-        with open(output, "rb") as file:
-            is_container = file.read(4) == b"DXBC"  # a root signature is one, with no shader
+        is_container = first_bytes(output, 4) == b"DXBC"  # a root signature is one, with no shader
         if is_container or holds_shader(output):
             reason = "holds a compiled shader"
         elif identity(os.path.abspath(output)) in self._inputs:

@@ -1,18 +1,28 @@
 """Takes input files through the translator, in order, whether there is one shader or a million."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import dxbc2wgsl
 from dxbc2wgsl import EmbeddedShader, Error, InputFile, Options, Shader, ShaderWarning
 
+from . import interrupts
 from .common import counted, printable, progress_bar
 from .flags import OptionFlags, unmatched_keys
 from .inputs import Found, find_shaders
+
+if TYPE_CHECKING:
+    from dxbc2wgsl import Cache
+
+    from .delegation import Delegation, Prepared, Task
+
+_UNREAD = EmbeddedShader(b"", "", 0)  # stands for a shader that only a worker has seen
 
 
 class Translation:
@@ -78,44 +88,71 @@ class Translation:
         name = programs[0] if programs else found.label or ""
         return self._flags.options_for(found.file.reference(name))
 
-    def results(self) -> Generator[tuple[Found, Shader | Error], None, None]:
-        numbered, ahead = itertools.tee(self._find())
+    def results(
+        self, cache: Cache | None = None, delegation: Delegation | None = None
+    ) -> Generator[tuple[Found, Any], None, None]:
+        """Each is a Shader or an Error, or with a delegation also a `Prepared`."""
+        numbered, ahead = itertools.tee(self._find(cache, delegation))
         jobs = (
-            (found.content, self._plan or self._options_for(found))
-            for _, found in ahead
+            task.run if task else (found.content, self._plan or self._options_for(found))
+            for _, found, task in ahead
             if isinstance(found.content, EmbeddedShader)
         )
-        with self._progress as progress, closing(self._run(jobs)) as results:
-            for number, found in numbered:
-                progress(number)
-                yield found, found.content if isinstance(found.content, Error) else next(results)
-            next(results, None)  # the warnings come when the jobs have run out
-            progress(len(self._files))
+        try:
+            with self._progress as progress, closing(self._run(jobs, cache)) as results:
+                for number, found, task in numbered:
+                    progress(number)
+                    result = found.content if isinstance(found.content, Error) else next(results)
+                    yield from self.here(found.file) if result is None else [(found, result)]
+                    if task:
+                        interrupts.remove_temporaries(task.temporaries)
+                next(results, None)  # the warnings come when the jobs have run out
+                progress(len(self._files))
+        finally:
+            interrupts.remove_temporaries(interrupts.temporary_files)
 
-    def _find(self) -> Iterator[tuple[int, Found]]:
+    def here(self, file: InputFile) -> Iterator[tuple[Found, Shader | Error]]:
+        """Does in this process a file that a worker could not."""
+        for found in self._in_file(file, None):
+            if isinstance(found.content, Error):
+                yield found, found.content
+            else:
+                yield found, _translate_here(found.content, self._options_for(found), None)
+
+    def _find(
+        self, cache: Cache | None, delegation: Delegation | None
+    ) -> Iterator[tuple[int, Found, Task | None]]:
         for number, file in enumerate(self._files):
-            empty = True
-            for found in find_shaders(file):
-                empty = False
-                if self._is_excluded(found):
-                    self.excluded += 1
-                else:
-                    yield number, found
-            self.skipped += empty
+            if delegation and (task := delegation.task(file, self._flags.options_for)):
+                yield number, Found(file, None, _UNREAD), task
+            else:
+                yield from ((number, found, None) for found in self._in_file(file, cache))
+
+    def _in_file(self, file: InputFile, cache: Cache | None) -> Iterator[Found]:
+        empty = True
+        for found in find_shaders(file, cache):
+            empty = False
+            if self._is_excluded(found):
+                self.excluded += 1
+            else:
+                yield found
+        self.skipped += empty
 
     def _run(
-        self, jobs: Iterator[tuple[EmbeddedShader, Options]]
-    ) -> Generator[Shader | Error, None, None]:
+        self, jobs: Iterator[Any], cache: Cache | None
+    ) -> Generator[Shader | Error | Prepared | None, None, None]:
         first = list(itertools.islice(jobs, 2))
-        if len(first) == 1:  # starting workers would take longer than the work
+        if len(first) == 1 and not callable(first[0]):  # workers would take longer to start
             self.warnings += unmatched_keys(first)
-            yield _translate_here(*first[0], self._validator)
+            blob, options = first[0]
+            yield _translate_here(blob, options, self._validator)
         else:
             yield from dxbc2wgsl.translate_many(
                 itertools.chain(first, jobs),
                 validator=self._validator,
                 workers=self._jobs,
                 on_warning=self.warnings.append,
+                cache=cache,
             )
 
 

@@ -1,9 +1,12 @@
 """`dxbc2wgsl translate`"""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,15 +21,19 @@ from .common import (
     say_warnings,
     write_stdout,
 )
+from .files import commit
 from .flags import OptionFlags, exclude_flag, jobs_flag, option_flags, quiet_flag, validator_flag
 from .inputs import Found
 from .naming import OutputNames
 from .outputs import shader_files
 from .protection import Protection
 from .results import Translation, nothing_found, skipped_note
-from .shared_layout import SHARED_LAYOUT, SharedLayout
+
+if TYPE_CHECKING:
+    from .delegation import Prepared
 
 Results = Iterator[tuple[Found, Shader | Error]]
+_MANY_FILES = 64
 
 
 @click.command()
@@ -78,22 +85,40 @@ def translate(
     files = find_files(paths, folder)
     validator = validator or ("wgpu" if validate else None)
     translation = Translation(files, flags, validator, jobs, exclude, quiet)
-    if shared_bindings:
-        translation.share_bindings()
-
     protection = Protection(translation.inputs())
-    layout = SharedLayout()
+    # Imported only where they are needed, for the sake of a run on one file.
+    if shared_bindings:
+        from .shared_layout import SHARED_LAYOUT, SharedLayout
+
+        translation.share_bindings()
+        layout = SharedLayout()
+    names = OutputNames(files, folder) if folder else None
+    delegation = None
+    if names and len(files) >= _MANY_FILES and not (validator or shared_bindings):
+        from .delegation import Delegation
+
+        delegation = Delegation(names, reflect, source_map)
 
     def write(shader: Shader, wgsl: str) -> bool:
         if shared_bindings:
             layout.add(shader)
         return protection.write(shader_files(shader, wgsl, reflect, source_map))
 
-    with closing(translation.results()) as results:
-        if folder:
-            written, unchanged, failed = _write_all(
-                results, OutputNames(files, folder), write, quiet
-            )
+    def deliver(found: Found, shader: Shader | Prepared, wgsl: str) -> bool:
+        if isinstance(shader, Shader):
+            return write(shader, wgsl)
+        if shader.wgsl != wgsl:  # an earlier shader has taken the name
+            again = (each for _, each in translation.here(found.file) if isinstance(each, Shader))
+            return any(write(each, wgsl) for each in again)
+        for _, path, exists in shader.staged:
+            if exists:
+                protection.check(path)
+        commit(shader.staged)
+        return bool(shader.staged)
+
+    with closing(translation.results(delegation=delegation)) as results:
+        if folder and names:
+            written, unchanged, failed = _write_all(results, names, deliver, quiet)
             if not (written or unchanged or failed):
                 raise nothing_found(paths, translation.excluded)
             if shared_bindings and (written or unchanged):
@@ -159,7 +184,7 @@ def _only_shader(results: Results, quiet: bool) -> tuple[Shader | None, int]:
 
 
 def _write_all(
-    results: Results, names: OutputNames, write: Callable[[Shader, str], bool], quiet: bool
+    results: Results, names: OutputNames, write: Callable[[Found, Shader, str], bool], quiet: bool
 ) -> tuple[int, int, int]:
     """Returns how many shaders were written, were unchanged, and failed."""
     outcomes: Counter[str] = Counter()
@@ -168,7 +193,9 @@ def _write_all(
     def deliver(found: Found, shader: Shader | None) -> str:
         # Claimed even by a failure, so that mending one shader does not rename another.
         wgsl = names.claim(found, ".wgsl")
-        return "failed" if shader is None else "written" if write(shader, wgsl) else "unchanged"
+        if shader is None:
+            return "failed"
+        return "written" if write(found, shader, wgsl) else "unchanged"
 
     for found, result in results:
         shader = _reported(found, result, quiet)

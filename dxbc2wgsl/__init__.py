@@ -31,6 +31,7 @@ __all__ = [
     "Attribute",
     "Binding",
     "BuildReport",
+    "Cache",
     "Config",
     "EmbeddedProgram",
     "EmbeddedShader",
@@ -67,8 +68,10 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from dxbc2wgsl.batch.cache import Cache
     from dxbc2wgsl.batch.stream import translate_many
-    from dxbc2wgsl.bundle.builder import BuildReport, build
+    from dxbc2wgsl.bundle.builder import build
+    from dxbc2wgsl.bundle.report import BuildReport
     from dxbc2wgsl.containers.programs import EmbeddedProgram
     from dxbc2wgsl.containers.selection import Selection
     from dxbc2wgsl.gpu.validate.validation import validate

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 # Each is a module, or after a colon a name in one. A leading dot stands for this package.
 DEFERRED: Final = """
-    difflib hashlib pickle tempfile tomllib
+    difflib hashlib importlib.metadata pickle tempfile tomllib
     .options.constants
     .containers.headers .containers.readers .containers.catalog .containers.searching
     .containers.unity.opening .containers.programs:EmbeddedProgram .containers.selection:Selection
@@ -25,8 +25,10 @@ DEFERRED: Final = """
     .stages.modules:lift_stage,translate_stage,warn_of_plan .stages.pipeline:link_pipeline
     .linker:LinkedPair,bind_group_layouts,link,plan_bindings .inspection:inspect
     .gpu .gpu.device.wgpu_device .gpu.device.wgpu_executor
-    .gpu.validate.validation:validate .gpu.run.wgpu_backend:dispatch,draw
-    .unmatched:unmatched_keys .batch.stream:translate_many .bundle.builder:BuildReport,build
+    .gpu.validate.validation:identify,validate .gpu.run.wgpu_backend:dispatch,draw
+    .batch.cache:Cache
+    .unmatched:unmatched_keys .batch.stream:translate_many .bundle.builder:build
+    .bundle.report:BuildReport
 """
 HOMES: Final = {
     name: (module, bool(names))
@@ -54,6 +56,7 @@ if TYPE_CHECKING:
     import pickle as pickle
     import tempfile as tempfile
     import tomllib as tomllib
+    from importlib import metadata as metadata
 
     from dxbc2wgsl.containers import catalog as catalog
     from dxbc2wgsl.containers import headers as headers
@@ -63,6 +66,7 @@ if TYPE_CHECKING:
     from dxbc2wgsl.dxbc.debug.names import add_source_names as add_source_names
     from dxbc2wgsl.gpu.device import wgpu_device as wgpu_device
     from dxbc2wgsl.gpu.device import wgpu_executor as wgpu_executor
+    from dxbc2wgsl.gpu.validate.validation import identify as identify
     from dxbc2wgsl.gpu.validate.validation import validate as validate
     from dxbc2wgsl.options import constants as constants
     from dxbc2wgsl.reflection.reflect import reflect as reflect

@@ -1,8 +1,29 @@
 import importlib
+import itertools
+import os
+from pathlib import Path
 
 import pytest
 
 from tests.support.recording import Recorder, schedule_coverage_tests
+
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _a_cache_for_fixtures(tmp_path_factory):
+    """The user's own is never touched."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DXBC2WGSL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(_a_cache_for_fixtures, monkeypatch):
+    """Each test starts with none, in its own process and in those that it starts."""
+    folder = Path(os.environ["DXBC2WGSL_CACHE_DIR"], str(next(_numbers)))
+    monkeypatch.setenv("DXBC2WGSL_CACHE_DIR", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session", params=["wgpu", "chromium"])

@@ -22,7 +22,7 @@ SIGNATURES = {
     "bind_group_layouts": "reflections, style='webgpu'",
     "build": (
         "inputs, output, options=None, *, only=(), exclude=(), validator=None, executor=None, "
-        "workers=None, progress=None"
+        "workers=None, progress=None, cache=None"
     ),
     "extract": "source",
     "find_files": "paths, output=None",
@@ -34,7 +34,8 @@ SIGNATURES = {
     "plan_bindings": "blobs, options=None",
     "translate": "blob, options=None",
     "translate_many": (
-        "blobs, options=None, *, validator=None, executor=None, workers=None, on_warning=None"
+        "blobs, options=None, *, validator=None, executor=None, workers=None, on_warning=None, "
+        "cache=None"
     ),
     "unmatched_keys": "blobs, options=None",
     "validate": "shader, validator='wgpu'",
@@ -46,6 +47,8 @@ SIGNATURES = {
         "topology='triangle-list', indices=None, layers=None, viewports=None, capture=None, "
         "stream=0, vertex_formats=None, instance_steps=None"
     ),
+    "Cache": "folder=None, max_bytes=1073741824",
+    "Cache.shaders": "file",
     "Config.load": "path",
     "Config.options_for": "path=None, **changes",
     "LinkedPair.bind_group_layouts": "style='webgpu'",
@@ -63,6 +66,7 @@ CLASSES = {
         "excluded failures files files_read manifest modules programs removed skipped "
         "suggested_config unmatched_keys unpaired warnings written"
     ),
+    "Cache": "close shaders",
     "Config": "load options_for programs",
     "EmbeddedProgram": (
         "defaults has_global_name is_loose keywords member name render_state stages stream_output "
@@ -113,6 +117,7 @@ OPTION_FLAGS = (
 STAGE_FLAGS = "--capture --domain --geometry --hull --stream "
 COMMANDS = {
     "build": OPTION_FLAGS
+    + "--cache --no-cache "
     + "--exclude --jobs --only --output --quiet --validate --validator --verbose -j -o -q -v",
     "list": "--exclude --only --shaders",
     "translate": OPTION_FLAGS
@@ -123,7 +128,7 @@ COMMANDS = {
     "check": OPTION_FLAGS
     + (
         "--baseline --github --jobs --json --junit --strict --update-baseline --validator "
-        "--exclude --verbose -j -v"
+        "--cache --no-cache --exclude --verbose -j -v"
     ),
     "link": OPTION_FLAGS
     + STAGE_FLAGS

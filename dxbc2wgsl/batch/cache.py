@@ -1,34 +1,184 @@
-"""The results of one run, kept on disk so that a repeat is found without memory growing."""
+"""What `build` and `translate_many` keep on disk from one run to the next."""
 
-import sqlite3
+import io
+import os
+import pickle
+import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
+from typing import Any, Final, Self, TypeVar
+
+import platformdirs
+
+from dxbc2wgsl import deferred
+from dxbc2wgsl.batch.keys import TRANSLATOR, digest_of, file_digest, file_status
+from dxbc2wgsl.batch.store import Store
+from dxbc2wgsl.containers.embedded import EmbeddedShader
+from dxbc2wgsl.containers.folders import InputFile
+from dxbc2wgsl.containers.programs import EmbeddedProgram
+from dxbc2wgsl.errors import Error
+from dxbc2wgsl.options import checks as check
+
+_Item = TypeVar("_Item")
+
+FOLDER_VARIABLE: Final = "DXBC2WGSL_CACHE_DIR"
+_FILE: Final = "results-1.sqlite"
+_READERS: Final = ("construct", "lz4", "UnityPy")
+_SMALL_FILE: Final = 1 << 16  # hashing it and loading its entry would save next to nothing
+_LARGE_FILE: Final = 8 << 20
+_COARSEST_TICK_NS: Final = 2 * 10**9  # FAT's
+_MOST_READ_BYTES: Final = 128 << 20  # of one file's blobs, which are held until its end
+# These may come from the machine's state. A driver that is short of memory rejects a sound shader.
+_PASSING: Final = """
+    internal-error invalid-shader missing-extra no-validator out-of-memory unreadable-file
+    validator-crashed worker-died
+""".split()
+# All that an entry may name. They only hold data, so no entry can make us run anything else.
+_DATA: Final = {
+    "errors": "Error MalformedError OptionsError ShaderWarning UnsupportedError ValidationError",
+    "containers.embedded": "EmbeddedShader _unpickled",
+    "containers.programs": "EmbeddedProgram",
+    "reflection": "Attribute Binding HostNote HostValue Member Reflection",
+    "batch.stream": "ShaderFields",
+    "bundle.remedies": "Setting",
+    "bundle.jobs": "Built BuiltStage _unpacked",
+}
+_ALLOWED: Final = {
+    (f"dxbc2wgsl.{module}", name) for module, names in _DATA.items() for name in names.split()
+}
 
 
-class ResultCache:
-    """If the temporary folder fills up, results are forgotten and repeats are translated again."""
+class _DataUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) not in _ALLOWED:
+            raise pickle.UnpicklingError(f"{module}.{name} is not data")
+        return super().find_class(module, name)
 
-    def __init__(self) -> None:
-        # An empty name is a private file that SQLite makes once 2 MB of memory is full, and that
-        # vanishes with the connection or the process.
-        self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.execute("PRAGMA journal_mode = OFF")
-        self._database.execute("CREATE TABLE results (key BLOB PRIMARY KEY, result BLOB)")
-        self._intact = True
 
-    def get(self, key: bytes) -> bytes | None:
-        if self._intact:
-            with suppress(sqlite3.DatabaseError):
-                query = "SELECT result FROM results WHERE key = ?"
-                for (result,) in self._database.execute(query, (key,)):
-                    return bytes(result)
-        return None
+def dump(value: object) -> bytes:
+    """For what holds an `Error`. Importing Dask changes how the whole process pickles those."""
+    file = io.BytesIO()
+    pickler = pickle.Pickler(file)
+    pickler.dispatch_table = {}
+    pickler.dump(value)
+    return file.getvalue()
 
-    def put(self, key: bytes, result: bytes) -> None:
-        if self._intact:
-            try:
-                self._database.execute("INSERT OR IGNORE INTO results VALUES (?, ?)", (key, result))
-            except sqlite3.DatabaseError:
-                self._intact = False
+
+def load(entry: bytes | None) -> Any:
+    """None if there is no entry, or if it is not one that we could have written."""
+    with suppress(Exception):  # unpickling may raise anything
+        return entry and _DataUnpickler(io.BytesIO(entry)).load()
+    return None
+
+
+def is_lasting(result: object) -> bool:
+    """Whether the same work would end this way again."""
+    return not (isinstance(result, Error) and result.code in _PASSING)
+
+
+@cache
+def reader_versions() -> list[str]:
+    found = (each for name in _READERS for each in deferred.metadata.distributions(name=name))
+    return [f"{each.name} {each.version}" for each in found]
+
+
+class Cache:
+    """Results on disk, for one thread. Any number of these may share a folder.
+
+    `folder` defaults to the variable DXBC2WGSL_CACHE_DIR, and then to the user's cache folder.
+    The oldest results make way once there are `max_bytes`.
+    """
+
+    def __init__(
+        self, folder: str | os.PathLike[str] | None = None, max_bytes: int = 1 << 30
+    ) -> None:
+        check.integer("max_bytes", max_bytes, 0, 1 << 62)
+        folder = folder or os.environ.get(FOLDER_VARIABLE)
+        folder = folder or platformdirs.user_cache_dir("dxbc2wgsl", appauthor=False)
+        with suppress(OSError):  # the store then fails to open, and keeps nothing
+            os.makedirs(folder, exist_ok=True)
+        self._store = Store(os.path.abspath(os.path.join(folder, _FILE)), max_bytes)
+
+    def shaders(self, file: InputFile) -> Iterator[tuple[str, EmbeddedShader | Error]]:
+        """As `file.shaders()`, without reading a file that has been read before."""
+        size = os.path.getsize(file.path) if os.path.isfile(file.path) else 0
+        if file.path == "-" or (size <= _SMALL_FILE and file.path.endswith((".dxbc", ".cso"))):
+            return file.shaders()
+        return Reading(self._store, file).items(file.shaders)
 
     def close(self) -> None:
-        self._database.close()
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def store_of(cache: Cache) -> Store:
+    return cache._store
+
+
+def content_digest(path: str, store: Store | None) -> bytes | None:
+    """A game has gigabytes, so a large file is hashed again only once it has been written to."""
+    status = store and file_status(path)
+    if not (store and status and status[0] >= _LARGE_FILE):
+        return file_digest(path)
+    key = digest_of(os.path.abspath(path), status)
+    if known := store.get(key):
+        return known
+    # A second write within one tick of the file system's clock would not show.
+    is_settled = time.time_ns() - max(status[1:]) > _COARSEST_TICK_NS
+    digest = file_digest(path)
+    if digest and is_settled and status == file_status(path):
+        store.put(key, digest)
+    return digest
+
+
+def _blobs(item: object) -> list[bytes]:
+    if isinstance(item, EmbeddedProgram):
+        return [shader.blob for shader in item.stages.values()]
+    return [item.blob] if isinstance(item, EmbeddedShader) else []
+
+
+class Reading:
+    """One read of a file, which is looked for in the store and then left there."""
+
+    def __init__(self, store: Store | None, file: InputFile) -> None:
+        self._store = store
+        self._file = file
+        self._status = file_status(file.path)
+        self._digest = content_digest(file.path, store) if os.path.isfile(file.path) else None
+
+    def digest(self) -> bytes | None:
+        """Of what was read. None if the file cannot be read twice, or has changed meanwhile."""
+        return self._digest if self._status == file_status(self._file.path) else None
+
+    def items(
+        self, read: Callable[[], Iterator[tuple[str, _Item | Error]]]
+    ) -> Iterator[tuple[str, _Item | Error]]:
+        """`read` is the file's `shaders` or `programs`."""
+        if not (self._store and self._digest):
+            yield from read()
+            return
+        # Some formats are known by the file's name.
+        name = os.path.basename(self._file.path), self._file.expected
+        key = digest_of(TRANSLATOR, reader_versions(), read.__name__, name, self._digest)
+        if (known := load(self._store.get(key))) is not None:
+            yield from known
+            return
+        held: list[tuple[str, _Item | Error]] | None = []
+        sizes: dict[int, int] = {}  # by id, as programs share their blobs
+        room = _MOST_READ_BYTES
+        for label, item in read():
+            for blob in _blobs(item) if held is not None else ():
+                room -= 0 if id(blob) in sizes else sizes.setdefault(id(blob), len(blob))
+            if held is not None and room >= 0 and is_lasting(item):
+                held.append((label, item))
+            else:
+                held = None
+            yield label, item
+        if held is not None and self.digest():
+            self._store.put(key, dump(held))

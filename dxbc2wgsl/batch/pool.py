@@ -12,9 +12,11 @@ from contextlib import suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, Final
 
 from dxbc2wgsl.batch import signals
+
+_SECONDS_TO_STOP: Final = 0.2
 
 
 def _serve(ours: Connection, parents: Connection) -> None:
@@ -49,7 +51,7 @@ class ProcessPool:
 
     def _start_worker(self) -> None:
         ours, theirs = multiprocessing.Pipe()
-        with theirs:
+        with theirs, signals.ignored_by_children():
             process = self._context.Process(target=_serve, args=(theirs, ours), daemon=True)
             process.start()
         self._workers.append((process, ours))
@@ -64,9 +66,12 @@ class ProcessPool:
             self._idle.put(pipe)
 
     def close(self) -> None:
-        """At once: workers write no files, so there is nothing for them to finish."""
+        """At once, but that a worker which is replacing a file may finish that."""
         with signals.postponed():
             for process, _ in self._workers:
+                process.terminate()
+            for process, _ in self._workers:
+                process.join(_SECONDS_TO_STOP)
                 process.kill()
             self._waiters.shutdown(cancel_futures=True)
             for process, pipe in self._workers:

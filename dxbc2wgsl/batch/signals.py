@@ -4,6 +4,7 @@ In the parent, Python drops an exception that is raised in a fork hook. In the w
 would print a traceback until the worker has said to ignore it.
 """
 
+import ctypes
 import signal
 import sys
 import threading
@@ -31,6 +32,18 @@ def postponed() -> Iterator[None]:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
             on_exit.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
+
+
+@contextmanager
+def ignored_by_children() -> Iterator[None]:
+    """Windows has no masks, but a new process inherits that Ctrl-C is ignored."""
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+    try:
+        yield
+    finally:
+        if sys.platform == "win32":
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
 
 
 def set_up_worker() -> None:

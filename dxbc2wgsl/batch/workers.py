@@ -4,13 +4,17 @@ import logging
 import os
 import pickle
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from typing import Literal, Protocol
+from functools import partial
+from typing import Literal, NamedTuple, Protocol, get_args
 
+from dxbc2wgsl import deferred
+from dxbc2wgsl.batch.cache import dump
+from dxbc2wgsl.batch.keys import TRANSLATOR, digest_of
 from dxbc2wgsl.batch.pool import ProcessPool
 from dxbc2wgsl.errors import Error
-from dxbc2wgsl.options import Options
+from dxbc2wgsl.options import checks as check
 
 Validator = Literal["wgpu", "dawn", "both"]
 
@@ -18,16 +22,29 @@ Validator = Literal["wgpu", "dawn", "both"]
 class Job(Protocol):
     """Work that is sent to a worker, and so can be pickled."""
 
-    @property
-    def options(self) -> Options | None: ...
-
     def size(self) -> int:
         """In bytes of DXBC."""
 
-    def key(self) -> bytes:
-        """Jobs with equal options and an equal key have the same result."""
+    def key(self) -> bytes | None:
+        """Jobs with an equal key have the same result. One with none always runs."""
 
     def run(self, validator: Validator | None) -> object: ...
+
+
+class Call(NamedTuple):
+    """Any function, as a job."""
+
+    function: Callable[[], object]
+    bytes_held: int = 0
+
+    def size(self) -> int:
+        return self.bytes_held
+
+    def key(self) -> None:
+        return None
+
+    def run(self, validator: Validator | None) -> object:
+        return self.function()
 
 
 def run_jobs(jobs: Sequence[Job], validator: Validator | None) -> list[bytes]:
@@ -39,13 +56,17 @@ def _run_job(job: Job, validator: Validator | None) -> bytes:
     try:
         return pickle.dumps(job.run(validator))
     except Error as error:
-        return pickle.dumps(error)
+        return dump(error)
     except MemoryError:
         message = "There is not enough memory to translate this shader."
         return pickle.dumps(Error("out-of-memory", message))
     except Exception as error:  # a fault of ours in one shader must not end the run
         message = f"{error!r}. Please report this with the shader."
         return pickle.dumps(Error("internal-error", message))
+
+
+def _identify(validator: Validator | None) -> bytes:
+    return digest_of(TRANSLATOR, validator and deferred.identify(validator))
 
 
 def count_cores() -> int:
@@ -57,19 +78,33 @@ def count_cores() -> int:
 class Workers:
     """The caller's executor, or else a pool of processes that is replaced when it breaks."""
 
-    def __init__(self, executor: Executor | None, count: int, validator: Validator | None) -> None:
-        self._count = count
-        self._validator = validator
-        self._executor = executor or ProcessPool(count)
+    def __init__(
+        self, executor: Executor | None, count: int | None, validator: Validator | None
+    ) -> None:
+        if count is not None:
+            check.integer("workers", count, 1)
+        if validator is not None:
+            check.one_of("validator", validator, get_args(Validator))
+        self.count = count or count_cores()
+        self.validator = validator
+        self.are_local = executor is None  # the caller's may not see this machine's files
+        self._executor = executor or ProcessPool(self.count)
 
     def start(self) -> None:
         """Ahead of the first job, so that no worker is forked with a large input in its memory."""
-        if isinstance(self._executor, ProcessPool):
+        if self.are_local:
             self.submit([])
+
+    def identity(self) -> bytes | None:
+        """Of the translator and the validator that they have. None if the validator fails."""
+        if self.are_local and not self.validator:
+            return TRANSLATOR
+        answer = pickle.loads(self.run_alone(Call(partial(_identify, self.validator))))
+        return None if isinstance(answer, Error) else digest_of(TRANSLATOR, answer)
 
     def submit(self, jobs: Sequence[Job]) -> Future[list[bytes]]:
         try:
-            return self._executor.submit(run_jobs, jobs, self._validator)
+            return self._executor.submit(run_jobs, jobs, self.validator)
         except BrokenExecutor as error:
             failed: Future[list[bytes]] = Future()
             failed.set_exception(error)
@@ -88,7 +123,7 @@ class Workers:
         """Gets working again after a failure, or raises."""
         if isinstance(self._executor, ProcessPool):
             self._executor.close()
-            self._executor = ProcessPool(self._count)
+            self._executor = ProcessPool(self.count)
         if cause := self.submit([]).exception():
             raise Error(
                 "worker-died",

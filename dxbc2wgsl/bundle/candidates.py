@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Final, NamedTuple
 
+from dxbc2wgsl.containers.embedded import digest
 from dxbc2wgsl.containers.folders import InputFile
 from dxbc2wgsl.containers.programs import EmbeddedProgram
 
@@ -20,15 +20,16 @@ class Origin(NamedTuple):
         return self.file.reference(self.name)
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     title: str  # its key in the manifest, unless another has that
     program: EmbeddedProgram
     origins: Mapping[str, Origin]  # of each stage
+    digests: Mapping[str, bytes]  # likewise
 
     @staticmethod
     def of(origin: Origin, program: EmbeddedProgram) -> "Candidate":
-        return Candidate(_title(origin, program), program, dict.fromkeys(program.stages, origin))
+        digests = {stage: digest(each) for stage, each in program.stages.items()}
+        return Candidate(_title(origin, program), program, dict.fromkeys(digests, origin), digests)
 
     def references(self) -> list[str]:
         """How messages name it: as the other commands take it."""

@@ -2,17 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Final
 
-from dxbc2wgsl.batch.signals import postponed
+from dxbc2wgsl.batch import signals
+from dxbc2wgsl.batch.keys import digest_of, file_status
+from dxbc2wgsl.batch.window import run_calls
+from dxbc2wgsl.batch.workers import Call, Workers
 from dxbc2wgsl.bundle import manifest, modules, runtime
 from dxbc2wgsl.errors import Error
 
 _TEMPORARY: Final = re.compile(r"\.dxbc2wgsl-bundle-[0-9a-f]{16}\.tmp")
 _FOLDERS: Final = (modules.FOLDER, modules.MAPS, runtime.FOLDER)
+_AT_THE_TOP: Final = (manifest.NAME, "runtime.js", "runtime.d.ts")
+_PAUSES: Final = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
 
 
 def check(folder: Path) -> None:
@@ -35,30 +42,72 @@ def _is_manifest(content: bytes) -> bool:
     return not content or f'"{manifest.FORMAT}"'.encode() in content
 
 
-def replace(folder: Path, files: Iterable[tuple[str, bytes]], encoded: bytes) -> tuple[int, int]:
+def state(folder: Path) -> bytes:
+    """Changes whenever a file of the bundle is written, added or removed."""
+    files: list[object] = [file_status(str(folder / name)) for name in _AT_THE_TOP]
+    for name in _FOLDERS:
+        with suppress(OSError), os.scandir(folder / name) as entries:
+            files.append(sorted((each.name, file_status(each)) for each in entries))
+    return digest_of(files)
+
+
+def replace(
+    folder: Path, finished: Iterable[modules.Finished], encoded: bytes, workers: Workers
+) -> tuple[int, int]:
     """Returns how many modules were written, and how many stale ones were removed."""
     for name in _FOLDERS:
         (folder / name).mkdir(parents=True, exist_ok=True)
+    place = str(folder)
     current = set()
-    written = 0
-    for path, content in files:
-        current.add(folder / path)
-        written += _write(folder / path, content) and path.startswith(modules.FOLDER)
-    for path, content in runtime.files(encoded):
-        _write(folder / path, content)
-    _write(folder / manifest.NAME, encoded)
+
+    def calls() -> Iterator[Call]:
+        yield Call(partial(_runtime_files, encoded), len(encoded))
+        for each in finished:
+            current.add(each.path)
+            yield Call(partial(_write_module, place, each), len(each.code))
+
+    results = run_calls(calls(), workers)
+    beside, written = next(results), 0
+    for result in results:
+        if isinstance(result, Exception):
+            raise result
+        written += result
+    if isinstance(beside, Error):
+        raise beside
+    *scripts, types = beside  # the types describe the manifest, and so follow it
+    for path, content in [*scripts, (manifest.NAME, encoded), types]:
+        with signals.postponed():
+            _write(os.path.join(place, path), content)
+    return written, _remove_stale(folder, current)
+
+
+def _runtime_files(encoded: bytes) -> list[tuple[str, bytes]]:
+    return list(runtime.files(encoded))
+
+
+def _write_module(folder: str, module: modules.Finished) -> bool | OSError:
+    try:
+        with signals.postponed():  # Ctrl-C may end the process at once, with no tidying
+            return [_write(os.path.join(folder, path), data) for path, data in module.files()][0]
+    except OSError as error:
+        return error
+
+
+def _remove_stale(folder: Path, current: set[str]) -> int:
     removed = 0
-    for each in [path for name in ("", *_FOLDERS) for path in (folder / name).iterdir()]:
-        with suppress(OSError):  # one that is held open does no harm, and goes the next time
-            if _TEMPORARY.fullmatch(each.name):
-                each.unlink()
-            elif (
-                each not in current and each.parent == folder / modules.FOLDER and _is_module(each)
-            ):
-                each.unlink()
-                removed += 1
-                (folder / modules.map_path(each.name)).unlink()
-    return written, removed
+    for inner in ("", *_FOLDERS):
+        for name in os.listdir(folder / inner):
+            is_stale = inner == modules.FOLDER and f"{inner}/{name}" not in current
+            if is_stale or _TEMPORARY.fullmatch(name):
+                path = folder / inner / name
+                with suppress(OSError):  # one that is held open does no harm, and goes later
+                    if _TEMPORARY.fullmatch(name):
+                        path.unlink()
+                    elif _is_module(path):
+                        path.unlink()
+                        removed += 1
+                        (folder / modules.map_path(name)).unlink()
+    return removed
 
 
 def _is_module(path: Path) -> bool:
@@ -66,18 +115,34 @@ def _is_module(path: Path) -> bool:
     return is_plain_file and modules.is_ours(path.name, path.read_bytes())
 
 
-def _write(path: Path, content: bytes) -> bool:
+def _write(path: str, content: bytes) -> bool:
     """A file that would not change keeps its time."""
-    if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
-        return False
-    temporary = path.with_name(f".dxbc2wgsl-bundle-{os.urandom(8).hex()}.tmp")
+    with suppress(OSError):
+        if os.path.getsize(path) == len(content) and Path(path).read_bytes() == content:
+            return False
+    temporary = os.path.join(os.path.dirname(path), f".dxbc2wgsl-bundle-{os.urandom(8).hex()}.tmp")
     try:
-        with postponed():  # Ctrl-C may end the process at once, with no tidying
-            temporary.write_bytes(content)
-            temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, f"cannot write: {error.strerror}", str(path)) from None
-    finally:
+        with open(temporary, "wb") as file:
+            file.write(content)
+        _rename(temporary, path)
+    except BaseException as error:
         with suppress(OSError):
-            temporary.unlink()
+            os.remove(temporary)
+        if isinstance(error, OSError):
+            raise OSError(error.errno, f"cannot write: {error.strerror}", path) from None
+        raise
     return True
+
+
+def _rename(temporary: str, path: str) -> None:
+    """Windows refuses while either file is open, as it is for a moment in a virus scanner."""
+    for pause in (*_PAUSES, None):
+        try:
+            return os.replace(temporary, path)
+        except PermissionError as error:
+            if pause is None:
+                hint = "It may be read-only, or open in another program."
+                raise OSError(
+                    error.errno, f"{(error.strerror or '').rstrip('.')}. {hint}"
+                ) from None
+            time.sleep(pause)

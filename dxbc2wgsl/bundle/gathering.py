@@ -4,14 +4,14 @@ import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 
+from dxbc2wgsl.batch.keys import digest_of
 from dxbc2wgsl.bundle import pairing
 from dxbc2wgsl.bundle.candidates import Candidate, Origin
+from dxbc2wgsl.bundle.reading import Failure, Reader
 from dxbc2wgsl.containers import catalog
-from dxbc2wgsl.containers.embedded import digest
-from dxbc2wgsl.containers.folders import InputFile
+from dxbc2wgsl.containers.folders import InputFile, real_place
 from dxbc2wgsl.containers.selection import Selection
 from dxbc2wgsl.errors import Error, OptionsError
 
@@ -26,7 +26,7 @@ class Gathering:
         selection: Selection,
     ) -> None:
         self._files = files
-        self._by_path = {os.path.realpath(file.path): file for file in files}
+        self._by_path = {real_place(file.path): file for file in files if listed}
         self._listed = listed
         self._selection = selection
         self._indices: dict[str, catalog.Index] = {}
@@ -35,9 +35,9 @@ class Gathering:
         self.failures: list[tuple[str, Error]] = []
         self.files_read = self.skipped = self.excluded = 0
 
-    def candidates(self) -> Iterator[Candidate]:
+    def candidates(self, reader: Reader) -> Iterator[Candidate]:
         # Named before they are selected, so that selecting some does not rename others.
-        for candidate in filter(None, map(self._entitled, self._all())):
+        for candidate in filter(None, map(self._entitled, self._all(reader))):
             origins = candidate.origins.values()
             names = [(each.file, each.name, candidate.title) for each in origins]
             is_excluded = any(self._selection.excludes(*each) for each in names)
@@ -46,52 +46,52 @@ class Gathering:
             else:
                 self.excluded += 1
 
-    def _all(self) -> Iterator[Candidate]:
+    def _all(self, reader: Reader) -> Iterator[Candidate]:
         claimed: set[tuple[str, bytes]] = set()
         for candidate in self._from_config():
-            for stage, shader in candidate.program.stages.items():
-                claimed.add((candidate.origins[stage].file.path, digest(shader)))
+            claimed.update(_shaders_of(candidate))
             yield candidate
         self._indices.clear()
         loose = []
-        for candidate in (each for file in self._files for each in self._in_file(file)):
-            program = candidate.program
-            if not program.is_loose:
-                yield candidate
+        for found in self._in_files(reader):
+            candidate = found if isinstance(found, Candidate) else found.candidate
+            if (
+                claimed
+                and candidate.program.is_loose
+                and claimed.issuperset(_shaders_of(candidate))
+            ):
                 continue
-            [(stage, shader)], [origin] = program.stages.items(), candidate.origins.values()
-            if (origin.file.path, digest(shader)) in claimed:
-                continue
-            if stage == "compute":
-                yield candidate
-            elif self._selection.excludes(origin.file, origin.name):
+            if isinstance(found, Candidate):
+                yield found
+            elif self._selection.excludes(*candidate.origins[found.stage]):
                 self.excluded += 1
             else:
-                loose.append(candidate)
+                loose.append(found)
         yield from pairing.pair(loose)
 
-    def _in_file(self, file: InputFile) -> Iterator[Candidate]:
-        if self._selection.excludes(file):
-            self.excluded += 1
-        else:
+    def _in_files(self, reader: Reader) -> Iterator[Candidate | pairing.Loose]:
+        files = [file for file in self._files if not self._selection.excludes(file)]
+        self.files_read = len(self._files) - len(files)
+        self.excluded += self.files_read
+        for contents in reader.contents(files):
             is_empty = True
-            for name, program in file.programs():
+            for found in contents:
                 is_empty = False
-                if not isinstance(program, Error):
-                    yield Candidate.of(Origin(file, name), program)
-                elif self._selection.excludes(file, name):
+                if not isinstance(found, Failure):
+                    yield found
+                elif self._selection.excludes(*found.origin):
                     self.excluded += 1
                 else:  # even under `only`, as it may be just what was asked for
-                    self.failures.append((str(Origin(file, name)), program))
+                    self.failures.append((str(found.origin), found.error))
             self.skipped += is_empty
-        self.files_read += 1
+            self.files_read += 1
 
     def _from_config(self) -> Iterator[Candidate]:
         """A program is built if one of its files is among the inputs, or is missing."""
         for title, references in self._listed.items():
             origins = {stage: self._origin(each) for stage, each in references.items()}
             paths = [each.file.path for each in origins.values()]
-            is_input = any(os.path.realpath(path) in self._by_path for path in paths)
+            is_input = any(real_place(path) in self._by_path for path in paths)
             if not is_input and all(map(os.path.exists, paths)):
                 continue
             parts = []
@@ -107,7 +107,7 @@ class Gathering:
 
     def _origin(self, reference: str) -> Origin:
         file, name = InputFile.parse(reference)
-        return Origin(self._by_path.get(os.path.realpath(file.path), file), name)
+        return Origin(self._by_path.get(real_place(file.path), file), name)
 
     def _stage(self, title: str, stage: str, origin: Origin) -> Candidate:
         path = origin.file.path
@@ -130,11 +130,15 @@ class Gathering:
 
     def _entitled(self, candidate: Candidate) -> Candidate | None:
         """None for a repeat: a game ships one shader in each of the bundles that use it."""
-        program = candidate.program
         wish = candidate.title
-        content = [wish, program.render_state, *map(digest, program.stages.values())]
-        key = sha256(ascii(content).encode()).digest()
+        key = digest_of(wish, candidate.program.render_state, *candidate.digests.values())
         if key in self._seen:
             return None
         self._seen.add(key)
-        return replace(candidate, title=self._titles.claim(wish))
+        title = self._titles.claim(wish)
+        return candidate if title == wish else candidate._replace(title=title)
+
+
+def _shaders_of(candidate: Candidate) -> list[tuple[str, bytes]]:
+    """Each of its shaders, after the file that holds it."""
+    return [(candidate.origins[stage].file.path, each) for stage, each in candidate.digests.items()]

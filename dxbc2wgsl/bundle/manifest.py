@@ -19,7 +19,7 @@ class Manifest:
 
     def __init__(self) -> None:
         self._lists: dict[str, dict[str, int]] = {name: {} for name in _LISTS}
-        self._programs: dict[str, dict[str, Any]] = {}
+        self._programs: list[str] = []
         self._features: set[str] = set()
         self._limits: dict[str, int] = {}
 
@@ -43,19 +43,19 @@ class Manifest:
             }
             for each, module in zip(built.stages, modules, strict=True)
         ]
-        count = len(entries) - len(built.passes)
+        count = len(built.pipeline)
         fields: dict[str, Any] = {
-            "stages": {built.stages[at].stage: entries[at] for at in range(count)},
+            "stages": {built.pipeline[at].stage: entries[at] for at in range(count)},
             "bindGroupLayouts": self._layouts(built.layouts),
             "features": built.features,
             "limits": built.limits,
         }
-        if built.plan:
-            fields["plan"] = self._index("plans", built.plan)
+        if built.passes:
+            fields["plan"] = self._index("plans", built.passes.plan)
             fields["compute"] = {
                 name: {**entry, "bindGroupLayouts": self._layouts(layouts)}
                 for (name, layouts), entry in zip(
-                    built.passes.items(), entries[count:], strict=True
+                    built.passes.layouts.items(), entries[count:], strict=True
                 )
             }
         return fields
@@ -80,7 +80,7 @@ class Manifest:
             entry["defaults"] = self._index("defaults", as_json(program.defaults))
         if program.render_state:
             entry["renderState"] = self._index("renderStates", as_json(program.render_state))
-        self._programs[candidate.title] = {**entry, **code_fields}
+        self._programs.append(f"{as_json(candidate.title)}:{as_json({**entry, **code_fields})}")
 
     def encoded(self) -> bytes:
         return "".join(self._pieces()).encode()
@@ -94,8 +94,7 @@ class Manifest:
             "limits": dict(sorted(self._limits.items())),
         }
         yield as_json(head).removesuffix("}")
-        programs = (f"{as_json(title)}:{as_json(each)}" for title, each in self._programs.items())
-        yield ',\n"programs":{\n' + ",\n".join(programs) + "\n}"
+        yield ',\n"programs":{\n' + ",\n".join(self._programs) + "\n}"
         for name, texts in self._lists.items():
             yield f',\n"{name}":[\n' + ",\n".join(texts) + "\n]"
         yield "}\n"

@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 from typing import Final
 
 from dxbc2wgsl.bundle.candidates import Candidate
@@ -50,11 +51,19 @@ _MARKERS: Final = {stage: _marker(words) for stage, words in _WORDS.items()}
 _ANY_MARKER: Final = _marker(" ".join(_WORDS.values()))
 
 
-class _Loose:
+class Loose:
+    """A single shader of a graphics stage, with all that pairing goes by."""
+
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
         [(self.stage, self.shader)] = candidate.program.stages.items()
         self.is_paired = False
+        self.without_own_stage = self._without(_MARKERS[self.stage])
+        self.without_any_stage = self._without(_ANY_MARKER)
+        # Its file, if that holds several shaders, and else its folder.
+        origin = candidate.origins[self.stage]
+        path = "/".join(origin.file.mirrored)
+        self.neighbourhood = (path, "") if origin.name else ("", posixpath.dirname(path))
         self.inputs: Signature = frozenset()
         self.outputs: Signature = frozenset()
         with suppress(Error):  # translating reports it
@@ -69,40 +78,25 @@ class _Loose:
                     else:
                         self.inputs = frozenset(e for e in signature if not _GENERATED.match(e[0]))
 
-    def without_own_stage(self) -> str:
-        return self._without(_MARKERS[self.stage])
-
-    def without_any_stage(self) -> str:
-        return self._without(_ANY_MARKER)
-
     def _without(self, marker: re.Pattern[str]) -> str:
         return re.sub(r"[\W_]+", "", marker.sub("", self.candidate.title)).casefold()
 
-    def neighbourhood(self) -> tuple[str, str]:
-        """Its file, if that holds several shaders, and else its folder."""
-        origin = self.candidate.origins[self.stage]
-        path = "/".join(origin.file.mirrored)
-        return (path, "") if origin.name else ("", posixpath.dirname(path))
 
-
-def pair(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Takes single shaders of the graphics stages. Each is in at least one of the results."""
-    shaders = [_Loose(each) for each in candidates]
-    programs = []
+def pair(shaders: list[Loose]) -> Iterator[Candidate]:
+    """Each shader is in at least one of the results."""
     # A name such as `vs_pixel_art` holds another stage's word too, so both ways are tried.
-    for key in (_Loose.without_own_stage, _Loose.without_any_stage):
-        for group in _groups(shaders, key):
-            programs += _by_name(group)
-    for group in _groups(shaders, _Loose.neighbourhood):
-        programs += _by_signature(group)
+    for key in ("without_own_stage", "without_any_stage"):
+        for group in _groups(shaders, attrgetter(key)):
+            yield from _by_name(group) if len(group) > 1 else ()
+    for group in _groups(shaders, attrgetter("neighbourhood")):
+        yield from _by_signature(group)
     for each in shaders:
         if not each.is_paired:
             program = replace(each.candidate.program, warnings=(_UNPAIRED,))
-            programs.append(replace(each.candidate, program=program))
-    return programs
+            yield each.candidate._replace(program=program)
 
 
-def _groups(shaders: list[_Loose], key: Callable[[_Loose], Hashable]) -> list[list[_Loose]]:
+def _groups(shaders: list[Loose], key: Callable[[Loose], Hashable]) -> list[list[Loose]]:
     groups = defaultdict(list)
     for each in shaders:
         if not each.is_paired:
@@ -110,12 +104,12 @@ def _groups(shaders: list[_Loose], key: Callable[[_Loose], Hashable]) -> list[li
     return list(groups.values())
 
 
-def _of_stage(group: list[_Loose], stage: str) -> list[_Loose]:
+def _of_stage(group: list[Loose], stage: str) -> list[Loose]:
     """Copies of one blob count once."""
     return list({each.shader.blob: each for each in group if each.stage == stage}.values())
 
 
-def _by_name(group: list[_Loose]) -> list[Candidate]:
+def _by_name(group: list[Loose]) -> list[Candidate]:
     between = [_of_stage(group, stage) for stage in ("hull", "domain", "geometry")]
     if any(len(each) > 1 for each in between):
         return []
@@ -138,11 +132,11 @@ def _without_stage(title: str) -> str:
     return "/".join(filter(None, title.split("/"))) or "main"
 
 
-def _fits(chain: Sequence[_Loose]) -> bool:
+def _fits(chain: Sequence[Loose]) -> bool:
     return all(later.inputs <= each.outputs for each, later in zip(chain, chain[1:], strict=False))
 
 
-def _by_signature(group: list[_Loose]) -> list[Candidate]:
+def _by_signature(group: list[Loose]) -> list[Candidate]:
     """Compares distinct signatures, of which even a large archive has few."""
     writers = {each[0].outputs: each for each in _alike(group, "vertex")}
     readers = {each[0].inputs: each for each in _alike(group, "pixel")}
@@ -154,12 +148,12 @@ def _by_signature(group: list[_Loose]) -> list[Candidate]:
     return programs
 
 
-def _alike(group: list[_Loose], stage: str) -> list[list[_Loose]]:
+def _alike(group: list[Loose], stage: str) -> list[list[Loose]]:
     shaders = [each for each in group if each.stage == stage]
     return _groups(shaders, lambda each: each.outputs if stage == "vertex" else each.inputs)
 
 
-def _joined(title: str, chain: list[_Loose], warnings: tuple[ShaderWarning, ...]) -> Candidate:
+def _joined(title: str, chain: list[Loose], warnings: tuple[ShaderWarning, ...]) -> Candidate:
     for each in chain:
         each.is_paired = True
     return together(title, [each.candidate for each in chain], warnings)
@@ -176,4 +170,5 @@ def together(
         warnings=warnings,
     )
     origins = {stage: origin for part in parts for stage, origin in part.origins.items()}
-    return Candidate(title, program, origins)
+    digests = {stage: each for part in parts for stage, each in part.digests.items()}
+    return Candidate(title, program, origins, {stage: digests[stage] for stage in program.stages})

@@ -80,18 +80,52 @@ def find_files(paths: Sequence[str], output: str | None = None) -> list[InputFil
     Folders are searched to any depth, except for hidden entries and the folder `output`.
     """
     homes = [_folder_parts(path) for path in paths]
-    shared = len(os.path.commonprefix(homes))
+    shared = _shared_depth(list(dict.fromkeys(homes)))
     files: dict[str, InputFile] = {}
+    spellings: dict[str, list[str]] = {}
+
+    def key(path: str) -> str:
+        """The spelling that this file was first met under."""
+        path = os.path.abspath(path)
+        known = spellings.setdefault(path.casefold(), [])
+        for each in known:
+            if _is_same(each, path):
+                return each
+        known.append(path)
+        return path
+
     for path, home in zip(paths, homes, strict=True):
         below = home[shared:]
         if path == "-":
             files[path] = InputFile(path, ("stdin",), True)
         elif os.path.isdir(path):
             for file in _walk(path, below, output):
-                files.setdefault(os.path.abspath(file.path), file)
+                files.setdefault(key(file.path), file)
         else:
-            files[os.path.abspath(path)] = InputFile(path, (*below, os.path.basename(path)), True)
+            file = InputFile(path, (*below, os.path.basename(path)), True)
+            first = files.setdefault(place := key(path), file)
+            # Its output is named as the folder spells it, whichever case was typed.
+            files[place] = file if place == os.path.abspath(path) else first._replace(expected=True)
     return list(files.values())
+
+
+def _is_same(first: str, second: str) -> bool:
+    """Whether case matters is up to the file system, so where it differs that is asked."""
+    if first == second or first.casefold() != second.casefold():
+        return first == second
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return False
+
+
+def _shared_depth(homes: list[tuple[str, ...]]) -> int:
+    most = min(map(len, homes), default=0)
+    for depth in range(most):
+        first, *others = {os.sep.join([*home[: depth + 1], ""]) for home in homes}
+        if not all(_is_same(first, each) for each in others):
+            return depth
+    return most
 
 
 def _folder_parts(path: str) -> tuple[str, ...]:
@@ -101,13 +135,18 @@ def _folder_parts(path: str) -> tuple[str, ...]:
     return (drive, *filter(None, rest.split(os.sep)))
 
 
+def real_place(path: str) -> str:
+    """Equal for all the links to a place, and on Windows for all its spellings."""
+    return os.path.normcase(os.path.realpath(path))
+
+
 def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[InputFile]:
-    visited = {os.path.realpath(output)} - {os.path.realpath(top)} if output else set()
+    visited = {real_place(output)} - {real_place(top)} if output else set()
     pending = [(os.path.normpath(top), below)]
     links: list[tuple[str, tuple[str, ...]]] = []  # last, so that a folder goes by its own name
     while pending or links:
         folder, mirrored = (pending or links).pop()
-        if (real := os.path.realpath(folder)) in visited:
+        if (real := real_place(folder)) in visited:
             continue
         visited.add(real)
         try:
@@ -121,7 +160,9 @@ def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[Inpu
                 continue
             place = entry.path, (*mirrored, entry.name)
             expected = os.path.splitext(entry.name)[1].lower() in _SHADER_SUFFIXES
-            if os.path.isdir(entry):
+            if not entry.is_symlink() and entry.is_file():  # known without asking again
+                yield InputFile(*place, expected)
+            elif os.path.isdir(entry):
                 (links if entry.is_symlink() else folders).append(place)
             elif os.path.isfile(entry) or (expected and not os.path.exists(entry)):
                 yield InputFile(*place, expected)

@@ -36,14 +36,17 @@ def dump(record: object, **derived: object) -> str:
 
 
 def plain(value: Any) -> Any:
-    if isinstance(value, tuple):
+    if type(value) is tuple:
         return [plain(item) for item in value]
-    if dataclasses.is_dataclass(value):
-        record: type = type(value)
-        optional = _OPTIONAL.get(record.__name__, ())
-        fields = {key: getattr(value, name) for name, key, _ in fields_of(record)}
-        return {key: plain(item) for key, item in fields.items() if item or key not in optional}
-    return value
+    if not hasattr(value, "__dataclass_fields__"):
+        return value
+    record: type = type(value)
+    fields, optional = vars(value), _OPTIONAL.get(record.__name__, ())
+    return {
+        key: plain(item) if type(item) is tuple else item  # records hold others only in tuples
+        for name, key, _ in fields_of(record)
+        if (item := fields[name]) or key not in optional
+    }
 
 
 def load(text: str | bytes, record: type) -> Any:

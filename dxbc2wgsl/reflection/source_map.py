@@ -1,9 +1,15 @@
 """Which DXBC instruction each line of WGSL came from."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.dxbc.reader import read_program
+
+# By an instruction's bytes. Variants of one shader have most of their instructions in common.
+_texts: dict[tuple[bytes, int, bool], str] = {}
+_MOST_TEXTS: Final = 1 << 15
+_LONGEST_INSTRUCTION: Final = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,11 +25,18 @@ def locate_lines(blob: bytes, first_line: int, offsets: list[int]) -> dict[int, 
         return {}
     program = read_program(blob)
     wanted = set(offsets)
-    locations = {
-        each.offset: SourceLocation(each.offset, format_instruction(each, program))
-        for each in program.instructions
-        if each.offset in wanted
-    }
+    ends = [*(each.offset for each in program.instructions[1:]), len(blob)]
+    has_ranges = program.has_ranges()
+    locations = {}
+    for each, end in zip(program.instructions, ends, strict=True):
+        if each.offset in wanted:
+            key = blob[each.offset : end], program.stage, has_ranges
+            text = _texts.get(key) or format_instruction(each, program)
+            if len(_texts) == _MOST_TEXTS:
+                _texts.clear()
+            if end - each.offset <= _LONGEST_INSTRUCTION:
+                _texts[key] = text
+            locations[each.offset] = SourceLocation(each.offset, text)
     return {
         line: locations[offset]
         for line, offset in enumerate(offsets, first_line)

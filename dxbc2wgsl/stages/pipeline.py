@@ -14,32 +14,63 @@ from dxbc2wgsl.stages.plan import write_plan
 from dxbc2wgsl.stages.steps import Steps
 from dxbc2wgsl.wgsl.wrappers import capture_facts
 
+Linked = tuple[Shader, Shader, dict[str, Shader], dict[str, Any]]  # the fields of a `LinkedPair`
+
 
 def link_pipeline(
     shaders: dict[str, tuple[Program, EmbeddedShader]],
     options: Options,
     capture: Declaration | None,
     stream: int,
-) -> tuple[Shader, Shader, dict[str, Shader], dict[str, Any]]:
-    """`shaders` are by stage, in the pipeline's order. Gives the fields of a `LinkedPair`."""
-    if "vertex" not in shaders:
-        raise cannot_link("every pipeline starts with a vertex shader")
-    stand_in = shaders["geometry"][0].stage_name if "geometry" in shaders else ""
-    if capture is not None and stand_in in ("vertex", "domain"):
-        # Direct3D is given the last shader again, in this place, to declare what is captured of it.
-        shaders = {name: each for name, each in shaders.items() if name != "geometry"}
-    for name, (program, _) in shaders.items():
-        if program.stage_name != name:
-            raise cannot_link(f"a {program.stage_name} shader was given as the {name} shader")
-    stages = {name: Stage(*each, options) for name, each in shaders.items() if name != "pixel"}
-    check_stages(stages)
-    last = list(stages.values())[-1]
-    captures = read_captures({} if capture is None else capture, last)
-    modules = {name: stage.translate() for name, stage in stages.items()}
-    for each in captures:
-        facts = capture_facts(each.buffer, each.words)
-        modules[f"capture{each.buffer}"] = generate("capture", options, facts)
-    outputs = stream_outputs(last, stream, "stream")
-    drawing = link_drawing(last, outputs, shaders.get("pixel"), options)
-    plan = write_plan(Steps(modules, options), stages, captures, drawing, stream)
-    return drawing.vertex, drawing.fragment, modules, plan
+) -> Linked:
+    """`shaders` are by stage, in the pipeline's order."""
+    before = {name: each for name, each in shaders.items() if name != "pixel"}
+    return PreRasterization(before, options, capture, stream).link(shaders.get("pixel"))
+
+
+def _check_stage(name: str, program: Program) -> None:
+    if program.stage_name != name:
+        raise cannot_link(f"a {program.stage_name} shader was given as the {name} shader")
+
+
+class PreRasterization:
+    """The stages before the pixel shader. Thousands of a game's variants may share them."""
+
+    def __init__(
+        self,
+        shaders: dict[str, tuple[Program, EmbeddedShader]],
+        options: Options,
+        capture: Declaration | None,
+        stream: int,
+    ) -> None:
+        if "vertex" not in shaders:
+            raise cannot_link("every pipeline starts with a vertex shader")
+        stand_in = shaders["geometry"][0].stage_name if "geometry" in shaders else ""
+        if capture is not None and stand_in in ("vertex", "domain"):
+            # Direct3D is given the last shader again, in this place, to declare what is captured.
+            shaders = {name: each for name, each in shaders.items() if name != "geometry"}
+        for name, (program, _) in shaders.items():
+            _check_stage(name, program)
+        self._options, self._stream = options, stream
+        self._stages = {name: Stage(*each, options) for name, each in shaders.items()}
+        check_stages(self._stages)
+        self._last = list(self._stages.values())[-1]
+        self._captures = read_captures({} if capture is None else capture, self._last)
+        self._modules = {name: stage.translate() for name, stage in self._stages.items()}
+        for each in self._captures:
+            facts = capture_facts(each.buffer, each.words)
+            self._modules[f"capture{each.buffer}"] = generate("capture", options, facts)
+        self._outputs = stream_outputs(self._last, stream, "stream")
+        self._plans: dict[str, tuple[dict[str, Shader], dict[str, Any]]] = {}
+
+    def link(self, pixel: tuple[Program, EmbeddedShader] | None) -> Linked:
+        """Pixel shaders that are drawn alike get the very same modules and plan."""
+        if pixel:
+            _check_stage("pixel", pixel[0])
+        drawing = link_drawing(self._last, self._outputs, pixel, self._options)
+        key = drawing.vertex.wgsl  # all that the plan takes from the pixel shader shows here
+        if key not in self._plans:
+            steps = Steps(dict(self._modules), self._options)
+            plan = write_plan(steps, self._stages, self._captures, drawing, self._stream)
+            self._plans[key] = steps.modules, plan
+        return drawing.vertex, drawing.fragment, *self._plans[key]

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from distributed import Client, LocalCluster
@@ -61,6 +62,11 @@ def test_a_dask_cluster():
         assert_same_as_one_by_one(executor=client.get_executor(pure=False), workers=2)
 
 
+def test_a_function_runs_in_a_worker_and_keeps_its_place():
+    first, process, failure = translate_many([TINT, os.getpid, partial(translate, b"")], workers=1)
+    assert (first.stage, failure.code) == ("fragment", "truncated") and process != os.getpid()
+
+
 def test_a_blob_can_bring_its_own_options():
     own = Options(entry_point="own")
     results = translate_many([TINT, (TINT, own), TINT], Options(entry_point="usual"))
@@ -83,6 +89,7 @@ def test_a_full_temporary_folder_costs_only_time(monkeypatch):
         return database
 
     monkeypatch.setattr(sqlite3, "connect", connect_with_little_room)
+    monkeypatch.setattr("dxbc2wgsl.batch.store._UNSAVED_BYTES", 10_000)
     blobs = [storing(number // 2 % 150) for number in range(600)]
     with Counting() as executor:
         results = translate_many(blobs, executor=executor, workers=1)

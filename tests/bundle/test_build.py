@@ -6,11 +6,13 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from distributed import Client, LocalCluster
 
 import dxbc2wgsl
 from dxbc2wgsl import Config, Error, Options, SamplerState
 from tests.support import fixtures
-from tests.support.command import MESH, TINT, lay_out, tree
+from tests.support.assembler import assemble
+from tests.support.command import MESH, TINT, lay_out, storing, tree
 from tests.support.engines import monogame, samples, sprite, unity
 from tests.support.engines.archives import zipped
 from tests.support.engines.reading import manifest
@@ -283,3 +285,55 @@ def test_the_config_lists_programs_and_gives_each_stage_its_options():
     assert [error.code for _, error in report.failures] == ["unreadable-file", "cannot-link"]
     assert "Camera" in bindings("lit", "vertex") and "Camera" not in bindings("lit")
     assert "Picture" in bindings("mixed")
+
+
+def test_variants_that_share_their_first_stages_are_linked_as_each_would_be_alone():
+    pixels = {"a": PS, "b": sprite.FOG, "c": TINT}
+    files = {"v.cso": VS, "g.cso": sprite.GEOMETRY} | {f"{n}.cso": e for n, e in pixels.items()}
+    stages = 'vertex = "game/v.cso", geometry = "game/g.cso"'
+    lines = [f'{name} = {{ {stages}, pixel = "game/{name}.cso" }}' for name in pixels]
+    build(files, config("\n".join(["[programs]", *lines])))
+    for name, pixel in pixels.items():
+        linked = dxbc2wgsl.link(VS, pixel, geometry=sprite.GEOMETRY)
+        assert manifest()["plans"][manifest()["programs"][name]["plan"]] == linked.plan
+        assert module(name).read_text("utf-8").endswith(linked.fragment.wgsl)
+        assert module(name, "vertex").read_text("utf-8").endswith(linked.vertex.wgsl)
+
+
+def test_a_source_map_counts_the_lines_of_a_long_header():
+    build({f"{name}_{stage}.cso": e for name in "abc" for stage, e in (("vs", VS), ("ps", PS))})
+    lines = module("a").read_text("utf-8").split("\n")
+    source_map = Path("out/maps", module("a").name).with_suffix(".map.json")
+    entries = json.loads(source_map.read_bytes())["lines"]
+    (sample,) = (each for each in entries if each["disassembly"].startswith("sample"))
+    assert lines[2] == "// c" and "textureSample" in lines[sample["line"] - 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "kinds"),
+    [(None, ["texture-size"]), (Options(exact=True), ["texture-size"])]
+    + [(Options(host_texture_sizes=False), [])],
+)
+def test_texture_sizes_come_from_the_host_unless_the_user_says_otherwise(options, kinds):
+    loading = assemble(
+        """ps_5_0
+        dcl_resource_texture2d (float,float,float,float) t0
+        dcl_input_ps constant v0.xy
+        dcl_output o0.xyzw
+        ld o0.xyzw, v0.xyyy, t0.xyzw
+        ret"""
+    )
+    build({"a.cso": loading}, options)
+    assert [each["kind"] for each in manifest()["interfaces"][0]["hostValues"]] == kinds
+    assert dxbc2wgsl.translate(loading, options).reflection.host_values == ()
+
+
+def test_a_dask_cluster_builds_the_same_bundle():
+    files = {"level0": GAME, "fx.fxo": sprite.EFFECT_5}
+    expected = build(files | {f"{n}.cso": storing(n) for n in range(70)})
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 2}
+    with LocalCluster(n_workers=1, **settings) as cluster, Client(cluster) as client:
+        executor = client.get_executor(pure=False)
+        with dxbc2wgsl.Cache() as cache:
+            report = dxbc2wgsl.build("game", "far", executor=executor, cache=cache)
+    assert tree("far") == tree("out") and str(report.failures) == str(expected.failures)

@@ -212,7 +212,7 @@ def test_a_caller_of_the_library_gets_one_keyboard_interrupt(hook):
 @pytest.mark.parametrize(
     ("command", "function"),
     [
-        ("translate", "containers.extraction.search"),
+        ("translate", "containers.folders.find_shaders"),
         ("translate", "translate"),
         ("inspect", "containers.readers.search"),
     ],

@@ -19,7 +19,7 @@ finally:
     import json
     print(json.dumps(added), file=sys.stderr)
 """
-OTHERS = "construct hashlib lz4 multiprocessing numpy pathlib pickle PIL sqlite3 tomllib "
+OTHERS = "construct hashlib json lz4 multiprocessing numpy pathlib pickle PIL sqlite3 tomllib "
 OTHERS += "UnityPy wgpu"
 OURS = "bundle containers.catalog containers.readers containers.searching rewrite.names "
 OURS += "batch gpu inspection linker passes.textures.sampler_state rewrite.steps reflection"

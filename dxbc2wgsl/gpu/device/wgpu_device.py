@@ -69,6 +69,13 @@ def capabilities() -> Capabilities:
     return Capabilities(features, limits)
 
 
+@functools.cache
+def identity() -> str:
+    """wgpu's version, the driver's, and what the adapter offers."""
+    offered = capabilities()
+    return str((wgpu.__version__, dict(adapter().info), sorted(offered.features), offered.limits))
+
+
 def _kebab_case(name: str) -> str:
     return _snake_case(name).replace("_", "-")
 

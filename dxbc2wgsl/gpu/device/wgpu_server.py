@@ -21,7 +21,7 @@ def _answer(operation: str, argument: Any) -> dict[str, Any]:
             match operation:
                 case "validate":
                     wgpu_device.validate(**argument)
-                    return {"status": "ok"}
+                    return {"status": "ok", "identity": wgpu_device.identity()}
                 case "open":
                     wgpu_executor.device()
                     return {"status": "ok", "value": wgpu_device.capabilities()}

@@ -1,18 +1,21 @@
 // Validates pipelines with Dawn's null backend. validation.py sends the requests, framed as
 // child.py describes.
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const KEPT_DEVICES = 8;
 const devices = new Map();
 let gpu; // Dawn shuts down when this is collected
+let identity; // the package's version
 
 async function load() {
   // Unlike import, require looks in NODE_PATH.
   const entry = createRequire(join(process.cwd(), "index.js")).resolve("webgpu");
   const { create, globals } = await import(pathToFileURL(entry));
   Object.assign(globalThis, globals);
+  identity = JSON.parse(readFileSync(join(dirname(entry), "package.json"), "utf8")).version;
   return create(["backend=null"]);
 }
 
@@ -53,7 +56,7 @@ async function check({ device, lacking }, { groups, ...descriptor }) {
     if (descriptor.compute) device.createComputePipeline(descriptor);
     else device.createRenderPipeline(descriptor);
   });
-  return message === undefined ? { status: "ok" } : { status: "rejected", message };
+  return message === undefined ? { status: "ok", identity } : { status: "rejected", message };
 }
 
 async function answer({ pipeline, features, limits }) {

@@ -56,7 +56,7 @@ def validate(
         validate(each, validator)
     features, limits = pipelines.requirements(shader)
     request = {"pipeline": pipelines.describe(shader), "features": features, "limits": limits}
-    for name in ("wgpu", "dawn") if validator == "both" else (validator,):
+    for name in _names(validator):
         reply = _ask(name, request, TIMEOUT_SECONDS)
         if reply["status"] not in ("ok", "unavailable"):
             _check_that_it_works(name)
@@ -64,8 +64,17 @@ def validate(
             raise _failure(name, reply, shader)
 
 
-def _check_that_it_works(name: str) -> None:
-    """A validator that fails on an empty shader has said nothing about the caller's."""
+def identify(validator: str) -> list[str]:
+    """The versions and the adapters that its verdicts depend on. Raises if it does not work."""
+    return [_check_that_it_works(name) for name in _names(validator)]
+
+
+def _names(validator: str) -> tuple[str, ...]:
+    return ("wgpu", "dawn") if validator == "both" else (validator,)
+
+
+def _check_that_it_works(name: str) -> str:
+    """Gives its identity. One that fails on an empty shader has said nothing about the caller's."""
     request = {"pipeline": _EMPTY_PIPELINE, "features": [], "limits": {}}
     reply = _ask(name, request, wgpu_client.START_SECONDS)
     if reply["status"] != "ok":
@@ -73,6 +82,7 @@ def _check_that_it_works(name: str) -> None:
         raise ValidationError(
             "no-validator", f"{message} the other one: {reply['message'].strip()}"
         )
+    return f"{name} {reply['identity']}"
 
 
 def _ask(name: str, request: Descriptor, timeout: float) -> Any:

@@ -1,0 +1,50 @@
+"""Where there are many files, workers read and write them. Nothing else may differ."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.support.command import MESH, TINT, TRUNCATED, WARNED, c_header, lay_out, storing, tree
+from tests.support.engines import sprite
+
+FILES = {f"in/{n % 3}/{n}.dxbc": storing(n % 50) for n in range(70)} | {
+    "in/a.bin": TINT + MESH,
+    "in/a.1.cso": TINT,
+    "in/b.a": TINT + MESH,
+    "in/b.b.cso": WARNED,
+    "in/c.h": c_header(x=TINT, y=MESH),
+    "in/c.x.cso": MESH,  # it comes later, and wants a name that the header has taken
+    "in/cut.cso": TRUNCATED,
+    "in/effect.fxc": sprite.EFFECT_5,
+    "in/sky.vso": sprite.VERTEX,
+    "in/sky.pso": sprite.PIXEL,
+    "in/two.cso": TINT + MESH,
+    "in/notes.txt": "none",
+}
+OLD = {"out/0/0.wgsl": "old", "out/0/3.reflect.json": "old"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["translate --reflect --source-map", "translate --format nothing=r32float", "build --no-cache"],
+)
+def test_the_outputs_and_messages_are_the_same(cli, monkeypatch, command):
+    def twice():
+        lay_out(FILES | OLD)
+        said = [cli(*command.split(), "in", "-o", "out", "-j2", exits=1).output for _ in range(2)]
+        written = tree("out")
+        shutil.rmtree("out")
+        return said, written
+
+    by_workers = twice()
+    monkeypatch.setattr("dxbc2wgsl_cli.translate._MANY_FILES", 1000)
+    monkeypatch.setattr("dxbc2wgsl.bundle.reading._MANY_FILES", 1000)
+    assert twice() == by_workers
+
+
+def test_a_protected_file_stops_the_run_in_order_and_leaves_no_temporary(cli):
+    lay_out({f"in/{n:02}.dxbc": storing(n) for n in range(70)} | {"out/02.wgsl": TINT})
+    assert "[would-overwrite]" in cli("translate", "in", "-o", "out", exits=1).stderr
+    assert sorted(os.listdir("out")) == ["00.wgsl", "01.wgsl", "02.wgsl"]
+    assert tree("out")["02.wgsl"] == TINT
