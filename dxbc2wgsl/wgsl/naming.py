@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import Element
+from dxbc2wgsl.ir.memory import Element, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane, Phi, Value
 from dxbc2wgsl.ir.textures import TextureAccess
@@ -57,8 +57,10 @@ class Namer:
             return self._names.claim(_QUERIES[value.op])
         if isinstance(detail, TextureAccess) and value.op is not ops.ATOMIC_TEXEL:
             return self._claim_texel(detail.texture.name or "")
-        if isinstance(detail, Element) and (name := _singular(detail.array)):
-            return self._names.claim(name)
+        if value.op is ops.ELEMENT:
+            array = detail.array if isinstance(detail, Element) else access_of(value).memory.name
+            if name := _singular(array or ""):
+                return self._names.claim(name)
         if value in self._outputs:
             wish = self._outputs[value]
             return self._names.claim(wish if self._names.is_free(wish) else "out_" + wish)
