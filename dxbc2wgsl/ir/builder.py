@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Detail, Lane, Value, lanes_of
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Detail, Lane, Value, lanes_of
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import BOOL
 
@@ -77,8 +77,13 @@ def replace_values(
 
 
 def substitute(user: Value, replaced: dict[Value, list[Lane]]) -> None:
+    """Neighbouring lanes are mostly of one value, which is then looked up once."""
+    value: Value | None = None
+    replacement: list[Lane] | None = None
     for lanes in user.sources:
         for at, lane in enumerate(lanes):
-            replacement = replaced.get(lane.value)
+            if lane.value is not value:
+                value = lane.value
+                replacement = None if value.block == NO_BLOCK else replaced.get(value)
             if replacement is not None:
                 lanes[at] = replacement[lane.component]

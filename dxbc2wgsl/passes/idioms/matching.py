@@ -11,6 +11,7 @@ from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Lane, Value, lanes_of
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import SIGN, compute
 from dxbc2wgsl.passes.idioms import patterns
+from dxbc2wgsl.passes.idioms.outlines import is_fused
 from dxbc2wgsl.passes.idioms.patterns import Pattern
 
 _NEARBY: Final = 16
@@ -18,11 +19,6 @@ _COMMUTATIVE: Final = {
     *(ops.FMIN, ops.FMAX, ops.IMIN, ops.IMAX, ops.UMIN, ops.UMAX),
     *(ops.AND, ops.OR, ops.XOR, ops.FADD, ops.IADD, ops.INE),
 }
-
-
-def is_fused(op: Operation) -> bool:
-    """Whether it is a sum of its last source and the product of its first two."""
-    return op is ops.FMAD or op is ops.ACCUMULATE or op is ops.FMSUB or op is ops.DEDUCT
 
 
 class _Goal:
@@ -237,8 +233,6 @@ class Match(Builder):
                 return self._product(inner, value, at, negates_first, goal)
             if inner.kind != patterns.PRODUCT and inner.kind != patterns.VARIABLE:
                 return False
-            if not _may_match(last, addend):
-                return False
             term = self._factor_out(value)[at]
         if starts_with_last:
             return self._solve(last, addend, negates_last, _Goal(first, term, negates_first, rest))
@@ -274,15 +268,6 @@ class Match(Builder):
         if not bound:
             self._vectors[variable.number] = lanes
         return not bound or are_same(bound, lanes)
-
-
-def _may_match(pattern: Pattern, lane: Lane) -> bool:
-    """A first look, to spare the making of a product that nothing will use."""
-    if pattern.kind == patterns.NEGATION:
-        pattern = pattern.operands[0]
-    op = lane.value.op
-    is_operation = pattern.kind == patterns.PRODUCT or pattern.kind == patterns.CALL
-    return not is_operation or op is pattern.op or op is ops.FNEG
 
 
 def are_same(one: list[Lane], other: list[Lane]) -> bool:

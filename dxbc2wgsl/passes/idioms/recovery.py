@@ -7,8 +7,9 @@ from dxbc2wgsl.ir.builder import substitute
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Block, Lane, Value, is_whole
 from dxbc2wgsl.passes.idioms import patterns
-from dxbc2wgsl.passes.idioms.matching import Match, is_fused
+from dxbc2wgsl.passes.idioms.matching import Match
 from dxbc2wgsl.passes.idioms.matrices import Matrices
+from dxbc2wgsl.passes.idioms.outlines import is_fused, may_match
 from dxbc2wgsl.passes.idioms.patterns import Pattern
 from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, Replacement
 
@@ -137,7 +138,7 @@ class _Recovery:
             if row.needs & ~has or not (row.is_exact or self._may_round):
                 continue
             is_product = row.pattern.kind == patterns.PRODUCT and value.op is not ops.FMUL
-            if match.find(row.pattern, value, is_product):
+            if may_match(row.pattern, value, 0) and match.find(row.pattern, value, is_product):
                 result, self._first_new = row.replacement, match.module.value_count
                 lanes = match.build(result) if isinstance(result, Pattern) else result(match)
                 # The lifter has dealt with constant shifts and indices, and must see any new one.
