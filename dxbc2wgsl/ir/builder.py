@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Detail, Lane, Value, lanes_of
-from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.operations import BY_NAME, Operation
 from dxbc2wgsl.ir.types import BOOL
 
 
@@ -59,6 +59,9 @@ def replace_values(
         return
     builder = Builder(entry)
     replaced: dict[Value, list[Lane]] = {}
+    is_offered = [False] * len(BY_NAME)
+    for op in operations:
+        is_offered[op.number] = True
     for block in entry.blocks:
         builder.block = block
         values, block.values = block.values, []
@@ -66,7 +69,7 @@ def replace_values(
             if replaced:
                 substitute(value, replaced)
             builder.origin = value.origin
-            lanes = lower(builder, value) if value.op in operations else None
+            lanes = lower(builder, value) if is_offered[value.op.number] else None
             if lanes is None:
                 block.values.append(value)
             else:

@@ -16,21 +16,18 @@ from dxbc2wgsl.lift.operands import modify, read, read_unmodified, write_result
 from dxbc2wgsl.lift.special_cases import SPECIAL_CASES
 
 # By opcode number: the operation that gives each destination.
-_OPERATIONS: Final = {
-    row.number: [ops.BY_NAME[name] for name in row.operations]
-    for row in OPCODES
-    if row.family == ARITHMETIC
-}
+_OPERATIONS: Final[list[list[Operation]]] = [[]] * (OPCODES[-1].number + 1)
+for _row in OPCODES:
+    if _row.family == ARITHMETIC:
+        _OPERATIONS[_row.number] = [ops.BY_NAME[name] for name in _row.operations]
 _DOT_MASKS: Final = {"dp2": 0b11, "dp3": 0b111, "dp4": 0b1111}
 # Added to one of these, a product is put last, so that a chain of them needs no parentheses.
 _RUNNING_SUMS: Final = {ops.FMAD, ops.ACCUMULATE, ops.PHI, ops.FMUL, ops.FADD}
 # Sums, and what each becomes when its last term is negative.
-_DIFFERENCES: Final = {
-    ops.FADD: ops.FSUB,
-    ops.FMAD: ops.FMSUB,
-    ops.IADD: ops.ISUB,
-    ops.IMAD: ops.IMSUB,
-}
+_DIFFERENCES: Final = ops.by_number(
+    {ops.FADD: ops.FSUB, ops.FMAD: ops.FMSUB, ops.IADD: ops.ISUB, ops.IMAD: ops.IMSUB}
+)
+_SPECIAL_CASES: Final = ops.by_number(SPECIAL_CASES)
 
 
 def lift_arithmetic(builder: Lifter, instruction: Instruction) -> None:
@@ -59,7 +56,7 @@ def _result(
         return []
     if op.effect == ops.ANCHORED:
         builder.require_pixel_stage()
-    difference = _DIFFERENCES.get(op)
+    difference = _DIFFERENCES[op.number]
     if difference is not None:
         return _sum(builder, op, difference, operands, mask)
     sources = [
@@ -71,7 +68,7 @@ def _result(
 def _compute(builder: Lifter, op: Operation, sources: list[list[Lane]]) -> list[Lane]:
     if builder.exact and op.sources[0] == F32:
         return compute_exactly(builder, op, sources)
-    special = SPECIAL_CASES.get(op)
+    special = _SPECIAL_CASES[op.number]
     if special is not None:
         return special(builder, op, sources)
     return simplify.compute(builder, op, sources)

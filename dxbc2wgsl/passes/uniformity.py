@@ -5,6 +5,8 @@ barrier, but FXC can prove that of more conditions than WGSL can, such as a boun
 groupshared memory. Those conditions are broadcast through a workgroup variable.
 """
 
+from typing import Final
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.builder import Builder
@@ -17,6 +19,7 @@ from dxbc2wgsl.ir.resources import Resource
 # In the graph, a block means "whether it is reached", and a branch "which way it goes".
 Node = Block | Value
 Graph = dict[Node, list[Node]]
+_NO_NODES: Final[list[Node]] = []
 
 
 def make_barriers_uniform(entry: EntryPoint) -> None:
@@ -25,14 +28,13 @@ def make_barriers_uniform(entry: EntryPoint) -> None:
     blocks = entry.blocks
     controls = _control_dependences(blocks)
     waiting: list[Node] = [block for block in blocks if any(map(_waits, block.values))]
-    must_agree = _reach(controls, waiting)
+    must_agree = _reach(waiting, controls)
 
     thread_ids = _thread_ids(entry)
     data_users = _data_users(blocks, must_agree)
-    varying = _reach(
-        _with_control_users(blocks, controls, data_users), thread_ids + _shared_reads(blocks)
-    )
-    per_thread = _reach(data_users, thread_ids)
+    starts = thread_ids + _shared_reads(blocks)
+    varying = _reach(starts, data_users, _control_users(blocks, controls))
+    per_thread: set[Node] | None = None  # few shaders need it
     for block in blocks:
         for phi in block.phis:
             phi.is_divergent = phi in varying
@@ -40,6 +42,8 @@ def make_barriers_uniform(entry: EntryPoint) -> None:
             _drop_fences(entry, block)
         branch = block.values[-1]
         if branch in must_agree and branch.sources[0][0].value in varying:
+            if per_thread is None:
+                per_thread = _reach(thread_ids, data_users)
             if branch.sources[0][0].value in per_thread:
                 entry.diagnostics.warn(
                     "barrier-assumed-uniform",
@@ -58,8 +62,8 @@ def blocks_that_part_pixels(entry: EntryPoint) -> set[Block]:
         if builtin.row.number not in (system_values.IS_FRONT_FACE, system_values.PRIMITIVE_ID):
             lanes += builtin.lanes
     inputs: list[Node] = [lane.value for lane in lanes if lane.value.op is not ops.CONSTANT]
-    users = _with_control_users(blocks, _control_dependences(blocks), _data_users(blocks, set()))
-    varying = _reach(users, inputs + _shared_reads(blocks))
+    control_users = _control_users(blocks, _control_dependences(blocks))
+    varying = _reach(inputs + _shared_reads(blocks), _data_users(blocks, set()), control_users)
     return {block for block in blocks if block in varying}
 
 
@@ -67,14 +71,16 @@ def _waits(value: Value) -> bool:
     return isinstance(value.detail, Barrier) and value.detail.waits
 
 
-def _reach(graph: Graph, starts: list[Node]) -> set[Node]:
+def _reach(starts: list[Node], *graphs: Graph) -> set[Node]:
     reached = set(starts)
     pending = list(starts)
     while pending:
-        for node in graph.get(pending.pop(), []):
-            if node not in reached:
-                reached.add(node)
-                pending.append(node)
+        source = pending.pop()
+        for graph in graphs:
+            for node in graph.get(source, _NO_NODES):
+                if node not in reached:
+                    reached.add(node)
+                    pending.append(node)
     return reached
 
 
@@ -146,15 +152,18 @@ def _data_users(blocks: list[Block], must_agree: set[Node]) -> Graph:
     for block in blocks:
         values: list[Value] = [*block.phis, *block.values]
         for value in values:
-            if value not in must_agree:
+            if value.op.form != ops.TERMINATOR or value not in must_agree:
+                previous = None
                 for lanes in value.sources:
                     for lane in lanes:
-                        graph.setdefault(lane.value, []).append(value)
+                        if lane.value is not previous and lane.value.op is not ops.CONSTANT:
+                            previous = lane.value
+                            graph.setdefault(previous, []).append(value)
     return graph
 
 
-def _with_control_users(blocks: list[Block], controls: Graph, data_users: Graph) -> Graph:
-    graph = {node: list(users) for node, users in data_users.items()}
+def _control_users(blocks: list[Block], controls: Graph) -> Graph:
+    graph: Graph = {}
     for node, deciders in controls.items():
         for decider in deciders:
             graph.setdefault(decider, []).append(node)

@@ -9,12 +9,14 @@ from dxbc2wgsl.wgsl.operands import Printer, zero
 from dxbc2wgsl.wgsl.spellings import spelling_of
 from dxbc2wgsl.wgsl.templates import (
     ATOM,
+    HELPER,
     LESS_THAN,
     LOOSE,
     PRODUCT,
     RESULT_TYPE,
     SUM,
     UNARY,
+    Step,
     Template,
 )
 from dxbc2wgsl.wgsl.types import type_name
@@ -117,25 +119,27 @@ def template_for(value: Value, op: Operation) -> Template:
 
 
 def fill(printer: Printer, value: Value, template: Template) -> str:
-    text = ""
-    for step in template.steps:
-        if step.source >= 0:
-            type = value.op.sources[step.source]
-            if type == SAME:
-                type = value.type
-            elif type == EITHER_SIGN:
-                type = integer_type(value.sources)
-            lanes = value.sources[step.source]
-            if template.broadcasts:
-                part = printer.broadcast(lanes, type, step.limit)
-            else:
-                part = printer.operand(lanes, type, step.limit)
-        elif step.source == RESULT_TYPE:
-            part = type_name(U32 if value.type == BOOL else value.type, value.width)
-        else:
-            part = printer.helper(step.helper, value.width)
-        text = f"{text}{step.prefix}{part}"
+    steps = template.steps
+    text = steps[0].prefix + _part(printer, value, template, steps[0])
+    for at in range(1, len(steps)):
+        text = f"{text}{steps[at].prefix}{_part(printer, value, template, steps[at])}"
     return text + template.suffix
+
+
+def _part(printer: Printer, value: Value, template: Template, step: Step) -> str:
+    if step.source == RESULT_TYPE:
+        return type_name(U32 if value.type == BOOL else value.type, value.width)
+    if step.source == HELPER:
+        return printer.helper(step.helper, value.width)
+    type = value.op.sources[step.source]
+    if type == SAME:
+        type = value.type
+    elif type == EITHER_SIGN:
+        type = integer_type(value.sources)
+    lanes = value.sources[step.source]
+    if template.broadcasts:
+        return printer.broadcast(lanes, type, step.limit)
+    return printer.operand(lanes, type, step.limit)
 
 
 def integer_type(sources: list[list[Lane]]) -> int:

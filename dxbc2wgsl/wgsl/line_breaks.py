@@ -41,12 +41,12 @@ def _best_space(text: str, room: int, depth: int) -> int:
     """The cheapest that leaves a third of a line before it, or else the last that fits, or 0."""
     best, least = 0, 1 << 20
     for at in range(1, min(room + 1, len(text) - 2)):
-        char = text[at]
-        if char == "(" or char == "[":
+        code = ord(text[at])  # compiled, numbers compare several times as fast as strings
+        if code == ord("(") or code == ord("["):
             depth += 1
-        elif char == ")" or char == "]":
+        elif code == ord(")") or code == ord("]"):
             depth -= 1
-        elif char == " ":
+        elif code == ord(" "):
             cost = 0 if text[at - 1] == "," else -1
             if cost and (text[at + 2] == " " or text[at + 2] == text[at + 1]):
                 cost = _OPERATORS.get(text[at + 1], -1)

@@ -101,9 +101,16 @@ class Lines:
 
     def break_long_lines(self) -> None:
         if any(len(text) > LINE_LENGTH for text in self.texts):
-            pieces = [break_line(text) for text in self.texts]
-            self.origins = [origin for at, origin in enumerate(self.origins) for _ in pieces[at]]
-            self.texts = [text for each in pieces for text in each]
+            texts, origins, self.texts, self.origins = self.texts, self.origins, [], []
+            done = 0
+            for at, text in enumerate(texts):
+                if len(text) > LINE_LENGTH:
+                    pieces = break_line(text)
+                    self.texts += texts[done:at] + pieces
+                    self.origins += origins[done:at] + [origins[at]] * len(pieces)
+                    done = at + 1
+            self.texts += texts[done:]
+            self.origins += origins[done:]
 
     def new_name(self) -> str:
         self._names += 1

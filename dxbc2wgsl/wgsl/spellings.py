@@ -107,12 +107,12 @@ def _compound(pattern: str) -> Template:
     return template
 
 
-_spellings: Final[dict[Operation, Spelling]] = {}
+_spellings: Final[list[Spelling | None]] = [None] * len(ops.BY_NAME)
 
 
 def spelling_of(op: Operation) -> Spelling:
     """Made at the first use, since a shader has few of the operations."""
-    spelling = _spellings.get(op)
+    spelling = _spellings[op.number]
     if spelling is None:
-        spelling = _spellings[op] = Spelling(op)
+        spelling = _spellings[op.number] = Spelling(op)
     return spelling

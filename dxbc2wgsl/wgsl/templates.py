@@ -72,7 +72,7 @@ def _precedence(pattern: str) -> int:
 
 class Template:
     def __init__(self, pattern: str) -> None:
-        pieces = _PLACEHOLDER.split(pattern)
+        pieces: list[str] = _PLACEHOLDER.split(pattern)
         self.steps = [
             Step(pieces[at - 1], pieces[at], pieces[at + 1]) for at in range(1, len(pieces), 2)
         ]
