@@ -24,14 +24,12 @@ class Loop:
         counter = opener.detail
         if not isinstance(counter, Counter):
             declare_variables(printer, header)
-            printer.namer.open_loop(None, 0, False)
+            printer.namer.open_loop()
             return
         phi, step = counter.phi, opener.sources[0]
         is_new = not phi.reuses_variable
         declare_variables(printer, header, phi if is_new else None)
-        name = printer.namer.open_loop(
-            phi if is_new else None, counter.origin, not counter.outlives_loop
-        )
+        name = printer.namer.open_loop(counter if is_new else None)
         if is_new:
             printer.texts[phi.number] = name
             self._start = f"var {name} = {printer.operand(phi.initial, phi.type, LESS_THAN)}"

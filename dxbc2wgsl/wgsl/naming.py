@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Element, access_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, Phi, Value
+from dxbc2wgsl.ir.nodes import Counter, Lane, Phi, Value
 from dxbc2wgsl.ir.textures import TextureAccess
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.names import Names
@@ -31,9 +31,9 @@ class Namer:
         self._names = names
         self._source_names = source_names
         self._outputs: dict[Value, str] = {}
-        self._stems: dict[str, str] = {}
+        self._stems: dict[str, str] = {}  # what a texture's texels are called
         self._counters: list[str] = []  # of the loops that are open
-        self._retired: set[str] = set()  # names that only ever count a loop
+        self._reusable: set[str] = set()  # of counters that end with their loops
 
     def find_outputs(self, entry: EntryPoint, signature: Signature) -> None:
         """A value that is most of an output is named after it."""
@@ -91,26 +91,24 @@ class Namer:
             self._stems[stem] = stem if self._names.is_free(stem) else stem + "_texel"
         return self._names.claim(self._stems[stem])
 
-    def open_loop(self, counter: Phi | None, update_origin: int, is_local: bool) -> str:
-        """The counter's name. One that ends with its loop leaves the name to the next loop."""
-        name = ""
-        if counter is not None:
-            wish = self._source_names.get(update_origin, "")
-            letters = _FLOAT_COUNTERS if counter.type == F32 else _COUNTERS
-            for candidate in [wish] if wish else letters:
-                if is_local and candidate in self._retired and candidate not in self._counters:
-                    name = candidate
-                elif (
-                    self._names.is_unclaimed(candidate) and candidate in _COUNTERS + _FLOAT_COUNTERS
-                ):
-                    name = self._names.claim_legal(candidate)
-                if name:
-                    break
-            name = name or self._names.claim(wish or "index")
-            if is_local:
-                self._retired.add(name)
+    def open_loop(self, counter: Counter | None = None) -> str:
+        """Claims a name for the counter, if the loop declares one."""
+        name = "" if counter is None else self._counter_name(counter)
+        if counter is not None and not counter.outlives_loop:
+            self._reusable.add(name)
         self._counters.append(name)
         return name
+
+    def _counter_name(self, counter: Counter) -> str:
+        wish = self._source_names.get(counter.origin, "")
+        letters = _FLOAT_COUNTERS if counter.phi.type == F32 else _COUNTERS
+        for name in (wish,) if wish else letters:
+            if name in self._reusable and name not in self._counters and not counter.outlives_loop:
+                return name
+            # `claim` keeps i and j from resources, so that functions can have them.
+            if name in letters and self._names.is_unclaimed(name):
+                return self._names.claim_legal(name)
+        return self._names.claim(wish or "index")
 
     def close_loop(self) -> None:
         self._counters.pop()
