@@ -133,9 +133,15 @@ def test_names_that_repeat_are_numbered():
     assert list(programs(assets(shader(), shader())))[2:] == [f"{PASS}~2", f"{PASS}~2+FOG"]
 
 
-def test_a_file_is_read_by_its_own_type_trees():
-    data = assets(shader(), trees=[unity.tree_of(unity.SHADER)])
-    assert programs(data) == programs(assets(shader()))
+@pytest.mark.parametrize(
+    ("format", "has_trees"), [(14, False), (22, False), *((n, True) for n in (15, 16, 19, 21, 23))]
+)
+def test_every_format_of_file_is_read_as_unitypy_writes_it(format, has_trees):
+    objects = [(unity.MONO_BEHAVIOUR, bytes(8)), compute_shader(), compute_shader("5.6.7f1")]
+    assert list(programs(unity.rewritten(objects, format, has_trees))) == [
+        "Tools/Fill+A+B",
+        "Tools/Fill~2+A+B",
+    ]
 
 
 def test_one_damaged_object_does_not_cost_the_others():

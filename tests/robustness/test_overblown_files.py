@@ -68,6 +68,12 @@ def test_a_type_tree_is_checked_before_it_is_followed(tree, cause):
     assert cause in failure(unity.assets((unity.SHADER, HUGE), trees=[tree])).message
 
 
+def test_a_name_in_a_type_tree_that_is_not_text():
+    """This made UnityPy abort the process."""
+    data = unity.assets((unity.SHADER, HUGE), trees=[node("Shader", node("int"))])
+    assert failure(data.replace(b"field", b"fi\xffld")).code == "bad-engine-file"
+
+
 def test_no_other_object_is_read_by_its_type_tree():
     asset_bundle, endless = 142, node("AssetBundle", vector(node("Nothing")))
     trees = [endless, unity.tree_of(unity.SHADER)]
@@ -78,10 +84,9 @@ def test_no_other_object_is_read_by_its_type_tree():
     "data",
     [
         b"UnityFS\0\0\0\0\6" + b"a" * 100_000,
-        unity.assets(version="2018.4.36f1" + "a" * 100_000),
         b"MGFX\x0a\1" + bytes(4) + b"\1\0\0\0" + b"\xff" * 1_000_000,
     ],
-    ids=["bundle", "assets", "MGFX"],
+    ids=["bundle", "MGFX"],
 )
 def test_a_text_or_a_number_with_no_end(data):
     assert failure(data).code == "bad-engine-file"

@@ -1,1 +1,1 @@
-"""Reads Unity's Shader and ComputeShader objects. Only opening.py and type_trees.py use UnityPy."""
+"""Reads Unity's Shader and ComputeShader objects. Only opening.py and serialized.py use UnityPy."""

@@ -5,6 +5,7 @@ They build as construct's own would, and parse in one step where those take a do
 
 import struct
 from collections import namedtuple
+from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any, Final
 
 from construct import (
@@ -76,6 +77,12 @@ class Rows(_Field):
         self._numbers = struct.Struct("<" + "".join(each.subcon.fmtstr[1:] for each in numbers))
         row = namedtuple("Row", [each.name for each in fields])  # type: ignore[misc]
         self._make = row._make
+
+    def bare(self, data: bytes, offset: int, count: int) -> Iterator[Any]:
+        """Rows of only numbers, whose count is stored elsewhere."""
+        size = self._numbers.size
+        for at in range(offset, offset + count * size, size):
+            yield self._make(self._numbers.unpack_from(data, at))
 
     def _parse(self, stream: IO[bytes], context: Any, path: str) -> list[Any]:
         make, unpack, size = self._make, self._numbers.unpack, self._numbers.size

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import construct as c
 import lz4.block
+from UnityPy.files import SerializedFile
 from UnityPy.helpers.Tpk import get_typetree_node
 from UnityPy.helpers.TypeTreeHelper import write_typetree
 from UnityPy.helpers.UnityVersion import UnityVersion
-from UnityPy.streams import EndianBinaryWriter
+from UnityPy.streams import EndianBinaryReader, EndianBinaryWriter
 
 from dxbc2wgsl.containers.unity import layouts
 from tests.support.engines import sprite
 
-SHADER, COMPUTE_SHADER = 48, 72
+SHADER, COMPUTE_SHADER, MONO_BEHAVIOUR = 48, 72, 114
 DATES = {
     "5.3.8f1": 201509030,
     "5.4.1f1": 201510240,
@@ -295,7 +296,10 @@ def tree_of(kind, version=LATEST):
 def assets(*objects, version=LATEST, trees=None):
     """A serialized file. As a player has it, it has no type trees; else one for each object."""
     stored = list(map(_stored_tree, trees)) if trees else [b""] * len(objects)
-    types = [[kind, None, tree] for (kind, _), tree in zip(objects, stored, strict=True)]
+    types = [
+        [kind, None, bytes(16 if kind == MONO_BEHAVIOUR else 0) + tree]
+        for (kind, _), tree in zip(objects, stored, strict=True)
+    ]
     listing = {"version": version, "has_type_trees": bool(trees), "types": types}
     metadata = _METADATA.build(listing | {"count": len(objects)})
     metadata += bytes(-len(metadata) % 4 if objects else 0)
@@ -313,7 +317,26 @@ def assets(*objects, version=LATEST, trees=None):
     metadata += bytes(-(20 + len(metadata)) % 16)
     start = 20 + len(metadata)
     header = {"metadata_size": len(metadata), "size": start + len(data), "data_offset": start}
+    header["is_big_endian"] = False
     return layouts.FILE_HEADER.build(header | {"format": _FORMAT, "wide": None}) + metadata + data
+
+
+def rewritten(objects, format, has_trees):
+    """In another format, by UnityPy's own writer."""
+    trees = [tree_of(kind) for kind, _ in objects] if has_trees else None
+    file = SerializedFile(EndianBinaryReader(assets(*objects, trees=trees)))
+    file.header.version, file.ref_types = format, []
+    for each in file.types:
+        each.type_dependencies, each.type_tree_content_hash = (1, 2), bytes(16)
+        if format < 16 and each.class_id == MONO_BEHAVIOUR:
+            each.class_id = -1
+        for node in each.node.traverse() if has_trees else ():
+            node.m_RefTypeHash = 0
+    for each in file.objects.values():
+        each.is_stripped = 0
+        if format < 16:
+            each.type_id = each.serialized_type.class_id
+    return file.save()
 
 
 _BLOCKS = c.Sequence(
