@@ -1,9 +1,9 @@
 """Coverage-guided fuzzing from our own fixtures. Needs `pip install atheris` and pure Python.
 
-    python -m tests.fuzz.fuzz FOLDER --seconds 1200
+    python -m tests.fuzz.fuzz FOLDER --target engines --seconds 1200
 
-Each input goes through `extract`, the disassembler and `translate`, and each new WGSL text through
-the validators. A finding is any exception but `dxbc2wgsl.Error`, or WGSL that a validator rejects.
+The targets are in tests/robustness/targets.py. A finding is any exception but `dxbc2wgsl.Error`,
+WGSL that a validator rejects, or an input that takes over ten seconds or a gigabyte.
 The first input for each distinct finding is kept in FOLDER/findings, and the run goes on.
 Exits 1 if that folder holds any.
 """
@@ -14,47 +14,54 @@ import random
 import re
 import subprocess
 import sys
+import time
 import traceback
 from pathlib import Path
 
+SLOW_SECONDS = 10
+TRANSLATOR = "containers.checksum dxbc ir lift passes wgsl".split()
 
-class Target:
-    def __init__(self, findings, validator):
+
+class Trial:
+    def __init__(self, target, findings, validator):
         import dxbc2wgsl
 
         self.library = dxbc2wgsl
+        self.target = target
         self.findings = findings
         self.validator = validator
         self.validated = set()
 
     def __call__(self, data):
-        library = self.library
-        for step in (self.extract, self.translate):
-            try:
-                step(data)
-            except library.ValidationError as error:
-                if error.code != "adapter-too-limited":
-                    self.keep(data, re.sub(r"\d+", "", error.message)[:120])
-            except library.Error:
-                pass
-            except Exception as error:
-                frame = traceback.extract_tb(error.__traceback__)[-1]
-                self.keep(data, f"{type(error).__name__} at {frame.filename}:{frame.lineno}")
+        start = time.process_time()
+        try:
+            for result in self.target.run(data):
+                self.validate(result)
+        except self.library.ValidationError as error:
+            if error.code != "adapter-too-limited":
+                self.keep(data, re.sub(r"\d+", "", error.message)[:120])
+        except self.library.Error:
+            pass
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            self.keep(data, f"{type(error).__name__} at {frame.filename}:{frame.lineno}")
+        if time.process_time() - start > SLOW_SECONDS:
+            self.keep(data, "slow")
 
-    def extract(self, data):
-        list(self.library.extract(data))
-
-    def translate(self, data):
-        self.library.inspect(data, view="disassembly")
-        shader = self.library.translate(data)
-        shader.reflection.to_json()
-        digest = hashlib.sha256(shader.wgsl.encode()).digest()
-        if digest not in self.validated:
-            self.validated.add(digest)
-            self.library.validate(shader, validator=self.validator)
+    def validate(self, result):
+        if isinstance(result, self.library.LinkedPair):
+            for module in result.compute.values():
+                self.validate(module)
+            result = self.library.LinkedPair(result.vertex, result.fragment)
+            text = result.vertex.wgsl + result.fragment.wgsl
+        else:
+            text = result.wgsl
+        if hash(text) not in self.validated:
+            self.validated.add(hash(text))
+            self.library.validate(result, validator=self.validator)
 
     def keep(self, data, cause):
-        path = self.findings / f"{hashlib.sha256(cause.encode()).hexdigest()[:12]}.dxbc"
+        path = self.findings / f"{hashlib.sha256(cause.encode()).hexdigest()[:12]}.bin"
         if not path.exists():
             path.write_bytes(data)
             path.with_suffix(".txt").write_text(traceback.format_exc(), encoding="utf-8")
@@ -64,31 +71,37 @@ class Target:
 def fuzz(arguments):
     import atheris
 
-    with atheris.instrument_imports(
-        include=["dxbc2wgsl"], exclude=["dxbc2wgsl.containers.checksum"]
-    ):
-        from dxbc2wgsl import translate
-    from dxbc2wgsl import validate
-    from tests.robustness import mutations
+    # Coverage of the translator would only slow the search for faults in the readers.
+    passed_over = TRANSLATOR if arguments.target == "engines" else ["containers.checksum"]
+    excluded = [f"dxbc2wgsl.{name}" for name in passed_over]
+    with atheris.instrument_imports(include=["dxbc2wgsl"], exclude=excluded):
+        from dxbc2wgsl import deferred, translate, validate
+
+        # These would be loaded later, and so without coverage.
+        for name, (module, _) in deferred.HOMES.items():
+            if not module.startswith(".gpu"):
+                getattr(deferred, name)
+    from tests.robustness.targets import TARGETS
     from tests.support import fixtures
 
     validate(translate(fixtures.load("tint")), validator=arguments.validator)  # or stop here
-    inputs = arguments.folder / "inputs"
+    target = TARGETS[arguments.target]()
+    inputs = arguments.folder / arguments.target
     inputs.mkdir(exist_ok=True)
-    wrapped = [path.read_bytes() for path in sorted((fixtures.FOLDER / "wrapped").iterdir())]
-    for number, seed in enumerate(mutations.seeds() + wrapped):
+    for number, seed in enumerate(target.seeds()):
         (inputs / f"seed-{number}").write_bytes(seed)
 
     def mutate(data, most, seed):
         chooser = random.Random(seed)
         if chooser.random() < 0.1:
             return atheris.Mutate(data, most)
-        return mutations.mutate(bytes(data), chooser)[:most]
+        return target.mutate(bytes(data), chooser)[:most]
 
-    flags = [f"-max_total_time={arguments.seconds}", "-max_len=8192", "-timeout=120"]
-    flags += ["-mutate_depth=3", f"-artifact_prefix={arguments.folder / 'findings'}/"]
-    target = Target(arguments.folder / "findings", arguments.validator)
-    atheris.Setup([sys.argv[0], *flags, str(inputs)], target, custom_mutator=mutate)
+    flags = [f"-max_total_time={arguments.seconds}", "-max_len=32768", "-timeout=120"]
+    flags += ["-mutate_depth=3", "-rss_limit_mb=1024", "-len_control=0"]
+    flags += [f"-artifact_prefix={arguments.folder / 'findings'}/"]
+    trial = Trial(target, arguments.folder / "findings", arguments.validator)
+    atheris.Setup([sys.argv[0], *flags, str(inputs)], trial, custom_mutator=mutate)
     atheris.Fuzz()
 
 
@@ -97,6 +110,8 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path)
+    targets = ["shaders", "debug", "engines", "pipelines"]
+    parser.add_argument("--target", choices=targets, default="shaders")
     parser.add_argument("--seconds", type=int, default=1200)
     parser.add_argument("--validator", choices=["wgpu", "dawn", "both"], default="both")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)

@@ -24,3 +24,20 @@ FILES = {
     "sprite.zip": zipped({"Content/sprite.xnb": monogame.xnb(monogame.effect())}),
     "sprite.mgfxo.gz": gzip.compress(monogame.effect(), mtime=0),
 }
+
+
+def _enabled(layout):
+    return layout.parse(bytes(layout.sizeof())) | {"stencil_enable": True, "depth_enable": True}
+
+
+_STATES = {
+    "blend": _enabled(monogame.layouts.BLEND),
+    "depth_stencil": _enabled(monogame.layouts.DEPTH_STENCIL),
+    "rasterizer": _enabled(monogame.layouts.RASTERIZER),
+}
+# Arguments of `monogame.effect` that give it every kind of state.
+MONOGAME_STATE = {
+    "techniques": [monogame.technique("Plain", 1, **_STATES)],
+    "sampler_state": dict.fromkeys(["filter", "max_anisotropy", "max_mip_level", "lod_bias"], 1)
+    | {"address": [0, 1, 3], "border_color": [0] * 4},
+}
