@@ -23,7 +23,7 @@ from dxbc2wgsl import Options, OptionsError, SamplerState
         ({"formats": ["rgba8unorm"]}, "formats must be a table"),
         ({"formats": {"u0": 28}}, "formats.u0 must be a name"),
         ({"formats": {0: "r32float"}}, "a register or an HLSL name"),
-        ({"formats": {"fs:u0": "r32float"}}, "Choose from vs, ps, cs, gs, hs, ds."),
+        ({"formats": {"fs:u0": "r32float"}}, "Choose from vs, hs, ds, gs, ps, cs."),
         ({"depth_textures": "t0"}, "a list of names"),
         ({"depth_textures": ["t0 "]}, "a register or an HLSL name"),
         ({"constant_buffer_sizes": {"b0": 0}}, "from 1"),

@@ -8,8 +8,9 @@ from typing import BinaryIO, Final
 from dxbc2wgsl.containers import limits, readers
 from dxbc2wgsl.containers.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.containers.extraction import find_shaders
-from dxbc2wgsl.containers.programs import STAGES, EmbeddedProgram, Entry, loose
+from dxbc2wgsl.containers.programs import EmbeddedProgram, Entry, loose
 from dxbc2wgsl.errors import Error
+from dxbc2wgsl.options.keys import STAGES
 
 Named = tuple[str, EmbeddedProgram | Error]
 

@@ -9,16 +9,8 @@ from dxbc2wgsl.containers.container import read_chunks
 from dxbc2wgsl.containers.embedded import EmbeddedShader
 from dxbc2wgsl.containers.identification import without_code
 from dxbc2wgsl.errors import Error, MalformedError, ShaderWarning
+from dxbc2wgsl.options.keys import STAGES as STAGES
 
-# In the order that they run, each with the letters that stand for it in a name.
-STAGES: Final = {
-    "vertex": "vs",
-    "hull": "hs",
-    "domain": "ds",
-    "geometry": "gs",
-    "pixel": "ps",
-    "compute": "cs",
-}
 _BY_NUMBER: Final = ("pixel", "vertex", "geometry", "hull", "domain", "compute")
 _PROGRAM_HEADER: Final = row_formats.PROGRAM_HEADER
 

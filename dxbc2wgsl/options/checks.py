@@ -6,6 +6,7 @@ from typing import Any, Final
 
 from dxbc2wgsl import deferred
 from dxbc2wgsl.errors import OptionsError
+from dxbc2wgsl.options.keys import STAGES
 
 _SLIP: Final = 0.935  # how like a known name another must be to count as a misspelling of it
 _LARGEST_F32: Final = 3.4028234663852886e38
@@ -85,7 +86,7 @@ def resource_key(where: str, key: object) -> None:
     if not isinstance(key, str) or not key or key != key.strip():
         raise _wrong(f"A key of {where}", key, "a register or an HLSL name")
     if prefix := re.match(r"(\w+):(?!:)", key):  # two colons are HLSL's namespaces
-        one_of(f"The stage prefix in {where}", prefix[1], ("vs", "ps", "cs", "gs", "hs", "ds"))
+        one_of(f"The stage prefix in {where}", prefix[1], [*STAGES.values()])
 
 
 def by_resource(where: str, value: object) -> Iterator[tuple[str, Any]]:

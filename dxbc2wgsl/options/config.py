@@ -13,11 +13,11 @@ from dxbc2wgsl import deferred
 from dxbc2wgsl.errors import OptionsError
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options import checks as check
+from dxbc2wgsl.options.keys import STAGES
 from dxbc2wgsl.options.references import split_reference
 
 _VERSION: Final = 1
 _USE_SLASHES: Final = "Write paths with forward slashes."
-_STAGES: Final = ("vertex", "hull", "domain", "geometry", "pixel", "compute")
 _ADDED_TO: Final = ("depth_textures", "unfilterable_textures")
 
 
@@ -81,7 +81,7 @@ class Config:
     def _program(self, name: str, table: object) -> dict[str, str]:
         stages = check.table(name, table)
         for stage in stages:
-            check.one_of(name, stage, _STAGES)
+            check.one_of(name, stage, [*STAGES])
         if not stages or ("compute" in stages and len(stages) > 1):
             message = f"{name} must have graphics stages, or a compute shader alone."
             raise OptionsError("bad-config", message)

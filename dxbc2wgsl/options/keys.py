@@ -5,15 +5,16 @@ from typing import Final, TypeVar
 
 T = TypeVar("T")
 
-_PREFIXES: Final = {
-    "vertex": "vs:",
-    "pixel": "ps:",
-    "fragment": "ps:",
-    "compute": "cs:",
-    "geometry": "gs:",
-    "hull": "hs:",
-    "domain": "ds:",
+# In the order that they run, each with the letters that stand for it in a key or a name.
+STAGES: Final = {
+    "vertex": "vs",
+    "hull": "hs",
+    "domain": "ds",
+    "geometry": "gs",
+    "pixel": "ps",
+    "compute": "cs",
 }
+_PREFIXES: Final = {stage: f"{letters}:" for stage, letters in STAGES.items()} | {"fragment": "ps:"}
 
 
 def resource_keys(stage: str, register: str, space: int, name: str | None) -> list[str]:
