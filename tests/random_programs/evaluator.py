@@ -1,10 +1,12 @@
 """Runs a listing for all threads in lockstep, with a mask of those that are active."""
 
 from collections import defaultdict
+from functools import lru_cache
 
 import numpy as np
 
 from tests.random_programs.listing import literal_words, parse, split, take_apart
+from tests.random_programs.rounding import Rounding
 from tests.support.arithmetic import RULES, SIGN, evaluate, floats, saturate
 from tests.support.kernels import GROUP_SIZE
 
@@ -20,20 +22,26 @@ def _lanes(letters):
     return ["xyzw".index(letter) for letter in letters]
 
 
+@lru_cache(maxsize=4)
+def _routines(listing):
+    return {label and label.operands[0]: body for label, body in split(parse(listing), "label")}
+
+
 class Machine:
-    def __init__(self, listing, resources, strict):
+    def __init__(self, listing, resources, strict, rounding):
         self.strict = strict
+        self.rounding = rounding
         self.threads = np.arange(len(resources["t0"]))
         self.steps = 0
         self.memory = {key: value.ravel().copy() for key, value in resources.items()}
         self.memory["g0"] = np.zeros(len(self.threads), np.uint32)
         self.strides = {key: resources[key][0].size for key in ("t0", "u0")}
         self.registers = defaultdict(lambda: np.zeros((len(self.threads), ROWS + 1, 4), np.uint32))
-        self.registers["cb0"][:, :4] = resources["b0"]
+        constants = np.pad(resources["b0"], [(0, 1), (0, 0)])
+        self.registers["cb0"] = np.broadcast_to(constants, (len(self.threads), *constants.shape))
         self.registers["vThreadID"][:, 0, 0] = self.threads
         self.registers["vThreadGroupID"][:, 0, 0] = self.threads // GROUP_SIZE
-        parts = split(parse(listing), "label")
-        self.routines = {label and label.operands[0]: body for label, body in parts}
+        self.routines = _routines(listing)
 
     def count_step(self):
         self.steps += 1
@@ -46,7 +54,9 @@ class Machine:
             self.read(term)[:, 0] if term[0].isalpha() else int(term)
             for term in (index or "0").split(" + ")
         )
-        return self.registers[name], np.broadcast_to(np.minimum(rows, ROWS), self.threads.shape)
+        register = self.registers[name]
+        rows = np.minimum(rows, register.shape[1] - 1)
+        return register, np.broadcast_to(rows, self.threads.shape)
 
     def read(self, operand, kind="u"):
         if operand.startswith("l("):
@@ -77,10 +87,13 @@ class Machine:
                 range(int(name[2])) if name.startswith("dp") else _lanes(take_apart(targets[0])[3])
             )
             values = abs(floats(np.stack(sources)[:, self.active][..., used]))
-            if not np.all((values == 0) | (values >= 0.25) & (values < 2**20)):
-                raise Unpredictable(f"{statement.text} may round or flush")
+            if not np.all((values == 0) | (values >= 2**-60) & (values < 2**60)):
+                raise Unpredictable(f"{statement.text} may overflow or flush")
         for target, value in zip(targets, evaluate(name, *sources), strict=True):
             if target != "null":
+                if rule.results[0] == "f":
+                    written = [letter in take_apart(target)[3] for letter in "xyzw"]
+                    value = self.rounding.disturb(name, value, self.active[:, None] & written)
                 self.write(target, saturate(value) if statement.saturate else value)
 
     def words(self, memory, address):
@@ -172,9 +185,20 @@ class Machine:
         return running | inner["break"] | active & ~np.isin(selector, values) & (not has_default)
 
 
-def run(listing, resources, strict=True):
-    """What the UAVs hold afterwards. `strict` refuses float operands that might not be exact."""
-    machine = Machine(listing, resources, strict)
+def run_once(listing, resources, strict, rounding):
+    machine = Machine(listing, resources, strict, rounding)
     everyone = np.ones(len(machine.threads), bool)
     machine.run(machine.routines[None], everyone, {"ret": ~everyone})
-    return {key: machine.memory[key].reshape(resources[key].shape) for key in ("u0", "u1")}
+    uavs = [key for key in resources if key.startswith("u")]
+    return {key: machine.memory[key].reshape(resources[key].shape) for key in uavs}
+
+
+def run(listing, resources, strict=True):
+    """What the UAVs hold afterwards. `strict` refuses float operands that are huge or tiny."""
+    nearest = Rounding()
+    results = run_once(listing, resources, strict, nearest)
+    for direction in (1, -1) if nearest.was_needed else ():
+        others = run_once(listing, resources, strict, Rounding(direction))
+        if not all(np.array_equal(results[key], others[key]) for key in results):
+            raise Unpredictable("its results depend on how a device rounds")
+    return results

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -17,7 +18,7 @@ class Statement:
     body: list["Statement"] = field(default_factory=list)
 
     def __post_init__(self):
-        bare = re.sub(r"_indexable\(.*?\)\(.*?\)|\s*\[precise.*?\]", "", self.text)
+        bare = re.sub(r"_indexable\(.*?\)\(.*?\)", "", re.sub(r"\s*\[precise.*?\]", "", self.text))
         name, _, operands = bare.partition(" ")
         self.operands = _COMMA.split(operands.strip()) if operands.strip() else []
         self.saturate = name.endswith("_sat")
@@ -60,6 +61,7 @@ def split(block, *names):
     return parts
 
 
+@cache
 def literal_words(operand):
     """The four bit patterns of `l(...)`."""
     words = []
@@ -68,9 +70,10 @@ def literal_words(operand):
         words.append(
             int(np.float32(number).view(np.uint32)) if is_float else int(number, 0) % 2**32
         )
-    return (words * 4)[:4]
+    return tuple(words * 4)[:4]
 
 
+@cache
 def take_apart(operand):
     """`-|x0[r1.x + 2].yz|` is ("-|", "x0", "r1.x + 2", "yz")."""
     return re.fullmatch(r"(-?\|?)(\w+)(?:\[(.*)\])?(?:\.([xyzw]+))?\|?", operand).groups()

@@ -1,0 +1,65 @@
+"""What is recovered from each case in fixtures/idioms. tests/execution runs the same cases."""
+
+from functools import cache
+
+import pytest
+
+from dxbc2wgsl import translate
+from dxbc2wgsl.passes.idioms import recovery
+from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS
+from tests.support import idioms
+from tests.support.fixtures import load
+from tests.support.kernels import EXACT
+
+found_in = cache(idioms.idioms_found)
+DECIDED = [
+    case
+    for blob in ("scalars", "vectors", "integers", "matrices", "row_major", "loops", "unoptimized")
+    for case in idioms.cases_of(blob)
+    if case.idioms != {"?"}
+]
+CHANGE_NO_BIT = {"bool_to_float", "bool_to_int", "any", "all"}
+
+
+@pytest.mark.parametrize("case", DECIDED, ids=lambda case: f"{case.blob}: {case.hlsl}")
+def test_a_case_gives_the_idioms_that_it_lists(case):
+    assert found_in(case.blob)[case.line] == case.idioms
+
+
+def test_a_matrix_of_three_or_four_columns_needs_no_reflection():
+    for case in idioms.cases_of("unnamed"):
+        if case.idioms != {"?"} and ", a.xy)" not in case.hlsl:
+            assert found_in("unnamed")[case.line] == case.idioms, case.hlsl
+
+
+@pytest.mark.parametrize(
+    ("blob", "options"),
+    [("scalars", EXACT), ("vectors", EXACT), ("matrices", EXACT), ("precise", None)],
+)
+def test_exact_and_precise_keep_the_instructions(blob, options):
+    assert set().union(*idioms.idioms_found(blob, options).values()) <= CHANGE_NO_BIT
+
+
+def test_exact_keeps_the_idioms_of_integers():
+    assert idioms.idioms_found("integers", EXACT) == found_in("integers")
+
+
+@pytest.mark.parametrize("number", range(len(FLOAT_IDIOMS + EXACT_IDIOMS)))
+def test_some_case_needs_each_row_of_the_table(number):
+    pattern, _ = (FLOAT_IDIOMS + EXACT_IDIOMS)[number]
+    blobs = ["scalars", "vectors", "integers", "unoptimized", "widths", "old_widths"]
+    usual = [usual_wgsl(blob) for blob in blobs]
+    index = recovery._ROWS
+    whole = list(index)
+    index[:] = [[row for row in rows if row.pattern is not pattern] for rows in whole]
+    try:
+        assert any(wgsl_of(blob) != wgsl for blob, wgsl in zip(blobs, usual, strict=True))
+    finally:
+        index[:] = whole
+
+
+def wgsl_of(blob):
+    return translate(load(f"idioms/{blob}")).wgsl
+
+
+usual_wgsl = cache(wgsl_of)
