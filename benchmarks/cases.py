@@ -120,6 +120,25 @@ def blend(large: bool) -> Case:
     )
 
 
+def skinning(large: bool) -> Case:
+    count = 2**21 if large else 300
+    rng = np.random.default_rng(1)
+    world, bones, tint = _normal(1, 4, 4), _normal(2, 64, 3, 4), _normal(3, 4)
+    positions, weights = _normal(4, count, 4), rng.random((count, 4), np.float32)
+    joints = rng.integers(0, 64, (_groups(count, 64), 4), np.uint32).repeat(64, axis=0)[:count]
+    blended = np.einsum("vj,vjrc->vrc", weights, bones[joints])
+    skinned = np.c_[np.einsum("vrc,vc->vr", blended, positions), np.ones(count)]
+    return Case(
+        {
+            "Pose": Constants(world.tobytes() + bones.tobytes() + tint.tobytes()),
+            "vertices": Buffer(np.hstack([positions, weights, joints.view(np.float32)])),
+            "skinned": _zeros(count, 4),
+        },
+        {"skinned": skinned @ world.T * tint},
+        groups=(_groups(count, 256), 1),
+    )
+
+
 def sort(large: bool, block: int = 512) -> Case:
     groups = (1 << 23) // block if large else 3
     keys = np.random.default_rng(1).integers(0, 2**32, (groups, block), dtype=np.uint32)
@@ -241,7 +260,7 @@ def shading(large: bool) -> Case:
 CASES = {
     case.__name__: case
     for case in (
-        *(matmul, softmax, reduce, accumulate, adam, blend, sort),
+        *(matmul, softmax, reduce, accumulate, adam, blend, skinning, sort),
         *(convolution, depthwise, shading),
     )
 }

@@ -115,39 +115,50 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
 
 def _out_of_range(printer: Printer, element: Element, result: DataType, type: int) -> list[str]:
     """The statements that return an element whose index is out of range."""
-    read = _from_masks if element.is_masked else _from_row
     if element.count:
-        return [f"return {read(printer, element, element.word, element.count, type)};"]
+        return [f"return {_stray(printer, element, element.word, element.count, type, {})};"]
     if isinstance(result, Matrix) and not element.is_masked:
         words = range(element.word, element.word + 4 * result.vectors, 4)
-        columns = [
-            f"  {read(printer, element, word, result.words, result.type)}," for word in words
-        ]
-        return [f"return {spell_type(result)}(", *columns, ");"]
-    statements = [f"var value: {spell_type(result)};"]
-    end = 0
+        columns = [_stray(printer, element, word, result.words, result.type, {}) for word in words]
+        return [f"return {spell_type(result)}(", *[f"  {each}," for each in columns], ");"]
+    places: dict[int, Place] = {}  # of each vector that is read, by its first word
     for word in sorted(element.parts):
-        if word >= end:
-            place = Place("value", result, word - element.word)
-            vector = place.to_vector()
-            start = word - place.word
-            text = read(printer, element, start, vector.words, vector.type)
-            statements.append(f"{place.path} = {text};")
-            end = start + vector.words
+        place = Place("value", result, word - element.word)
+        place.to_vector()
+        places[word - place.word] = place
+    # A driver copies the function of rows into each call, so a row is read only once.
+    numbers = [] if element.is_masked else [word // 4 for word in places]
+    shared = sorted({row for at, row in enumerate(numbers[1:]) if row == numbers[at]})
+    names = {number: f"v{at}" for at, number in enumerate(shared)}
+    statements = [f"let {name} = {_row(printer, element, row)};" for row, name in names.items()]
+    statements.append(f"var value: {spell_type(result)};")
+    for word, place in places.items():
+        vector = place.to_vector()
+        text = _stray(printer, element, word, vector.words, vector.type, names)
+        statements.append(f"{place.path} = {text};")
     return [*statements, "return value;"]
 
 
-def _from_row(printer: Printer, element: Element, word: int, width: int, type: int) -> str:
+def _stray(
+    printer: Printer, element: Element, word: int, width: int, type: int, rows: dict[int, str]
+) -> str:
+    """`rows` are those that have a name already."""
+    if element.is_masked:
+        return _from_masks(element, word, width, type)
+    row = rows.get(word // 4) or _row(printer, element, word // 4)
+    return _cast(row + _swizzle(word % 4, width, 4), element.buffer.stray_type, type, width)
+
+
+def _row(printer: Printer, element: Element, first: int) -> str:
     terms = [
         _INDICES[at] if level.stride == 1 else f"{level.stride}u * {_INDICES[at]}"
         for at, level in enumerate(element.levels)
     ]
-    number = " + ".join([*terms, f"{word // 4}u"] if word > 3 else terms)
-    text = f"{_row_function(printer, element.buffer)}({number}){_swizzle(word % 4, width, 4)}"
-    return _cast(text, element.buffer.stray_type, type, width)
+    number = " + ".join([*terms, f"{first}u"] if first else terms)
+    return f"{_row_function(printer, element.buffer)}({number})"
 
 
-def _from_masks(printer: Printer, element: Element, word: int, width: int, type: int) -> str:
+def _from_masks(element: Element, word: int, width: int, type: int) -> str:
     buffer, stride = element.buffer, 4 * element.levels[0].stride
     assert buffer.declared is not None
     third, *fourth = [
