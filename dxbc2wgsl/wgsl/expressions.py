@@ -82,7 +82,7 @@ def _blend(printer: Printer, value: Value) -> str:
 def _logic(printer: Printer, value: Value) -> str:
     """WGSL lets a run of one such operator go without parentheses, but not a mix of two."""
     operator = "&" if value.op is ops.AND else "|"
-    is_condition = value.type == BOOL and value.width == 1
+    is_condition = value in printer.short_circuits
     parts: list[str] = []
     for lanes in value.sources:
         inner = lanes[0].value

@@ -50,6 +50,7 @@ class Printer:
         self.float_names: dict[Value, str] = {}  # of its bits as f32, where many uses want them so
         # For a phi of an `else if`: what the variable that it shares holds on the way in.
         self.shared_initials: dict[Value, list[Lane]] = {}
+        self.short_circuits: set[Value] = set()  # each `and` or `or` to spell as && or ||
         self.tracks_discard = False  # see atomics.py
 
     def define(self, value: Value, expression: str) -> None:

@@ -37,6 +37,9 @@ class Body:
         lines, layout = self.lines, self._printer.layout
         annotates = layout.options.annotate
         for block in self._blocks:
+            last = block.values[-1]
+            if last.sources and last.op is not ops.RETURN:
+                self._note_short_circuits(last.sources[0][0].value)
             for value in block.values:
                 if annotates and value.origin and value.origin != lines.origin:
                     lines.comments.append((layout.diagnostics.quote(value.origin), value.origin))
@@ -50,6 +53,16 @@ class Body:
                 else:
                     self._evaluate(value)
         lines.break_long_lines()
+
+    def _note_short_circuits(self, condition: Value) -> None:
+        """naga makes a branch of && and ||, which is slow unless there is a branch anyway."""
+        op = condition.op
+        if condition.is_inlined and condition.type == BOOL and condition.width == 1:
+            if op is ops.AND or op is ops.OR:
+                self._printer.short_circuits.add(condition)
+            if op is ops.AND or op is ops.OR or op is ops.NOT or op is ops.IS_ZERO:
+                for lanes in condition.sources:
+                    self._note_short_circuits(lanes[0].value)
 
     def _evaluate(self, value: Value) -> None:
         printer, form = self._printer, value.op.form
