@@ -45,7 +45,8 @@ def write_files(contents: Mapping[str, bytes]) -> bool:
 
 def temporary_beside(path: str) -> str:
     """A new name, which Ctrl-C will remove."""
-    temporary = os.path.join(os.path.dirname(path), f".dxbc2wgsl-{os.urandom(8).hex()}.tmp")
+    name = os.path.basename(path)
+    temporary = f"{path.removesuffix(name)}.dxbc2wgsl-{os.urandom(8).hex()}.tmp"
     interrupts.temporary_files.add(temporary)
     return temporary
 
@@ -112,9 +113,10 @@ def _read(path: str, count: int = -1) -> bytes:
 def _patiently(path: str, action: Callable[..., _Result], *arguments: Any) -> _Result:
     """Windows refuses while a file is open elsewhere, as it is for a moment in a virus scanner."""
     for pause in _PAUSES:
-        with suppress(PermissionError):
+        try:
             return action(*arguments)
-        time.sleep(pause)
+        except PermissionError:
+            time.sleep(pause)
     try:
         return action(*arguments)
     except PermissionError as error:

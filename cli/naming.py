@@ -14,13 +14,25 @@ _NAME_BYTES = 220  # leaves room, within the usual 255, for a number and a suffi
 _LABEL_CHARACTERS = 64
 
 
-def _folded(*parts: str) -> str:
+def _folded(path: str) -> str:
     """Equal for paths that Windows or macOS take for the same."""
-    return unicodedata.normalize("NFD", "/".join(parts)).casefold()
+    return unicodedata.normalize("NFD", path).casefold()
 
 
-def _without_suffix(file: InputFile) -> tuple[str, ...]:
-    return (*file.mirrored[:-1], os.path.splitext(file.mirrored[-1])[0])
+def _path(parts: Sequence[str]) -> str:
+    if len(parts) > 1 and os.path.splitdrive(parts[0])[0]:  # the inputs are on several drives
+        parts = [safe_name(parts[0].upper()), *parts[1:]]
+    return os.sep.join(parts)
+
+
+def _without_suffix(file: InputFile) -> str:
+    return os.path.splitext(_path(file.mirrored))[0]
+
+
+def _shortened(path: str) -> str:
+    while len(os.fsencode(path.rpartition(os.sep)[2])) > _NAME_BYTES:
+        path = path[:-1]
+    return path
 
 
 def _keeping_suffixes(namesakes: list[InputFile]) -> list[InputFile]:
@@ -43,33 +55,28 @@ def safe_name(text: str) -> str:
 
 class OutputNames:
     def __init__(self, files: Sequence[InputFile], folder: str) -> None:
-        self._folder = folder
+        self._prefix = os.path.join(folder, "")
         self._taken: set[str] = set()
+        self._stems = {file: _without_suffix(file) for file in files}
         namesakes = defaultdict(list)
-        for file in files:
-            namesakes[_folded(*_without_suffix(file))].append(file)
-        groups = (group for group in namesakes.values() if len(group) > 1)
-        self._keep_suffix = {file for group in groups for file in _keeping_suffixes(group)}
+        for file, stem in self._stems.items():
+            namesakes[_folded(stem)].append(file)
+        for group in namesakes.values():
+            if len(group) > 1:
+                self._stems |= {file: _path(file.mirrored) for file in _keeping_suffixes(group)}
 
     def claim(self, found: Found, suffix: str) -> str:
-        *folders, stem = self._wish(found.file, found.label)
-        name, number = stem, 1
-        while (key := _folded(*folders, name)) in self._taken:
+        stem = self._stems[found.file]
+        if found.label is not None:
+            stem = f"{stem}.{safe_name(found.label)}"
+        name = stem = _shortened(stem)
+        number = 1
+        while (key := _folded(name)) in self._taken:
             number += 1
             name = f"{stem}~{number}"
         self._taken.add(key)
-        return os.path.join(self._folder, *folders, name + suffix)
+        return self._prefix + name + suffix
 
     def unless_taken(self, file: InputFile, suffix: str) -> str:
         """What a file that is one shader will get, if no earlier one claims it."""
-        return os.path.join(self._folder, *self._wish(file, None)) + suffix
-
-    def _wish(self, file: InputFile, label: str | None) -> list[str]:
-        *folders, stem = file.mirrored if file in self._keep_suffix else _without_suffix(file)
-        if folders and os.path.splitdrive(folders[0])[0]:  # the inputs are on several drives
-            folders[0] = safe_name(folders[0].upper())
-        if label is not None:
-            stem = f"{stem}.{safe_name(label)}"
-        while len(os.fsencode(stem)) > _NAME_BYTES:
-            stem = stem[:-1]
-        return [*folders, stem]
+        return self._prefix + _shortened(self._stems[file]) + suffix

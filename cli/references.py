@@ -10,13 +10,8 @@ from .common import printable, say, say_warnings
 from .inputs import reference
 
 STAGE_LETTERS: Final = {
-    "vertex": "vs",
-    "hull": "hs",
-    "domain": "ds",
-    "geometry": "gs",
-    "pixel": "ps",
-    "compute": "cs",
-}
+    stage: f"{stage[0]}s" for stage in ("vertex", "hull", "domain", "geometry", "pixel", "compute")
+} | {"fragment": "ps"}
 
 
 class Reference(NamedTuple):

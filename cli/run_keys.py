@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from dxbc2wgsl import Binding, Reflection
 
-_PREFIXES = {"vertex": "vs:", "fragment": "ps:", "compute": "cs:"}
-_PREFIXES |= {"hull": "hs:", "domain": "ds:", "geometry": "gs:"}
+from .references import STAGE_LETTERS
 
 
 class Resource(NamedTuple):
@@ -21,7 +20,7 @@ class Resource(NamedTuple):
 
 def resources_of(reflections: Iterable[Reflection]) -> list[Resource]:
     return [
-        _resource(_PREFIXES[reflection.source_stage or reflection.stage], binding)
+        _resource(f"{STAGE_LETTERS[reflection.source_stage or reflection.stage]}:", binding)
         for reflection in reflections
         for whole in reflection.bindings
         for binding in whole.parts or [whole]

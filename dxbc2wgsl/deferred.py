@@ -28,7 +28,7 @@ DEFERRED: Final = """
     .gpu.validate.validation:identify,validate .gpu.run.wgpu_backend:dispatch,draw
     .batch.cache:Cache
     .unmatched:unmatched_keys .batch.stream:translate_many .bundle.builder:build
-    .bundle.report:BuildReport
+    .bundle.report:BuildReport .bundle.steps:run_build
 """
 HOMES: Final = {
     name: (module, bool(names))
@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     import tomllib as tomllib
     from importlib import metadata as metadata
 
+    from dxbc2wgsl.bundle.steps import run_build as run_build
     from dxbc2wgsl.containers import catalog as catalog
     from dxbc2wgsl.containers import headers as headers
     from dxbc2wgsl.containers import readers as readers

@@ -1,12 +1,14 @@
 import importlib
 import itertools
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support.recording import Recorder, schedule_coverage_tests
 
+collect_ignore = [] if sys.platform == "win32" else ["windows"]
 _numbers = itertools.count()
 
 

@@ -8,6 +8,8 @@ import sys
 import venv
 from pathlib import Path
 
+import wine
+
 ROOT = Path(__file__).resolve().parents[1]
 NPM_PACKAGES = {
     "webgpu": "0.6.2",
@@ -19,7 +21,7 @@ NPM_PACKAGES = {
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 
-def missing_system_packages():
+def missing_system_packages(for_windows):
     """Debian's names for what pip cannot install."""
     missing = []
     if sys.platform == "linux" and not any(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*")):
@@ -28,6 +30,8 @@ def missing_system_packages():
         missing += ["nodejs", "npm"]
     if not (os.environ.get("CHROMIUM") or any(map(shutil.which, BROWSERS))):
         missing.append("chromium")
+    if for_windows and not shutil.which("wine"):
+        missing += ["wine", "wine64"]
     return missing
 
 
@@ -58,9 +62,16 @@ def main():
         action="store_true",
         help="test a mypyc build installed in .venv-compiled, not the source through .venv",
     )
+    parser.add_argument(
+        "--windows",
+        action="store_true",
+        help="on Linux, test the command line with Python for Windows, under Wine",
+    )
     arguments, pytest_arguments = parser.parse_known_args()
 
-    if missing := missing_system_packages():
+    if arguments.windows and not shutil.which("micromamba"):
+        sys.exit("Python for Windows comes from conda-forge. Put micromamba on PATH to install it.")
+    if missing := missing_system_packages(arguments.windows):
         install_system_packages(missing)
     if not all((ROOT / "node_modules" / name).exists() for name in NPM_PACKAGES):
         npm = shutil.which("npm")
@@ -75,7 +86,10 @@ def main():
     install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
 
-    if arguments.compiled:
+    if arguments.windows:
+        wine.install(run, python)
+        sys.exit(wine.run_tests(pytest_arguments))
+    elif arguments.compiled:
         run(*install, ".[test]")
         # -P and an empty pythonpath keep the source from hiding the installed package.
         run(python, "-P", "-c", "import dxbc2wgsl; assert dxbc2wgsl.COMPILED, 'no C compiler'")

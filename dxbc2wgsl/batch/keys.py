@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from hashlib import sha256
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -11,7 +10,7 @@ from typing import Final
 
 from dxbc2wgsl.options import Options
 
-_BLOCK: Final = 1 << 18
+_BLOCK: Final = 1 << 16
 
 
 def digest_of(*values: object) -> bytes:
@@ -50,17 +49,20 @@ class OptionDigests:
 
 def file_digest(path: str) -> bytes | None:
     """None if the file cannot be read."""
-    with suppress(OSError), open(path, "rb", buffering=0) as file:
-        digest = sha256()
-        while block := file.read(_BLOCK):
-            digest.update(block)
-        return digest.digest()
-    return None
+    try:
+        with open(path, "rb", buffering=0) as file:
+            digest = sha256()
+            while block := file.read(_BLOCK):
+                digest.update(block)
+    except OSError:
+        return None
+    return digest.digest()
 
 
 def file_status(path: str | os.DirEntry[str]) -> tuple[int, int, int] | None:
     """It changes whenever the file is written."""
-    with suppress(OSError):
+    try:
         status = os.stat(path) if isinstance(path, str) else path.stat()
-        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return None
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns

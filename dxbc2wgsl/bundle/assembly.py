@@ -10,9 +10,9 @@ from dxbc2wgsl.bundle.candidates import Candidate
 from dxbc2wgsl.bundle.jobs import Built, ProgramJob
 from dxbc2wgsl.bundle.modules import Module, Modules
 from dxbc2wgsl.bundle.report import BuildReport
-from dxbc2wgsl.containers.programs import STAGES
 from dxbc2wgsl.errors import Error, ShaderWarning
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.options.keys import STAGES
 
 
 class _Done(NamedTuple):

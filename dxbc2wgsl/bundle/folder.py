@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Final
 
 from dxbc2wgsl.batch import signals
-from dxbc2wgsl.batch.keys import digest_of, file_status
 from dxbc2wgsl.batch.window import run_calls
 from dxbc2wgsl.batch.workers import Call, Workers
 from dxbc2wgsl.bundle import manifest, modules, runtime
@@ -18,7 +17,7 @@ from dxbc2wgsl.errors import Error
 
 _TEMPORARY: Final = re.compile(r"\.dxbc2wgsl-bundle-[0-9a-f]{16}\.tmp")
 _FOLDERS: Final = (modules.FOLDER, modules.MAPS, runtime.FOLDER)
-_AT_THE_TOP: Final = (manifest.NAME, "runtime.js", "runtime.d.ts")
+CONTENTS: Final = (manifest.NAME, "runtime.js", "runtime.d.ts", *_FOLDERS)
 _PAUSES: Final = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
 
 
@@ -40,15 +39,6 @@ def check(folder: Path) -> None:
 def _is_manifest(content: bytes) -> bool:
     """It need not be valid: a damaged one is what a new build is for."""
     return not content or f'"{manifest.FORMAT}"'.encode() in content
-
-
-def state(folder: Path) -> bytes:
-    """Changes whenever a file of the bundle is written, added or removed."""
-    files: list[object] = [file_status(str(folder / name)) for name in _AT_THE_TOP]
-    for name in _FOLDERS:
-        with suppress(OSError), os.scandir(folder / name) as entries:
-            files.append(sorted((each.name, file_status(each)) for each in entries))
-    return digest_of(files)
 
 
 def replace(

@@ -15,10 +15,10 @@ from dxbc2wgsl.bundle import modules, remedies, resources
 from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.compiler import read_named, translate
 from dxbc2wgsl.containers.embedded import EmbeddedShader
-from dxbc2wgsl.containers.programs import STAGES
 from dxbc2wgsl.errors import ShaderWarning, UnsupportedError
 from dxbc2wgsl.linker import LinkedPair, bind_group_layouts, link
 from dxbc2wgsl.options import Options
+from dxbc2wgsl.options.keys import STAGES
 from dxbc2wgsl.reflection import Reflection, serialization
 from dxbc2wgsl.shader import Shader
 from dxbc2wgsl.stages.pipeline import PreRasterization

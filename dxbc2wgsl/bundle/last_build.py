@@ -3,14 +3,20 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from dxbc2wgsl.batch.cache import content_digest, dump, is_lasting, load, reader_versions
-from dxbc2wgsl.batch.keys import OptionDigests, digest_of
+from dxbc2wgsl.batch.keys import OptionDigests, digest_of, file_status
 from dxbc2wgsl.batch.store import Store
-from dxbc2wgsl.bundle import folder, manifest
 from dxbc2wgsl.bundle.report import BuildReport
 from dxbc2wgsl.bundle.settings import Settings
 from dxbc2wgsl.containers.folders import InputFile
+
+
+class Dependencies(NamedTuple):
+    inputs: Mapping[str, bytes | None]  # the digest of each file that was read
+    options: Mapping[str, bytes]  # the digest of the options for each `FILE#NAME`
+    outputs: Sequence[str]  # the files and folders that make up a bundle
 
 
 class LastBuild:
@@ -38,23 +44,33 @@ class LastBuild:
         """What building again would report, if it would write nothing."""
         if (record := load(self._store.get(self._key))) is None:
             return None
-        fields, inputs, options, state = record
+        fields, (inputs, options, outputs), state = record
         digest = OptionDigests()
         if not (
-            state == folder.state(self._output)
+            state == self._state(outputs)
             and all(content_digest(path, self._store) == each for path, each in inputs.items())
             and all(digest(self._settings.options_for(name)) == e for name, e in options.items())
         ):
             return None
         report = BuildReport(**fields)
-        report.manifest = self._output / manifest.NAME if report.programs else None
+        report.manifest = self._output / fields["manifest"] if report.manifest else None
         return report
 
-    def keep(
-        self, report: BuildReport, inputs: Mapping[str, bytes | None], options: Mapping[str, bytes]
-    ) -> None:
-        """Takes the digests of each file that was read, and of the options of each `FILE#NAME`."""
-        if all(inputs.values()) and all(is_lasting(error) for _, error in report.failures):
-            fields = vars(report) | {"manifest": None, "written": 0, "removed": 0}
-            record = fields, inputs, options, folder.state(self._output)
+    def keep(self, report: BuildReport, dependencies: Dependencies) -> None:
+        is_sure = all(dependencies.inputs.values())
+        if is_sure and all(is_lasting(error) for _, error in report.failures):
+            name = report.manifest.name if report.manifest else None
+            fields = vars(report) | {"manifest": name, "written": 0, "removed": 0}
+            record = fields, tuple(dependencies), self._state(dependencies.outputs)
             self._store.put(self._key, dump(record))
+
+    def _state(self, outputs: Sequence[str]) -> dict[str, object]:
+        """Changes whenever a file of the bundle is written, added or removed."""
+        state: dict[str, object] = {}
+        for name in outputs:
+            try:
+                with os.scandir(self._output / name) as entries:
+                    state[name] = {each.name: file_status(each) for each in entries}
+            except OSError:
+                state[name] = file_status(str(self._output / name))
+        return state

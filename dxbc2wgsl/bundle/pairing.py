@@ -11,9 +11,10 @@ from typing import Final
 
 from dxbc2wgsl.bundle.candidates import Candidate
 from dxbc2wgsl.containers.container import read_chunks
-from dxbc2wgsl.containers.programs import STAGES, EmbeddedProgram
+from dxbc2wgsl.containers.programs import EmbeddedProgram
 from dxbc2wgsl.dxbc.signatures import read_signature
 from dxbc2wgsl.errors import Error, ShaderWarning
+from dxbc2wgsl.options.keys import STAGES
 
 Signature = frozenset[tuple[str, int, int, int]]  # semantic, index, register, first component
 

@@ -8,8 +8,8 @@ from collections import defaultdict
 from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.bundle.candidates import Candidate, Origin
-from dxbc2wgsl.containers.programs import STAGES
 from dxbc2wgsl.errors import ShaderWarning
+from dxbc2wgsl.options.keys import STAGES
 from dxbc2wgsl.reflection import Binding, Reflection
 
 

@@ -6,9 +6,8 @@ from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.compiler import read_named
 from dxbc2wgsl.containers.embedded import EmbeddedShader
-from dxbc2wgsl.containers.programs import STAGES
 from dxbc2wgsl.options import Options, SamplerState
-from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
+from dxbc2wgsl.options.keys import STAGES, is_listed, look_up, resource_keys
 
 _AXES: Final = ("addressModeU", "addressModeV", "addressModeW")
 _SAMPLER_REGISTERS: Final = 16

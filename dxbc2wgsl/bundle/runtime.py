@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from importlib import resources
 from typing import Any, Final
 
-from dxbc2wgsl.containers.programs import STAGES
+from dxbc2wgsl.options.keys import STAGES
 
 FOLDER: Final = "runtime"
 MARK: Final = b"Written by dxbc2wgsl build, which will overwrite it."

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _Item = TypeVar("_Item")
 
 # In a folder, other files that hold no shader are passed over. These are meant to hold one.
-_SHADER_SUFFIXES = {".dxbc", ".cso", ".vso", ".pso", ".fxc", ".fxo", ".mgfxo"}
+_SHADER_SUFFIXES = (".dxbc", ".cso", ".vso", ".pso", ".fxc", ".fxo", ".mgfxo")
 
 
 class InputFile(NamedTuple):
@@ -79,6 +79,8 @@ def find_files(paths: Sequence[str], output: str | None = None) -> list[InputFil
 
     Folders are searched to any depth, except for hidden entries and the folder `output`.
     """
+    if len(paths) == 1 and paths[0] != "-" and os.path.isdir(paths[0]):
+        return list(_walk(paths[0], (), output))  # which meets no file twice
     homes = [_folder_parts(path) for path in paths]
     shared = _shared_depth(list(dict.fromkeys(homes)))
     files: dict[str, InputFile] = {}
@@ -159,7 +161,7 @@ def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[Inpu
             if entry.name.startswith("."):
                 continue
             place = entry.path, (*mirrored, entry.name)
-            expected = os.path.splitext(entry.name)[1].lower() in _SHADER_SUFFIXES
+            expected = entry.name.lower().endswith(_SHADER_SUFFIXES)
             if not entry.is_symlink() and entry.is_file():  # known without asking again
                 yield InputFile(*place, expected)
             elif os.path.isdir(entry):

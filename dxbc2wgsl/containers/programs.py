@@ -9,7 +9,6 @@ from dxbc2wgsl.containers.container import read_chunks
 from dxbc2wgsl.containers.embedded import EmbeddedShader
 from dxbc2wgsl.containers.identification import without_code
 from dxbc2wgsl.errors import Error, MalformedError, ShaderWarning
-from dxbc2wgsl.options.keys import STAGES as STAGES
 
 _BY_NUMBER: Final = ("pixel", "vertex", "geometry", "hull", "domain", "compute")
 _PROGRAM_HEADER: Final = row_formats.PROGRAM_HEADER

@@ -74,7 +74,7 @@ def test_what_a_build_does_not_do_again(cli, monkeypatch):
     monkeypatch.setattr("dxbc2wgsl.batch.workers.Workers.submit", only_calls())
     cli(*BUILD, exits=1)
     assert tree("out") == first
-    monkeypatch.setattr("dxbc2wgsl.bundle.builder.Reader", None)
+    monkeypatch.setattr("dxbc2wgsl.bundle.steps.Reader", None)
     assert " 0 written" in cli(*BUILD, exits=1).output
 
 

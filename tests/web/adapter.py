@@ -22,13 +22,14 @@ import numpy as np
 from dxbc2wgsl import RunError, gpu
 from dxbc2wgsl.bundle.jobs import ProgramJob
 from dxbc2wgsl.bundle.manifest import Manifest
-from dxbc2wgsl.containers.programs import STAGES, EmbeddedProgram
+from dxbc2wgsl.containers.programs import EmbeddedProgram
 from dxbc2wgsl.gpu.device.child import Child, ChildDiedError
 from dxbc2wgsl.gpu.device.plan import BUFFER_STORAGE
 from dxbc2wgsl.gpu.run import assembly, formats, staged
 from dxbc2wgsl.gpu.run.drawing import vertex_key
 from dxbc2wgsl.gpu.run.resources import as_array, as_rows, find, given_bindings, stage_of
 from dxbc2wgsl.gpu.validate.pipelines import shaders_of
+from dxbc2wgsl.options.keys import STAGES
 from dxbc2wgsl.webgpu.limits import FEATURES
 from tests.support.browser import Browser
 

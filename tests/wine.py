@@ -1,0 +1,98 @@
+"""Runs the command line's tests on Python for Windows, under Wine. `run.py --windows` calls it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+from subprocess import PIPE
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv-windows"
+CONDA_PACKAGES = ["python=3.11", "nodejs=20"]
+# pip reads markers for the system that it runs on, and so misses colorama.
+TEST_PACKAGES = ["colorama", "psutil", "pytest>=9"]
+TESTS = ["tests/cli", "tests/windows", "tests/batch/test_store.py"]
+SECONDS = 1200
+
+# By reason. A name that ends in .py is a whole file.
+LEFT_OUT = {
+    "wgpu needs a DLL that Wine 8 lacks; Dawn validates in the other tests": """
+        cli/test_caching.py::test_a_second_check_validates_nothing
+        cli/test_check.py::test_every_report_tells_the_same_verdicts
+    """,
+    "it needs a browser": "cli/test_page.py",
+    "it needs fork, FIFOs or process groups; tests/windows has the counterparts": """
+        cli/test_mishaps.py
+    """,
+}
+
+
+def install(run, python):
+    """`python` is one of this machine, with pip."""
+    if not (ENVIRONMENT / "node.exe").exists() or not (ENVIRONMENT / "python.exe").exists():
+        shutil.rmtree(ENVIRONMENT, ignore_errors=True)
+        channel = ["--override-channels", "--channel", "conda-forge", "--platform", "win-64"]
+        run("micromamba", "create", "-qy", "--prefix", ENVIRONMENT, *channel, *CONDA_PACKAGES)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    wanted = [*project["dependencies"], *project["optional-dependencies"]["unity"], *TEST_PACKAGES]
+    packages, listed = ENVIRONMENT / "Lib/site-packages", ENVIRONMENT / "installed.txt"
+    if not listed.exists() or listed.read_text() != str(wanted):
+        shutil.rmtree(packages, ignore_errors=True)
+        wheels = ["--platform", "win_amd64", "--python-version", "3.11", "--only-binary", ":all:"]
+        pip = [python, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+        # UnityPy needs this one, which is pure Python and has no wheel of its own.
+        run(*pip, "wheel", "--no-deps", "--wheel-dir", ENVIRONMENT / "wheels", "tpk_ar")
+        wheels += ["--find-links", ENVIRONMENT / "wheels"]
+        run(*pip, "install", "--no-compile", "--target", packages, *wheels, *wanted)
+        listed.write_text(str(wanted))
+    for source, name in (("dxbc2wgsl", "dxbc2wgsl"), ("cli", "dxbc2wgsl_cli")):
+        shutil.rmtree(packages / name, ignore_errors=True)
+        shutil.copytree(ROOT / source, packages / name)
+
+
+def selection():
+    for reason, names in LEFT_OUT.items():
+        print(f"Left out, as {reason}:", *names.split(), sep="\n    ", flush=True)
+        for name in names.split():
+            yield f"--{'ignore' if name.endswith('.py') else 'deselect'}=tests/{name}"
+
+
+def run_tests(pytest_arguments):
+    """In a Wine prefix of its own. Returns pytest's exit code."""
+    is_chosen = any(re.match(r"tests[/\\]", each) for each in pytest_arguments)
+    command = ["timeout", str(SECONDS), "wine", ENVIRONMENT / "python.exe"]
+    command += ["-P", "-m", "pytest", "-o", "pythonpath="]  # so that the installed copy is tested
+    command += [*selection(), *pytest_arguments, *([] if is_chosen else TESTS)]
+    with tempfile.TemporaryDirectory() as prefix:
+        variables = os.environ | {
+            "WINEPREFIX": prefix,
+            "WINEDEBUG": "-all",
+            # No Mono, Gecko or debugger. Wine's own C runtime lacks functions that NumPy calls.
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b",
+            "WINEPATH": f"Z:{ENVIRONMENT}".replace("/", "\\"),
+            "DISPLAY": "",
+            "LC_ALL": "C.UTF-8",  # in which Wine stores file names
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONDONTWRITEBYTECODE": "",  # or each of hundreds of workers compiles the package
+        }
+        settings = {"env": variables, "cwd": ROOT}
+        quiet = settings | dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        try:
+            # Wine's services start here and stay, so that none of them holds the pipe below.
+            subprocess.run(["wineserver", "--persistent"], check=True, **quiet)
+            subprocess.run(["wine", "winecfg", "-v", "win10"], check=True, timeout=600, **quiet)
+            # Under Wine, Python does not start on a stream that is a file of the host's.
+            pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": subprocess.STDOUT}
+            with subprocess.Popen(command, **settings, **pipes) as tests:
+                tests.stdin.close()
+                relay = subprocess.Popen(["cat"], stdin=tests.stdout, stdout=sys.stdout)
+                tests.wait()
+        finally:
+            subprocess.run(["wineserver", "--kill"], **quiet)
+            subprocess.run(["wineserver", "--wait"], **quiet)
+        relay.wait()
+    return tests.returncode
