@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from typing import Final
 
-from dxbc2wgsl.datatypes import DataType, Matrix, Member
+from dxbc2wgsl.datatypes import F32, DataType, Matrix, Member
 from dxbc2wgsl.ir.nodes import Detail, Lane, Reference, Value
 from dxbc2wgsl.ir.resources import Resource
 
 ANY_WORD: Final = -1
 _LONGEST_CONSTANT_TABLE: Final = 16
+_IDENTITY: Final = [0x3F800000 * (at % 5 == 0) for at in range(16)]
 
 
 class Field:
@@ -46,6 +47,8 @@ class Memory(Resource):
         self.length = 0  # elements; 0 if the host decides
         self.contents: list[int] = []  # of the immediate constant buffer
         self.fields: list[Field] = []  # in order, covering every word
+        # What the lifter has read of constants, by block, register, and offset or mask.
+        self.indexed_rows: dict[tuple[int, Lane, int], list[Lane]] = {}
         self.wanted = 0  # types that its loads are read as
         self.counter_name = ""  # set by the layout, as is the next
         self.declared: DataType | None = None  # a structured element, or a constant buffer's struct
@@ -56,6 +59,10 @@ class Memory(Resource):
     def is_variable_table(self) -> bool:
         """naga copies a `const` array at every dynamic read, so a long one is held in a `var`."""
         return self.letter == "icb" and self.length > _LONGEST_CONSTANT_TABLE
+
+    def is_unit_table(self) -> bool:
+        """FXC reads `v[i]` as the dot product of `v` and row `i` of the identity matrix."""
+        return self.contents == _IDENTITY and self.fields[0].type == F32
 
     def field_at(self, word: int) -> Field:
         if len(self.fields) == 1:
@@ -69,8 +76,6 @@ class ConstantBuffer(Memory):
         self.stride = 4
         self.fields = [Field("", 0, 4)]
         self.rows: dict[int, list[Lane]] = {}  # those read at a fixed index
-        # Those read at a register plus an offset, by block, register and offset.
-        self.indexed_rows: dict[tuple[int, Lane, int], list[Lane]] = {}
         self.is_sized_by_caller = False
         self.has_given_layout = False  # so its user has no HLSL in which to look up a row
         self.indexed: set[Member] = set()  # the arrays that have a dynamic index

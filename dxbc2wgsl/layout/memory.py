@@ -13,6 +13,7 @@ from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS
 
 def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
     layout.name_resource(memory)
+    memory.indexed_rows.clear()  # they would keep the IR alive as long as the reflection
     counts = [value for value in values if value.op is ops.COUNT]
     if counts:
         _lay_out_counter(layout, memory)
@@ -36,7 +37,7 @@ def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
         layout.bind_buffer(memory, "table", memory.wgsl_name, type, "read-only-storage", size)
         layout.diagnostics.note("table-buffer", "Bind a storage buffer that holds `data`.", TABLE)
     elif memory.letter == "icb":
-        layout.tables.append(memory)
+        layout.tables += [] if memory.is_unit_table() else [memory]
     else:
         _lay_out_buffer(layout, memory, element)
 

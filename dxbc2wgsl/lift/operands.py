@@ -203,7 +203,13 @@ def _indexed_row(
 
 def _load_row(builder: Lifter, memory: Memory, operand: Operand, mask: int) -> list[Lane]:
     element = index(builder, operand, len(operand.indices) - 1)
-    return load_words(builder, memory, element, builder.zero, swizzled_mask(operand, mask))
+    words = swizzled_mask(operand, mask)
+    if memory.letter != "icb":
+        return load_words(builder, memory, element, builder.zero, words)
+    key = (builder.block.index, element, words)  # a table never changes, so one read serves
+    if key not in memory.indexed_rows:
+        memory.indexed_rows[key] = load_words(builder, memory, element, builder.zero, words)
+    return memory.indexed_rows[key]
 
 
 def swizzled_mask(operand: Operand, mask: int) -> int:

@@ -37,6 +37,8 @@ def read_whole_structures(entry: EntryPoint) -> None:
     for block in {load.block for load in elements}:
         values, entry.blocks[block].values = entry.blocks[block].values, []
         for value in values:
+            if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
+                _untranspose(entry, value)
             entry.blocks[block].values += [elements[value], value] if value in elements else [value]
     if elements:
         eliminate_dead_code(entry)  # to count the uses again
@@ -54,3 +56,24 @@ def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Valu
         load.detail = part_access(memory, access_of(load).word, access_of(load).count)
         load.op, load.sources = ops.PART, [[lane]]
     return element
+
+
+def _untranspose(entry: EntryPoint, product: Value) -> None:
+    """FXC may transpose a matrix with `mov`s. The product from the other side needs none."""
+    columns = [[_uncomposed(lane) for lane in column] for column in product.sources[1:]]
+    rows = [[column[at] for column in columns] for at in range(len(columns[0]))]
+    first = rows[0][0].value
+    if first.op is ops.PART and all(_is_vector_of(row, first.sources[0][0]) for row in rows):
+        product.op = ops.MATRIX_TIMES if product.op is ops.TIMES_MATRIX else ops.TIMES_MATRIX
+        product.sources = [product.sources[0], *rows]
+        entry.operations.add(product.op)
+
+
+def _uncomposed(lane: Lane) -> Lane:
+    return lane.value.sources[0][lane.component] if lane.value.op is ops.COMPOSE else lane
+
+
+def _is_vector_of(lanes: list[Lane], element: Lane) -> bool:
+    part = lanes[0].value
+    is_part = part.op is ops.PART and part.sources[0][0] is element
+    return is_part and all(lane.value is part for lane in lanes)

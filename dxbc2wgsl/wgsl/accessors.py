@@ -123,3 +123,13 @@ def structure_accessor(printer: Printer, memory: Memory) -> str:
         body = [f"if i < {length_of(memory)} {{ return {found}; }}", f"return {type}();"]
         printer.functions[name] = function_text(f"fn {name}(i: u32) -> {type}", body)
     return name
+
+
+def unit_vector(printer: Printer) -> str:
+    """Stands for the identity matrix as a table, and also gives 0 for an index out of range."""
+    name = printer.accessors.get("unit vector")
+    if name is None:
+        name = printer.accessors["unit vector"] = printer.names.claim("unit_vector")
+        body = ["return vec4f(vec4u(i) == vec4u(0, 1, 2, 3));"]
+        printer.functions[name] = function_text(f"fn {name}(i: u32) -> vec4f", body)
+    return name

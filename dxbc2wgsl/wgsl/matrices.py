@@ -16,9 +16,6 @@ def matrix_operand(printer: Printer, columns: list[list[Lane]]) -> str:
     """Never needs parentheses."""
     if name := _name(printer, columns):
         return name
-    rows = [[_source(printer, column[at]) for column in columns] for at in range(len(columns[0]))]
-    if name := _name(printer, rows):
-        return f"transpose({name})"
     text = _constructed(printer, columns)
     return printer.accessors.get(text, text)
 
@@ -46,11 +43,6 @@ def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
         if uses > 1:
             printer.accessors[text] = name = printer.names.claim("matrix")
             printer.lines.add(f"let {name} = {text};")
-
-
-def _source(printer: Printer, lane: Lane) -> Lane:
-    is_gathered = lane.value.op is ops.COMPOSE and printer.is_inline[lane.value.number]
-    return lane.value.sources[0][lane.component] if is_gathered else lane
 
 
 def _name(printer: Printer, columns: list[list[Lane]]) -> str:

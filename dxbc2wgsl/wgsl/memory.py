@@ -5,7 +5,7 @@ from dxbc2wgsl.ir.memory import ANY_WORD, Access, Element, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.layout.elements import field_type
-from dxbc2wgsl.wgsl.accessors import accessor, raw_store, structure_accessor
+from dxbc2wgsl.wgsl.accessors import accessor, raw_store, structure_accessor, unit_vector
 from dxbc2wgsl.wgsl.arrays import element_of
 from dxbc2wgsl.wgsl.atomics import atomic_name, is_retried
 from dxbc2wgsl.wgsl.elements import element_expression, part_expression
@@ -42,6 +42,9 @@ def memory_expression(printer: Printer, value: Value) -> str:
         old = f"{atomic_name(access.function)}(&{memory.counter_name}, 1u)"
         return old + " - 1u" if access.function == "sub" and value.uses else old
 
+    if memory.letter == "icb" and memory.is_unit_table() and not memory.is_in_storage:
+        row = f"{unit_vector(printer)}({printer.operand(value.sources[0], U32)})"
+        return row + ("." + "xyzw"[access.word :][: access.count] if access.count < 4 else "")
     is_clamped = _uses_spare(access)
     is_guarded = (access.checks_element or access.checks_word) and not is_clamped
     if is_guarded or is_retried(access.function):

@@ -91,3 +91,17 @@ def test_one_choice_of_a_count_and_a_sum_keeps_the_type_of_each(backend):
     outputs = run_kernel(backend, body, [[0, 3, 1, 0], [0, 3, 0, 0], [-3, 0, 4, 0]])
     assert_words(outputs[:, 0, :2], bits([[1.0, 6.0], [7.0, 4.0], [-2.0, 0.0]]))
     assert "bitcast" not in dxbc2wgsl.translate(assemble(kernel(body)[0])).wgsl
+
+
+def test_a_component_chosen_through_the_identity_matrix(backend):
+    rows = "{ 1.0, 0, 0, 0 }, { 0, 1.0, 0, 0 }, { 0, 0, 1.0, 0 }, { 0, 0, 0, 1.0 }"
+    declarations = f"dcl_immediateConstantBuffer {{ {rows} }}"
+    body = """
+        dp4 r1.x, l(5.0, 6.0, 7.0, 8.0), icb[r0.x + 0].xyzw
+        dp2 r1.y, l(5.0, 6.0, 0, 0), icb[r0.x + 1].zwzz
+        out r1.xyxy
+    """
+    outputs = run_kernel(backend, body, [[i] * 4 for i in range(-1, 5)], declarations=declarations)
+    expected = [[0, 0], [5, 0], [6, 5], [7, 6], [8, 0], [0, 0]]
+    assert_words(outputs[:, 0, :2], np.array(expected, np.float32))
+    assert "icb" not in dxbc2wgsl.translate(assemble(kernel(body, 1, declarations)[0])).wgsl
