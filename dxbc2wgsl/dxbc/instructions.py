@@ -1,8 +1,13 @@
 """Decoded instructions. Other folders use their fields and methods, and never their tokens."""
 
-from typing import Final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
 
 from dxbc2wgsl.dxbc.opcodes import SYNC, Opcode
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 PIXEL: Final = 0
 VERTEX: Final = 1
@@ -86,7 +91,7 @@ class Operand:
         mask: int,
         swizzle: list[int],
         indices: list[int],
-        relative: "list[Operand | None] | None",
+        relative: list[Operand | None] | None,
         values: list[int],
         extension: int,
     ) -> None:
@@ -97,11 +102,12 @@ class Operand:
         # a mask reads 0, 1, 2, 3. For an immediate they index `values`.
         self.swizzle = swizzle
         self.indices = indices  # the immediate part of each index, unsigned
+        self.number: i64 = indices[0] if indices else 0  # of most kinds, the register's
         self.relative = relative  # None if no index has a register part, else one entry an index
         self.values = values  # an immediate's 32-bit words: 1 or 4, and for doubles 2 or 4
         self.extension = extension  # the extended token, or 0
         self.modifier = extension >> 6 & 3
-        self.pool_key = -1  # how the decoder finds it again: see operands.py
+        self.pool_key: i64 = -1  # how the decoder finds it again: see operands.py
 
     def is_nonuniform(self) -> bool:
         return self.extension >> 17 & 1 != 0
@@ -113,7 +119,7 @@ class Instruction:
     def __init__(
         self,
         opcode: Opcode,
-        token: int,
+        token: i64,
         operands: list[Operand],
         words: list[int],
         extensions: list[int],

@@ -37,6 +37,10 @@ class Field:
         return member if self.matrix is None else f"{member}[{self.column}]"
 
 
+def _word_of(field: Field) -> int:
+    return field.word
+
+
 class Memory(Resource):
     """An array of elements. A raw buffer's elements are single words."""
 
@@ -67,7 +71,7 @@ class Memory(Resource):
     def field_at(self, word: int) -> Field:
         if len(self.fields) == 1:
             return self.fields[0]
-        return self.fields[bisect_right(self.fields, word, key=lambda field: field.word) - 1]
+        return self.fields[bisect_right(self.fields, word, key=_word_of) - 1]
 
 
 class ConstantBuffer(Memory):

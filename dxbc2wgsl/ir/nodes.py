@@ -88,8 +88,9 @@ class Reference(Detail):
 
     def describe(self) -> str:
         path = f"{self.name}.{self.member}" if self.member else self.name
-        for index in self.indices or ():
-            path += f"[{index}]"
+        if self.indices is not None:
+            for index in self.indices:
+                path = f"{path}[{index}]"
         return path
 
 

@@ -79,7 +79,7 @@ class Regions:
 
     def _charge(self, region: Region) -> None:
         for masks in region.written.values():
-            self._phi_sources += (masks & 15).bit_count() * region.edges
+            self._phi_sources += len(COMPONENTS[masks & 15]) * region.edges
         if self._phi_sources > PHI_SOURCES:
             what = "values that meet where control flow joins"
             raise limits.exceeded(what, PHI_SOURCES, region.opener.offset)

@@ -53,7 +53,7 @@ def read_unmodified(builder: Lifter, operand: Operand, mask: int) -> list[Lane]:
         builder.module.ask_host("class-instance", names, interface)
         row = [builder.module.host_words[names[operand.indices[1]]]]
     else:
-        row = _input(builder, kind, operand.indices[0] if operand.indices else 0)
+        row = _input(builder, kind, operand.number)
     return [row[first + swizzle[at]] for at in components]
 
 
@@ -86,7 +86,7 @@ def register_of(builder: Lifter, operand: Operand) -> int:
     """Its place in the register file."""
     kind = operand.kind
     if kind == dxbc.TEMP or kind == dxbc.OUTPUT:
-        number = operand.indices[0]
+        number = operand.number
         if kind == dxbc.TEMP and number < builder.program.temps:
             return FIRST_TEMP + number
         if kind == dxbc.OUTPUT and number < DEPTH_REGISTER:

@@ -45,7 +45,7 @@ class Resources:
         """The rewrites have turned any dynamic choice of register into a switch."""
         kind = operand.kind
         is_ranged = self._has_ranges and kind in dxbc.BOUND_LETTERS
-        number = 0 if kind == dxbc.IMMEDIATE_CONSTANT_BUFFER else operand.indices[0]
+        number: int = 0 if kind == dxbc.IMMEDIATE_CONSTANT_BUFFER else operand.number
         register = operand.indices[1] if is_ranged else number
         key = number << 6 | kind
         identity = register << 38 | key if is_ranged else key

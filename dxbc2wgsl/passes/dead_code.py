@@ -2,7 +2,7 @@
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Value
+from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_SOURCES, Block, Value
 
 
 def eliminate_dead_code(entry: EntryPoint) -> None:
@@ -57,5 +57,8 @@ def _sweep(entry: EntryPoint, block: Block, live: list[bool]) -> None:
     if has_dead:
         block.values = [value for value in block.values if live[value.number]]
     if block.phis:
+        for phi in block.phis:
+            if not live[phi.number]:
+                phi.sources = NO_SOURCES  # or only the cycle collector could free a loop's
         block.phi_lanes = [lane for lane in block.phi_lanes if live[lane.value.number]]
         block.phis = [phi for phi in block.phis if live[phi.number]]

@@ -176,7 +176,5 @@ def _decide(value: Value, offered: int) -> int:
     is_all_floats = not offered & ~(F32 | _NO_MASK)
     if value.op.result == MOVED and is_all_floats and (offered | wanted) & F32:
         return F32
-    for signs in (offered & _SIGNS, wanted & _SIGNS):
-        if signs in (I32, U32):
-            return signs
-    return U32
+    signs = offered & _SIGNS if offered & _SIGNS in (I32, U32) else wanted & _SIGNS
+    return I32 if signs == I32 else U32

@@ -69,12 +69,13 @@ class _Ranges:
     def _result(self, value: Value, component: int) -> int:
         if value.op.form == ops.TEXTURE:
             return UNBOUNDED
-        lanes = [source[min(component, len(source) - 1)] for source in value.sources]
+        lanes = [source[component if component < len(source) else -1] for source in value.sources]
         if value.op is ops.ISUB and self._is_at_least(lanes[0], lanes[1]):
             return self._bound(lanes[0])
         bound = bound_of_result(value.op, lanes, [self._bound(lane) for lane in lanes])
         if value.op is ops.IADD:
-            bound = min(bound, self._partner(*lanes), self._partner(lanes[1], lanes[0]))
+            bound = min(bound, self._partner(lanes[0], lanes[1]))
+            bound = min(bound, self._partner(lanes[1], lanes[0]))
         return bound
 
     def _partner(self, low: Lane, gap: Lane) -> int:
