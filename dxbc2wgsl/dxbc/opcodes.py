@@ -20,16 +20,15 @@ GEOMETRY_OR_HULL: Final = 2
 TEXTURE: Final = 3
 DECLARATION: Final = 4
 MOVE: Final = 5
-NO_EFFECT: Final = 6
-BUFFER: Final = 7
-ATOMIC: Final = 8
-SYNC: Final = 9
-DOUBLE: Final = 10
-EVALUATE: Final = 11
-DEBUG: Final = 12
+BUFFER: Final = 6
+ATOMIC: Final = 7
+SYNC: Final = 8
+DOUBLE: Final = 9
+EVALUATE: Final = 10
+DEBUG: Final = 11
 _FAMILIES: Final = """
-    arithmetic flow geometry_or_hull texture declaration move no_effect buffer atomic sync double
-    evaluate debug
+    arithmetic flow geometry_or_hull texture declaration move buffer atomic sync double evaluate
+    debug no_effect
 """.split()
 
 

@@ -5,10 +5,10 @@ from typing import Final
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
+from dxbc2wgsl.dxbc.operands import NO_WORDS
 
 ALL_ONES: Final = 0xFFFFFFFF
 _XYZW: Final = [0, 1, 2, 3]
-_NO_WORDS: Final[list[int]] = []
 
 # The low twelve bits of an operand's token. Only the disassembly looks at them.
 _SCALAR: Final = 1
@@ -31,7 +31,7 @@ def make(name: str, operands: list[Operand], origin: Instruction) -> Instruction
     """A conditional instruction is made in its `_nz` form."""
     opcode = BY_NAME[name]
     token = opcode.number | (dxbc.TEST_NONZERO if opcode.sources == "b" else 0)
-    return Instruction(opcode, token, operands, _NO_WORDS, _NO_WORDS, origin.offset)
+    return Instruction(opcode, token, operands, NO_WORDS, NO_WORDS, origin.offset)
 
 
 def make_test(name: str, origin: Instruction, inverted: bool = False) -> Instruction:
@@ -62,7 +62,7 @@ def with_opcode(instruction: Instruction, name: str, operands: list[Operand]) ->
 def implied_declaration(user: Instruction, kind: int, register: int) -> Instruction | None:
     """What would declare a `cb`, `s` or `t` register as the instruction uses it, if it says."""
     name = user.opcode.name
-    declarer, controls, words = "dcl_constantbuffer", 0, _NO_WORDS
+    declarer, controls, words = "dcl_constantbuffer", 0, NO_WORDS
     if kind == dxbc.SAMPLER:
         declarer, controls = "dcl_sampler", int("c" in name.split("_"))
     elif kind == dxbc.RESOURCE:
@@ -78,51 +78,51 @@ def implied_declaration(user: Instruction, kind: int, register: int) -> Instruct
         else:
             return None
     indices = [register, 0] if kind == dxbc.CONSTANT_BUFFER else [register]  # 0: size unknown
-    operand = Operand(kind << 12, kind, 0, _XYZW, indices, None, _NO_WORDS, 0)
+    operand = Operand(kind << 12, kind, 0, _XYZW, indices, None, NO_WORDS, 0)
     opcode = BY_NAME[declarer]
-    return Instruction(opcode, controls << 11, [operand], words, _NO_WORDS, user.offset)
+    return Instruction(opcode, controls << 11, [operand], words, NO_WORDS, user.offset)
 
 
 def literal(bits: int) -> Operand:
     kind = dxbc.IMMEDIATE32
-    return Operand(kind << 12 | _SCALAR, kind, 1, [0] * 4, _NO_WORDS, None, [bits & ALL_ONES], 0)
+    return Operand(kind << 12 | _SCALAR, kind, 1, [0] * 4, NO_WORDS, None, [bits & ALL_ONES], 0)
 
 
 def destination(temp: int, mask: int = 1) -> Operand:
-    return Operand(_MASKED | mask << 4, dxbc.TEMP, mask, _XYZW, [temp], None, _NO_WORDS, 0)
+    return Operand(_MASKED | mask << 4, dxbc.TEMP, mask, _XYZW, [temp], None, NO_WORDS, 0)
 
 
 def scalar(temp: int) -> Operand:
     """Reads `x`."""
-    return Operand(_SELECTED, dxbc.TEMP, 0, [0] * 4, [temp], None, _NO_WORDS, 0)
+    return Operand(_SELECTED, dxbc.TEMP, 0, [0] * 4, [temp], None, NO_WORDS, 0)
 
 
 def vector(temp: int) -> Operand:
-    return Operand(_SWIZZLED | 0xE4 << 4, dxbc.TEMP, 0, _XYZW, [temp], None, _NO_WORDS, 0)
+    return Operand(_SWIZZLED | 0xE4 << 4, dxbc.TEMP, 0, _XYZW, [temp], None, NO_WORDS, 0)
 
 
 def register(kind: int) -> Operand:
     """One that has no number, such as vThreadGroupID. It reads `x`."""
-    return Operand(kind << 12 | _SELECTED, kind, 0, [0] * 4, _NO_WORDS, None, _NO_WORDS, 0)
+    return Operand(kind << 12 | _SELECTED, kind, 0, [0] * 4, NO_WORDS, None, NO_WORDS, 0)
 
 
 def declaration(name: str, operands: list[Operand], numbers: list[int]) -> Instruction:
-    return Instruction(BY_NAME[name], 0, operands, numbers, _NO_WORDS, 0)
+    return Instruction(BY_NAME[name], 0, operands, numbers, NO_WORDS, 0)
 
 
 def instance_word(interface: int, word: int) -> Operand:
-    return Operand(_SELECTED, dxbc.INSTANCE_WORD, 0, [0] * 4, [interface, word], None, _NO_WORDS, 0)
+    return Operand(_SELECTED, dxbc.INSTANCE_WORD, 0, [0] * 4, [interface, word], None, NO_WORDS, 0)
 
 
 def stage_test(phase: int) -> Operand:
-    return Operand(_SELECTED, dxbc.STAGE_TEST, 0, [0] * 4, [phase], None, _NO_WORDS, 0)
+    return Operand(_SELECTED, dxbc.STAGE_TEST, 0, [0] * 4, [phase], None, NO_WORDS, 0)
 
 
 def copy_of_constant(register: int, origin: Instruction) -> Instruction:
     """`mov o#, vpc#`."""
-    output = Operand(_MASKED | 15 << 4, dxbc.OUTPUT, 15, _XYZW, [register], None, _NO_WORDS, 0)
+    output = Operand(_MASKED | 15 << 4, dxbc.OUTPUT, 15, _XYZW, [register], None, NO_WORDS, 0)
     token = _SWIZZLED | 0xE4 << 4
-    constant = Operand(token, dxbc.PATCH_CONSTANT, 0, _XYZW, [register], None, _NO_WORDS, 0)
+    constant = Operand(token, dxbc.PATCH_CONSTANT, 0, _XYZW, [register], None, NO_WORDS, 0)
     return make("mov", [output, constant], origin)
 
 
@@ -135,7 +135,7 @@ def read_as(register: Operand, form: Operand) -> Operand:
         form.swizzle,
         register.indices,
         register.relative,
-        _NO_WORDS,
+        NO_WORDS,
         form.extension,
     )
 
@@ -149,6 +149,6 @@ def with_indices(operand: Operand, indices: list[int], relative: list[Operand | 
         operand.swizzle,
         indices,
         relative if is_relative else None,
-        _NO_WORDS,
+        NO_WORDS,
         operand.extension,
     )

@@ -100,5 +100,3 @@ def _lift_operation(builder: Lifter, instruction: Instruction) -> None:
         if builder.records is None:
             raise builder.malformed("wrong-stage", "only a geometry or hull shader can do this")
         builder.records.emit_or_cut(builder, instruction)
-    else:
-        assert family == opcodes.NO_EFFECT
