@@ -43,7 +43,7 @@ class Admission:
         if depth > limits.TYPE_DEPTH:
             raise limits.exceeded("levels of structure", limits.TYPE_DEPTH, None)
         if isinstance(type, Array):
-            self._type(type.element, depth + isinstance(type.element, Array))
+            self._type(type.element, depth)
         elif isinstance(type, Struct):
             self._budget.work(len(type.members))
             _check_names([type.name, *(each.name for each in type.members)])

@@ -131,6 +131,7 @@ class EngineFiles:
             if programs and self._is_new(programs):
                 assert list(file.shaders())
                 report = dxbc2wgsl.build(path, Path(folder, "out"), workers=1)
+                assert "internal-error" not in ascii(report.failures), report.failures
                 if report.manifest:
                     json.loads(report.manifest.read_bytes(), parse_constant=_not_json)
             if len(programs) < len(found):

@@ -106,3 +106,11 @@ def test_a_text_or_a_number_with_no_end(data):
 )
 def test_a_table_has_the_limits_of_a_reflection_chunk(tint):
     assert failure(monogame.effect(tint=tint)).code == "limit-exceeded"
+
+
+def test_an_array_of_arrays_is_damage():
+    def array(inner):
+        return monogame.parameter("Tint", 1, 3, 1, 4, elements=[inner])
+
+    tint = nested(2, array, monogame.parameter("", 1, 3, 1, 4, [0.0] * 4))
+    assert failure(monogame.effect(tint=tint)).code == "bad-engine-file"

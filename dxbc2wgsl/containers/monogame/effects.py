@@ -68,6 +68,8 @@ def _buffer(effect: Any, number: int, budget: Budget) -> datatypes.Struct:
 def _type(parameter: Any, budget: Budget) -> datatypes.DataType:
     budget.work(2)  # many members may refer to one parameter
     if parameter.elements:
+        if parameter.elements[0].elements:  # the compiler gives any array one dimension
+            raise ValueError("an array holds arrays")
         return datatypes.Array(_type(parameter.elements[0], budget), len(parameter.elements))
     if not parameter.members:
         scalar, is_matrix = _SCALARS[parameter.type], parameter.shape == _MATRIX
