@@ -6,7 +6,7 @@
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder, substitute
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Value
+from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Value, is_splat
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 
 
@@ -118,8 +118,10 @@ def _split(
         components = COMPONENTS[masks >> 4 * first & 15]
         if components and components[0] == first:
             sources = [[lanes[at] for at in components] for lanes in value.sources]
-            pieces.append(builder.make(value.op, sources, len(components)))
+            if all(is_splat(lanes) for lanes in sources):  # it would be printed as a scalar
+                sources = [lanes[:1] for lanes in sources]
+            pieces.append(builder.make(value.op, sources, len(sources[0])))
             pieces[-1].type, pieces[-1].is_mask = value.type, value.is_mask
             for at, component in enumerate(components):
-                results[component] = Lane(pieces[-1], at)
+                results[component] = Lane(pieces[-1], at % pieces[-1].width)
     return pieces

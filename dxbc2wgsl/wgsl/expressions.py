@@ -137,9 +137,14 @@ def _part(printer: Printer, value: Value, template: Template, step: Step) -> str
     elif type == EITHER_SIGN:
         type = integer_type(value.sources)
     lanes = value.sources[step.source]
-    if template.broadcasts:
+    if template.broadcasts and (step.source or not _is_all_splats(value)):
         return printer.broadcast(lanes, type, step.limit)
     return printer.operand(lanes, type, step.limit)
+
+
+def _is_all_splats(value: Value) -> bool:
+    """Then one source must be written as a vector, or the result would be a scalar."""
+    return value.width > 1 and all(is_splat(lanes) for lanes in value.sources)
 
 
 def integer_type(sources: list[list[Lane]]) -> int:

@@ -27,6 +27,11 @@ def entry_point(body):
         ("udiv null, o1.xy, v1.xyxx, l(31, 7, 0, 0)", "B.x % 31u, B.y % 7u"),
         ("ubfe o1.x, l(8), l(28), v1.x", "extractBits(B.x, 28u, 4u)"),
         ("bfi o1.x, l(30), l(2), v1.x, l(3)", "(B.x << 2u) + 3u"),
+        (
+            "mad r0.xyz, -v0.yyyy, l(0.5, 0.5, 0.5, 0), v0.xzwx; mul r1.x, v0.y, l(0.5);"
+            "mad o0.xyz, v0.xxxx, r0.xyzx, r1.xxxx",
+            "d3d_lerp_3(vec3f(A.y * 0.5), A.xzw, A.x)",
+        ),
         ("ineg o1.x, v1.x", "0u - B.x"),
         ("add o0.x, v0.x, l(0x7f800000)", "A.x + d3d_from_bits(0x7f800000u)"),
     ],

@@ -206,7 +206,8 @@ def test_an_operation_is_marked_as_emulated_exactly_when_it_calls_a_helper():
 def test_every_helper_compiles_at_every_width():
     functions = {}
     for name, width in itertools.product(library.templates(), (1, 2, 3, 4)):
-        assert library.require(name, width, functions) in functions
+        if (name, width) != ("refract", 1):  # which is only ever of vectors
+            assert library.require(name, width, functions) in functions
     wgpu.utils.get_default_device().create_shader_module(code="\n".join(functions.values()))
 
 

@@ -7,7 +7,7 @@ from typing import Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Lane, Value, lanes_of
+from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Lane, Value, is_splat, lanes_of
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import SIGN, compute
 from dxbc2wgsl.passes.idioms import patterns
@@ -116,8 +116,10 @@ class Match(Builder):
         lanes = self._products.get(value)
         if lanes is None or lanes[0].value.block != NO_BLOCK:
             factors = [list(value.sources[0]), list(value.sources[1])]
-            product = Value(self.module.next_number(), ops.FMUL, factors, value.width)
-            lanes = self._products[value] = lanes_of(product)
+            if is_splat(factors[0]) and is_splat(factors[1]):
+                factors = [factors[0][:1], factors[1][:1]]
+            product = Value(self.module.next_number(), ops.FMUL, factors, len(factors[0]))
+            lanes = self._products[value] = lanes_of(product) * (value.width // product.width)
         return lanes
 
     def _place(self, product: Value) -> None:

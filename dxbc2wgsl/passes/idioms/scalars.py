@@ -11,7 +11,7 @@ from dxbc2wgsl.passes.idioms.matching import Match, is_same
 from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, X, Y, bits_as_float, float_bits
 
 _ONE: Final = 0x3F800000
-_FRACTIONS: Final = {ops.SATURATE, ops.SMOOTHSTEP, ops.STEP, ops.FRACT, ops.BOOL_TO_FLOAT}
+_FRACTIONS: Final = {ops.SATURATE, ops.SMOOTHSTEP, ops.FRACT, ops.BOOL_TO_FLOAT}
 _SLOPE_ERROR: Final = 2.0**-20  # FXC works a slope out from the ends before it rounds them
 
 

@@ -143,7 +143,6 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     ((B - A) * X + A, scalars.mix),
     (call(ops.FMIN, call(ops.FMAX, X, ZERO), ONE), call(ops.SATURATE, X)),
     _clamp(ops.FMIN, ops.FMAX, ops.FCLAMP),
-    (select(ZERO, ONE, at_least(X, A)), call(ops.STEP, A, X)),
     (call(ops.ISUB, less(X, ZERO), less(ZERO, X)), call(ops.SIGN_AS_INTEGER, X)),
     (call(ops.ITOF, call(ops.SIGN_AS_INTEGER, X)), call(ops.FSIGN, X)),
     (select(-_FRACTION, _FRACTION, at_least(X, -X)), call(ops.SIGNED_FRACT, X)),

@@ -34,6 +34,13 @@ fn d3d_smoothstep(low: vecNf, high: vecNf, x: vecNf) -> vecNf {
   return t * t * (3.0 - 2.0 * t);
 }
 
+// HLSL's gives 0 for NaN, as from a ray of no length, and WGSL's need not.
+fn d3d_refract(ray: vecNf, normal: vecNf, eta: f32) -> vecNf {
+  let cosine = dot(ray, normal);
+  let k = 1.0 - eta * eta * (1.0 - cosine * cosine);
+  return select(vecNf(0.0), eta * ray - (eta * cosine + sqrt(k)) * normal, k >= 0.0);
+}
+
 // Just past a multiple of y, WGSL's % may have the wrong sign.
 fn d3d_fmod(x: vecNf, y: vecNf) -> vecNf {
   return modf(x / y).fract * y;
@@ -66,7 +73,9 @@ fn d3d_atan2(y: vecNf, x: vecNf) -> vecNf {
   var a = r * ((((s * 0.0208351 - 0.085133) * s + 0.180141) * s - 0.3302995) * s + 0.999866);
   a = select(a, 1.5707964 - a, abs(x) < abs(y));
   a = select(a, a - 3.1415927, x < -x);
-  return select(a, -a, (x < -x) != (y < -y));
+  let low = min(x, y);
+  let high = max(x, y);
+  return select(a, -a, (low < -low) & (high >= -high));
 }
 
 // WGSL stops at the last float below the limit, and leaves NaN open. NaN fails both comparisons.
