@@ -34,6 +34,7 @@ AGREED = "agreed"
 FXC_REFUSED = "refused by FXC"
 FXC_WRONG = "miscompiled by FXC, and translated faithfully"
 FXC_UNPREDICTABLE = "miscompiled by FXC into a race or an endless loop, and not run"
+OPEN = "without one right answer, and not run"
 WRONG = "WRONG RESULT"
 
 
@@ -75,7 +76,10 @@ def small_device(seed):
 def judge(backend, body, seed, level=None, dawn=False, options=None):
     """(verdict, detail). `level` is FXC's optimisation flag, or None for the assembler."""
     resources = generator.inputs(seed)
-    expected = intended = evaluator.run(generator.listing(body), resources)
+    try:
+        expected = intended = evaluator.run(generator.listing(body), resources)
+    except evaluator.Unpredictable as error:
+        return OPEN, str(error)
     if level is None:
         blob = assemble(generator.listing(body))
     elif (blob := compile_hlsl(to_hlsl(body, random.Random(seed)), level)) is None:
@@ -102,7 +106,7 @@ def shrunk(backend, body, seed, level, dawn, options, verdict):
     def still_fails(text):
         try:
             return judge(backend, text, seed, level, dawn, options)[0] == verdict
-        except (evaluator.Unpredictable, dxbc2wgsl.Error, LookupError, ValueError):
+        except (dxbc2wgsl.Error, LookupError, ValueError):
             return False  # the cut broke the program
 
     return shrink(body, still_fails)
@@ -142,7 +146,7 @@ def main():
         for level in arguments.fxc or [None]:
             verdict, detail = judge(backend, body, seed, level, arguments.dawn, options)
             tally[level or "assembler", verdict] += 1
-            if verdict in (AGREED, FXC_REFUSED, FXC_WRONG, FXC_UNPREDICTABLE):
+            if verdict in (AGREED, OPEN, FXC_REFUSED, FXC_WRONG, FXC_UNPREDICTABLE):
                 continue
             failures += 1
             print(f"seed {seed}, {level or 'assembler'}: {verdict} {detail}", flush=True)

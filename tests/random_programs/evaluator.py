@@ -86,7 +86,8 @@ class Machine:
             used = (
                 range(int(name[2])) if name.startswith("dp") else _lanes(take_apart(targets[0])[3])
             )
-            values = abs(floats(np.stack(sources)[:, self.active][..., used]))
+            numbers = np.stack(sources[name == "movc" :])  # its condition is only bits
+            values = abs(floats(numbers[:, self.active][..., used]))
             if not np.all((values == 0) | (values >= 2**-60) & (values < 2**60)):
                 raise Unpredictable(f"{statement.text} may overflow or flush")
         for target, value in zip(targets, evaluate(name, *sources), strict=True):

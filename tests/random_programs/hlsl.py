@@ -1,18 +1,19 @@
 """A generated listing as HLSL, so that FXC allocates the registers and shapes the flow its way."""
 
 from tests.random_programs.generator import PROLOGUE
+from tests.random_programs.idioms import END_REGISTER, MATRIX_ROWS
 from tests.random_programs.listing import literal_words, parse, split, take_apart
 from tests.support.arithmetic import RULES
 from tests.support.kernels import GROUP_SIZE
 
 DECLARATIONS = f"""struct Input {{ uint4 at[4]; }};
 struct Output {{ uint4 at[3]; }};
-cbuffer Constants : register(b0) {{ uint4 cb0[4]; }};
+cbuffer Constants : register(b0) {{ uint4 cb0[4]; row_major float4x4 matrices[2]; }};
 StructuredBuffer<Input> inputs : register(t0);
 RWStructuredBuffer<Output> outputs : register(u0);
 RWByteAddressBuffer scratch : register(u1);
 groupshared uint slots[{GROUP_SIZE}];
-static uint4 r0, r1, r2, r3, r4, r5, r6, r7, x0[4], vThreadID, vThreadGroupID;
+static uint4 {", ".join(f"r{n}" for n in range(END_REGISTER))}, x0[4], vThreadID, vThreadGroupID;
 """
 # One expression for each destination, over four-component operands of the rule's types.
 EXPRESSIONS = {
@@ -29,13 +30,16 @@ EXPRESSIONS = {
     "ushr": "{0} >> ({1} & 31)",
     "dp2": "dot({0}.xy, {1}.xy)",
     "dp3": "dot({0}.xyz, {1}.xyz)",
+    "dp4": "dot({0}, {1})",
+    "firstbit_hi": "{0} != 0 ? 31 - firstbithigh({0}) : ~0u",
     **dict.fromkeys(["utof", "itof", "ftou", "ftoi"], "{0}"),
 }
 OPERATORS = {"+": "add iadd", "*": "mul", "&": "and", "|": "or", "^": "xor", "==": "eq ieq"}
-OPERATORS |= {"!=": "ne ine", "<": "lt ilt ult", ">=": "ge ige uge"}
+OPERATORS |= {"!=": "ne ine", "<": "lt ilt ult", ">=": "ge ige uge", "/": "div"}
 FUNCTIONS = {"min": "min imin umin", "max": "max imax umax", "countbits": "countbits"}
 FUNCTIONS |= {"reversebits": "bfrev", "round": "round_ne", "floor": "round_ni"}
-FUNCTIONS |= {"ceil": "round_pi", "trunc": "round_z"}
+FUNCTIONS |= {"ceil": "round_pi", "trunc": "round_z", "frac": "frc"}
+FUNCTIONS |= {"rsqrt": "rsq", "sqrt": "sqrt", "exp2": "exp", "log2": "log"}
 for operator, names in OPERATORS.items():
     EXPRESSIONS |= dict.fromkeys(names.split(), f"{{0}} {operator} {{1}}")
 for function, names in FUNCTIONS.items():
@@ -50,6 +54,9 @@ def source(operand, kind="u"):
     if operand.startswith("l("):
         return f"as{TYPES[kind]}(uint4({', '.join(f'{word}u' for word in literal_words(operand))}))"
     modifier, name, index, swizzle = take_apart(operand)
+    if name == "cb0" and int(index) in MATRIX_ROWS:
+        matrix, row = divmod(MATRIX_ROWS.index(int(index)), 4)
+        name, index = f"matrices[{matrix}]", str(row)
     value = f"as{TYPES[kind]}({name}{f'[{index}]' if index else ''}.{(swizzle * 4)[:4]})"
     value = f"abs({value})" if "|" in modifier else value
     return f"(-{value})" if "-" in modifier else value
@@ -65,8 +72,8 @@ def calculation(statement):
         statement.operands[: len(rule.results)],
         statement.operands[len(rule.results) :],
     )
-    is_float_move = statement.name == "mov" and operands[0][0] == "-"
-    sources = map(source, operands, "f" if is_float_move else rule.sources)
+    is_float_move = statement.name.startswith("mov") and "-" in [text[0] for text in operands]
+    sources = map(source, operands, "uff"[-len(operands) :] if is_float_move else rule.sources)
     values = EXPRESSIONS[statement.name].format(*sources).split("; ")
     before, after = [], []
     for n, kind in enumerate("f" if is_float_move else rule.results):

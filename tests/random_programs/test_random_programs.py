@@ -1,11 +1,15 @@
 """A quick run of random programs. campaign.py runs thousands, and shrinks what fails."""
 
+import re
+
 import numpy as np
 import pytest
 
+from dxbc2wgsl import translate
 from tests.random_programs import evaluator, generator
 from tests.random_programs.campaign import AGREED, judge, small_device
 from tests.random_programs.shrink import shrink
+from tests.support.assembler import assemble
 
 SEEDS = range(24)
 
@@ -27,6 +31,12 @@ def test_the_quick_run_has_every_kind_of_flow():
     used = {line.split()[0] for seed in SEEDS for line in generator.generate(seed).splitlines()}
     assert used >= {"if_z", "else", "loop", "switch", "default", "break", "breakc_nz", "call"}
     assert used >= {"continuec_z", "retc_nz", "swapc", "sync_g_t", "mad", "ftou", "store_raw"}
+
+
+def test_the_quick_run_has_idioms_and_counted_loops():
+    blobs = [assemble(generator.listing(generator.generate(seed))) for seed in SEEDS]
+    wgsl = "".join(translate(blob).wgsl for blob in blobs)
+    assert set(re.findall(r"(\w+) ?\(", wgsl)) >= {"for", "normalize", "clamp", "sign", "mat3x3f"}
 
 
 def test_the_evaluator_on_a_program_worked_out_by_hand():
@@ -59,7 +69,13 @@ def test_the_evaluator_on_a_program_worked_out_by_hand():
 
 
 @pytest.mark.parametrize(
-    "body", ["add r0.x, r0.x, l(1)", "loop\nendloop", "if_nz vThreadID.x\nsync_g_t\nendif"]
+    "body",
+    [
+        "add r0.x, r0.x, l(1)",
+        "loop\nendloop",
+        "if_nz vThreadID.x\nsync_g_t\nendif",
+        "sqrt r0.x, l(9.0)\nftoi r0.x, r0.x\nstore_structured u0.x, vThreadID.x, l(0), r0.x",
+    ],
 )
 def test_the_evaluator_refuses_a_program_without_one_right_answer(body):
     with pytest.raises(evaluator.Unpredictable):

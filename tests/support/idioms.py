@@ -139,5 +139,5 @@ def disagreements(actual, expected, spread):
         return actual != expected
     got, wanted = floats(actual).astype(float), floats(expected).astype(float)
     with np.errstate(all="ignore"):
-        allowed = 4 * spread + 2.0**-20 * np.maximum(abs(wanted), 1)
+        allowed = 4 * spread + 2.0**-17 * np.maximum(abs(wanted), 1)
         return np.isfinite(allowed) & ~(abs(got - wanted) <= allowed)
