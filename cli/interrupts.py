@@ -72,7 +72,9 @@ def _stop(*_: object) -> None:
 def _stop_workers(workers: list[Any]) -> None:
     """One that is replacing a file may finish that."""
     for worker in workers:
-        worker.terminate()
+        with suppress(OSError):  # Windows refuses to end a process that is ending
+            worker.terminate()
     for worker in workers:
         worker.join(_SECONDS_TO_STOP)
-        worker.kill()
+        with suppress(OSError):
+            worker.kill()

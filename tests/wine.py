@@ -15,7 +15,7 @@ ENVIRONMENT = ROOT / ".venv-windows"
 CONDA_PACKAGES = ["python=3.11", "nodejs=20"]
 # pip reads markers for the system that it runs on, and so misses colorama.
 TEST_PACKAGES = ["colorama", "psutil", "pytest>=9"]
-TESTS = ["tests/cli", "tests/windows", "tests/batch/test_store.py"]
+TESTS = ["tests/cli", "tests/windows", "tests/batch/test_pool.py", "tests/batch/test_store.py"]
 SECONDS = 1200
 
 # By reason. A name that ends in .py is a whole file.
@@ -27,6 +27,7 @@ LEFT_OUT = {
     "it needs a browser": "cli/test_page.py",
     "it needs fork, FIFOs or process groups; tests/windows has the counterparts": """
         cli/test_mishaps.py
+        batch/test_pool.py::test_a_worker_killed_while_it_answers_fails_the_call
     """,
 }
 

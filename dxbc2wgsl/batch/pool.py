@@ -10,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing import resource_tracker
+from multiprocessing.connection import wait
 from queue import SimpleQueue
 from typing import Any, Final
 
@@ -27,16 +28,36 @@ def _serve(ours: Connection, parents: Connection) -> None:
     signals.set_up_worker()
     parents.close()  # or this process would outlive the parent, keeping its own pipe open
     with suppress(EOFError, OSError):
+        ours.send(None)  # it has started
         while True:
             function, arguments = ours.recv()
             ours.send(function(*arguments))
 
 
+class _Worker:
+    def __init__(self, context: Any) -> None:
+        self.pipe, theirs = multiprocessing.Pipe()
+        with theirs, signals.ignored_by_children():
+            self.process = context.Process(target=_serve, args=(theirs, self.pipe), daemon=True)
+            self.process.start()
+        self._has_started = False
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        if not self._has_started:
+            # On Windows, its end of the pipe stays open in this process until it has taken it.
+            if self.pipe not in wait([self.pipe, self.process.sentinel]):
+                raise EOFError("it died while starting")
+            self.pipe.recv()
+            self._has_started = True
+        self.pipe.send((function, arguments))
+        return self.pipe.recv()
+
+
 class ProcessPool:
     def __init__(self, count: int) -> None:
         self._count = count
-        self._workers: list[tuple[multiprocessing.Process, Connection]] = []
-        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        self._workers: list[_Worker] = []
+        self._idle: SimpleQueue[_Worker] = SimpleQueue()
         self._waiters = ThreadPoolExecutor(count)
         # A fork server's children would not inherit the signal mask that they are started under.
         self._forks = multiprocessing.get_start_method() == "fork"
@@ -50,34 +71,28 @@ class ProcessPool:
                 resource_tracker.ensure_running()  # which lifts the mask, so not left to a spawn
         with signals.postponed():
             for _ in range(min(wanted, self._count - len(self._workers))):
-                self._start_worker()
+                self._workers.append(_Worker(self._context))
+                self._idle.put(self._workers[-1])
             return self._waiters.submit(self._call, function, arguments)
 
-    def _start_worker(self) -> None:
-        ours, theirs = multiprocessing.Pipe()
-        with theirs, signals.ignored_by_children():
-            process = self._context.Process(target=_serve, args=(theirs, ours), daemon=True)
-            process.start()
-        self._workers.append((process, ours))
-        self._idle.put(ours)
-
     def _call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        pipe = self._idle.get()
+        worker = self._idle.get()
         try:
-            pipe.send((function, arguments))
-            return pipe.recv()
+            return worker.call(function, arguments)
         finally:
-            self._idle.put(pipe)
+            self._idle.put(worker)
 
     def close(self) -> None:
         """At once, but that a worker which is replacing a file may finish that."""
         with signals.postponed():
-            for process, _ in self._workers:
-                process.terminate()
-            for process, _ in self._workers:
-                process.join(_SECONDS_TO_STOP)
-                process.kill()
+            for worker in self._workers:
+                with suppress(OSError):  # Windows refuses to end a process that is ending
+                    worker.process.terminate()
+            for worker in self._workers:
+                worker.process.join(_SECONDS_TO_STOP)
+                with suppress(OSError):
+                    worker.process.kill()
             self._waiters.shutdown(cancel_futures=True)
-            for process, pipe in self._workers:
-                process.join()
-                pipe.close()
+            for worker in self._workers:
+                worker.process.join()
+                worker.pipe.close()

@@ -80,6 +80,7 @@ class Built(NamedTuple):
 
 # Each process's own. The passes are by the id of their plan, which is held beside them.
 _pre_rasterizations: dict[bytes, PreRasterization] = {}
+_known_layouts: dict[str, list[str]] = {}
 _passes: dict[int, tuple[object, Passes]] = {}
 
 
@@ -127,12 +128,12 @@ class ProgramJob(NamedTuple):
             return link(
                 shaders["vertex"], pixel, options, capture=capture, stream=self.drawn_stream
             )
-        key = self.rest_digest + ascii(options.samplers).encode()  # the pixel shader adds to them
-        if not (shared := _pre_rasterizations.get(key)):
+        if not (shared := _pre_rasterizations.get(self.rest_digest)):
             programs = {stage: (read_named(each, options), each) for stage, each in shaders.items()}
             shared = PreRasterization(programs, options, capture, self.drawn_stream)
-            _keep(_pre_rasterizations, key, shared)
-        return LinkedPair(*shared.link((read_named(pixel, options), pixel) if pixel else None))
+            _keep(_pre_rasterizations, self.rest_digest, shared)
+        last = (read_named(pixel, options), pixel) if pixel else None
+        return LinkedPair(*shared.link(last, options))
 
 
 def _keep(table: dict[Any, Any], key: object, value: object) -> None:
@@ -179,7 +180,11 @@ def _passes_of(linked: LinkedPair, samplers: Samplers) -> Passes:
 
 
 def _layouts(reflections: list[Reflection]) -> list[str]:
-    return [as_json(group) for group in bind_group_layouts(reflections)]
+    key = str([(each.group, each.layout) for shader in reflections for each in shader.bindings])
+    if not (layouts := _known_layouts.get(key)):
+        layouts = [as_json(group) for group in bind_group_layouts(reflections)]
+        _keep(_known_layouts, key, layouts)
+    return layouts
 
 
 def _stage(source_stage: str, label: str, shader: Shader, samplers: Samplers) -> BuiltStage:

@@ -1,5 +1,6 @@
 """What a bundle says of a binding beyond the reflection: its sampler state."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Final, NamedTuple
@@ -11,6 +12,7 @@ from dxbc2wgsl.options.keys import STAGES, is_listed, look_up, resource_keys
 
 _AXES: Final = ("addressModeU", "addressModeV", "addressModeW")
 _SAMPLER_REGISTERS: Final = 16
+_REGISTER: Final = re.compile(r"s\d+")
 _EMULATED: Final = ("border", "mirror-once")
 
 
@@ -53,6 +55,8 @@ def stored_samplers(shader: EmbeddedShader, options: Options) -> dict[str, Store
     if not (shader.table and shader.table.samplers):
         return {}
     states, stored = shader.table.samplers, {}
+    if not options.samplers and all(map(_REGISTER.fullmatch, states)):  # no name matters
+        return {register: StoredSampler(state, []) for register, state in states.items() if state}
     program = read_named(shader, None)
     for definition in (each for each in program.resources if each.letter == "s"):
         for index in range(min(definition.count, _SAMPLER_REGISTERS)):

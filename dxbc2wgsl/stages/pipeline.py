@@ -25,7 +25,7 @@ def link_pipeline(
 ) -> Linked:
     """`shaders` are by stage, in the pipeline's order."""
     before = {name: each for name, each in shaders.items() if name != "pixel"}
-    return PreRasterization(before, options, capture, stream).link(shaders.get("pixel"))
+    return PreRasterization(before, options, capture, stream).link(shaders.get("pixel"), options)
 
 
 def _check_stage(name: str, program: Program) -> None:
@@ -63,11 +63,14 @@ class PreRasterization:
         self._outputs = stream_outputs(self._last, stream, "stream")
         self._plans: dict[str, tuple[dict[str, Shader], dict[str, Any]]] = {}
 
-    def link(self, pixel: tuple[Program, EmbeddedShader] | None) -> Linked:
-        """Pixel shaders that are drawn alike get the very same modules and plan."""
+    def link(self, pixel: tuple[Program, EmbeddedShader] | None, options: Options) -> Linked:
+        """Pixel shaders that are drawn alike get the very same modules and plan.
+
+        `options` may differ from the first only in what they say of the pixel shader's resources.
+        """
         if pixel:
             _check_stage("pixel", pixel[0])
-        drawing = link_drawing(self._last, self._outputs, pixel, self._options)
+        drawing = link_drawing(self._last, self._outputs, pixel, options)
         key = drawing.vertex.wgsl  # all that the plan takes from the pixel shader shows here
         if key not in self._plans:
             steps = Steps(dict(self._modules), self._options)

@@ -1,3 +1,4 @@
+import multiprocessing
 import time
 from contextlib import closing
 
@@ -22,3 +23,11 @@ def test_closing_does_not_wait_for_work():
     with closing(ProcessPool(2)) as pool:
         futures = [pool.submit(time.sleep, 10**6) for _ in range(5)]
     assert all(future.cancelled() or future.exception() for future in futures)
+
+
+def test_a_worker_that_dies_before_it_has_started_fails_the_call():
+    with closing(ProcessPool(1)) as pool:
+        future = pool.submit(time.sleep, 10**6)
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        assert future.exception(60)
