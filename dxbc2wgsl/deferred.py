@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 # Each is a module, or after a colon a name in one. A leading dot stands for this package.
 DEFERRED: Final = """
     difflib hashlib importlib.metadata pickle tempfile tomllib
-    .options.constants
+    .options.constants .options.pairs:for_all
     .containers.headers .containers.readers .containers.catalog .containers.searching
     .containers.unity.opening .containers.programs:EmbeddedProgram .containers.selection:Selection
     .dxbc.debug.names:add_source_names
@@ -70,6 +70,7 @@ if TYPE_CHECKING:
     from dxbc2wgsl.gpu.validate.validation import identify as identify
     from dxbc2wgsl.gpu.validate.validation import validate as validate
     from dxbc2wgsl.options import constants as constants
+    from dxbc2wgsl.options.pairs import for_all as for_all
     from dxbc2wgsl.reflection.reflect import reflect as reflect
     from dxbc2wgsl.reflection.source_map import locate_lines as locate_lines
     from dxbc2wgsl.rewrite.names import add_names as add_names

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dxbc2wgsl.frozen import Frozen
+
 
 def _located(message: str, code: str, offset: int | None, disassembly: str | None) -> str:
     place = "" if offset is None else f" at byte {offset}"
@@ -46,8 +48,8 @@ class RunError(Error):
     """A resource for `gpu.dispatch` or `gpu.draw` is missing or wrong, or the device failed."""
 
 
-@dataclass(frozen=True, slots=True)
-class ShaderWarning:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class ShaderWarning(Frozen):
     """Something that was guessed or approximated."""
 
     code: str

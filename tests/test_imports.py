@@ -11,9 +11,9 @@ from dxbc2wgsl import deferred
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "dxbc2wgsl"
 ORDER = """
-    deferred collector errors webgpu datatypes options containers dxbc rewrite ir lift passes
-    layout wgsl reflection shader stages steps compiler linker inspection unmatched gpu batch bundle
-    __init__
+    deferred collector frozen errors webgpu datatypes options containers dxbc rewrite ir lift
+    passes layout wgsl reflection shader stages steps compiler linker inspection unmatched
+    gpu batch bundle __init__
 """.split()
 
 

@@ -8,18 +8,19 @@ from typing import Any
 from dxbc2wgsl import deferred
 from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Numeric, Struct, numeric
 from dxbc2wgsl.errors import Error, ShaderWarning
+from dxbc2wgsl.frozen import Frozen
 
 
-@dataclass(eq=False)
 class Table:
     """An engine's stand-in for a reflection chunk. Its reader fills it, and nothing changes it."""
 
-    names: dict[str, str] = field(default_factory=dict)  # by register, such as "t0"
-    buffers: dict[str, Struct] = field(default_factory=dict)  # constant buffers, by register
-    # Registers whose buffer the engine binds at a greater size than it was compiled for.
-    enlarged: list[str] = field(default_factory=list)
-    # By register or by name, each as states.sampler gives it.
-    samplers: dict[str, Mapping[str, Any]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}  # by register, such as "t0"
+        self.buffers: dict[str, Struct] = {}  # constant buffers, by register
+        # Registers whose buffer the engine binds at a greater size than it was compiled for.
+        self.enlarged: list[str] = []
+        # By register or by name, each as states.sampler gives it.
+        self.samplers: dict[str, Mapping[str, Any]] = {}
 
     @cached_property
     def digest(self) -> bytes:
@@ -36,7 +37,10 @@ class Table:
 
 
 def _unpickled(names: Any, buffers: dict[str, Any], enlarged: Any, samplers: Any) -> Table:
-    return Table(names, {key: _rebuilt(*each) for key, each in buffers.items()}, enlarged, samplers)
+    table = Table()
+    table.names, table.enlarged, table.samplers = names, enlarged, samplers
+    table.buffers = {key: _rebuilt(*each) for key, each in buffers.items()}
+    return table
 
 
 def _described(type: DataType) -> tuple[Any, ...]:
@@ -61,8 +65,8 @@ def _rebuilt(kind: str, *parts: Any) -> Any:
     return numeric(*parts)
 
 
-@dataclass(frozen=True, slots=True)
-class EmbeddedShader:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class EmbeddedShader(Frozen):
     """Whatever takes a blob takes one of these too, and then uses the engine's names.
 
     `name` is that of the C array which held it, or empty. `offset` counts bytes from the start of

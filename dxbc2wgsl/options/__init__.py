@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from dxbc2wgsl import deferred
+from dxbc2wgsl.frozen import Frozen
 from dxbc2wgsl.options import checks as check
-from dxbc2wgsl.options.pairs import for_all
 from dxbc2wgsl.webgpu.formats import find_format, format_names
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, FEATURES, LIMITS
 
@@ -34,8 +34,8 @@ def _own_contents(options: object) -> None:
             object.__setattr__(options, name, _copy_of(value))
 
 
-@dataclass(frozen=True, kw_only=True)
-class SamplerState:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SamplerState(Frozen):
     """Direct3D sampler state that WebGPU lacks, to be emulated in the shader."""
 
     # For u, v and w. "native" leaves the axis to the host's sampler; the others need clamp-to-edge.
@@ -57,8 +57,8 @@ class SamplerState:
         _own_contents(self)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Options(Frozen):
     """See docs/options.md."""
 
     exact: bool = False  # add the NaN and denormal guards
@@ -138,7 +138,8 @@ class Options:
         """For `link`: these options for the vertex shader, and those for the other stages."""
         given = {"vs:": self, "hs:": hull, "ds:": domain, "gs:": geometry, "ps:": pixel}
         stages = {prefix: vars(each) for prefix, each in given.items() if each is not None}
-        return self if all(e == vars(self) for e in stages.values()) else Options(**for_all(stages))
+        are_alike = all(each == vars(self) for each in stages.values())
+        return self if are_alike else Options(**deferred.for_all(stages))
 
     def _check_pipeline(self) -> None:
         if self.depth_compare is not None:
