@@ -105,7 +105,8 @@ def _assignment(printer: Printer, phi: Phi, lanes: list[Lane]) -> str:
     if is_expression and value.type == phi.type and is_whole(lanes, value):
         for compound in spelling_of(value.op).compounds:
             if _is_variable(printer, value.sources[compound.steps[0].source], phi):
-                return _shortened(fill(printer, value, compound)) + ";"
+                update = fill(printer, value, compound)
+                return (_shortened(update) if phi.width == 1 else update) + ";"
     return f"{printer.texts[phi.number]} = {printer.operand(lanes, phi.type, LESS_THAN)};"
 
 
