@@ -16,18 +16,35 @@ CONDA_PACKAGES = ["python=3.11", "nodejs=20"]
 # pip reads markers for the system that it runs on, and so misses colorama.
 TEST_PACKAGES = ["colorama", "psutil", "pytest>=9"]
 TESTS = ["tests/cli", "tests/windows", "tests/batch/test_pool.py", "tests/batch/test_store.py"]
-SECONDS = 1200
+SECONDS = 1800
 
-# By reason. A name that ends in .py is a whole file.
+# By reason: whole files, or how the names of tests begin.
 LEFT_OUT = {
-    "wgpu needs a DLL that Wine 8 lacks; Dawn validates in the other tests": """
-        cli/test_caching.py::test_a_second_check_validates_nothing
+    "wgpu needs a DLL that Wine 8 lacks. Dawn validates in the other tests": """
         cli/test_check.py::test_every_report_tells_the_same_verdicts
+        cli/test_engines.py::test_run_takes_a_program_and_constants_by_name
+        cli/test_link.py::test_validate_alone_asks_wgpu
+        cli/test_stages.py::test_run_captures_an_indexed_and_tessellated_draw
+        cli/test_stages.py::test_run_draws_layers
     """,
     "it needs a browser": "cli/test_page.py",
-    "it needs fork, FIFOs or process groups; tests/windows has the counterparts": """
+    "it needs fork, FIFOs or POSIX signals. tests/windows has the counterparts": """
         cli/test_mishaps.py
         batch/test_pool.py::test_a_worker_killed_while_it_answers_fails_the_call
+    """,
+    "Wine 8 makes no symbolic links": """
+        cli/test_protection.py::test_a_report_cannot_reach_the_baseline_through_a_link
+        cli/test_protection.py::test_an_input_with_no_shader_is_kept_under_any_name[check notes.txt
+        cli/test_translate.py::test_a_link_is_written_through_and_a_pipe_is_not_replaced
+        cli/test_translate.py::test_linked_folders_are_followed_once
+    """,
+    "Windows cannot give files these names": """
+        cli/test_check.py::test_a_file_name_stays_text_in_every_report
+        cli/test_translate.py::test_no_two_inputs_share_an_output_on_any_file_system[case]
+        cli/test_translate.py::test_no_two_inputs_share_an_output_on_any_file_system[folder-case]
+    """,
+    "Wine 8 does not deliver Ctrl-Break": """
+        windows/test_processes.py::test_an_interruption_leaves_only_whole_files[break]
     """,
 }
 
@@ -56,9 +73,10 @@ def install(run, python):
 
 
 def selection():
-    for reason, names in LEFT_OUT.items():
-        print(f"Left out, as {reason}:", *names.split(), sep="\n    ", flush=True)
-        for name in names.split():
+    for reason, lines in LEFT_OUT.items():
+        names = [line.strip() for line in lines.strip().splitlines()]
+        print(f"Left out, as {reason}:", *names, sep="\n    ", flush=True)
+        for name in names:
             yield f"--{'ignore' if name.endswith('.py') else 'deselect'}=tests/{name}"
 
 

@@ -23,7 +23,7 @@ from dxbc2wgsl.options import checks as check
 _Item = TypeVar("_Item")
 
 FOLDER_VARIABLE: Final = "DXBC2WGSL_CACHE_DIR"
-_FILE: Final = "results-1.sqlite"
+_FILE: Final = ".results-1.sqlite"  # hidden, so that no search for shaders finds those in it
 _READERS: Final = ("construct", "lz4", "UnityPy")
 _SMALL_FILE: Final = 1 << 16  # hashing it and loading its entry would save next to nothing
 _LARGE_FILE: Final = 8 << 20
@@ -78,9 +78,9 @@ def is_lasting(result: object) -> bool:
 
 
 @cache
-def reader_versions() -> list[str]:
-    found = (each for name in _READERS for each in deferred.metadata.distributions(name=name))
-    return [f"{each.name} {each.version}" for each in found]
+def reader_versions() -> list[list[str]]:
+    """Of each library that reads engines' files. One may be absent."""
+    return [[each.version for each in deferred.metadata.distributions(name=n)] for n in _READERS]
 
 
 class Cache:

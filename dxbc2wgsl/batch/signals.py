@@ -49,5 +49,7 @@ def ignored_by_children() -> Iterator[None]:
 def set_up_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, signal.SIG_IGN)
+    else:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)

@@ -12,10 +12,11 @@ from dxbc2wgsl import deferred
 from dxbc2wgsl.batch.cache import load
 from dxbc2wgsl.batch.workers import Validator
 from dxbc2wgsl.bundle import modules, remedies, resources
+from dxbc2wgsl.bundle.settings import with_host_sizes
 from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.compiler import read_named, translate
 from dxbc2wgsl.containers.embedded import EmbeddedShader
-from dxbc2wgsl.errors import ShaderWarning, UnsupportedError
+from dxbc2wgsl.errors import Error, ShaderWarning, UnsupportedError
 from dxbc2wgsl.linker import LinkedPair, bind_group_layouts, link
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import STAGES
@@ -79,7 +80,7 @@ class Built(NamedTuple):
 
 
 # Each process's own. The passes are by the id of their plan, which is held beside them.
-_pre_rasterizations: dict[bytes, PreRasterization] = {}
+_pre_rasterizations: dict[tuple[bytes, bool | None], PreRasterization] = {}
 _known_layouts: dict[str, list[str]] = {}
 _passes: dict[int, tuple[object, Passes]] = {}
 
@@ -100,11 +101,19 @@ class ProgramJob(NamedTuple):
         return b"program" + self.rest_digest + self.pixel_digest
 
     def run(self, validator: Validator | None) -> Built:
+        options = with_host_sizes(self.options)
+        try:
+            return self._built(options, validator)
+        except Error as error:
+            if error.code != "target-limit" or options is self.options:
+                raise
+        return self._built(self.options, validator)  # the sizes take a uniform buffer
+
+    def _built(self, options: Options, validator: Validator | None) -> Built:
         samplers = {
-            stage: resources.stored_samplers(each, self.options)
-            for stage, each in self.shaders.items()
+            stage: resources.stored_samplers(each, options) for stage, each in self.shaders.items()
         }
-        options = resources.emulating(self.options, samplers)
+        options = resources.emulating(options, samplers)
         # A module is shared by many programs, so it gets their names later, all together.
         shaders = {
             stage: replace(each, programs=(), symbols=()) if each.programs or each.symbols else each
@@ -128,10 +137,11 @@ class ProgramJob(NamedTuple):
             return link(
                 shaders["vertex"], pixel, options, capture=capture, stream=self.drawn_stream
             )
-        if not (shared := _pre_rasterizations.get(self.rest_digest)):
+        key = self.rest_digest, options.host_texture_sizes
+        if not (shared := _pre_rasterizations.get(key)):
             programs = {stage: (read_named(each, options), each) for stage, each in shaders.items()}
             shared = PreRasterization(programs, options, capture, self.drawn_stream)
-            _keep(_pre_rasterizations, self.rest_digest, shared)
+            _keep(_pre_rasterizations, key, shared)
         last = (read_named(pixel, options), pixel) if pixel else None
         return LinkedPair(*shared.link(last, options))
 

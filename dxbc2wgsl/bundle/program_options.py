@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Final
+from typing import Final
 
 from dxbc2wgsl.batch.keys import OptionDigests
 from dxbc2wgsl.bundle.candidates import Candidate
-from dxbc2wgsl.bundle.settings import Settings
+from dxbc2wgsl.bundle.settings import Settings, with_host_sizes
 from dxbc2wgsl.errors import Error
 from dxbc2wgsl.linker import plan_bindings
 from dxbc2wgsl.options import Options
@@ -38,21 +38,24 @@ class ProgramOptions:
                     for stage, shader in each.program.stages.items()
                 }
                 with suppress(Error):  # each program then fails, or does without the plan
-                    options = plan_bindings(shaders.values(), options)
+                    plan = plan_bindings(shaders.values(), with_host_sizes(options))
+                    options = replace(options, bindings=plan.bindings)
             yield from ((candidate, options) for candidate in variants)
 
     def _with_options(self, candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, Options]]:
-        latest: tuple[Options, dict[str, Any], Options] | None = None
+        latest: tuple[Options, bool, Options] | None = None
         for candidate in candidates:
             try:
                 options = _paired(self._by_stage(candidate))
             except Error as error:
                 self._failures.append((" ".join(candidate.references()), error))
                 continue
-            changes = _implied(options, candidate)
-            if not (latest and latest[0] is options and latest[1] == changes):
-                latest = options, changes, replace(options, **changes)
-            yield candidate, latest[2]
+            is_dual = _is_dual_source(candidate)
+            if is_dual is not None and options.dual_source_blending is None:
+                if not (latest and latest[0] is options and latest[1] == is_dual):
+                    latest = options, is_dual, replace(options, dual_source_blending=is_dual)
+                options = latest[2]
+            yield candidate, options
 
     def _by_stage(self, candidate: Candidate) -> dict[str, Options]:
         found = {}
@@ -77,16 +80,10 @@ def _paired(by_stage: dict[str, Options]) -> Options:
     return first.paired_with(others[-1], **middle)
 
 
-def _implied(options: Options, candidate: Candidate) -> dict[str, Any]:
-    """What a bundle knows of the options that the user has left open."""
-    changes = {}
-    if options.host_texture_sizes is None:  # the runtime supplies them
-        changes["host_texture_sizes"] = True
-    # Stored blend state tells a second source from a second target.
+def _is_dual_source(candidate: Candidate) -> bool | None:
+    """Stored blend state tells a second source from a second target."""
     targets = candidate.program.render_state.get("targets")
-    if targets and options.dual_source_blending is None:
-        changes["dual_source_blending"] = "src1" in str(targets)
-    return changes
+    return "src1" in str(targets) if targets else None
 
 
 def _family(item: tuple[Candidate, Options]) -> tuple[str, Options]:

@@ -139,4 +139,6 @@ def _key(text: str) -> str:
 def _quoted(text: str) -> str:
     """TOML has JSON's escapes, but no surrogate pairs."""
     escaped = json.dumps(text, ensure_ascii=False)
+    if escaped.isprintable():
+        return escaped
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in escaped)

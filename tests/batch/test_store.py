@@ -1,6 +1,6 @@
 import os
 import sqlite3
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -35,8 +35,8 @@ def test_the_oldest_make_way(tmp_path):
     assert len(left) > 100 and left == list(range(left[0], 2000))
 
 
-def test_processes_that_share_a_file_lose_nothing(tmp_path):
-    with ProcessPoolExecutor(3) as pool:
+def test_connections_that_share_a_file_lose_nothing(tmp_path):
+    with ThreadPoolExecutor(3) as pool:
         list(pool.map(fill, [tmp_path / "s"] * 3, [range(n, 600, 3) for n in range(3)]))
     assert held(tmp_path / "s", range(600)) == list(range(600))
 

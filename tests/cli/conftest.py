@@ -1,12 +1,21 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 
 from dxbc2wgsl_cli.main import commands
+from tests.support.fixtures import FOLDER
 
 
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def dawn_is_found(monkeypatch):
+    paths = [str(FOLDER.parent / "node_modules"), os.environ.get("NODE_PATH", "")]
+    monkeypatch.setenv("NODE_PATH", os.pathsep.join(paths))
 
 
 @pytest.fixture

@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from dxbc2wgsl.batch.workers import Workers
-from tests.support.command import MESH, REFUSED, TINT, WARNED, lay_out, storing, tree
+from tests.support.command import COMMAND, MESH, REFUSED, TINT, WARNED, lay_out, storing, tree
 from tests.support.engines import sprite
 
 GAME = {
@@ -98,7 +99,7 @@ def test_flags_are_heeded(cli, flags):
 
 def test_a_second_check_validates_nothing(cli, monkeypatch):
     lay_out(GAME)
-    command = "check", "game", "--json", "-", "-v", "-j", "1"
+    command = "check", "--validator=dawn", "game", "--json", "-", "-v", "-j", "1"
     first = cli(*command, exits=1).output
     monkeypatch.setattr("dxbc2wgsl.batch.workers.Workers.submit", only_calls())
     assert cli(*command, exits=1).output == first
@@ -111,3 +112,21 @@ def test_no_cache_leaves_none_and_an_unusable_one_is_no_harm(cli, cache_folder):
     cache_folder.write_text("a file, where the folder should be")
     shutil.rmtree("out")
     assert cli(*BUILD).output == first
+
+
+def test_a_cache_among_the_inputs_is_not_taken_for_one(cli, monkeypatch):
+    monkeypatch.setenv("DXBC2WGSL_CACHE_DIR", "game/cache")
+    lay_out({"game/fx.fxo": sprite.EFFECT_5})
+    listed = cli("list", "game").output
+    cli(*BUILD)
+    assert tree("game/cache") and cli("list", "game").output == listed
+
+
+def test_two_runs_at_once_both_leave_their_results(cli, monkeypatch):
+    lay_out({f"{name}/{n}.cso": storing(ord(name) * 100 + n) for name in "ab" for n in range(40)})
+    for run in [subprocess.Popen([*COMMAND, "build", name, "-qo", f"{name}1"]) for name in "ab"]:
+        assert run.wait(120) == 0
+    monkeypatch.setattr("dxbc2wgsl.batch.workers.Workers.submit", only_calls())
+    for name in "ab":
+        cli("build", name, "-o", f"{name}2")
+        assert tree(f"{name}2") == tree(f"{name}1")

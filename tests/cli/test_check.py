@@ -17,15 +17,8 @@ from tests.support.command import (
     run_process,
     tree,
 )
-from tests.support.fixtures import FOLDER
 
 (CHECKSUM,) = (warning.code for warning in dxbc2wgsl.translate(WARNED).warnings)
-
-
-@pytest.fixture(autouse=True)
-def dawn_is_found(monkeypatch):
-    paths = [str(FOLDER.parent / "node_modules"), os.environ.get("NODE_PATH", "")]
-    monkeypatch.setenv("NODE_PATH", os.pathsep.join(paths))
 
 
 @pytest.fixture

@@ -74,7 +74,9 @@ def test_exclude_leaves_a_shader_that_another_program_uses(cli):
     )
     stem = "game.Test_Sprite_0_FORWARD"
     assert list(tree("out")) == ["fx.0.wgsl", "fx.2.wgsl", f"{stem}_ps.wgsl", f"{stem}_vs.wgsl"]
-    report = json.loads(cli("check", "game.assets", "--exclude", "Test/*", "--json", "-").stdout)
+    report = json.loads(
+        cli("check", "--validator=dawn", "game.assets", "--exclude", "Test/*", "--json", "-").stdout
+    )
     assert len(report["shaders"]) == 1
 
 
@@ -139,7 +141,9 @@ def test_build_ends_with_one_summary(cli):
     lay_out({"game/level0": GAME, "game/a_vs.cso": sprite.VERTEX, "game/b_vs.cso": sprite.VERTEX})
     lay_out({"game/fx.fxo": sprite.EFFECT_5, "game/readme.txt": "hello"})
     lay_out({"game/cut.cso": sprite.PIXEL[:200]})
-    result = cli("build", "game", "-o", "out", "--validate", "--exclude", "Forgotten", exits=1)
+    result = cli(
+        "build", "game", "-o", "out", "--validator=dawn", "--exclude", "Forgotten", exits=1
+    )
     assert f"{os.path.join('game', 'cut.cso')}: [truncated]" in result.stderr
     assert result.stderr.count("[unpaired-shader]") == 1 and "[programs]" in result.stderr
     counts = r"11 programs built, 1 failed, 2 unpaired, 1 left out\. .* Skipped 1 file with no"

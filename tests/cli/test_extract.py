@@ -1,3 +1,5 @@
+import os
+
 from tests.support.command import MESH, SCALE, SHADER_MODEL_3, TINT, c_header, lay_out, tree
 from tests.support.engines.archives import zipped
 
@@ -12,7 +14,9 @@ def test_each_distinct_blob_is_written_once(cli):
     )
     result = cli("extract", "in", "-o", "out", exits=1)
     assert tree("out") == {"a.g_ps.dxbc": TINT, "a.g_vs.dxbc": MESH, "b.1.dxbc": SCALE}
-    assert f"in/b.pak#1 ({len(SCALE)} bytes) -> out/b.1.dxbc\n" in result.stdout
+    assert f"in/b.pak#1 ({len(SCALE)} bytes) -> out/b.1.dxbc\n" in result.stdout.replace(
+        os.sep, "/"
+    )
     assert "in/c.cso: [old-shader-model]" in result.stderr
 
 

@@ -116,7 +116,7 @@ def test_identical_blobs_keep_their_own_options(cli):
 def test_a_wrong_config_anywhere_stops_the_run_before_it_writes(cli):
     lay_out({"in/a.dxbc": TINT, "in/z/b.dxbc": MESH, "in/z/dxbc2wgsl.toml": "[options]\nexakt = 1"})
     result = cli("translate", "in", "-o", "out", exits=2)
-    assert "z/dxbc2wgsl.toml" in result.stderr
+    assert str(Path("z/dxbc2wgsl.toml")) in result.stderr
     assert "Did you mean 'exact'?" in result.stderr
     assert tree("out") == {}
 
@@ -128,7 +128,7 @@ def test_a_wrong_config_anywhere_stops_the_run_before_it_writes(cli):
         "translate in -o out",
         "translate in -o out --shared-bindings",
         "link in/mesh.dxbc in/tint.dxbc",
-        "check in --strict",
+        "check in --strict --validator=dawn",
     ],
 )
 def test_a_key_that_matches_nothing_is_said_once_and_fails_nothing(cli, arguments):
@@ -142,7 +142,13 @@ def test_a_key_that_matches_nothing_is_said_once_and_fails_nothing(cli, argument
 def test_a_key_that_matches_nothing_is_in_every_report(cli):
     lay_out({"a.dxbc": TINT})
     output = cli(
-        "check", "a.dxbc", "--format=x=r8unorm", "--json=j", "--junit=u", "--github"
+        "check",
+        "--validator=dawn",
+        "a.dxbc",
+        "--format=x=r8unorm",
+        "--json=j",
+        "--junit=u",
+        "--github",
     ).stdout
     assert "::warning title=unmatched-key::" in output
     assert json.loads(Path("j").read_text())["warnings"][0]["code"] == "unmatched-key"
@@ -152,5 +158,5 @@ def test_a_key_that_matches_nothing_is_in_every_report(cli):
 def test_an_option_that_fails_one_shader_does_not_stop_shared_bindings(cli):
     lay_out({"in/mesh.dxbc": MESH, "in/tint.dxbc": TINT})
     flags = ["--shared-bindings", "--format=albedo=r32uint"]
-    assert "in/tint.dxbc: [bad-option]" in cli("translate", "in", "-oout", *flags, exits=1).stderr
+    assert "tint.dxbc: [bad-option]" in cli("translate", "in", "-oout", *flags, exits=1).stderr
     assert Path("out/mesh.wgsl").exists()

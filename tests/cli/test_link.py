@@ -13,7 +13,7 @@ def pair_on_disk(in_scratch_folder):
 
 
 def test_a_pair_is_written_with_its_layout(cli):
-    cli("link", "mesh.dxbc", "tint.dxbc", "-o", "out", "--validate", "--binding-scheme=dense")
+    cli("link", "mesh.dxbc", "tint.dxbc", "-o", "out", "--validator=dawn", "--binding-scheme=dense")
     files = tree("out")
     pair = dxbc2wgsl.link(MESH, TINT, Options(binding_scheme="dense"))
     assert files.pop("mesh-tint.vertex.wgsl").decode() == pair.vertex.wgsl
@@ -46,3 +46,10 @@ def test_nothing_is_written_on_failure(cli):
     assert "dxbc2wgsl list" in cli("link", "two.bin", "tint.dxbc", exits=2).stderr
     assert "-o" in cli("link", "mesh.dxbc", "tint.dxbc", "--name=../lit", exits=2).stderr
     assert tree(".") == before
+
+
+@pytest.mark.parametrize("command", ["link v p", "translate p", "build p"])
+def test_validate_alone_asks_wgpu(cli, command):
+    lay_out({"v": MESH, "p": TINT})
+    cli(*command.split(), "-o", "out", "--validate")
+    assert any(name.endswith(".wgsl") for name in tree("out"))

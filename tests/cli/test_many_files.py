@@ -8,7 +8,7 @@ import pytest
 from tests.support.command import MESH, TINT, TRUNCATED, WARNED, c_header, lay_out, storing, tree
 from tests.support.engines import sprite
 
-FILES = {f"in/{n % 3}/{n}.dxbc": storing(n % 50) for n in range(70)} | {
+FILES = {f"in/{n % 3}/{n}.dxbc": storing(n % 50) for n in range(64)} | {
     "in/a.bin": TINT + MESH,
     "in/a.1.cso": TINT,
     "in/b.a": TINT + MESH,

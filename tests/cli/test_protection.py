@@ -47,7 +47,7 @@ HOLDERS = {
 def test_a_file_that_holds_a_shader_is_kept(cli, arguments, victim, holder):
     lay_out({"a.dxbc": TINT, "mesh.dxbc": MESH, "scale.dxbc": SCALE, victim: HOLDERS[holder]})
     before = tree(".")
-    assert f"[would-overwrite]: {victim} holds" in cli(*arguments.split(), exits=1).stderr
+    assert f"[would-overwrite]: {Path(victim)} holds" in cli(*arguments.split(), exits=1).stderr
     assert tree(".") == before
 
 

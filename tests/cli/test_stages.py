@@ -26,7 +26,7 @@ def shaders(in_scratch_folder):
 
 
 def test_link_writes_the_plan_and_a_module_for_each_pass(cli):
-    cli(*"link vs --geometry gs --capture so1=m1:ID.y,2 --stream 1 -o out --validate".split())
+    cli(*"link vs --geometry gs --capture so1=m1:ID.y,2 --stream 1 -o out --validator=dawn".split())
     capture = {"so1": {"stream": 1, "elements": ["ID.y", 2]}}
     linked = dxbc2wgsl.link(
         shader("numbered_vs"), None, geometry=shader("streams_gs"), capture=capture, stream=1
@@ -48,7 +48,7 @@ def test_a_section_of_the_config_applies_to_its_own_stage(cli):
 
 def test_lone_shaders_translate_and_pass_the_check(cli):
     assert "d3d_emit" in cli("translate", "gs").stdout
-    assert "3 passed" in cli("check", "gs", "hs", "ds").output
+    assert "3 passed" in cli("check", "--validator=dawn", "gs", "hs", "ds").output
 
 
 def test_run_captures_an_indexed_and_tessellated_draw(cli):

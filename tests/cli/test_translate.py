@@ -62,7 +62,15 @@ def test_a_failure_names_the_file_and_keeps_the_old_output(cli, blob):
 
 def test_reflection_and_source_map_are_written_beside_the_wgsl(cli):
     lay_out({"a.dxbc": TINT})
-    cli("translate", "a.dxbc", "-o", "out/b.v2.wgsl", "--reflect", "--source-map", "--validate")
+    cli(
+        "translate",
+        "a.dxbc",
+        "-o",
+        "out/b.v2.wgsl",
+        "--reflect",
+        "--source-map",
+        "--validator=dawn",
+    )
     files, shader = tree("out"), dxbc2wgsl.translate(TINT)
     assert list(files) == ["b.v2.map.json", "b.v2.reflect.json", "b.v2.wgsl"]
     assert json.loads(files["b.v2.reflect.json"]) == json.loads(shader.reflection.to_json())
@@ -117,7 +125,8 @@ def test_a_folder_is_mirrored_and_a_failure_costs_only_itself(cli):
         "shaders.g_vs.wgsl": wgsl(MESH),
     }
     *errors, totals = result.stderr.splitlines()
-    assert [line.split(": ")[1] for line in errors] == ["in/a.cso", "in/empty.dxbc", "in/old.any"]
+    names = [Path(line.split(": ")[1]).as_posix() for line in errors]
+    assert names == ["in/a.cso", "in/empty.dxbc", "in/old.any"]
     assert totals == "7 shaders: 4 written, 0 unchanged, 3 failed. Skipped 2 files with no shader."
 
 
@@ -133,10 +142,11 @@ def test_only_changed_outputs_are_rewritten(cli, output):
     a, b = Path(output, "a.wgsl"), Path(output, "b.wgsl")
     os.utime(a, (1, 1))
     b.chmod(0o640)
+    mode = stat.S_IMODE(b.stat().st_mode)  # Windows keeps only a part of it
     lay_out({"in/b.dxbc": SCALE})
     assert "1 written, 1 unchanged, 0 failed" in cli("translate", "in", "-o", output).stderr
     assert a.stat().st_mtime == 1
-    assert (b.read_bytes(), stat.S_IMODE(b.stat().st_mode)) == (wgsl(SCALE), 0o640)
+    assert (b.read_bytes(), stat.S_IMODE(b.stat().st_mode)) == (wgsl(SCALE), mode)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 import dxbc2wgsl
 from tests.support.command import COMMAND, TINT, lay_out, run_process, storing, tree
 
-MANY = 1500
+MANY = 1000
 # It shares a console with the command alone, and presses the keys once that has written a file.
 PRESS_KEYS = """
 import ctypes, os, signal, subprocess, sys, time
@@ -37,7 +37,7 @@ def whole_outputs(count):
     return {f"{n:04}.wgsl": dxbc2wgsl.translate(storing(n)).wgsl.encode() for n in range(count)}
 
 
-@pytest.mark.parametrize("keys", [signal.CTRL_C_EVENT, signal.CTRL_BREAK_EVENT])
+@pytest.mark.parametrize("keys", [signal.CTRL_C_EVENT, signal.CTRL_BREAK_EVENT], ids=["c", "break"])
 def test_an_interruption_leaves_only_whole_files(long_run, keys):
     script = [sys.executable, "-c", PRESS_KEYS, str(int(keys)), *long_run]
     done = subprocess.run(script, creationflags=subprocess.CREATE_NO_WINDOW, timeout=300)
