@@ -162,7 +162,8 @@ def _point_at_member(
     """Does so for the lanes of the vector that holds the word. Returns the component after it."""
     place = Place("", struct, word)
     vector = place.to_vector()
-    if place.path.endswith("_x") and (width := _rejoin(layout, buffer, struct, scope, word)):
+    is_split = vector.words == 1 and place.path.endswith("_x")
+    if is_split and (width := _rejoin(layout, buffer, struct, scope, word)):
         return word % 4 + width
     target: Reference
     if place.matrix is None:

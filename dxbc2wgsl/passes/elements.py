@@ -65,7 +65,9 @@ def recover_elements(entry: EntryPoint) -> None:
 def _stay_uniform(entry: EntryPoint, buffers: list[ConstantBuffer]) -> bool:
     """Past the target's limits a buffer may have to share a binding, which it does as rows."""
     limits = entry.options.limits
-    count = len(buffers) + entry.module.other_uniform_buffers + 1  # the last for host values
+    # Host values take one more, and the code around a stage that runs in compute up to two.
+    is_wrapped = entry.target_stage == "compute" and entry.source_stage != "compute"
+    count = len(buffers) + 1 + 2 * is_wrapped
     if count > limits.get("maxUniformBuffersPerShaderStage", NO_LIMIT):
         return False
     largest = limits.get("maxUniformBufferBindingSize", NO_LIMIT)

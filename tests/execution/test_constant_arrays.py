@@ -43,13 +43,23 @@ def scene_results(table, thread, i, j):
     ]
 
 
-@pytest.mark.parametrize("name", ["arrays", "arrays_unoptimised"])
-def test_an_index_reads_its_element_then_the_rest_of_the_buffer_then_zero(backend, name):
+@pytest.mark.parametrize(
+    ("name", "limits"),
+    [
+        ("arrays", {}),
+        ("arrays_unoptimised", {}),
+        ("arrays", {"maxUniformBuffersPerShaderStage": 1, "maxStorageBuffersPerShaderStage": 2}),
+    ],
+    ids=["optimised", "unoptimised", "few bindings"],
+)
+def test_an_index_reads_its_element_then_the_rest_of_the_buffer_then_zero(backend, name, limits):
     table = np.arange(1, 181, dtype=np.float32).reshape(45, 4)
     pairs = list(itertools.product(INDICES, repeat=2))
     resources = {"b0": table, "t0": words(pairs), "u0": np.zeros((256, 9, 4), np.float32)}
     shader = load(f"constants/{name}")
-    results = backend.dispatch(shader=shader, resources=resources, groups=(16, 1, 1))["u0"]
+    results = backend.dispatch(
+        shader=shader, resources=resources, groups=(16, 1, 1), options=Options(limits=limits)
+    )["u0"]
     expected = [scene_results(table, thread, *pair) for thread, pair in enumerate(pairs)]
     np.testing.assert_array_equal(results, expected)
 
