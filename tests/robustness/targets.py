@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
-from construct import GreedyBytes, Int16ul, Prefixed, Sequence, StreamError
+from construct import ConstructError, GreedyBytes, Int16ul, Prefixed, Sequence, StreamError
 
 import dxbc2wgsl
 from dxbc2wgsl import Error, Options
@@ -72,9 +72,10 @@ class DebugChunks(Shaders):
         try:
             chunks = chunks_of(data)
             tag, payload = chunks.pop([tag for tag, _ in chunks].index(b"SPDB"))
-            at = chooser.choice([at for at, byte in enumerate(payload) if byte]) & ~3
-        except Exception:
+        except (ConstructError, ValueError):
             return damage(data, chooser)
+        places = (chooser.randrange(len(payload) + 1) & ~3 for _ in range(100))
+        at = next((at for at in places if any(payload[at : at + 4])), 0)
         part = payload[at : at + 8]
         changed = damage(part, chooser)[: len(part)].ljust(len(part), b"\0")
         return container([*chunks, (tag, payload[:at] + changed + payload[at + 8 :])])

@@ -28,7 +28,7 @@ def test_damage_raises_only_our_errors(name, rounds):
     kinds = Counter(each if isinstance(each, str) else "read" for each in outcomes(name, rounds))
     assert kinds["read"] >= rounds // 10
     assert "out-of-memory" not in kinds
-    assert name == "debug" or len(kinds) > 3
+    assert len(kinds) == 1 if name == "debug" else len(kinds) > 3  # names are never needed
 
 
 def test_damaged_pipelines_that_link_are_valid():
