@@ -16,7 +16,7 @@ from dxbc2wgsl.bundle.settings import with_host_sizes
 from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.compiler import read_named, translate
 from dxbc2wgsl.containers.embedded import EmbeddedShader
-from dxbc2wgsl.errors import Error, ShaderWarning, UnsupportedError
+from dxbc2wgsl.errors import ShaderWarning, UnsupportedError
 from dxbc2wgsl.linker import LinkedPair, bind_group_layouts, link
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import STAGES
@@ -80,7 +80,7 @@ class Built(NamedTuple):
 
 
 # Each process's own. The passes are by the id of their plan, which is held beside them.
-_pre_rasterizations: dict[tuple[bytes, bool | None], PreRasterization] = {}
+_pre_rasterizations: dict[bytes, PreRasterization] = {}
 _known_layouts: dict[str, list[str]] = {}
 _passes: dict[int, tuple[object, Passes]] = {}
 
@@ -102,14 +102,6 @@ class ProgramJob(NamedTuple):
 
     def run(self, validator: Validator | None) -> Built:
         options = with_host_sizes(self.options)
-        try:
-            return self._built(options, validator)
-        except Error as error:
-            if error.code != "target-limit" or options is self.options:
-                raise
-        return self._built(self.options, validator)  # the sizes take a uniform buffer
-
-    def _built(self, options: Options, validator: Validator | None) -> Built:
         samplers = {
             stage: resources.stored_samplers(each, options) for stage, each in self.shaders.items()
         }
@@ -137,11 +129,10 @@ class ProgramJob(NamedTuple):
             return link(
                 shaders["vertex"], pixel, options, capture=capture, stream=self.drawn_stream
             )
-        key = self.rest_digest, options.host_texture_sizes
-        if not (shared := _pre_rasterizations.get(key)):
+        if not (shared := _pre_rasterizations.get(self.rest_digest)):
             programs = {stage: (read_named(each, options), each) for stage, each in shaders.items()}
             shared = PreRasterization(programs, options, capture, self.drawn_stream)
-            _keep(_pre_rasterizations, key, shared)
+            _keep(_pre_rasterizations, self.rest_digest, shared)
         last = (read_named(pixel, options), pixel) if pixel else None
         return LinkedPair(*shared.link(last, options))
 

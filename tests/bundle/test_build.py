@@ -312,10 +312,10 @@ def test_a_source_map_counts_the_lines_of_a_long_header():
 @pytest.mark.parametrize(
     ("options", "kinds"),
     [(None, ["texture-size"]), (Options(exact=True), ["texture-size"])]
-    + [(Options(host_texture_sizes=False), []), (Options(target="default"), [])],
+    + [(Options(host_texture_sizes=False), []), (Options(target="default"), ["texture-size"])],
 )
 def test_texture_sizes_come_from_the_host_unless_the_user_says_otherwise(options, kinds):
-    """Or unless the target has no uniform buffer left for them."""
+    """Even for a shader that takes all of the target's uniform buffers itself."""
     lines = ["ps_5_0", "dcl_resource_texture2d (float,float,float,float) t0", "dcl_output o0.xyzw"]
     lines += [f"dcl_constantbuffer cb{n}[1], immediateIndexed" for n in range(12)] + ["dcl_temps 1"]
     lines += [f"iadd r0.xyzw, r0.xyzw, cb{n}[0].xyzw" for n in range(12)]
