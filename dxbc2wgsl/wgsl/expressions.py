@@ -35,6 +35,10 @@ def arithmetic_expression(printer: Printer, value: Value) -> str:
         if op is ops.MATRIX_TIMES:
             return f"{matrix} * {printer.operand(sources[0], F32, UNARY)}"
         return f"{printer.operand(sources[0], F32, PRODUCT)} * {matrix}"
+    if op is ops.COMPOSE and all(lane.value is sources[0][0].value for lane in sources[0]):
+        # An idiom has made its parts one value, which needs no constructor around it.
+        printer.precedences[value.number] = printer.precedences[sources[0][0].value.number]
+        return printer.operand(sources[0], F32, LESS_THAN)
     if op is ops.MIX or op is ops.LERP:
         return _blend(printer, value)
     if op is ops.AND or op is ops.OR:
