@@ -26,7 +26,7 @@ Rasterizer-ordered views are refused.
 """
 NOTES = {
     opcodes.GEOMETRY_OR_HULL: "[in compute](stages.md)",
-    opcodes.DOUBLE: "[in software](doubles.md)",
+    opcodes.DOUBLE: "[in software](emulation.md#doubles)",
     opcodes.EVALUATE: "see [the host's page](host.md#what-differs-from-direct3d)",
     opcodes.TEXTURE: "see [textures](textures.md)",
     opcodes.FLOW: "see [interfaces](emulation.md#interfaces)",

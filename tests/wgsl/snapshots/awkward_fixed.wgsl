@@ -106,15 +106,16 @@ struct Placed {
 
 @compute @workgroup_size(1)
 fn main(@builtin(global_invocation_id) thread_id: vec3u) {
+  let shifted = vec3u(scalars.shifted_x, scalars.shifted_y, scalars.shifted_z);
+  let middle = vec2u(scalars.middle_x, scalars.middle_y);
+  let single_b = vec2u(structures.single.b_x, structures.single.b_y);
+  let outers_1_inner_b = vec2u(structures.outers_1.inner.b_x, structures.outers_1.inner.b_y);
   let v0 = thread_id.x * 20u;
   if v0 < arrayLength(&results) {
-    results[v0] = vec4u(select(9u, 7u, scalars.flag != 0u), scalars.shifted_x, scalars.shifted_y,
-        scalars.shifted_z);
+    results[v0] = vec4u(select(9u, 7u, scalars.flag != 0u), shifted);
   }
   let v1 = thread_id.x * 20u + 1u;
-  if v1 < arrayLength(&results) {
-    results[v1] = vec4u(u32(scalars.count), scalars.middle_x, scalars.middle_y, scalars.last);
-  }
+  if v1 < arrayLength(&results) { results[v1] = vec4u(u32(scalars.count), middle, scalars.last); }
   let v2 = v1 + 1u;
   if v2 < arrayLength(&results) {
     results[v2] = vec4u(select(vec2u(9), vec2u(7), scalars.flags != vec2u()), scalars.triple.z,
@@ -161,13 +162,11 @@ fn main(@builtin(global_invocation_id) thread_id: vec3u) {
   }
   let v14 = v13 + 1u;
   if v14 < arrayLength(&results) {
-    results[v14] = vec4u(structures.single.b_x, structures.single.b_y,
-        u32(structures.outers_1.first), structures.outers_1.inner.after);
+    results[v14] = vec4u(single_b, u32(structures.outers_1.first), structures.outers_1.inner.after);
   }
   let v15 = v14 | 3u;
   if v15 < arrayLength(&results) {
-    results[v15] = vec4u(structures.outers_1.inner.a, structures.outers_1.inner.b_x,
-        structures.outers_1.inner.b_y, structures.outers_1.inner.b_y);
+    results[v15] = vec4u(structures.outers_1.inner.a, outers_1_inner_b.xyy);
   }
   let v16 = v15 + 1u;
   if v16 < arrayLength(&results) {
@@ -178,16 +177,17 @@ fn main(@builtin(global_invocation_id) thread_id: vec3u) {
     results[v17] = vec4u(placed.late, placed.early, placed.between.z);
   }
   let v18 = v17 + 1u;
-  let v19 = bitcast<vec3f>(vec3u(scalars.shifted_x, scalars.shifted_y, scalars.shifted_z))
-      * bitcast<f32>(scalars.middle_x);
-  if v18 < arrayLength(&results) { results[v18] = bitcast<vec4u>(vec4f(v19, scalars.small + 1.0)); }
-  let v20 = vec3f(1.0, 2.0, -1.0) * mat4x3f(vec3f(matrices.columns_0_x,
+  if v18 < arrayLength(&results) {
+    results[v18] = bitcast<vec4u>(vec4f(bitcast<vec3f>(shifted) * bitcast<f32>(middle.x),
+        scalars.small + 1.0));
+  }
+  let v19 = vec3f(1.0, 2.0, -1.0) * mat4x3f(vec3f(matrices.columns_0_x,
       bitcast<f32>(matrices.columns_0_y), matrices.columns_0_w),
       vec3f(matrices.columns_1_x, bitcast<f32>(matrices.columns_1_y), matrices.columns_1_w),
       vec3f(matrices.columns_2_x, bitcast<f32>(matrices.columns_2_y), matrices.columns_2_w),
       vec3f(matrices.columns_3_x, bitcast<f32>(matrices.columns_3_y), matrices.columns_3_w));
-  let v21 = vec2f(1.0) * mat4x2f(matrices.rows_0.yz, matrices.rows_1.yz, matrices.rows_2.yz,
+  let v20 = vec2f(1.0) * mat4x2f(matrices.rows_0.yz, matrices.rows_1.yz, matrices.rows_2.yz,
       bitcast<vec2f>(matrices.rows_3.yz));
-  let v22 = v18 | 3u;
-  if v22 < arrayLength(&results) { results[v22] = bitcast<vec4u>(v20 + v21); }
+  let v21 = v18 | 3u;
+  if v21 < arrayLength(&results) { results[v21] = bitcast<vec4u>(v19 + v20); }
 }

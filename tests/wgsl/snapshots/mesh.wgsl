@@ -11,7 +11,7 @@ struct Output {
 
 @group(0) @binding(0) var<uniform> transform: Transform;
 
-fn to_3x3(m: mat3x4f) -> mat3x3f {
+fn to_mat3x3(m: mat3x4f) -> mat3x3f {
   return mat3x3f(m[0].xyz, m[1].xyz, m[2].xyz);
 }
 
@@ -24,6 +24,6 @@ fn main(
   var out: Output;
   out.position = transform.worldViewProjection * vec4f(position, 1.0);
   out.texcoord0 = vec4f(texcoord0, 0.0, 0.0);
-  out.normal = vec4f(to_3x3(transform.world) * normal, 0.0);
+  out.normal = vec4f(to_mat3x3(transform.world) * normal, 0.0);
   return out;
 }

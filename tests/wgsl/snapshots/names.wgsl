@@ -85,7 +85,7 @@ fn hidden_at(i: u32) -> u32 {
 
 @compute @workgroup_size(1)
 fn main(@builtin(global_invocation_id) thread_id: vec3u) {
-  main_2[0u] = vec4u(globals.target_, globals.filter_, _select.override_, _select.bitcast);
+  main_2[0] = vec4u(globals.target_, globals.filter_, _select.override_, _select.bitcast);
   if 1u < arrayLength(&main_2) {
     main_2[1u] = vec4u(_select_2.var_.let_, _select_2.var_.fn_, _select_2.var_.x, _select_2.var_.n);
   }

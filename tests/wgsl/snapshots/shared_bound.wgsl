@@ -20,14 +20,14 @@ fn main(
 ) {
   let v0 = values_at(thread_id.x);
   if local_index == 0u {
-    g1[0u] = v0 % 5u;
+    g1[0] = v0 % 5u;
   }
   workgroupBarrier();
   let v1 = (local_index + 1u) & 63u;
   var v2 = v0;
   var v3 = 0u;
   loop {
-    let v4 = d3d_broadcast(select(0u, 0xffffffffu, v3 >= g1[0u]));
+    let v4 = d3d_broadcast(select(0u, 0xffffffffu, v3 >= g1[0]));
     if v4 != 0u { break; }
     g0[local_index] = v2;
     workgroupBarrier();
