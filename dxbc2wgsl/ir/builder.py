@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection
 
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Detail, Lane, Value, lanes_of
+from dxbc2wgsl.ir.nodes import Detail, Lane, Value, lanes_of
 from dxbc2wgsl.ir.operations import BY_NAME, Operation
+from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.types import BOOL
 
 
@@ -58,7 +59,7 @@ def replace_values(
     if entry.operations.isdisjoint(operations):
         return
     builder = Builder(entry)
-    replaced: dict[Value, list[Lane]] = {}
+    replaced = Replacements()
     is_offered = [False] * len(BY_NAME)
     for op in operations:
         is_offered[op.number] = True
@@ -66,27 +67,11 @@ def replace_values(
         builder.block = block
         values, block.values = block.values, []
         for value in values:
-            if replaced:
-                substitute(value, replaced)
+            replaced.apply_to(value)
             builder.origin = value.origin
             lanes = lower(builder, value) if is_offered[value.op.number] else None
             if lanes is None:
                 block.values.append(value)
             else:
-                replaced[value] = lanes
-    for block in entry.blocks:
-        for phi in block.phis:
-            substitute(phi, replaced)
-
-
-def substitute(user: Value, replaced: dict[Value, list[Lane]]) -> None:
-    """Neighbouring lanes are mostly of one value, which is then looked up once."""
-    value: Value | None = None
-    replacement: list[Lane] | None = None
-    for lanes in user.sources:
-        for at, lane in enumerate(lanes):
-            if lane.value is not value:
-                value = lane.value
-                replacement = None if value.block == NO_BLOCK else replaced.get(value)
-            if replacement is not None:
-                lanes[at] = replacement[lane.component]
+                replaced.add(value, lanes)
+    replaced.apply_to_phis(entry)

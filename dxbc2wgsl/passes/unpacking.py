@@ -4,9 +4,10 @@
 """
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.builder import Builder, substitute
+from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Value, is_splat
+from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 
 
@@ -23,7 +24,7 @@ def unpack_vectors(entry: EntryPoint) -> None:
                 before = block.phis[at - 1].sources[edge][0] if is_sibling else lane
                 mask = 1 << before.component if before.value is lane.value else 0
                 _join(lane.value, mask | 1 << lane.component, groups)
-    replaced: dict[Value, list[Lane]] = {}
+    replaced = Replacements()
     pieces: dict[Value, list[Value]] = {}
     for block in reversed(entry.blocks):
         count = len(pieces)
@@ -39,12 +40,11 @@ def unpack_vectors(entry: EntryPoint) -> None:
                 _note_reads(value, groups)
         if len(pieces) > count:
             block.values = [each for value in block.values for each in pieces.get(value) or [value]]
-    if replaced:
+    if not replaced.is_empty():
+        replaced.apply_to_phis(entry)
         for block in entry.blocks:
-            for phi in block.phis:
-                substitute(phi, replaced)
             for value in block.values:
-                substitute(value, replaced)
+                replaced.apply_to(value)
         eliminate_dead_code(entry)  # to count the uses again
 
 
@@ -109,11 +109,10 @@ def _stays(lanes: list[Lane], component: int) -> bool:
     return all(lane.value is value for lane in lanes)
 
 
-def _split(
-    builder: Builder, value: Value, masks: int, replaced: dict[Value, list[Lane]]
-) -> list[Value]:
+def _split(builder: Builder, value: Value, masks: int, replaced: Replacements) -> list[Value]:
     pieces: list[Value] = []
-    results = replaced[value] = [builder.zero] * value.width
+    results = [builder.zero] * value.width
+    replaced.add(value, results)
     for first in range(value.width):
         components = COMPONENTS[masks >> 4 * first & 15]
         if components and components[0] == first:

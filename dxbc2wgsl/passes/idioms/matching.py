@@ -9,6 +9,7 @@ from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Lane, Value, is_splat, lanes_of
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.simplify import SIGN, compute
 from dxbc2wgsl.passes.idioms import patterns
 from dxbc2wgsl.passes.idioms.outlines import is_fused
@@ -36,7 +37,7 @@ class Match(Builder):
 
     def __init__(self, entry: EntryPoint) -> None:
         super().__init__(entry)
-        self.replaced: dict[Value, list[Lane]] = {}
+        self.replaced = Replacements()
         self.root = self.zero.value  # the value that is to be replaced
         self.values: list[Value] = []  # of its block, as they were
         self.position = 0  # the root's, among those
@@ -86,11 +87,7 @@ class Match(Builder):
 
     def current(self, lanes: list[Lane]) -> list[Lane]:
         """The operand of a value that the pass has yet to reach, as it will be."""
-        replaced = self.replaced
-        return [
-            replaced[lane.value][lane.component] if lane.value in replaced else lane
-            for lane in lanes
-        ]
+        return [self.replaced.current(lane) for lane in lanes]
 
     def build(self, pattern: Pattern) -> list[Lane]:
         if pattern.kind == patterns.LITERAL:

@@ -3,7 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Lane, Value, is_splat
+from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Value, is_splat, lanes_of
 from dxbc2wgsl.passes.idioms.columns import Column, Columns
 from dxbc2wgsl.passes.idioms.matching import Match, are_same
 from dxbc2wgsl.passes.idioms.vectors import is_one_vector, natural_order
@@ -27,7 +27,7 @@ class Matrices:
     def from_sum(self, value: Value) -> list[Lane] | None:
         """`a * v.x + b * v.y + c * v.z`, in any order. The weight of a column may be 1."""
         terms: list[_Term] = []
-        if not self._collect(value, list(range(value.width)), terms, 4) or len(terms) < 2:
+        if not self._collect(value, COMPONENTS[(1 << value.width) - 1], terms, 4) or len(terms) < 2:
             return None
         columns: list[Column] = []
         for term in terms:
@@ -167,8 +167,8 @@ class Matrices:
         matrix = [self._columns.lanes(column)[: len(vector)] for _, column in dots]
         whole = self._product(False, vector, matrix)
         for at, (each, _) in enumerate(dots):
-            self._match.replaced[each] = [whole[at]]
-        return self._match.replaced[dot]
+            self._match.replaced.add(each, [whole[at]])
+        return self._match.current(lanes_of(dot))
 
     def from_gather(self, lanes: list[Lane]) -> list[Lane] | None:
         """Dot products of one vector with three or four others, which are then used as a vector."""

@@ -3,7 +3,6 @@
 from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.builder import substitute
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Block, Lane, Value, is_whole
 from dxbc2wgsl.passes.idioms import patterns
@@ -11,7 +10,7 @@ from dxbc2wgsl.passes.idioms.matching import Match
 from dxbc2wgsl.passes.idioms.matrices import Matrices
 from dxbc2wgsl.passes.idioms.outlines import is_fused, may_match
 from dxbc2wgsl.passes.idioms.patterns import Pattern
-from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, Replacement
+from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, WIDTHS, Replacement
 
 _SUMS: Final = [ops.FADD, ops.FSUB, ops.FMAD, ops.FMSUB, ops.ACCUMULATE, ops.DEDUCT]
 # By operation: a bit, if some idiom needs it as an operand. Most values fail on that alone.
@@ -24,6 +23,7 @@ class _Row:
         self.pattern = pattern
         self.replacement = replacement
         self.is_exact = is_exact
+        self.width = WIDTHS.get(replacement, 0)
         self.needs = 0
         for operand in pattern.operands:
             self.needs |= _needs(operand, pattern.kind == patterns.SUM)
@@ -64,10 +64,7 @@ def recover_idioms(entry: EntryPoint) -> None:
     recovery = _Recovery(entry)
     for block in entry.blocks:
         recovery.visit(block)
-    if recovery.match.replaced:
-        for block in entry.blocks:
-            for phi in block.phis:
-                substitute(phi, recovery.match.replaced)
+    recovery.match.replaced.apply_to_phis(entry)
 
 
 class _Recovery:
@@ -83,14 +80,13 @@ class _Recovery:
         match.block, self._dots = block, 0
         match.values, block.values = block.values, []
         for position, value in enumerate(match.values):
-            if replaced:
-                substitute(value, replaced)
+            replaced.apply_to(value)
             match.root, match.origin, match.position = value, value.origin, position
             lanes = self._recover(value)
             if lanes is None:
                 block.values.append(value)
             else:
-                replaced[value] = lanes
+                replaced.add(value, lanes)
 
     def _recover(self, value: Value) -> list[Lane] | None:
         lanes = self._matrix_product(value) if self._may_round else None
@@ -136,6 +132,8 @@ class _Recovery:
         has = _operand_bits(value)
         for row in rows:
             if row.needs & ~has or not (row.is_exact or self._may_round):
+                continue
+            if row.width and row.width != value.width:
                 continue
             is_product = row.pattern.kind == patterns.PRODUCT and value.op is not ops.FMUL
             if may_match(row.pattern, value, 0) and match.find(row.pattern, value, is_product):

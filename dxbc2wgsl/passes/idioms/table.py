@@ -179,3 +179,6 @@ EXACT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (call(ops.IADD, call(ops.INEG, Y), X), call(ops.ISUB, X, Y)),
     (select(A, B, call(ops.INE, _SIGN_OF_X, ZERO)), select(A, B, _SIGN_OF_X)),
 ]
+
+# The only width of value that each of these is offered. It spares a long search in the others.
+WIDTHS: Final[dict[Replacement, int]] = {vectors.cross: 3}

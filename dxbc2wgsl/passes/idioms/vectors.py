@@ -93,8 +93,6 @@ def _is_only_squared(match: Match, difference: Value) -> bool:
 
 def cross(match: Match) -> list[Lane] | None:
     """Lane k is a[k] * b[next] - a[next] * b[k], for one of the two ways round three lanes."""
-    if len(match.components) != 3:
-        return None
     left, right, one, other = match.lanes(A), match.lanes(B), match.lanes(X), match.lanes(Y)
     for step in (1, 2):
         for turned, plain in ((one, other), (other, one)):
