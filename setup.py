@@ -13,9 +13,8 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("dxbc2wgsl")
 HOT = """
-    datatypes steps webgpu/* options/keys containers/checksum containers/container
-    containers/identification containers/row*
-    dxbc/* rewrite/* ir/* lift/* passes/* layout/* wgsl/*
+    datatypes steps options/keys containers/checksum containers/container containers/identification
+    containers/row* webgpu/* dxbc/* rewrite/* ir/* lift/* passes/* layout/* wgsl/*
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
@@ -103,12 +102,8 @@ def extensions() -> list[Extension]:
     # A newer compiler's new warning must not stop an install.
     library.extra_compile_args[:] = [f for f in library.extra_compile_args if f != "-Werror"]
     if sys.platform == "linux":
-        # Without these, every call goes through a table, and none of our own is inlined.
-        library.extra_compile_args = [
-            *library.extra_compile_args,
-            "-fvisibility=hidden",
-            "-fno-plt",
-        ]
+        # Very many calls are into the interpreter, and this spares each of them a jump.
+        library.extra_compile_args = [*library.extra_compile_args, "-fno-plt"]
     return [library, *shims]
 
 
