@@ -26,6 +26,7 @@ from .results import nothing_found, skipped_note
 
 _SHOWN = 10  # names under one cause
 _SHOWN_CONFIG_LINES = 40
+_SECONDS_BETWEEN_LOG_LINES = 10.0
 
 
 @click.command()
@@ -98,7 +99,7 @@ class _Progress:
 
     def __init__(self) -> None:
         self._is_terminal = sys.stderr.isatty()
-        self._pause = 0.1 if self._is_terminal else 10.0
+        self._pause = 0.1 if self._is_terminal else _SECONDS_BETWEEN_LOG_LINES
         self._due = 0.0 if self._is_terminal else time.monotonic() + self._pause
 
     def __call__(self, report: BuildReport) -> None:

@@ -66,7 +66,10 @@ def stage(path: str, data: bytes, temporary: str) -> list[Staged]:
 
 
 def commit(staged: Sequence[Staged]) -> None:
-    """If one file cannot be replaced, the others are put back. WGSL comes first, and goes last."""
+    """If one file cannot be replaced, the others are put back.
+
+    The first, which is the WGSL, is replaced last, so it is never newer than its reflection.
+    """
     backups: dict[str, str | None] = {}
     replaced = []
     with interrupts.postponed:

@@ -52,9 +52,8 @@ class LastBuild:
             and all(digest(self._settings.options_for(name)) == e for name, e in options.items())
         ):
             return None
-        report = BuildReport(**fields)
-        report.manifest = self._output / fields["manifest"] if report.manifest else None
-        return report
+        manifest = fields["manifest"] and self._output / fields["manifest"]
+        return BuildReport(**fields | {"manifest": manifest})
 
     def keep(self, report: BuildReport, dependencies: Dependencies) -> None:
         is_sure = all(dependencies.inputs.values())
