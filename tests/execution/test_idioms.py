@@ -13,6 +13,8 @@ from tests.support.fixtures import load
 from tests.support.kernels import UNTOUCHED
 
 CASES = [case for blob in idioms.SOURCES if blob != "precise" for case in idioms.cases_of(blob)]
+# Direct3D gives a number for NaN here, and WGSL's built-ins of these names would give another.
+KEEP_NAN_RESULTS = ("step(", "refract(", "atan2(")
 
 
 @cache
@@ -30,6 +32,8 @@ def test_an_idiom_gives_what_its_instructions_do(backend, case):
     expected, spread = expected_of(case)
     actual = results_of(backend, case.blob)[case.line]
     wrong = idioms.disagreements(actual, expected, spread).any(axis=1)
+    if spread is not None and not case.hlsl.startswith(KEEP_NAN_RESULTS):
+        wrong &= ~np.isnan(floats(idioms.operands(case.blob))).any(axis=(1, 2))
     type = np.int32 if spread is None else np.float32
     rows = [each[wrong][:3].view(type) for each in (idioms.operands(case.blob), actual, expected)]
     assert not wrong.any(), "a, b and c:\n{}\ngive\n{}\nand not\n{}".format(*rows)

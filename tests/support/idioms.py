@@ -89,7 +89,9 @@ def operands(blob):
         others = random.integers(-(2**31), 2**31, shape) >> random.integers(0, 30, shape)
         return operands_from(INTEGER_EDGES, others)
     scales = random.choice([1.0, 1.0, 3.0], (64, 1, 1))
-    return operands_from(FLOAT_EDGES, random.uniform(-1, 1, shape) * scales)
+    others = random.uniform(-1, 1, shape) * scales
+    with_nan = np.where(random.random(shape) < 0.3, np.nan, others)[:32]
+    return operands_from(FLOAT_EDGES, np.concatenate([others, with_nan]))
 
 
 def resources(rows, lines):
