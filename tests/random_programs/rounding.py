@@ -6,7 +6,7 @@ from tests.support.arithmetic import bits, floats
 
 # As (relative, absolute) errors. Direct3D allows 2^-21 of most, and 0.0008 of a sine.
 APPROXIMATED = dict.fromkeys(["div", "rcp", "rsq", "sqrt", "exp"], (2.0**-20, 0))
-APPROXIMATED |= {"log": (2.0**-20, 2.0**-20), "sincos": (0, 0.0004)}
+APPROXIMATED |= {"log": (2.0**-20, 2.0**-20), "sincos": (0, 0.0008)}
 ROUNDED = dict.fromkeys(["add", "mul", "mad", "dp2", "dp3", "dp4"], (2.0**-22, 0))
 
 

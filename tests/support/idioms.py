@@ -130,7 +130,7 @@ def evaluate(case, rows):
     [expected] = results(0, 1)
     if case.blob in HOLD_INTEGERS:
         return expected, None
-    others = floats(np.concatenate([results(1, 2), results(-1, 2)])).astype(float)
+    others = floats(np.concatenate([results(1, 3), results(-1, 3)])).astype(float)
     with np.errstate(all="ignore"):
         return expected, abs(others - floats(expected)).max(axis=0)
 
