@@ -26,6 +26,11 @@ COLD = """
     dxbc/primitives rewrite/stages lift/records wgsl/wrappers
 """.split()
 PARTS = 4
+# Most of mypyc's C handles errors. Told so, the compiler moves it away from the code that runs.
+RARELY_CALLED = """
+    CPy_AddTraceback CPy_AttributeError CPy_DecRef CPy_TypeError CPy_TypeErrorTraceback
+    CPyTagged_DecRef CPyTagged_IncRef CPyTagged_IsLt_
+""".split()
 
 
 def hot_modules() -> list[str]:
@@ -58,8 +63,11 @@ def joined(sources: list[str]) -> list[str]:
     """
     modules = sorted(filter(lambda source: "__native_dxbc2wgsl___" in source, sources))
     paths = [Path(modules[0]).with_name(f"part{number}.c") for number in range(PARTS)]
+    hints = "".join(f"__attribute__((cold)) __typeof__({each}) {each};\n" for each in RARELY_CALLED)
+    prelude = f"#include <Python.h>\n#include <CPy.h>\n#ifdef __GNUC__\n{hints}#endif\n".encode()
     for number, path in enumerate(paths):
-        path.write_bytes(b"".join(Path(module).read_bytes() for module in modules[number::PARTS]))
+        part = modules[number * len(modules) // PARTS : (number + 1) * len(modules) // PARTS]
+        path.write_bytes(b"".join([prelude, *(Path(module).read_bytes() for module in part)]))
     return [*map(str, paths), *(source for source in sources if source not in modules)]
 
 
@@ -93,7 +101,7 @@ def extensions() -> list[Extension]:
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     library, *shims = mypycify(
         [*flags, *hot_modules()],
-        opt_level="1",
+        opt_level="2",
         debug_level="0",
         multi_file=True,
         group_name="dxbc2wgsl",

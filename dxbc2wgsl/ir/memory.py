@@ -1,6 +1,5 @@
 """Everything that is read as words: buffers, groupshared memory, indexable temps and tables."""
 
-from bisect import bisect_right
 from typing import Final
 
 from dxbc2wgsl.datatypes import F32, DataType, Matrix, Member
@@ -37,10 +36,6 @@ class Field:
         return member if self.matrix is None else f"{member}[{self.column}]"
 
 
-def _word_of(field: Field) -> int:
-    return field.word
-
-
 class Memory(Resource):
     """An array of elements. A raw buffer's elements are single words."""
 
@@ -69,9 +64,15 @@ class Memory(Resource):
         return self.contents == _IDENTITY and self.fields[0].type == F32
 
     def field_at(self, word: int) -> Field:
-        if len(self.fields) == 1:
-            return self.fields[0]
-        return self.fields[bisect_right(self.fields, word, key=_word_of) - 1]
+        """A binary search. Compiled, `bisect` with a key takes ten times as long."""
+        low, high = 0, len(self.fields)
+        while high - low > 1:
+            middle = (low + high) >> 1
+            if self.fields[middle].word <= word:
+                low = middle
+            else:
+                high = middle
+        return self.fields[low]
 
 
 class ConstantBuffer(Memory):

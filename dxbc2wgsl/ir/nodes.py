@@ -135,6 +135,7 @@ class Counter(Detail):
         self.phi = phi
         self.op = update.op
         self.origin = update.origin
+        self.was_packed = update.width > 1  # FXC stepped it along with something else
         self.outlives_loop = False
 
     def describe(self) -> str:
@@ -173,7 +174,8 @@ def find_successors(blocks: list[Block]) -> list[list[int]]:
 
 
 def lanes_of(value: Value) -> list[Lane]:
-    return [Lane(value, component) for component in range(value.width)]
+    # Compiled, a comprehension over a list knows its length, and one over a range does not.
+    return [Lane(value, component) for component in COMPONENTS[(1 << value.width) - 1]]
 
 
 def is_constant(lanes: list[Lane]) -> bool:

@@ -196,4 +196,7 @@ def _check_sizes(layout: Layout) -> None:
 
 
 def _locations(ports: list[Port]) -> int:
-    return max([0] + [port.location + 1 for port in ports])
+    count = 0
+    for port in ports:
+        count = max(count, port.location + 1)
+    return count

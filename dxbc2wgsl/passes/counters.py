@@ -28,7 +28,8 @@ def find_counters(entry: EntryPoint) -> None:
                 ends[counter.phi] = counter, opener.join
     if ends:
         eliminate_dead_code(entry)
-        unpack_vectors(entry)  # FXC may have stepped a counter along with something else
+        if any(counter.was_packed for counter, _ in ends.values()):
+            unpack_vectors(entry)
         for block in blocks:
             _note_later_reads(block, ends)
 

@@ -35,12 +35,13 @@ def _rare(name: str, applies: Callable[[EntryPoint], object]) -> Pass:
     return lambda entry: getattr(deferred, name)(entry) if applies(entry) else None
 
 
-_INTERPOLATIONS: Final = {ops.INTERPOLATE, ops.INTERPOLATE_CENTROID}
-_COMPARISONS: Final = {ops.COMPARE, ops.COMPARE_TOP, ops.GATHER_COMPARE}
+def _interpolates(entry: EntryPoint) -> bool:
+    return ops.INTERPOLATE in entry.operations or ops.INTERPOLATE_CENTROID in entry.operations
 
 
 def _compares(entry: EntryPoint) -> bool:
-    return not entry.operations.isdisjoint(_COMPARISONS)
+    known = entry.operations
+    return ops.COMPARE in known or ops.COMPARE_TOP in known or ops.GATHER_COMPARE in known
 
 
 def _may_swizzle(entry: EntryPoint) -> bool:
@@ -52,7 +53,7 @@ PASSES: Final[dict[str, Pass]] = {
     "unsupported": refuse_unsupported,
     "inputs": lower_inputs,
     "outputs": lower_outputs,
-    "interpolation": _rare("lower_interpolation", lambda entry: entry.operations & _INTERPOLATIONS),
+    "interpolation": _rare("lower_interpolation", _interpolates),
     "early-depth": _rare("lower_early_depth", lambda entry: entry.tests_depth_early),
     "gather-offsets": lower_gather_offsets,
     "lod-clamp": _rare("lower_lod_clamps", lambda entry: entry.clamps_lod),

@@ -12,7 +12,7 @@ from dxbc2wgsl.ir.memory import ANY_WORD, Access, Element, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Phi, Value
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import F32
+from dxbc2wgsl.ir.types import BOOL, F32
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 
 _IS_LESS: Final = {"ult": True, "ilt": True, "uge": False, "ige": False}
@@ -35,7 +35,7 @@ class _Ranges:
     def __init__(self, entry: EntryPoint) -> None:
         self.has_unscaled = False
         self._blocks = entry.blocks
-        self._bounds: dict[Value, list[int]] = {}
+        self._bounds: list[list[int] | None] = [None] * entry.module.value_count
         # What the branches taken so far imply, and how to forget it at the end of each construct.
         self._assumed: dict[Lane, int] = {}
         self._at_least: dict[Lane, Lane | None] = {}
@@ -52,23 +52,22 @@ class _Ranges:
         openers: list[Block] = []
         for block in self._blocks:
             for phi in block.phis:
-                self._bounds[phi] = [self._bound_of_phi(phi, block)]
+                self._bounds[phi.number] = [self._bound_of_phi(phi, block)]
             for value in block.values:
                 if value.op.form == ops.MEMORY:
                     self._check(value)
-                elif value.width and value.type != F32:
-                    self._bounds[value] = [self._result(value, at) for at in range(value.width)]
+                elif value.width and not value.type & (F32 | BOOL) and value.op.form != ops.TEXTURE:
+                    bounds = [self._result(value, at) for at in range(value.width)]
+                    self._bounds[value.number] = bounds
             self._follow(block, openers)
 
     def _bound(self, lane: Lane) -> int:
         if lane.value.op is ops.CONSTANT:
             return lane.bits
-        bounds = self._bounds.get(lane.value)
+        bounds = self._bounds[lane.value.number]
         return self._assumed.get(lane, UNBOUNDED if bounds is None else bounds[lane.component])
 
     def _result(self, value: Value, component: int) -> int:
-        if value.op.form == ops.TEXTURE:
-            return UNBOUNDED
         lanes = [source[component if component < len(source) else -1] for source in value.sources]
         if value.op is ops.ISUB and self._is_at_least(lanes[0], lanes[1]):
             return self._bound(lanes[0])
@@ -107,7 +106,7 @@ class _Ranges:
 
     def _is_exact_shift(self, lane: Lane) -> bool:
         """Whether it is a shift to the left that loses no bit."""
-        bounds = self._bounds.get(lane.value) if lane.value.op is ops.ISHL else None
+        bounds = self._bounds[lane.value.number] if lane.value.op is ops.ISHL else None
         return bounds is not None and bounds[lane.component] < UNBOUNDED
 
     def _unscaled(self, index: Lane) -> Lane:

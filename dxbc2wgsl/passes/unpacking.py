@@ -3,12 +3,19 @@
 `vec2f(a, b) * vec2f(2.0, 3.0)`, of which x and y are only read apart, becomes two products.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Value, is_splat
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
+
+if TYPE_CHECKING:
+    from mypy_extensions import i32
 
 
 def unpack_vectors(entry: EntryPoint) -> None:
@@ -50,7 +57,8 @@ def unpack_vectors(entry: EntryPoint) -> None:
 
 def _note_reads(user: Value, groups: list[int]) -> None:
     for lanes in user.sources:
-        value, mask = lanes[0].value, 0
+        value = lanes[0].value
+        mask: i32 = 0
         for lane in lanes:
             if lane.value is not value:
                 _join(value, mask, groups)
@@ -59,16 +67,19 @@ def _note_reads(user: Value, groups: list[int]) -> None:
         _join(value, mask, groups)
 
 
-def _join(value: Value, mask: int, groups: list[int]) -> None:
-    if value.width > 1 and value.op.form == ops.ARITHMETIC:
-        masks = groups[value.number]
-        for component in range(value.width):
-            if mask >> component & 1:
-                mask |= masks >> 4 * component & 15
-        for component in range(value.width):
-            if mask >> component & 1:
-                masks |= mask << 4 * component
-        groups[value.number] = masks
+def _join(value: Value, mask: i32, groups: list[int]) -> None:
+    if value.width == 1 or value.op.form != ops.ARITHMETIC:
+        return
+    known: i32 = groups[value.number]
+    if known & 15 == (1 << value.width) - 1:  # it is read whole, so it stays whole
+        return
+    for component in range(value.width):
+        if mask >> component & 1:
+            mask |= known >> 4 * component & 15
+    for component in range(value.width):
+        if mask >> component & 1:
+            known |= mask << 4 * component
+    groups[value.number] = known
 
 
 def _is_packed(value: Value, masks: int) -> bool:

@@ -1,6 +1,10 @@
 """The entry points' lines as they are written, each with the instruction it came from."""
 
+from typing import Final
+
 from dxbc2wgsl.wgsl.line_breaks import LINE_LENGTH, break_line
+
+_NUMBERED: Final = [f"v{number}" for number in range(256)]
 
 
 class Lines:
@@ -114,7 +118,8 @@ class Lines:
 
     def new_name(self) -> str:
         self._names += 1
-        return "v" + str(self._names - 1)
+        number = self._names - 1
+        return _NUMBERED[number] if number < len(_NUMBERED) else f"v{number}"
 
     def let(self, expression: str, name: str = "") -> str:
         name = name or self.new_name()

@@ -31,12 +31,15 @@ class Pattern:
         self.op = op
         self.operands = operands
         self.number = number  # a literal's bits, or a variable's slot
+        self.is_difference = False
 
     def __add__(self, other: Pattern) -> Pattern:
         return Pattern(SUM, ops.FADD, [self, other])
 
     def __sub__(self, other: Pattern) -> Pattern:
-        return self + -other
+        difference = self + -other
+        difference.is_difference = True
+        return difference
 
     def __mul__(self, other: Pattern) -> Pattern:
         return Pattern(PRODUCT, ops.FMUL, [self, other])

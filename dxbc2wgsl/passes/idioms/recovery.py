@@ -1,6 +1,8 @@
 """Tries the idioms on each value in turn. What they replace is left for dead code elimination."""
 
-from typing import Final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
@@ -8,14 +10,14 @@ from dxbc2wgsl.ir.nodes import Block, Lane, Value, is_whole
 from dxbc2wgsl.passes.idioms import patterns
 from dxbc2wgsl.passes.idioms.matching import Match
 from dxbc2wgsl.passes.idioms.matrices import Matrices
-from dxbc2wgsl.passes.idioms.outlines import is_fused, may_match
+from dxbc2wgsl.passes.idioms.outlines import SUMS, is_fused, may_match, needed_traits, traits_of
 from dxbc2wgsl.passes.idioms.patterns import Pattern
-from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, WIDTHS, Replacement
+from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, PRECONDITIONS, Replacement
 
-_SUMS: Final = [ops.FADD, ops.FSUB, ops.FMAD, ops.FMSUB, ops.ACCUMULATE, ops.DEDUCT]
-# By operation: a bit, if some idiom needs it as an operand. Most values fail on that alone.
-_BITS: Final = [0] * len(ops.BY_NAME)
-_ROWS: Final[list[list["_Row"]]] = [[] for _ in ops.BY_NAME]  # by the operation that they end in
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+_ROWS: Final[list[list[_Row]]] = [[] for _ in ops.BY_NAME]  # by the operation that they end in
 
 
 class _Row:
@@ -23,25 +25,8 @@ class _Row:
         self.pattern = pattern
         self.replacement = replacement
         self.is_exact = is_exact
-        self.width = WIDTHS.get(replacement, 0)
-        self.needs = 0
-        for operand in pattern.operands:
-            self.needs |= _needs(operand, pattern.kind == patterns.SUM)
-
-
-def _needs(pattern: Pattern, may_be_fused: bool) -> int:
-    kind = pattern.kind
-    if kind == patterns.NEGATION or kind == patterns.SHARED:
-        return _needs(pattern.operands[0], may_be_fused)
-    if kind == patterns.PRODUCT and may_be_fused:
-        return _needs(pattern.operands[0], False) | _needs(pattern.operands[1], False)
-    if kind == patterns.VARIABLE or kind >= patterns.VECTOR:
-        return 0
-    if not _BITS[pattern.op.number]:
-        bit = max(_BITS) << 1 or 1
-        for op in _SUMS if kind == patterns.SUM else [pattern.op]:
-            _BITS[op.number] = bit
-    return _BITS[pattern.op.number]
+        self.needs: i64 = needed_traits(pattern)
+        self.precondition = PRECONDITIONS.get(replacement)
 
 
 def _index(idioms: list[tuple[Pattern, Replacement]], is_exact: bool) -> None:
@@ -49,9 +34,9 @@ def _index(idioms: list[tuple[Pattern, Replacement]], is_exact: bool) -> None:
         row = _Row(pattern, replacement, is_exact)
         roots = [pattern.op]
         if pattern.kind == patterns.SUM:
-            roots = _SUMS
+            roots = SUMS
         elif pattern.kind == patterns.PRODUCT:
-            roots += [op for op in _SUMS if is_fused(op)]
+            roots += [op for op in SUMS if is_fused(op)]
         for op in roots:
             _ROWS[op.number].append(row)
 
@@ -129,11 +114,11 @@ class _Recovery:
         rows, match = _ROWS[value.op.number], self.match
         if not rows:
             return None
-        has = _operand_bits(value)
+        has = traits_of(value)
         for row in rows:
             if row.needs & ~has or not (row.is_exact or self._may_round):
                 continue
-            if row.width and row.width != value.width:
+            if row.precondition is not None and not row.precondition(value):
                 continue
             is_product = row.pattern.kind == patterns.PRODUCT and value.op is not ops.FMUL
             if may_match(row.pattern, value, 0) and match.find(row.pattern, value, is_product):
@@ -159,18 +144,3 @@ def _may_be_column(lanes: list[Lane]) -> bool:
 def _may_hold_columns(lanes: list[Lane]) -> bool:
     op = lanes[0].value.op
     return op is ops.FMUL or op is ops.ACCUMULATE or op is ops.FMAD or op is ops.MATRIX_TIMES
-
-
-def _operand_bits(value: Value) -> int:
-    """Of the first lane. A factor of an operand counts too, as FXC may have fused the two."""
-    bits = 0
-    for lanes in value.sources:
-        lane = lanes[0]
-        if lane.value.op is ops.FNEG:
-            lane = lane.value.sources[0][lane.component]
-        operand = lane.value
-        bits |= _BITS[operand.op.number]
-        if operand.op is ops.FMUL:
-            for factors in operand.sources:
-                bits |= _BITS[factors[lane.component].value.op.number]
-    return bits

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.nodes import Lane, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.passes.idioms import scalars, vectors
 from dxbc2wgsl.passes.idioms.matching import Match
@@ -180,5 +180,8 @@ EXACT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (select(A, B, call(ops.INE, _SIGN_OF_X, ZERO)), select(A, B, _SIGN_OF_X)),
 ]
 
-# The only width of value that each of these is offered. It spares a long search in the others.
-WIDTHS: Final[dict[Replacement, int]] = {vectors.cross: 3}
+# A quick test of the value, for rows whose pattern fits far more often than their function agrees.
+PRECONDITIONS: Final[dict[Replacement, Callable[[Value], bool]]] = {
+    vectors.cross: vectors.may_be_cross,
+    vectors.doubled_dot: vectors.repeats_component,
+}

@@ -52,12 +52,15 @@ def natural_order(lanes: list[Lane]) -> list[int]:
     return order
 
 
+def repeats_component(dot: Value) -> bool:
+    lanes = dot.sources[0]
+    return len(lanes) != 3 and (lanes[0] is lanes[1] or lanes[0] is lanes[len(lanes) // 2])
+
+
 def doubled_dot(match: Match) -> list[Lane] | None:
     """FXC doubles a product by giving a dot product each component twice."""
     left, right = match.lanes(U), match.lanes(V)
     count = len(left)
-    if count == 3:
-        return None
     kept = [0] if count == 2 else [0, 2] if left[0] is left[1] else [0, 1]
     repeats = [1] if count == 2 else [1, 3] if left[0] is left[1] else [2, 3]
     for at, repeat in zip(kept, repeats, strict=True):
@@ -89,6 +92,10 @@ def _is_only_squared(match: Match, difference: Value) -> bool:
             ):
                 return False
     return True
+
+
+def may_be_cross(value: Value) -> bool:
+    return value.width == 3 and not (is_splat(value.sources[0]) or is_splat(value.sources[1]))
 
 
 def cross(match: Match) -> list[Lane] | None:
