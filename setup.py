@@ -31,6 +31,12 @@ RARELY_CALLED = """
     CPy_AddTraceback CPy_AttributeError CPy_DecRef CPy_TypeError CPy_TypeErrorTraceback
     CPyTagged_DecRef CPyTagged_IncRef CPyTagged_IsLt_
 """.split()
+# GCC does that at -O2, which would make the install half as long again, or with these.
+BLOCK_ORDER = [
+    "-freorder-blocks-algorithm=stc",
+    "-freorder-blocks-and-partition",
+    "-freorder-functions",
+]
 
 
 def hot_modules() -> list[str]:
@@ -40,18 +46,18 @@ def hot_modules() -> list[str]:
     return [f"{PACKAGE}/{name}.py" for name in sorted(hot)]
 
 
-def can_build_extensions() -> bool:
-    """Whether there is a C compiler, and Python's headers for it."""
+def can_build_extensions(*flags: str) -> bool:
+    """Whether there is a C compiler that takes the flags, and Python's headers for it."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return 0; }\n")
-        command = build_ext(Distribution({"ext_modules": [Extension("probe", [str(source)])]}))
+        probe = Extension("probe", [str(source)], extra_compile_args=list(flags))
+        command = build_ext(Distribution({"ext_modules": [probe]}))
         command.build_lib = command.build_temp = folder
         try:
             command.ensure_finalized()
             command.run()
         except (BaseError, CCompilerError):
-            print("No working C compiler: dxbc2wgsl will be pure Python.", file=sys.stderr)
             return False
     return True
 
@@ -93,7 +99,10 @@ def extensions() -> list[Extension]:
     if os.environ.get("DXBC2WGSL_PURE"):  # a wheel for any platform, Pyodide included
         return []
     # pip also runs this file for metadata and for editable installs, which need no extensions.
-    if not ({"bdist_wheel", "build_ext"} & set(sys.argv) and can_build_extensions()):
+    if not {"bdist_wheel", "build_ext"} & set(sys.argv):
+        return []
+    if not can_build_extensions():
+        print("No working C compiler: dxbc2wgsl will be pure Python.", file=sys.stderr)
         return []
     from mypyc.build import mypycify
 
@@ -101,7 +110,7 @@ def extensions() -> list[Extension]:
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     library, *shims = mypycify(
         [*flags, *hot_modules()],
-        opt_level="2",
+        opt_level="1",
         debug_level="0",
         multi_file=True,
         group_name="dxbc2wgsl",
@@ -112,6 +121,7 @@ def extensions() -> list[Extension]:
     if sys.platform == "linux":
         # Very many calls are into the interpreter, and this spares each of them a jump.
         library.extra_compile_args = [*library.extra_compile_args, "-fno-plt"]
+        library.extra_compile_args += BLOCK_ORDER if can_build_extensions(*BLOCK_ORDER) else []
     return [library, *shims]
 
 

@@ -17,7 +17,7 @@ def test_each_distinct_blob_is_written_once(cli):
     assert f"in/b.pak#1 ({len(SCALE)} bytes) -> out/b.1.dxbc\n" in result.stdout.replace(
         os.sep, "/"
     )
-    assert "in/c.cso: [old-shader-model]" in result.stderr
+    assert f"in{os.sep}c.cso: [old-shader-model]" in result.stderr
 
 
 def test_without_a_folder_the_shaders_are_only_listed(cli):

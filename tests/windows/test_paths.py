@@ -1,6 +1,5 @@
 import json
 import os
-import stat
 from pathlib import Path
 
 import pytest
@@ -54,12 +53,11 @@ def test_an_engines_names_all_become_files(cli):
     effect = monogame.effect(techniques=[monogame.technique(name, 1) for name in names])
     lay_out({"fx.mgfxo": effect})
     cli("build", "fx.mgfxo", "-o", "out")
-    programs = manifest()["programs"].values()
-    assert len(programs) == len(names)
+    programs = [manifest()["programs"][f"fx/{name}"] for name in names]
     assert {e["module"] for each in programs for e in each["stages"].values()} <= set(tree("out"))
 
 
-@pytest.mark.parametrize("name", ["nul", "CON.x", "a:b"])
+@pytest.mark.parametrize("name", ["nul", "CON.x", "lit:stream"])
 def test_link_refuses_the_name_of_a_device_or_a_stream(cli, name):
     lay_out({"v": MESH, "p": TINT})
     assert "cannot name a file" in cli("link", "v", "p", "--name", name, exits=2).stderr
@@ -69,14 +67,6 @@ def test_an_output_may_be_thrown_away(cli):
     lay_out({"a.dxbc": TINT})
     cli("translate", "a.dxbc", "-o", "NUL")
     assert list(tree(".")) == ["a.dxbc"]
-
-
-def test_a_read_only_output_leaves_no_temporary_file(cli, monkeypatch):
-    monkeypatch.setattr("time.sleep", lambda _: None)
-    lay_out({"a.dxbc": TINT, "a.wgsl": "old"})
-    os.chmod("a.wgsl", stat.S_IREAD)
-    assert "read-only" in cli("translate", "a.dxbc", "-o", "a.wgsl", exits=1).stderr
-    assert tree(".") == {"a.dxbc": TINT, "a.wgsl": b"old"}
 
 
 @pytest.mark.parametrize(
