@@ -11,7 +11,7 @@ from dxbc2wgsl.passes.counters import find_counters
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.derivatives import hoist_derivatives
 from dxbc2wgsl.passes.division import lower_constant_division
-from dxbc2wgsl.passes.elements import recover_elements
+from dxbc2wgsl.passes.elements.recovery import recover_elements
 from dxbc2wgsl.passes.idioms.recovery import recover_idioms
 from dxbc2wgsl.passes.infer import infer_types
 from dxbc2wgsl.passes.inlining import inline_single_uses

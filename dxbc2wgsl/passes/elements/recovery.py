@@ -32,9 +32,9 @@ from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import ONES
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
-from dxbc2wgsl.passes.select_chains import Chain, find_chains
-from dxbc2wgsl.passes.structures import read_whole_structures
-from dxbc2wgsl.passes.subscripts import (
+from dxbc2wgsl.passes.elements.select_chains import Chain, find_chains
+from dxbc2wgsl.passes.elements.structures import read_whole_structures
+from dxbc2wgsl.passes.elements.subscripts import (
     Path,
     Subscript,
     Term,
