@@ -4,7 +4,7 @@ from dxbc2wgsl.datatypes import Matrix
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import Column, access_of, element_access
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.nodes import Lane, is_whole
 from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.uniforms import Place
 from dxbc2wgsl.wgsl.elements import place_of
@@ -14,10 +14,34 @@ from dxbc2wgsl.wgsl.types import spell_type
 
 def matrix_operand(printer: Printer, columns: list[list[Lane]]) -> str:
     """Never needs parentheses."""
-    if name := _name(printer, columns):
-        return name
+    if text := _name(printer, columns) or _product(printer, columns):
+        return text
     text = _constructed(printer, columns)
     return printer.accessors.get(text, text)
+
+
+def _product(printer: Printer, columns: list[list[Lane]]) -> str:
+    """Of two declared matrices, which FXC multiplies a column at a time. Empty for any other."""
+    columns = [_uncomposed(lanes) for lanes in columns]
+    products = [lanes[0].value for lanes in columns]
+    op = products[0].op
+    if op is not ops.MATRIX_TIMES and op is not ops.TIMES_MATRIX:
+        return ""
+    for at, each in enumerate(products):
+        is_plain = each.op is op and printer.is_inline[each.number] and is_whole(columns[at], each)
+        if not is_plain or each.sources[1:] != products[0].sources[1:]:
+            return ""
+    left = _name(printer, products[0].sources[1:])
+    right = left and _name(printer, [each.sources[0] for each in products])
+    if not right:
+        return ""
+    return f"({left} * {right})" if op is ops.MATRIX_TIMES else f"(transpose({left}) * {right})"
+
+
+def _uncomposed(lanes: list[Lane]) -> list[Lane]:
+    value = lanes[0].value
+    is_wrapper = value.op is ops.COMPOSE and value.is_inlined and is_whole(lanes, value)
+    return value.sources[0] if is_wrapper else lanes
 
 
 def _constructed(printer: Printer, columns: list[list[Lane]]) -> str:

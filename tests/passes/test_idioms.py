@@ -14,7 +14,8 @@ from tests.support.kernels import EXACT
 found_in = cache(idioms.idioms_found)
 DECIDED = [
     case
-    for blob in ("scalars", "vectors", "integers", "matrices", "row_major", "loops", "unoptimized")
+    for blob in idioms.SOURCES
+    if blob not in ("unnamed", "precise")
     for case in idioms.cases_of(blob)
     if case.idioms != {"?"}
 ]
@@ -34,10 +35,16 @@ def test_a_matrix_of_three_or_four_columns_needs_no_reflection():
 
 @pytest.mark.parametrize(
     ("blob", "options"),
-    [("scalars", EXACT), ("vectors", EXACT), ("matrices", EXACT), ("precise", None)],
+    [*((blob, EXACT) for blob in ("scalars", "angles", "vectors", "matrices")), ("precise", None)],
 )
 def test_exact_and_precise_keep_the_instructions(blob, options):
     assert set().union(*idioms.idioms_found(blob, options).values()) <= CHANGE_NO_BIT
+
+
+def test_a_product_of_two_matrices_is_written_as_one():
+    wgsl = usual_wgsl("matrices")
+    assert "(matrices.m44 * matrices.light.shadow) * " in wgsl
+    assert "(transpose(matrices.light.shadow) * matrices.m44)" in wgsl
 
 
 def test_exact_keeps_the_idioms_of_integers():
@@ -47,7 +54,7 @@ def test_exact_keeps_the_idioms_of_integers():
 @pytest.mark.parametrize("number", range(len(FLOAT_IDIOMS + EXACT_IDIOMS)))
 def test_some_case_needs_each_row_of_the_table(number):
     pattern, _ = (FLOAT_IDIOMS + EXACT_IDIOMS)[number]
-    blobs = ["scalars", "vectors", "integers", "unoptimized", "widths", "old_widths"]
+    blobs = ["scalars", "angles", "vectors", "integers", "unoptimized", "widths", "old_widths"]
     usual = [usual_wgsl(blob) for blob in blobs]
     index = recovery._ROWS
     whole = list(index)

@@ -19,14 +19,16 @@ from tests.support.fixtures import FOLDER, load
 from tests.support.kernels import GROUP_SIZE, UNTOUCHED, words
 
 # Each blob's source.
-SOURCES = {name: name for name in "scalars vectors integers matrices loops unoptimized".split()}
+SOURCES = {
+    name: name for name in "scalars angles vectors integers matrices loops unoptimized".split()
+}
 SOURCES |= {"row_major": "matrices", "unnamed": "matrices", "precise": "scalars"}
 HOLD_INTEGERS = {"integers", "loops"}
 FLOAT_EDGES = [0.0, 1.0, -1.0, 0.5, -0.25, 2.0, 37.5]
 INTEGER_EDGES = [0, 1, -1, 4, -7, 2**31 - 1, -(2**31)]
 CONSTANTS = words(np.random.default_rng(0).integers(-64, 64, (48, 4)) / 8)
 # What a replacement may make that is no idiom.
-_PLAIN = {"fadd", "fsub", "fmul", "fneg", "flt", "fge", "feq", "fne", "ieq", "ult"}
+_PLAIN = {"fadd", "fsub", "fmul", "fneg", "sqrt", "flt", "fge", "feq", "fne", "ieq", "ult"}
 _PRODUCTS = {"matrix_times": "product", "times_matrix": "product"}  # by the matrix's order
 
 

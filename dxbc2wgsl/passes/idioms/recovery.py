@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Block, Lane, Value, is_whole
+from dxbc2wgsl.ir.simplify import compute
 from dxbc2wgsl.passes.idioms import patterns
 from dxbc2wgsl.passes.idioms.matching import Match
 from dxbc2wgsl.passes.idioms.matrices import Matrices
@@ -75,7 +76,24 @@ class _Recovery:
 
     def _recover(self, value: Value) -> list[Lane] | None:
         lanes = self._matrix_product(value) if self._may_round else None
-        return self._idiom(value) if lanes is None else lanes
+        if lanes is None:
+            lanes = self._idiom(value)
+        if lanes is None and value.width > 1 and (value.op is ops.SQRT or value.op is ops.EXP2):
+            return self._lane_by_lane(value)
+        return lanes
+
+    def _lane_by_lane(self, value: Value) -> list[Lane] | None:
+        """FXC may end several functions in one instruction, as it does the roots of two lengths."""
+        match, source = self.match, value.sources[0]
+        found: list[list[Lane] | None] = []
+        for lane in source:
+            match.root = match.make(value.op, [[lane]], 1)
+            found.append(self._idiom(match.root))
+        others = [lane for at, lane in enumerate(source) if found[at] is None]
+        if len(others) == len(source):
+            return None
+        rest = compute(match, value.op, [others]) if others else []
+        return [rest.pop(0) if lanes is None else lanes[0] for lanes in found]
 
     def _again(self, lanes: list[Lane]) -> list[Lane]:
         """A replacement may be the last piece of a larger idiom. Each row makes code simpler."""

@@ -8,10 +8,11 @@ from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import ONES, SIGN, compute
 from dxbc2wgsl.ir.types import survives_as_float
 from dxbc2wgsl.passes.idioms.matching import Match, is_same
-from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, X, Y, bits_as_float, float_bits
+from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, Pattern, X, Y, bits_as_float, float_bits
 
 _ONE: Final = 0x3F800000
 _FRACTIONS: Final = {ops.SATURATE, ops.SMOOTHSTEP, ops.FRACT, ops.BOOL_TO_FLOAT}
+_MAGNITUDES: Final = {ops.FABS, ops.SQRT, ops.MAGNITUDE, ops.DISTANCE, ops.EXP, ops.EXP2}
 _SLOPE_ERROR: Final = 2.0**-20  # FXC works a slope out from the ends before it rounds them
 
 
@@ -37,9 +38,49 @@ def _is_fraction(lane: Lane, depth: int) -> bool:
         return False
     if op is ops.FSUB:
         return sources[0][at].bits == _ONE and _is_fraction(sources[1][at], depth - 1)
+    # FXC leaves out the half of a `saturate` that it knows to be idle.
+    if op is ops.FMIN and sources[1][at].bits == _ONE and _is_never_negative(sources[0][at], 3):
+        return True
     if op is ops.FMUL or op is ops.SELECT or op is ops.FMIN or op is ops.FMAX:
         return _is_fraction(sources[0][at], depth - 1) and _is_fraction(sources[1][at], depth - 1)
     return False
+
+
+def _is_never_negative(lane: Lane, depth: int) -> bool:
+    op, sources, at = lane.value.op, lane.value.sources, lane.component
+    if op is ops.CONSTANT:
+        return lane.bits < SIGN
+    if depth and (op is ops.FMUL or op is ops.FADD or op is ops.FMAD):
+        return all(_is_never_negative(lanes[at], depth - 1) for lanes in sources)
+    return op in _MAGNITUDES or op in _FRACTIONS
+
+
+def arccosine(match: Match) -> list[Lane] | None:
+    return compute(match, ops.ACOS, [match.lanes(X)]) if _same_magnitude(match, A, X) else None
+
+
+def arccosine_of_magnitude(match: Match) -> list[Lane] | None:
+    """FXC leaves out the part for negative numbers if it can. With `abs`, that part may follow."""
+    lanes = match.lanes(X)
+    if all(lane.value.op is not ops.FABS and _is_never_negative(lane, 3) for lane in lanes):
+        return compute(match, ops.ACOS, [lanes])
+    return None
+
+
+def arctangent(match: Match) -> list[Lane] | None:
+    return compute(match, ops.ATAN, [match.lanes(X)]) if _same_magnitude(match, A, X) else None
+
+
+def arctangent_of_two(match: Match) -> list[Lane] | None:
+    if _same_magnitude(match, A, X) and _same_magnitude(match, B, Y):
+        return compute(match, ops.ATAN2, [match.lanes(Y), match.lanes(X)])
+    return None
+
+
+def _same_magnitude(match: Match, one: Pattern, other: Pattern) -> bool:
+    """Whether the two variables stand for the same lanes, apart from signs."""
+    pairs = zip(match.lanes(one), match.lanes(other), strict=True)
+    return all(is_same(left, right, False) or is_same(left, right, True) for left, right in pairs)
 
 
 def difference(match: Match) -> list[Lane] | None:
@@ -89,6 +130,14 @@ def smoothstep(match: Match) -> list[Lane] | None:
     )
     op = ops.SMOOTHSTEP if is_rising else ops.SMOOTHSTEP_ANY
     return compute(match, op, [low, high, match.lanes(X)])
+
+
+def smoothstep_of_fraction(match: Match) -> list[Lane] | None:
+    ramp = match.lanes(X)
+    if is_constant(ramp) or not all(_is_fraction(lane, 3) for lane in ramp):
+        return None
+    ends = [[match.constant(bits)] * len(ramp) for bits in (0, _ONE)]
+    return compute(match, ops.SMOOTHSTEP, [*ends, ramp])
 
 
 def smoothstep_from_slope(match: Match) -> list[Lane] | None:

@@ -55,9 +55,12 @@ at_least: Final = partial(call, ops.FGE)
 select: Final = partial(call, ops.SELECT)  # if false, if true, condition
 
 
-def _hermite(ramp: Pattern) -> Pattern:
-    t = shared(0, call(ops.SATURATE, ramp))
+def _cubic(t: Pattern) -> Pattern:
     return (t * real(-2.0) + real(3.0)) * (t * t)
+
+
+def _hermite(ramp: Pattern) -> Pattern:
+    return _cubic(shared(0, call(ops.SATURATE, ramp)))
 
 
 def _polynomial(x: Pattern, *coefficients: float) -> Pattern:
@@ -97,12 +100,16 @@ def _fwidth(ddx: Operation, ddy: Operation, op: Operation) -> tuple[Pattern, Rep
     return absolute(call(ddx, X)) + absolute(call(ddy, X)), call(op, X)
 
 
-_ACOS: Final = sqrt(ONE - absolute(X)) * _polynomial(
-    absolute(X), -0.0187293, 0.074261, -0.2121144, 1.5707288
-)
-_ATAN: Final = shared(3, _arctangent(absolute(X), ONE))
+def _arccosine(x: Pattern) -> Pattern:
+    """Of a magnitude."""
+    return sqrt(ONE - x) * _polynomial(x, -0.0187293, 0.074261, -0.2121144, 1.5707288)
+
+
+# FXC drops the minus sign of `abs(-x)`, so in these A is X or its negative, and B is Y or its.
+_ACOS: Final = _arccosine(absolute(A))
+_ATAN: Final = shared(3, _arctangent(absolute(A), ONE))
 _ATAN2: Final = shared(
-    3, _arctangent(absolute(Y), absolute(X)) + select(ZERO, -PI, _is_negative(X))
+    3, _arctangent(absolute(B), absolute(A)) + select(ZERO, -PI, _is_negative(X))
 )
 _LARGER: Final = call(ops.FMAX, Y, X)
 _SIGNS_DIFFER: Final = call(
@@ -130,16 +137,18 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     ((exp(-X) + exp(X)) * HALF, call(ops.COSH, X)),
     (ONE / (exp(X) + exp(-X)) * (exp(X) - exp(-X)), call(ops.TANH, X)),
     (call(ops.SIN, X) / call(ops.COS, X), call(ops.TAN, X)),
-    (select(ZERO, _ACOS * real(-2.0) + PI, _is_negative(X)) + _ACOS, call(ops.ACOS, X)),
+    (select(ZERO, _ACOS * real(-2.0) + PI, _is_negative(X)) + _ACOS, scalars.arccosine),
+    (_arccosine(X), scalars.arccosine_of_magnitude),
     (HALF_PI - call(ops.ACOS, X), call(ops.ASIN, X)),
-    (select(_ATAN, -_ATAN, _is_negative(call(ops.FMIN, X, ONE))), call(ops.ATAN, X)),
-    (select(_ATAN2, -_ATAN2, _SIGNS_DIFFER), call(ops.ATAN2, Y, X)),
+    (select(_ATAN, -_ATAN, _is_negative(call(ops.FMIN, X, ONE))), scalars.arctangent),
+    (select(_ATAN2, -_ATAN2, _SIGNS_DIFFER), scalars.arctangent_of_two),
     (real(57.29578) * X, call(ops.DEGREES, X)),
     (real(0.017453292) * X, call(ops.RADIANS, X)),
     (_hermite(ONE / (B - A) * (X - A)), scalars.smoothstep),
     (_hermite((X - J) * K), scalars.smoothstep_from_slope),
     (_hermite(X * K), scalars.smoothstep_from_zero),
     (_hermite(X), call(ops.SMOOTHSTEP, ZERO, ONE, X)),
+    (_cubic(X), scalars.smoothstep_of_fraction),
     ((B - A) * X + A, scalars.mix),
     (call(ops.FMIN, call(ops.FMAX, X, ZERO), ONE), call(ops.SATURATE, X)),
     _clamp(ops.FMIN, ops.FMAX, ops.FCLAMP),

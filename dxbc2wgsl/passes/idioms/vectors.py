@@ -88,7 +88,7 @@ def _is_only_squared(match: Match, difference: Value) -> bool:
         for lanes in user.sources:
             value = lanes[0].value
             if (value is difference and user is not square) or (
-                value is square and user is not match.root
+                value is square and user.op is not ops.SQRT
             ):
                 return False
     return True
