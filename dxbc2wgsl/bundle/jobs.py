@@ -22,6 +22,7 @@ from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import STAGES
 from dxbc2wgsl.reflection import Reflection, serialization
 from dxbc2wgsl.shader import Shader
+from dxbc2wgsl.stages.drawing import Drawing
 from dxbc2wgsl.stages.pipeline import PreRasterization
 
 # The rest of a reflection is a stage's interface.
@@ -79,10 +80,12 @@ class Built(NamedTuple):
         return self.pipeline + (self.passes.stages if self.passes else [])
 
 
-# Each process's own. The passes are by the id of their plan, which is held beside them.
+# Each process's own. The last two are by the id of a plan or a shader, which is held beside them.
 _pre_rasterizations: dict[bytes, PreRasterization] = {}
+_drawings: dict[str, tuple[Options, Drawing]] = {}
 _known_layouts: dict[str, list[str]] = {}
 _passes: dict[int, tuple[object, Passes]] = {}
+_stages: dict[int, tuple[Shader, BuiltStage]] = {}
 
 
 class ProgramJob(NamedTuple):
@@ -133,8 +136,13 @@ class ProgramJob(NamedTuple):
             programs = {stage: (read_named(each, options), each) for stage, each in shaders.items()}
             shared = PreRasterization(programs, options, capture, self.drawn_stream)
             _keep(_pre_rasterizations, self.rest_digest, shared)
-        last = (read_named(pixel, options), pixel) if pixel else None
-        return LinkedPair(*shared.link(last, options))
+        key = ascii((self.pixel_digest, shared.drawn_outputs()))
+        known = _drawings.get(key)
+        if not known or known[0] != options:
+            last = (read_named(pixel, options), pixel) if pixel else None
+            known = options, shared.drawing(last, options)
+            _keep(_drawings, key, known)
+        return LinkedPair(*shared.link(known[1]))
 
 
 def _keep(table: dict[Any, Any], key: object, value: object) -> None:
@@ -189,6 +197,12 @@ def _layouts(reflections: list[Reflection]) -> list[str]:
 
 
 def _stage(source_stage: str, label: str, shader: Shader, samplers: Samplers) -> BuiltStage:
+    known = _stages.get(id(shader)) or (shader, _new_stage(source_stage, label, shader, samplers))
+    _keep(_stages, id(shader), known)
+    return known[1]
+
+
+def _new_stage(source_stage: str, label: str, shader: Shader, samplers: Samplers) -> BuiltStage:
     stored = samplers.get(source_stage, {})
     reflection = serialization.plain(shader.reflection)
     return BuiltStage(

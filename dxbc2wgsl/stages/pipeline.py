@@ -7,7 +7,7 @@ from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.shader import Shader
 from dxbc2wgsl.stages.capture import Declaration, read_captures, stream_outputs
-from dxbc2wgsl.stages.drawing import link_drawing
+from dxbc2wgsl.stages.drawing import Drawing, link_drawing
 from dxbc2wgsl.stages.matching import cannot_link, check_stages
 from dxbc2wgsl.stages.modules import Stage, generate
 from dxbc2wgsl.stages.plan import write_plan
@@ -25,7 +25,8 @@ def link_pipeline(
 ) -> Linked:
     """`shaders` are by stage, in the pipeline's order."""
     before = {name: each for name, each in shaders.items() if name != "pixel"}
-    return PreRasterization(before, options, capture, stream).link(shaders.get("pixel"), options)
+    stages = PreRasterization(before, options, capture, stream)
+    return stages.link(stages.drawing(shaders.get("pixel"), options))
 
 
 def _check_stage(name: str, program: Program) -> None:
@@ -63,14 +64,22 @@ class PreRasterization:
         self._outputs = stream_outputs(self._last, stream, "stream")
         self._plans: dict[str, tuple[dict[str, Shader], dict[str, Any]]] = {}
 
-    def link(self, pixel: tuple[Program, EmbeddedShader] | None, options: Options) -> Linked:
-        """Pixel shaders that are drawn alike get the very same modules and plan.
+    def drawn_outputs(self) -> list[object]:
+        """All that `drawing` takes from these stages."""
+        fields = [
+            (each.name, each.index, each.system_value, each.type, each.register, each.mask)
+            for each in self._outputs
+        ]
+        return [self._last.name, *fields]
 
-        `options` may differ from the first only in what they say of the pixel shader's resources.
-        """
+    def drawing(self, pixel: tuple[Program, EmbeddedShader] | None, options: Options) -> Drawing:
+        """`options` may differ from the first only in what they say of the pixel shader."""
         if pixel:
             _check_stage("pixel", pixel[0])
-        drawing = link_drawing(self._last, self._outputs, pixel, options)
+        return link_drawing(self._last, self._outputs, pixel, options)
+
+    def link(self, drawing: Drawing) -> Linked:
+        """Pixel shaders that are drawn alike get the very same modules and plan."""
         key = drawing.vertex.wgsl  # all that the plan takes from the pixel shader shows here
         if key not in self._plans:
             steps = Steps(dict(self._modules), self._options)

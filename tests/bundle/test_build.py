@@ -16,6 +16,7 @@ from tests.support.command import MESH, TINT, lay_out, storing, tree
 from tests.support.engines import monogame, samples, sprite, unity
 from tests.support.engines.archives import zipped
 from tests.support.engines.reading import manifest
+from tests.support.pipelines import shader
 
 SCHEMA = json.loads(Path(dxbc2wgsl.__file__).with_name("bundle.schema.json").read_text("utf-8"))
 PASS = "Test/Sprite/0/FORWARD"
@@ -298,6 +299,17 @@ def test_variants_that_share_their_first_stages_are_linked_as_each_would_be_alon
         assert manifest()["plans"][manifest()["programs"][name]["plan"]] == linked.plan
         assert module(name).read_text("utf-8").endswith(linked.fragment.wgsl)
         assert module(name, "vertex").read_text("utf-8").endswith(linked.vertex.wgsl)
+
+
+def test_variants_that_share_their_last_stage_are_linked_as_each_would_be_alone():
+    vertex, names = shader("numbered_vs"), ("strips_gs", "routed_gs", "report_triangle_gs")
+    files = {"v.cso": vertex} | {f"{name}.cso": shader(name) for name in names}
+    lines = [f'{n} = {{ vertex = "game/v.cso", geometry = "game/{n}.cso" }}' for n in names]
+    build(files, config("\n".join(["[programs]", *lines])))
+    drawn = [dxbc2wgsl.link(vertex, None, geometry=shader(name)).vertex.wgsl for name in names]
+    assert len(set(drawn)) > 1
+    for name, wgsl in zip(names, drawn, strict=True):
+        assert module(name, "vertex").read_text("utf-8").endswith(wgsl)
 
 
 def test_a_source_map_counts_the_lines_of_a_long_header():
