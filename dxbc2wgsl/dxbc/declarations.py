@@ -159,7 +159,7 @@ def _declare_numbers(program: Program, instruction: Instruction) -> None:
         program.temps = max(program.temps, words[0])
     elif name == "dcl_globalFlags":
         program.allows_refactoring = token >> 11 & 1 != 0
-        program.tests_depth_early = token >> 13 & 1 != 0
+        program.tests_depth_early = token >> 13 & 1 != 0 and program.stage == p.PIXEL
     elif name == "dcl_thread_group":
         if not 0 < words[0] * words[1] * words[2] <= 1024 or words[2] > 64:
             raise _wrong(instruction, "a group has 1 to 1,024 threads, and at most 64 along z")

@@ -35,6 +35,18 @@ def test_it_is_valid(body):
     dxbc2wgsl.validate(translated(body), validator="both")
 
 
+@pytest.mark.parametrize("stage", ["vs_5_0;", "cs_5_0; dcl_thread_group 1, 1, 1;"])
+def test_an_early_depth_test_means_nothing_outside_a_pixel_shader(stage):
+    code = "dcl_uav_raw u1; store_raw u1.x, l(0), l(1); ret"
+    plain, flagged = (
+        dxbc2wgsl.translate(
+            assemble(f"{stage} dcl_globalFlags {flags}; {code}".replace(";", "\n"))
+        ).wgsl
+        for flags in ("refactoringAllowed", "refactoringAllowed | forceEarlyDepthStencil")
+    )
+    assert flagged == plain
+
+
 def test_the_longest_array_is_one_that_tint_takes():
     """Dawn alone: a software driver needs minutes to compile this much private memory."""
     shader = translated(
