@@ -93,8 +93,9 @@ class Machine:
         for target, value in zip(targets, evaluate(name, *sources), strict=True):
             if target != "null":
                 if rule.results[0] == "f":
-                    written = [letter in take_apart(target)[3] for letter in "xyzw"]
-                    value = self.rounding.disturb(name, value, self.active[:, None] & written)
+                    lanes = [letter in take_apart(target)[3] for letter in "xyzw"]
+                    written = self.active[:, None] & lanes
+                    value = self.rounding.disturb(name, sources, value, written)
                 self.write(target, saturate(value) if statement.saturate else value)
 
     def words(self, memory, address):

@@ -18,7 +18,7 @@ class Rounding:
         self.random = np.random.default_rng(0)
         self.was_needed = False
 
-    def disturb(self, name, words, written):
+    def disturb(self, name, sources, words, written):
         if name in ROUNDED:  # a result that ends in many zeros was not rounded
             written = written & (words & 0x3FF != 0)
         elif name not in APPROXIMATED:
@@ -29,9 +29,13 @@ class Rounding:
         relative, absolute = (ROUNDED | APPROXIMATED)[name]
         noise = self.random.uniform(-0.5, 0.5, words.shape)
         errors = self.direction * (noise + np.copysign(0.5, noise))
-        if name.startswith("dp"):  # one result, whichever lanes it goes to
-            errors = errors[:, :1]
         with np.errstate(all="ignore"):
-            values = floats(words).astype(float)
-            disturbed = bits(values * (1 + errors * relative) + errors * absolute)
+            scale = values = floats(words).astype(float)
+            if name.startswith("dp"):
+                errors = errors[:, :1]  # one result, whichever lanes it goes to
+                # The terms are rounded too, and their errors stay when the terms cancel.
+                a, b = (floats(source).astype(float) for source in sources)
+                scale = abs(a * b)[:, : int(name[2])].max(axis=1, keepdims=True)
+                scale = np.maximum(scale, abs(values))
+            disturbed = bits(values + errors * (scale * relative + absolute))
         return np.where(written & np.isfinite(values), disturbed, words)
