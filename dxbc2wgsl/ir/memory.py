@@ -105,6 +105,7 @@ class Access(Detail):
         self.checks_element = True
         self.checks_word = word == ANY_WORD
         self.is_part = False  # of the ELEMENT that is its source
+        self.column = -1  # which, if such a part is a whole column of a matrix
         self.row = 0  # of a constant buffer: what the operand adds to its register
 
     def describe(self) -> str:
@@ -153,9 +154,25 @@ class Column(Reference):
         self.index = index
 
 
-def part_access(memory: Memory, word: int, count: int) -> Access:
+class Blend(Detail):
+    """The shape of the matrices in a weighted sum."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        super().__init__(None)
+        self.matrix = matrix
+
+    def describe(self) -> str:
+        return self.matrix.name
+
+    def terms(self, value: Value) -> list[tuple[list[Lane], list[list[Lane]]]]:
+        """Each weight, with its matrix's columns."""
+        sources, step = value.sources, self.matrix.vectors + 1
+        return [(sources[at], sources[at + 1 : at + step]) for at in range(0, len(sources), step)]
+
+
+def part_access(memory: Memory, word: int, count: int, column: int) -> Access:
     access = Access(memory, word, count)
-    access.is_part, access.checks_element = True, False
+    access.is_part, access.checks_element, access.column = True, False, column
     return access
 
 

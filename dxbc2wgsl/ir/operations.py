@@ -105,6 +105,10 @@ MIX: Final = Operation("mix", "f:fff")
 # These take a vector, then the two to four columns of a matrix.
 MATRIX_TIMES: Final = _on_vectors("matrix_times", "f:fffff")  # the columns, weighted and summed
 TIMES_MATRIX: Final = _on_vectors("times_matrix", "f:fffff")  # a dot product with each column
+# A weighted sum of matrices: a weight and then the columns, for each. Only COLUMN reads it.
+MOST_BLENDED: Final = 8
+BLEND: Final = _on_vectors("blend", "u:" + "fffff" * MOST_BLENDED)
+COLUMN: Final = _on_vectors("column", "f:uu")  # of a BLEND, at a constant index
 FNEG: Final = Operation("fneg", "f:f")
 FABS: Final = Operation("fabs", "f:f")
 SATURATE: Final = Operation("saturate", "f:f")

@@ -11,6 +11,7 @@ from dxbc2wgsl.passes.counters import find_counters
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.derivatives import hoist_derivatives
 from dxbc2wgsl.passes.division import lower_constant_division
+from dxbc2wgsl.passes.elements.blends import recover_blends
 from dxbc2wgsl.passes.elements.recovery import recover_elements
 from dxbc2wgsl.passes.idioms.recovery import recover_idioms
 from dxbc2wgsl.passes.infer import infer_types
@@ -70,6 +71,7 @@ PASSES: Final[dict[str, Pass]] = {
     # Optimisation and typing.
     "dce": eliminate_dead_code,
     "elements": recover_elements,
+    "blends": recover_blends,
     "unpack": unpack_vectors,
     "ranges": remove_bounds_checks,
     "speculation": narrow_speculative_loads,

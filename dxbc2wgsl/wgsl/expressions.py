@@ -4,7 +4,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Lane, Value, is_constant, is_splat, is_whole
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import BOOL, EITHER_SIGN, F32, I32, SAME, U32
-from dxbc2wgsl.wgsl.matrices import matrix_operand
+from dxbc2wgsl.wgsl.matrices import blend_expression, matrix_operand
 from dxbc2wgsl.wgsl.operands import Printer, zero
 from dxbc2wgsl.wgsl.spellings import spelling_of
 from dxbc2wgsl.wgsl.templates import (
@@ -35,12 +35,17 @@ def arithmetic_expression(printer: Printer, value: Value) -> str:
         if op is ops.MATRIX_TIMES:
             return f"{matrix} * {printer.operand(sources[0], F32, UNARY)}"
         return f"{printer.operand(sources[0], F32, PRODUCT)} * {matrix}"
+    if op is ops.BLEND:
+        printer.precedences[value.number] = SUM
+        return blend_expression(printer, value)
+    if op is ops.COLUMN:
+        return f"{printer.operand(sources[0], U32, ATOM)}[{sources[1][0].bits}]"
     if op is ops.COMPOSE and all(lane.value is sources[0][0].value for lane in sources[0]):
         # An idiom has made its parts one value, which needs no constructor around it.
         printer.precedences[value.number] = printer.precedences[sources[0][0].value.number]
         return printer.operand(sources[0], F32, LESS_THAN)
     if op is ops.MIX or op is ops.LERP:
-        return _blend(printer, value)
+        return _mix(printer, value)
     if op is ops.AND or op is ops.OR:
         return _logic(printer, value)
     if (op is ops.NOT and value.type == BOOL) or (
@@ -73,7 +78,7 @@ def _needs_parentheses(printer: Printer, sources: list[list[Lane]], precedence: 
     )
 
 
-def _blend(printer: Printer, value: Value) -> str:
+def _mix(printer: Printer, value: Value) -> str:
     """One weight may serve a whole vector, but our own function needs another name for that."""
     start, end, weight = value.sources
     name = "mix"

@@ -2,13 +2,14 @@
 
 from dxbc2wgsl.datatypes import Matrix
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import Column, access_of, element_access
+from dxbc2wgsl.ir.memory import Blend, Column, access_of, element_access
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, is_whole
-from dxbc2wgsl.ir.types import F32
+from dxbc2wgsl.ir.nodes import Lane, Value, is_whole
+from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.layout.uniforms import Place
 from dxbc2wgsl.wgsl.elements import place_of
 from dxbc2wgsl.wgsl.operands import Printer
+from dxbc2wgsl.wgsl.templates import ATOM, UNARY
 from dxbc2wgsl.wgsl.types import spell_type
 
 
@@ -18,6 +19,15 @@ def matrix_operand(printer: Printer, columns: list[list[Lane]]) -> str:
         return text
     text = _constructed(printer, columns)
     return printer.accessors.get(text, text)
+
+
+def blend_expression(printer: Printer, value: Value) -> str:
+    assert isinstance(value.detail, Blend)
+    products = [
+        f"{matrix_operand(printer, columns)} * {printer.operand(weight, F32, UNARY)}"
+        for weight, columns in value.detail.terms(value)
+    ]
+    return " + ".join(products)
 
 
 def _product(printer: Printer, columns: list[list[Lane]]) -> str:
@@ -88,12 +98,16 @@ def _declared(printer: Printer, lanes: list[Lane], index: int) -> tuple[str, Mat
     value = lanes[0].value
     if value.op is ops.PART:
         return _in_element(printer, lanes, index)
-    column = value.detail
-    if not isinstance(column, Column) or column.index != index:
-        return "", None
     for at, lane in enumerate(lanes):
         if lane.value is not value or lane.component != at:
             return "", None
+    if value.op is ops.COLUMN and value.sources[1][0].bits == index:
+        blend = value.sources[0][0].value.detail
+        assert isinstance(blend, Blend)
+        return printer.operand(value.sources[0], U32, ATOM), blend.matrix
+    column = value.detail
+    if not isinstance(column, Column) or column.index != index:
+        return "", None
     return f"{column.name}.{column.member}", column.matrix
 
 

@@ -57,6 +57,8 @@ class Namer:
             return self._names.claim(_QUERIES[value.op])
         if isinstance(detail, TextureAccess) and value.op is not ops.ATOMIC_TEXEL:
             return self._claim_texel(detail.texture.name or "")
+        if value.op is ops.BLEND:
+            return self._names.claim("blended")
         if value.op is ops.ELEMENT:
             array = detail.array if isinstance(detail, Element) else access_of(value).memory.name
             if name := _singular(array or ""):

@@ -75,7 +75,8 @@ class Body:
             text = f"d3d_{value.detail.name}({', '.join(arguments)})"
         else:
             text = memory_expression(printer, value)
-        if value.op is ops.PART and not printer.is_inline[value.sources[0][0].value.number]:
+        is_member = value.op is ops.PART or value.op is ops.COLUMN
+        if is_member and not printer.is_inline[value.sources[0][0].value.number]:
             printer.texts[value.number] = text  # a member of what already has a name
         elif value.is_inlined and (value.is_assigned or len(text) <= _LONGEST_INLINED):
             printer.texts[value.number], printer.is_inline[value.number] = text, True

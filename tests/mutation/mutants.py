@@ -230,6 +230,14 @@ MUTANTS = [
         "wgpu and cross",
     ),
     Mutant(
+        "blend different components of two matrices",
+        "passes/elements/blends.py",
+        " or last.component != first.component:",
+        ":",
+        "random_programs/test_random_blends.py",
+        "wgpu",
+    ),
+    Mutant(
         "leave the options out of the cache's key",
         "batch/keys.py",
         "options, digest_of(*ordered)",

@@ -1,5 +1,6 @@
 """What is recovered from each case in fixtures/idioms. tests/execution runs the same cases."""
 
+import re
 from functools import cache
 
 import pytest
@@ -35,7 +36,10 @@ def test_a_matrix_of_three_or_four_columns_needs_no_reflection():
 
 @pytest.mark.parametrize(
     ("blob", "options"),
-    [*((blob, EXACT) for blob in ("scalars", "angles", "vectors", "matrices")), ("precise", None)],
+    [
+        *((blob, EXACT) for blob in ("scalars", "angles", "vectors", "matrices", "blends")),
+        ("precise", None),
+    ],
 )
 def test_exact_and_precise_keep_the_instructions(blob, options):
     assert set().union(*idioms.idioms_found(blob, options).values()) <= CHANGE_NO_BIT
@@ -45,6 +49,16 @@ def test_a_product_of_two_matrices_is_written_as_one():
     wgsl = usual_wgsl("matrices")
     assert "(matrices.m44 * matrices.light.shadow) * " in wgsl
     assert "(transpose(matrices.light.shadow) * matrices.m44)" in wgsl
+
+
+@pytest.mark.parametrize(
+    ("blob", "product"), [("blends", "row.c * blended,"), ("row_major_blends", "blended * row.c,")]
+)
+def test_a_blend_reads_each_matrix_once_and_is_multiplied_whole(blob, product):
+    first_case = usual_wgsl(blob).split("    case ")[1]
+    assert first_case.count("bones[") == 4
+    assert product in first_case
+    assert re.search(r"= palette_at\(.*\) \* row.b.x\s+\+ palette_at", usual_wgsl(blob))
 
 
 def test_exact_keeps_the_idioms_of_integers():

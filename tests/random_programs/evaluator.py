@@ -35,7 +35,7 @@ class Machine:
         self.steps = 0
         self.memory = {key: value.ravel().copy() for key, value in resources.items()}
         self.memory["g0"] = np.zeros(len(self.threads), np.uint32)
-        self.strides = {key: resources[key][0].size for key in ("t0", "u0")}
+        self.strides = {key: resources[key][0].size for key in resources if key != "b0"}
         self.registers = defaultdict(lambda: np.zeros((len(self.threads), ROWS + 1, 4), np.uint32))
         constants = np.pad(resources["b0"], [(0, 1), (0, 0)])
         self.registers["cb0"] = np.broadcast_to(constants, (len(self.threads), *constants.shape))

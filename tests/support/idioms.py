@@ -23,10 +23,13 @@ SOURCES = {
     name: name for name in "scalars angles vectors integers matrices loops unoptimized".split()
 }
 SOURCES |= {"row_major": "matrices", "unnamed": "matrices", "precise": "scalars"}
+SOURCES |= {"blends": "blends", "row_major_blends": "blends"}
 HOLD_INTEGERS = {"integers", "loops"}
 FLOAT_EDGES = [0.0, 1.0, -1.0, 0.5, -0.25, 2.0, 37.5]
 INTEGER_EDGES = [0, 1, -1, 4, -7, 2**31 - 1, -(2**31)]
 CONSTANTS = words(np.random.default_rng(0).integers(-64, 64, (48, 4)) / 8)
+# Of the buffers that are indexed past their ends, where the translation reads 0.
+_DECLARED_ROWS = {"blends": 33, "row_major_blends": 36}
 # What a replacement may make that is no idiom.
 _PLAIN = {"fadd", "fsub", "fmul", "fneg", "sqrt", "flt", "fge", "feq", "fne", "ieq", "ult"}
 _PRODUCTS = {"matrix_times": "product", "times_matrix": "product"}  # by the matrix's order
@@ -50,7 +53,7 @@ def cases_of(blob):
 
 
 def idioms_found(blob, options=None):
-    """By line, the operations that the idiom pass leaves, and `for` if a loop has a counter."""
+    """By line, the operations that the passes put together, and `for` if a loop has a counter."""
     program = read_program(load(f"idioms/{blob}"))
     lines, line = {}, None
     for instruction in program.instructions:
@@ -66,9 +69,12 @@ def idioms_found(blob, options=None):
         for value in block.values:
             if value not in lifted and value.op.name not in _PLAIN:
                 found[lines[value.origin]].add(_PRODUCTS.get(value.op.name, value.op.name))
-    PASSES["infer"](entry)
-    PASSES["counters"](entry)
+    for name in ("elements", "blends", "infer", "counters"):
+        PASSES[name](entry)
     for block in entry.blocks:
+        for value in block.values:
+            if value.op.name == "blend":
+                found[lines[value.origin]].add("blend")
         if isinstance(block.values[-1].detail, Counter):
             found[lines[block.values[-1].origin]].add("for")
     return found
@@ -96,17 +102,21 @@ def operands(blob):
     return operands_from(FLOAT_EDGES, np.concatenate([others, with_nan]))
 
 
-def resources(rows, lines):
+def resources(blob, rows, lines):
     """Every row, once for each line."""
     inputs = [np.pad(rows, [(0, 0), (0, 1), (0, 0)], constant_values=line) for line in lines]
     results = np.full((len(lines) * len(rows), 4), UNTOUCHED, np.uint32)
-    return {"t0": np.concatenate(inputs), "u0": results}
+    found = {"t0": np.concatenate(inputs), "u0": results}
+    if blob in _DECLARED_ROWS:
+        palette = CONSTANTS[-8:].reshape(2, 4, 4)
+        return found | {"b0": CONSTANTS[: _DECLARED_ROWS[blob]], "t1": palette}
+    return found | ({"b0": CONSTANTS} if SOURCES[blob] == "matrices" else {})
 
 
 def run(backend, blob, rows, options=None):
     """By line, a result for each row."""
     lines = [case.line for case in cases_of(blob)]
-    inputs = resources(rows, lines) | ({"b0": CONSTANTS} if SOURCES[blob] == "matrices" else {})
+    inputs = resources(blob, rows, lines)
     results = backend.dispatch(
         shader=load(f"idioms/{blob}"),
         resources=inputs,
@@ -125,7 +135,7 @@ def evaluate(case, rows):
     """The bits that the instructions give, and how far a device's rounding may move each float."""
 
     def results(direction, repeats):
-        inputs = resources(rows, [case.line] * repeats) | {"b0": CONSTANTS}
+        inputs = {"b0": CONSTANTS} | resources(case.blob, rows, [case.line] * repeats)
         outputs = evaluator.run_once(_listing(case.blob), inputs, False, Rounding(direction))
         return outputs["u0"].reshape(repeats, len(rows), 4)
 

@@ -8,11 +8,14 @@ from typing import Final
 
 from dxbc2wgsl.datatypes import (
     CONSTANT_ALIGNMENT,
+    F32,
+    Matrix,
     Member,
     Numeric,
     constant_at,
     hlsl_size,
     offset_of,
+    rows_of,
     split_array,
 )
 from dxbc2wgsl.ir import operations as ops
@@ -203,8 +206,9 @@ class _Recovery:
                 continue
             element = self._element(builder, buffer, path, indices, chain, 0, 0)
             key = (element[0], word)
+            access = part_access(buffer, word, count, _column_at(variables, word))
             part = self._built[key] = self._find(builder, key) or builder.emit(
-                ops.PART, [element], count, part_access(buffer, word, count)
+                ops.PART, [element], count, access
             )
             lanes += part
         return lanes
@@ -277,6 +281,16 @@ def _width_at(variables: list[Member], word: int) -> int:
     leaf = split_array(variable.type)[0]
     is_inside = 4 * word < variable.offset + hlsl_size(variable.type, CONSTANT_ALIGNMENT)
     return min(leaf.words, 4 - word % 4) or 1 if is_inside and isinstance(leaf, Numeric) else 1
+
+
+def _column_at(variables: list[Member], word: int) -> int:
+    """Which column of a matrix starts at a word, or -1."""
+    variable = None if word % 4 else constant_at(variables, 4 * word)
+    if variable is None:
+        return -1
+    leaf, row = split_array(variable.type)[0], word // 4 - variable.offset // 16
+    is_matrix = isinstance(leaf, Matrix) and leaf.type == F32 and row < rows_of(variable.type)
+    return row % rows_of(leaf) if is_matrix else -1
 
 
 def _scope_ends(blocks: list[Block]) -> list[int]:

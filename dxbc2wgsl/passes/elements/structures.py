@@ -38,7 +38,7 @@ def read_whole_structures(entry: EntryPoint) -> None:
         values, entry.blocks[block].values = entry.blocks[block].values, []
         for value in values:
             if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
-                _untranspose(entry, value)
+                untranspose(entry, value)
             entry.blocks[block].values += [elements[value], value] if value in elements else [value]
     if elements:
         eliminate_dead_code(entry)  # to count the uses again
@@ -53,17 +53,20 @@ def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Valu
     lane = Lane(element, 0)
     builder.entry.operations.add(ops.PART)
     for load in loads:
-        load.detail = part_access(memory, access_of(load).word, access_of(load).count)
+        word, count = access_of(load).word, access_of(load).count
+        field = memory.field_at(word)
+        is_column = field.columns and field.word == word and field.width == count
+        load.detail = part_access(memory, word, count, field.column if is_column else -1)
         load.op, load.sources = ops.PART, [[lane]]
     return element
 
 
-def _untranspose(entry: EntryPoint, product: Value) -> None:
+def untranspose(entry: EntryPoint, product: Value) -> None:
     """FXC may transpose a matrix with `mov`s. The product from the other side needs none."""
     columns = [[_uncomposed(lane) for lane in column] for column in product.sources[1:]]
     rows = [[column[at] for column in columns] for at in range(len(columns[0]))]
     first = rows[0][0].value
-    if first.op is ops.PART and all(_is_vector_of(row, first.sources[0][0]) for row in rows):
+    if _is_member(first) and all(_is_vector_of(row, first.sources[0][0]) for row in rows):
         product.op = ops.MATRIX_TIMES if product.op is ops.TIMES_MATRIX else ops.TIMES_MATRIX
         product.sources = [product.sources[0], *rows]
         entry.operations.add(product.op)
@@ -73,7 +76,11 @@ def _uncomposed(lane: Lane) -> Lane:
     return lane.value.sources[0][lane.component] if lane.value.op is ops.COMPOSE else lane
 
 
-def _is_vector_of(lanes: list[Lane], element: Lane) -> bool:
+def _is_member(value: Value) -> bool:
+    return value.op is ops.PART or value.op is ops.COLUMN
+
+
+def _is_vector_of(lanes: list[Lane], whole: Lane) -> bool:
     part = lanes[0].value
-    is_part = part.op is ops.PART and part.sources[0][0] is element
+    is_part = _is_member(part) and part.sources[0][0] is whole
     return is_part and all(lane.value is part for lane in lanes)
