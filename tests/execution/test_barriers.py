@@ -125,7 +125,10 @@ def test_a_uniform_counter_packed_beside_a_per_thread_value(backend):
     assert_words(run_listing(backend, body), expected)
 
 
-def test_a_uniform_counter_moved_together_with_a_per_thread_value(backend):
+@pytest.mark.parametrize(
+    "step", ["iadd r2.y, r0.y, l(1)", "imad r2.y, r0.y, l(2), l(1)"], ids=["for", "while"]
+)
+def test_a_uniform_counter_moved_together_with_a_per_thread_value(backend, step):
     """No instruction mixes the lanes, but one WGSL variable for both would."""
     body = f"""
         mov r0.y, l(0)
@@ -134,7 +137,7 @@ def test_a_uniform_counter_moved_together_with_a_per_thread_value(backend):
           breakc_nz r2.x
           {PASS_ALONG}
           mov r2.x, r0.x
-          iadd r2.y, r0.y, l(1)
+          {step}
           mov r0.xy, r2.xyxx
         endloop
     """

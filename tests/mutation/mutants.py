@@ -243,6 +243,6 @@ MUTANTS = [
         "options, digest_of(*ordered)",
         "options, digest_of()",
         "batch/test_cache.py",
-        "",
+        "not real_validators",  # the copy has no Dawn
     ),
 ]
