@@ -14,8 +14,8 @@ from .references import REFERENCE, STAGE_LETTERS, Reference
 _STEPS = """
     rewrite lift unsupported inputs outputs interpolation early-depth gather-offsets lod-clamp
     lod-queries sampler-state comparisons channels 1d-textures derivatives idioms division
-    precision opaque-constants dce elements unpack ranges speculation infer uniformity counters
-    out-of-ssa inline coalesce layout prune schedule
+    precision opaque-constants dce elements blends unpack ranges speculation infer uniformity
+    counters out-of-ssa inline coalesce layout prune schedule
 """.split()
 
 
