@@ -11,8 +11,9 @@ from dxbc2wgsl.ir.builder import Builder, replace_values
 from dxbc2wgsl.ir.memory import Blend, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
-from dxbc2wgsl.passes.elements.structures import untranspose
+from dxbc2wgsl.passes.elements.structures import uncomposed, untranspose
 
 _SUMS: Final = (ops.FADD, ops.FMAD, ops.ACCUMULATE)
 
@@ -53,7 +54,7 @@ class _Blender:
         # By the terms of a sum: a cell in each of its columns, and then the columns of its blend.
         self._columns: dict[frozenset[_Term], dict[int, _Cell]] = {}
         self._built: dict[frozenset[_Term], list[list[Lane]]] = {}
-        self._replaced: dict[Value, list[Lane]] = {}
+        self._replaced = Replacements()
 
     def find_cells(self, value: Value) -> None:
         cells: list[_Cell] = []
@@ -84,8 +85,7 @@ class _Blender:
         return _Cell(parts, first.column, first.component)
 
     def _found(self, lane: Lane, block: int) -> _Cell | None:
-        if lane.value.op is ops.COMPOSE:
-            lane = lane.value.sources[0][lane.component]
+        lane = uncomposed(lane)
         cells = self._cells.get(lane.value)
         return cells[lane.component] if cells and lane.value.block == block else None
 
@@ -104,16 +104,14 @@ class _Blender:
             if terms not in self._built:
                 self._built[terms] = self._blend(builder, self._columns[terms])
             lanes.append(self._built[terms][cell.column][cell.component])
-        self._replaced[value] = lanes
+        self._replaced.add(value, lanes)
         return lanes
 
     def _blend(self, builder: Builder, columns: dict[int, _Cell]) -> list[list[Lane]]:
         sources: list[list[Lane]] = []
         for term in sorted(columns[0].parts, key=_weight_order):
             weight, element, _ = term
-            if weight.value in self._replaced:
-                weight = self._replaced[weight.value][weight.component]
-            sources.append([weight])
+            sources.append([self._replaced.current(weight)])
             for index in range(len(columns)):
                 whole = _read_again(builder, element, element.sources)
                 sources.append(_read_again(builder, columns[index].parts[term], [whole]))

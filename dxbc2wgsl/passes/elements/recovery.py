@@ -33,6 +33,7 @@ from dxbc2wgsl.ir.memory import (
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Value
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.simplify import ONES
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.elements.select_chains import Chain, find_chains
@@ -129,7 +130,7 @@ class _Plan:
 class _Recovery:
     def __init__(self, entry: EntryPoint, plan: _Plan) -> None:
         self._plan = plan
-        self._replaced: dict[Value, list[Lane]] = {}
+        self._replaced = Replacements()  # an index may itself have been read from an array
         self._built: dict[object, list[Lane]] = {}  # by whatever tells it from others
         self._scope_ends = _scope_ends(entry.blocks)
 
@@ -149,12 +150,8 @@ class _Recovery:
             lanes = [simplify.add(builder, left[at], right[at]) for at in range(value.width)]
         else:
             return None
-        self._replaced[value] = lanes
+        self._replaced.add(value, lanes)
         return lanes
-
-    def _current(self, lane: Lane) -> Lane:
-        """An index may itself have been read from an array."""
-        return self._replaced[lane.value][lane.component] if lane.value in self._replaced else lane
 
     def _find(self, builder: Builder, key: object) -> list[Lane]:
         """What was built before, if it is still in scope."""
@@ -176,7 +173,7 @@ class _Recovery:
             end = min(buffer.length, path.start + chain.count * chain.stride)
             buffer.least_rows = max(buffer.least_rows, end)
             return self._row(builder, buffer, path, chain)[chain.word % 4]
-        index = self._current(chain.index)
+        index = self._replaced.current(chain.index)
         key = (buffer, index, first, chain.stride, chain.count)
         row = self._find(builder, key)
         if not row:
@@ -218,7 +215,7 @@ class _Recovery:
         constant = subscript.constant
         index = builder.zero if added else builder.constant(constant & ONES)
         for term in added + [term for term in subscript.terms if term.factor < 0]:
-            lane, factor = self._current(term.lane), abs(term.factor) // subscript.stride
+            lane, factor = self._replaced.current(term.lane), abs(term.factor) // subscript.stride
             if term.mask != ONES:
                 lane = self._compute(builder, ops.AND, lane, builder.constant(term.mask))
             if term.shift:

@@ -63,7 +63,7 @@ def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Valu
 
 def untranspose(entry: EntryPoint, product: Value) -> None:
     """FXC may transpose a matrix with `mov`s. The product from the other side needs none."""
-    columns = [[_uncomposed(lane) for lane in column] for column in product.sources[1:]]
+    columns = [[uncomposed(lane) for lane in column] for column in product.sources[1:]]
     rows = [[column[at] for column in columns] for at in range(len(columns[0]))]
     first = rows[0][0].value
     if _is_member(first) and all(_is_vector_of(row, first.sources[0][0]) for row in rows):
@@ -72,7 +72,7 @@ def untranspose(entry: EntryPoint, product: Value) -> None:
         entry.operations.add(product.op)
 
 
-def _uncomposed(lane: Lane) -> Lane:
+def uncomposed(lane: Lane) -> Lane:
     return lane.value.sources[0][lane.component] if lane.value.op is ops.COMPOSE else lane
 
 
