@@ -9,7 +9,7 @@ import pytest
 
 from dxbc2wgsl import OptionsError, RunError, gpu
 from dxbc2wgsl.gpu.device import wgpu_client
-from dxbc2wgsl.gpu.device.child import Child, ChildTimedOutError
+from dxbc2wgsl.gpu.device.child import Child, ChildDiedError, ChildTimedOutError, _Process
 from tests.support.assembler import assemble
 from tests.support.command import storing
 
@@ -66,3 +66,11 @@ def test_the_limit_holds_though_the_pipes_outlast_the_kill():
 def test_a_timeout_is_a_positive_number(timeout):
     with pytest.raises(OptionsError, match="timeout must be"):
         dispatch(timeout=timeout)
+
+
+def test_a_child_that_dies_before_its_first_request_keeps_its_last_words():
+    process = _Process([sys.executable, "-c", "raise SystemExit('cannot start')"])
+    process.popen.wait()
+    with pytest.raises(ChildDiedError, match="cannot start"):
+        process.exchange(b"", None)
+    process.stop()

@@ -56,9 +56,10 @@ class _Process:
         self._talker: threading.Thread | None = None
 
     def exchange(self, request: bytes, timeout: float | None) -> bytes:
+        if self.requests:  # a new process may already have said why it could not start
+            self.log.seek(0)
+            self.log.truncate()
         self.requests += 1
-        self.log.seek(0)
-        self.log.truncate()
         # A thread does the reading, since a process that is stuck in a driver may outlast a kill
         # and keep its pipes open.
         reply: Future[bytes | None] = Future()
