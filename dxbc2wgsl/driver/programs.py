@@ -174,7 +174,11 @@ def _entitled(units: Iterable[Unit]) -> Iterator[Unit]:
         if program := unit.program:
             stored = program.render_state, program.defaults, program.tags, program.vertex_channels
             code = [digest(each) for each in unit.shaders.values()], program.stream_output
-            key = key_of(unit.title, unit.options, ascii((code, program.drawn_stream, stored)))
+            key = key_of(
+                unit.title,
+                unit.options,
+                ascii((code, program.drawn_stream, program.color_space, stored)),
+            )
             if key not in titles:
                 titles[key] = names.claim(unit.title)
             unit = unit._replace(title=titles[key])

@@ -27,6 +27,9 @@ class EmbeddedProgram:
     keywords: tuple[str, ...] = ()
     tags: Mapping[str, str] = field(default_factory=dict)
     defaults: Mapping[str, Default] = field(default_factory=dict, repr=False)
+    # A material's properties by name, each as the manifest has it. Their values are in `defaults`.
+    properties: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
+    color_space: str = ""  # the project's, "gamma" or "linear", if a file gives it
     # The constants that the engine fills with a texture's size, each with that texture's name.
     texel_sizes: Mapping[str, str] = field(default_factory=dict, repr=False)
     max_instances: int = 0  # that its arrays of instance data hold; 0 if it has none

@@ -19,6 +19,7 @@ from dxbc2wgsl.engines.monogame import effects as monogame
 from dxbc2wgsl.engines.monogame import xnb
 from dxbc2wgsl.engines.programs import EmbeddedProgram, Entry, Unreadable, loose
 from dxbc2wgsl.engines.unity import files as unity
+from dxbc2wgsl.engines.unity.project import Project, project_around
 from dxbc2wgsl.engines.unreal import archive as unreal_archive
 from dxbc2wgsl.engines.unreal import cache as unreal_cache
 from dxbc2wgsl.engines.unreal import package as unreal_package
@@ -28,7 +29,7 @@ from dxbc2wgsl.files.search import search
 from dxbc2wgsl.files.sources import read_at
 
 _FOREIGN: Final = ("other-platform", "dxil")
-_BY_HEAD: Final = (monogame, xnb, bgfx, effects, unreal_cache, unity)
+_BY_HEAD: Final = (monogame, xnb, bgfx, effects, unreal_cache)
 _PLAIN: Final = (monogame, bgfx, effects)
 # The magic of a bgfx file, of an fx_5_0 effect and of an fx_4 one's chunk, as their tools write C.
 # They are apart because a pattern that starts with plain text is searched for far faster.
@@ -69,6 +70,9 @@ def choose(
     for module in _BY_HEAD:
         if module.recognises(head):
             return Reader(module.WHAT, partial(whole, module.read), module not in _PLAIN, budget)
+    if unity.recognises(head):
+        in_project = partial(unity.read, project=Project() if depth else project_around(name))
+        return Reader(unity.WHAT, partial(whole, in_project), True, budget)
     if archives.recognises(head):
         read = partial(_in_archive, file, size, name, budget, depth)
         return Reader("an archive", read, True, budget)

@@ -69,6 +69,40 @@ def test_state_defaults_tags_and_channels(version):
     assert state["properties"]["primitive.cullMode"] == "unity_Cull"
 
 
+@versions
+def test_properties_have_their_types_flags_and_limits(version):
+    assert programs(assets(shader(version), version=version))[PASS].properties == {
+        "Tint": {"type": "color", "label": "Tint (RGB)", "flags": ["HDR"]},
+        "Picture": {
+            "type": "texture",
+            "label": "Picture",
+            "flags": ["NoScaleOffset"],
+            "dimension": "2d",
+        },
+        "_SrcBlend": {
+            "type": "range",
+            "label": "__src",
+            "flags": ["Gamma"],
+            "attributes": ["Enum(One, 1, Other, 5)"],
+            "range": [0, 10],
+        },
+    }
+
+
+def settings(color_space):
+    return unity.PLAYER_SETTINGS, {"m_ActiveColorSpace": color_space}
+
+
+def test_the_colour_space_comes_from_the_file_or_from_the_player_around_it():
+    Path("Data/Resources").mkdir(parents=True)
+    assert programs(FILE, "Data/Resources/extra")[PASS].color_space == ""
+    Path("Data/globalgamemanagers").write_bytes(assets(settings(1)))
+    assert programs(FILE, "Data/Resources/extra")[PASS].color_space == "linear"
+    assert programs(bundle(assets(shader(), settings(0))), "Data/own")[PASS].color_space == "gamma"
+    Path("Data/globalgamemanagers").write_bytes(b"damaged")
+    assert programs(FILE, "Data/Resources/extra")[PASS].color_space == ""
+
+
 @pytest.mark.parametrize("method", [unity.NONE, unity.LZMA, unity.LZ4])
 @pytest.mark.parametrize("version", ["2018.4.36f1", "0.0.0"])
 def test_a_bundle_gives_what_its_file_does(method, version):

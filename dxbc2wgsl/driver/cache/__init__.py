@@ -15,6 +15,7 @@ from dxbc2wgsl.driver.cache.keys import TRANSLATOR, digest_of, file_digest, file
 from dxbc2wgsl.driver.cache.store import Store
 from dxbc2wgsl.engines.inputs import InputFile
 from dxbc2wgsl.engines.programs import EmbeddedProgram
+from dxbc2wgsl.engines.unity.project import project_around
 from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.files.pickles import DataUnpickler, dump
 from dxbc2wgsl.options import checks as check
@@ -97,6 +98,14 @@ class Cache:
 
 
 def content_digest(path: str, store: Store | None) -> bytes | None:
+    """Of the file, and of whatever its reader would take from the files around it."""
+    own = _own_digest(path, store)
+    if own is None or not (project := project_around(path)).settings:
+        return own
+    return digest_of(own, file_status(project.settings))
+
+
+def _own_digest(path: str, store: Store | None) -> bytes | None:
     """A game has gigabytes, so a large file is hashed again only once it has been written to."""
     status = store and file_status(path)
     if not (store and status and status[0] >= _LARGE_FILE):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from typing import Any, Final
 
@@ -9,6 +10,7 @@ from dxbc2wgsl.diagnostics import Error, UnsupportedError
 from dxbc2wgsl.dxbc.collector import without_collector
 from dxbc2wgsl.engines.programs import Entry, Unreadable
 from dxbc2wgsl.engines.unity import kernels, layouts, shaders
+from dxbc2wgsl.engines.unity.project import Project
 from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.unpacking import Budget
 
@@ -29,7 +31,7 @@ def is_serialized(head: bytes) -> bool:
     return header.format in _FORMATS and version is not None
 
 
-def read(data: bytes, budget: Budget) -> Iterator[Entry]:
+def read(data: bytes, budget: Budget, project: Project) -> Iterator[Entry]:
     try:
         opening = without_collector(import_module, f"{__package__}.opening")  # with UnityPy
     except ImportError:
@@ -38,11 +40,15 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
             f'this is {WHAT}, and reading it needs UnityPy: pip install "dxbc2wgsl[unity]"',
         ) from None
     has_code = found = False
-    for stored in opening.shader_objects(data, budget):
+    parts = opening.serialized_files(data, budget)
+    with refusals.reading(WHAT):
+        objects = [each for part in parts for each in part.shaders()]
+    color_space = opening.color_space(parts, project) if objects else ""
+    for stored in objects:
         shader = _Object(stored, budget)
         try:
             with refusals.reading("a Unity shader"):
-                for program in without_collector(shader.programs):
+                for program in without_collector(partial(shader.programs, color_space)):
                     found = True
                     yield program
         except Error as error:
@@ -64,11 +70,11 @@ class _Object:
         self.name = f"object{stored.number}"
         self.has_code = False
 
-    def programs(self) -> Iterator[Entry]:
+    def programs(self, color_space: str) -> Iterator[Entry]:
         fields = self._stored.read()
         self.name = shaders.name_of(fields)
         if self._stored.is_compute:
             self.has_code = kernels.has_code(fields)
             return kernels.programs(fields, self._budget)
         self.has_code = shaders.has_code(fields)
-        return shaders.programs(fields, self._stored.year, self._budget)
+        return shaders.programs(fields, self._stored.year, color_space, self._budget)

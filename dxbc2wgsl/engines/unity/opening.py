@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Final
 
 from UnityPy.files import BundleFile
@@ -11,7 +11,8 @@ from UnityPy.streams import EndianBinaryReader
 from dxbc2wgsl.diagnostics import Error
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.engines.unity import files
-from dxbc2wgsl.engines.unity.serialized import SerializedFile, ShaderObject, engine_version
+from dxbc2wgsl.engines.unity.project import Project
+from dxbc2wgsl.engines.unity.serialized import SerializedFile, engine_version
 from dxbc2wgsl.files import refusals, unpacking
 
 _NONE, _LZMA, _LZ4, _LZ4HC = range(4)
@@ -94,12 +95,21 @@ class _Bundle(BundleFile):
                 self.parts.append(reader.read(node.size))
 
 
-def shader_objects(data: bytes, budget: unpacking.Budget) -> Iterator[ShaderObject]:
+def serialized_files(data: bytes, budget: unpacking.Budget) -> list[SerializedFile]:
     parts = [data]
     if data.startswith(files.BUNDLE_MAGICS):
         with _through_unitypy("a Unity bundle"):
             parts = _Bundle(data, budget).parts
-    for part in parts:
-        with refusals.reading(files.WHAT):
-            shaders = SerializedFile(part, budget).shaders()
-        yield from shaders
+    with refusals.reading(files.WHAT):
+        return [SerializedFile(part, budget) for part in parts]
+
+
+def color_space(own: list[SerializedFile], project: Project) -> str:
+    """Empty unless the player's settings are among these files or beside them, and are sound."""
+    with suppress(Error), refusals.reading(files.WHAT):
+        for each in own:
+            if found := each.color_space():
+                return found
+        if settings := project.read_settings():
+            return SerializedFile(settings, unpacking.Budget(len(settings))).color_space()
+    return ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Final
 
+from dxbc2wgsl.engines.unity.properties import FLAGS, TYPES
 from dxbc2wgsl.engines.unity.render_state import NO_PROPERTY
 from dxbc2wgsl.files.unpacking import Budget
 
@@ -11,8 +12,15 @@ Fields = dict[str, Any]
 
 _TOKEN: Final = re.compile(r'"[^"\n]*+"|\[[^\[\]\n]*+\]|[{}\n]|[^\s{}"\[(),=]++')
 _STAGES: Final = {"vp": "Vertex", "fp": "Fragment", "gp": "Geometry", "hp": "Hull", "dp": "Domain"}
-_TEXTURE_TYPES: Final = ("2d", "3d", "cube", "any", "2darray", "cubearray", "rect")
-TEXTURE_PROPERTY: Final = 4
+_TEXTURE_TYPES: Final = {
+    "any": 1,
+    "rect": 2,
+    "2d": 2,
+    "3d": 3,
+    "cube": 4,
+    "2darray": 5,
+    "cubearray": 6,
+}
 
 
 def _enum(words: str) -> dict[str, int]:
@@ -118,14 +126,23 @@ def parsed_form(text: str, budget: Budget) -> Fields:
 
 def _property(words: list[str]) -> Fields:
     """Such as `[Gamma] _Size ("Size", Range(0, 1)) = 0.5`, without the punctuation."""
-    name, _, type, *rest = (word for word in words if not word.startswith("["))
-    if type.lower() in _TEXTURE_TYPES:
-        default = {"m_DefaultName": rest[0].strip('"') if rest else ""}
-        return {"m_Name": name, "m_Type": TEXTURE_PROPERTY, "m_DefTexture": default}
-    is_vector = type.lower() in ("color", "vector")
-    numbers = map(float, [*rest, "0", "0", "0", "1"][:4] if is_vector else rest[-1:])
-    values = {f"m_DefValue[{at}]": number for at, number in enumerate(numbers)}
-    return {"m_Name": name, "m_Type": 1 if is_vector else 2, **values}
+    name, label, type, *rest = (word for word in words if not word.startswith("["))
+    marks = [word[1:-1] for word in words if word.startswith("[")]
+    type = "float" if type.lower() == "int" else type.lower()  # as Unity stores it
+    fields = {
+        "m_Name": name,
+        "m_Description": label.strip('"'),
+        "m_Type": TYPES.index("texture" if type in _TEXTURE_TYPES else type),
+        "m_Flags": sum(1 << bit for bit, flag in enumerate(FLAGS) if flag in marks),
+        "m_Attributes": [each for each in marks if each not in FLAGS],
+    }
+    if type in _TEXTURE_TYPES:
+        default = rest[0].strip('"') if rest else ""
+        texture = {"m_DefaultName": default, "m_TexDim": _TEXTURE_TYPES[type]}
+        return fields | {"m_DefTexture": texture}
+    # A range's limits are written before its value, and stored after it.
+    numbers = [*rest, "0", "0", "0", "1"][:4] if type in TYPES[:2] else rest[-1:] + rest[:-1]
+    return fields | {f"m_DefValue[{at}]": float(each) for at, each in enumerate(numbers)}
 
 
 def _pass(block: _Line, budget: Budget) -> Fields:

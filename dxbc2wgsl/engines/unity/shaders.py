@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.diagnostics import ShaderWarning
-from dxbc2wgsl.engines.programs import Default, EmbeddedProgram
-from dxbc2wgsl.engines.unity import compiled, defaults, shaderlab
+from dxbc2wgsl.engines.programs import EmbeddedProgram
+from dxbc2wgsl.engines.unity import compiled, defaults, properties, shaderlab
 from dxbc2wgsl.engines.unity.render_state import RenderState
 from dxbc2wgsl.engines.unity.tables import Fields, TableBuilder, instances_held
 from dxbc2wgsl.engines.unity.variants import Variant, combine
@@ -22,7 +22,6 @@ _STAGES: Final = {
     "progFragment": "pixel",
 }
 _EVERY_TIER: Final = 3
-_VECTOR_PROPERTIES: Final = (0, 1)
 _STEREO: Final = "STEREO_INSTANCING_ON"  # each object is then two instances, one for each eye
 _GUESSED: Final = ShaderWarning(
     "guessed-variant",
@@ -55,7 +54,9 @@ def has_code(shader: Fields) -> bool:
     )
 
 
-def programs(shader: Fields, year: int, budget: Budget) -> Iterator[EmbeddedProgram]:
+def programs(
+    shader: Fields, year: int, color_space: str, budget: Budget
+) -> Iterator[EmbeddedProgram]:
     """Reads the variants at once, and empties the shader's lists of them. The rest is lazy."""
     if "m_ParsedForm" in shader:
         form, (segments, has_segments) = shader["m_ParsedForm"], _segments(shader)
@@ -79,7 +80,9 @@ def programs(shader: Fields, year: int, budget: Budget) -> Iterator[EmbeddedProg
         {each.parameters for each in listed if each.parameters is not None},
     )
     # Unity reversed its depth in 5.5, which is also when it began to store the parsed form.
-    return _Shader(form, variants, parameters, "m_ParsedForm" in shader, budget).programs()
+    return _Shader(
+        form, variants, parameters, "m_ParsedForm" in shader, color_space, budget
+    ).programs()
 
 
 def _segments(shader: Fields) -> tuple[list[tuple[bytes, int]], bool]:
@@ -112,13 +115,6 @@ def _take_listed(stage: dict[str, Any]) -> list[_Listed]:
     ]
 
 
-def _default(property: Fields) -> Default:
-    if property["m_Type"] == shaderlab.TEXTURE_PROPERTY:
-        return str(property["m_DefTexture"]["m_DefaultName"])
-    count = 4 if property["m_Type"] in _VECTOR_PROPERTIES else 1
-    return tuple(float(property[f"m_DefValue[{at}]"]) for at in range(count))
-
-
 def _tables(variant: Variant) -> list[Table]:
     return [each.table for each in variant.stages.values() if each.table]
 
@@ -130,6 +126,7 @@ class _Shader:
         variants: Mapping[int, compiled.Compiled],
         parameters: Mapping[int, bytes],
         is_depth_reversed: bool,
+        color_space: str,
         budget: Budget,
     ) -> None:
         self._form = form
@@ -137,7 +134,10 @@ class _Shader:
         self._variants = variants
         self._parameters = parameters
         self._is_depth_reversed = is_depth_reversed
-        self._defaults = {each["m_Name"]: _default(each) for each in form["m_PropInfo"]["m_Props"]}
+        self._color_space = color_space
+        stored = {each["m_Name"]: each for each in form["m_PropInfo"]["m_Props"]}
+        self._defaults = {name: properties.default(each) for name, each in stored.items()}
+        self._properties = {name: properties.described(each) for name, each in stored.items()}
 
     def programs(self) -> Iterator[EmbeddedProgram]:
         for number, subshader in enumerate(self._form["m_SubShaders"]):
@@ -171,6 +171,8 @@ class _Shader:
                 keywords=keywords,
                 tags=tags,
                 defaults=values,
+                properties=self._properties,
+                color_space=self._color_space,
                 texel_sizes=texel_sizes,
                 max_instances=eyes * instances_held(_tables(variant)),
                 render_state=state,

@@ -15,7 +15,7 @@ from UnityPy.streams import EndianBinaryReader, EndianBinaryWriter
 from dxbc2wgsl.engines.unity import layouts
 from tests.support.engines import sprite
 
-SHADER, COMPUTE_SHADER, MONO_BEHAVIOUR = 48, 72, 114
+SHADER, COMPUTE_SHADER, MONO_BEHAVIOUR, PLAYER_SETTINGS = 48, 72, 114, 129
 DATES = {
     "5.3.8f1": 201509030,
     "5.4.1f1": 201510240,
@@ -150,9 +150,9 @@ STATE = {
 }
 SCRIPT = """Shader "%s" {
 Properties {
- Tint ("Tint (RGB)", Color) = (1.000000,0.500000,0.250000,1.000000)
+[HDR] Tint ("Tint (RGB)", Color) = (1.000000,0.500000,0.250000,1.000000)
 [NoScaleOffset]  Picture ("Picture", 2D) = "white" { }
-[Enum(One, 1, Other, 5)]  _SrcBlend ("__src", Range(0.000000,10.000000)) = 5.000000
+[Gamma] [Enum(One, 1, Other, 5)]  _SrcBlend ("__src", Range(0.000000,10.000000)) = 5.000000
 }
 SubShader {
  Pass {
@@ -172,8 +172,10 @@ SubShader {
 }
 }"""
 _PROPERTIES = [
-    {"m_Name": "Tint"} | {f"m_DefValue[{at}]": n for at, n in enumerate((1, 0.5, 0.25, 1))},
-    {"m_Name": "_SrcBlend", "m_Type": 2, "m_DefValue[0]": 5.0},
+    {"m_Name": "Tint", "m_Description": "Tint (RGB)", "m_Flags": 16}
+    | {f"m_DefValue[{at}]": n for at, n in enumerate((1, 0.5, 0.25, 1))},
+    {"m_Name": "_SrcBlend", "m_Type": 3, "m_DefValue[0]": 5.0, "m_DefValue[2]": 10.0}
+    | {"m_Description": "__src", "m_Flags": 32, "m_Attributes": ["Enum(One, 1, Other, 5)"]},
 ]
 _COMMON = {
     "m_ConstantBuffers": [
@@ -239,7 +241,8 @@ def shader(
         "compressedLengths": sizes,
         "decompressedLengths": [len(each) for each in segments],
     }
-    picture = {"m_Name": "Picture", "m_Type": 4, "m_DefTexture": {"m_DefaultName": texture}}
+    picture = {"m_Name": "Picture", "m_Type": 4, "m_Description": "Picture", "m_Flags": 4}
+    picture["m_DefTexture"] = {"m_DefaultName": texture, "m_TexDim": 2}
     form = {"m_Name": name, "m_PropInfo": {"m_Props": [*_PROPERTIES, picture]}}
     return SHADER, {
         "m_ParsedForm": form | {"m_SubShaders": [{"m_Passes": [one_pass]}]},
