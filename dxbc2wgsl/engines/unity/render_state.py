@@ -29,6 +29,18 @@ _LESS_EQUAL: Final = 4
 _SWITCH: Final = (False, True)
 _BYTES: Final = range(256)
 _COLOR_MASKS: Final = [int(f"{mask:04b}"[::-1], 2) for mask in range(16)]  # Unity's red is 8
+# For a host that lets a material decide: what each number means, by the last key of a path.
+STATE_ENUMS: Final[dict[str, Sequence[Any]]] = {
+    **dict.fromkeys(("srcFactor", "dstFactor"), _FACTORS),
+    **dict.fromkeys(("depthWriteEnabled", "alphaToCoverageEnabled"), _SWITCH),
+    **dict.fromkeys(("depthCompare", "compare"), _COMPARISONS),
+    **dict.fromkeys(("failOp", "depthFailOp", "passOp"), _STENCIL),
+    "operation": _OPERATIONS,
+    "writeMask": _COLOR_MASKS,
+    "cullMode": _CULLING,
+    "unclippedDepth": (True, False),
+    "reversedDepthCompare": _REVERSED_COMPARISONS,
+}
 _IDLE_FACE: Final = states.stencil_face("always", "keep", "keep", "keep")
 
 
