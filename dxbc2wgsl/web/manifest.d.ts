@@ -135,7 +135,26 @@ export interface Needs {
   limits: Record<string, number>;
 }
 
+export interface Property {
+  type: "color" | "vector" | "float" | "range" | "texture" | "int";
+  label?: string;
+  /** Unity's names, such as `HDR`, `Gamma`, `Normal` and `HideInInspector`. */
+  flags?: string[];
+  attributes?: string[];
+  range?: number[];
+  dimension?: GPUTextureViewDimension;
+}
+
+export type ColorSpace = "gamma" | "linear";
+
 export interface ProgramEntry extends Needs {
+  sources?: string[];
+  keywords?: string[];
+  tags?: Record<string, string>;
+  vertexChannels?: Record<string, string>;
+  properties?: number;
+  /** There only if it is not the bundle's. */
+  colorSpace?: ColorSpace;
   stages: Record<string, StageEntry>;
   compute?: Record<string, StageEntry>;
   plan?: number;
@@ -156,6 +175,9 @@ export interface Manifest extends Needs {
   interfaces: Interface[];
   renderStates: RenderState[];
   defaults: Defaults[];
+  properties?: Record<string, Property>[];
+  colorSpace?: ColorSpace;
+  stateEnums?: Record<string, unknown[]>;
   plans?: Plan[];
   choices?: ChoiceEntry[];
   caseTables?: CaseTable[];

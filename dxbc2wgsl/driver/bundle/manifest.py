@@ -6,6 +6,7 @@ from typing import Any, Final
 from dxbc2wgsl.driver.linking import Built, as_json
 from dxbc2wgsl.driver.units import Unit
 from dxbc2wgsl.engines.unity.defaults import TEXTURES
+from dxbc2wgsl.engines.unity.render_state import STATE_ENUMS
 from dxbc2wgsl.webgpu.pipelines import state_features
 from dxbc2wgsl.wgsl.cases import table_of
 
@@ -15,7 +16,7 @@ FORMAT: Final = "dxbc2wgsl-bundle"
 VERSION: Final = 1
 
 _LISTS: Final = """
-    bindings interfaces bindGroupLayouts renderStates defaults plans choices caseTables
+    bindings interfaces bindGroupLayouts renderStates defaults properties plans choices caseTables
 """.split()
 
 
@@ -28,6 +29,8 @@ class Manifest:
         self._features: set[str] = set()
         self._limits: dict[str, int] = {}
         self._tables: dict[tuple[Any, ...], int] = {}  # by the arguments that make each
+        self._optional: dict[str, Any] = {}  # top-level keys that only some programs call for
+        self._properties: tuple[object, int] = None, 0  # the last program's, and their index
 
     def _index(self, list_name: str, text: str) -> int:
         return self._lists[list_name].setdefault(text, len(self._lists[list_name]))
@@ -92,6 +95,17 @@ class Manifest:
             entry["defaults"] = self._index("defaults", as_json(program.defaults))
         if program.render_state:
             entry["renderState"] = self._index("renderStates", as_json(program.render_state))
+        if "properties" in program.render_state:
+            self._optional["stateEnums"] = STATE_ENUMS
+        if program.properties:
+            if program.properties is not self._properties[0]:  # a shader's variants share them
+                index = self._index("properties", as_json(program.properties))
+                self._properties = program.properties, index
+            entry["properties"] = self._properties[1]
+        # Few of a game's files tell its colour space, so the first that does speaks for the rest.
+        space = program.color_space
+        if space and space != self._optional.setdefault("colorSpace", space):
+            entry["colorSpace"] = space
         features = sorted({*code_fields["features"], *state_features(program.render_state)})
         self._features.update(features)
         self.programs[unit.title] = as_json({**entry, **code_fields, "features": features})
@@ -108,7 +122,7 @@ class Manifest:
             "limits": dict(sorted(self._limits.items())),
             "defaultTextures": TEXTURES,
         }
-        yield as_json(head).removesuffix("}")
+        yield as_json(head | self._optional).removesuffix("}")
         programs = (f"{as_json(title)}:{text}" for title, text in self.programs.items())
         yield ',\n"programs":{\n' + ",\n".join(programs) + "\n}"
         for name, texts in self._lists.items():
