@@ -1,11 +1,12 @@
 // A manifest: its programs by name, and their modules, loaded on demand.
 /** @import * as api from "./types.js" */
-/** @import { Manifest, Stage, StageEntry } from "./manifest.js" */
+/** @import { Attribute, Manifest, ProgramEntry, Stage, StageEntry } from "./manifest.js" */
 import { cached } from "./cache.js";
 import { adapted } from "./compatibility.js";
 import { contextOf } from "./context.js";
-import { unknownName } from "./errors.js";
+import { checkKeys, keys, unknownName } from "./errors.js";
 import { deviceDescriptor, shortfall } from "./needs.js";
+import { fittedTo } from "./pairing.js";
 import { Program } from "./program.js";
 import { upgraded } from "./upgrade.js";
 import { keyOfInput } from "./vertices.js";
@@ -69,25 +70,51 @@ export class Bundle {
     return found;
   }
 
-  /** @param {GPUDevice} device @param {string} wanted */
+  /** The name of a program that is this stage and no more. @param {string} stage @param {string} wanted */
+  #findLone(stage, wanted) {
+    const name = this.#find(wanted);
+    const { stages, plan } = this.#manifest.programs[name];
+    const held = Object.keys(stages);
+    if (held.length === 1 && held[0] === stage && plan === undefined) return name;
+    const cause = held.length > 1 ? "was linked when it was built" : `is a ${held[0]} shader`;
+    throw new TypeError(
+      `${stage} takes a lone ${stage} shader, and ${name} ${cause}. Any two shaders can be paired under [programs] in the config.`,
+    );
+  }
+
+  /** @param {string | {vertex: string, fragment: string}} wanted */
+  #namesOf(wanted) {
+    if (typeof wanted !== "object" || !wanted) return [this.#find(wanted)];
+    checkKeys("A pair", wanted, keys("vertex fragment"));
+    return [this.#findLone("vertex", wanted.vertex), this.#findLone("fragment", wanted.fragment)];
+  }
+
+  /** @param {GPUDevice} device @param {string | {vertex: string, fragment: string}} wanted */
   async program(device, wanted) {
     const manifest = this.#manifest;
     const context = contextOf(device);
     context.checkAlive();
-    const name = this.#find(wanted);
-    const entry = manifest.programs[name];
-    const lacking = shortfall(manifest, name, device);
-    if (lacking.length)
-      throw new Error(`${name} cannot run on a device that lacks ${lacking.join(" and ")}.`);
+    const names = this.#namesOf(wanted);
+    for (const each of names) {
+      const lacking = shortfall(manifest, each, device);
+      if (lacking.length)
+        throw new Error(`${each} cannot run on a device that lacks ${lacking.join(" and ")}.`);
+    }
+    const name = names.join(" with ");
+    const entries = names.map((each) => manifest.programs[each]);
+    const [first, second] = entries;
+    /** @type {ProgramEntry} */
+    const entry = { ...first, ...second, stages: { ...first.stages, ...second?.stages } };
+    const partner = second && manifest.interfaces[second.stages.fragment.interface].inputs;
     const plan = manifest.plans?.[entry.plan ?? -1];
     if (plan && plan.version !== 1) throw new Error(`The plan of ${name} needs a newer runtime.`);
     const [stages, passes] = await Promise.all(
       [entry.stages, entry.compute ?? {}].map((each) =>
-        this.#stages(device, each, entry.attributeAliases),
+        this.#stages(device, each, entry.attributeAliases, partner),
       ),
     );
     const { texelSizes = {}, maxInstances = Infinity } = entry;
-    const values = manifest.defaults[entry.defaults ?? -1] ?? {};
+    const values = Object.assign({}, ...entries.map((e) => manifest.defaults[e.defaults ?? -1]));
     const defaults = { values, textures: manifest.defaultTextures ?? {}, texelSizes };
     const renderState = manifest.renderStates[entry.renderState ?? -1] ?? {};
     return new Program(context, {
@@ -101,19 +128,28 @@ export class Bundle {
     });
   }
 
-  /** @param {GPUDevice} device @param {Record<string, StageEntry>} entries @param {Record<string, string>} aliases @returns {Promise<Record<string, Stage>>} */
-  async #stages(device, entries, aliases = {}) {
+  /**
+   * @param {GPUDevice} device @param {Record<string, StageEntry>} entries @param {Record<string, string>} aliases
+   * @param {Attribute[]} [partner] the inputs of a pixel shader that the vertex shader has to be fitted to
+   * @returns {Promise<Record<string, Stage>>}
+   */
+  async #stages(device, entries, aliases = {}, partner = undefined) {
     const { choices = [], caseTables = [] } = this.#manifest;
     const modules = cached(this.#modules, device, () => new Map());
     const loading = Object.entries(entries).map(async ([key, entry]) => {
       const facts = this.#manifest.interfaces[entry.interface];
-      const compiling = cached(modules, entry.module, () => this.#compile(device, entry.module));
-      compiling.catch(() => modules.delete(entry.module)); // a failed download may be tried again
+      const read = key === "vertex" && partner?.length ? partner : undefined;
+      const fit = (/** @type {string} */ code) =>
+        read ? fittedTo(code, facts.outputs, read) : code;
+      const id = entry.module + (JSON.stringify(read) ?? "");
+      const compiling = cached(modules, id, () => this.#compile(device, entry.module, fit));
+      compiling.catch(() => modules.delete(id)); // a failed download may be tried again
       /** @type {Stage} */
       const stage = {
         ...facts,
         prefix: PREFIXES[facts.sourceStage ?? key] ?? "",
         ...(await compiling),
+        outputs: read ?? facts.outputs,
         inputs: facts.inputs.map((input) => ({ ...input, alias: aliases[keyOfInput(input)] })),
         choices: (entry.choices ?? []).map((at) => ({
           ...choices[at],
@@ -127,9 +163,9 @@ export class Bundle {
     return Object.fromEntries(await Promise.all(loading));
   }
 
-  /** @param {GPUDevice} device @param {string} path */
-  async #compile(device, path) {
-    const text = await this.#read(path);
+  /** @param {GPUDevice} device @param {string} path @param {(code: string) => string} fit */
+  async #compile(device, path, fit) {
+    const text = fit(await this.#read(path));
     const code = contextOf(device).isCompatibilityMode ? adapted(path, text) : text;
     device.pushErrorScope("validation");
     const module = device.createShaderModule({ label: path, code });

@@ -52,8 +52,8 @@ function edited({ code, bindings }, chosen) {
 
 /** Programs that share a module share its edits too. @param {Context} context @param {Stage} stage @param {Chosen[]} chosen */
 export function editedModule(context, stage, chosen) {
-  if (!chosen.length) return stage.module;
+  if (!chosen.length) return { code: stage.code, module: stage.module };
   const code = edited(stage, chosen);
   const make = () => context.device.createShaderModule({ label: stage.module.label, code });
-  return context.cache.get([stage.module], code, make);
+  return { code, module: context.cache.get([stage.module], code, make) };
 }

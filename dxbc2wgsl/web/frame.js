@@ -41,8 +41,8 @@ export class Frame {
   bound = new PassState();
   /** The last draw whose keys were checked. @type {object | null} */
   checked = null;
-  /** @type {(() => void)[]} */
-  afterSubmit = [];
+  /** Of what only the GPU knows. Each starts after the submit. @type {(() => Promise<void>)[]} */
+  checks = [];
   /** @type {Chunk[]} */
   #chunks = [];
   /** @type {Chunk | undefined} */
@@ -202,11 +202,11 @@ export class Frame {
       queue.submit([encoder.finish()]);
     }
     queue.submit([commands]);
-    for (const callback of this.afterSubmit.splice(0)) callback();
     this.context.textures.giveBack(this.#textures.values());
     this.#textures.clear();
     this.#patches.clear();
     this.targets = this.checked = null;
+    return Promise.all(this.checks.splice(0).map((check) => check())).then(() => {});
   }
 
   /** Throws unless this frame can take the commands of a program of that context. */

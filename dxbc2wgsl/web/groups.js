@@ -114,7 +114,8 @@ export class Groups {
       });
     });
     // A dynamic offset saves a bind group for each draw, but a pipeline may have only a few.
-    let spare = limits.maxDynamicUniformBuffersPerPipelineLayout;
+    // One is kept for the ends of the vertex buffers.
+    let spare = limits.maxDynamicUniformBuffersPerPipelineLayout - 1;
     for (const [slot, entry] of entries) {
       if (slot.block && entry.buffer?.type === "uniform" && spare-- > 0) {
         entries.set(slot, { ...entry, buffer: { ...entry.buffer, hasDynamicOffset: true } });

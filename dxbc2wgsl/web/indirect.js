@@ -6,8 +6,9 @@
 /** @import { Round } from "./plan.js" */
 /** @import { Range } from "./resources.js" */
 /** @import { Element } from "./vertices.js" */
-import { ALL_ONES, MAP_READ, USAGE } from "./context.js";
-import { copyOf, copyPadded } from "./copies.js";
+import { ALL_ONES } from "./context.js";
+import { copyOf } from "./copies.js";
+import { checkCounts } from "./counts.js";
 import { OPERATORS, Values } from "./formulas.js";
 import { runKernel } from "./kernels.js";
 import { capacityOf } from "./vertices.js";
@@ -15,6 +16,11 @@ import { capacityOf } from "./vertices.js";
 // Without bounds from the caller, room is made for this many vertices, or for as many as take no
 // more than this many steps. Each step has to be recorded, even if the GPU then skips it.
 const [DEFAULT_VERTICES, DEFAULT_STEPS] = [2 ** 20, 64];
+// The room grows with the draws that the GPU has run, up to this many steps.
+const MOST_STEPS = 4096;
+
+/** The most vertices, over all instances, that a draw of each plan has had. @type {WeakMap<Plan, number>} */
+const largest = new WeakMap();
 // A tape opens with its results: a step's values, and then its counts of workgroups.
 const [VALUE_WORDS, RESULT_WORDS] = [64, 67];
 const CODES = ["constant", "argument", ...Object.keys(OPERATORS)];
@@ -99,8 +105,8 @@ function countSteps(steps, values) {
 }
 
 /**
- * The largest draw to make room for: what the caller says, or else the default or all that the
- * buffers hold, whichever is more.
+ * The largest draw to make room for: what the caller says, or else the most of the default,
+ * all that the buffers hold, and twice the largest draw so far.
  * @param {Plan} plan @param {Record<string, Formula>} formulas @param {Draw} draw @param {Element[]} elements
  */
 function boundsOf(plan, formulas, { count, instances, indices }, elements) {
@@ -111,6 +117,8 @@ function boundsOf(plan, formulas, { count, instances, indices }, elements) {
     );
   let usual = DEFAULT_VERTICES;
   while (usual > 1 && stepsFor(usual) > DEFAULT_STEPS) usual /= 2;
+  const wanted = Math.min(2 * (largest.get(plan) ?? 0), 2 ** 30);
+  while (usual < wanted && stepsFor(2 * usual) <= MOST_STEPS) usual *= 2;
   const held = (/** @type {boolean} */ perInstance) =>
     elements
       .filter(({ stream }) => stream.stride && stream.instanceStep !== 0)
@@ -127,29 +135,6 @@ function boundsOf(plan, formulas, { count, instances, indices }, elements) {
   return { count: most, instances: Math.ceil(total / most) };
 }
 
-/** The error of a draw that was cut short, until it has been thrown. @type {WeakMap<Plan, RangeError>} */
-const overflows = new WeakMap();
-
-/**
- * Where the caller gave no bounds, a draw that outgrows the room must not go unnoticed. That is only
- * known once the GPU has run it, so the next indirect draw with this plan throws.
- * @param {Frame} frame @param {Plan} plan @param {Range} source the arguments
- * @param {(count: number, instances: number) => boolean} fits
- */
-function watchOverflow(frame, plan, source, fits) {
-  const buffer = frame.context.device.createBuffer({ size: 8, usage: MAP_READ | USAGE.COPY_DST });
-  copyPadded(frame, "indirect", source, { buffer, offset: 0, size: 8 });
-  const check = () => {
-    const [count, instances] = new Uint32Array(buffer.getMappedRange());
-    buffer.destroy();
-    if (fits(count, instances)) return;
-    const message = `An earlier indirect draw of ${count} vertices and ${instances} instances was cut short. Give the most that it can have as count and instances.`;
-    overflows.set(plan, new RangeError(message));
-  };
-  // The mapping fails only with the device, whose loss is reported elsewhere.
-  frame.afterSubmit.push(() => buffer.mapAsync(MAP_READ).then(check, () => {}));
-}
-
 export class IndirectPlan {
   #frame;
   #arguments;
@@ -161,8 +146,6 @@ export class IndirectPlan {
    * @param {Draw} draw @param {Element[]} elements @param {Range} source the draw's arguments
    */
   constructor(frame, plan, formulas, draw, elements, source) {
-    const overflow = overflows.get(plan);
-    if (overflows.delete(plan)) throw overflow;
     this.#frame = frame;
     this.bounds = boundsOf(plan, formulas, draw, elements);
     const { count, instances } = this.bounds;
@@ -175,10 +158,14 @@ export class IndirectPlan {
     this.#arguments = copyOf(frame, "indirect", source);
     const { count: mostCount = ALL_ONES, instances: mostInstances = ALL_ONES } = draw;
     if (draw.count === undefined || draw.instances === undefined) {
-      watchOverflow(frame, plan, this.#arguments, (realCount, realInstances) => {
+      checkCounts(frame, this.#arguments, (realCount, realInstances) => {
         const wanted = Math.min(realCount, mostCount);
         const total = wanted * Math.min(realInstances, mostInstances);
-        return total === 0 || (wanted <= count && total <= count * instances);
+        largest.set(plan, Math.max(total, largest.get(plan) ?? 0));
+        if (total === 0 || (wanted <= count && total <= count * instances)) return;
+        throw new RangeError(
+          `An indirect draw of ${realCount} vertices and ${realInstances} instances was cut short, and later ones get more room. Give the most that it can have as count and instances.`,
+        );
       });
     }
     /** @type {(index: number) => Formula} */

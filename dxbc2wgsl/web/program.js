@@ -13,7 +13,9 @@
 import { assemble, checkDraw, issue, setIndexBuffer } from "./assembly.js";
 import { BoundedMap, cached, freeze, idOf } from "./cache.js";
 import { copyOf } from "./copies.js";
+import { checkCounts } from "./counts.js";
 import { checkKeys, classOf, keys, wholeNumber, wrongType } from "./errors.js";
+import { bindEnds, guarded } from "./fetching.js";
 import { Values } from "./formulas.js";
 import { Frame } from "./frame.js";
 import { featuresOfState } from "./needs.js";
@@ -187,15 +189,14 @@ export class Program {
       step &&
       DRAWN[new Values(topologyValues(this.#plan, topology)).of(step.corners)];
     const layout = this.#layout(drawn ? NO_VERTICES : vertices);
-    const variant = this.#variant(
-      this.#select(targets, state),
-      targets,
-      layout.isFetchable ? layout : repackedBuffers(this.#context, layout, 0, 0),
-      state,
-      drawn ?? topology,
-      drawn ? undefined : indices?.format,
+    const chosen = this.#select(targets, state);
+    const buffers = layout.isFetchable ? layout : repackedBuffers(this.#context, layout, 0, 0);
+    const format = drawn ? undefined : indices?.format;
+    // The caller gets the pipeline that fits `bindGroups`, and an indexed draw takes the guarded one.
+    const pipelines = [chosen, ...(format ? [guarded(this.#context, chosen)] : [])].map((each) =>
+      this.#variant(each, targets, buffers, state, drawn ?? topology, format).pipeline.prepare(),
     );
-    return (await Promise.all([variant.pipeline.prepare(), ...kernels]))[0];
+    return (await Promise.all([...pipelines, ...kernels]))[0];
   }
 
   /** @param {api.Frame} frame @param {readonly number[] | api.BufferRange} groups */
@@ -318,7 +319,7 @@ export class Program {
       const pipeline = renderPipeline(
         this.#context,
         this.name,
-        groups.layout,
+        chosen.layout,
         stages,
         layout.layouts,
         fixed,
@@ -366,11 +367,7 @@ export class Program {
   draw(into, draw) {
     const frame = this.#own(into);
     checkDraw(frame, draw);
-    if ((draw.instances ?? 1) > this.#maxInstances) {
-      throw new RangeError(
-        `The arrays of ${this.name} hold ${this.#maxInstances} instances, not ${draw.instances}. Draw them in several batches.`,
-      );
-    }
+    if (this.#maxInstances < Infinity) this.#checkInstances(frame, draw);
     const isEmpty = draw.count === 0 || draw.instances === 0;
     if (this.#plan) return isEmpty ? undefined : this.#drawPlan(frame, this.#plan, draw);
     if (draw.capture || draw.countFrom) {
@@ -381,7 +378,8 @@ export class Program {
     const layout = this.#layout(draw.vertices);
     if (isEmpty) return;
     const { state, topology, indices } = draw;
-    const chosen = this.#select(targets, state);
+    const plain = this.#select(targets, state);
+    const chosen = indices || draw.indirect ? guarded(this.#context, plain) : plain;
     const input = assemble(frame, layout, draw, uses, chosen.groups.hazards);
     const variant = this.#variant(
       chosen,
@@ -395,10 +393,27 @@ export class Program {
     const viewports = uses.viewports ? (targets.viewports?.length ?? 1) : 1;
     for (input.layer = 0; input.layer < input.layers; input.layer++) {
       for (input.viewport = 0; input.viewport < viewports; input.viewport++) {
-        issue(frame, this.#beginDraw(frame, targets, variant, input), draw, input);
+        const pass = this.#beginDraw(frame, targets, variant, input);
+        if (chosen !== plain) bindEnds(frame, pass, plain.groups.groups.length, input);
+        issue(frame, pass, draw, input);
         this.#endDraw(frame, variant);
       }
     }
+  }
+
+  /** @param {Frame} frame @param {api.Draw} draw */
+  #checkInstances(frame, { instances, indirect, indices }) {
+    const check = (/** @type {number} */ count) => {
+      if (count <= this.#maxInstances) return;
+      throw new RangeError(
+        `The arrays of ${this.name} hold ${this.#maxInstances} instances, not ${count}. Draw them in several batches.`,
+      );
+    };
+    check(instances ?? 1);
+    // A plan stops at the instances that the caller gives beside indirect arguments.
+    if (!indirect || (this.#plan && instances !== undefined)) return;
+    const source = asArguments(indirect, indices ? 5 : 4);
+    checkCounts(frame, source, (vertices, real) => check(vertices && real));
   }
 
   /** @param {Frame} frame @param {Plan} plan @param {api.Draw} draw */

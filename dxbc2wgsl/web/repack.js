@@ -42,6 +42,14 @@ const COPY_ELEMENT = `
     }
   }`;
 
+export class Repacked extends VertexBuffers {
+  /** @param {Fetched[]} elements @param {Record<Fetched["rate"], number>} counts how many the copies hold, whose buffers may be longer */
+  constructor(elements, counts) {
+    super(elements);
+    this.counts = counts;
+  }
+}
+
 /**
  * Room for the copies: one interleaved buffer for each rate.
  * @param {Context} context @param {VertexLayout} layout @param {number} vertices @param {number} instances
@@ -60,7 +68,7 @@ export function repackedBuffers(context, layout, vertices, instances) {
       offset += aligned(each.bytes, 4);
     }
   }
-  return new VertexBuffers(elements);
+  return new Repacked(elements, counts);
 }
 
 /**

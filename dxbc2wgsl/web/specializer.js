@@ -12,7 +12,7 @@ import { classOf } from "./errors.js";
 import { formatOf, isFilterable } from "./formats.js";
 import { Groups } from "./groups.js";
 
-/** @typedef {{stages: Record<string, Stage>, groups: Groups}} Specialization */
+/** @typedef {{stages: Record<string, Stage>, groups: Groups, layout: GPUPipelineLayout}} Specialization */
 
 /** @type {Facts} */
 export const NO_FACTS = { samples: 1, depthCompare: "less", blendSources: 1 };
@@ -152,9 +152,9 @@ export class Specializer {
       const outputs = stage.outputs.map((each) =>
         hasSources ? { ...each, location: 0, blendSource: each.location } : each,
       );
-      return [key, { ...stage, outputs, module: editedModule(context, stage, chosen[at]) }];
+      return [key, { ...stage, outputs, ...editedModule(context, stage, chosen[at]) }];
     });
     const groups = new Groups(context, Object.values(this.#stages), this.#slots);
-    return { stages: Object.fromEntries(entries), groups };
+    return { stages: Object.fromEntries(entries), groups, layout: groups.layout };
   }
 }

@@ -112,7 +112,8 @@ export interface Frame {
   pass(pass: Pass): void;
   /** Sets the hidden counter that goes with a buffer. */
   setCounter(buffer: GPUBuffer, value: number): void;
-  submit(): void;
+  /** Rejects if an indirect draw turns out larger than there was room for. */
+  submit(): Promise<void>;
 }
 
 export interface Program<Values = Record<string, unknown>> {
@@ -150,6 +151,11 @@ export interface Bundle<Programs = Record<string, Record<string, unknown>>> {
     device: GPUDevice,
     name: Name,
   ): Promise<Program<Programs[Name]>>;
+  /** Pairs two programs of one stage each, by register as Direct3D does. */
+  program<Vertex extends keyof Programs & string, Fragment extends keyof Programs & string>(
+    device: GPUDevice,
+    stages: { vertex: Vertex; fragment: Fragment },
+  ): Promise<Program<Programs[Vertex] & Programs[Fragment]>>;
   /** A variant whose keywords are in another order than in `names`. */
   program(device: GPUDevice, name: `${string}+${string}+${string}`): Promise<Program>;
 }

@@ -1,28 +1,40 @@
 // A GPUTextureView does not say what it shows, and a draw has to know: depth needs another layout
-// than colour, and an attachment must not be sampled. So the making of views is watched.
+// than colour, and an attachment must not be sampled. So the making of views is watched, from the
+// moment that the runtime is imported, on every texture: a canvas's too.
 /** @import { TextureRange } from "./types.js" */
 
-/** @type {WeakMap<GPUTextureView, TextureRange>} */
-const ranges = new WeakMap();
+const KEY = Symbol.for("dxbc2wgsl-runtime views");
+/** @type {any} */
+const global = globalThis;
+// Every bundle has a copy of the runtime, and one watch serves them all.
+global[KEY] ??= { ranges: new WeakMap(), watched: new WeakSet() };
+/** @type {{ranges: WeakMap<GPUTextureView, TextureRange>, watched: WeakSet<GPUTexture>}} */
+const { ranges, watched } = global[KEY];
 
-function watched(/** @type {GPUTexture} */ texture) {
-  const createView = texture.createView.bind(texture);
-  texture.createView = (descriptor) => {
-    const view = createView(descriptor);
-    const given = Object.entries(descriptor ?? {}).filter(([, value]) => value !== undefined);
-    ranges.set(view, { ...Object.fromEntries(given), texture });
+/** @param {GPUTexture} prototype that of all textures */
+function watch(prototype) {
+  if (watched.has(prototype)) return;
+  watched.add(prototype);
+  const { createView } = prototype;
+  prototype.createView = function (descriptor) {
+    const view = createView.call(this, descriptor);
+    ranges.set(view, { ...descriptor, texture: this });
     return view;
   };
-  return texture;
 }
 
-/** Covers the textures that this device makes from now on. WebGPU's own classes are left alone. */
+if (global.GPUTexture) watch(global.GPUTexture.prototype);
+
+/** Node has no global classes of WebGPU, so there the watch starts with the first device. */
 export function watchViews(/** @type {GPUDevice} */ device) {
-  const createTexture = device.createTexture.bind(device);
-  device.createTexture = (descriptor) => watched(createTexture(descriptor));
+  const texture = device.createTexture({ size: [1], format: "r8unorm", usage: 1 });
+  watch(Object.getPrototypeOf(texture));
+  texture.destroy();
 }
 
 /** What a view shows, if that is known. Any other value comes back as it is. @param {any} value */
 export function revealed(value) {
-  return ranges.get(value) ?? value;
+  const range = ranges.get(value);
+  if (!range) return value;
+  return Object.fromEntries(Object.entries(range).filter(([, each]) => each !== undefined));
 }

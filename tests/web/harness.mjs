@@ -1,5 +1,8 @@
 // What the scripts of the tests have in scope.
 
+// Taken before the runtime is imported, which watches the views that are made.
+const { createView } = GPUTexture.prototype;
+
 /** One that hides the features in `without`, and has no limit above the default if `isSmall`. */
 async function adapterOf({ featureLevel, without = [], isSmall = false }) {
   const request = () => navigator.gpu.requestAdapter({ featureLevel });
@@ -79,8 +82,8 @@ export async function scopeOf(folder, options) {
       (error) => error.message,
     );
 
-  /** A view that the runtime knows nothing of, as if its texture were older than the runtime. */
-  const unwatched = (made, descriptor) => GPUTexture.prototype.createView.call(made, descriptor);
+  /** A view that the runtime knows nothing of, as if it were older than the runtime. */
+  const unwatched = (made, descriptor) => createView.call(made, descriptor);
   const resources = { buffer, texture, surface, quad, unwatched };
   const helpers = { read, program, loadEdited, thrown };
   return { ...runtime, folder, shaders, adapter, device, frame, ...resources, ...helpers };

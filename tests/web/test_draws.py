@@ -92,6 +92,22 @@ DRAWS = {
         "count: 3, indices: shorts([1, 1, 1, 3], 6)",
         {0: (10, 0), 3: (13, 0)},
     ),
+    "an index past the vertices": (
+        "count: 2, indices: shorts([1, 6])",
+        {1: (11, 0), 6: (0, 0)},
+    ),
+    "an index past one stream, with a base": (
+        """count: 2, baseVertex: 1, indices: shorts([1, 2]), vertices: [
+            values, { buffer: floats(20, 21, 22), attributes: { EXTRA: "float32" } },
+        ]""",
+        {1: (12, 22), 2: (13, 0)},
+    ),
+    "an index at an element that is cut short": (
+        """count: 2, indices: shorts([0, 1]), vertices: [{
+            buffer: floats(1, 2, 3, 4, 5), attributes: { VALUE: "float32", EXTRA: "float32x2" },
+        }]""",
+        {0: (1, 2), 1: (4, 0)},
+    ),
     "no indices at all": ("count: 1, indices: shorts([])", row(10)),
     "nothing": ("count: 0, vertices: [stream(buffer(0))], indices: shorts([])", {}),
     "no instances": ("count: 9, instances: 0", {}),
@@ -114,6 +130,10 @@ INDIRECT_DRAWS = {
         "vertices: [], indirect: { buffer: words(2, 2, 5, 5) }",
         dict.fromkeys([0, 1, 4, 5], (0, 0)),
     ),
+    "past the vertices and the instances": (
+        "vertices: [values, extras(1)], indirect: { buffer: words(3, 2, 2, 2) }",
+        {0: (12, 22), 1: (13, 22), 2: (0, 22), 4: (12, 0), 5: (13, 0), 6: (0, 0)},
+    ),
     "of nothing": ("indirect: { buffer: words(0, 1, 0, 0) }", {}),
 }
 
@@ -130,6 +150,19 @@ def test_vertices_are_fetched_as_in_direct3d(run, name, case):
 def test_an_indirect_draw_takes_direct3ds_arguments(run, name, case):
     draw, expected = INDIRECT_DRAWS[case]
     assert drawn(run, name, draw) == expected
+
+
+def test_an_index_past_a_copy_of_the_vertices_does_not_read_an_earlier_copy(run):
+    pixels = run(f"""{SCENE}
+        const points = await program("numbered");
+        const draw = (data, index) => points.draw(frame, {{
+            topology: "point-list", vertices: [stream(data)],
+            count: 1, baseVertex: -1, indices: shorts([index]),
+        }});
+        draw(floats(1, 2, 3, 4, 5, 6, 7, 8), 1);
+        draw(floats(9), 6);
+        return read(target);""")
+    assert (pixels[4], pixels[24]) == (1, 0)
 
 
 @pytest.mark.parametrize("adapter", [{}, NO_FEATURE])
@@ -215,22 +248,20 @@ def test_a_draw_that_cannot_be_made_throws_and_spares_the_frame(run):
     assert pixels[0] == 10
 
 
-def test_an_indirect_draw_that_outgrows_its_plan_is_reported(run):
-    """Bounds that the caller gives are a limit, and so no error."""
-    pixels, message = run(f"""{SCENE}
-        const relayed = await program("relayed");
-        const bounded = {{ count: 2, instances: 1, indirect: words(4, 2, 0, 0) }};
-        relayed.draw(frame, {{ vertices: [values], ...bounded }});
-        const pixels = await read(target);
+def test_an_indirect_draw_stops_at_the_bounds_that_are_given(run):
+    draw = "count: 2, instances: 1, indirect: words(4, 2, 0, 0)"
+    assert drawn(run, "relayed", draw) == row(10, 11)
+
+
+def test_an_indirect_draw_that_outgrows_its_plan_rejects_its_submit_and_then_has_room(run):
+    first, second = run("""
         const squares = await program("squares");
-        const drawMany = async () => {{
+        const drawMany = () => {
             const next = beginFrame(device);
-            next.pass({{ colors: [{{ texture: texture("r32uint", 1) }}] }});
-            squares.draw(next, {{ indirect: words(99999, 1, 0, 0) }});
-            next.submit();
-            await read(target);
-        }};
-        await drawMany();
-        return [pixels, await thrown(drawMany)];""")
-    assert pixels[:20:4] == [10, 11, -1, -1, -1]
-    assert "99999 vertices and 1 instances was cut short" in message
+            next.pass({ colors: [{ texture: texture("r32uint", 1) }] });
+            squares.draw(next, { indirect: buffer(new Uint32Array([20000, 1, 0, 0])) });
+            return next.submit();
+        };
+        return [await thrown(drawMany), await thrown(drawMany)];""")
+    assert "20000 vertices and 1 instances was cut short" in first
+    assert second == ""

@@ -140,6 +140,19 @@ def test_more_instances_than_unitys_arrays_hold_are_refused(run):
     assert pixel == [1, 0.5, 0.25, 1]
 
 
+def test_an_indirect_draw_of_too_many_instances_rejects_its_submit(run):
+    fits, too_many = run(f"""{PRELUDE}
+        const many = await program("Instanced/0/FORWARD");
+        const draw = (instances) => {{
+            const [next, {{ vertices }}] = [beginFrame(device), triangle(0.5, 0, 0)];
+            next.pass({{ colors: [{{ texture: target }}] }});
+            many.draw(next, {{ vertices, indirect: buffer(new Uint32Array([3, instances, 0, 0])) }});
+            return next.submit();
+        }};
+        return [await thrown(() => draw(500)), await thrown(() => draw(501))];""")
+    assert (fits, "hold 500 instances, not 501" in too_many) == ("", True)
+
+
 def test_monogame_wraps_tests_less_equal_and_feeds_sv_position(draw):
     assert (
         draw("""

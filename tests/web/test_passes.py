@@ -66,6 +66,37 @@ def test_a_view_of_the_target_is_unbound_as_an_input(scene):
         return read(target);""")[:2] == [0, 5]
 
 
+def test_a_view_of_a_canvas_is_unbound_as_an_input_of_its_own_pass(scene):
+    """The canvas is stood in for by a texture that no method of the device's own has made."""
+    assert scene("""
+        const { usage, format } = target;
+        const other = GPUDevice.prototype.createTexture.call(device, { size: [2], format, usage });
+        const load = (await program("load")).set({ words: floats(5, 5) });
+        frame.pass({ colors: [{ texture: other, clear: [9, 9, 9, 9] }] });
+        load.set({ source: other.createView() }).draw(frame, cover);
+        return read(other);""")[:2] == [0, 5]
+
+
+def test_a_view_of_depth_may_be_older_than_the_runtimes_first_sight_of_the_device(scene):
+    assert scene("""
+        const own = await (await navigator.gpu.requestAdapter()).requestDevice();
+        const { usage } = target;
+        const depth = own.createTexture({ size: [1], format: "depth32float", usage });
+        const source = depth.createView();
+        const color = own.createTexture({ size: [1], format: "r32float", usage });
+        const work = beginFrame(own);
+        work.pass({ depth: { texture: depth, clear: 0.25 } });
+        work.pass({ colors: [{ texture: color }] });
+        (await shaders.program(own, "filter")).set({ source }).draw(work, cover);
+        const copy = own.createBuffer({ size: 4, usage: GPUBufferUsage.MAP_READ | 8 });
+        work.encoder.copyTextureToBuffer({ texture: color }, { buffer: copy }, [1]);
+        work.submit();
+        await copy.mapAsync(GPUMapMode.READ);
+        const [value] = new Float32Array(copy.getMappedRange());
+        own.destroy();
+        return value;""") == pytest.approx(0.25)
+
+
 def test_an_output_of_a_draw_is_unbound_as_its_input(scene):
     """Another mip of the same texture is no output, and stays bound."""
     color, depth, mips = scene("""
