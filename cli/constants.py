@@ -1,21 +1,20 @@
 """`run --set`: writes values into constant buffers by their HLSL names."""
 
-import re
 import struct
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from dxbc2wgsl import Member, RunError, ShaderWarning
+from dxbc2wgsl import RunError, ShaderWarning
+from dxbc2wgsl.datatypes import CONSTANT_ALIGNMENT
+from dxbc2wgsl.driver.bundle.members import SCALAR_CODES, Json, components, with_shape
 from dxbc2wgsl.gpu.run.resources import as_words
+from dxbc2wgsl.reflection.serialization import plain
 
 from .run_keys import Resource, nearest
 
-Scalar = tuple[int, str]  # its byte offset in the buffer, and its HLSL type
-
-_ROW = 16  # each element of an array, and each vector of a matrix, starts a row
-_NUMERIC = re.compile(r"(.*?)(?:([1-4])(?:x([1-4]))?)?")
+Scalar = tuple[int, str]  # its byte offset in the buffer, and its type
 
 
 def set_constants(
@@ -40,12 +39,13 @@ def set_constants(
         raise _wrong(f"There is no constant {name!r} in a buffer that is read.{advice}")
 
 
-def _variables(buffer: Resource) -> tuple[Member, ...]:
+def _variables(buffer: Resource) -> list[Json]:
     """A ConstantBuffer<T> has one variable, which is named as the buffer is."""
     members = buffer.binding.members
     name = (buffer.binding.name or "").partition("[")[0]
     is_template = len(members) == 1 and members[0].name == name and members[0].members
-    return members[0].members if is_template else members
+    variables = members[0].members if is_template else members
+    return [with_shape(each, CONSTANT_ALIGNMENT) for each in plain(variables)]
 
 
 def _path_in(buffer: Resource, name: str) -> str:
@@ -54,38 +54,20 @@ def _path_in(buffer: Resource, name: str) -> str:
     return name.removeprefix(next(filter(name.startswith, starts), ""))
 
 
-def _places(
-    members: tuple[Member, ...], prefix: str, start: int
-) -> Iterator[tuple[str, list[Scalar]]]:
+def _places(members: list[Json], prefix: str, start: int) -> Iterator[tuple[str, list[Scalar]]]:
     """Each variable, element and field, with its scalars in the order that HLSL lists them."""
     for member in members:
-        name, whole = prefix + member.name, []
-        count = member.elements or 1
-        for index in range(count):
-            path = f"{name}[{index}]" if member.elements else name
-            offset = start + member.offset + index * _whole_rows(member.size) // count
-            fields = dict(_places(member.members, f"{path}.", offset))
-            scalars = [each for field in member.members for each in fields[f"{path}.{field.name}"]]
-            scalars = scalars or _scalars(member, offset)
+        name, whole = prefix + member["name"], []
+        for index in range(member["elements"] or 1):
+            path = f"{name}[{index}]" if member["elements"] else name
+            offset = start + member["offset"] + index * member["stride"]
+            fields = dict(_places(member["members"], f"{path}.", offset))
+            scalars = [e for field in member["members"] for e in fields[f"{path}.{field['name']}"]]
+            scalars += [(offset + at, member["scalar"]) for at in components(member)]
             yield from fields.items()
             yield path, scalars
             whole += scalars
         yield name, whole
-
-
-def _whole_rows(size: int) -> int:
-    return size + -size % _ROW
-
-
-def _scalars(member: Member, offset: int) -> list[Scalar]:
-    parts = _NUMERIC.fullmatch(member.type)
-    assert parts
-    type, rows, columns = parts[1], int(parts[2] or 1), int(parts[3] or 1)
-    size = 8 if type == "double" else 4
-    down, across = (_whole_rows(columns * size), size)
-    if not member.row_major:  # a vector is laid out as one column
-        down, across = (size, _whole_rows(rows * size))
-    return [(offset + y * down + x * across, type) for y in range(rows) for x in range(columns)]
 
 
 def _packed(name: str, text: str, scalars: list[Scalar]) -> list[tuple[int, bytes]]:
@@ -102,12 +84,12 @@ def _packed(name: str, text: str, scalars: list[Scalar]) -> list[tuple[int, byte
 
 
 def _bytes_of(word: str, type: str) -> bytes:
+    code = SCALAR_CODES[type]
     if type == "bool":
-        return struct.pack("<I", {"false": 0, "0": 0, "true": 1, "1": 1}[word])
+        return struct.pack(code, {"false": 0, "0": 0, "true": 1, "1": 1}[word])
     if type.endswith("int"):
-        number = int(word, 16 if word.startswith("0x") else 10)
-        return struct.pack("<I" if type.endswith("uint") else "<i", number)
-    return struct.pack("<d" if type == "double" else "<f", float(word))
+        return struct.pack(code, int(word, 16 if word.startswith("0x") else 10))
+    return struct.pack(code, float(word))
 
 
 def _write(
@@ -129,7 +111,7 @@ def _write(
     values[key if key and key[:3] == buffer.own_key[:3] else buffer.own_key] = bytes(data)
 
     written = {offset for offset, _ in writes}
-    names = [member.name for member in _variables(buffer)]
+    names = [member["name"] for member in _variables(buffer)]
     unset = [name for name in names if any(offset not in written for offset, _ in places[name])]
     if unset and not key:
         message = f"in {buffer.binding.name}, what was not set of {', '.join(unset)} is 0"

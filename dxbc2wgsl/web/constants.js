@@ -3,8 +3,8 @@
 /** @import { Frame } from "./frame.js" */
 import { aligned, bytesOf } from "./context.js";
 import { unknownName, wrongType } from "./errors.js";
+import { withShape } from "./firstrelease.js";
 
-const NUMERIC = /^(bool|dword|half|double|(?:min\d+)?(?:float|u?int))([1-4])?(?:x([1-4]))?$/;
 const ROW_BYTES = 16;
 
 /** The bytes of one uniform buffer, and where a frame last stored them. */
@@ -58,19 +58,11 @@ function isBytes(value) {
   return value instanceof Uint8Array || value instanceof ArrayBuffer || value instanceof DataView;
 }
 
-/** The scalar type, and each component's offset in one element, row by row. */
-function shapeOf(/** @type {Member} */ { type, rowMajor }) {
-  const [, scalar, first = "1", second] = NUMERIC.exec(type) ?? [];
-  if (!scalar) return null;
-  const [rows, columns] = second ? [+first, +second] : [1, +first];
-  const width = scalar === "double" ? 8 : 4;
-  const byRow = rowMajor || !second;
-  const pitch = aligned(width * (byRow ? columns : rows), ROW_BYTES);
-  const offsets = Array.from({ length: rows * columns }, (_, at) => {
-    const [row, column] = [Math.floor(at / columns), at % columns];
-    return byRow ? row * pitch + column * width : column * pitch + row * width;
-  });
-  return { scalar: scalar.replace(/^min\d+/, "").replace("half", "float"), offsets };
+/** Each component's offset in one element, row by row. */
+function offsetsOf(/** @type {Member} */ { rows, columns, rowStride, columnStride }) {
+  const offset = (/** @type {unknown} */ _, /** @type {number} */ at) =>
+    Math.floor(at / columns) * rowStride + (at % columns) * columnStride;
+  return Array.from({ length: rows * columns }, offset);
 }
 
 /**
@@ -108,18 +100,17 @@ function flattened(value) {
  * @returns {Writer}
  */
 function numericWriter(block, member, path, isColor) {
-  const shape = shapeOf(member);
-  if (!shape) {
+  const { offset, elements, stride, type, scalar, rows } = member;
+  if (!scalar) {
     return (value) => {
-      throw wrongType(`${path}, a ${member.type},`, "bytes", value);
+      throw wrongType(`${path}, a ${type},`, "bytes", value);
     };
   }
-  const { offsets, scalar } = shape;
-  const { offset, elements, stride, type } = member;
+  const offsets = offsetsOf(member);
   const [count, isFloat, { floats }] = [offsets.length, scalar === "float", block];
   const write = scalarWriter(block, scalar, path);
   // An engine keeps a colour as four numbers, however many of them the shader declares.
-  const takesColor = isFloat && !/\dx\d/.test(type) && (count === 3 || isColor);
+  const takesColor = isFloat && rows === 1 && (count === 3 || isColor);
   const fitted = (/** @type {any} */ each) =>
     takesColor && each?.length === 4 ? Array.prototype.slice.call(each, 0, count) : each;
   return (value, base) => {
@@ -178,14 +169,12 @@ function scatter(from, places, to, start) {
  * @returns {Writer}
  */
 export function writerOf(block, member, path, isColor = false) {
+  if (member.rows === undefined) member = withShape(member);
   const write = member.members.length
     ? structWriter(block, member, path)
     : numericWriter(block, member, path, isColor);
-  const shape = member.elements ? null : shapeOf(member);
-  const places = Int32Array.from(
-    shape?.scalar === "float" ? shape.offsets : [],
-    (at) => (member.offset + at) / 4,
-  );
+  const offsets = member.scalar === "float" && !member.elements ? offsetsOf(member) : [];
+  const places = Int32Array.from(offsets, (at) => (member.offset + at) / 4);
   const [count, { floats }] = [places.length || -1, block];
   return (value, base) => {
     if (block.isExternal) throw new Error(`${path} is in a buffer that you have bound yourself.`);
@@ -205,12 +194,12 @@ export function writerOf(block, member, path, isColor = false) {
 
 /** @param {Member} member @param {number} base @returns {Generator<[string, number]>} */
 function* scalarsOf(member, base) {
-  const shape = shapeOf(member);
+  if (member.rows === undefined) member = withShape(member);
+  const offsets = offsetsOf(member).sort((a, b) => a - b);
   for (let index = 0; index < (member.elements || 1); index++) {
     const start = base + member.offset + index * member.stride;
     for (const field of member.members) yield* scalarsOf(field, start);
-    if (shape)
-      for (const at of shape.offsets.sort((a, b) => a - b)) yield [shape.scalar, start + at];
+    for (const at of offsets) yield [member.scalar ?? "", start + at];
   }
 }
 

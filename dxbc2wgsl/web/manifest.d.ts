@@ -10,6 +10,22 @@ export interface Member {
   stride: number;
   rowMajor: boolean;
   members: Member[];
+  /** `float`, `double`, `int`, `uint` or `bool`. Null for what is not made of numbers. */
+  scalar: string | null;
+  rows: number;
+  columns: number;
+  rowStride: number;
+  columnStride: number;
+}
+
+export interface VertexFormat {
+  bytes: number;
+  channels: number;
+  type: "f32" | "i32" | "u32";
+  /** Whether WebGPU has it. Only a plan fetches the others. */
+  isNative: boolean;
+  /** The start of its second row in a plan's attributes. */
+  words: number[];
 }
 
 export interface Binding {
@@ -30,7 +46,10 @@ export interface Binding {
   members: Member[];
   parts?: Binding[];
   data?: number[];
+  /** All that reach it, with and without its stage's prefix. */
+  keys: string[];
   samplerState?: GPUSamplerDescriptor;
+  defaultColor?: number[];
   /** Not in a manifest: what a binding that the runtime derived from one stands for. */
   case?: string;
 }
@@ -39,6 +58,8 @@ export interface HostValue {
   kind: string;
   offset: number;
   words: number;
+  /** Of a class instance. */
+  keys?: string[];
   register: string | null;
   space: number;
 }
@@ -55,6 +76,8 @@ export interface Attribute {
 }
 
 export interface Interface {
+  /** As in `ps:albedo`. */
+  prefix: string;
   inputs: Attribute[];
   outputs: Attribute[];
   builtins: string[];
@@ -102,8 +125,6 @@ export interface Choice extends ChoiceEntry {
 
 /** A stage with its indices followed and its module compiled. */
 export interface Stage extends Interface {
-  /** As in `ps:albedo`. */
-  prefix: string;
   code: string;
   module: GPUShaderModule;
   entryPoint: string;

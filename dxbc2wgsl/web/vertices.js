@@ -1,5 +1,5 @@
 // Matches vertex buffers to a shader's inputs by semantic, as an input layout does.
-/** @import { Attribute } from "./manifest.js" */
+/** @import { Attribute, VertexFormat } from "./manifest.js" */
 /** @import { VertexStream } from "./types.js" */
 /** @import { Context } from "./context.js" */
 import { freeze } from "./cache.js";
@@ -13,39 +13,28 @@ import {
   wholeNumber,
   wrongType,
 } from "./errors.js";
+import { VERTEX_FORMATS } from "./vertexformats.js";
 
 const STREAM_KEYS = keys("buffer offset stride instanceStep attributes");
 const ELEMENT_KEYS = keys("format offset");
-const SCALARS =
-  "uint8 sint8 unorm8 snorm8 uint16 sint16 unorm16 snorm16 float16 uint32 sint32 float32";
-/** The bits in each channel, from the lowest. @type {Map<string, number[]>} */
-const FORMATS = new Map([
-  ["unorm8x4-bgra", [8, 8, 8, 8]],
-  ["unorm10-10-10-2", [10, 10, 10, 2]],
-  ["uint10-10-10-2", [10, 10, 10, 2]],
-  ["float11-11-10", [11, 11, 10]],
-  ["unorm5-6-5-bgr", [5, 6, 5]],
-  ["unorm5-5-5-1-bgra", [5, 5, 5, 1]],
-  ["unorm4x4-bgra", [4, 4, 4, 4]],
-]);
-for (const scalar of SCALARS.split(" ")) {
-  for (const count of [1, 2, 3, 4]) {
-    FORMATS.set(
-      count > 1 ? `${scalar}x${count}` : scalar,
-      Array(count).fill(+scalar.replace(/\D+/, "")),
-    );
-  }
-}
-const NOT_IN_WEBGPU = /(8|16)x3|^uint10|11|norm[45]/;
 const ZERO_FORMATS = /** @type {const} */ ({ f32: "float32", i32: "sint32", u32: "uint32" });
 
 /**
  * @typedef {{buffer: GPUBuffer, offset: number, stride: number, instanceStep?: number}} Stream
- * @typedef {{stream: Stream, format: string, widths: number[], offset: number, bytes: number}} Element
+ * @typedef {VertexFormat & {stream: Stream, format: string, offset: number, widths: number[]}} Element
  */
 
 export function keyOfInput(/** @type {Attribute} */ { semantic, index }) {
   return `${semantic.toUpperCase()}${index}`;
+}
+
+/** @param {string} semantic @param {string} format */
+function factsOf(semantic, format) {
+  const facts = Object.hasOwn(VERTEX_FORMATS, format) ? VERTEX_FORMATS[format] : undefined;
+  const width = (/** @type {unknown} */ _, /** @type {number} */ at) =>
+    ((facts?.words[0] ?? 0) >> (8 * at)) & 255;
+  if (facts) return { ...facts, format, widths: Array.from({ length: facts.channels }, width) };
+  throw unknownName(`${semantic} cannot have the format`, format, Object.keys(VERTEX_FORMATS));
 }
 
 /** Each input's element, where it has one. @param {Attribute[]} inputs @param {readonly VertexStream[]} streams */
@@ -66,15 +55,13 @@ export function matchInputs(inputs, streams) {
     for (const [semantic, each] of Object.entries(given.attributes)) {
       if (typeof each !== "string") checkKeys(semantic, each, ELEMENT_KEYS);
       const { format, offset = undefined } = typeof each === "string" ? { format: each } : each;
-      const widths = FORMATS.get(format);
-      if (!widths) throw unknownName(`${semantic} cannot have the format`, format, FORMATS.keys());
-      const bytes = widths.reduce((sum, width) => sum + width) / 8;
-      const packed = aligned(end, Math.min(bytes, 4));
+      const facts = factsOf(semantic, format);
+      const packed = aligned(end, Math.min(facts.bytes, 4));
       const start = wholeNumber(`The offset of ${semantic}`, offset ?? packed);
       const key = semantic.toUpperCase().replace(/(?<=\D)$/, "0");
       if (elements.has(key)) throw new RangeError(`The vertices have ${key} twice.`);
-      elements.set(key, { stream, format, widths, offset: start, bytes });
-      end = start + bytes;
+      elements.set(key, { ...facts, stream, offset: start });
+      end = start + facts.bytes;
       stream.stride = given.stride ?? Math.max(stream.stride, end);
     }
   }
@@ -147,8 +134,8 @@ export class VertexLayout extends VertexBuffers {
   constructor(context, inputs, given) {
     const zeros = { buffer: context.scratch("zeros", 16), offset: 0, stride: 0 };
     const elements = matchInputs(inputs, given).map(({ input, element }) => {
-      const zero = { stream: zeros, format: ZERO_FORMATS[input.type], widths: [32], bytes: 4 };
-      return fetched(input, element ?? { ...zero, offset: 0 });
+      const zero = factsOf(input.semantic, ZERO_FORMATS[input.type]);
+      return fetched(input, element ?? { ...zero, stream: zeros, offset: 0 });
     });
     super(elements);
     /** Whether WebGPU can fetch from the streams as they are. */
@@ -169,15 +156,14 @@ export class VertexLayout extends VertexBuffers {
 
 /** @param {Attribute} input @param {Element} element @returns {Fetched} */
 function fetched(input, element) {
-  const { format, stream } = element;
+  const { format, stream, type, isNative } = element;
   const name = input.semantic + input.index;
-  const type = format.startsWith("uint") ? "u32" : format.startsWith("sint") ? "i32" : "f32";
   if (type !== input.type) {
     throw new TypeError(
       `${name} is read as ${input.type}, and is ${format}. Give its type in the build's attribute_types option.`,
     );
   }
-  if (NOT_IN_WEBGPU.test(format)) throw new RangeError(`WebGPU cannot fetch ${name} as ${format}.`);
+  if (!isNative) throw new RangeError(`WebGPU cannot fetch ${name} as ${format}.`);
   checkUsage(`The buffer of ${name}`, stream.buffer, "VERTEX");
   return { ...element, name, location: input.location, rate: rateOf(element) };
 }

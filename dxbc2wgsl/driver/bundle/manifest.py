@@ -1,13 +1,19 @@
 """bundle.json, as bundle.schema.json describes it."""
 
+import sys
 from collections.abc import Iterator, Mapping
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
+from dxbc2wgsl.driver.bundle.answers import shared_binding, shared_interface
+from dxbc2wgsl.driver.bundle.keys import Keys, settled
 from dxbc2wgsl.driver.linking import Built, as_json
 from dxbc2wgsl.driver.units import Unit
+from dxbc2wgsl.engines.programs import Default
 from dxbc2wgsl.engines.unity.defaults import TEXTURES
 from dxbc2wgsl.engines.unity.render_state import STATE_ENUMS
+from dxbc2wgsl.options.keys import STAGES
 from dxbc2wgsl.webgpu.pipelines import state_features
+from dxbc2wgsl.webgpu.vertex_formats import VERTEX_FORMATS
 from dxbc2wgsl.wgsl.cases import table_of
 
 NAME: Final = "bundle.json"
@@ -20,6 +26,13 @@ _LISTS: Final = """
 """.split()
 
 
+class _Stage(NamedTuple):
+    """Its bindings wait for a program, whose defaults go into them."""
+
+    entry: dict[str, Any]
+    bindings: list[tuple[str, tuple[Keys, ...]]]  # the JSON of each, and the keys that it has won
+
+
 class Manifest:
     """Variants repeat each other, so their parts are stored once, in lists, and given by index."""
 
@@ -29,6 +42,7 @@ class Manifest:
         self._features: set[str] = set()
         self._limits: dict[str, int] = {}
         self._tables: dict[tuple[Any, ...], int] = {}  # by the arguments that make each
+        self._answered: dict[tuple[object, ...], int] = {}  # bindings and interfaces, likewise
         self._optional: dict[str, Any] = {}  # top-level keys that only some programs call for
         self._properties: tuple[object, int] = None, 0  # the last program's, and their index
 
@@ -44,32 +58,53 @@ class Manifest:
         """The part of an entry that follows from its shaders alone."""
         for name, value in built.limits.items():
             self._limits[name] = max(value, self._limits.get(name, 0))
-        entries = [
-            {
-                "module": module,
-                "entryPoint": each.entry_point,
-                "interface": self._index("interfaces", each.interface),
-                "bindings": [self._index("bindings", binding) for binding in each.bindings],
-            }
-            | ({"choices": [self._choice(*one) for one in each.choices]} if each.choices else {})
-            for each, module in zip(built.modules, modules, strict=True)
-        ]
-        count = len(built.pipeline)
+        stages = self._stages(built, modules)
         fields: dict[str, Any] = {
-            "stages": {built.pipeline[at].stage: entries[at] for at in range(count)},
+            "stages": {each.stage: next(stages) for each in built.pipeline},
             "bindGroupLayouts": self._layouts(built.layouts),
             "features": built.features,
             "limits": built.limits,
         }
         if built.passes:
             fields["plan"] = self._index("plans", built.passes.plan)
-            fields["compute"] = {
-                name: {**entry, "bindGroupLayouts": self._layouts(layouts)}
-                for (name, layouts), entry in zip(
-                    built.passes.layouts.items(), entries[count:], strict=True
-                )
-            }
+            fields["compute"] = dict(zip(built.passes.layouts, stages, strict=True))
+            for name, layouts in built.passes.layouts.items():
+                fields["compute"][name].entry["bindGroupLayouts"] = self._layouts(layouts)
+            self._optional["vertexFormats"] = VERTEX_FORMATS
         return fields
+
+    def _stages(self, built: Built, paths: list[str]) -> Iterator[_Stage]:
+        claims = [
+            [shared_interface(each.interface).claims]
+            + [shared_binding(text).claims for text in each.bindings]
+            for each in built.modules
+        ]
+        prefixes = [f"{STAGES[each.source_stage]}:" for each in built.modules]
+        won = settled(prefixes, claims)
+        for module, path, prefix, (values, *bindings) in zip(
+            built.modules, paths, prefixes, won, strict=True
+        ):
+            entry: dict[str, Any] = {"module": path, "entryPoint": module.entry_point}
+            entry["interface"] = self._interface(module.interface, values, prefix)
+            if module.choices:
+                entry["choices"] = [self._choice(*each) for each in module.choices]
+            yield _Stage(entry, [*zip(map(sys.intern, module.bindings), bindings, strict=True)])
+
+    def _interface(self, text: str, won: tuple[Keys, ...], prefix: str) -> int:
+        if (key := (text, won, prefix)) not in self._answered:
+            answered = shared_interface(text).answered(won, prefix)
+            self._answered[key] = self._index("interfaces", as_json(answered))
+        return self._answered[key]
+
+    def _entry(self, stage: _Stage, defaults: Mapping[str, Default], index: int) -> dict[str, Any]:
+        """`index` is that of the defaults."""
+        bindings = []
+        for text, won in stage.bindings:
+            if (key := (text, won, index)) not in self._answered:
+                answered = shared_binding(text).answered(won, defaults)
+                self._answered[key] = self._index("bindings", as_json(answered))
+            bindings.append(self._answered[key])
+        return stage.entry | {"bindings": bindings}
 
     def _layouts(self, groups: list[str]) -> list[int]:
         return [self._index("bindGroupLayouts", each) for each in groups]
@@ -108,7 +143,11 @@ class Manifest:
             entry["colorSpace"] = space
         features = sorted({*code_fields["features"], *state_features(program.render_state)})
         self._features.update(features)
-        self.programs[unit.title] = as_json({**entry, **code_fields, "features": features})
+        entry |= {**code_fields, "features": features}
+        defaults = program.defaults, entry.get("defaults", -1)
+        for key in ("stages", "compute") if "plan" in entry else ("stages",):
+            entry[key] = {name: self._entry(each, *defaults) for name, each in entry[key].items()}
+        self.programs[unit.title] = as_json(entry)
 
     def encoded(self) -> bytes:
         return "".join(self._pieces()).encode()

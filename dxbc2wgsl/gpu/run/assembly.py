@@ -1,6 +1,5 @@
 """What a draw's vertices and indices become when its vertex shader runs in compute."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, Final
 
@@ -12,22 +11,9 @@ from dxbc2wgsl.gpu.run.drawing import vertex_key
 from dxbc2wgsl.gpu.run.formats import Array
 from dxbc2wgsl.gpu.run.resources import as_array, as_rows
 from dxbc2wgsl.reflection.records import Reflection
+from dxbc2wgsl.webgpu.vertex_formats import VERTEX_FORMATS
 
 ALL_ONES: Final = 0xFFFFFFFF
-_READINGS: Final = ("uint", "sint", "unorm", "snorm", "float")
-# The width of each channel from the lowest bit, the reading, and whether blue is first.
-_PACKED: Final = {
-    "unorm8x4-bgra": ((8, 8, 8, 8), "unorm", True),
-    "unorm10-10-10-2": ((10, 10, 10, 2), "unorm", False),
-    "uint10-10-10-2": ((10, 10, 10, 2), "uint", False),
-    "float11-11-10": ((11, 11, 10), "float", False),
-    "unorm5-6-5-bgr": ((5, 6, 5), "unorm", True),
-    "unorm5-5-5-1-bgra": ((5, 5, 5, 1), "unorm", True),
-    "unorm4x4-bgra": ((4, 4, 4, 4), "unorm", True),
-}
-_PLAIN: Final = re.compile(
-    r"(?=[us]int|[us]norm(?!32)|float(?!8))([us]int|[us]norm|float)(8|16|32)(?:x([1-4]))?"
-)
 
 
 def _wrong(message: str) -> RunError:
@@ -35,16 +21,12 @@ def _wrong(message: str) -> RunError:
 
 
 def _format_words(key: str, name: str, rows: Array) -> list[int]:
-    widths: tuple[int, ...]
-    if isinstance(name, str) and name in _PACKED:
-        widths, reading, is_swapped = _PACKED[name]
-    elif match := _PLAIN.fullmatch(str(name)):
-        widths, reading, is_swapped = (int(match[2]),) * int(match[3] or 1), match[1], False
-    else:
-        raise _wrong(f"{key} cannot be {name!r}: use one like unorm8x2, or {', '.join(_PACKED)}")
-    if sum(widths) > 8 * rows[0].nbytes:
+    format = VERTEX_FORMATS.get(str(name).removesuffix("x1"))
+    if format is None:
+        raise _wrong(f"{key} cannot be {name!r}: use one of {', '.join(VERTEX_FORMATS)}")
+    if format["bytes"] > rows[0].nbytes:
         raise _wrong(f"{key} has {rows[0].nbytes} bytes in a row, too few for {name}")
-    return [int.from_bytes(bytes(widths), "little"), _READINGS.index(reading), is_swapped]
+    return list(format["words"])
 
 
 def pack_vertices(

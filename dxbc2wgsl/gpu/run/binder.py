@@ -213,9 +213,9 @@ class Binder:
         self, key: str, keys: list[str], binding: Binding, reflection: Reflection
     ) -> Descriptor:
         given = samplers.as_sampler(key, self._resources[key])
-        types = _layout_values(reflection, binding, "sampler", "type")
-        fitted = samplers.fit(key, given, binding.layout["sampler"]["type"], types)
-        return samplers.descriptor(key, fitted, look_up(self._options.samplers, keys))
+        samplers.check_compare(key, given, _layout_values(reflection, binding, "sampler", "type"))
+        state, type = look_up(self._options.samplers, keys), binding.layout["sampler"]["type"]
+        return {"label": key} | samplers.descriptor(given, state, type)
 
     def _host_values(self, reflection: Reflection, binding: Binding) -> int:
         end = max((value.offset + 4 * value.words for value in reflection.host_values), default=4)

@@ -6,6 +6,7 @@ from typing import Any, Final
 from dxbc2wgsl.diagnostics import RunError
 from dxbc2wgsl.gpu.device.work import Descriptor
 from dxbc2wgsl.options import SamplerState
+from dxbc2wgsl.webgpu.samplers import fitted_sampler
 
 _EMULATED_MODES: Final = ("border", "mirror-once")
 _ADDRESS_MODES: Final = ("clamp-to-edge", "repeat", "mirror-repeat", *_EMULATED_MODES)
@@ -64,30 +65,20 @@ def shader_state(sampler: Mapping[str, Any]) -> SamplerState:
     )
 
 
-def descriptor(key: str, sampler: Mapping[str, Any], state: SamplerState | None) -> Descriptor:
-    settings = dict(sampler)
-    for axis, mode in zip(_AXES, state.address if state else (), strict=False):
-        if mode != "native":
-            settings[axis] = "clamp-to-edge"
-    return {"label": key} | {
-        spelling: setting
-        for name, setting in settings.items()
-        if (spelling := _ARGUMENTS[name][0]) and setting is not None
-    }
-
-
-def fit(key: str, sampler: Mapping[str, Any], type_: str, types: set[str]) -> Mapping[str, Any]:
-    """The sampler for a binding of `type_`, where `types` are those of its register's bindings."""
+def check_compare(key: str, sampler: Mapping[str, Any], types: set[str]) -> None:
+    """`types` are those of the bindings of the sampler's register."""
     compares = sampler.get("compare") is not None
     if "comparison" in types and not compares:
         raise RunError("wrong-resource", f"the sampler {key} needs a `compare` function")
     if compares and types == {"filtering"}:
         message = f"{key} is not a comparison sampler, so it takes no `compare` function"
         raise RunError("wrong-resource", message)
-    if type_ == "comparison":
-        return sampler
-    fitted = {**sampler, "compare": None}
-    if type_ == "non-filtering":  # the shader does any filtering
-        fitted |= dict.fromkeys(("mag_filter", "min_filter", "mipmap_filter"), "nearest")
-        fitted["max_anisotropy"] = 1
-    return fitted
+
+
+def descriptor(sampler: Mapping[str, Any], state: SamplerState | None, type: str) -> Descriptor:
+    settings = dict(sampler)
+    for axis, mode in zip(_AXES, state.address if state else (), strict=False):
+        if mode != "native":
+            settings[axis] = "clamp-to-edge"
+    given = ((_ARGUMENTS[name][0], setting) for name, setting in settings.items())
+    return fitted_sampler({name: each for name, each in given if name and each is not None}, type)
