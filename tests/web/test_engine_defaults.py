@@ -146,7 +146,8 @@ def test_an_indirect_draw_of_too_many_instances_rejects_its_submit(run):
         const draw = (instances) => {{
             const [next, {{ vertices }}] = [beginFrame(device), triangle(0.5, 0, 0)];
             next.pass({{ colors: [{{ texture: target }}] }});
-            many.draw(next, {{ vertices, indirect: buffer(new Uint32Array([3, instances, 0, 0])) }});
+            const indirect = buffer(new Uint32Array([3, instances, 0, 0]));
+            many.draw(next, {{ vertices, indirect }});
             return next.submit();
         }};
         return [await thrown(() => draw(500)), await thrown(() => draw(501))];""")
