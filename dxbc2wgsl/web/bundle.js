@@ -11,16 +11,6 @@ import { Program } from "./program.js";
 import { upgraded } from "./upgrade.js";
 import { keyOfInput } from "./vertices.js";
 
-/** @type {Record<string, string>} */
-const PREFIXES = {
-  vertex: "vs:",
-  hull: "hs:",
-  domain: "ds:",
-  geometry: "gs:",
-  fragment: "ps:",
-  compute: "cs:",
-};
-
 /** A variant's name with its keywords sorted. A `~2` at the end tells equal names apart. */
 function canonical(/** @type {string} */ name) {
   const [suffix = ""] = /~\d+$/.exec(name) ?? [];
@@ -115,7 +105,7 @@ export class Bundle {
     );
     const { texelSizes = {}, maxInstances = Infinity } = entry;
     const values = Object.assign({}, ...entries.map((e) => manifest.defaults[e.defaults ?? -1]));
-    const defaults = { values, textures: manifest.defaultTextures ?? {}, texelSizes };
+    const defaults = { values, texelSizes };
     const renderState = manifest.renderStates[entry.renderState ?? -1] ?? {};
     return new Program(context, {
       name,
@@ -147,7 +137,6 @@ export class Bundle {
       /** @type {Stage} */
       const stage = {
         ...facts,
-        prefix: PREFIXES[facts.sourceStage ?? key] ?? "",
         ...(await compiling),
         outputs: read ?? facts.outputs,
         inputs: facts.inputs.map((input) => ({ ...input, alias: aliases[keyOfInput(input)] })),

@@ -105,7 +105,7 @@ class Ends {
     this.rows = elements.map((each) => ({
       rate: each.rate,
       last: (buffers instanceof Repacked ? buffers.counts[each.rate] : capacityOf(each)) - 1,
-      w: Number(each.widths.length < 4),
+      w: Number(each.channels < 4),
     }));
   }
 

@@ -12,7 +12,7 @@ import { IndirectPlan, mostVertices } from "./indirect.js";
 import { asArguments, asRange, checkStorageSize, wholeWords } from "./resources.js";
 import { capacityOf, matchInputs } from "./vertices.js";
 
-const READINGS = ["uint", "sint", "unorm", "snorm", "float"];
+const [UINT, FLOAT] = [0, 4];
 const ATTRIBUTE_ROWS = 65;
 export const DRAWN = ["", "point-list", "line-list", "triangle-list"];
 
@@ -72,17 +72,15 @@ function vertexBuffers(frame, matched) {
   for (const { input, element } of matched) {
     const row = 4 + 8 * input.location;
     if (!element) {
-      table[row + 5] = READINGS.indexOf(input.type === "f32" ? "float" : "uint");
+      table[row + 5] = input.type === "f32" ? FLOAT : UINT;
       continue;
     }
-    const { stream, format, widths } = element;
+    const { stream, words } = element;
     const offset = stream.offset + element.offset;
     const count = capacityOf(element);
     const step = stream.instanceStep === undefined ? 0 : stream.instanceStep || ALL_ONES;
-    const bits = widths.reduceRight((word, width) => (word << 8) | width, 0);
-    const reading = READINGS.findIndex((each) => format.startsWith(each));
     const start = starts[sources.indexOf(stream.buffer)] + offset;
-    table.set([start, stream.stride, count, step, bits, reading, +format.includes("-bgr")], row);
+    table.set([start, stream.stride, count, step, ...words], row);
   }
   return { vertices: range, attributes: frame.upload(table) };
 }

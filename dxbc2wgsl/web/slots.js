@@ -25,15 +25,12 @@ import { revealed } from "./watching.js";
 
 /**
  * @typedef {(value: any, base: number) => void} Setter
- * @typedef {{values: Defaults, textures: Record<string, number[]>, texelSizes: Record<string, string>}} EngineDefaults
+ * @typedef {{values: Defaults, texelSizes: Record<string, string>}} EngineDefaults
  */
-
-// When two things share a name, the one that is earlier here has it.
-const [MEMBER, RESOURCE, SAMPLER, REGISTER] = [0, 1, 2, 3];
 
 /** The slots of one program, and the names by which they are set. */
 export class Slots {
-  /** @type {Map<string, {rank: number, setters: Setter[]}>} */
+  /** @type {Map<string, Setter[]>} */
   names = new Map();
 
   /** Changes whenever a resource is set, which may call for other code. */
@@ -42,43 +39,34 @@ export class Slots {
   #followers = new Map();
 
   /** @param {Context} context @param {EngineDefaults} defaults */
-  constructor(context, { values, textures, texelSizes }) {
+  constructor(context, { values, texelSizes }) {
     this.context = context;
     this.defaults = new Map(Object.entries(values));
-    this.colors = new Map(Object.entries(textures));
     this.texelSizes = new Map(Object.entries(texelSizes));
   }
 
   /** @param {string} program @param {Record<string, unknown>} values */
   set(program, values) {
     for (const name in values) {
-      const entry = this.names.get(name);
-      if (!entry)
+      const setters = this.names.get(name);
+      if (!setters)
         throw unknownName(`${program} has no constant or resource`, name, this.names.keys());
       const value = values[name];
-      for (let at = 0; at < entry.setters.length; at++) entry.setters[at](value, 0);
+      for (let at = 0; at < setters.length; at++) setters[at](value, 0);
     }
   }
 
-  /** @param {Stage} stage @param {string} name @param {number} rank @param {Setter} setter */
-  #name(stage, name, rank, setter) {
-    for (const key of [name, stage.prefix + name]) {
-      const entry = this.names.get(key);
-      if (!entry || rank < entry.rank) this.names.set(key, { rank, setters: [setter] });
-      else if (rank === entry.rank) entry.setters.push(setter);
-    }
+  /** @param {string[]} keys @param {Setter} setter */
+  #name(keys, setter) {
+    for (const key of keys) cached(this.names, key, () => []).push(setter);
   }
 
   /** @param {Stage} stage @param {Binding} binding @param {(value: any, name: string) => void} set */
-  #nameBinding(stage, binding, set) {
-    const suffix = binding.kind === "counter" ? ".counter" : "";
-    /** @param {string} name @param {number} rank */
-    const add = (name, rank) =>
-      this.#name(stage, name + suffix, rank, (value) => set(value, name + suffix));
-    if (binding.name) add(binding.name, binding.kind === "sampler" ? SAMPLER : RESOURCE);
-    add(registerOf(binding), REGISTER);
-    // HLSL lets anything be named like a register, and this spelling then still reaches it.
-    if (!binding.space) add(`${binding.register}.space0`, REGISTER);
+  #nameBinding({ prefix }, binding, set) {
+    for (const key of binding.keys) {
+      const name = key.replace(prefix, "");
+      this.#name([key], (value) => set(value, name));
+    }
   }
 
   /**
@@ -199,13 +187,15 @@ export class Slots {
     for (const member of binding.members) {
       const numbers = this.defaults.get(member.name);
       const isColor = Array.isArray(numbers) && numbers.length === 4;
-      const follows = this.texelSizes.has(member.name) && /^float[2-4]$/.test(member.type);
+      const isVector = member.scalar === "float" && member.rows === 1 && member.columns > 1;
+      const follows = isVector && this.texelSizes.has(member.name);
+      const keys = [member.name, stage.prefix + member.name];
       const write = writerOf(block, member, member.name, isColor || follows);
-      this.#name(stage, member.name, MEMBER, write);
+      this.#name(keys, write);
       if (Array.isArray(numbers)) writeDefault(block, member, numbers);
       if (!follows) continue;
       cached(this.#followers, member.name, () => []).push(write);
-      this.#name(stage, member.name, MEMBER, () => this.#followers.delete(member.name));
+      this.#name(keys, () => this.#followers.delete(member.name));
     }
     this.#nameBinding(stage, binding, (value, name) => {
       if (this.#followers.size)
@@ -255,12 +245,7 @@ export class Slots {
       assign(slot, bindSampler(context, stage.prefix + name, binding, null));
       slot.refresh = null;
     } else {
-      const stored = this.defaults.get(name);
-      const color =
-        typeof stored === "string"
-          ? (this.colors.get(stored) ?? this.colors.get("gray"))
-          : undefined;
-      const bound = unboundTexture(context, binding, owner, color);
+      const bound = unboundTexture(context, binding, owner, binding.defaultColor);
       assign(slot, bound);
       const { texture } = /** @type {Subresources} */ (bound.subresources);
       if (binding.layout.storageTexture?.access === "read-write") {
@@ -297,7 +282,7 @@ export class Slots {
   #hostValues(stage, slot, siblings) {
     const ends = stage.hostValues.map((each) => each.offset + 4 * each.words);
     const block = new Block(Math.max(slot.binding.size ?? 0, ...ends));
-    const getters = stage.hostValues.map((each) => this.#hostValue(stage, each, siblings));
+    const getters = stage.hostValues.map((each) => this.#hostValue(each, siblings));
     slot.block = block;
     const textures = stage.hostValues.filter((each) => each.kind === "texture-size");
     slot.refresh = (frame, call) => {
@@ -317,8 +302,8 @@ export class Slots {
     };
   }
 
-  /** @param {Stage} stage @param {HostValue} value @param {Slot[]} siblings @returns {(call: Call) => readonly number[]} */
-  #hostValue(stage, value, siblings) {
+  /** @param {HostValue} value @param {Slot[]} siblings @returns {(call: Call) => readonly number[]} */
+  #hostValue(value, siblings) {
     const name = registerOf(value);
     switch (value.kind) {
       case "base-vertex":
@@ -341,7 +326,7 @@ export class Slots {
       case "class-instance": {
         /** @type {number[] | undefined} */
         let words;
-        this.#name(stage, name, REGISTER, (given) => {
+        this.#name(value.keys ?? [], (given) => {
           if (given?.length !== value.words) throw wrongType(name, `${value.words} numbers`, given);
           words = Array.from(given, (each) => wholeNumber(name, each));
         });

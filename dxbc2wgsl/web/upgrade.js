@@ -1,5 +1,6 @@
 // Gives the first manifests of version 1 what later ones say themselves.
 /** @import { Manifest } from "./manifest.js" */
+import { addAnswers } from "./firstrelease.js";
 
 /** @type {Record<string, number[]>} */
 const TEXTURES = {
@@ -18,5 +19,7 @@ export function upgraded(/** @type {Manifest} */ manifest) {
     const tilings = textures.map((name) => [`${name}_ST`, [1, 1, 0, 0]]);
     return { ...Object.fromEntries(tilings), ...values };
   });
-  return { ...manifest, defaults, defaultTextures: TEXTURES };
+  const whole = { ...manifest, defaults, defaultTextures: TEXTURES };
+  for (const program of Object.values(whole.programs)) addAnswers(whole, program);
+  return whole;
 }
