@@ -1,6 +1,8 @@
 """`dxbc2wgsl link`"""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -97,9 +99,29 @@ def link(
     for part, shader in modules.items():
         for suffix, data in shader_files(shader, reflect=True, source_map=source_map).items():
             files[str(Path(output, f"{name}.{part}{suffix}"))] = data
-    flags.protection(each.file.path for each in given).write(files)
+    stale = [each for each in _earlier_files(str(Path(output, name))) if each not in files]
+    protection = flags.protection(each.file.path for each in given)
+    for path in stale:
+        protection.check(path)
+    protection.write(files)
+    for path in stale:
+        os.remove(path)
     if not quiet:
         say(f"Wrote {', '.join(map(printable, files))}.")
+    if stale and not quiet:
+        say(f"Removed {', '.join(map(printable, stale))}, which an earlier link wrote.")
+
+
+def _earlier_files(stem: str) -> list[str]:
+    """What only some links write: source maps, a plan, and the passes that this plan names."""
+    paths = [f"{stem}.{part}.map.json" for part in ("vertex", "fragment")]
+    with suppress(OSError):
+        if b'"topologies"' in (plan := Path(f"{stem}.plan.json").read_bytes()):  # so it is ours
+            passes = sorted({each.decode() for each in re.findall(rb'"dispatch": *"(\w+)"', plan)})
+            suffixes = ".wgsl", ".reflect.json", ".map.json"
+            paths += [f"{stem}.compute.{each}{suffix}" for each in passes for suffix in suffixes]
+            paths.append(f"{stem}.plan.json")
+    return list(filter(os.path.isfile, paths))
 
 
 def _stem(reference: Origin) -> str:

@@ -39,6 +39,16 @@ def test_link_writes_the_plan_and_a_module_for_each_pass(cli):
         assert reflection == module.reflection
 
 
+@pytest.mark.parametrize("second", ["vs ps", "vs --geometry gs --capture so0=SV_Position"])
+def test_link_leaves_nothing_of_an_earlier_link_but_keeps_other_files(cli, second):
+    mine = {"a.compute.mine.wgsl": b"mine", "ab.plan.json": b"{}"}
+    lay_out({f"{folder}/{name}": mine[name] for folder in ("out", "fresh") for name in mine})
+    cli(*"link vs --hull hs --domain ds --name a -o out --source-map".split())
+    assert "Removed" in cli(*f"link {second} --name a -o out".split()).stderr
+    cli(*f"link {second} --name a -o fresh".split())
+    assert tree("out") == tree("fresh") and mine.items() <= tree("out").items()
+
+
 def test_a_section_of_the_config_applies_to_its_own_stage(cli):
     lay_out({"dxbc2wgsl.toml": '[files."ds"]\nnames.b0 = "Stretch"'})
     cli(*"link vs --hull hs --domain ds --name a".split())
