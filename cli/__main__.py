@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import gettext
 import os
 import sys
 from contextlib import suppress
@@ -15,6 +16,8 @@ def start() -> None:
     atexit.register(_leave, statuses)  # first, so that it runs after all other tidying
     # Importing makes many objects and no garbage. Frozen, they are not searched at exit either.
     gc.disable()
+    # Our messages are English, and looking for translations of click's few would take 2 ms.
+    gettext.gettext = str  # type: ignore[assignment]
     from .main import main
 
     gc.freeze()

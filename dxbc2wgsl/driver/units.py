@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from dxbc2wgsl.compiler.steps import DEFAULTS
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.engines.inputs import InputFile
 from dxbc2wgsl.files.embedded import EmbeddedShader
-from dxbc2wgsl.options import Options
+from dxbc2wgsl.options import DEFAULTS, Options
 
 if TYPE_CHECKING:
     from dxbc2wgsl.engines.programs import EmbeddedProgram

@@ -6,7 +6,7 @@ prefix of `vs:`, `hs:`, `ds:`, `gs:`, `ps:` or `cs:` limits a key to one stage.
 
 from collections.abc import Collection, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any, Literal, NoReturn, get_args
+from typing import Any, Final, Literal, NoReturn, get_args
 
 from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.options.keys import MIDDLE_STAGES
@@ -22,7 +22,7 @@ class _FrozenDict(dict[str, object]):
     """A table that cannot change, so that options can be hashed and shared between jobs."""
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items()))
+        return hash(frozenset(self.items())) if self else 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _FrozenDict, (dict(self),)
@@ -197,6 +197,9 @@ class Options:
                 check.integer(where, index, 0)
         for where, state in check.by_resource("samplers", self.samplers):
             check.instance(where, state, SamplerState, "a SamplerState")
+
+
+DEFAULTS: Final = Options()
 
 
 class BundleOptions(Options):

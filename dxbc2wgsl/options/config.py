@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Final
 
 from dxbc2wgsl.diagnostics import OptionsError
-from dxbc2wgsl.options import Options, SamplerState
+from dxbc2wgsl.options import DEFAULTS, Options, SamplerState
 from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.options.keys import STAGES
 from dxbc2wgsl.options.references import split_reference
@@ -30,7 +30,7 @@ class Config:
         self.path = ""
         self.folder = os.getcwd()
         self.headers: set[str] = set()  # the glob of each section, and "" for [options]
-        self._common = options or Options()
+        self._common = options or DEFAULTS
         self._sections: list[Mapping[str, Any]] = []
         self._globs: Globs | None = None
         self._programs: dict[str, dict[str, str]] = {}
