@@ -35,6 +35,7 @@ class OptionFlags(Config):
             raise click.UsageError(error.message) from None
         self._named = None if config_path is None else Config.load(config_path)
         self._by_folder: dict[str, Config | None] = {}
+        self._of_folder = functools.cache(self._nearest)
 
     def configs(self) -> list[Config]:
         """Those that have been read."""
@@ -45,8 +46,10 @@ class OptionFlags(Config):
         return {name: each for config in self.configs() for name, each in config.programs.items()}
 
     def nearest(self, path: str) -> Config:
-        folder = os.path.dirname(os.path.abspath(split_reference(path)[0]))
-        return self._named or self._above(folder) or self._above(self.folder) or self._defaults
+        return self._named or self._of_folder(os.path.dirname(split_reference(path)[0]))
+
+    def _nearest(self, folder: str) -> Config:
+        return self._above(os.path.abspath(folder)) or self._above(self.folder) or self._defaults
 
     def options_for(self, path: Any = None, **changes: Any) -> Options:
         return self._with_flags(self.nearest(path).options_for(path, **changes))

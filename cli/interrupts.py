@@ -30,6 +30,8 @@ def _stop(*_: object) -> None:
         with suppress(KeyError, AttributeError):  # not imported, or not yet wholly: no workers
             workers = sys.modules["multiprocessing"].active_children()
             sys.modules["dxbc2wgsl.driver.signals"].stop(workers)
+        with suppress(KeyError, AttributeError):
+            sys.modules["dxbc2wgsl.driver.outputs"].remove_temporaries()
         os.write(2, f"{ERASE_LINE if os.isatty(2) else ''}{MESSAGE}\n".encode())
     finally:
         os._exit(INTERRUPTED)

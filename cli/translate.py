@@ -62,7 +62,7 @@ def translate(
         if not output:
             write_stdout(files[".wgsl"])
             return True
-        named = {} if folder else {output: files.pop(".wgsl")}
+        named = {output: files.pop(".wgsl")}
         return run.protection.write(named | {stem + suffix: e for suffix, e in files.items()})
 
     shared = None
@@ -73,11 +73,13 @@ def translate(
     with run.batch(says_each=True) as batch:
         if folder:
             from dxbc2wgsl.driver.naming import OutputNames
+            from dxbc2wgsl.driver.staging import Staging
 
             units = selected_shaders(batch, OutputNames(run.files, folder).claim)
+            sink: Loose = Staging(batch, run.protection, reflect, source_map, shared)
         else:
             units = _at_most_one(selected_shaders(batch, lambda _: stem))
-        sink = Loose(batch, deliver, reflect, source_map, shared)
+            sink = Loose(batch, deliver, reflect, source_map, shared)
         report = batch.run(units, sink)
     if shared and output and (folder or os.path.isfile(output)):
         run.protection.write(sink.shared_layouts(stem))

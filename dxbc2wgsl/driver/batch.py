@@ -64,6 +64,7 @@ class Batch(ExitStack[None]):
         self.options_used: dict[str, Options] = {}
         self.digests: dict[str, bytes | None] = {}
         self._keys_tried: set[tuple[bytes, Options]] = set()
+        self._keyless: Options | None = None  # most shaders in a row have the same
 
     @cached_property
     def workers(self) -> Workers:
@@ -84,7 +85,9 @@ class Batch(ExitStack[None]):
 
     def try_keys(self, shader: EmbeddedShader, options: Options) -> None:
         """A key that names nothing in any shader of the run is reported at its end."""
-        if has_keys(options) and (tried := (digest(shader), options)) not in self._keys_tried:
+        if options is self._keyless or not has_keys(options):
+            self._keyless = options
+        elif (tried := (digest(shader), options)) not in self._keys_tried:
             self._keys_tried.add(tried)
             self._keys.add(shader, options)
 

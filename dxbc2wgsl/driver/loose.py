@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dxbc2wgsl.diagnostics import Error, OptionsError, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from dxbc2wgsl.reflection.records import Reflection
 
 Files = dict[str, bytes]  # by suffix
+
+
+class Translated(NamedTuple):
+    warnings: Sequence[ShaderWarning]
+    files: Files
+    shader: Shader | None  # only where bindings are shared
 
 
 def shader_files(shader: Shader, reflect: bool, source_map: bool) -> Files:
@@ -37,11 +43,11 @@ def layout_bytes(groups: object) -> bytes:
 
 def _translate_to_files(
     source: EmbeddedShader, options: Options, validator: Validator | None, wanted: tuple[bool, ...]
-) -> tuple[Sequence[ShaderWarning], Files, Shader | None]:
+) -> Translated:
     reflect, source_map, keeps_shader = wanted
     shader = translate_alone(source, options, validator)
     files = shader_files(shader, reflect, source_map)
-    return shader.warnings, files, shader if keeps_shader else None
+    return Translated(shader.warnings, files, shader if keeps_shader else None)
 
 
 class Loose:
@@ -59,16 +65,15 @@ class Loose:
     ) -> None:
         self._batch, self._deliver, self._shared = batch, deliver, shared
         self._wanted = reflect, source_map, shared is not None
+        self.suffixes = [".wgsl", *[".reflect.json"] * reflect, *[".map.json"] * source_map]
         self._distinct: dict[str, Reflection] = {}
 
-    def job(self, unit: Unit) -> Job:
+    def job(self, unit: Unit) -> Job | None:
         shader = unit.shaders[ALONE]
         arguments = shader, self._shared or unit.options, self._batch.validator, self._wanted
         return Job(_translate_to_files, arguments, len(shader.blob), is_pure=True)
 
-    def take(
-        self, unit: Unit, result: tuple[Sequence[ShaderWarning], Files, Shader | None] | Error
-    ) -> Error | Sequence[ShaderWarning]:
+    def take(self, unit: Unit, result: Translated | Error) -> Error | Sequence[ShaderWarning]:
         if isinstance(result, Error):
             return result
         warnings, files, shader = result

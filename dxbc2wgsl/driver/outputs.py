@@ -6,8 +6,8 @@ Paths are strings here and in the rest of `translate`, since pathlib is slow to 
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, Final, TypeVar
 
 from dxbc2wgsl.driver import signals
@@ -17,6 +17,8 @@ _Result = TypeVar("_Result")
 TEMPORARY: Final = r"\.dxbc2wgsl-[0-9a-f]{16}\.tmp"
 _PAUSES: Final = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
 _HINT: Final = "It may be read-only, or open in another program"
+
+_temporaries: Final[set[str]] = set()
 
 
 def json_bytes(document: object) -> bytes:
@@ -39,59 +41,76 @@ def write_files(contents: Mapping[str, bytes]) -> bool:
             elif not holds(path, data):
                 changes[os.path.realpath(path) if os.path.islink(path) else path] = data
     if changes:
-        with signals.postponed():  # Ctrl-C may end the process at once, with no tidying
-            _replace(changes)
+        temporaries = {path: temporary_beside(path) for path in changes}
+        with signals.postponed():  # a worker may be stopped at once, with no tidying
+            try:
+                for path, data in changes.items():
+                    stage(path, data, temporaries[path])
+                commit(temporaries)
+            finally:
+                remove_temporaries(temporaries.values())
     return is_streamed or bool(changes)
 
 
-def _replace(contents: Mapping[str, bytes]) -> None:
-    """The first, which is the WGSL, is replaced last, so it is never newer than its reflection."""
-    temporaries: list[str] = []
-    staged: dict[str, str] = {}
-    backups, replaced = {}, []
-    try:
-        for path, data in contents.items():
-            with _blaming(path):
-                if staged and os.path.exists(path):
-                    backups[path] = _stage(path, read(path), temporaries)
-                    old = os.stat(path)
-                    os.utime(backups[path], ns=(old.st_atime_ns, old.st_mtime_ns))
-                staged[path] = _stage(path, data, temporaries)
-        for path in reversed(staged):
-            with _blaming(path):
-                _patiently(os.replace, staged[path], path)
-            replaced.append(path)
-            temporaries.remove(staged[path])
-    except OSError:
-        for path in replaced:
-            with suppress(OSError):
-                if path in backups:
-                    _patiently(os.replace, backups[path], path)
-                else:
-                    _patiently(os.remove, path)
-        raise
-    finally:
-        for path in temporaries:
-            with suppress(OSError):
-                os.chmod(path, stat.S_IWRITE)  # Windows does not remove a read-only file
-                os.remove(path)
-
-
-def _stage(path: str, data: bytes, temporaries: list[str]) -> str:
-    """Gives a new file that can take the place of `path`."""
+def temporary_beside(path: str) -> str:
+    """A new name. It is remembered until it is committed or removed."""
     temporary = os.path.join(os.path.dirname(path), f".dxbc2wgsl-{os.urandom(8).hex()}.tmp")
-    temporaries.append(temporary)
-    _create(temporary, data)
-    with suppress(FileNotFoundError):
-        os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+    _temporaries.add(temporary)
     return temporary
+
+
+def remove_temporaries(names: Iterable[str] = _temporaries) -> None:
+    for path in _temporaries.intersection(names):
+        with suppress(OSError):
+            os.chmod(path, stat.S_IWRITE)  # Windows does not remove a read-only file
+            os.remove(path)
+        _temporaries.discard(path)
+
+
+def stage(path: str, data: bytes, temporary: str) -> str:
+    """Makes `temporary` a file that can take the place of `path`."""
+    with _blaming(path):
+        _create(temporary, data)
+        with suppress(FileNotFoundError):
+            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+    return temporary
+
+
+def commit(staged: Mapping[str, str]) -> None:
+    """Puts each temporary file in its place, or else puts back those that were there.
+
+    The first, which is the WGSL, is replaced last, so it is never newer than its reflection.
+    """
+    backups = {path: temporary_beside(path) for path in list(staged)[1:] if os.path.exists(path)}
+    replaced = []
+    with signals.postponed() if len(staged) > 1 else nullcontext():
+        try:
+            for path, backup in backups.items():
+                with _blaming(path):
+                    old = os.stat(path)
+                    os.utime(stage(path, read(path), backup), ns=(old.st_atime_ns, old.st_mtime_ns))
+            for path in reversed(list(staged)):
+                with _blaming(path):
+                    _patiently(os.replace, staged[path], path)
+                replaced.append(path)
+                _temporaries.discard(staged[path])
+        except OSError:
+            for path in replaced:
+                with suppress(OSError):
+                    if path in backups:
+                        _patiently(os.replace, backups[path], path)
+                    else:
+                        _patiently(os.remove, path)
+            raise
+        finally:
+            remove_temporaries(backups.values())
 
 
 def _create(path: str, data: bytes) -> None:
     folder = os.path.dirname(path)
     if folder and not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
-    with open(path, "xb") as file:
+    with open(path, "wb") as file:  # a worker that died may have begun it
         file.write(data)
 
 

@@ -37,6 +37,20 @@ def test_the_outputs_and_messages_are_the_same(cli, monkeypatch):
     assert twice() == by_workers
 
 
+def test_translate_copies_the_files_of_a_repeat_and_follows_a_link(cli):
+    lay_out({f"in/{n}.dxbc": WARNED for n in range(3)} | {"in/cut.cso": TRUNCATED, "kept": "old"})
+    os.mkdir("out")
+    os.symlink("../kept", "out/1.wgsl")
+    said = cli("translate", "in", "-o", "out", "--reflect", exits=1).stderr
+    written = tree("out")
+    assert "3 written" in said and all(f"{n}.dxbc: [" in said for n in range(3))
+    assert len(written) == 6 and len(set(written.values())) == 2
+    assert os.path.islink("out/1.wgsl") and written["1.wgsl"] == written["0.wgsl"]
+    assert (
+        "0 written, 3 unchanged" in cli("translate", "in", "-o", "out", "--reflect", exits=1).stderr
+    )
+
+
 def test_a_protected_file_stops_the_run_in_order_and_leaves_no_temporary(cli):
     lay_out({f"in/{n:02}.dxbc": storing(n) for n in range(70)} | {"out/02.wgsl": TINT})
     assert "[would-overwrite]" in cli("translate", "in", "-o", "out", exits=1).stderr

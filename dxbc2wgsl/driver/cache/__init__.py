@@ -34,6 +34,7 @@ _DATA: Final = {
     "dxbc2wgsl.diagnostics": "Setting ShaderWarning Error MalformedError OptionsError "
     "UnsupportedError ValidationError",
     "dxbc2wgsl.driver.linking": "Built Module _unpacked",
+    "dxbc2wgsl.driver.loose": "Translated",
     "dxbc2wgsl.driver.units": "Origin Report Verdict",
     "dxbc2wgsl.engines.inputs": "InputFile",
     "dxbc2wgsl.engines.programs": "EmbeddedProgram",
