@@ -1,7 +1,7 @@
 // Fits a vertex shader to a pixel shader that was translated apart from it. Direct3D connects the
 // two by register, whatever the types, and lets the pixel shader alone say how to interpolate.
 // WebGPU wants the vertex shader to declare exactly what the pixel shader does.
-/** @import { Attribute } from "./manifest.js" */
+/** @typedef {import("./manifest.js").Attribute & {register?: number}} Attribute */
 import { declared, VertexEntry } from "./entry.js";
 
 /** The first of those at each location, since semantics that share a register share a variable. @param {Attribute[]} attributes */
