@@ -10,6 +10,7 @@ from dxbc2wgsl.compiler.steps import read_named
 from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.keys import STAGES, is_listed, look_up, resource_keys
+from dxbc2wgsl.webgpu.samplers import fitted_sampler
 
 _AXES: Final = ("addressModeU", "addressModeV", "addressModeW")
 _SAMPLER_REGISTERS: Final = 16
@@ -36,12 +37,8 @@ def _descriptor(state: Mapping[str, Any], binding_type: str) -> dict[str, Any]:
     """A GPUSamplerDescriptor that fits the binding. What WebGPU lacks is in the shader."""
     descriptor = {key: each for key, each in state.items() if key not in ("borderColor", "lodBias")}
     descriptor |= {axis: "clamp-to-edge" for axis in _AXES if state.get(axis) in _EMULATED}
-    if binding_type != "comparison":
-        descriptor.pop("compare", None)
-    if binding_type == "non-filtering" and "magFilter" in state:
-        descriptor |= dict.fromkeys(("minFilter", "magFilter", "mipmapFilter"), "nearest")
-        descriptor.pop("maxAnisotropy", None)
-    return descriptor
+    fitted = fitted_sampler(descriptor, binding_type)
+    return {key: fitted[key] for key in descriptor if key in fitted}
 
 
 @lru_cache(64)

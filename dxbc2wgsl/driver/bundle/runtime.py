@@ -1,20 +1,15 @@
 """The JavaScript runtime as it is written beside a manifest, with types for its programs."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from importlib import resources
 from typing import Any, Final
-
-from dxbc2wgsl.options.keys import STAGES
 
 FOLDER: Final = "runtime"
 MARK: Final = b"Written by dxbc2wgsl build, which will overwrite it."
 # Node takes a .js file for a module only where a package says so.
 _PACKAGE: Final = b'{"description": "%s", "type": "module"}\n' % MARK
 
-_SCALAR: Final = re.compile(r"bool|dword|half|double|(min\d+)?(float|u?int)")
-_HIDDEN: Final = ("host-values", "plan", "table", "groupshared")
 _VALUE_TYPES: Final = {
     "constant-buffer": "ConstantBufferValue",
     "sampler": "SamplerValue",
@@ -22,8 +17,6 @@ _VALUE_TYPES: Final = {
     "storage-texture": "StorageTextureValue",
     "buffer-texture": "StorageTextureValue",
 }
-# When two things share a name, the one that is earlier here has it. web/slots.js agrees.
-_MEMBER, _RESOURCE, _SAMPLER, _REGISTER = range(4)
 
 Json = Mapping[str, Any]
 
@@ -69,46 +62,26 @@ def _declarations(manifest: Json) -> Iterator[str]:
 
 
 def _values(manifest: Json, stages: Json) -> str:
-    table: dict[str, tuple[int, dict[str, None]]] = {}
-    for key, stage in stages.items():
-        interface = manifest["interfaces"][stage["interface"]]
-        prefix = STAGES.get(interface.get("sourceStage") or key.replace("fragment", "pixel"))
+    table: dict[str, dict[str, None]] = {}
+    for stage in stages.values():
         bindings = [manifest["bindings"][index] for index in stage["bindings"]]
-        for name, rank, type_ in _names(bindings, interface):
-            for spelling in (name, f"{prefix}:{name}"):
-                if spelling not in table or rank < table[spelling][0]:
-                    table[spelling] = rank, {}
-                if rank == table[spelling][0]:
-                    table[spelling][1][type_] = None
-    return "".join(
-        f"  {json.dumps(name)}: {_all_of(list(types))};\n" for name, (_, types) in table.items()
-    )
+        for keys, type_ in _names(bindings, manifest["interfaces"][stage["interface"]]):
+            for key in keys:
+                table.setdefault(key, {})[type_] = None
+    return "".join(f"  {json.dumps(key)}: {_all_of([*types])};\n" for key, types in table.items())
 
 
 def _all_of(types: list[str]) -> str:
     return types[0] if len(types) == 1 else " & ".join(f"({each})" for each in types)
 
 
-def _names(bindings: list[Json], interface: Json) -> Iterator[tuple[str, int, str]]:
-    for binding in (part for each in bindings for part in each.get("parts") or [each]):
-        kind = binding["kind"]
-        if kind in _HIDDEN:
-            continue
-        if kind == "constant-buffer":
-            yield from ((each["name"], _MEMBER, _member_type(each)) for each in binding["members"])
-        suffix = ".counter" if kind == "counter" else ""
-        type_ = "api." + _VALUE_TYPES.get(kind, "BufferValue")
-        if binding["name"]:
-            yield binding["name"] + suffix, _SAMPLER if kind == "sampler" else _RESOURCE, type_
-        yield _register(binding) + suffix, _REGISTER, type_
-        yield f"{binding['register']}.space{binding['space']}{suffix}", _REGISTER, type_
+def _names(bindings: list[Json], interface: Json) -> Iterator[tuple[list[str], str]]:
+    for binding in (part for each in bindings for part in each["parts"] or [each]):
+        for member in binding["members"] if binding["kind"] == "constant-buffer" else ():
+            yield [member["name"], interface["prefix"] + member["name"]], _member_type(member)
+        yield binding["keys"], "api." + _VALUE_TYPES.get(binding["kind"], "BufferValue")
     for value in interface["hostValues"]:
-        if value["kind"] == "class-instance":
-            yield _register(value), _REGISTER, "ArrayLike<number>"
-
-
-def _register(of: Json) -> str:
-    return f"{of['register']}.space{of['space']}" if of["space"] else str(of["register"])
+        yield value.get("keys", []), "ArrayLike<number>"
 
 
 def _member_type(member: Json) -> str:
@@ -116,6 +89,6 @@ def _member_type(member: Json) -> str:
         fields = (f"{json.dumps(e['name'])}?: {_member_type(e)}" for e in member["members"])
         struct = f"{{ {'; '.join(fields)} }}"
         return f"readonly {struct}[] | api.Bytes" if member["elements"] else f"{struct} | api.Bytes"
-    if member["elements"] or not _SCALAR.fullmatch(member["type"].removesuffix("1")):
+    if member["elements"] or member["rows"] * member["columns"] != 1:
         return "api.Numbers"
     return "boolean | number | api.Bytes" if member["type"] == "bool" else "number | api.Bytes"
