@@ -16,10 +16,15 @@ from .results import Results
 @click.option(
     "-o",
     "--output",
-    required=True,
     type=click.Path(file_okay=False),
     metavar="FOLDER",
     help="Where to write bundle.json and its modules.",
+)
+@click.option(
+    "--header",
+    type=click.Path(dir_okay=False),
+    metavar="FILE.h",
+    help="Write the programs as one C header for webgpu.h, with or without -o.",
 )
 @source_map_flag
 @validate_flags
@@ -27,7 +32,8 @@ from .results import Results
 @batch_flags
 def build(
     run: Run,
-    output: str,
+    output: str | None,
+    header: str | None,
     source_map: bool,
     validate: bool,
     validator: str | None,
@@ -38,24 +44,34 @@ def build(
 
     A bundle is WGSL modules and a manifest of programs, each linked and under the engine's name.
     """
-    if not output:
-        raise click.UsageError("-o is empty. Is a variable unset?")
+    if "" in (output, header):
+        raise click.UsageError(
+            f"{'-o' if output == '' else '--header'} is empty. Is a variable unset?"
+        )
+    if not (output or header):
+        raise click.UsageError("Name a folder with -o, a C header with --header, or both.")
+    if source_map and not output:
+        raise click.UsageError("--source-map writes into the bundle's folder, so it needs -o.")
+    if header and (header == "-" or os.path.realpath(header) in map(os.path.realpath, run.places)):
+        raise click.UsageError("--header needs a file of its own, which gives its names too.")
     if not all(os.path.isfile(path) or os.path.isdir(path) for path in run.paths):
         raise click.UsageError("Programs are named after their files, so inputs must be files.")
     run.prepare(validator or ("wgpu" if validate else None), output)
     with run.batch(cache) as batch:
-        report = build_bundle(batch, output, source_map)
+        report = build_bundle(batch, output, source_map, header)
 
     def tell(results: Results) -> None:
         codes = [warning.code for each in report.verdicts for warning in each.warnings]
         extras = {"unpaired": codes.count("unpaired-shader"), "left out": report.excluded}
         counts = [f"{counted(report.programs, 'program')} built", results.failure_counts()]
         counts += [f"{count} {what}" for what, count in extras.items() if count]
-        outcome = "Nothing was written."
-        if report.programs:
-            outcome = f"{printable(os.path.join(output, 'bundle.json'))}: "
-            outcome += f"{counted(report.modules, 'module')}, {report.written} written, "
-            outcome += f"{report.removed} stale removed."
+        modules, outcomes = counted(report.modules, "module"), []
+        if output:
+            changes = f"{report.written} written, {report.removed} stale removed"
+            outcomes += [f"{printable(os.path.join(output, 'bundle.json'))}: {modules}, {changes}."]
+        if header:
+            outcomes += [f"{printable(header)}: {modules}."]
+        outcome = " ".join(outcomes) if report.programs else "Nothing was written."
         totals = f"{', '.join(counts)}. {outcome}{skipped_note(report.skipped)}"
         say_lines([*results.summary(verbose, run.quiet), *[totals] * (not run.quiet)])
 

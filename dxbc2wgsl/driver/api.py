@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Never
 
-from dxbc2wgsl.diagnostics import Error, ShaderWarning
+from dxbc2wgsl.diagnostics import Error, OptionsError, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
 from dxbc2wgsl.driver.cache import Cache
 from dxbc2wgsl.driver.cache.last_run import Snapshot, unless_done
@@ -37,7 +37,7 @@ PathLike = str | os.PathLike[str]
 class BuildReport:
     """What a build did, or has done so far. Programs are named as `FILE#NAME`."""
 
-    manifest: Path | None = None  # None if no program was built, and so nothing was written
+    manifest: Path | None = None  # None with no output, or if no program was built
     files: int = 0
     files_read: int = 0
     skipped: int = 0  # files with no shader
@@ -56,7 +56,7 @@ class BuildReport:
 
 def build(
     inputs: PathLike | Iterable[PathLike] | Iterable[InputFile],
-    output: PathLike,
+    output: PathLike | None,
     options: Options | Config | None = None,
     *,
     only: Collection[str] = (),
@@ -67,15 +67,20 @@ def build(
     progress: Callable[[BuildReport], object] | None = None,
     cache: Cache | None = None,
     source_map: bool = False,
+    header: PathLike | None = None,
 ) -> BuildReport:
     """Builds every program in these files and folders into a bundle in the folder `output`.
 
+    `header` names a C header to write as well, or instead if `output` is None.
     A program that fails is reported, and does not stop the others.
     """
+    if output is None and header is None:
+        raise OptionsError("bad-option", "build needs an output folder, a header, or both.")
+    place, header = (each if each is None else os.fspath(each) for each in (output, header))
     given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     paths = [os.fspath(each) for each in given if not isinstance(each, InputFile)]
     files = [each for each in given if isinstance(each, InputFile)]
-    files += find_files(paths, os.fspath(output))
+    files += find_files(paths, place)
     config = options if isinstance(options, Config) else Config(options)
     told, seen = BuildReport(), 0
 
@@ -96,8 +101,8 @@ def build(
 
     selection = Selection(only, exclude)
     with Batch(files, config, selection, validator, executor, workers, cache, update) as batch:
-        report = build_bundle(batch, os.fspath(output), source_map)
-    told.manifest = Path(output, "bundle.json") if report.programs else None
+        report = build_bundle(batch, place, source_map, header)
+    told.manifest = Path(place, "bundle.json") if report.programs and place is not None else None
     told.suggested_config = report.suggested_config
     for warning in report.warnings:
         if warning.code == "unmatched-key":
@@ -109,13 +114,15 @@ def build(
 
 
 # The next two import late, as the readers and the linker take longer to load than a cached run.
-def build_bundle(batch: Batch, place: str, has_maps: bool) -> Report:
+def build_bundle(
+    batch: Batch, place: str | None, has_maps: bool, header: str | None = None
+) -> Report:
     def run() -> tuple[Report, Snapshot]:
         from dxbc2wgsl.driver.bundle.sink import Bundle
 
-        return Bundle(batch, place, has_maps).write()
+        return Bundle(batch, place, has_maps, header).write()
 
-    return unless_done(batch, (place, has_maps), run)
+    return unless_done(batch, (place, has_maps, header), run)
 
 
 def check_programs(batch: Batch) -> Report:

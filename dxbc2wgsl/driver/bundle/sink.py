@@ -1,6 +1,8 @@
 """Gathers a bundle. Modules wait on disk until the end, when all their users' names are known."""
 
 import hashlib
+import json
+import os
 import pickle
 import tempfile
 from collections.abc import Iterator
@@ -11,10 +13,13 @@ from dxbc2wgsl.driver.batch import Batch
 from dxbc2wgsl.driver.bundle import folder
 from dxbc2wgsl.driver.bundle.manifest import Manifest
 from dxbc2wgsl.driver.bundle.modules import ModuleFile, module_path
-from dxbc2wgsl.driver.cache.last_run import Snapshot
+from dxbc2wgsl.driver.cache.last_run import Snapshot, snapshot
+from dxbc2wgsl.driver.header import file as header_file
 from dxbc2wgsl.driver.linked import Linked
 from dxbc2wgsl.driver.linking import Built, Module
+from dxbc2wgsl.driver.outputs import write_files
 from dxbc2wgsl.driver.units import Report, Unit
+from dxbc2wgsl.dxbc.collector import without_collector
 from dxbc2wgsl.options.keys import STAGES
 
 _Kept = tuple[dict[str, Any], dict[str, ModuleFile]]  # a manifest's fields, and files by label
@@ -23,9 +28,12 @@ _Kept = tuple[dict[str, Any], dict[str, ModuleFile]]  # a manifest's fields, and
 class Bundle(Linked):
     warns_of_lone = True
 
-    def __init__(self, batch: Batch, place: str, has_maps: bool) -> None:
+    def __init__(
+        self, batch: Batch, place: str | None, has_maps: bool, header: str | None = None
+    ) -> None:
+        """It is written into the folder `place`, as the C header `header`, or both."""
         super().__init__(batch, has_maps)
-        self._place = place
+        self._place, self._header = place, header
         self._manifest = Manifest()
         self._spool = batch.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._files: dict[bytes, ModuleFile] = {}
@@ -33,11 +41,27 @@ class Bundle(Linked):
         self._digest = lru_cache(256)(lambda wgsl: hashlib.sha256(wgsl.encode()).digest())
 
     def write(self) -> tuple[Report, Snapshot]:
-        folder.check(self._place)
+        if self._place is not None:
+            folder.check(self._place)
+        if self._header is not None:
+            header_file.check(self._header)
         report = self.run()
-        if not report.programs:
-            return report, {}
-        return report, folder.replace(self.batch, self._place, self._manifest, self._finished())
+        written: Snapshot = {}
+        if report.programs and self._place is not None:
+            written |= folder.replace(self.batch, self._place, self._manifest, self._finished())
+        if report.programs and self._header is not None:
+            without_collector(self._write_header, self._header)
+            written |= snapshot([self._header])
+        return report, written
+
+    def _write_header(self, path: str) -> None:
+        from dxbc2wgsl.driver.header.programs import header_text
+
+        name = os.path.splitext(os.path.basename(path))[0]
+        modules = ((each.path, each.wgsl) for each in self._finished())
+        text = header_text(name, json.loads(self._manifest.encoded()), modules)
+        header_file.check(path)  # again, as it may be one of the bundle's own files
+        write_files({path: text.encode()})
 
     def keep(self, unit: Unit, built: Built) -> _Kept:
         files = {each.label: self._file(each, unit.title) for each in built.modules}
