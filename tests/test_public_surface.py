@@ -20,7 +20,7 @@ SIGNATURES = {
     "bind_group_layouts": "reflections, style='webgpu'",
     "build": (
         "inputs, output, options=None, *, only=(), exclude=(), validator=None, executor=None, "
-        "workers=None, progress=None, cache=None, source_map=False"
+        "workers=None, progress=None, cache=None, source_map=False, header=None"
     ),
     "extract": "source",
     "find_files": "paths, output=None",
@@ -117,7 +117,8 @@ BATCH_FLAGS = OPTION_FLAGS + (
     "--update-baseline --validator -j -q "
 )
 COMMANDS = {
-    "build": BATCH_FLAGS + "--cache --no-cache --output --source-map --validate --verbose -o -v",
+    "build": BATCH_FLAGS
+    + "--cache --header --no-cache --output --source-map --validate --verbose -o -v",
     "list": "--exclude --only --shaders",
     "translate": BATCH_FLAGS + "--output --reflect --shared-bindings --source-map --validate -o",
     "check": BATCH_FLAGS + "--cache --no-cache --verbose -v",

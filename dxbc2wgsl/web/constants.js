@@ -3,7 +3,6 @@
 /** @import { Frame } from "./frame.js" */
 import { aligned, bytesOf } from "./context.js";
 import { unknownName, wrongType } from "./errors.js";
-import { withShape } from "./firstrelease.js";
 
 const ROW_BYTES = 16;
 
@@ -169,7 +168,6 @@ function scatter(from, places, to, start) {
  * @returns {Writer}
  */
 export function writerOf(block, member, path, isColor = false) {
-  if (member.rows === undefined) member = withShape(member);
   const write = member.members.length
     ? structWriter(block, member, path)
     : numericWriter(block, member, path, isColor);
@@ -194,7 +192,6 @@ export function writerOf(block, member, path, isColor = false) {
 
 /** @param {Member} member @param {number} base @returns {Generator<[string, number]>} */
 function* scalarsOf(member, base) {
-  if (member.rows === undefined) member = withShape(member);
   const offsets = offsetsOf(member).sort((a, b) => a - b);
   for (let index = 0; index < (member.elements || 1); index++) {
     const start = base + member.offset + index * member.stride;

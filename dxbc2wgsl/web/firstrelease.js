@@ -5,7 +5,7 @@ const NUMERIC = /^(?:min\d+)?(bool|double|float|u?int)([1-4])?(?:x([1-4]))?$/;
 const [CONSTANT, RESOURCE, SAMPLER, REGISTER] = [0, 1, 2, 3];
 
 /** @param {Member} member of a constant buffer @returns {Member} */
-export function withShape(member) {
+function withShape(member) {
   const [, scalar = null, first = "1", second] = NUMERIC.exec(member.type) ?? [];
   const [rows, columns] = second ? [+first, +second] : [1, scalar ? +first : 0];
   const [width, byRow] = [scalar === "double" ? 8 : 4, member.rowMajor || !second];

@@ -69,6 +69,7 @@ export interface Attribute {
   /** Not in a manifest: what feeds an input if the vertices lack its own semantic. */
   alias?: string;
   index: number;
+  register: number;
   location: number;
   type: "f32" | "i32" | "u32";
   interpolation?: string | null;

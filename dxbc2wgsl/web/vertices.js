@@ -21,7 +21,7 @@ const ZERO_FORMATS = /** @type {const} */ ({ f32: "float32", i32: "sint32", u32:
 
 /**
  * @typedef {{buffer: GPUBuffer, offset: number, stride: number, instanceStep?: number}} Stream
- * @typedef {VertexFormat & {stream: Stream, format: string, offset: number, widths: number[]}} Element
+ * @typedef {VertexFormat & {stream: Stream, format: string, offset: number}} Element
  */
 
 export function keyOfInput(/** @type {Attribute} */ { semantic, index }) {
@@ -30,10 +30,7 @@ export function keyOfInput(/** @type {Attribute} */ { semantic, index }) {
 
 /** @param {string} semantic @param {string} format */
 function factsOf(semantic, format) {
-  const facts = Object.hasOwn(VERTEX_FORMATS, format) ? VERTEX_FORMATS[format] : undefined;
-  const width = (/** @type {unknown} */ _, /** @type {number} */ at) =>
-    ((facts?.words[0] ?? 0) >> (8 * at)) & 255;
-  if (facts) return { ...facts, format, widths: Array.from({ length: facts.channels }, width) };
+  if (Object.hasOwn(VERTEX_FORMATS, format)) return { ...VERTEX_FORMATS[format], format };
   throw unknownName(`${semantic} cannot have the format`, format, Object.keys(VERTEX_FORMATS));
 }
 

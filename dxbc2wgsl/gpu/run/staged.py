@@ -146,7 +146,7 @@ class Interpreter:
 
     def run(self, render: Pass | None) -> None:
         """`render` is the draw with its attachments, or None if nothing is drawn."""
-        for step, values in _unrolled(self._plan["steps"], self._values):
+        for step, values in unrolled(self._plan["steps"], self._values):
             if "dispatch" in step:
                 self._dispatch(step, values)
             elif render is not None:
@@ -204,12 +204,12 @@ class Interpreter:
         return self._uniforms[data]
 
 
-def _unrolled(
+def unrolled(
     steps: list[Descriptor], values: dict[str, Any]
 ) -> Iterator[tuple[Descriptor, dict[str, Any]]]:
     for step in steps:
         if "repeat" in step:
             for number in range(evaluate(step["times"], values)):
-                yield from _unrolled(step["steps"], values | {step["repeat"]: number})
+                yield from unrolled(step["steps"], values | {step["repeat"]: number})
         else:
             yield step, values
