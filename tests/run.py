@@ -30,6 +30,8 @@ def missing_system_packages(for_windows):
         missing += ["nodejs", "npm"]
     if not (os.environ.get("CHROMIUM") or any(map(shutil.which, BROWSERS))):
         missing.append("chromium")
+    compilers = {"gcc": "gcc", "g++": "g++", "x86_64-w64-mingw32-gcc": "gcc-mingw-w64-x86-64-win32"}
+    missing += [package for name, package in compilers.items() if not shutil.which(name)]
     if for_windows and not shutil.which("wine"):
         missing += ["wine", "wine64"]
     return missing

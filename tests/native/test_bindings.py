@@ -52,7 +52,7 @@ POINTS = """
 """
 ITEMS = """
     shaders_items_element items[2] = {[1] = {.id = 7, .frame = {{0, 0, 8}, {9}}}};
-    D2WResource given = {"t0", .buffer = host_buffer(items, sizeof items)};
+    D2WResource given = {"items", .buffer = host_buffer(items, sizeof items)};
 """
 TABLE = assemble(
     f"""cs_5_0
@@ -158,8 +158,8 @@ CASES = {
         ["hosts/several"],
         Options(limits={"maxStorageBuffersPerShaderStage": 2}),
         ITEMS
-        + """given.key = "items";
-        DISPATCH(shaders_several, 1, RESULTS, given, {"bytes", .buffer = BUFFER(float, 1, 2, 3, 4), .offset = 4, .size = 8});""",
+        + """D2WResource bytes = {"bytes", .buffer = BUFFER(float, 1, 2, 3, 4), .offset = 4, .size = 8};
+        DISPATCH(shaders_several, 1, RESULTS, given, bytes);""",
         [3, 0, 7, 2, 0],
     ),
     "groupshared": (["hosts/spill"], SMALL, "DISPATCH(shaders_spill, 2, RESULTS);", [1, 0, 11, 10]),
@@ -174,7 +174,9 @@ CASES = {
     "host-values, of a class instance": (
         ["hosts/choose"],
         None,
-        """uint32_t instance[5] = {0};
+        """const D2WStage *stage = shaders_choose.pipelines->stages;
+        if (!strstr(stage->notes->message, "Two")) return 1; /* it tells each class's number */
+        uint32_t instance[5] = {0};
         for (instance[0] = 0; instance[0] < 2; instance[0]++) {
             DISPATCH(shaders_choose, 1, RESULTS, {"fp0", .words = instance});
             host_read_buffer(results, found);
@@ -191,7 +193,9 @@ def host(tmp_path_factory):
     """It is compiled with another header than those that it will be given programs of."""
     folder = tmp_path_factory.mktemp("host")
     dxbc2wgsl.build(FOLDER / "scale.dxbc", None, header=folder / "shaders.h", workers=1)
-    c.output("gcc", "-c", "-I", folder, "-I", c.WHEEL, c.EXAMPLE / "host.c", "-o", folder / "host.o")
+    c.output(
+        "gcc", "-c", "-I", folder, "-I", c.WHEEL, c.EXAMPLE / "host.c", "-o", folder / "host.o"
+    )
     return folder / "host.o"
 
 
@@ -204,10 +208,12 @@ def test_a_c_host_fills(name, host):
     blobs, options, code, expected = CASES[name]
     if isinstance(blobs, dict):
         stages = "".join(f'{stage} = "in/{file}"\n' for stage, file in blobs.items())
-        lay_out({"dxbc2wgsl.toml": f"[programs.points]\n{stages}"})
+        lay_out({"dxbc2wgsl.toml": f"options.base_vertex = true\n[programs.points]\n{stages}"})
         options = Config.load("dxbc2wgsl.toml")
         blobs = [f"runtime/{Path(file).stem}" for file in blobs.values()]
-    lay_out({f"in/{Path(each).name}.dxbc": load(each) for each in blobs} or {"in/table.dxbc": TABLE})
+    lay_out(
+        {f"in/{Path(each).name}.dxbc": load(each) for each in blobs} or {"in/table.dxbc": TABLE}
+    )
     assert dxbc2wgsl.build("in", None, options, header="shaders.h", workers=1).failures == []
     constant = "D2W_" + name.partition(",")[0].upper().replace("-", "_")
     data = Path("shaders.h").read_text("utf-8").partition("What the programs are made of")[2]

@@ -19,6 +19,7 @@ from tests.support import c
 from tests.support.command import SCALE, TRUNCATED, lay_out, tree
 from tests.support.engines import samples
 from tests.support.engines.reading import manifest
+from tests.support.fixtures import load
 
 NAMES = [
     *("default", "class", "_Bool", "near", "uint32_t", "NULL", "EOF", "INT8_MAX", "offsetof"),
@@ -100,12 +101,16 @@ def test_members_that_a_damaged_file_misplaces_are_left_out():
     edited(["damaged"], members)
     compiles_everywhere("shaders.h")
     placed = re.findall(r"^D2W_AT\(\w+, (\w+), (\d+)", Path("shaders.h").read_text(), re.MULTILINE)
-    assert dict(placed) == {"inner": "0", "last": "8", "first": "0", "mixed": "32", "kept": "44"}
+    assert placed[:5] == [
+        *zip(("inner", "last", "first", "mixed", "kept"), "0 8 0 32 44".split(), strict=True)
+    ]
 
 
 def test_a_struct_that_has_lost_direct3ds_offsets_does_not_compile():
     edited(["moved"], [member("second", 4)])
-    Path("shaders.h").write_text(Path("shaders.h").read_text().replace("padding0[4]", "padding0[8]"))
+    Path("shaders.h").write_text(
+        Path("shaders.h").read_text().replace("padding0[4]", "padding0[8]")
+    )
     with pytest.raises(AssertionError, match="Direct3D..?s offset"):
         c.check("gcc", "shaders.h")
 
@@ -149,6 +154,19 @@ def test_every_word_has_its_name_in_webgpu_h():
     }
     known = set(re.findall(r"\w+", (c.WHEEL / "webgpu.h").read_text("utf-8")))
     assert {enum(type, word) for type in words for word in words[type]} - known == set()
+
+
+def test_a_header_warns_of_what_a_bundle_leaves_to_the_draw():
+    names = ("hosts/typed", "choices/samples_ps", "choices/sources_ps", "choices/cover_vs")
+    files = {f"{Path(each).name}.dxbc": load(each) for each in names}
+    assert not any(code.startswith("guessed") for code in build(files).warnings)
+    warnings = build(files, header="shaders.h").warnings
+    guessed = {code.removeprefix("guessed-") for code in warnings if code.startswith("guessed")}
+    assert guessed == {"format", "sample-count", "targets", "base"}
+    assert warnings["guessed-format"][0].message.startswith("shorts is taken to be r32uint")
+    settings = {"sample_count": 1, "base_vertex": False, "dual_source_blending": False}
+    options = dxbc2wgsl.Options(formats={"shorts": "r16uint"}, **settings)
+    assert list(build(files, options, header="shaders.h").warnings) == ["unpaired-shader"]
 
 
 def test_a_header_alone_leaves_no_folder_and_follows_its_inputs():

@@ -10,15 +10,24 @@ from dxbc2wgsl.driver.header.programs import header_text
 from dxbc2wgsl.gpu.run.staged import unrolled
 from dxbc2wgsl.stages.formulas import evaluate
 from tests.support import c
+from tests.support.assembler import assemble
 from tests.support.pipelines import shader
 from tests.web.adapter import bundle_files
 
 PATCHES = {"hull": shader("squares_hs"), "domain": shader("squares_ds")}
 CAPTURES = {f"so{at}": {"elements": ["SV_Position"]} for at in range(4)}
+PASSING = assemble(
+    """gs_5_0
+    dcl_inputprimitive triangle
+    dcl_outputtopology trianglestrip
+    dcl_output_siv o0.xyzw, position
+    dcl_maxout 3
+    emit"""
+)
 PIPELINES = {
     "layers": {"pixel": shader("destination_ps"), "geometry": shader("routed_gs")},
     "captures": {"pixel": None, "capture": CAPTURES},
-    "everything": {"pixel": None, "geometry": shader("strips_gs"), "capture": CAPTURES} | PATCHES,
+    "everything": {"pixel": None, "geometry": PASSING, "capture": CAPTURES} | PATCHES,
 }
 DRAWS = [
     {"count": 0},

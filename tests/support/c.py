@@ -36,5 +36,7 @@ def run(folder, body, *objects, head='#include "shaders.h"'):
     [library] = WHEEL.glob("*wgpu_native*")
     includes = [f"-I{each}" for each in (folder, WHEEL, EXAMPLE)]
     checks = ["-fsanitize=undefined", "-fno-sanitize-recover"]
-    output("gcc", "-std=c11", *WARNINGS, *checks, *includes, source, *objects, library, "-o", program)
+    output(
+        "gcc", "-std=c11", *WARNINGS, *checks, *includes, source, *objects, library, "-o", program
+    )
     return output(program)

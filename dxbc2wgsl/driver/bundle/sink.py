@@ -5,16 +5,18 @@ import json
 import os
 import pickle
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
 from dxbc2wgsl.driver.bundle import folder
 from dxbc2wgsl.driver.bundle.manifest import Manifest
 from dxbc2wgsl.driver.bundle.modules import ModuleFile, module_path
 from dxbc2wgsl.driver.cache.last_run import Snapshot, snapshot
 from dxbc2wgsl.driver.header import file as header_file
+from dxbc2wgsl.driver.header.guesses import guesses
 from dxbc2wgsl.driver.linked import Linked
 from dxbc2wgsl.driver.linking import Built, Module
 from dxbc2wgsl.driver.outputs import write_files
@@ -62,6 +64,13 @@ class Bundle(Linked):
         text = header_text(name, json.loads(self._manifest.encoded()), modules)
         header_file.check(path)  # again, as it may be one of the bundle's own files
         write_files({path: text.encode()})
+
+    def take(self, unit: Unit, result: Built | Error | None) -> Error | Sequence[ShaderWarning]:
+        if self._header is not None and isinstance(result, Built):
+            first, *others = result.pipeline
+            first = first._replace(warnings=(*first.warnings, *guesses(result, unit.options)))
+            result = result._replace(pipeline=[first, *others])
+        return super().take(unit, result)
 
     def keep(self, unit: Unit, built: Built) -> _Kept:
         files = {each.label: self._file(each, unit.title) for each in built.modules}

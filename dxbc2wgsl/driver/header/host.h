@@ -92,12 +92,16 @@ typedef struct D2WModule {
     const char *const *pieces; size_t piece_count;
 } D2WModule;
 
+/* Something that the host must do differently from Direct3D. */
+typedef struct D2WNote { const char *code, *message; } D2WNote;
+
 typedef struct D2WStage {
     uint32_t stage; /* a WGPUShaderStage */
     const D2WModule *module;
     const char *entry_point;
     const D2WBinding *bindings; size_t binding_count;
     const D2WHostValue *host_values; size_t host_value_count;
+    const D2WNote *notes; size_t note_count;
     uint32_t workgroup_size[3];
 } D2WStage;
 

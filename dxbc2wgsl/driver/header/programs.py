@@ -153,6 +153,7 @@ class _Header:
                     source.text(stage["entryPoint"]),
                     *(array, len(bindings)),
                     source.counted("D2WHostValue", values),
+                    source.counted("D2WNote", map(self._note, interface["hostNotes"])),
                     braces(*interface["workgroupSize"] or (0, 0, 0)),
                 )
             )
@@ -174,6 +175,9 @@ class _Header:
 
     def _plan_at(self, index: int, passes: tuple[str, ...]) -> str:
         return plan_pointer(self._source, self._manifest["plans"][index], passes)
+
+    def _note(self, note: Json) -> str:
+        return braces(self._source.text(note["code"]), self._source.text(note["message"]))
 
     def _input(self, input: Json, aliases: Mapping[str, str]) -> str:
         semantic = input["semantic"].upper()

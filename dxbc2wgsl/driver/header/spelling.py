@@ -30,7 +30,7 @@ _MACROS: Final = """
 """
 _RESERVED: Final = frozenset((_KEYWORDS + _MACROS).split())
 _RESERVED_FORM: Final = re.compile(r".*_t|_(Float|Decimal)\d+x?|(d2w_|D2W|wgpu|WGPU).*")
-_ACRONYM: Final = re.compile(r"c?cw|bc|bgra|astc|etc2|[rgba\d]*\d(?=[a-z]+$)")
+_ACRONYM: Final = re.compile(r"[rgba\d]*\d(?=[a-z]+$)|c?cw|bc|bgra|astc|etc2")
 
 
 class Names:
@@ -113,4 +113,5 @@ def enum(type: str, word: str) -> str:
 def _capitalized(words: Iterable[str]) -> Iterator[str]:
     for word in words:
         acronym = match[0] if (match := _ACRONYM.match(word)) else ""
-        yield "_" * word.isdecimal() + acronym.upper() + word.removeprefix(acronym).capitalize()
+        rest = word.removeprefix(acronym).capitalize().replace("32float", "32Float")
+        yield "_" * word.isdecimal() + acronym.upper() + rest
