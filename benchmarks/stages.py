@@ -11,14 +11,18 @@ import itertools
 import statistics
 import sys
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from plan_host import Command, PlanHost
-from runner import Array, open_device
+from runner import Array
 
 import dxbc2wgsl
+from dxbc2wgsl.gpu.device import wgpu_device, wgpu_executor
+from dxbc2wgsl.gpu.device.work import Capabilities, Work
+from dxbc2wgsl.gpu.run.backend import Backend
 
 FOLDER = Path(__file__).with_name("scenes")
 STATE: dict[str, Any] = {
@@ -31,7 +35,29 @@ STATE: dict[str, Any] = {
 }
 # Rows of a view from above and to one side.
 TRANSFORM = np.array([[1.3, 0, 0, 0], [0, 1, 0.3, 0], [0, 0.5, -0.1, 0.7], [0, 0.4, 0, 1.4]])
-FLOAT = 4  # as a reading, in the table of attributes
+U, V = np.meshgrid(*[np.linspace(0, 6, 256)] * 2)
+WAVES = np.stack([np.sin(U), np.cos(V), np.sin(U + V), np.sin(U) * np.cos(V)], axis=-1)
+GROUND = (WAVES * 127 + 128).astype(np.uint8)
+SAMPLER = {"mag_filter": "linear", "min_filter": "linear"}
+
+
+class Command(NamedTuple):
+    name: str  # of a compute module, or "draw"
+    pipeline: Any
+    groups: list[Any]
+    run: Callable[[Any], None]  # takes the pass
+
+
+class Recorder(Backend):
+    """Keeps the passes that `dxbc2wgsl.gpu` makes of a plan, so that they can be timed."""
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return wgpu_device.capabilities()
+
+    def execute(self, work: Work) -> list[bytes]:
+        self.work = work
+        return wgpu_executor.execute(work)
 
 
 class Scene(NamedTuple):
@@ -41,6 +67,9 @@ class Scene(NamedTuple):
     vertices: Array
     twin_vertices: Array
     twin_indices: Array | None  # None draws a quad for each vertex
+
+    def constants(self) -> Array:
+        return np.array([*TRANSFORM.T.ravel(), *self.size, 0, 0], np.float32)
 
 
 def sprites(extent: tuple[int, int], is_small: bool) -> Scene:
@@ -79,21 +108,14 @@ class Bench:
     def upload(self, array: Array, usage: str) -> Any:
         return self.device.create_buffer_with_data(data=array.tobytes(), usage=usage)
 
-    def resources(self, scene: Scene) -> dict[str, Any]:
-        u, v = np.meshgrid(*[np.linspace(0, 6, 256)] * 2)
-        waves = np.stack([np.sin(u), np.cos(v), np.sin(u + v), np.sin(u) * np.cos(v)], axis=-1)
+    def bound(self, scene: Scene) -> list[Any]:
+        """The constants, the ground and its sampler."""
         usage = "TEXTURE_BINDING|COPY_DST"
         ground = self.device.create_texture(size=(256, 256), format="rgba8unorm", usage=usage)
-        texels = (waves * 127 + 128).astype(np.uint8)
-        self.device.queue.write_texture(
-            {"texture": ground}, texels, {"bytes_per_row": 1024}, ground.size
-        )
-        constants = np.array([*TRANSFORM.T.ravel(), *scene.size, 0, 0], np.float32)
-        return {
-            "b0": self.upload(constants, "UNIFORM"),
-            "t0": ground.create_view(),
-            "s0": self.device.create_sampler(mag_filter="linear", min_filter="linear"),
-        }
+        rows = {"bytes_per_row": 1024}
+        self.device.queue.write_texture({"texture": ground}, GROUND, rows, ground.size)
+        sampler = self.device.create_sampler(**SAMPLER)
+        return [self.upload(scene.constants(), "UNIFORM"), ground.create_view(), sampler]
 
     def translated(self, name: str, scene: Scene) -> tuple[list[Command], int]:
         """Also gives the bytes of the plan's buffers."""
@@ -101,19 +123,24 @@ class Bench:
             path.stem.rpartition("_")[2]: path.read_bytes()
             for path in FOLDER.glob(f"{name}_*.dxbc")
         }
-        table = np.zeros((65, 4), np.uint32)
-        table[0, 0] = len(scene.vertices)
-        for at, width in enumerate(scene.widths):
-            offset, stride = 4 * sum(scene.widths[:at]), 4 * sum(scene.widths)
-            table[1 + 2 * at] = offset, stride, len(scene.vertices), 0
-            table[2 + 2 * at] = int.from_bytes(bytes([32] * width), "little"), FLOAT, 0, 0
-        resources = self.resources(scene) | {
-            "vertices": self.upload(scene.vertices, "STORAGE"),
-            "indices": self.upload(np.zeros(1, np.uint32), "STORAGE"),
-            "attributes": self.upload(table, "UNIFORM"),
-        }
-        host = PlanHost(self.device, dxbc2wgsl.link(**blobs), resources, STATE)
-        return host.prepare(scene.topology, count=len(scene.vertices)), host.bytes
+        columns = np.split(scene.vertices, np.cumsum(scene.widths)[:-1], axis=1)
+        shape, host = self.extent[::-1], Recorder()
+        host.draw(
+            **blobs,
+            resources={"b0": scene.constants(), "t0": GROUND, "s0": SAMPLER},
+            vertices=dict(zip(("POSITION", "COLOR"), columns, strict=False)),
+            count=len(scene.vertices),
+            topology=scene.topology,
+            targets={"o0": np.zeros((*shape, 4), np.uint8), "depth": np.ones((*shape, 1), "f4")},
+            options=dxbc2wgsl.Options(depth_compare="less"),
+        )
+        run = wgpu_executor.Run(host.work)
+        commands = [
+            Command(each.pipeline.get("label", "draw"), *run.bound(each), partial(run.issue, each))
+            for each in host.work.passes
+            if "label" in each.pipeline or each.indirect_buffer is not None
+        ]
+        return commands, sum(each.size for each in host.work.buffers)
 
     def twin(self, name: str, scene: Scene) -> list[Command]:
         module = self.device.create_shader_module(code=(FOLDER / f"{name}.wgsl").read_text("utf-8"))
@@ -131,7 +158,7 @@ class Bench:
             depth_stencil=STATE["depth_stencil"],
             primitive={"topology": "triangle-strip" if indices is None else "triangle-list"},
         )
-        bound = list(self.resources(scene).values())[: 1 if indices is None else 3]
+        bound = self.bound(scene)[: 1 if indices is None else 3]
         entries = [{"binding": at, "resource": each} for at, each in enumerate(bound)]
         group = self.device.create_bind_group(
             layout=pipeline.get_bind_group_layout(0), entries=entries
@@ -202,7 +229,7 @@ def main() -> int:
     if unknown := set(arguments.scenes) - set(SCENES):
         parser.error(f"there is no scene {min(unknown)}")
     extent, rounds = ((128, 64), 1) if arguments.small else ((1920, 1080), 25)
-    bench = Bench(open_device(), extent)
+    bench = Bench(wgpu_executor.device(), extent)
     print(bench.device.adapter.info["device"])
     for name in arguments.scenes or SCENES:
         scene = SCENES[name](extent, arguments.small)

@@ -25,7 +25,7 @@ wgpu_server.serve()
 """
 FAULTS = {
     "executor.execute = lambda work: threading.Event().wait()": "timed-out",
-    "executor._Run.encode = lambda *_: None": "device-lost",
+    "executor.Run.encode = lambda *_: None": "device-lost",
     "native.GPUQueue.read_buffer = lambda _, buffer: bytes(buffer.size)": "device-lost",
 }
 

@@ -20,7 +20,7 @@ def _pipeline(descriptor: str) -> tuple[Any, list[Any]]:
 
 
 def execute(work: Work) -> list[bytes]:
-    run = _Run(work)
+    run = Run(work)
     encoder = device().create_command_encoder()
     for step in work.passes:
         run.encode(encoder, step)
@@ -50,35 +50,45 @@ def _buffer(buffer: Buffer) -> Any:
     )
 
 
-class _Run:
+class Run:
+    """The buffers and textures of some work, on the device."""
+
     def __init__(self, work: Work) -> None:
         self.work = work
         self.buffers = [_buffer(each) for each in work.buffers]
         self.textures = [_upload(texture) for texture in work.textures]
 
-    def encode(self, encoder: Any, step: Pass) -> None:
+    def bound(self, step: Pass) -> tuple[Any, list[Any]]:
+        """Its pipeline and its bind groups."""
         pipeline, layouts = _pipeline(json.dumps(step.pipeline))
-        groups = [
+        return pipeline, [
             device().create_bind_group(layout=layout, entries=list(map(self._entry, entries)))
             for layout, entries in zip(layouts, step.groups, strict=True)
         ]
+
+    def encode(self, encoder: Any, step: Pass) -> None:
+        pipeline, groups = self.bound(step)
         computes = "compute" in step.pipeline
         recorder = encoder.begin_compute_pass() if computes else self._render_pass(encoder, step)
         recorder.set_pipeline(pipeline)
         for index, group in enumerate(groups):
             recorder.set_bind_group(index, group)
+        self.issue(step, recorder)
+        recorder.end()
+
+    def issue(self, step: Pass, recorder: Any) -> None:
         if step.vertex_buffer is not None:
             recorder.set_vertex_buffer(0, self.buffers[step.vertex_buffer])
         if step.viewport:
             recorder.set_viewport(*step.viewport)
         if step.indirect_buffer is None:
+            computes = "compute" in step.pipeline
             (recorder.dispatch_workgroups if computes else recorder.draw)(*step.counts)
         elif step.index_buffer is None:
             recorder.draw_indirect(self.buffers[step.indirect_buffer], 0)
         else:
             recorder.set_index_buffer(self.buffers[step.index_buffer], "uint32")
             recorder.draw_indexed_indirect(self.buffers[step.indirect_buffer], 0)
-        recorder.end()
 
     def read(self, kind: str, index: int) -> bytes:
         if kind == "buffer":

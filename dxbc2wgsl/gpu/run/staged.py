@@ -158,7 +158,7 @@ class Interpreter:
         name = step["dispatch"]
         shader = self._linked.compute[name]
         if name not in self._templates:
-            pipeline = pipelines.describe(shader)
+            pipeline = pipelines.describe(shader) | {"label": name}
             groups = self._binder.groups([shader.reflection], len(pipeline["groups"]))
             self._templates[name] = Pass(pipeline, groups, ())
         made = self._bound(self._templates[name], shader, step, values)
