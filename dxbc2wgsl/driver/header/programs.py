@@ -221,7 +221,8 @@ class _Header:
             for parts in own:
                 if parts not in aliases:
                     aliases[parts] = self._names.add(*parts)
-                    yield f"typedef {tags[layout]} {aliases[parts]};"
+                    # GCC's time grows with the square of the typedefs that one type has.
+                    yield f"#define {aliases[parts]} {tags[layout]}"
 
     def _buffers(
         self, names: Mapping[str, str]

@@ -68,7 +68,9 @@ def texel_format(key: str, array: Array, scalar: str) -> str:
 
 
 def vertex_format(key: str, array: Array, scalar: str) -> str:
-    return f"{_reading(key, array, scalar)}{8 * array.itemsize}x{array.shape[-1]}".removesuffix("x1")
+    return f"{_reading(key, array, scalar)}{8 * array.itemsize}x{array.shape[-1]}".removesuffix(
+        "x1"
+    )
 
 
 def widen(key: str, array: Array, scalar: str) -> Array:
