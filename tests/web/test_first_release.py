@@ -45,7 +45,7 @@ def test_it_comes_to_the_same_answers(run, bundle):
     derived = run(f"""
         const {{ addAnswers }} = await import(`${{folder}}/runtime/firstrelease.js`);
         const text = await (await fetch(`${{folder}}/bundle.json`)).text();
-        const manifest = JSON.parse(text, (key, value) => {ADDED}.includes(key) ? undefined : value);
+        const manifest = JSON.parse(text, (key, it) => {ADDED}.includes(key) ? undefined : it);
         for (const program of Object.values(manifest.programs)) addAnswers(manifest, program);
         return manifest;""")
     assert len(built["programs"]) > 30
