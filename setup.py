@@ -24,7 +24,7 @@ COLD = """
     passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
     layout/shared_bindings dxbc/collector dxbc/limits dxbc/*/layouts dxbc/container/derive*
     dxbc/primitives rewrite/stages lift/records wgsl/wrappers wgsl/choices wgsl/cases
-    wgsl/filtering webgpu/samplers webgpu/vertex_formats
+    wgsl/filtering webgpu/samplers webgpu/vertex_formats dxbc/listing/*
 """.split()
 PARTS = 4
 # Most of mypyc's C handles errors. Told so, the compiler moves it away from the code that runs.
