@@ -2,14 +2,18 @@
 /** @import * as api from "./types.js" */
 /** @import { Attribute, Manifest, ProgramEntry, Stage, StageEntry } from "./manifest.js" */
 import { cached } from "./cache.js";
+import { Catalog } from "./catalog.js";
 import { adapted } from "./compatibility.js";
 import { contextOf } from "./context.js";
 import { checkKeys, keys, unknownName } from "./errors.js";
+import { converted } from "./material.js";
 import { deviceDescriptor, shortfall } from "./needs.js";
 import { fittedTo } from "./pairing.js";
 import { Program } from "./program.js";
 import { upgraded } from "./upgrade.js";
 import { keyOfInput } from "./vertices.js";
+
+/** @typedef {string | api.VariantQuery | {vertex: string, fragment: string}} Wanted */
 
 /** A variant's name with its keywords sorted. A `~2` at the end tells equal names apart. */
 function canonical(/** @type {string} */ name) {
@@ -22,16 +26,31 @@ function canonical(/** @type {string} */ name) {
 export class Bundle {
   #manifest;
   #read;
+  #catalog;
   /** @type {WeakMap<GPUDevice, Map<string, Promise<Pick<Stage, "code" | "module">>>>} */
   #modules = new WeakMap();
   /** @type {Map<string, string> | undefined} */
   #byCanonicalName;
 
-  /** @param {Manifest} manifest @param {(path: string) => Promise<string>} read */
-  constructor(manifest, read) {
+  /** @param {Manifest} manifest @param {(path: string) => Promise<string>} read @param {api.ColorSpace} [colorSpace] */
+  constructor(manifest, read, colorSpace) {
     this.#manifest = upgraded(manifest);
     this.#read = read;
+    this.#catalog = new Catalog(this.#manifest, colorSpace);
     this.names = Object.keys(manifest.programs);
+  }
+
+  get variants() {
+    return this.#catalog.shaders;
+  }
+
+  variant(/** @type {api.VariantQuery} */ query) {
+    return this.#catalog.variant(query);
+  }
+
+  describe(/** @type {string} */ wanted) {
+    const name = this.#find(wanted);
+    return this.#catalog.describe(name, this.#manifest.programs[name]);
   }
 
   unsupported(/** @type {GPUAdapter | GPUDevice} */ on) {
@@ -72,14 +91,15 @@ export class Bundle {
     );
   }
 
-  /** @param {string | {vertex: string, fragment: string}} wanted */
+  /** @param {Wanted} wanted */
   #namesOf(wanted) {
     if (typeof wanted !== "object" || !wanted) return [this.#find(wanted)];
+    if (!("vertex" in wanted || "fragment" in wanted)) return [this.variant(wanted)];
     checkKeys("A pair", wanted, keys("vertex fragment"));
-    return [this.#findLone("vertex", wanted.vertex), this.#findLone("fragment", wanted.fragment)];
+    return ["vertex", "fragment"].map((stage) => this.#findLone(stage, Reflect.get(wanted, stage)));
   }
 
-  /** @param {GPUDevice} device @param {string | {vertex: string, fragment: string}} wanted */
+  /** @param {GPUDevice} device @param {Wanted} wanted */
   async program(device, wanted) {
     const manifest = this.#manifest;
     const context = contextOf(device);
@@ -105,17 +125,15 @@ export class Bundle {
     );
     const { texelSizes = {}, maxInstances = Infinity } = entry;
     const values = Object.assign({}, ...entries.map((e) => manifest.defaults[e.defaults ?? -1]));
+    const description = this.#catalog.describe(name, entry);
+    for (const [key, property] of Object.entries(description.properties)) {
+      if (!Array.isArray(property.default)) continue;
+      values[key] = converted(property.default, property, description.colorSpace);
+    }
     const defaults = { values, texelSizes };
-    const renderState = manifest.renderStates[entry.renderState ?? -1] ?? {};
-    return new Program(context, {
-      name,
-      stages,
-      passes,
-      plan,
-      defaults,
-      renderState,
-      maxInstances,
-    });
+    const { stateEnums = {} } = manifest;
+    const loaded = { description, stages, passes, plan, defaults, stateEnums, maxInstances };
+    return new Program(context, loaded);
   }
 
   /**

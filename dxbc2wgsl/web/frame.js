@@ -1,5 +1,6 @@
 // One submit: its encoder, its open pass, and the constants of all its draws.
 /** @import * as api from "./types.js" */
+/** @import { Shared } from "./inputs.js" */
 /** @import { Lease } from "./pool.js" */
 /** @import { Range } from "./resources.js" */
 import { cached, idOf } from "./cache.js";
@@ -43,6 +44,9 @@ export class Frame {
   checked = null;
   /** Of what only the GPU knows. Each starts after the submit. @type {(() => Promise<void>)[]} */
   checks = [];
+  /** The values for every program, each with the `stamp` that it was set at. @type {Shared} */
+  shared = new Map();
+  stamp = 0;
   /** @type {Chunk[]} */
   #chunks = [];
   /** @type {Chunk | undefined} */
@@ -68,6 +72,17 @@ export class Frame {
     if (!this.#encoder) throw new Error("This frame has been submitted. Begin another.");
     this.endPass();
     return this.#encoder;
+  }
+
+  /** A program takes them at its next draw, so a list is copied in case it is refilled by then. */
+  set(/** @type {Record<string, any>} */ values) {
+    const stamp = ++this.stamp;
+    for (const name in values) {
+      const given = values[name];
+      const isList = Array.isArray(given) || (ArrayBuffer.isView(given) && "slice" in given);
+      this.shared.set(name, { value: isList ? /** @type {any} */ (given).slice() : given, stamp });
+    }
+    return this;
   }
 
   endPass() {
@@ -205,6 +220,7 @@ export class Frame {
     this.context.textures.giveBack(this.#textures.values());
     this.#textures.clear();
     this.#patches.clear();
+    this.shared.clear();
     this.targets = this.checked = null;
     return Promise.all(this.checks.splice(0).map((check) => check())).then(() => {});
   }

@@ -33,14 +33,14 @@ async function readText(/** @type {URL} */ url) {
 }
 
 /** @type {typeof api.loadBundle} */
-export async function loadBundle(url, { read = readText } = {}) {
+export async function loadBundle(url, { read = readText, colorSpace } = {}) {
   const here = globalThis.document?.baseURI ?? globalThis.location?.href;
   const base = new URL(url, here ?? process?.getBuiltinModule?.("url").pathToFileURL("./"));
   const manifest = JSON.parse(await read(base));
   if (manifest?.format !== "dxbc2wgsl-bundle") throw new Error(`${base} is no bundle's manifest.`);
   if (manifest.version !== 1)
     throw new Error(`${base} has version ${manifest.version}, and this runtime reads 1.`);
-  return new (shared().Bundle)(manifest, (path) => read(new URL(path, base)));
+  return new (shared().Bundle)(manifest, (path) => read(new URL(path, base)), colorSpace);
 }
 
 /** @type {typeof api.beginFrame} */

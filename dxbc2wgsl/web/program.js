@@ -18,6 +18,8 @@ import { checkKeys, classOf, keys, wholeNumber, wrongType } from "./errors.js";
 import { bindEnds, guarded } from "./fetching.js";
 import { Values } from "./formulas.js";
 import { Frame } from "./frame.js";
+import { OWN } from "./inputs.js";
+import { drivenState, materialValues } from "./material.js";
 import { featuresOfState } from "./needs.js";
 import {
   aspectsWritten,
@@ -43,13 +45,13 @@ const NO_CALL = { baseVertex: 0, baseInstance: 0, layer: 0, layers: 1, viewport:
 
 /**
  * @typedef {object} Loaded
- * @property {string} name
+ * @property {api.Description} description
  * @property {Record<string, Stage>} stages
  * @property {Record<string, Stage>} passes the compute modules of its plan
  * @property {Plan} [plan]
  * @property {EngineDefaults} defaults
  * @property {number} maxInstances
- * @property {api.RenderState} renderState
+ * @property {Record<string, unknown[]>} stateEnums
  *
  * @typedef {object} Variant A pipeline, and the state that is set beside it.
  * @property {Pipeline<GPURenderPipeline>} pipeline
@@ -71,6 +73,9 @@ export class Program {
   /** @type {WeakMap<Specialization, Pipeline<GPUComputePipeline>>} */
   #computePipelines = new WeakMap();
   #maxInstances;
+  #stateEnums;
+  /** That of the stored state, which a material changes. */
+  #storedKey = "";
   /** @type {{formats: string, given: object, facts: Facts} | undefined} */
   #lastFacts;
   /** The kinds of its host values, and the builtins that it uses. */
@@ -89,9 +94,11 @@ export class Program {
   #last;
 
   /** @param {Context} context @param {Loaded} loaded */
-  constructor(context, { name, stages, passes, plan, defaults, renderState, maxInstances }) {
-    this.name = name;
-    this.renderState = renderState;
+  constructor(context, { description, stages, passes, plan, defaults, stateEnums, maxInstances }) {
+    this.name = description.name;
+    this.description = description;
+    this.renderState = description.renderState;
+    this.#stateEnums = stateEnums;
     this.#context = context;
     this.#stages = stages;
     this.#plan = plan;
@@ -130,14 +137,34 @@ export class Program {
   }
 
   has(/** @type {string} */ name) {
-    return this.#slots.names.has(name);
+    return this.#slots.inputs.byKey.has(name);
   }
 
   set(/** @type {Record<string, unknown>} */ values) {
-    this.#slots.set(this.name, values);
+    this.#slots.inputs.set(this.name, values);
     return this;
   }
 
+  apply(/** @type {api.Material} */ material) {
+    const { description } = this;
+    const values = materialValues(material, description);
+    const state = drivenState(description.renderState, values, this.#stateEnums);
+    for (const name in values) this.#slots.inputs.offer(name, values[name], OWN);
+    const key = JSON.stringify(state);
+    if (key !== this.#storedKey) {
+      this.renderState = state;
+      this.#storedKey = key;
+      this.#last = this.#lastFacts = undefined;
+    }
+    return this;
+  }
+
+  unset(/** @type {api.Frame | undefined} */ frame) {
+    if (frame) this.#own(frame);
+    return this.#slots.inputs.unset();
+  }
+
+  /** Checks a frame, and takes its values. */
   #own(/** @type {api.Frame} */ frame) {
     if (!(frame instanceof Frame)) {
       if (classOf(frame) !== "Frame") throw wrongType(this.name, "what beginFrame() gives", frame);
@@ -146,6 +173,7 @@ export class Program {
       );
     }
     frame.check(this.#context);
+    if (frame.stamp) this.#slots.inputs.share(frame, this.description.properties);
     return frame;
   }
 
@@ -308,7 +336,7 @@ export class Program {
       return JSON.stringify({ ...given, blendConstant: undefined, stencilReference: undefined });
     });
     const { groups } = chosen;
-    const key = `${idOf(chosen)} ${formats} ${topology} ${indexFormat} ${stateKey} ${layout.key}`;
+    const key = `${idOf(chosen)} ${formats} ${topology} ${indexFormat} ${stateKey} ${layout.key} ${this.#storedKey}`;
     const { pipeline, writes } = cached(this.#pipelines, key, () => {
       const state = mergeState(this.renderState, given);
       if (targets.isDepthOurs)

@@ -274,7 +274,7 @@ function standInTexture(context, { layout }, owner, color) {
   return context.once(["stand-in", descriptor, color, owner], () => {
     const texture = context.device.createTexture(descriptor);
     if (color !== undefined && format === "rgba8unorm" && !multisampled) {
-      const texel = color.map((channel) => Math.round(255 * channel));
+      const texel = color.map((channel) => Math.round(255 * clamp(channel, 0, 1)));
       const texels = Uint8Array.from({ length: 4 * layers }, (_, at) => texel[at % 4]);
       const rows = { bytesPerRow: 4, rowsPerImage: 1 };
       context.device.queue.writeTexture({ texture }, texels, rows, descriptor.size);

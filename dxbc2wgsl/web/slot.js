@@ -19,6 +19,7 @@
  * @property {Binding} declared as the manifest has it
  * @property {Binding} binding the same, or one that is derived from it to suit the value or the draw
  * @property {unknown} value what the caller has set, or null
+ * @property {number[]} [color] what the caller has set in place of a texture
  * @property {(binding: Binding) => void} [rebind] binds the same value in another way
  * @property {string} name for messages
  * @property {boolean} isWritten
@@ -47,6 +48,7 @@ export function emptySlot(binding) {
     declared: binding,
     binding,
     value: null,
+    color: undefined,
     rebind: undefined,
     finish: null,
     name: binding.name ?? (binding.register ? registerOf(binding) : binding.wgslName),

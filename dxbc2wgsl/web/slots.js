@@ -1,7 +1,8 @@
 // Makes a program's slots, and says what fills each: the caller's value, a default, or the draw.
-/** @import { Binding, Defaults, HostValue, Stage } from "./manifest.js" */
+/** @import { Binding, Defaults, HostValue, Member, Stage } from "./manifest.js" */
 /** @import { Context } from "./context.js" */
 /** @import { Frame } from "./frame.js" */
+/** @import { Input, Setter } from "./inputs.js" */
 /** @import { Bound, Range, Subresources } from "./resources.js" */
 /** @import { Call, Slot } from "./slot.js" */
 import { cached, idOf } from "./cache.js";
@@ -9,7 +10,8 @@ import { bindingFor, derivedTexture, longer, MOST_CONSTANT_BYTES } from "./choic
 import { Block, writeDefault, writerOf } from "./constants.js";
 import { bytesOf, counterOf, createBuffer, USAGE } from "./context.js";
 import { copyOfDepth, copyPadded } from "./copies.js";
-import { unknownName, wholeNumber, wrongType } from "./errors.js";
+import { wholeNumber, wrongType } from "./errors.js";
+import { DEFAULT, Inputs, OWN, UNSET } from "./inputs.js";
 import {
   asRange,
   bindBuffer,
@@ -24,14 +26,12 @@ import { sizeOfView } from "./views.js";
 import { revealed } from "./watching.js";
 
 /**
- * @typedef {(value: any, base: number) => void} Setter
  * @typedef {{values: Defaults, texelSizes: Record<string, string>}} EngineDefaults
  */
 
 /** The slots of one program, and the names by which they are set. */
 export class Slots {
-  /** @type {Map<string, Setter[]>} */
-  names = new Map();
+  inputs = new Inputs();
 
   /** Changes whenever a resource is set, which may call for other code. */
   version = 0;
@@ -45,27 +45,11 @@ export class Slots {
     this.texelSizes = new Map(Object.entries(texelSizes));
   }
 
-  /** @param {string} program @param {Record<string, unknown>} values */
-  set(program, values) {
-    for (const name in values) {
-      const setters = this.names.get(name);
-      if (!setters)
-        throw unknownName(`${program} has no constant or resource`, name, this.names.keys());
-      const value = values[name];
-      for (let at = 0; at < setters.length; at++) setters[at](value, 0);
-    }
-  }
-
-  /** @param {string[]} keys @param {Setter} setter */
-  #name(keys, setter) {
-    for (const key of keys) cached(this.names, key, () => []).push(setter);
-  }
-
-  /** @param {Stage} stage @param {Binding} binding @param {(value: any, name: string) => void} set */
-  #nameBinding({ prefix }, binding, set) {
+  /** @param {Stage} stage @param {Binding} binding @param {Input} input @param {(value: any, name: string) => void} set */
+  #nameBinding({ prefix }, binding, input, set) {
     for (const key of binding.keys) {
       const name = key.replace(prefix, "");
-      this.#name([key], (value) => set(value, name));
+      this.inputs.add([key], input, (value) => set(value, name));
     }
   }
 
@@ -114,8 +98,16 @@ export class Slots {
       slot.rebind = (other) => {
         if (other !== slot.binding) this.#bind(slot, slot.name, other, slot.value, supply);
       };
-      this.#nameBinding(stage, binding, (value, name) => {
+      const source = needsValue(binding) ? UNSET : DEFAULT;
+      const input = { name: slot.name, source };
+      this.#nameBinding(stage, binding, input, (value, name) => {
+        const isColor = binding.kind === "texture" && typeof value?.[0] === "number";
+        // A frame sets its colours anew each time, and the same one needs no new bind group.
+        if (isColor && String(value) === String(slot.color)) return;
+        slot.color = isColor ? [0, 1, 2, 3].map((at) => value[at] ?? Number(at === 3)) : undefined;
+        if (value === null) input.source = source;
         let own = binding.layer !== null && Array.isArray(value) ? value[binding.layer] : value;
+        if (isColor) own = null;
         if (binding.layout.buffer && own?.size === 0) own = null;
         own = revealed(own);
         this.#bind(slot, name, bindingFor(context, stage, slot.declared, name, own), own, supply);
@@ -184,6 +176,8 @@ export class Slots {
       block.resize(fitted.size ?? 0);
       this.version++;
     };
+    /** @type {Input[]} */
+    const inputs = [];
     for (const member of binding.members) {
       const numbers = this.defaults.get(member.name);
       const isColor = Array.isArray(numbers) && numbers.length === 4;
@@ -191,13 +185,23 @@ export class Slots {
       const follows = isVector && this.texelSizes.has(member.name);
       const keys = [member.name, stage.prefix + member.name];
       const write = writerOf(block, member, member.name, isColor || follows);
-      this.#name(keys, write);
+      const source = numbers || follows ? DEFAULT : UNSET;
+      const input = {
+        name: member.name,
+        source,
+        member,
+        isRead: () => isRead(stage, binding, member),
+      };
+      inputs.push(input);
+      this.inputs.add(keys, input, write);
       if (Array.isArray(numbers)) writeDefault(block, member, numbers);
       if (!follows) continue;
       cached(this.#followers, member.name, () => []).push(write);
-      this.#name(keys, () => this.#followers.delete(member.name));
+      this.inputs.add(keys, input, () => this.#followers.delete(member.name));
     }
-    this.#nameBinding(stage, binding, (value, name) => {
+    const whole = { name: slot.name, source: inputs.length ? DEFAULT : UNSET };
+    this.#nameBinding(stage, binding, whole, (value, name) => {
+      for (const each of inputs) each.source = value === null ? UNSET : OWN;
       if (this.#followers.size)
         for (const each of binding.members) this.#followers.delete(each.name);
       if (value === null || value instanceof ArrayBuffer || ArrayBuffer.isView(value)) {
@@ -245,7 +249,7 @@ export class Slots {
       assign(slot, bindSampler(context, stage.prefix + name, binding, null));
       slot.refresh = null;
     } else {
-      const bound = unboundTexture(context, binding, owner, binding.defaultColor);
+      const bound = unboundTexture(context, binding, owner, slot.color ?? binding.defaultColor);
       assign(slot, bound);
       const { texture } = /** @type {Subresources} */ (bound.subresources);
       if (binding.layout.storageTexture?.access === "read-write") {
@@ -326,7 +330,7 @@ export class Slots {
       case "class-instance": {
         /** @type {number[] | undefined} */
         let words;
-        this.#name(value.keys ?? [], (given) => {
+        this.inputs.add(value.keys ?? [], { name, source: UNSET }, (given) => {
           if (given?.length !== value.words) throw wrongType(name, `${value.words} numbers`, given);
           words = Array.from(given, (each) => wholeNumber(name, each));
         });
@@ -335,6 +339,22 @@ export class Slots {
     }
     throw new Error(`The host value ${value.kind} needs a newer runtime.`);
   }
+}
+
+/** Whether it is worth telling that nobody has set it. @param {Binding} binding */
+function needsValue({ kind, register, layout, samplerState, defaultColor }) {
+  if (kind === "sampler") return layout.sampler?.type === "comparison" && !samplerState?.compare;
+  return kind !== "counter" && register !== "depth-buffer" && !defaultColor;
+}
+
+/**
+ * A module declares only the constants that it reads, unless it has the buffer as plain rows.
+ * @param {Stage} stage @param {Binding} binding @param {Member} member
+ */
+function isRead({ code }, { members }, member) {
+  const isDeclared = (/** @type {Member} */ { name }) =>
+    new RegExp(`[ _]${name.replace(/^_+/, "").replace(/\W/g, ".")}_*: `).test(code);
+  return isDeclared(member) || !members.some(isDeclared);
 }
 
 /** Whether a constant buffer may be bound longer than declared. @param {Stage} stage @param {Binding} binding */

@@ -1,4 +1,5 @@
 // The runtime's public types. They need WebGPU's own, such as those of @webgpu/types.
+import type { Attribute, Binding, Property as StoredProperty } from "./manifest.js";
 
 /** Bytes as Direct3D laid them out, padding included. */
 export type Bytes = ArrayBuffer | DataView | Uint8Array;
@@ -19,8 +20,9 @@ export interface BufferRange {
 export type BufferValue = GPUBuffer | BufferRange | null;
 export type ConstantBufferValue = ArrayBuffer | ArrayBufferView | BufferValue;
 export type TextureRange = { texture: GPUTexture } & GPUTextureViewDescriptor;
-/** A multisampled array is a list, with a texture for each layer. */
-export type TextureValue = GPUTexture | GPUTextureView | TextureRange | null | TextureValue[];
+/** A multisampled array is a list, with a texture for each layer. Numbers are one colour. */
+export type TextureValue =
+  GPUTexture | GPUTextureView | TextureRange | null | TextureValue[] | readonly number[];
 /** A UAV texture may also be held in a buffer, where the shader both reads and writes it. */
 export type StorageTextureValue = TextureValue | BufferRange;
 export type SamplerValue = GPUSampler | GPUSamplerDescriptor | null;
@@ -47,6 +49,71 @@ export interface RenderState {
   blendConstant?: readonly number[];
   stencilReference?: number;
   wireframe?: boolean;
+}
+
+export interface StoredState extends RenderState {
+  reversedDepth?: boolean;
+  /** The material's property that decides each of these parts, by its path. */
+  properties?: Readonly<Record<string, string>>;
+}
+
+export type ColorSpace = "gamma" | "linear";
+
+/** What a shader offers its materials. The default is as it was written, or a texture's name. */
+export interface Property extends StoredProperty {
+  default: number[] | string;
+}
+
+type Components =
+  | ArrayLike<number>
+  | Readonly<Partial<Record<"r" | "g" | "b" | "a" | "x" | "y" | "z" | "w", number>>>;
+
+/** By the names of properties, with colours as the engine stores them. */
+export interface Material {
+  floats?: Readonly<Record<string, number | boolean>>;
+  ints?: Readonly<Record<string, number | boolean>>;
+  colors?: Readonly<Record<string, Components>>;
+  vectors?: Readonly<Record<string, Components>>;
+  textures?: Readonly<
+    Record<
+      string,
+      TextureValue | { texture?: TextureValue; scale?: Components; offset?: Components }
+    >
+  >;
+}
+
+export interface VariantQuery {
+  shader: string;
+  /** By default the first that has the pass. */
+  subshader?: number;
+  /** Without either of these, the pass that a camera draws first in forward rendering. */
+  pass?: string | number;
+  lightMode?: string;
+  /** Those that are on. Any that the pass does not know are ignored. */
+  keywords?: Iterable<string>;
+}
+
+/** A program's place in its shader. An effect's technique counts as a shader. */
+export interface Variant {
+  readonly name: string;
+  readonly shader: string;
+  readonly subshader: number;
+  readonly pass: string;
+  readonly lightMode: string;
+  readonly keywords: readonly string[];
+}
+
+export interface Description extends Variant {
+  readonly tags: Readonly<Record<string, string>>;
+  readonly properties: Readonly<Record<string, Property>>;
+  /** Those that can be set, of every stage. A constant buffer has its constants in `members`. */
+  readonly bindings: readonly Binding[];
+  /** What the vertex shader reads, and what the pixel shader writes. */
+  readonly inputs: readonly Attribute[];
+  readonly outputs: readonly Attribute[];
+  readonly renderState: StoredState;
+  readonly colorSpace: ColorSpace;
+  readonly sources: readonly string[];
 }
 
 export interface PipelineOptions {
@@ -110,6 +177,11 @@ export interface Frame {
   readonly renderPass: GPURenderPassEncoder;
   /** Says what later draws go into. */
   pass(pass: Pass): void;
+  /**
+   * Values for the later draws of every program that has their names, and no value of its own.
+   * They are cut or padded to each program's types.
+   */
+  set(values: Readonly<Record<string, unknown>>): this;
   /** Sets the hidden counter that goes with a buffer. */
   setCounter(buffer: GPUBuffer, value: number): void;
   /** Rejects if an indirect draw turns out larger than there was room for. */
@@ -118,14 +190,19 @@ export interface Frame {
 
 export interface Program<Values = Record<string, unknown>> {
   readonly name: string;
-  /** What the engine stored. */
-  readonly renderState: RenderState & { reversedDepth?: boolean };
+  readonly description: Description;
+  /** What the engine stored, as the last material has changed it. */
+  readonly renderState: StoredState;
   /** By stage, and by the names in its plan. These and the layouts suit the present values. */
   readonly modules: Readonly<Record<string, GPUShaderModule>>;
   readonly bindGroupLayouts: readonly GPUBindGroupLayout[];
   has(name: string): boolean;
   /** Values stay until they are set again, and each draw keeps those that it was made with. */
   set(values: Partial<Values>): this;
+  /** Sets every property, to the material's value or else the shader's default, and the state. */
+  apply(material: Material): this;
+  /** The names that it reads, and that have no value: not its own, the engine's or the frame's. */
+  unset(frame?: Frame): string[];
   draw(frame: Frame, draw: Draw): void;
   dispatch(frame: Frame, groups: readonly number[] | BufferRange): void;
   /** Makes the pipelines ahead, without blocking, and gives the one that draws or dispatches. */
@@ -139,6 +216,11 @@ export interface Program<Values = Record<string, unknown>> {
 
 export interface Bundle<Programs = Record<string, Record<string, unknown>>> {
   readonly names: readonly (keyof Programs & string)[];
+  /** By shader, in the engine's order. */
+  readonly variants: ReadonlyMap<string, readonly Variant[]>;
+  /** The name of the variant that the engine would draw. */
+  variant(query: VariantQuery): keyof Programs & string;
+  describe(name: string): Description;
   /** For each program that cannot run there, what it lacks. */
   unsupported(on: GPUAdapter | GPUDevice): Map<string, string[]>;
   /** With the adapter's highest limits, its features that Direct3D 11 has, and the descriptor's. */
@@ -151,6 +233,7 @@ export interface Bundle<Programs = Record<string, Record<string, unknown>>> {
     device: GPUDevice,
     name: Name,
   ): Promise<Program<Programs[Name]>>;
+  program(device: GPUDevice, variant: VariantQuery): Promise<Program>;
   /** Pairs two programs of one stage each, by register as Direct3D does. */
   program<Vertex extends keyof Programs & string, Fragment extends keyof Programs & string>(
     device: GPUDevice,
@@ -163,6 +246,8 @@ export interface Bundle<Programs = Record<string, Record<string, unknown>>> {
 export interface LoadOptions {
   /** Gives a file's text, in place of `fetch`. */
   read?: (url: URL) => Promise<string>;
+  /** That of the Unity project, where the files that were built do not tell. */
+  colorSpace?: ColorSpace;
 }
 
 export function loadBundle(url: string | URL, options?: LoadOptions): Promise<Bundle>;
