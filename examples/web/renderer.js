@@ -17,16 +17,15 @@ const GLOW = {
   depthStencil: { depthWriteEnabled: false },
 };
 
-/** Gives a function that draws the scene at some time into a texture of this size. */
-export async function createRenderer(shaders, device, width, height) {
+/** Gives a function that draws the scene at some time into a texture. */
+export async function createRenderer(shaders, device) {
   const names = ["shadow", "mesh", "ground", "move", "sparks", "finish"];
   const programs = await Promise.all(names.map((name) => shaders.program(device, name)));
   const [shadow, mesh, ground, move, sparks, finish] = programs;
 
   const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.TEXTURE_BINDING;
   const shadowMap = device.createTexture({ size: [1024, 1024], format: "depth32float", usage });
-  const scene = device.createTexture({ size: [width, height], format: "rgba16float", usage });
-  const depth = device.createTexture({ size: [width, height], format: "depth24plus", usage });
+  let scene, depth;
 
   const { vertices, indices } = torus(0.6, 0.2, 32);
   const attributes = { POSITION: "float32x3", NORMAL: "float32x3" };
@@ -51,9 +50,16 @@ export async function createRenderer(shaders, device, width, height) {
   }
   shadow.set({ sunProjection });
   move.set({ sparks: buffer });
-  finish.set({ scene, exposure: 1.4 });
+  finish.set({ exposure: 1.4 });
 
   return (target, time) => {
+    const { width, height } = target;
+    if (scene?.width !== width || scene.height !== height) {
+      for (const outgrown of [scene, depth]) outgrown?.destroy();
+      scene = device.createTexture({ size: [width, height], format: "rgba16float", usage });
+      depth = device.createTexture({ size: [width, height], format: "depth24plus", usage });
+      finish.set({ scene });
+    }
     const eye = [6.5 * Math.sin(0.1 * time), 3, -6.5 * Math.cos(0.1 * time)];
     const viewProjection = multiply(
       lookAt(eye, [0, 0.6, 0]),

@@ -35,24 +35,53 @@ def site(tmp_path):
         server.shutdown()
 
 
-def picture_of(url):
-    def visit(page):
-        page.goto(url)
-        state = page.wait_for_selector("body[data-state]", timeout=120_000)
-        assert state.get_attribute("data-state") == "drawn", page.inner_text("#status")
-        return page.locator("canvas").screenshot()
-
+@pytest.fixture(scope="module")
+def browser():
     browser = Browser(*CANVAS_FLAGS)
-    try:
-        return browser.with_page(visit)
-    finally:
-        browser.close()
+    yield browser
+    browser.close()
 
 
-def test_the_page_draws_its_picture(site):
-    picture = Image.open(io.BytesIO(picture_of(f"{site}?time=2"))).convert("RGB")
+def test_the_page_fills_its_window_with_its_picture(site, browser):
+    def visit(page):
+        page.set_viewport_size({"width": 200, "height": 300})
+        page.goto(f"{site}?time=2")
+        state = page.wait_for_selector("body[data-state]", state="attached", timeout=120_000)
+        assert state.get_attribute("data-state") == "drawn", page.inner_text("#status")
+        page.evaluate("delete document.body.dataset.state")
+        page.set_viewport_size({"width": 640, "height": 360})
+        page.wait_for_selector("body[data-state]", state="attached", timeout=120_000)
+        return page.screenshot()
+
+    picture = Image.open(io.BytesIO(browser.with_page(visit))).convert("RGB")
     if os.environ.get("UPDATE_SNAPSHOTS"):
         picture.save(EXPECTED, optimize=True)
     difference = abs(np.asarray(picture).astype(int) - np.asarray(Image.open(EXPECTED)))
     # Another rasterizer may move some edges. The sparks, the smallest pass, are over 1% of it.
     assert (difference.max(axis=-1) > 8).mean() < 0.003
+
+
+LOSES_EVERY_DEVICE = """
+    const { requestDevice } = GPUAdapter.prototype;
+    GPUAdapter.prototype.requestDevice = async function (descriptor) {
+        const device = await requestDevice.call(this, descriptor);
+        setTimeout(() => device.destroy());
+        return device;
+    };"""
+
+
+def test_the_page_says_why_it_cannot_draw(site, browser, tmp_path):
+    def failure(url, script=""):
+        def visit(page):
+            page.add_init_script(script)
+            page.goto(url)
+            page.wait_for_selector("body[data-state=failed]", state="attached", timeout=120_000)
+            return page.inner_text("#status")
+
+        return browser.with_page(visit)
+
+    assert "lost 3 times" in failure(site, LOSES_EVERY_DEVICE)
+    assert "no WebGPU" in failure(site, "delete Navigator.prototype.gpu")
+    assert "from a file" in failure((tmp_path / "index.html").as_uri())
+    shutil.rmtree(tmp_path / "shaders")
+    assert "dxbc2wgsl build" in failure(site)
