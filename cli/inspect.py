@@ -1,5 +1,6 @@
 """`dxbc2wgsl inspect`"""
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -47,5 +48,6 @@ def inspect(file: Origin, view: Any, after: Any, flags: OptionFlags) -> None:
         if len(stages) > 1:
             heading = f"// {file}:{STAGES[stage]}" if file.name else f"// {stage}"
             lines += ["", heading] if lines else [heading]
-        lines += dxbc2wgsl.inspect(shader, view, after or "lift", options).splitlines()
+        titled = replace(shader, label=file.shown())
+        lines += dxbc2wgsl.inspect(titled, view, after or "lift", options).splitlines()
     write_stdout("".join(f"{printable(line)}\n" for line in lines).encode())

@@ -12,7 +12,7 @@ import dxbc2wgsl
 from . import interrupts
 from .common import printable, say
 
-COMMANDS = ("build", "list", "translate", "check", "link", "inspect", "extract", "run")
+COMMANDS = ("preview", "build", "list", "translate", "check", "link", "inspect", "extract", "run")
 FAILED, WRONG_USAGE = 1, 2
 
 

@@ -45,9 +45,10 @@ def inspect(
     check.one_of("view", view, ("summary", "disassembly", "ir", "cfg", "html"))
     check.one_of("after", after, STEPS)
     options = options or Options()
-    program = read_named(as_shader(blob), options)
+    source = as_shader(blob)
+    program = read_named(source, options)
     if view == "html":
-        return side_by_side(program, translate(blob, options))
+        return side_by_side(program, translate(source, options), source.label or source.name)
     if view == "summary":
         return _summary(program)
     if view == "disassembly" or after == "rewrite":

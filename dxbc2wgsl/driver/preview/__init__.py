@@ -1,0 +1,1 @@
+"""`dxbc2wgsl preview`: a bundle, with a page that shows its shaders."""

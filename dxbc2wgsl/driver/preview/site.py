@@ -1,0 +1,123 @@
+"""Writes the preview's folder: a bundle, the page, and what the page shows beyond the manifest.
+
+index.html
+shaders/              the bundle, with source maps
+preview/*.js, *.css   the page
+preview/index.json    each program's warnings and listings, and the programs that failed
+preview/listings/     the disassembly of each distinct blob
+"""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any, Final
+
+from dxbc2wgsl.compiler.inspection.page import listed, viewer_file
+from dxbc2wgsl.diagnostics import Error, ShaderWarning
+from dxbc2wgsl.driver.batch import Batch
+from dxbc2wgsl.driver.bundle.sink import Bundle
+from dxbc2wgsl.driver.jobs import Job
+from dxbc2wgsl.driver.linking import Built
+from dxbc2wgsl.driver.outputs import read, write_files
+from dxbc2wgsl.driver.units import Report, Unit
+from dxbc2wgsl.dxbc.disassembler import indented_lines
+from dxbc2wgsl.dxbc.reader import read_program
+
+_PAGE: Final = "index.html"
+_MARK: Final = b"Written by dxbc2wgsl preview, which will overwrite it."
+_LISTING: Final = r"[0-9a-f]{16}\.json"
+
+
+class _Recorded(Bundle):
+    """A bundle that notes each program's blobs and warnings."""
+
+    def __init__(self, batch: Batch, place: str) -> None:
+        super().__init__(batch, place, True)
+        self.blobs: dict[str, bytes] = {}  # by the name of the listing
+        self.warnings: dict[ShaderWarning, int] = {}
+        self.programs: dict[str, dict[str, Any]] = {}
+        self.failures: list[dict[str, str]] = []
+        self._raised_by: dict[str, set[ShaderWarning]] = {}  # by the name of the listing
+
+    def take(self, unit: Unit, result: Built | Error | None) -> Error | Sequence[ShaderWarning]:
+        outcome = super().take(unit, result)
+        if isinstance(outcome, Error):
+            name = unit.title or " ".join(each.shown() for each in unit.origins.values())
+            self.failures.append({"name": name, "message": str(outcome)})
+            return outcome
+        listings = {stage: _listing_name(each.blob) for stage, each in unit.shaders.items()}
+        self.blobs |= {listings[stage]: each.blob for stage, each in unit.shaders.items()}
+        for module in result.modules if isinstance(result, Built) else ():
+            own = self._raised_by.setdefault(listings[module.source_stage], set())
+            own.update(module.warnings)
+        of_program = unit.program.warnings if unit.program else ()
+        stages = {}
+        for stage, name in listings.items():
+            raised = [each for each in outcome if each in self._raised_by.get(name, ())]
+            warnings = dict.fromkeys((*of_program, *unit.shaders[stage].warnings, *raised))
+            numbers = [self.warnings.setdefault(each, len(self.warnings)) for each in warnings]
+            stages[stage] = {"listing": name, "warnings": numbers}
+        self.programs[unit.title] = stages
+        return outcome
+
+
+def _listing_name(blob: bytes) -> str:
+    return f"{hashlib.sha256(blob).hexdigest()[:16]}.json"
+
+
+def _json(document: object) -> bytes:
+    return json.dumps(document, separators=(",", ":")).encode()
+
+
+def _write_listing(path: str, blob: bytes) -> OSError | None:
+    try:
+        write_files({path: _json(indented_lines(read_program(blob)))})
+    except OSError as error:
+        return error
+    return None
+
+
+def _check(folder: Path) -> None:
+    """The page's folder is ours if the page beside it is."""
+    page = folder / _PAGE
+    if page.is_file() and _MARK in read(str(page), 256):
+        return
+    for path in filter(os.path.lexists, (page, folder / "preview")):
+        message = f"{path} was not written by a preview, so it was not overwritten."
+        raise Error("would-overwrite", f"{message} Name another output.")
+
+
+def write_site(batch: Batch, place: str, title: str) -> Report:
+    """Writes nothing if no program was built."""
+    folder = Path(place)
+    _check(folder)
+    bundle = _Recorded(batch, str(folder / "shaders"))
+    report, _ = bundle.write()
+    if not report.programs:
+        return report
+    own = {
+        each.name: each.read_bytes() for each in (resources.files(__package__) / "web").iterdir()
+    }
+    write_files({str(folder / _PAGE): own.pop(_PAGE)})
+
+    listings = folder / "preview/listings"
+    jobs = (Job(_write_listing, (str(listings / n), b), len(b)) for n, b in bundle.blobs.items())
+    for failure in filter(None, batch.run_on_files(jobs)):
+        raise failure
+    index = {
+        "title": title,
+        "programs": bundle.programs,
+        "warnings": [listed(each) for each in bundle.warnings],
+        "failures": bundle.failures,
+    }
+    own |= {name: viewer_file(name).encode() for name in ("viewer.js", "viewer.css")}
+    own["index.json"] = _json(index)
+    write_files({str(folder / "preview" / name): content for name, content in own.items()})
+    for path in listings.iterdir():
+        if path.name not in bundle.blobs and re.fullmatch(_LISTING, path.name):
+            path.unlink()
+    return report
