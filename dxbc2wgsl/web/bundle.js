@@ -146,7 +146,7 @@ export class Bundle {
     const modules = cached(this.#modules, device, () => new Map());
     const loading = Object.entries(entries).map(async ([key, entry]) => {
       const facts = this.#manifest.interfaces[entry.interface];
-      const read = key === "vertex" && partner?.length ? partner : undefined;
+      const read = key === "vertex" ? partner : undefined;
       const fit = (/** @type {string} */ code) =>
         read ? fittedTo(code, facts.outputs, read) : code;
       const id = entry.module + (JSON.stringify(read) ?? "");

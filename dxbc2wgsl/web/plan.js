@@ -16,10 +16,12 @@ const [UINT, FLOAT] = [0, 4];
 const ATTRIBUTE_ROWS = 65;
 export const DRAWN = ["", "point-list", "line-list", "triangle-list"];
 
-/** @param {Plan} plan @param {string} [topology] by default the only one, or else a triangle list */
+/** @param {Plan} plan @param {string} [topology] by default the only one, or else a list of points or triangles */
 export function topologyValues({ topologies, values }, topology) {
   const names = Object.keys(topologies);
-  const name = topology ?? (names.length === 1 ? names[0] : "triangle-list");
+  // A geometry shader for points takes other primitives too, by their first vertex.
+  const usual = topologies["triangle-list"]?.input_corners === 1 ? "point-list" : "triangle-list";
+  const name = topology ?? (names.length === 1 ? names[0] : usual);
   if (!names.includes(name)) throw unknownName("This program cannot draw", name, names);
   return { ...values, ...topologies[name] };
 }

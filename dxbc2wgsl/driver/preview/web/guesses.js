@@ -81,9 +81,9 @@ export function guessedValues({ bindings }, unset, { shape, isBold }, size) {
     }
     if (kind === "texture") guesses.push([name ?? `${register}`, pictureFor(binding, shape)]);
     if (kind !== "constant-buffer" || members.length) continue;
-    // Nothing says what is in this buffer. Any four rows of this pattern are a matrix that keeps a shape.
+    // Nothing says what is in this buffer. It gets identities, or numbers whose differences are not 0.
     const word = (/** @type {unknown} */ _, /** @type {number} */ at) =>
-      isBold ? 0.5 : IDENTITY[at % 16];
+      isBold ? 0.25 + ((at * 0.618) % 0.75) : IDENTITY[at % 16];
     guesses.push([
       name ?? `${register}`,
       Float32Array.from({ length: (binding.size ?? 0) / 4 }, word),

@@ -6,6 +6,7 @@ import { tagOf } from "../shaders/runtime/catalog.js";
  * @typedef {object} Look
  * @property {string} name of the program
  * @property {string} shape
+ * @property {number} target the output that is shown
  * @property {boolean} isBold whether more is made up than a plain picture needs
  */
 
@@ -53,7 +54,8 @@ export function obstacleOf({ outputs, renderState }, stages) {
   });
   if (!masks.some((mask) => mask & 7))
     return "This pass writes no colour, only depth, stencil or alpha.";
-  if (outputs[0].type !== "f32") return "This pass writes integers, and no colour.";
+  if (outputs.every((each) => each.type !== "f32"))
+    return "This pass writes integers, and no colour.";
   return undefined;
 }
 
@@ -85,10 +87,17 @@ export function passesOf(shaders, shader) {
 
 /** For one program, in the order in which to try them. @param {Description} shader @returns {Look[]} */
 export function looksOf(shader) {
-  const shapes = shapesOf(shader);
-  return [false, true].flatMap((isBold) =>
-    shapes.map((shape) => ({ name: shader.name, shape, isBold })),
-  );
+  const { name } = shader;
+  const [shapes, [first = 0, ...others]] = [shapesOf(shader), targetsOf(shader)];
+  return [false, true].flatMap((isBold) => [
+    ...shapes.map((shape) => ({ name, shape, target: first, isBold })),
+    ...others.map((target) => ({ name, shape: shapes[0], target, isBold })),
+  ]);
+}
+
+/** Those that can be shown as a colour. */
+export function targetsOf(/** @type {Description} */ { outputs }) {
+  return outputs.filter((each) => each.type === "f32").map((each) => each.location);
 }
 
 /** For a whole shader. @param {Bundle} shaders @param {string} shader @param {(name: string) => boolean} isDrawable */

@@ -54,6 +54,7 @@ export class Shot {
     this.engine = engine;
     this.shape = !hasCamera && look.shape === "sphere" ? "ball" : look.shape;
     this.isBold = look.isBold;
+    this.target = look.target;
     this.topology = topology;
     this.files = edits.textures;
     this.build = { reversedDepth: Boolean(shader.renderState.reversedDepth) };
@@ -111,7 +112,10 @@ export class Shot {
     const frame = beginFrame(studio.device).set(values);
     const guesses = studio.guesses(program, frame, this);
     const zeros = program.unset(frame.set(guesses));
-    const [pass, mesh] = [studio.pass(program), studio.mesh(program, this.shape, this.topology)];
+    const [pass, mesh] = [
+      studio.pass(program, this.target),
+      studio.mesh(program, this.shape, this.topology),
+    ];
     const colors = pass.colors?.map((each) => each?.format ?? null);
     // The first draw would compile the pipeline too, but hold up the whole page meanwhile.
     await program.prepare({ colors, depth: studio.depth.format }, mesh);
@@ -161,7 +165,7 @@ export class Shot {
       engine && `frame.set(${engine}.scene(scene${build}));`,
       engine && `frame.set(${engine}.object(${literal(this.matrix)}, scene${build}));`,
       hasGuesses && `frame.set(studio.guesses(program, frame, ${literal({ shape, isBold })}));`,
-      "frame.pass(studio.pass(program));",
+      `frame.pass(studio.pass(program${this.target ? `, ${this.target}` : ""}));`,
       `program.draw(frame, studio.mesh(program, ${mesh}));`,
       "frame.submit();",
       'await studio.show(document.querySelector("canvas"));',

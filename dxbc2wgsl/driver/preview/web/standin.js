@@ -1,4 +1,4 @@
-// A vertex shader for pixel shaders that no file pairs with one. It covers the target, and gives
+// A vertex shader for pixel shaders that no file pairs with one. It draws a square, and gives
 // every register the same smooth values.
 
 export const STAND_IN = "(stand-in vertex shader)";
@@ -11,9 +11,9 @@ ${REGISTERS.map((at) => `  @location(${at}) o${at}: vec4f,\n`).join("")}}
 
 @vertex
 fn main(@builtin(vertex_index) corner: u32) -> Output {
-  let uv = vec2f(f32(corner >> 1), f32(corner & 1)) * 2;
+  let uv = vec2f(f32(corner >> 1), f32(corner & 1));
   let value = vec4f(uv.x, 1 - uv.y, 0.5, 1);
-  return Output(vec4f(uv * 2 - 1, 0.5, 1)${", value".repeat(REGISTERS.length)});
+  return Output(vec4f((uv - 0.5) * 1.8, 0.5, 1)${", value".repeat(REGISTERS.length)});
 }
 `;
 

@@ -5,6 +5,7 @@ import { createBuffer } from "../shaders/runtime/index.js";
 import { guessedValues } from "./guesses.js";
 import { meshOf } from "./meshes.js";
 import { PICTURES } from "./pictures.js";
+import { STAND_IN } from "./standin.js";
 
 export const BACKGROUND = [56, 58, 64];
 
@@ -33,8 +34,8 @@ export class Studio {
     this.depth = device.createTexture({ ...both, format: "depth24plus-stencil8" });
   }
 
-  /** @param {Program} program @returns {Pass} */
-  pass({ description: { colorSpace, outputs }, renderState }) {
+  /** @param {Program} program @param {number} target the output that is shown @returns {Pass} */
+  pass({ description: { colorSpace }, renderState }, target = 0) {
     const isLinear = colorSpace === "linear";
     const decoded = (/** @type {number} */ each) =>
       isLinear ? ((each + 0.055) / 1.055) ** 2.4 : each;
@@ -44,7 +45,7 @@ export class Studio {
     const { depthStencil, stencilReference = 0, reversedDepth } = renderState;
     const clearStencil = depthStencil?.stencilFront?.compare === "equal" ? stencilReference : 0;
     return {
-      colors: [...Array(outputs[0].location).fill(null), { texture: this.color, format, clear }],
+      colors: [...Array(target).fill(null), { texture: this.color, format, clear }],
       depth: { texture: this.depth, clear: reversedDepth ? 0 : 1, clearStencil },
     };
   }
@@ -55,6 +56,7 @@ export class Studio {
     // A vertex shader with no inputs makes its own corners, and may make them either way round.
     const state =
       shape === "screen" ? { primitive: { cullMode: /** @type {const} */ ("none") } } : undefined;
+    if (program.name.startsWith(STAND_IN)) return { count: 4, topology: "triangle-strip", state };
     if (!inputs.length) return { count: 3, state, topology };
     const key = JSON.stringify([shape, inputs, isBottomUp(program)]);
     const mesh = cached(this.#made, key, () => {

@@ -4,7 +4,7 @@
 import { constantFields, textureFields } from "./fields.js";
 import { THUMBNAIL } from "./gallery.js";
 import { listingsOf } from "./listings.js";
-import { looksOf, passesOf, SHAPES } from "./looks.js";
+import { looksOf, passesOf, SHAPES, targetsOf } from "./looks.js";
 import { noEdits } from "./shots.js";
 import { isBlank, paint } from "./studio.js";
 import { element } from "./viewer.js";
@@ -96,7 +96,9 @@ export class Workbench {
     this.#show(look);
   }
 
-  #show(/** @type {Look} */ look) {
+  #show(/** @type {Look} */ wanted) {
+    const targets = targetsOf(this.#session.shaders.describe(wanted.name));
+    const look = targets.includes(wanted.target) ? wanted : { ...wanted, target: targets[0] ?? 0 };
     const isOther = look.name !== this.#variant.textContent;
     this.#look = look;
     this.#variant.textContent = look.name;
@@ -185,10 +187,19 @@ export class Workbench {
         return labelled(keyword, input);
       });
     const choosePass = (/** @type {string} */ name) => this.#show({ ...look, name });
+    const targets = targetsOf(shaders.describe(look.name)).map(String);
+    const chooseTarget = (/** @type {string} */ target) => this.#show({ ...look, target: +target });
+    const targetMenu = menu(
+      "target",
+      targets.map((each) => [each, each]),
+      `${look.target}`,
+      chooseTarget,
+    );
     return [
       ...(options.length > 1
         ? [labelled("Pass", menu("pass", options, look.name, choosePass))]
         : []),
+      ...(targets.length > 1 ? [" ", labelled("Target", targetMenu)] : []),
       ...section("Keywords", switches, "choices"),
     ];
   }
