@@ -146,5 +146,9 @@ def _verdict(unit: Unit, outcome: Error | Sequence[ShaderWarning]) -> Verdict:
     warnings = [*(unit.program.warnings if unit.program else ())]
     warnings += (warning for shader in unit.shaders.values() for warning in shader.warnings)
     error, more = (outcome, ()) if isinstance(outcome, Error) else (None, outcome)
+    if any(shader.lines for shader in unit.shaders.values()):
+        from dxbc2wgsl.driver.listings import with_line
+
+        error, more = error and with_line(error, unit), [with_line(each, unit) for each in more]
     origins = tuple(dict.fromkeys(unit.origins.values()))
     return Verdict(origins, len(unit.shaders), error, (*warnings, *more), unit.aliases)

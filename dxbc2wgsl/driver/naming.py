@@ -31,9 +31,12 @@ def _shortened(path: str) -> str:
     return path
 
 
-def _has_shaders(file: InputFile) -> bool:
+def _kind(file: InputFile) -> str:
+    """Empty if it holds no shader."""
     first = next(file.programs(), None) if os.path.isfile(file.path) else None
-    return first is not None and not isinstance(first[1], Error)
+    if first is None or isinstance(first[1], Error):
+        return ""
+    return "listing" if any(each.lines for each in first[1].stages.values()) else "binary"
 
 
 def safe_name(text: str) -> str:
@@ -50,8 +53,12 @@ class OutputNames:
             namesakes[_folded(stem)].append(file)
         # blur.vso and blur.pso both keep their suffixes, but blur.hlsl is no rival of blur.cso.
         for group in namesakes.values():
-            if len(group) > 1 and sum(map(_has_shaders, group)) > 1:
-                self._stems |= {file: _path(file.mirrored) for file in group}
+            kinds = {file: _kind(file) for file in group} if len(group) > 1 else {}
+            rivals = [file for file, kind in kinds.items() if kind]
+            binaries = [file for file, kind in kinds.items() if kind == "binary"]
+            for file in group if len(rivals) > 1 else ():
+                if binaries != [file]:  # nor is blur.asm, which `fxc /Fc` writes beside it
+                    self._stems[file] = _path(file.mirrored)
 
     def claim(self, origin: Origin) -> str:
         """A path that lacks only its suffix."""

@@ -87,11 +87,14 @@ def pair(units: list[Unit], warns_of_lone: bool) -> Iterator[Unit]:
     """Each of these lone shaders is in at least one of the results."""
     shaders = [_Candidate(each) for each in units]
     # A name such as `vs_pixel_art` holds another stage's word too, so both ways are tried.
-    for key in ("without_own_stage", "without_any_stage"):
-        for group in _groups(shaders, attrgetter(key)):
-            yield from _by_name(group) if len(group) > 1 else ()
-    for group in _groups(shaders, attrgetter("neighbourhood")):
-        yield from _by_signature(group)
+    # Listings are kept apart at first, as `fxc /Fc` writes one beside each blob.
+    blobs = [each for each in shaders if not each.shader.lines]
+    for some in [shaders] if len(blobs) == len(shaders) else [blobs, shaders]:
+        for key in ("without_own_stage", "without_any_stage"):
+            for group in _groups(some, attrgetter(key)):
+                yield from _by_name(group) if len(group) > 1 else ()
+        for group in _groups(some, attrgetter("neighbourhood")):
+            yield from _by_signature(group)
     for each in shaders:
         if not each.is_paired:
             program = each.unit.program and replace(each.unit.program, warnings=(_UNPAIRED,))

@@ -30,11 +30,17 @@ _FLOATS_SHOWN_AS_BITS: Final = """
 
 
 def disassemble(program: Program) -> str:
+    """A whole listing, which assembles to the same program. Unlike fxc's, its floats are exact."""
+    from dxbc2wgsl.dxbc.listing.header import write_header
+
     profile = f"{spelling.STAGES[program.stage]}_{program.major}_{program.minor}"
-    return "\n".join([profile, *[text for _, text in indented_lines(program)]]) + "\n"
+    code = [line for _, line in indented_lines(program, text.EXACT)]
+    if program.code and program.code[-1].opcode.name != "ret":  # or it would seem cut short
+        code.append(f"// Approximately {len(program.code)} instruction slots used")
+    return "\n".join([*write_header(program), profile, *code]) + "\n"
 
 
-def indented_lines(program: Program) -> list[tuple[int, str]]:
+def indented_lines(program: Program, exact: int = 0) -> list[tuple[int, str]]:
     """Each instruction's offset and text."""
     lines = []
     depth = 0
@@ -42,8 +48,8 @@ def indented_lines(program: Program) -> list[tuple[int, str]]:
         name = instruction.opcode.name
         if name in _CLOSES:
             depth = max(depth - 1, 0)
-        text = "  " * min(depth, _DEEPEST_INDENT) + _format(instruction, program, "\n")
-        lines.append((instruction.offset, text))
+        line = "  " * min(depth, _DEEPEST_INDENT) + _format(instruction, program, "\n", exact)
+        lines.append((instruction.offset, line))
         if name in _OPENS:
             depth += 1
     return lines
@@ -51,7 +57,7 @@ def indented_lines(program: Program) -> list[tuple[int, str]]:
 
 def format_instruction(instruction: Instruction, program: Program) -> str:
     """One line of printable ASCII."""
-    return _format(instruction, program, " ")
+    return _format(instruction, program, " ", 0)
 
 
 def diagnostics_for(program: Program) -> Diagnostics:
@@ -64,18 +70,18 @@ def diagnostics_for(program: Program) -> Diagnostics:
     return Diagnostics(program.warnings, quote)
 
 
-def _format(instruction: Instruction, program: Program, row_break: str) -> str:
+def _format(instruction: Instruction, program: Program, row_break: str, exact: int) -> str:
     ranged = program.has_ranges()
     opcode = instruction.opcode
     if opcode.name == "customdata":
-        return _custom_data(instruction, program, row_break)
+        return _custom_data(instruction, program, row_break, exact)
     if opcode.family == opcodes.DECLARATION:
-        return _declaration(instruction, ranged).rstrip()
+        return _declaration(instruction, ranged, exact).rstrip()
     if opcode.name == "fcall":
         return (
             f"fcall {text.format_register(instruction.operands[0], False)}[{instruction.words[0]}]"
         )
-    style = _literal_style(opcode)
+    style = _literal_style(opcode) | exact
     operands = [
         format_operand(operand, style, ranged, _used_as(instruction, position))
         for position, operand in enumerate(instruction.operands)
@@ -145,7 +151,7 @@ def _return_types(bits: int) -> str:
     return f"({','.join(names)})"
 
 
-def _declaration(declaration: Instruction, ranged: bool) -> str:
+def _declaration(declaration: Instruction, ranged: bool, exact: int) -> str:
     name, words = declaration.opcode.name, declaration.words
     controls = declaration.token >> 11 & 0x1FFF
     if declaration.opcode.sources:
@@ -167,7 +173,7 @@ def _declaration(declaration: Instruction, ranged: bool) -> str:
     if name == "dcl_indexableTemp":
         return f"{name} x{words[0]}[{words[1]}], {words[2]}"
     if name == "dcl_hs_max_tessfactor":
-        return f"{name} l({format_literal(words[0], text.AS_FLOAT)})"
+        return f"{name} l({format_literal(words[0], text.AS_FLOAT | exact)})"
     if name == "dcl_function_body":
         return f"{name} fb{words[0]}"
     if name == "dcl_function_table":
@@ -210,10 +216,10 @@ def _binding(declaration: Instruction, ranged: bool) -> str:
     return f"{name} {', '.join([register, *arguments, *space])}"
 
 
-def _custom_data(instruction: Instruction, program: Program, row_break: str) -> str:
+def _custom_data(instruction: Instruction, program: Program, row_break: str, exact: int) -> str:
     kind, words = instruction.token >> 11, instruction.words
     if kind == IMMEDIATE_CONSTANTS:
-        values = [format_literal(bits, text.AS_GUESSED) for bits in words]
+        values = [format_literal(bits, text.AS_GUESSED | exact) for bits in words]
         rows = [f"{{ {', '.join(values[at : at + 4])}}}" for at in range(0, len(values), 4)]
         separator = f",{row_break}" + " " * (30 if row_break == "\n" else 0)
         return f"dcl_immediateConstantBuffer {{ {separator.join(rows)} }}"

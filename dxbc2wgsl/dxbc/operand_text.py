@@ -13,6 +13,7 @@ from dxbc2wgsl.dxbc.spelling import PRECISIONS
 AS_FLOAT: Final = 0
 AS_INTEGER: Final = 1
 AS_GUESSED: Final = 2
+EXACT: Final = 4  # added to any of those, for text that assembles to the same bits
 
 
 def components(mask: int) -> str:
@@ -26,11 +27,11 @@ def precision(operand: Operand) -> int:
 def format_operand(operand: Operand, style: int, ranged: bool, used_as: int | None = None) -> str:
     """`used_as` is the precision that the instruction converts it to, if it converts."""
     if operand.kind == p.IMMEDIATE32:
-        separator = "," if style == AS_GUESSED else ", "
+        separator = "," if style & AS_GUESSED else ", "
         text = f"l({separator.join([format_literal(bits, style) for bits in operand.values])})"
     elif operand.kind == p.IMMEDIATE64:
         data = struct.pack(f"<{len(operand.values)}I", *operand.values)
-        doubles = [f"{_decimal(value)}l" for (value,) in struct.iter_unpack("<d", data)]
+        doubles = [_double(data[at : at + 8], style) for at in range(0, len(data), 8)]
         text = f"d({', '.join(doubles)})"
     else:
         text = format_register(operand, ranged) + _selection(operand)
@@ -80,11 +81,35 @@ def _selection(operand: Operand) -> str:
 
 def format_literal(bits: int, style: int) -> str:
     looks_like_float = 0 < bits >> 23 & 255 < 255 or bits == 1 << 31
-    if style == AS_FLOAT or (style == AS_GUESSED and looks_like_float):
-        if bits == 0xFFC00000:
-            return "-1.#IND00"
-        return _decimal(struct.unpack("<f", bits.to_bytes(4, "little"))[0])
+    if not style & AS_INTEGER and (looks_like_float or not style & AS_GUESSED):
+        value: float = struct.unpack("<f", bits.to_bytes(4, "little"))[0]
+        if not style & EXACT:
+            return "-1.#IND00" if bits == 0xFFC00000 else _decimal(value)
+        if math.isfinite(value):
+            return _unrounded(_shortest(value))
     return str(_signed(bits)) if abs(_signed(bits)) <= 10000 else f"0x{bits:08x}"
+
+
+def _double(data: bytes, style: int) -> str:
+    value: float = struct.unpack("<d", data)[0]
+    if not style & EXACT:
+        return f"{_decimal(value)}l"
+    return f"{_unrounded(value)}l" if math.isfinite(value) else f"0x{data[::-1].hex()}"
+
+
+def _shortest(value: float) -> float:
+    """The number of fewest digits that is the same float of 32 bits."""
+    for digits in range(1, 9):
+        short = float(f"{value:.{digits}g}")
+        if abs(short) < 3.4028235e38 and struct.unpack("<f", struct.pack("<f", short))[0] == value:
+            return short
+    return float(f"{value:.9g}")
+
+
+def _unrounded(value: float) -> str:
+    """Never with six decimals, which is how a rounded float is known."""
+    text = repr(value)
+    return text + "0" if text[-7:-6] == "." and "e" not in text else text
 
 
 def _signed(bits: int) -> int:

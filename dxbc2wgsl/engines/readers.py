@@ -165,7 +165,7 @@ def _is_over_limit(entry: Entry) -> bool:
 def _in_header(source: bytes, budget: unpacking.Budget) -> Iterator[Entry]:
     """bgfx writes an array for each of its backends, and only Direct3D 11's is wanted."""
     is_foreign = found = False
-    for name, content in c_headers.arrays(source, budget.work):
+    for name, content in c_headers.arrays(source.decode(errors="replace"), budget.work):
         if isinstance(content, Error):
             yield Unreadable("", content, name)
         elif bgfx.recognises(content[:HEAD]) or effects.recognises(content[:HEAD]):

@@ -1,6 +1,5 @@
 """Arrays of numbers in C and C++ source, such as the headers that `fxc /Fh` writes."""
 
-import json
 import re
 import struct
 from collections.abc import Iterator
@@ -19,7 +18,6 @@ _IGNORED = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
-_CONTROL = re.compile("[\x01-\x08]")
 # A list of under seven characters cannot even spell a shader's first word.
 _ARRAY = re.compile(r"\b(\w++)\s*+(?:\[[^\[\]]*+\]\s*+)?(?:=\s*+)?\{[\s{]*+(-?\d[^{}]{6,}+)")
 # Whole elements, few enough that a list of them takes little memory.
@@ -29,11 +27,8 @@ _NOT_A_NUMBER = 1 << 32
 _MAGIC_AS_BYTES = struct.pack("<4I", *b"DXBC")
 
 
-def arrays(source: bytes, work: Work) -> Iterator[tuple[str, bytes | MalformedError]]:
+def arrays(text: str, work: Work) -> Iterator[tuple[str, bytes | MalformedError]]:
     """The name of each array of bytes or of 32-bit words, and its bytes or what spoils them."""
-    text = source.decode(json.detect_encoding(source), "replace")
-    if _CONTROL.search(text, 0, 4096):  # not source: spare a folder's images the slow search
-        return
     code, ignored = _IGNORED.subn(" ", text)
     work(ignored // 8 + len(code.strip("\0")) // 256)
     for match in _ARRAY.finditer(code):

@@ -90,6 +90,8 @@ class EmbeddedShader:
     symbols: tuple[str, ...] = field(default=(), compare=False)  # its function or variable
     label: str = field(default="", compare=False)  # after the first of its programs: "Lit:vs"
     table: Table | None = field(default=None, repr=False)
+    # If it was assembled from a listing: each instruction's line there, by its offset in the blob.
+    lines: Mapping[int, int] | None = field(default=None, compare=False, repr=False)
 
 
 Blob = bytes | bytearray | memoryview | EmbeddedShader

@@ -1,11 +1,13 @@
-"""Finds the blobs that lie uncompressed in any file, or as arrays in a C header."""
+"""Finds the blobs that lie uncompressed in any file, as arrays in a C header, or as listings."""
 
 import io
+import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from hashlib import sha256
-from typing import BinaryIO
+from typing import BinaryIO, Final
 
 from dxbc2wgsl.diagnostics import Error, MalformedError, ShaderWarning
 from dxbc2wgsl.dxbc import limits
@@ -17,6 +19,9 @@ from dxbc2wgsl.files import c_headers
 from dxbc2wgsl.files.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.files.marks import scan, with_remnants
 from dxbc2wgsl.files.sources import read_at
+
+_CONTROL: Final = re.compile("[\x01-\x08]")
+_MODEL: Final = re.compile(r"_[1-5]_[0-4xX](?<=[sS]_._.)")  # as in ps_5_0
 
 
 def search(file: BinaryIO, work: Work = unmetered) -> Iterator[Labelled]:
@@ -88,16 +93,37 @@ def _in_file(file: BinaryIO, work: Work) -> Iterator[EmbeddedShader]:
         found = True
         yield shader
     if not found and size <= limits.HEADER_BYTES:
-        for shader in _in_source(read_at(file, 0, size), work):
-            found = True
-            yield shader
+        source = read_at(file, 0, size)
+        text = source.decode(json.detect_encoding(source), "replace")
+        # Only text is worth a slow search, and a header from `fxc /Fh` has a listing too.
+        for find in () if _CONTROL.search(text, 0, 4096) else (_in_source, _in_listings):
+            for shader in () if found else find(text, work):
+                found = True
+                yield shader
     if not found:
         raise identification.without_shaders(read_at(file, 0, HEAD), size)
 
 
-def _in_source(source: bytes, work: Work) -> Iterator[EmbeddedShader]:
+def _in_listings(text: str, work: Work) -> Iterator[EmbeddedShader]:
+    if not _MODEL.search(text):
+        return
+    from dxbc2wgsl.dxbc.listing.assembler import assemble, find_listings
+
     failure: Error | None = None
-    for name, content in c_headers.arrays(source, work):
+    work(len(text) // 64)
+    for listing in find_listings(text):
+        try:
+            blob, lines, warnings = assemble(listing, work)
+            yield EmbeddedShader(blob, "", -1, warnings=tuple(warnings), lines=lines)
+        except MalformedError as error:
+            failure = failure or error
+    if failure is not None:
+        raise failure
+
+
+def _in_source(text: str, work: Work) -> Iterator[EmbeddedShader]:
+    failure: Error | None = None
+    for name, content in c_headers.arrays(text, work):
         if isinstance(content, Error):
             failure = failure or content
             continue

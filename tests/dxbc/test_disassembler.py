@@ -3,12 +3,16 @@ from pathlib import Path
 import pytest
 
 from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc.disassembler import disassemble, format_instruction
+from dxbc2wgsl.dxbc.disassembler import format_instruction, indented_lines
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support.assembler import assemble
 
 SAMPLES = Path(__file__).parent / "samples"
 PROFILES = ["ps_4_1", "ps_5_0", "ps_5_1", "cs_5_0", "gs_4_0", "gs_5_0", "hs_5_0", "ds_5_0"]
+
+
+def as_fxc(program):
+    return "\n".join(line for _, line in indented_lines(program))
 
 
 def fxc_listing(profile):
@@ -20,7 +24,7 @@ def fxc_listing(profile):
 @pytest.mark.parametrize("profile", PROFILES)
 def test_the_listing_is_fxcs(profile):
     program = read_program((SAMPLES / f"{profile}.cso").read_bytes())
-    assert disassemble(program).splitlines() == fxc_listing(profile)
+    assert as_fxc(program).splitlines() == fxc_listing(profile)[1:]
 
 
 @pytest.mark.parametrize("profile", PROFILES)
@@ -51,7 +55,7 @@ def test_fxcs_listing_assembles_to_fxcs_instructions(profile):
     ],
 )
 def test_operands_are_written_as_fxc_writes_them(written, listed):
-    assert disassemble(read_program(assemble(f"ps_5_0\n{written}"))).endswith(f", {listed}\n")
+    assert as_fxc(read_program(assemble(f"ps_5_0\n{written}"))).endswith(f", {listed}")
 
 
 def test_an_instruction_is_one_printable_line():

@@ -69,13 +69,14 @@ def test_an_instruction_reads_back_as_written(opcode, data):
     text = f"gs_5_0\n{data.draw(instructions(opcode))}\n"
     program = read_program(assemble(text))
     assert program.instructions[0].opcode is opcode
-    assert disassemble(program) == text
+    assert disassemble(program).startswith(text)
 
 
 @settings(max_examples=50, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.integers(0, 2**32 - 1), min_size=5, max_size=5))
-def test_literals_keep_their_bits(bits):
-    text = f"cs_5_0\nxor r0.xyzw, l({bits[0]}), l({', '.join(map(hex, bits[1:]))})"
+@pytest.mark.parametrize("name", ["xor", "add"])
+def test_literals_keep_their_bits(name, bits):
+    text = f"cs_5_0\n{name} r0.xyzw, l({bits[0]}), l({', '.join(map(hex, bits[1:]))})"
     listed = disassemble(read_program(assemble(text)))
     _, one, four = read_program(assemble(listed)).instructions[0].operands
     assert one.values + four.values == bits

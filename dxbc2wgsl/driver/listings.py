@@ -1,0 +1,26 @@
+"""The compiler knows an instruction by its byte. Whoever wrote a listing knows it by its line."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from dxbc2wgsl.diagnostics import Error, ShaderWarning
+from dxbc2wgsl.driver.units import Unit
+from dxbc2wgsl.dxbc.disassembler import indented_lines
+from dxbc2wgsl.dxbc.reader import read_program
+
+_Finding = TypeVar("_Finding", Error, ShaderWarning)
+
+
+def with_line(finding: _Finding, unit: Unit) -> _Finding:
+    """A finding does not say which stage it is of, so that is known by the text that it quotes."""
+    for shader in unit.shaders.values():
+        if shader.lines and finding.offset and finding.offset in shader.lines:
+            if len(unit.shaders) > 1:
+                text = dict(indented_lines(read_program(shader.blob)))[finding.offset]
+                if text.strip() != finding.disassembly:
+                    continue
+            message = f"line {shader.lines[finding.offset]}: {finding.message}"
+            if isinstance(finding, Error):
+                return type(finding)(finding.code, message, None, finding.disassembly)
+            return replace(finding, message=message, offset=None)
+    return finding
