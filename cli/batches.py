@@ -98,7 +98,7 @@ class Run:
     def prepare(self, validator: Any, output: str | None = None) -> None:
         """Finds the inputs. A wrong config, baseline or report stops the run here."""
         self._validator = validator
-        self.files = find_files(self.paths, output)
+        self.files = find_files(self.paths, output, unity_version=flags.unity_version())
         for file in self.files:
             if not self._selection.excludes(file):
                 self._flags.nearest(file.path)

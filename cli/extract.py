@@ -24,7 +24,7 @@ from .common import (
     say_verdict,
     skipped_note,
 )
-from .flags import paths_argument, quiet_flag
+from .flags import paths_argument, quiet_flag, unity_flag, unity_version
 
 
 @click.command()
@@ -37,12 +37,13 @@ from .flags import paths_argument, quiet_flag
     help="Where to write them. Without it they are only listed.",
 )
 @quiet_flag
+@unity_flag
 def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
     """Take the shaders out of effects, C headers and archives.
 
     Each distinct blob is written once, as a .dxbc file, and again for each further name.
     """
-    batch = Batch(find_files(paths, output), Config(), Selection())
+    batch = Batch(find_files(paths, output, unity_version=unity_version()), Config(), Selection())
     report, names = batch.report, OutputNames(batch.files, output or "")
     inputs = {identity(file.path) for file in batch.files}
     seen: set[bytes] = set()

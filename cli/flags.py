@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -132,7 +133,26 @@ def _keys(flag: str, name: str, text: str, metavar: str = "KEY") -> Decorator:
     return click.option(flag, name, metavar=metavar, multiple=True, help=text)
 
 
+def _keep_unity_version(context: click.Context, _: click.Parameter, text: str | None) -> None:
+    if text is not None and not re.fullmatch(r"[1-9]\d{0,3}\.\d\d?\.\d{1,3}([a-z]\d\d?)?", text):
+        raise click.BadParameter(f"{text!r} is not a version such as 2022.3.20f1.")
+    context.meta["unity_version"] = text or ""
+
+
+def unity_version() -> str:
+    return str(click.get_current_context().meta.get("unity_version", ""))
+
+
+unity_flag: Decorator = click.option(
+    "--unity-version",
+    metavar="VERSION",
+    is_eager=True,  # the inputs are made from it
+    expose_value=False,
+    callback=_keep_unity_version,
+    help="For a Unity build that hides its own, such as 2022.3.20f1.",
+)
 _FLAGS: list[Decorator] = [
+    unity_flag,
     click.option(
         "--config",
         type=_FILE,

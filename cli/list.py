@@ -9,13 +9,14 @@ from dxbc2wgsl.driver.units import ALONE, program_unit
 from dxbc2wgsl.options.keys import STAGES
 
 from .common import counted, nothing_found, print_lines, printable, say, skipped_note
-from .flags import paths_argument, selection_flags
+from .flags import paths_argument, selection_flags, unity_flag, unity_version
 
 
 @click.command()
 @paths_argument
 @click.option("--shaders", is_flag=True, help="List distinct shaders, as `translate` names them.")
 @selection_flags
+@unity_flag
 def list(
     paths: tuple[str, ...], shaders: bool, only: tuple[str, ...], exclude: tuple[str, ...]
 ) -> None:
@@ -23,7 +24,9 @@ def list(
 
     Each line has the stages, and then a name that link, inspect and run take.
     """
-    batch = Batch(find_files(paths), Config(), Selection(only, exclude))
+    batch = Batch(
+        find_files(paths, unity_version=unity_version()), Config(), Selection(only, exclude)
+    )
     listed = failed = 0
     for file in batch.files:
         units = in_file(file) if shaders else (program_unit(file, *e) for e in file.programs())

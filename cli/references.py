@@ -10,6 +10,7 @@ from dxbc2wgsl.driver.units import Origin
 from dxbc2wgsl.options import has_keys
 
 from .common import printable, say, say_run_warnings, say_warnings
+from .flags import unity_version
 
 
 def read_program(origin: Origin, quiet: bool = False) -> EmbeddedProgram:
@@ -35,7 +36,7 @@ class _ReferenceType(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         file, name = InputFile.parse(value)
         super().convert(file.path, param, ctx)
-        return Origin(file, name)
+        return Origin(file._replace(unity_version=unity_version()), name)
 
 
 REFERENCE: Final = _ReferenceType(exists=True, dir_okay=False, allow_dash=True, readable=False)

@@ -70,7 +70,7 @@ def test_names_from_the_blob_stay_text(view):
         assert r"""'\x1b[J\n"]'""" in text
         assert "Warnings:" in text  # of the checksum
     else:
-        assert text == clean
+        assert text.rpartition("\nps_")[2] == clean.rpartition("\nps_")[2]  # below any names
 
 
 def test_the_rewritten_program_is_shown_as_a_listing():

@@ -24,11 +24,11 @@ ERRORS: Final = {
     "device-lost": "The driver or wgpu died, or the GPU dropped the work. The next call starts a new device.",
     "dxil": "Shader model 6. Compile with fxc for 5.1 or lower, or with `dxc -spirv` for naga or Tint.",
     "encrypted-file": "A zip member or a Unity bundle is encrypted. Give a decrypted copy.",
-    "engine-version": "The file is from a version of its engine that is [not read](engines.md#formats). Use another build of the game, or save its shaders from a frame capture.",
+    "engine-version": "The file is from a version of its engine that is [not read](engines.md#formats). Use another build of the game, or give a RenderDoc capture.",
     "internal-error": "A fault in dxbc2wgsl, met on one shader of a batch. Please report it with the shader.",
     "invalid-shader": "The validator rejected the module or the pipeline. The message has the WGSL line and its instruction. Unless an option is at fault, it is a bug in dxbc2wgsl.",
     "limit-exceeded": "The file passes one of the limits of [a shader](semantics.md#limits) or of [unpacking](engines.md#formats). Make the shader smaller, or unpack the file with another tool.",
-    "missing-extra": 'Unity\'s files need UnityPy: `pip install "dxbc2wgsl[unity]"`.',
+    "missing-extra": "Unity's files need the extra `unity`, and Unreal 5's the extra `oodle`: `pip install \"dxbc2wgsl[unity]\"`.",
     "missing-feature": "The shader needs a feature that `features` does not list. Add it or, for clip distances and SV_PrimitiveID, link the pair.",
     "missing-resource": "The shader needs a resource, attribute or target that was not given. Add the key named.",
     "nested-too-deeply": "Control flow is nested deeper than browsers accept: about 60 levels of `if` or `loop`, or 40 of `switch`. Compile the innermost branches with `[flatten]`. An else-if chain may have any length.",
@@ -51,8 +51,9 @@ ERRORS: Final = {
     "undeclared-register": "An instruction names a register or resource that the shader does not declare. Rebuild the blob.",
     "unknown-name": "`FILE#NAME` names nothing, or `FILE` holds several shaders where one is wanted. `dxbc2wgsl list` gives the names.",
     "unknown-shader-model": "The program claims a version outside 4.0 to 5.1.",
+    "unknown-unity-version": "A Unity build hides its version and has no type trees, and no file near it says the version. Give `--unity-version`.",
     "unreadable-file": "An input file or folder could not be read. The message gives the system's reason.",
-    "unsupported-compression": "Oodle, LZX, an Unreal package, or a zip method other than deflate. Unpack it with the tool that the message names.",
+    "unsupported-compression": "LZX, an Unreal package, a Source 2 shader file, or a zip method other than deflate. Unpack it with the tool that the message names, or give a RenderDoc capture.",
     "unsupported-instruction": "WebGPU has nothing like the instruction, such as `abort`. The message gives an alternative.",
     "unsupported-system-value": "The shader declares a system value that WebGPU lacks, such as SV_StencilRef. The message gives an alternative.",
     "validator-crashed": "The validator crashed or hung on this shader. Try the other one.",
@@ -145,5 +146,5 @@ LEFT_TO_THE_DRAW: Final = """
 # may: a driver that is short of memory rejects a sound shader.
 TRANSIENT: Final = """
     internal-error invalid-shader missing-extra no-validator out-of-memory unreadable-file
-    validator-crashed worker-died
+    unknown-unity-version validator-crashed worker-died
 """.split()

@@ -61,10 +61,11 @@ class _Candidate:
         self.is_paired = False
         self.without_own_stage = self._without(_MARKERS[self.stage])
         self.without_any_stage = self._without(_ANY_MARKER)
-        # Its file, if that holds several shaders, and else its folder.
+        # Its file, if that holds several shaders, and else its folder. Or its shader map there.
         origin = unit.origins[self.stage]
         path = "/".join(origin.file.mirrored)
-        self.neighbourhood = (path, "") if origin.name else ("", posixpath.dirname(path))
+        shader_map = "".join(re.findall("^[0-9a-f]{16}/", origin.name))
+        self.neighbourhood = (path, shader_map) if origin.name else ("", posixpath.dirname(path))
         self.inputs: Signature = frozenset()
         self.outputs: Signature = frozenset()
         with suppress(Error):  # translating reports it

@@ -132,7 +132,7 @@ def _listed_stage(title: str, stage: str, origin: Origin, indices: dict[str, Ind
     path = origin.file.path
     try:
         if origin.name and path not in indices:
-            indices[path] = Index(io.BytesIO(Path(path).read_bytes()), path)
+            indices[path] = Index(io.BytesIO(Path(path).read_bytes()), origin.file.place())
         program = indices[path].get(origin.name) if origin.name else origin.file.program()
     except OSError as error:
         raise Error("unreadable-file", f"{error.strerror}, for the program {title!r}") from None

@@ -22,7 +22,7 @@ from construct import (
 
 from dxbc2wgsl import datatypes
 from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_header
-from dxbc2wgsl.engines.programs import Entry, loose
+from dxbc2wgsl.engines.programs import Entry, declared, loose
 from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.embedded import EmbeddedShader, Table
 from dxbc2wgsl.files.unpacking import Budget
@@ -38,7 +38,7 @@ def layout(version: int, hashes: int) -> Any:
         "name" / PascalString(Int8ul, "utf8"),
         "type" / Int8ul,
         "count" / Int8ul,
-        "offset" / Int16ul,  # in b0; for a sampler, the number of both its t# and its s#
+        "offset" / Int16ul,  # in their buffer; for a sampler, the number of both its t# and its s#
         "registers" / Int16ul,
         "texture_type" / If(version >= 8, Int16ul),
         "texture_format" / If(version >= 10, Int16ul),
@@ -86,11 +86,11 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
     counts = (1, 2) if version == 5 else (2,) if version > 5 else (1,)
     with refusals.reading(WHAT):
         shader = budget.parse(Select(*(layout(version, hashes) for hashes in counts)), data)
-        table = _table(shader.uniforms, shader.size)
+        table = _table(shader.uniforms, shader.size, shader.code)
     yield loose("", EmbeddedShader(shader.code, "", 0, table=table))
 
 
-def _table(uniforms: list[Any], size: int) -> Table:
+def _table(uniforms: list[Any], size: int, blob: bytes) -> Table:
     table = Table()
     members = []
     for uniform in uniforms:
@@ -100,9 +100,12 @@ def _table(uniforms: list[Any], size: int) -> Table:
             table.names[f"s{uniform.offset}"] = f"{uniform.name}Sampler"  # as bgfx's macros do
         elif kind in _TYPES:
             type = _TYPES[kind]
-            declared = datatypes.Array(type, uniform.count) if uniform.count > 1 else type
-            members.append(datatypes.Member(uniform.name, declared, uniform.offset))
+            whole = datatypes.Array(type, uniform.count) if uniform.count > 1 else type
+            members.append(datatypes.Member(uniform.name, whole, uniform.offset))
     if members:
-        table.names["b0"] = "$Globals"
-        table.buffers["b0"] = datatypes.Struct("$Globals", members, size)
+        # A shader that declares buffers of its own pushes the uniforms to another register.
+        sizes = {key: 16 * rows for key, rows in declared(blob).items() if key[0] == "b"}
+        register = min(sizes, key=lambda key: (abs(sizes[key] - size), key), default="b0")
+        table.names[register] = "$Globals"
+        table.buffers[register] = datatypes.Struct("$Globals", members, size)
     return table

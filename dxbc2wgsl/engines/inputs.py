@@ -13,7 +13,7 @@ from dxbc2wgsl.dxbc.container import identification
 from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_chunks, read_header
 from dxbc2wgsl.files.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.files.folders import list_files
-from dxbc2wgsl.files.sources import Source, file_name, opened, read_at
+from dxbc2wgsl.files.sources import Place, Source, file_name, opened, read_at
 from dxbc2wgsl.options.references import split_reference
 
 if TYPE_CHECKING:
@@ -35,6 +35,9 @@ class InputFile(NamedTuple):
     path: str  # as the user would write it; - is standard input
     mirrored: tuple[str, ...]  # its path below the folder that all the inputs share
     expected: bool  # holding no shader is a failure
+    unity_version: str = (
+        ""  # for a Unity file that neither says its own nor has a neighbour that does
+    )
 
     @staticmethod
     def parse(reference: str) -> tuple["InputFile", str]:
@@ -59,17 +62,20 @@ class InputFile(NamedTuple):
         from dxbc2wgsl.engines import names
 
         with opened(self._readable()) as file:
-            return names.Index(file, self.path).get(name)
+            return names.Index(file, self.place()).get(name)
+
+    def place(self) -> Place:
+        return Place(self.path, self.unity_version)
 
     def _readable(self) -> Source:
         return sys.stdin.buffer if self.path == "-" else self.path
 
     def _read(
-        self, find: Callable[[BinaryIO, str], Iterator[tuple[str, _Item | Error]]]
+        self, find: Callable[[BinaryIO, Place], Iterator[tuple[str, _Item | Error]]]
     ) -> Iterator[tuple[str, _Item | Error]]:
         try:
             with opened(self._readable()) as file:
-                for name, item in find(file, self.path):
+                for name, item in find(file, self.place()):
                     holds_none = isinstance(item, Error) and item.code == "not-a-shader"
                     if self.expected or name or not holds_none:
                         yield name, item
@@ -81,9 +87,11 @@ class InputFile(NamedTuple):
             yield "", error
 
 
-def find_files(paths: Sequence[str], output: str | None = None) -> list[InputFile]:
+def find_files(
+    paths: Sequence[str], output: str | None = None, *, unity_version: str = ""
+) -> list[InputFile]:
     """Searches folders to any depth, except for hidden entries and the folder `output`."""
-    return [InputFile(*each) for each in list_files(paths, output)]
+    return [InputFile(*each, unity_version) for each in list_files(paths, output)]
 
 
 def extract(source: Source) -> Iterator[EmbeddedShader]:
@@ -98,7 +106,7 @@ def extract(source: Source) -> Iterator[EmbeddedShader]:
     seen: set[bytes] = set()
     failures = []
     with opened(source) as file:
-        for _, shader in find_shaders(file, file_name(source)):
+        for _, shader in find_shaders(file, Place(file_name(source))):
             if isinstance(shader, Error):
                 failures.append(shader)
             elif (digest := sha256(shader.blob).digest()) not in seen:
@@ -107,13 +115,13 @@ def extract(source: Source) -> Iterator[EmbeddedShader]:
         if seen and failures:
             from dxbc2wgsl.engines.readers import may_compress
 
-            if not may_compress(file, file_name(source)):
+            if not may_compress(file, Place(file_name(source))):
                 failures = [each for each in failures if each.code not in _OF_NAMES]
     if failures:
         raise failures[0]
 
 
-def find_shaders(file: BinaryIO, name: str) -> Iterator[Labelled]:
+def find_shaders(file: BinaryIO, place: Place) -> Iterator[Labelled]:
     """Each blob once for each table that it has, and then what could not be read."""
     head = read_at(file, 0, identification.HEAD)
     is_bare = head.startswith(MAGIC) and identification.wrapper_name(head) is None
@@ -121,7 +129,7 @@ def find_shaders(file: BinaryIO, name: str) -> Iterator[Labelled]:
         return iter([("", EmbeddedShader(blob, "", 0))])
     from dxbc2wgsl.engines import names
 
-    return names.find_shaders(file, name)
+    return names.find_shaders(file, place)
 
 
 def _lone_shader(file: BinaryIO) -> bytes | None:

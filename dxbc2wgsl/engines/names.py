@@ -10,6 +10,7 @@ from dxbc2wgsl.engines import readers
 from dxbc2wgsl.engines.programs import EmbeddedProgram, Entry, loose
 from dxbc2wgsl.files.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.files.search import search
+from dxbc2wgsl.files.sources import Place
 from dxbc2wgsl.options.checks import nearest
 from dxbc2wgsl.options.keys import STAGES
 
@@ -18,9 +19,9 @@ Named = tuple[str, EmbeddedProgram | Error]
 _MOST_COMPARED: Final = 2000  # names, to suggest the nearest
 
 
-def find_programs(file: BinaryIO, name: str) -> Iterator[Named]:
+def find_programs(file: BinaryIO, place: Place) -> Iterator[Named]:
     """Each program, or the error that a part of the file gave, after its name in the file."""
-    return _named(readers.entries(file, readers.choose(file, name)))
+    return _named(readers.entries(file, readers.choose(file, place)))
 
 
 class UniqueNames:
@@ -74,8 +75,8 @@ class _Uses:
         return replace(shader, programs=programs, symbols=symbols, label=label, table=table)
 
 
-def find_shaders(file: BinaryIO, name: str) -> Iterator[Labelled]:
-    reader = readers.choose(file, name)
+def find_shaders(file: BinaryIO, place: Place) -> Iterator[Labelled]:
+    reader = readers.choose(file, place)
     return _engine_shaders(file, reader) if reader else search(file)
 
 
@@ -87,7 +88,7 @@ def _engine_shaders(file: BinaryIO, reader: readers.Reader) -> Iterator[Labelled
     """
     blobs: dict[bytes, dict[bytes, _Uses]] = {}  # by the blob, then by its table's digest
     failures: list[tuple[str, Error]] = []
-    for name, program in _named(reader.entries()):
+    for name, program in _named(reader.entries):
         if isinstance(program, Error):
             failures.append((name, program))
             continue
@@ -120,10 +121,10 @@ def _engine_shaders(file: BinaryIO, reader: readers.Reader) -> Iterator[Labelled
 class Index:
     """Every name that is printed for what a file holds. The file must stay open."""
 
-    def __init__(self, file: BinaryIO, file_name: str) -> None:
+    def __init__(self, file: BinaryIO, place: Place) -> None:
         self._file = file
-        self._file_name = file_name
-        self._programs = dict(find_programs(file, file_name))
+        self._place = place
+        self._programs = dict(find_programs(file, place))
         self._stages: dict[str, EmbeddedProgram | Error] | None = None
 
     def get(self, name: str) -> EmbeddedProgram:
@@ -163,7 +164,7 @@ class Index:
                     )
                     labels = (*map(_typable, shader.symbols), f"{name}:{STAGES[stage]}")
                     yield from ((label, alone) for label in labels)
-        for label, found in find_shaders(self._file, self._file_name):
+        for label, found in find_shaders(self._file, self._place):
             if isinstance(found, EmbeddedShader):
                 entry = loose(label, found)
                 outcome = entry if isinstance(entry, EmbeddedProgram) else entry.error

@@ -8,6 +8,8 @@ from dxbc2wgsl.diagnostics import Error, MalformedError, ShaderWarning
 from dxbc2wgsl.dxbc.container import row_formats
 from dxbc2wgsl.dxbc.container.chunks import read_chunks
 from dxbc2wgsl.dxbc.container.identification import without_code
+from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
+from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.files.embedded import EmbeddedShader
 
 _BY_NUMBER: Final = ("pixel", "vertex", "geometry", "hull", "domain", "compute")
@@ -66,6 +68,16 @@ def stage_of(blob: bytes) -> str:
                 raise MalformedError("bad-chunk", f"no stage has the number {number}", chunk.start)
             return _BY_NUMBER[number]
     raise without_code([chunk.tag for chunk in chunks])
+
+
+def declared(blob: bytes) -> dict[str, int]:
+    """Each register that the blob binds, such as "b0", with its rows if it is a constant buffer."""
+    try:
+        declarations = read_program(blob).declarations
+    except Error:  # translating reports it
+        return {}
+    bound = (each for each in declarations if each.kind in BOUND_LETTERS)
+    return {f"{BOUND_LETTERS[each.kind]}{each.first}": each.length for each in bound}
 
 
 def loose(name: str, shader: EmbeddedShader) -> Entry:

@@ -1,36 +1,27 @@
-"""Chooses the reader for a file, and takes archives and C headers apart for the readers."""
+"""Reads each piece of a file with its format's reader, and takes archives and C headers apart."""
 
 import io
+import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from typing import BinaryIO, Final, NamedTuple
+from typing import BinaryIO, Final, NamedTuple, cast
 
 from dxbc2wgsl.diagnostics import Error, MalformedError
 from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.dxbc.container.chunks import MAGIC
 from dxbc2wgsl.dxbc.container.identification import HEAD
 from dxbc2wgsl.dxbc.limits import Work, unmetered
-from dxbc2wgsl.engines import bgfx
+from dxbc2wgsl.engines import bgfx, formats
 from dxbc2wgsl.engines.admission import Admission
 from dxbc2wgsl.engines.effects import files as effects
-from dxbc2wgsl.engines.monogame import effects as monogame
-from dxbc2wgsl.engines.monogame import xnb
+from dxbc2wgsl.engines.formats import Opened, Piece
 from dxbc2wgsl.engines.programs import EmbeddedProgram, Entry, Unreadable, loose
-from dxbc2wgsl.engines.unity import files as unity
-from dxbc2wgsl.engines.unity.project import Project, project_around
-from dxbc2wgsl.engines.unreal import archive as unreal_archive
-from dxbc2wgsl.engines.unreal import cache as unreal_cache
-from dxbc2wgsl.engines.unreal import package as unreal_package
 from dxbc2wgsl.files import archives, c_headers, refusals, unpacking
 from dxbc2wgsl.files.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.files.search import search
-from dxbc2wgsl.files.sources import read_at
+from dxbc2wgsl.files.sources import Place, Slice, read_at
 
 _FOREIGN: Final = ("other-platform", "dxil")
-_BY_HEAD: Final = (monogame, xnb, bgfx, effects, unreal_cache)
-_PLAIN: Final = (monogame, bgfx, effects)
 # The magic of a bgfx file, of an fx_5_0 effect and of an fx_4 one's chunk, as their tools write C.
 # They are apart because a pattern that starts with plain text is searched for far faster.
 _ENGINE_ARRAYS: Final = [
@@ -42,53 +33,68 @@ _ENGINE_ARRAYS: Final = [
 
 class Reader(NamedTuple):
     what: str
-    read: Callable[[], Iterator[Entry]]
+    entries: Iterator[Entry]
     compresses: bool  # so a search of the file's bytes may miss shaders
-    budget: unpacking.Budget
-
-    def entries(self) -> Iterator[Entry]:
-        try:
-            yield from map(Admission(self.budget).admit, self.read())
-        except Error as error:
-            yield Unreadable("", error)
 
 
-def choose(
-    file: BinaryIO, name: str, budget: unpacking.Budget | None = None, depth: int = 0
-) -> Reader | None:
-    size = file.seek(0, io.SEEK_END)
-    head = read_at(file, 0, HEAD)
-    if head.startswith(MAGIC) and not effects.recognises(head):  # as most files do
+def choose(file: BinaryIO, place: Place, budget: unpacking.Budget | None = None) -> Reader | None:
+    """None if a search of the file's bytes is all that there is to do."""
+    opened = formats.open_file(file, place, budget)
+    pieces = formats.pieces(opened)
+    if not pieces:
+        is_text = b"\0" not in read_at(file, 0, HEAD) and opened.size <= limits.HEADER_BYTES
+        text = opened.data() if is_text else b""
+        if any(pattern.search(text) for pattern in _ENGINE_ARRAYS):
+            return Reader("a C header", _admitted(_in_header(text, opened), opened), False)
         return None
-    budget = budget or unpacking.Budget(size)
-
-    def whole(read: Callable[[bytes, unpacking.Budget], Iterator[Entry]]) -> Iterator[Entry]:
-        if size > unpacking.FILE_BYTES:
-            raise unpacking.too_large(unpacking.FILE_BYTES, "bytes")
-        return read(read_at(file, 0, size), budget)
-
-    for module in _BY_HEAD:
-        if module.recognises(head):
-            return Reader(module.WHAT, partial(whole, module.read), module not in _PLAIN, budget)
-    if unity.recognises(head):
-        in_project = partial(unity.read, project=Project() if depth else project_around(name))
-        return Reader(unity.WHAT, partial(whole, in_project), True, budget)
-    if archives.recognises(head):
-        read = partial(_in_archive, file, size, name, budget, depth)
-        return Reader("an archive", read, True, budget)
-    if unreal_archive.recognises(file, name):
-        return Reader(unreal_archive.WHAT, partial(whole, unreal_archive.read), True, budget)
-    if unreal_package.recognises(file, size):
-        return Reader(unreal_package.WHAT, partial(unreal_package.read, file, budget), True, budget)
-    text = read_at(file, 0, size) if b"\0" not in head and size <= limits.HEADER_BYTES else b""
-    if any(pattern.search(text) for pattern in _ENGINE_ARRAYS):
-        return Reader("a C header", partial(whole, _in_header), False, budget)
-    return None
+    found = _admitted(_in_pieces(opened, pieces), opened)
+    if pieces[0].start:
+        if (first := next(found, None)) is None:
+            return None
+        found = itertools.chain([first], found)
+    return Reader(pieces[0].format.what, found, any(each.format.compresses for each in pieces))
 
 
-def may_compress(file: BinaryIO, name: str) -> bool:
-    reader = choose(file, name)
-    return reader is not None and reader.compresses
+def _admitted(found: Iterator[Entry], opened: Opened) -> Iterator[Entry]:
+    try:
+        yield from map(Admission(opened.budget).admit, found)
+    except Error as error:
+        yield Unreadable("", error)
+
+
+def _in_pieces(opened: Opened, pieces: list[Piece]) -> Iterator[Entry]:
+    """What has no name of its own is called after the byte where its piece starts."""
+    resume = damaged_until = 0
+    for format, start, end, is_opaque, is_open in pieces:
+        if start < resume:
+            continue
+        file, label = cast(BinaryIO, Slice(opened.file, start, end)), f"at{start}" if start else ""
+        if start and not is_open:
+            opened.budget.spend(end - start, end - start)  # false pieces could overlap
+        try:
+            for entry in (format.read or _in_archive)(opened._replace(file=file, size=end - start)):
+                if not start or isinstance(entry, EmbeddedProgram) or _is_told(entry.error, format):
+                    yield entry if entry.name or entry.member else replace(entry, name=label)
+            resume = start + file.tell() if is_open else end if is_opaque else resume
+        except Error as error:
+            if error.code == "limit-exceeded":
+                raise
+            # What lies in a damaged piece may be sound, and is no news if it is not.
+            if not start or (start >= damaged_until and _is_told(error, format)):
+                yield Unreadable(label, error)
+                damaged_until = end if is_opaque and not is_open else 0
+        if opened.budget.is_spent():
+            return
+
+
+def _is_told(error: Error, format: formats.Format) -> bool:
+    """A program that runs anywhere holds its shaders for other platforms too."""
+    is_damage = error.code in ("bad-engine-file", "engine-version")
+    return format.is_sure if is_damage else error.code not in (*_FOREIGN, "not-a-shader")
+
+
+def may_compress(file: BinaryIO, place: Place) -> bool:
+    return any(each.format.compresses for each in formats.pieces(formats.open_file(file, place)))
 
 
 def entries(file: BinaryIO, reader: Reader | None, work: Work = unmetered) -> Iterator[Entry]:
@@ -97,15 +103,15 @@ def entries(file: BinaryIO, reader: Reader | None, work: Work = unmetered) -> It
         yield from (each for found in search(file, work) for each in _loose(*found))
         return
     known: set[int] = set()  # a blob keeps its hash, and most are used by many programs
-    is_empty = True
-    for entry in reader.entries():
+    is_empty, is_refused = True, False
+    for entry in reader.entries:
         is_empty = False
         yield entry
         if isinstance(entry, EmbeddedProgram):
             known.update(hash(each.blob) for each in entry.stages.values())
         elif not (entry.name or entry.member):
-            return
-    for label, shader in search_beside(file, reader, work):
+            is_refused = True
+    for label, shader in () if is_refused else search_beside(file, reader, work):
         if isinstance(shader, EmbeddedShader) and hash(shader.blob) not in known:
             for entry in _loose(label, shader):
                 # DXIL beside an engine's DXBC is the same shader for another backend.
@@ -135,17 +141,17 @@ def without_shaders(reader: Reader) -> Error:
     return MalformedError("not-a-shader", f"this is {reader.what} with no shader in it", 0)
 
 
-def _in_archive(
-    file: BinaryIO, size: int, outer_name: str, budget: unpacking.Budget, depth: int
-) -> Iterator[Entry]:
-    if depth == unpacking.NESTING:
+def _in_archive(opened: Opened) -> Iterator[Entry]:
+    file, size, outer, budget = opened
+    if outer.depth == unpacking.NESTING:
         raise unpacking.too_large(unpacking.NESTING, "levels of archives within archives")
     for name, unpack in archives.members(file, size, budget):
         is_refused = False
         try:
             with unpack() as member:
-                reader = choose(member, name or outer_name.removesuffix(".gz"), budget, depth + 1)
-                for entry in entries(member, reader, budget.work):
+                inner = name or outer.name.removesuffix(".gz")
+                place = outer._replace(name=inner, depth=outer.depth + 1)
+                for entry in entries(member, choose(member, place, budget), budget.work):
                     if isinstance(entry, EmbeddedProgram) or entry.error.code != "not-a-shader":
                         is_refused = _is_over_limit(entry)
                         yield _within(name, entry)
@@ -162,15 +168,15 @@ def _is_over_limit(entry: Entry) -> bool:
     return isinstance(entry, Unreadable) and entry.error.code == "limit-exceeded"
 
 
-def _in_header(source: bytes, budget: unpacking.Budget) -> Iterator[Entry]:
+def _in_header(source: bytes, opened: Opened) -> Iterator[Entry]:
     """bgfx writes an array for each of its backends, and only Direct3D 11's is wanted."""
-    is_foreign = found = False
+    budget, is_foreign, found = opened.budget, False, False
     for name, content in c_headers.arrays(source.decode(errors="replace"), budget.work):
         if isinstance(content, Error):
             yield Unreadable("", content, name)
         elif bgfx.recognises(content[:HEAD]) or effects.recognises(content[:HEAD]):
             file = io.BytesIO(content)
-            for entry in entries(file, choose(file, name, budget), budget.work):
+            for entry in entries(file, choose(file, Place(name, depth=1), budget), budget.work):
                 if isinstance(entry, Unreadable) and entry.error.code in _FOREIGN:
                     is_foreign = True
                 else:

@@ -8,7 +8,7 @@ from construct import ConstructError
 
 from dxbc2wgsl.diagnostics import MalformedError, UnsupportedError
 
-CAPTURE = "capture a frame of the game with RenderDoc, and save the shaders from there"
+CAPTURE = "capture a frame of the game with RenderDoc, and give the .rdc file"
 
 
 def damaged(what: str, problem: str) -> MalformedError:
@@ -33,12 +33,14 @@ def reading(what: str) -> Iterator[None]:
         raise damaged(what, str(error)) from None
 
 
-def other_version(what: str, known: str) -> UnsupportedError:
-    return UnsupportedError(
-        "engine-version",
-        f"this is {what}, and {known} can be read. Use a build of the game from one of those, "
-        f"or {CAPTURE}",
-    )
+def other_version(what: str, known: str, way_out: str = "") -> UnsupportedError:
+    way_out = way_out or f"Use a build of the game from one of those, or {CAPTURE}"
+    return UnsupportedError("engine-version", f"this is {what}, and {known} can be read. {way_out}")
+
+
+def missing_extra(what: str, library: str, extra: str) -> UnsupportedError:
+    message = f'this is {what}, and reading it needs {library}: pip install "dxbc2wgsl[{extra}]"'
+    return UnsupportedError("missing-extra", message)
 
 
 def other_platform(

@@ -2,9 +2,9 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
 from dxbc2wgsl.diagnostics import UnsupportedError
 from dxbc2wgsl.dxbc import limits
@@ -12,6 +12,14 @@ from dxbc2wgsl.dxbc import limits
 Source = bytes | bytearray | memoryview | str | os.PathLike[str] | BinaryIO
 
 _BLOCK = 1 << 20
+
+
+class Place(NamedTuple):
+    """What is known of a file besides its bytes."""
+
+    name: str  # its path, or its name in an archive. Some formats are known by that
+    unity_version: str = ""
+    depth: int = 0  # of archives around it
 
 
 def file_name(source: Source) -> str:
@@ -35,17 +43,47 @@ def opened(source: Source) -> Iterator[BinaryIO]:
         else:
             file = source
         if not file.seekable() or file.tell():
-            from tempfile import SpooledTemporaryFile
-
-            spool = stack.enter_context(SpooledTemporaryFile(16 * _BLOCK))
-            pipe, file = file, cast(BinaryIO, spool)
-            _copy(pipe, file)
+            file = stack.enter_context(spooled(_blocks(file)))
         yield file
 
 
-def _copy(pipe: BinaryIO, file: BinaryIO) -> None:
+def _blocks(pipe: BinaryIO) -> Iterator[bytes]:
+    size = 0
     while block := pipe.read(_BLOCK):
-        file.write(block)
-        if file.tell() > limits.PIPE_BYTES:
+        if (size := size + len(block)) > limits.PIPE_BYTES:
             message = f"a pipe may bring {limits.PIPE_BYTES:,} bytes; save this input as a file"
             raise UnsupportedError("limit-exceeded", message)
+        yield block
+
+
+def spooled(blocks: Iterable[bytes]) -> BinaryIO:
+    """A temporary file of these, which the caller closes. Only a small one is held in memory."""
+    from tempfile import SpooledTemporaryFile
+
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(SpooledTemporaryFile(16 * _BLOCK))
+        for block in blocks:
+            file.write(block)
+        on_failure.pop_all()
+    return cast(BinaryIO, file)
+
+
+class Slice(io.BufferedIOBase):
+    """A part of a file, as a file. Several may be read by turns."""
+
+    def __init__(self, file: BinaryIO, start: int, end: int) -> None:
+        self._file, self._start, self._size, self._at = file, start, end - start, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._at = max(offset + (0, self._at, self._size)[whence], 0)
+        return self._at
+
+    def read(self, size: int | None = -1) -> bytes:
+        rest = self._size - self._at
+        count = rest if size is None or size < 0 else min(size, rest)
+        data = read_at(self._file, self._start + self._at, count) if count > 0 else b""
+        self._at += len(data)
+        return data

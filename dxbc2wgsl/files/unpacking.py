@@ -2,10 +2,12 @@
 
 import io
 import lzma
+import sys
 import zlib
+from importlib import import_module
 from typing import Any, Final
 
-import lz4.block
+from lz4.block import LZ4BlockError, decompress
 
 from dxbc2wgsl.diagnostics import UnsupportedError
 
@@ -35,6 +37,22 @@ def too_large(limit: int, what: str = "unpacked bytes") -> UnsupportedError:
         f"the limit here is {limit:,} {what}, and this file has more; if it is not corrupt, "
         "unpack it with another tool and give the parts",
     )
+
+
+def lz4(packed: bytes, most: int, earlier: bytes = b"") -> bytes:
+    """One raw block, which may refer to the bytes that came before it."""
+    try:
+        return bytes(decompress(packed, uncompressed_size=most, dict=earlier))
+    except LZ4BlockError:
+        raise ValueError("its LZ4 data does not unpack") from None
+
+
+def zstd(packed: bytes, most: int) -> bytes:
+    module = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    try:
+        return bytes(module.ZstdDecompressor().decompress(packed, most))
+    except module.ZstdError:
+        raise ValueError("its Zstandard data does not unpack") from None
 
 
 class Budget:
@@ -71,10 +89,17 @@ class Budget:
 
     def lz4(self, packed: bytes, size: int) -> bytes:
         self.spend(size, len(packed))
+        return lz4(packed, size)
+
+    def brotli(self, packed: bytes, size: int) -> bytes:
+        self.spend(size, len(packed))
+        brotli = import_module("brotli")
         try:
-            data: bytes = lz4.block.decompress(packed, uncompressed_size=size)
-        except lz4.block.LZ4BlockError:
-            raise ValueError("its LZ4 data does not unpack") from None
+            data: bytes = brotli.Decompressor().process(packed, output_buffer_limit=size + 1)
+        except brotli.error:
+            raise ValueError("its Brotli data does not unpack") from None
+        if len(data) != size:
+            raise ValueError("its Brotli data is not as long as it promises")
         return data
 
     def zlib(self, packed: bytes, most: int) -> bytes:

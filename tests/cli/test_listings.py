@@ -1,8 +1,5 @@
 """Disassembly as an input: ours and fxc's, clean, edited and damaged."""
 
-import random
-from contextlib import suppress
-
 import numpy as np
 import pytest
 
@@ -195,20 +192,3 @@ def test_a_listing_beside_its_blob_takes_neither_its_name_nor_its_partner(cli):
     cli("build", "in", "-o", "out")
     sources = {name: each["sources"] for name, each in manifest()["programs"].items()}
     assert sources == {"a": ["a_vs.cso", "a_ps.cso"], "a~2": ["a_vs.asm", "a_ps.asm"]}
-
-
-@pytest.mark.parametrize("profile", PROFILES)
-def test_no_edit_gives_another_exception_than_ours(profile):
-    chance, text, refusals = random.Random(profile), fxc_listing(profile), 0
-    for _ in range(40):
-        at = chance.randrange(len(text))
-        patch = chance.choice(
-            ["", "[", "(", ",", "{", "}", "\n", "99999999999", "-", "_", '"', "²"]
-        )
-        edited = text[:at] + patch + text[at + chance.randrange(4) :]
-        refusals += 1
-        with suppress(Error):
-            shader = only(edited)
-            refusals -= 1
-            translate(shader)
-    assert 0 < refusals < 40

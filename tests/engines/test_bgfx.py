@@ -1,6 +1,7 @@
 import pytest
 
 from dxbc2wgsl import translate
+from tests.support.assembler import assemble
 from tests.support.assembler_containers import container
 from tests.support.engines.bgfx import header, shader
 from tests.support.engines.reading import draw_by_name, failure, programs
@@ -45,3 +46,15 @@ def test_every_version_names_the_uniforms(version):
 )
 def test_what_cannot_be_read_says_why(data, code):
     assert failure(data).code == code
+
+
+def test_uniforms_keep_their_names_in_any_register():
+    code = """ps_5_0
+    dcl_constantbuffer cb0[1], immediateIndexed
+    dcl_constantbuffer cb2[7], immediateIndexed
+    dcl_output o0.xyzw
+    add o0, cb0[0], cb2[5]
+    ret"""
+    [found] = programs(shader(assemble(code))).values()
+    own, uniforms = translate(found.stages["pixel"]).reflection.bindings
+    assert (own.name, uniforms.register, uniforms.members[0].name) == (None, "b2", "Tint")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from dxbc2wgsl import extract, find_files, gpu, link, translate
+from tests.support.assembler import assemble
 from tests.support.engines import sprite, unity
 from tests.support.engines.reading import (
     WHITE,
@@ -163,6 +164,42 @@ def test_an_inline_sampler_has_its_state_and_a_name_from_it(bits, name, filter, 
     assert (state["addressModeU"], state["addressModeV"]) == modes
 
 
+@pytest.mark.parametrize("listed", [(3, 1, 1), (3, 0, 1), (3, 1, -1), (2, 1, 0)])
+def test_a_pixel_shaders_uav_has_its_name_however_it_is_listed(listed):
+    blob = assemble("ps_5_0\ndcl_uav_raw u1\nstore_raw u1.x, l(0), l(1)\nret")
+    found = with_variants(Variant("progFragment", blob, others=[("Hits", *listed)]))
+    assert [each.name for each in translate(found[PASS].stages["pixel"]).reflection.bindings] == [
+        "Hits"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "layout"),
+    [("2018.1.0b1", "2018.1.9f2"), ("2018.2.0a8", "2018.4.36f1"), ("2021.2.0a1", "2020.3.20f1")],
+)
+def test_a_file_stamped_with_a_version_whose_layout_it_lacks_is_read(stamp, layout):
+    data = assets(shader(layout), compute_shader(layout), version=layout, stamp=stamp)
+    assert list(programs(data)) == list(
+        programs(assets(shader(layout), compute_shader(layout), version=layout))
+    )
+
+
+OLD = "2018.4.36f1"
+HIDDEN = bundle(assets(shader(OLD), version=OLD, stamp="0.0.0"), version="0.0.0")
+
+
+def test_a_hidden_version_is_asked_for_or_taken_from_a_neighbour():
+    Path("game").mkdir()
+    assert "--unity-version" in failure(HIDDEN, "game/a").message
+    [told] = find_files(["game/a"], unity_version=OLD)
+    assert PASS in dict(told.programs())
+    Path("other").mkdir()
+    Path("other/b").write_bytes(bundle(FILE, version=OLD))
+    assert PASS in programs(HIDDEN, "other/a")
+    Path("globalgamemanagers").write_bytes(assets(version=OLD))
+    assert PASS in programs(HIDDEN, "game/a")
+
+
 def test_names_that_repeat_are_numbered():
     assert list(programs(assets(shader(), shader())))[2:] == [f"{PASS}~2", f"{PASS}~2+FOG"]
 
@@ -196,6 +233,10 @@ def test_one_damaged_object_does_not_cost_the_others():
         (bundle(FILE, unity.LZHAM), "unsupported-compression"),
         (bundle(FILE, claimed_size=2**32 - 1), "limit-exceeded"),
         (bundle(FILE)[:-30], "bad-engine-file"),
+        (FILE[:8] + b"\0\0\0\x18" + bytes(36) + b"7000.1.0f1\0", "engine-version"),
+        (assets((unity.SHADER, b"\xff" * 64), stamp="7000.1.0f1"), "engine-version"),
+        (assets((unity.SHADER, b"\xff" * 64), stamp="2018.2.0a8"), "engine-version"),
+        (bundle(FILE)[:11] + b"\x09" + bundle(FILE)[12:], "engine-version"),
         (FILE[:-30], "bad-engine-file"),
         (assets(), "not-a-shader"),
     ],

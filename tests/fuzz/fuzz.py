@@ -113,7 +113,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    targets = ["shaders", "debug", "engines", "pipelines"]
+    targets = ["shaders", "debug", "engines", "pipelines", "listings"]
     parser.add_argument("--target", choices=targets, default="shaders")
     parser.add_argument("--seconds", type=int, default=1200)
     parser.add_argument("--validator", choices=["wgpu", "dawn", "both"], default="both")

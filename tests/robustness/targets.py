@@ -5,6 +5,7 @@ and gives what it translated, for a validator.
 """
 
 import json
+import re
 import struct
 import tempfile
 from contextlib import suppress
@@ -19,9 +20,19 @@ from dxbc2wgsl.stages.formulas import evaluate
 from tests.robustness import edits, mutations
 from tests.support import fixtures
 from tests.support.assembler_containers import chunks_of, container
-from tests.support.engines import archives, bgfx, monogame, samples, sprite, unity, unreal
+from tests.support.engines import (
+    archives,
+    bgfx,
+    monogame,
+    renderdoc,
+    samples,
+    sprite,
+    unity,
+    unreal,
+)
 from tests.support.pipelines import shader
 
+SAMPLES = Path(__file__).parents[1] / "dxbc/samples"
 TOKENS = [b"{", b"}", b"/*", b'"', b"-", b"[", b"\n", b"nan", b"inf", b"1e99", b"9" * 5000]
 
 
@@ -114,6 +125,9 @@ class EngineFiles:
             unreal.archive(code, pack=bytes),
             unreal.global_cache(is_packed=False, FSpritePS=code),
             archives.zipped({"a": sprite.PIXEL, "b.zip": archives.zipped({"c": sprite.VERTEX})}, 0),
+            unreal.archive(code, code, maps=[(0, 1)]),
+            renderdoc.capture(sprite.PIXEL, 0),
+            b"before" + monogame.effect(8) + unity.bundle(files[-1], unity.NONE) + monogame.kni(),
             b"before" + sprite.VERTEX + sprite.PIXEL,
             (fixtures.FOLDER / "wrapped/glow.h").read_bytes(),
         ]
@@ -144,6 +158,23 @@ class EngineFiles:
         tables = [e.table and e.table.digest for each in programs for e in each.stages.values()]
         key = hash(ascii([tables, [(each, each.defaults, each.render_state) for each in programs]]))
         return key not in self.built and not self.built.add(key)
+
+
+class Listings:
+    def seeds(self):
+        texts = [path.read_text().partition("#endif")[0] for path in sorted(SAMPLES.glob("*.h"))]
+        return [each.removeprefix("#if 0").encode() for each in texts]
+
+    def mutate(self, data, chooser):
+        """Mostly swaps a word or a mark for another from the same text."""
+        if chooser.random() < 0.2:
+            return damage(data, chooser)
+        parts = re.split(rb"(\W)", data)
+        parts[chooser.randrange(len(parts))] = chooser.choice([*parts, *[b"4294967296"] * 50])
+        return b"".join(parts)
+
+    def run(self, data):
+        return [dxbc2wgsl.translate(each) for each in dxbc2wgsl.extract(data)]
 
 
 def _not_json(constant):
@@ -229,4 +260,10 @@ def _work_out(plan):
         walk(plan["steps"], values)
 
 
-TARGETS = {"shaders": Shaders, "debug": DebugChunks, "engines": EngineFiles, "pipelines": Pipelines}
+TARGETS = {
+    "shaders": Shaders,
+    "debug": DebugChunks,
+    "engines": EngineFiles,
+    "pipelines": Pipelines,
+    "listings": Listings,
+}

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from dxbc2wgsl.files import unpacking
-from tests.support.engines import monogame, overblown, unity
+from tests.support.engines import monogame, overblown, renderdoc, unity
 from tests.support.engines.overblown import node, vector
 from tests.support.engines.reading import failure, programs
 
@@ -42,12 +42,18 @@ def test_the_real_limits_hold_in_a_gigabyte(tmp_path):
     folder.mkdir()
     (folder / "lists.zip").write_bytes(overblown.unreal_lists(6_000_000))
     (folder / "variants").write_bytes(overblown.unity_variants(6_000_000))
+    (folder / "kni").write_bytes(overblown.kni_parameters(6_000_000))
+    (folder / "frame").write_bytes(renderdoc.capture(bytes(99), size=1 << 40))
+    (folder / "inside").write_bytes(overblown.nested_files(6_000_000))
+    (folder / "listing").write_bytes(b"cs_5_0\n" + b"nop\n" * 6_000_000)
+    bomb = monogame.xnb(bytes(1 << 20), 0xC0, method=3)
+    (folder / "brotli").write_bytes(bomb[:10] + HUGE + bomb[14:])
     tree = node("Shader", vector(node("Pass", node("int"))))
     (folder / "count").write_bytes(unity.assets((unity.SHADER, HUGE * 2), trees=[tree]))
     command = [sys.executable, "-c", CAPPED, "translate", "game", "-o", "out", "--jobs", "1"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 1
-    assert done.stderr.count("[limit-exceeded]") == 2 and "[bad-engine-file]" in done.stderr
+    assert done.stderr.count("[limit-exceeded]") == 7 and "[bad-engine-file]" in done.stderr
 
 
 def nested(levels, wrap, innermost):

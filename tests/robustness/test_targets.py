@@ -23,7 +23,9 @@ def outcomes(name, rounds):
             yield error.code
 
 
-@pytest.mark.parametrize(("name", "rounds"), [("engines", 300), ("pipelines", 200), ("debug", 60)])
+@pytest.mark.parametrize(
+    ("name", "rounds"), [("engines", 300), ("pipelines", 200), ("debug", 60), ("listings", 150)]
+)
 def test_damage_raises_only_our_errors(name, rounds):
     kinds = Counter(each if isinstance(each, str) else "read" for each in outcomes(name, rounds))
     assert kinds["read"] >= rounds // 10

@@ -15,7 +15,7 @@ from dxbc2wgsl.driver.cache.keys import TRANSLATOR, digest_of, file_digest, file
 from dxbc2wgsl.driver.cache.store import Store
 from dxbc2wgsl.engines.inputs import InputFile
 from dxbc2wgsl.engines.programs import EmbeddedProgram
-from dxbc2wgsl.engines.unity.project import project_around
+from dxbc2wgsl.engines.unity.project import settings_around
 from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.files.pickles import DataUnpickler, dump
 from dxbc2wgsl.options import checks as check
@@ -101,9 +101,9 @@ class Cache:
 def content_digest(path: str, store: Store | None) -> bytes | None:
     """Of the file, and of whatever its reader would take from the files around it."""
     own = _own_digest(path, store)
-    if own is None or not (project := project_around(path)).settings:
+    if own is None or not (settings := settings_around(path)):
         return own
-    return digest_of(own, file_status(project.settings))
+    return digest_of(own, file_status(settings))
 
 
 def _own_digest(path: str, store: Store | None) -> bytes | None:
@@ -149,7 +149,7 @@ class Reading:
             yield from read()
             return
         # Some formats are known by the file's name.
-        name = os.path.basename(self._file.path), self._file.expected
+        name = os.path.basename(self._file.path), self._file.expected, self._file.unity_version
         key = digest_of(TRANSLATOR, reader_versions(), read.__name__, name, self._digest)
         if (known := load(self._store.get(key))) is not None:
             yield from known

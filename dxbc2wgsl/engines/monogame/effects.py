@@ -1,9 +1,12 @@
-"""MonoGame's effects (.mgfxo): techniques and passes, over shaders with no reflection chunk."""
+"""MonoGame's and KNI's effects: techniques and passes, over shaders with no reflection chunk."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import resources
 from typing import Any, Final
+
+from construct import ConstructError
 
 from dxbc2wgsl import datatypes
 from dxbc2wgsl.dxbc import limits
@@ -12,9 +15,12 @@ from dxbc2wgsl.engines.programs import Default, EmbeddedProgram, Entry
 from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.embedded import EmbeddedShader, Table
 from dxbc2wgsl.files.unpacking import Budget
+from dxbc2wgsl.options.keys import STAGES
 
 WHAT: Final = "a MonoGame effect"
+WHAT_KNI: Final = "a KNI effect"
 OLDEST, NEWEST = 4, 11
+KNI_VERSIONS: Final = (11, 12)
 _DIRECT3D_11: Final = 1
 _MATRIX: Final = 2
 _SCALARS: Final = {1: "bool", 2: "int", 3: "float"}
@@ -22,15 +28,13 @@ _ALIASES: Final = {"SV_POSITION0": "POSITION0"}  # XNA's vertices have only the 
 _SPRITE_DEFAULTS: Final[dict[str, Default]] = {
     "MatrixTransform": tuple(float(at % 5 == 0) for at in range(16))
 }
-
-_layout = cache(layouts.effect)
-
-
-def recognises(head: bytes) -> bool:
-    return head.startswith(b"MGFX") and head[4:5] != b" "
+_TRAILER: Final = b"MGFX"  # from version 10
+_NO_REGISTER: Final = 255
+_READ_ONLY: Final = (0, 2)  # as the type of a resource in the compute fork
 
 
 def read(data: bytes, budget: Budget) -> Iterator[Entry]:
+    """Other data may follow the effect."""
     with refusals.reading(WHAT):
         version, profile = data[4], data[5]
         if not OLDEST <= version <= NEWEST:
@@ -38,32 +42,68 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
             raise refusals.other_version(f"{WHAT} of MGFX version {version}", known)
         if profile != _DIRECT3D_11:
             raise refusals.other_platform(WHAT)
-        effect = budget.parse(_layout(version), data)
-        buffers = [_buffer(effect, number, budget) for number in range(len(effect.buffers))]
-        shaders = [_shader(effect, each, buffers) for each in effect.shaders]
-        defaults: dict[str, Default] = {
-            each.name: words for each in effect.parameters if any(words := _default(each))
-        }
-        no_shader = -1 if version >= 10 else 255
-        for number, technique in enumerate(effect.techniques):
-            for place, each in enumerate(technique.passes):
-                budget.work(len(technique.name) // limits.NAME_BYTES)
-                name = technique.name or f"technique{number}"
-                if each.name or len(technique.passes) > 1:
-                    name += f"/{each.name or place}"
-                used = {stage: each[stage] for stage in ("vertex", "pixel")}
-                stages = {stage: shaders[at] for stage, at in used.items() if at != no_shader}
-                if is_sprite := stages.keys() == {"pixel"}:
-                    stages["pixel"] = _shader(effect, effect.shaders[each.pixel], buffers, True)
-                if stages:
-                    yield EmbeddedProgram(
-                        name=name,
-                        stages=stages,
-                        implied_vertex=_sprite_vertex() if is_sprite else None,
-                        defaults=_SPRITE_DEFAULTS | defaults if is_sprite else defaults,
-                        render_state=state_blocks.render_state(each, is_sprite),
-                        attribute_aliases=_ALIASES,
-                    )
+        yield from _programs(_parse(data, version, budget), 255 if version < 10 else -1, budget)
+
+
+def _parse(data: bytes, version: int, budget: Budget) -> Any:
+    """Forks change the layout and keep the version, so the right one is known by where it ends."""
+    likely = []
+    for dialect in layouts.dialects(version):
+        with suppress(ConstructError, ValueError):
+            effect = budget.parse(layouts.effect(dialect), data)
+            tail = data[effect.end : effect.end + len(_TRAILER)]
+            if effect.techniques and tail.rstrip(b"\0") in (b"", _TRAILER):
+                return effect
+            likely += [effect] if effect.techniques and version < 10 else []
+    if likely:
+        return likely[0]
+    if version >= 10 and data.find(_TRAILER, 1) > 0:
+        known = "those of MonoGame itself, of KNI and of the compute fork"
+        raise refusals.other_version(f"{WHAT} in a layout of its own", known)
+    raise ValueError("a record is incomplete or impossible")
+
+
+def read_kni(data: bytes, budget: Budget) -> Iterator[Entry]:
+    with refusals.reading(WHAT_KNI):
+        if (version := data[4]) not in KNI_VERSIONS:
+            raise refusals.other_version(f"{WHAT_KNI} of version {version}", "versions 11 and 12")
+        backends = budget.parse(layouts.KNI_HEADER, data).backends
+        offsets = [each.offset for each in backends if each.id == layouts.KNI_DIRECT3D_11]
+        if not offsets:
+            raise refusals.other_platform(WHAT_KNI)
+        effect = budget.parse(layouts.effect(layouts.KNI), data, offsets[0] + 4)
+        yield from _programs(effect, -1, budget)
+
+
+def _programs(effect: Any, no_shader: int, budget: Budget) -> Iterator[Entry]:
+    buffers = [_buffer(effect, number, budget) for number in range(len(effect.buffers))]
+    shaders = [_shader(effect, each, buffers) for each in effect.shaders]
+    defaults: dict[str, Default] = {
+        each.name: words for each in effect.parameters if any(words := _default(each))
+    }
+    for number, technique in enumerate(effect.techniques):
+        for place, each in enumerate(technique.passes):
+            budget.work(len(technique.name) // limits.NAME_BYTES)
+            name = technique.name or f"technique{number}"
+            if each.name or len(technique.passes) > 1:
+                name += f"/{each.name or place}"
+            used = {stage: each.stages.get(stage, no_shader) for stage in STAGES}
+            stages = {stage: shaders[at] for stage, at in used.items() if at != no_shader}
+            compute = stages.pop("compute", None)
+            if is_sprite := stages.keys() == {"pixel"}:
+                stages["pixel"] = _shader(effect, effect.shaders[used["pixel"]], buffers, True)
+            if stages:
+                yield EmbeddedProgram(
+                    name=name,
+                    stages=stages,
+                    implied_vertex=_sprite_vertex() if is_sprite else None,
+                    defaults=_SPRITE_DEFAULTS | defaults if is_sprite else defaults,
+                    render_state=state_blocks.render_state(each, is_sprite),
+                    attribute_aliases=_ALIASES,
+                )
+            if compute:  # which WebGPU keeps in a pipeline of its own
+                name += "/compute" if stages else ""
+                yield EmbeddedProgram(name=name, stages={"compute": compute}, defaults=defaults)
 
 
 @cache
@@ -112,6 +152,8 @@ def _shader(
     for sampler in shader.samplers:
         texture, register = effect.parameters[sampler.parameter].name, sampler.sampler_register
         table.names[f"t{sampler.texture_register}"] = texture
+        if register == _NO_REGISTER:  # KNI's mark for a texture that names no sampler
+            register = sampler.texture_register
         table.names.setdefault(f"s{register}", sampler.name or f"{texture}Sampler")
         if sampler.state:
             table.samplers[f"s{register}"] = state_blocks.sampler(sampler.state)
@@ -119,5 +161,8 @@ def _shader(
         table.default_samplers[f"s{register}"] = (
             state_blocks.LINEAR_CLAMP if is_clamped else state_blocks.LINEAR_WRAP
         )
+    for each in shader.resources or ():
+        letter = "t" if each.type in _READ_ONLY else "u"
+        table.names[f"{letter}{each.register}"] = effect.parameters[each.parameter].name
     symbols = (shader.entry_point,) if shader.entry_point else ()
     return EmbeddedShader(shader.code, "", 0, symbols=symbols, table=table)

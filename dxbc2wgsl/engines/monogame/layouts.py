@@ -1,12 +1,14 @@
-"""The byte layouts of MonoGame's effects (MGFX) and of the content files (XNB) around them."""
+"""The byte layouts of MonoGame's and KNI's effects and of the content files (XNB) around them."""
 
-from typing import Any
+from functools import cache
+from typing import Any, Final, NamedTuple
 
 from construct import (
     Array,
     Bytes,
     Check,
     Const,
+    ExprAdapter,
     Flag,
     Float32l,
     FocusedSeq,
@@ -14,17 +16,19 @@ from construct import (
     If,
     Int8ul,
     Int16sl,
+    Int16ub,
     Int16ul,
     Int32sl,
     Int32ul,
     LazyBound,
+    Padding,
     PascalString,
     Peek,
     Prefixed,
     PrefixedArray,
-    Select,
     Struct,
     Switch,
+    Tell,
     VarInt,
     this,
 )
@@ -38,14 +42,16 @@ VARINT = FocusedSeq(
 )
 STRING = PascalString(VARINT, "utf8")
 
-XNB_LZ4, XNB_LZX = 0x40, 0x80
+XNB_LZ4, XNB_LZX, XNB_NAMED = 0x40, 0x80, 0xC0  # with both bits, KNI names a method
+NAMED_LZ4, NAMED_BROTLI = 2, 3
 XNB = Struct(
     "magic" / Const(b"XNB"),
     "platform" / Int8ul,
     "version" / Int8ul,
     "flags" / Int8ul,
     "size" / Int32ul,
-    "plain_size" / If(this.flags & (XNB_LZ4 | XNB_LZX), Int32ul),
+    "plain_size" / If(this.flags & XNB_NAMED, Int32ul),
+    "method" / If(this.flags & XNB_NAMED == XNB_NAMED, Int16ub),
     "body" / GreedyBytes,
 )
 XNB_BODY = Struct(
@@ -95,22 +101,56 @@ RASTERIZER = Struct(
 )
 
 
-def effect(version: int) -> Any:
-    """Indices were bytes until version 10, so "none" is 255 there and -1 later."""
+class Dialect(NamedTuple):
+    """MonoGame and its forks all write the same four lists, with small differences."""
+
+    version: int  # of MGFX. KNI's own format comes from version 10
+    parameter_count: Any
+    is_kni: bool = False
+    more_stages: tuple[str, ...] = ()  # that a pass names, in the fork that adds them
+
+
+_FORK_STAGES: Final = ("hull", "domain", "geometry")
+ZIGZAG: Any = ExprAdapter(VARINT, lambda n, _: n >> 1 ^ -(n & 1), lambda n, _: n << 1 ^ n >> 31)
+KNI = Dialect(10, ZIGZAG, True, ("compute",))
+KNI_DIRECT3D_11: Final = 0x21
+KNI_HEADER = Struct(
+    "magic" / Const(b"KNIF"),
+    "version" / Int16ul,
+    Padding(2),
+    # An effect for each backend lies at its offset, after its length.
+    "backends"
+    / PrefixedArray(Int16ul, Struct("id" / Int16ul, "hash" / Int32ul, "offset" / Int32ul)),
+)
+
+
+def dialects(version: int) -> list[Dialect]:
+    """Those that write this version. Nothing in a file says which of them it is."""
     if version == 9:  # which made room for more parameters, first one way and then another
-        return Select(_effect(version, VARINT), _effect(version, Int16ul))
-    return _effect(version, Int32ul if version >= 10 else Int8ul)
+        return [Dialect(version, VARINT), Dialect(version, Int16ul)]
+    if version < 9:
+        return [Dialect(version, Int8ul)]
+    forks = (*_FORK_STAGES, "compute"), _FORK_STAGES
+    return [Dialect(version, Int32ul, False, stages) for stages in ((), *forks)]
 
 
-def _effect(version: int, parameter_count: Any) -> Any:
-    count = Int32ul if version >= 10 else Int8ul
-    index = Int32sl if version >= 10 else Int8ul
+@cache
+def effect(dialect: Dialect) -> Any:
+    """Indices were bytes until version 10, so "none" is 255 there and -1 later."""
+    version, parameter_count, is_kni, more_stages = dialect
+    is_fork = bool(more_stages) and not is_kni
+
+    def number(plain: Any) -> Any:
+        return ZIGZAG if is_kni else plain
+
+    count = number(Int32ul if version >= 10 else Int8ul)
+    index, byte = number(Int32sl if version >= 10 else Int8ul), number(Int8ul)
     sampler_state = Struct(
         "address" / Array(3, Int8ul),
         "border_color" / If(version >= 7, Array(4, Int8ul)),
         "filter" / Int8ul,
-        "max_anisotropy" / Int32sl,
-        "max_mip_level" / Int32sl,
+        "max_anisotropy" / number(Int32sl),
+        "max_mip_level" / number(Int32sl),
         "lod_bias" / Float32l,
     )
     sampler = Struct(
@@ -120,21 +160,32 @@ def _effect(version: int, parameter_count: Any) -> Any:
         "has_state" / Flag,
         "state" / If(this.has_state, sampler_state),
         "name" / If(version >= 8, STRING),
+        "parameter" / byte,
+    )
+    resource = Struct(
+        "name" / STRING,
+        "stride" / Int16ul,
+        "register" / Int8ul,
+        "counter_register" / Int8ul,
+        "type" / Int8ul,
         "parameter" / Int8ul,
     )
-    attribute = Struct("name" / STRING, "usage" / Int8ul, "index" / Int8ul, "location" / Int16sl)
+    attribute = Struct("name" / STRING, "usage" / Int8ul, "index" / byte, "location" / Int16sl)
     shader = Struct(
-        "is_vertex" / Flag,
-        "source_file" / If(version >= 11, STRING),
-        "entry_point" / If(version >= 11, STRING),
+        "stage" / (Int32ul if is_fork else Int8ul),
+        "model" / If(is_kni, ZIGZAG[2]),
+        "source_file" / If(version >= 11 and not is_fork, STRING),
+        "entry_point" / If(version >= 11 and not is_fork, STRING),
         "code" / Prefixed(Int32ul if version >= 5 else Int16ul, GreedyBytes),
-        "samplers" / PrefixedArray(Int8ul, sampler),
-        "buffers" / PrefixedArray(Int8ul, Int8ul),  # the position in this list is the b#
-        "attributes" / If(version >= 8, PrefixedArray(Int8ul, attribute)),
+        "samplers" / PrefixedArray(byte, sampler),
+        "buffers" / PrefixedArray(byte, byte),  # the position in this list is the b#
+        "resources" / If(is_fork and "compute" in more_stages, PrefixedArray(Int8ul, resource)),
+        "attributes" / If(version >= 8, PrefixedArray(byte, attribute)),
     )
     buffer = Struct(
         "name" / If(version >= 8, STRING),
-        "size" / Int16ul,
+        "instance_name" / If(is_fork, STRING),
+        "size" / number(Int16ul),
         "members" / PrefixedArray(count, Struct("parameter" / count, "offset" / Int16ul)),
     )
     words = this.rows * this.columns
@@ -146,6 +197,7 @@ def _effect(version: int, parameter_count: Any) -> Any:
         "annotations" / count,
         "rows" / Int8ul,
         "columns" / Int8ul,
+        Padding(int(is_kni)),  # the columns that OpenGL keeps
         "elements" / LazyBound(lambda: parameters),
         "members" / LazyBound(lambda: parameters),
         "default"
@@ -158,8 +210,7 @@ def _effect(version: int, parameter_count: Any) -> Any:
     one_pass = Struct(
         "name" / STRING,
         "annotations" / count,
-        "vertex" / index,
-        "pixel" / index,
+        "stages" / Struct(*(stage / index for stage in ("vertex", "pixel", *more_stages))),
         "has_blend" / Flag,
         "blend" / If(this.has_blend, BLEND),
         "has_depth_stencil" / Flag,
@@ -170,16 +221,18 @@ def _effect(version: int, parameter_count: Any) -> Any:
     technique = Struct(
         "name" / STRING, "annotations" / count, "passes" / PrefixedArray(count, one_pass)
     )
-    return Struct(
+    header: list[Any] = [
         "magic" / Const(b"MGFX"),
         "version" / Const(version, Int8ul),
         "profile" / Int8ul,
         "hash" / If(version >= 6, Int32ul),
+    ]
+    return Struct(
+        *[] if is_kni else header,
+        Padding(int(bool(more_stages))),  # a flag that matters only to OpenGL
         "buffers" / PrefixedArray(count, buffer),
         "shaders" / PrefixedArray(count, shader),
         "parameters" / parameters,
         "techniques" / PrefixedArray(count, technique),
-        # Forks of the engine change the layout and keep the version. They do not end here.
-        "tail" / GreedyBytes,
-        Check(lambda this: this.tail.rstrip(b"\0") in (b"", b"MGFX")),
+        "end" / Tell,
     )

@@ -1,21 +1,26 @@
 """Opens Unity's bundles with UnityPy, which is optional and slow to import."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Final
 
 from UnityPy.files import BundleFile
 from UnityPy.streams import EndianBinaryReader
 
-from dxbc2wgsl.diagnostics import Error
+from dxbc2wgsl.diagnostics import Error, MalformedError
 from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.engines.unity import files
-from dxbc2wgsl.engines.unity.project import Project
-from dxbc2wgsl.engines.unity.serialized import SerializedFile, engine_version
+from dxbc2wgsl.engines.unity import files, project
+from dxbc2wgsl.engines.unity.serialized import STRIPPED, SerializedFile, engine_version
 from dxbc2wgsl.files import refusals, unpacking
+from dxbc2wgsl.files.sources import Place
 
 _NONE, _LZMA, _LZ4, _LZ4HC = range(4)
+_NEWEST_BUNDLE: Final = 8
+# A build has been able to hide its version since this one. In a bundle's header, the version
+# decides only what the flags mean.
+_ANY_RECENT: Final = "2022.3.0f1"
+_SETTINGS_BYTES: Final = 64 << 20
 _ZERO_OR_ONE: Final = bytes([0, *[1] * 255])
 _BUNDLE_HEADER: Final = re.compile(rb"\w+\0.{4}([^\0]{0,256}\0){2}", re.DOTALL)
 
@@ -42,8 +47,8 @@ def _through_unitypy(what: str) -> Iterator[None]:
 class _Bundle(BundleFile):
     """Unpacks within our limits, and keeps only the serialized files."""
 
-    def __init__(self, data: bytes, budget: unpacking.Budget) -> None:
-        self._budget = budget
+    def __init__(self, data: bytes, budget: unpacking.Budget, hint: Callable[[], str]) -> None:
+        self._budget, self._hint = budget, hint
         self._room = self._limit = unpacking.piece_limit(len(data))
         self.parts: list[bytes] = []
         self._has_listing = False
@@ -52,7 +57,10 @@ class _Bundle(BundleFile):
         super().__init__(EndianBinaryReader(data), None)
 
     def parse_version(self) -> Any:
-        return engine_version(self.version_engine)
+        return engine_version(self.stamp() or _ANY_RECENT)
+
+    def stamp(self) -> str:
+        return self._hint() if self.version_engine == STRIPPED else str(self.version_engine)
 
     def decompress_data(
         self, compressed_data: bytes, uncompressed_size: int, flags: Any, index: int = 0
@@ -95,21 +103,33 @@ class _Bundle(BundleFile):
                 self.parts.append(reader.read(node.size))
 
 
-def serialized_files(data: bytes, budget: unpacking.Budget) -> list[SerializedFile]:
-    parts = [data]
-    if data.startswith(files.BUNDLE_MAGICS):
+def serialized_files(data: bytes, budget: unpacking.Budget, place: Place) -> list[SerializedFile]:
+    def hint() -> str:
+        return place.unity_version or project.version_around("" if place.depth else place.name)
+
+    if not data.startswith(files.BUNDLE_MAGICS):
+        with refusals.reading(files.WHAT):
+            return [SerializedFile(data, budget, hint)]
+    try:
         with _through_unitypy("a Unity bundle"):
-            parts = _Bundle(data, budget).parts
+            bundle = _Bundle(data, budget, hint)
+    except MalformedError:
+        if _NEWEST_BUNDLE < (format := int.from_bytes(data[8:12], "big")) < 64:
+            what = f"a Unity bundle in the format {format}"
+            raise refusals.other_version(what, f"those up to {_NEWEST_BUNDLE}") from None
+        raise
     with refusals.reading(files.WHAT):
-        return [SerializedFile(part, budget) for part in parts]
+        return [SerializedFile(part, budget, bundle.stamp) for part in bundle.parts]
 
 
-def color_space(own: list[SerializedFile], project: Project) -> str:
+def color_space(own: list[SerializedFile], place: Place) -> str:
     """Empty unless the player's settings are among these files or beside them, and are sound."""
-    with suppress(Error), refusals.reading(files.WHAT):
+    with suppress(Error, OSError), refusals.reading(files.WHAT):
         for each in own:
             if found := each.color_space():
                 return found
-        if settings := project.read_settings():
-            return SerializedFile(settings, unpacking.Budget(len(settings))).color_space()
+        with open(project.settings_around("" if place.depth else place.name), "rb") as file:
+            settings = file.read(_SETTINGS_BYTES)
+        [each] = serialized_files(settings, unpacking.Budget(len(settings)), place)
+        return each.color_space()
     return ""

@@ -193,7 +193,7 @@ class _Shader:
             own = listed.parameters
             stored = found.parameters if own is None else self._parameters[own]
             if stored not in tables:
-                tables[stored] = self._table(stored, found.date, stage, fields)
+                tables[stored] = self._table(stored, found, field, fields)
             # These tell apart variants with the same keywords, so they are treated as keywords.
             keywords = {*found.keywords}
             if listed.tier < _EVERY_TIER:
@@ -204,11 +204,15 @@ class _Shader:
             variants.append(Variant(frozenset(keywords), {_STAGES[field]: shader}, found.channels))
         return variants
 
-    def _table(self, stored: bytes, date: int, stage: Fields, one_pass: Fields) -> Table:
+    def _table(
+        self, stored: bytes, found: compiled.Compiled, field: str, one_pass: Fields
+    ) -> Table:
+        stage, date = one_pass[field], found.date
         builder = TableBuilder(self._budget, self._is_depth_reversed)
         self._budget.work(8 + len(stored) // 32 + len(one_pass.get("m_NameIndices", ())) // 64)
         if "m_CommonParameters" in stage:
             names = {number: name for name, number in one_pass["m_NameIndices"]}
             builder.add_common(stage["m_CommonParameters"], names)
         builder.add_stored(compiled.parameters_layout(date).parse(stored), date)
+        builder.bind_others(found.blob if _STAGES[field] == "pixel" else None)
         return builder.finish()

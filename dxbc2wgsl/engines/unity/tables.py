@@ -6,6 +6,7 @@ from typing import Any, Final
 
 from dxbc2wgsl import datatypes
 from dxbc2wgsl.engines import states
+from dxbc2wgsl.engines.programs import declared
 from dxbc2wgsl.engines.unity import layouts
 from dxbc2wgsl.files.embedded import Table
 from dxbc2wgsl.files.unpacking import Budget
@@ -13,7 +14,6 @@ from dxbc2wgsl.files.unpacking import Budget
 Fields = Mapping[str, Any]  # an object or a part of one, as UnityPy reads it
 
 _SCALARS: Final = ("float", "int", "bool", "float", "int", "uint")  # the fourth is half
-_LETTERS: Final = {layouts.CONSTANT_BUFFER: "b", layouts.BUFFER: "t", layouts.UAV: "u"}
 _LARGEST_BUFFER: Final = 1 << 16
 
 # Arrays of instance data are compiled with two elements, and bound with as many as are drawn.
@@ -54,6 +54,8 @@ class TableBuilder:
         self._table = Table()
         self._members: dict[str, dict[str, datatypes.Member]] = {}  # by buffer, then by name
         self._sizes: dict[str, int] = {}
+        # Buffers and UAVs: the name, the index, and a UAV's index in the HLSL.
+        self._others: list[tuple[str, int, int | None]] = []
 
     def add_buffer(self, name: str, size: int, members: list[datatypes.Member]) -> None:
         self._budget.work(1 + len(members) // 2)
@@ -108,8 +110,11 @@ class TableBuilder:
                 self.bind_texture(each.register, each.name, sampler if sampler < 16 else -1)
             elif each.kind == layouts.SAMPLER:
                 self.bind_inline_sampler(each.register, each.extra)
+            elif each.kind == layouts.CONSTANT_BUFFER:
+                self.bind("b", each.register, each.name)
             else:
-                self.bind(_LETTERS[each.kind], each.register, each.name)
+                is_uav = {layouts.BUFFER: False, layouts.UAV: True}[each.kind]
+                self._others.append((each.name, each.register, each.extra if is_uav else None))
 
     def add_common(self, common: Fields, names: Mapping[int, str]) -> None:
         """Takes a stage's m_CommonParameters, whose names are numbers."""
@@ -123,12 +128,28 @@ class TableBuilder:
                 self.add_struct(name, names[each["m_NameIndex"]], place, fields)
         for each in common["m_TextureParams"]:
             self.bind_texture(each["m_Index"], names[each["m_NameIndex"]], each["m_SamplerIndex"])
-        lists = {"b": "m_ConstantBufferBindings", "t": "m_BufferParams", "u": "m_UAVParams"}
-        for letter, field in lists.items():
-            for each in common[field]:
-                self.bind(letter, each["m_Index"], names[each["m_NameIndex"]])
+        for each in common["m_ConstantBufferBindings"]:
+            self.bind("b", each["m_Index"], names[each["m_NameIndex"]])
+        for each in (*common["m_BufferParams"], *common["m_UAVParams"]):
+            name = names[each["m_NameIndex"]]
+            self._others.append((name, each["m_Index"], each.get("m_OriginalIndex")))
         for each in common["m_Samplers"]:
             self.bind_inline_sampler(each["bindPoint"], each["sampler"])
+
+    def bind_others(self, pixel_shader: bytes | None) -> None:
+        """Unity lists a buffer that is written among those that are read, and a UAV under two
+        numbers, with and without the targets. A pixel shader's blob says which is meant."""
+        self._budget.work(len(self._others))
+        wishes = [(name, f"u{own}", f"u{at}") for name, at, own in self._others if own is not None]
+        wishes += [(name, f"t{at}", f"u{at}") for name, at, own in self._others if own is None]
+        free = {second if first[0] == "u" else first for _, first, second in wishes}
+        if wishes and pixel_shader:
+            self._budget.work(len(pixel_shader) // 32)
+            free = declared(pixel_shader).keys() - self._table.names.keys()
+        for name, *registers in wishes:
+            if register := next((each for each in registers if each in free), None):
+                self._table.names[register] = name
+                free.remove(register)
 
     def finish(self) -> Table:
         table = self._table

@@ -136,6 +136,7 @@ def _array(element: Node, padding: int, budget: Budget, depth: int) -> Read:
     is_number = element.m_Type in _NUMBERS  # whose padding follows the last one
     each = _number(_NUMBERS[element.m_Type]) if is_number else reader(element, budget, depth)
     values, record = _values_in(element), _record(element)
+    least = _leaves_in(element)  # bytes in an element
     names = [child.m_Name for child in element.m_Children]
 
     def read(data: bytes, at: int) -> tuple[Any, int]:
@@ -143,7 +144,7 @@ def _array(element: Node, padding: int, budget: Budget, depth: int) -> Read:
         at += 4
         items: list[Any] = []
         if count:
-            if count > len(data) - at:
+            if count * least > len(data) - at:
                 raise ValueError("a list runs past the end of the object")
             budget.work(count * values // _VALUES_IN_A_STEP)
             if record and (end := at + count * record.size) <= len(data):
@@ -184,6 +185,10 @@ class _Records(Sequence[Any]):
     def __getitem__(self, index: Any) -> Any:
         numbers = self._record.unpack_from(self._data, range(len(self))[index] * self._record.size)
         return dict(zip(self._names, numbers, strict=True))
+
+
+def _leaves_in(node: Node) -> int:
+    return 1 if node.m_Type == "Array" else sum(map(_leaves_in, node.m_Children)) or 1
 
 
 def _values_in(node: Node) -> int:

@@ -1,1 +1,1 @@
-"""Reads Unreal 4's shader archives and caches."""
+"""Reads Unreal's shader archives and caches."""

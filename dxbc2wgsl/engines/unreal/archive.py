@@ -1,6 +1,12 @@
-"""Unreal 4's ShaderArchive-*.ushaderbytecode, in which a hash is a shader's only name."""
+"""Unreal's ShaderArchive-*.ushaderbytecode, in which hashes are the only names.
 
+A shader map is the shaders of one material. A shader is listed under each map that uses it.
+"""
+
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, BinaryIO, Final
 
 from construct import (
@@ -9,14 +15,17 @@ from construct import (
     Int8ul,
     Int32ul,
     Int64ul,
+    Padding,
     PrefixedArray,
     Struct,
     Tell,
 )
 
 from dxbc2wgsl.diagnostics import Error
+from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.engines.programs import Entry, Unreadable, loose
 from dxbc2wgsl.engines.unreal import code as unreal_code
+from dxbc2wgsl.engines.unreal import oodle
 from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.sources import read_at
 from dxbc2wgsl.files.unpacking import Budget
@@ -29,7 +38,7 @@ SHADER = Struct("offset" / Int64ul, "packed_size" / Int32ul, "size" / Int32ul, "
 _LISTS: Final[dict[str, Any]] = {
     "map_hashes": Bytes(20),
     "hashes": Bytes(20),
-    "maps": Bytes(16),
+    "maps": Struct("first" / Int32ul, "count" / Int32ul, Padding(8)),
     "shaders": SHADER,
     "preloads": Bytes(16),
     "indices": Int32ul,
@@ -39,7 +48,9 @@ ARCHIVE = Struct(
     *(name / PrefixedArray(Int32ul, item) for name, item in _LISTS.items()),
     "data_start" / Tell,
 )
-_OODLE: Final = b"\x8c"  # how each of its streams starts
+# The archive does not say how it is packed, but most streams of these two start alike.
+_OODLE: Final = re.compile(rb"[\x8c\xcc][\x05-\x0c]")
+_ZLIB: Final = re.compile(rb"\x78[\x01\x5e\x9c\xda]")
 _NAME_DIGITS: Final = 16
 
 
@@ -68,27 +79,70 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         room = len(data) - archive.data_start
         if any(each.offset + each.packed_size > room for _, each in entries):
             raise ValueError("a shader lies past its end")
-    found = False
-    for digest, entry in entries:
-        name = digest.hex()[:_NAME_DIGITS]
+        maps = _maps_by_shader(archive, budget)
+    streams = []
+    for _, entry in entries:
+        budget.spend(entry.packed_size, entry.packed_size)  # false entries could overlap
         start = archive.data_start + entry.offset
-        code = data[start : start + entry.packed_size]
-        is_packed = entry.packed_size != entry.size
-        try:
-            budget.spend(len(code), len(code))
-            with refusals.reading(WHAT):
-                plain = budget.lz4(code, entry.size) if is_packed else code
-                shader = unreal_code.shader(plain, budget)
-        except Error as error:
-            if error.code == "limit-exceeded":
-                raise
-            if is_packed and code.startswith(_OODLE):
-                raise refusals.other_compression(WHAT, "Oodle", "Unreal's own tools") from None
-            found = True
-            yield Unreadable(name, error)
-            continue
-        if shader:
-            found = True
-            yield loose(name, shader)
+        streams.append((memoryview(data)[start : start + entry.packed_size], entry.size))
+    found = False
+    with refusals.reading(WHAT):
+        for number, plain in enumerate(_unpacked(streams, budget)):
+            name = archive.hashes[number].hex()[:_NAME_DIGITS]
+            try:
+                with refusals.reading(WHAT):
+                    if plain is None:
+                        raise ValueError("a shader does not unpack")
+                    shader = unreal_code.shader(plain, budget)
+            except Error as error:
+                if error.code == "limit-exceeded":
+                    raise
+                found = True
+                yield Unreadable(name, error)
+                continue
+            if shader:
+                found = True
+                first = loose(name, replace(shader, symbols=(name,)))
+                names = [f"{each}/{name}" for each in maps[number]] or [name]
+                for each in [name] if isinstance(first, Unreadable) else names:
+                    yield replace(first, name=each)
     if entries and not found:
         raise refusals.other_platform(WHAT)
+
+
+def _maps_by_shader(archive: Any, budget: Budget) -> dict[int, dict[str, None]]:
+    maps: dict[int, dict[str, None]] = defaultdict(dict)
+    for digest, each in zip(archive.map_hashes, archive.maps, strict=True):
+        numbers = archive.indices[each.first : each.first + each.count]
+        budget.work(len(numbers))
+        for number in numbers:
+            maps[number][digest.hex()[:_NAME_DIGITS]] = None
+    return maps
+
+
+def _unpacked(streams: list[tuple[memoryview, int]], budget: Budget) -> Iterator[bytes | None]:
+    """None for each that is damaged."""
+    packed = [(code, size) for code, size in streams if len(code) != size]
+
+    def are_most(start: re.Pattern[bytes]) -> bool:
+        return 2 * sum(start.match(code) is not None for code, _ in packed) > len(packed)
+
+    if is_oodle := are_most(_OODLE):
+        if not oodle.is_installed():
+            raise refusals.missing_extra(f"{WHAT} packed with Oodle", "pyooz (GPL)", "oodle")
+        for code, size in packed:
+            if size > limits.BLOB_BYTES:
+                raise limits.exceeded("bytes in a blob", limits.BLOB_BYTES, None)
+            budget.spend(size, len(code))
+    from_oodle = oodle.unpack(packed)
+    unpack = budget.zlib if are_most(_ZLIB) else budget.lz4
+    for code, size in streams:
+        if len(code) == size:
+            yield bytes(code)
+        elif is_oodle:
+            yield next(from_oodle)
+        else:
+            try:
+                yield unpack(bytes(code), size)
+            except ValueError:
+                yield None

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Final
+from typing import Final, NoReturn
 
 from construct import Const, Int32ul, Struct, Tell
 
+from dxbc2wgsl.diagnostics import UnsupportedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container.chunks import MAGIC
 from dxbc2wgsl.engines.programs import Entry, loose
@@ -17,6 +18,7 @@ from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.files.unpacking import Budget
 
 WHAT: Final = "an Unreal global shader cache"
+NAME: Final = re.compile(r"GlobalShaderCache-(\w+)\.bin$", re.IGNORECASE)
 
 HEADER = Struct("magic" / Const(b"BMSG"), "count" / Int32ul)
 # The end counts from the file's start.
@@ -31,7 +33,7 @@ def recognises(head: bytes) -> bool:
     return head.startswith(b"BMSG") and head[7:8] == b"\0"
 
 
-def read(data: bytes, budget: Budget) -> Iterator[Entry]:
+def read(data: bytes, budget: Budget, name: str) -> Iterator[Entry]:
     found = False
     with refusals.reading(WHAT):
         count, at = HEADER.parse(data).count, HEADER.sizeof()
@@ -44,8 +46,22 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
                 found = True
                 yield loose(unreal_code.text(record.type), shader)
     if count and not found:
-        # Later versions can keep the code in ShaderArchive-Global.
-        raise refusals.other_platform(WHAT, "or else give the ShaderArchive files beside it")
+        if "PCD3D" in name:
+            refuse_later(b"", name)
+        raise refusals.other_platform(WHAT, "or else give the game's ShaderArchive files")
+
+
+def refuse_later(data: bytes, name: str) -> NoReturn:
+    """Later versions have no magic, and by default keep the code in an archive."""
+    if MAGIC in data:
+        what = f"{WHAT} of Unreal 4.25 or later, with its code inside"
+        raise refusals.other_version(what, "older caches and shader archives")
+    platform = match[1] if (match := NAME.search(name)) else "PCD3D_SM5"
+    raise UnsupportedError(
+        "not-a-shader",
+        f"this is {WHAT} that holds no code. That is in ShaderArchive-Global-{platform}*"
+        ".ushaderbytecode, in the game's Content folder or in its package",
+    )
 
 
 def _search(record: bytes, budget: Budget) -> EmbeddedShader | None:

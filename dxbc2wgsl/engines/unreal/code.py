@@ -1,8 +1,10 @@
-"""One shader as Unreal 4 stores it: the DXBC between a resource table and optional records."""
+"""One shader as Unreal stores it: the DXBC between a resource table and optional records."""
 
-from typing import Final
+from contextlib import suppress
+from typing import Any, Final
 
 from construct import (
+    ConstructError,
     GreedyBytes,
     GreedyRange,
     Int8ul,
@@ -18,6 +20,14 @@ from dxbc2wgsl.files.unpacking import Budget
 
 # A length counts the final zero. Unreal would make it negative for UTF-16, and does not here.
 STRING = Prefixed(Int32ul, GreedyBytes)
+# Before the DXBC. Each list but the hashes ends with a word of all ones.
+RESOURCE_TABLE = Struct(
+    "used_buffers" / Int32ul,
+    *(
+        name / PrefixedArray(Int32ul, Int32ul)
+        for name in "views samplers uavs hashes textures".split()
+    ),
+)
 # After the DXBC. The last word of the code is their size, with its own.
 RECORDS = GreedyRange(Struct("key" / Int8ul, "data" / Prefixed(Int32ul, GreedyBytes)))
 BUFFER_NAMES = PrefixedArray(Int32ul, STRING)  # by b#
@@ -26,6 +36,21 @@ BUFFER_NAMES_KEY: Final = ord("u")
 
 def text(string: bytes) -> str:
     return string.rstrip(b"\0").decode("utf-8", "replace")
+
+
+def _resources(stored: Any, table: Table) -> dict[str, str]:
+    """A resource is called after the uniform buffer that it is a member of, and its place there.
+
+    A list starts with an offset into itself for each buffer. Then each word has a buffer's number
+    in its top byte, the place in the middle two, and the register in the last.
+    """
+    names = {}
+    for letter, field in (("t", "views"), ("s", "samplers"), ("u", "uavs"), ("t", "textures")):
+        words = stored[field]
+        for word in words[next(filter(None, words), 0) : -1] if any(words[:-1]) else ():
+            if buffer := table.names.get(f"b{word >> 24}"):
+                names[f"{letter}{word & 255}"] = f"{buffer}_{word >> 8 & 0xFFFF}"
+    return names
 
 
 def shader(code: bytes, budget: Budget) -> EmbeddedShader | None:
@@ -41,4 +66,7 @@ def shader(code: bytes, budget: Budget) -> EmbeddedShader | None:
             if record.key == BUFFER_NAMES_KEY:
                 for register, name in enumerate(budget.parse(BUFFER_NAMES, record.data)):
                     table.names[f"b{register}"] = text(name) or "$Globals"
+    if table.names:
+        with suppress(ConstructError):  # the names of the buffers are worth having without it
+            table.names |= _resources(budget.parse(RESOURCE_TABLE, code[:start]), table)
     return EmbeddedShader(code[start:end], "", 0, table=table)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from dxbc2wgsl import Options
+from dxbc2wgsl import Options, link
 from tests.support.assembler import assemble
 from tests.support.pipelines import UNTOUCHED, blank, captured, draw, into, shader, within
 
@@ -169,3 +169,10 @@ def test_a_shaders_own_buffers_make_room_for_the_plans(backend):
         options=Options(target="default"),
     )
     assert captured(results).tolist() == [[255]]
+
+
+@pytest.mark.parametrize("mask", ["xy", "rg"])
+def test_an_effects_mask_may_be_written_as_a_colour(mask):
+    linked = link(shader("numbered_vs"), None, capture=[f"ID.{mask[1]}; $SKIP.{mask}; ID.{mask}"])
+    same = link(shader("numbered_vs"), None, capture={"so0": {"elements": ["ID.y", 2, "ID"]}})
+    assert linked.compute["capture0"].wgsl == same.compute["capture0"].wgsl

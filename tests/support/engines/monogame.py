@@ -1,5 +1,8 @@
 """Writes MonoGame's files with the declarations that read them."""
 
+from itertools import accumulate
+
+import brotli
 import lz4.block
 
 from dxbc2wgsl.engines.monogame import layouts
@@ -18,7 +21,9 @@ def shader(code, sampler_state=None):
     sampler = {"type": 0, "texture_register": 0, "sampler_register": 0, "name": "", "parameter": 3}
     sampler |= {"has_state": bool(sampler_state), "state": sampler_state}
     return {
-        "is_vertex": code == VERTEX,
+        "stage": int(code == VERTEX),
+        "model": [4, 0],
+        "resources": [],
         "source_file": "sprite.fx",
         "entry_point": "Place" if code == VERTEX else "Paint",
         "code": code,
@@ -28,10 +33,12 @@ def shader(code, sampler_state=None):
     }
 
 
-def technique(name, pixel, pass_name="", vertex=0, **states):
+def technique(name, pixel, pass_name="", vertex=0, compute=-1, **states):
+    stages = dict.fromkeys(("hull", "domain", "geometry"), -1)
+    stages |= {"vertex": vertex, "pixel": pixel, "compute": compute}
     states = NO_STATE | states
     flags = {f"has_{key}": bool(state) for key, state in states.items()}
-    one = {"name": pass_name, "annotations": 0, "vertex": vertex, "pixel": pixel} | states | flags
+    one = {"name": pass_name, "annotations": 0, "stages": stages} | states | flags
     return {"name": name, "annotations": 0, "passes": [one]}
 
 
@@ -43,17 +50,21 @@ def effect(
     tint=None,
     pixel=PIXEL,
     vertex=VERTEX,
+    dialect=None,
+    more_shaders=(),
 ):
+    dialect = dialect or layouts.dialects(version)[0]
     members = [{"parameter": at, "offset": offset} for at, offset in enumerate(OFFSETS.values())]
-    return layouts.effect(version).build(
+    body = layouts.effect(dialect).build(
         {
             "profile": profile,
             "hash": 0,
-            "buffers": [{"name": "", "size": BUFFER_SIZE, "members": members}],
+            "buffers": [{"name": "", "instance_name": "", "size": BUFFER_SIZE, "members": members}],
             "shaders": [
                 shader(VERTEX) | {"code": vertex},
                 shader(pixel, sampler_state),
                 shader(FOG),
+                *more_shaders,
             ],
             "parameters": [
                 parameter("Transform", 2, 3, 4, 4, [0.0] * 16),
@@ -62,15 +73,28 @@ def effect(
                 parameter("Picture", 3, 7, 0, 0),
             ],
             "techniques": techniques or [technique("Plain", 1), technique("Foggy", 2, "P0")],
-            "tail": b"MGFX" if version >= 10 else b"",
         }
     )
+    return body + b"MGFX" * (dialect.version >= 10 and not dialect.is_kni)
 
 
-def xnb(content, flags=0, reader="EffectReader"):
+def kni(version=12, backends=(0x11, 0x21), **others):
+    """Each backend but Direct3D 11 gets bytes that are no effect."""
+    own = effect(dialect=layouts.KNI, **others)
+    bodies = [layouts.XNB_EFFECT.build(own if each == 0x21 else b"\xff" * 9) for each in backends]
+    offsets = accumulate(map(len, bodies), initial=10 + 10 * len(backends))
+    rows = [
+        {"id": each, "hash": 0, "offset": at} for each, at in zip(backends, offsets, strict=False)
+    ]
+    return layouts.KNI_HEADER.build({"version": version, "backends": rows}) + b"".join(bodies)
+
+
+def xnb(content, flags=0, reader="EffectReader", method=None):
     name = f"Microsoft.Xna.Framework.Content.{reader}, MonoGame.Framework"
     readers = {"readers": [{"name": name, "version": 0}], "shared_resources": 0, "first_reader": 1}
     plain = layouts.XNB_BODY.build(readers | {"objects": layouts.XNB_EFFECT.build(content)})
     body = lz4.block.compress(plain, store_size=False) if flags else plain
+    body = brotli.compress(plain) if method == layouts.NAMED_BROTLI else body
     header = {"platform": ord("w"), "version": 5, "flags": flags, "plain_size": len(plain)}
-    return layouts.XNB.build(header | {"size": len(body) + (14 if flags else 10), "body": body})
+    size = len(body) + (16 if method else 14 if flags else 10)
+    return layouts.XNB.build(header | {"method": method, "size": size, "body": body})

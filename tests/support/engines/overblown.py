@@ -6,7 +6,7 @@ import struct
 from UnityPy.helpers.TypeTreeNode import TypeTreeNode
 
 from dxbc2wgsl.engines.effects import layouts as effect_layouts
-from tests.support.engines import monogame, sprite, unity, unreal
+from tests.support.engines import monogame, renderdoc, sprite, unity, unreal
 from tests.support.engines.archives import zipped
 
 
@@ -26,13 +26,14 @@ def members_of_one_type(count):
     side = int(count**0.5)
     fields = [monogame.parameter("f", 0, 3, 1, 1, [0.0])] * side
     large = monogame.parameter("Tint", 4, 0, 0, 0, members=fields)
-    document = monogame.layouts.effect(10).parse(monogame.effect(tint=large))
+    layout = monogame.layouts.effect(monogame.layouts.dialects(10)[0])
+    document = layout.parse(monogame.effect(tint=large))
     document.buffers[0].members += [{"parameter": 1, "offset": 0}] * side
-    return monogame.layouts.effect(10).build(document)
+    return layout.build(document)
 
 
 def content_readers(count):
-    plain = b"XNBw\5\0" + _words(10) + b"\xff\xff\xff\x7f" + bytes(5 * count)
+    plain = b"XNBw\5\0" + _words(14 + 5 * count) + b"\xff\xff\xff\x7f" + bytes(5 * count)
     return _packed(plain)
 
 
@@ -55,6 +56,33 @@ def passes_of_one_state(count):
 
 def unreal_lists(count):
     return zipped({"a.ushaderbytecode": _words(2, 0, 0, 0, 0, 0, count) + bytes(4 * count)})
+
+
+def unreal_maps(count):
+    """Each map lists the same shaders."""
+    side = int(count**0.5)
+    return unreal.archive(unreal.code(sprite.PIXEL), maps=[[0] * side * 4] * min(side, 90))
+
+
+def kni_parameters(count):
+    header = b"KNIF\x0c\0\0\0\1\0\x21\0" + _words(0, 20, 0)
+    return _packed(header + bytes(3) + monogame.layouts.ZIGZAG.build(count) + bytes(10 * count))
+
+
+def capture_blocks(count):
+    return renderdoc.capture(bytes(count), block=1)
+
+
+def gzip_streams(count):
+    return gzip.compress(b"") * count
+
+
+def listings(count):
+    return zipped({"a.asm": "cs_5_0\nret\n" * count})
+
+
+def nested_files(count):
+    return b" " + b"MGFX\x0a\1DXBC" * count
 
 
 def unreal_records(count):
@@ -117,6 +145,12 @@ FILES = [
     effect_objects,
     passes_of_one_state,
     unreal_lists,
+    unreal_maps,
+    kni_parameters,
+    capture_blocks,
+    gzip_streams,
+    listings,
+    nested_files,
     unreal_records,
     false_containers,
     containers_of_many_chunks,

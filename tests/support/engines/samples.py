@@ -2,7 +2,7 @@
 
 import gzip
 
-from tests.support.engines import bgfx, monogame, sprite, unity, unreal
+from tests.support.engines import bgfx, monogame, renderdoc, sprite, unity, unreal
 from tests.support.engines.archives import zipped
 
 _UNREAL = unreal.code(sprite.VERTEX), unreal.code(sprite.PIXEL)
@@ -12,6 +12,11 @@ _BGFX = {"vs_sprite": bgfx.shader(sprite.VERTEX), "fs_sprite": bgfx.shader(sprit
 FILES = {
     "sprite.mgfxo": monogame.effect(),
     "sprite.xnb": monogame.xnb(monogame.effect(), flags=0x40),
+    "kni.fxo": monogame.kni(),
+    "kni.xnb": monogame.xnb(monogame.kni(), flags=0xC0, method=3),
+    "fork.mgfxo": monogame.effect(dialect=monogame.layouts.dialects(11)[1]),
+    "frame.rdc": renderdoc.capture(sprite.VERTEX + bytes(99) + sprite.PIXEL),
+    "zstd.rdc": renderdoc.capture(sprite.VERTEX + bytes(99) + sprite.PIXEL, 4),
     "fs_sprite.bin": _BGFX["fs_sprite"],
     "sprite.bin.h": bgfx.header(**_BGFX),
     "sprite4.fxo": sprite.EFFECT_4,

@@ -39,6 +39,7 @@ class Variant(NamedTuple):
     keywords: tuple = ()
     texture: str = "Picture"
     inline_sampler: int | None = None
+    others: tuple = ()  # the name, kind, register and extra word of more bindings
     vectors: tuple = ()  # the name and offset of each constant after those of sprite.hlsl
 
 
@@ -83,6 +84,7 @@ def _parameters(variant, date, is_split):
         bindings.append(binding(variant.texture, layouts.TEXTURE, 0, extra))
         if variant.inline_sampler is not None:
             bindings.append(binding("", layouts.SAMPLER, 0, variant.inline_sampler))
+    bindings += [binding(*each) for each in variant.others]
     return layouts.parameters(date).build({"buffers": buffers, "bindings": bindings})
 
 
@@ -307,14 +309,14 @@ def tree_of(kind, version=LATEST):
     return get_typetree_node(kind, UnityVersion.from_str(version))
 
 
-def assets(*objects, version=LATEST, trees=None):
+def assets(*objects, version=LATEST, trees=None, stamp=None):
     """A serialized file. As a player has it, it has no type trees; else one for each object."""
     stored = list(map(_stored_tree, trees)) if trees else [b""] * len(objects)
     types = [
         [kind, None, bytes(16 if kind == MONO_BEHAVIOUR else 0) + tree]
         for (kind, _), tree in zip(objects, stored, strict=True)
     ]
-    listing = {"version": version, "has_type_trees": bool(trees), "types": types}
+    listing = {"version": stamp or version, "has_type_trees": bool(trees), "types": types}
     metadata = _METADATA.build(listing | {"count": len(objects)})
     metadata += bytes(-len(metadata) % 4 if objects else 0)
     data = b""
@@ -377,5 +379,6 @@ def bundle(file, method=LZ4, flags=0x40, claimed_size=None, version="2018.4.36f1
         packed = alone[:5] + alone[13:]
     nodes = [[0, len(file), 4, "CAB-0"], [len(file), 9, 0, "CAB-0.resS"]]
     blocks = _BLOCKS.build([bytes(16), [[claimed_size or len(plain), len(packed), method]], nodes])
-    header = _BUNDLE.build([None, None, None, version, 0, [len(blocks), len(blocks), flags]])
-    return header + blocks + packed
+    header = [None, None, None, version, 0, [len(blocks), len(blocks), flags]]
+    header[4] = len(_BUNDLE.build(header) + blocks + packed)
+    return _BUNDLE.build(header) + blocks + packed
