@@ -23,7 +23,7 @@ SIGNATURES = {
         "workers=None, progress=None, cache=None, source_map=False, header=None"
     ),
     "extract": "source",
-    "find_files": "paths, output=None",
+    "find_files": "paths, output=None, *, unity_version=''",
     "inspect": "blob, view='summary', after='lift', options=None",
     "link": (
         "vertex, pixel, options=None, *, geometry=None, hull=None, domain=None, capture=None, "
@@ -109,7 +109,7 @@ OPTION_FLAGS = (
     "--no-annotate --no-base-instance --no-base-vertex --no-dual-source-blending --no-exact"
     " --no-guards --sample-count --sampler --shift --unfilterable-texture "
     "--attribute-type --depth-compare --target --target-type "
-    "--constant-layout --names-from --resource-name "
+    "--constant-layout --names-from --resource-name --unity-version "
 )
 STAGE_FLAGS = "--capture --domain --geometry --hull --stream "
 BATCH_FLAGS = OPTION_FLAGS + (
@@ -119,14 +119,14 @@ BATCH_FLAGS = OPTION_FLAGS + (
 COMMANDS = {
     "build": BATCH_FLAGS
     + "--cache --header --no-cache --output --source-map --validate --verbose -o -v",
-    "list": "--exclude --only --shaders",
+    "list": "--exclude --only --shaders --unity-version",
     "translate": BATCH_FLAGS + "--output --reflect --shared-bindings --source-map --validate -o",
     "check": BATCH_FLAGS + "--cache --no-cache --verbose -v",
     "link": OPTION_FLAGS
     + STAGE_FLAGS
     + "--name --output --quiet --source-map --validate --validator -o -q",
     "inspect": OPTION_FLAGS + "--after --view",
-    "extract": "--output --quiet -o -q",
+    "extract": "--output --quiet --unity-version -o -q",
     "run": OPTION_FLAGS
     + STAGE_FLAGS
     + "--instances --layers --topology "

@@ -77,9 +77,9 @@ WARNINGS: Final = {
     "fence-dropped": "A memory fence outside the uniform flow of a compute shader has no WGSL form and is left out. Other threads may see the writes around it in another order.",
     "globally-coherent": "WebGPU orders accesses only within a thread group. Pass data between groups with atomics, or in separate dispatches.",
     "guessed-base": "SV_VertexID or SV_InstanceID is right only if the draw's base is 0. Set `base_vertex` or `base_instance`.",
-    "guessed-comparison": "The code depends on a comparison that DXBC does not give: a sampler's, for a border or a float format, or outside a bundle the early depth test's. Give `compare` in `samplers`, or `depth_compare`.",
+    "guessed-comparison": "The code depends on a comparison that DXBC does not give: a sampler's, for a border or a float format, or outside a bundle and with `--header` the early depth test's. Give `compare` in `samplers`, or `depth_compare`.",
     "guessed-filter": "An unfilterable texture is point-sampled. Give the sampler's `filter` in `samplers`; `linear` is then emulated.",
-    "guessed-format": "The code depends on a format that DXBC does not give. Set `formats`. In a bundle, only a border colour and a gather of stencil do.",
+    "guessed-format": "The code depends on a format that DXBC does not give. Set `formats`. In a bundle, only a border colour and a gather of stencil do, unless it is built with `--header`.",
     "guessed-groups": "`run` runs one thread group. Give `--groups`.",
     "guessed-layers": "A multisampled array is taken to have one layer. Set `array_sizes`.",
     "guessed-names": "The blob in `names_from` declares other registers or smaller buffers, so its names may be for other things. Give `names` and `constant_layouts`.",
@@ -138,6 +138,7 @@ ADVISORY: Final = (
     "edited-module guessed-pair no-shared-layout unmatched-key unpaired-shader".split()
 )
 # A bundle never has these warnings, since its runtime sees what a translation has to guess.
+# A C header has no runtime, so driver/header/guesses.py gives some of them again.
 LEFT_TO_THE_DRAW: Final = """
     buffer-for-texture constant-buffer-size-assumed guessed-base guessed-filter
     guessed-sample-count guessed-targets runs-in-compute

@@ -60,7 +60,8 @@ def test_every_format_gives_pipelines_and_a_manifest_that_fits_its_schema(monkey
         each.split("#")[0] for it in manifest()["programs"].values() for each in it["sources"]
     }
     # These repeat a program of an earlier file exactly, under the same name.
-    assert set(samples.FILES) - sources == {"sprite.bundle", "sprite.mgfxo.gz", "sprite.xnb"}
+    repeats = {"kni.xnb", "sprite.bundle", "sprite.mgfxo.gz", "sprite.xnb"}
+    assert set(samples.FILES) - sources == repeats
     assert is_loadable()
 
 
