@@ -1,6 +1,7 @@
 """Compiles the hot modules with mypyc. Everything else about the package is in pyproject.toml."""
 
 import os
+import re
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -24,7 +25,7 @@ COLD = """
     passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
     layout/shared_bindings dxbc/collector dxbc/limits dxbc/*/layouts dxbc/container/derive*
     dxbc/primitives rewrite/stages lift/records wgsl/wrappers wgsl/choices wgsl/cases
-    wgsl/filtering webgpu/samplers webgpu/vertex_formats dxbc/listing/*
+    wgsl/filtering passes/idioms/table webgpu/samplers webgpu/vertex_formats dxbc/listing/*
 """.split()
 PARTS = 4
 # Most of mypyc's C handles errors. Told so, the compiler moves it away from the code that runs.
@@ -32,12 +33,31 @@ RARELY_CALLED = """
     CPy_AddTraceback CPy_AttributeError CPy_DecRef CPy_TypeError CPy_TypeErrorTraceback
     CPyTagged_DecRef CPyTagged_IncRef CPyTagged_IsLt_
 """.split()
-# GCC does that at -O2, which would make the install half as long again, or with these.
-BLOCK_ORDER = [
-    "-freorder-blocks-algorithm=stc",
-    "-freorder-blocks-and-partition",
-    "-freorder-functions",
+# Small functions that every pass calls, as patterns for the ends of mypyc's names for them.
+INLINED = r"""
+    lanes___[a-z]\w+ LaneTable___(lane|first|extend|after_run|run|_run_width)
+    Arena___(value|op|source) nodes___(lanes_of|lane_of|is_whole|is_of) EntryPoint___(has|note)
+    Replacements___(current|_of) Graph___add rows___word OperandReader___take
+    Instruction___(add|operand) operands___(read|register_of) outlines____trait
+""".split()
+# A module's top level, and the wrappers through which the interpreter calls a function or reads an
+# attribute. They are half of the C and take none of the time, so they are not worth optimising.
+UNOPTIMISED = [
+    r"char CPyDef_\w+__top_level__",
+    r"PyObject \*CPyPy_",
+    r"static \w+ ?\*?\n\w+\(\w+ \*self, .*closure\)\n\{",
 ]
+# mypyc defers the freeing of deeply nested objects through the garbage collector's header, even
+# for an acyclic class, whose objects have no such header. That writes outside the object. Ours are
+# freed from flat tables and never nest deeply, so the deferral is left out.
+NO_TRASHCAN = """
+#undef CPy_TRASHCAN_BEGIN
+#undef CPy_TRASHCAN_END
+#define CPy_TRASHCAN_BEGIN(object, dealloc)
+#define CPy_TRASHCAN_END(object)
+"""
+# Very many calls are into the interpreter, and -fno-plt spares each of them a jump.
+GCC_FLAGS = ["-O2", "-flto=auto", "-fno-plt", "-freorder-blocks-and-partition"]
 
 
 def hot_modules() -> list[str]:
@@ -63,18 +83,23 @@ def can_build_extensions(*flags: str) -> bool:
     return True
 
 
-def joined(sources: list[str]) -> list[str]:
-    """A few C files in place of mypyc's one for each module.
+def with_hints(code: str) -> str:
+    """mypyc's C, with what it cannot tell GCC: which functions are hot, and which are cold."""
+    inlined = rf"(?m)^(?=\w[\w ]+\*?CPyDef_\w*({'|'.join(INLINED)})\(.*\{{)"
+    code = re.sub(rf"(?m)^(?={'|'.join(UNOPTIMISED)})", '__attribute__((optimize("O0"))) ', code)
+    cold = "".join(f"__attribute__((cold)) __typeof__({each}) {each};\n" for each in RARELY_CALLED)
+    return cold + re.sub(inlined, "inline ", code)
 
-    The headers are then read a few times instead of a hundred, and calls inline across modules.
-    """
+
+def joined(sources: list[str], is_gcc: bool) -> list[str]:
+    """A few C files in place of mypyc's one for each module, so the headers are read less often."""
     modules = sorted(filter(lambda source: "__native_dxbc2wgsl___" in source, sources))
     paths = [Path(modules[0]).with_name(f"part{number}.c") for number in range(PARTS)]
-    hints = "".join(f"__attribute__((cold)) __typeof__({each}) {each};\n" for each in RARELY_CALLED)
-    prelude = f"#include <Python.h>\n#include <CPy.h>\n#ifdef __GNUC__\n{hints}#endif\n".encode()
     for number, path in enumerate(paths):
         part = modules[number * len(modules) // PARTS : (number + 1) * len(modules) // PARTS]
-        path.write_bytes(b"".join([prelude, *(Path(module).read_bytes() for module in part)]))
+        code = "".join(Path(module).read_text("utf-8") for module in part)
+        prelude = f"#include <Python.h>\n#include <CPy.h>\n{NO_TRASHCAN}"
+        path.write_text(prelude + (with_hints(code) if is_gcc else code), "utf-8")
     return [*map(str, paths), *(source for source in sources if source not in modules)]
 
 
@@ -116,13 +141,14 @@ def extensions() -> list[Extension]:
         multi_file=True,
         group_name="dxbc2wgsl",
     )
-    library.sources = joined(library.sources)
+    # Other compilers refuse one of the flags, or warn of it.
+    is_gcc = sys.platform == "linux" and can_build_extensions(*GCC_FLAGS, "-Werror")
+    library.sources = joined(library.sources, is_gcc)
     # A newer compiler's new warning must not stop an install.
     library.extra_compile_args[:] = [f for f in library.extra_compile_args if f != "-Werror"]
-    if sys.platform == "linux":
-        # Very many calls are into the interpreter, and this spares each of them a jump.
-        library.extra_compile_args = [*library.extra_compile_args, "-fno-plt"]
-        library.extra_compile_args += BLOCK_ORDER if can_build_extensions(*BLOCK_ORDER) else []
+    if is_gcc:
+        library.extra_compile_args = [*library.extra_compile_args, *GCC_FLAGS]
+        library.extra_link_args = [*library.extra_link_args, *library.extra_compile_args]
     return [library, *shims]
 
 

@@ -7,6 +7,8 @@ tree from a file is acyclic, and its reader bounds its depth, so functions here 
 from collections.abc import Iterator
 from typing import Final
 
+from mypy_extensions import i64, mypyc_attr
+
 # The 32-bit types that a shader computes with. They are bit flags, so that a set is one number.
 F32: Final = 1
 I32: Final = 2
@@ -26,12 +28,14 @@ _SCALAR_TYPES: Final = {
 SCALAR_NAMES: Final = {F32: "float", I32: "int", U32: "uint"}
 
 
+@mypyc_attr(acyclic=True)
 class DataType:
     def __init__(self, name: str) -> None:
         self.name = name  # as HLSL spells it: "float4x4", "Light". An array has its element's
         self.alias = ""  # the name in the file, which may be a typedef's, or absent
 
 
+@mypyc_attr(acyclic=True)
 class Numeric(DataType):
     """A scalar, a vector or a matrix. It is stored as `vectors` runs of `words` words."""
 
@@ -42,16 +46,19 @@ class Numeric(DataType):
         self.words = 2 * components if scalar == "double" else components
 
 
+@mypyc_attr(acyclic=True)
 class Scalar(Numeric):
     def __init__(self, scalar: str) -> None:
         super().__init__(scalar, scalar, 1, 1)
 
 
+@mypyc_attr(acyclic=True)
 class Vector(Numeric):
     def __init__(self, scalar: str, width: int) -> None:
         super().__init__(scalar + str(width), scalar, 1, width)
 
 
+@mypyc_attr(acyclic=True)
 class Matrix(Numeric):
     def __init__(self, scalar: str, rows: int, columns: int, is_row_major: bool = False) -> None:
         vectors, components = (rows, columns) if is_row_major else (columns, rows)
@@ -59,6 +66,7 @@ class Matrix(Numeric):
         self.is_row_major = is_row_major
 
 
+@mypyc_attr(acyclic=True)
 class Array(DataType):
     def __init__(self, element: DataType, count: int) -> None:
         super().__init__(element.name)
@@ -67,6 +75,7 @@ class Array(DataType):
         self.count = count  # 0 if the host decides
 
 
+@mypyc_attr(acyclic=True)
 class Member:
     """A field of a struct, or a variable of a constant buffer."""
 
@@ -78,6 +87,7 @@ class Member:
         self.is_guest = False  # HLSL packs it after the struct, in a row that WGSL gives the struct
 
 
+@mypyc_attr(acyclic=True)
 class Struct(DataType):
     def __init__(self, name: str, members: list[Member], size: int = 0) -> None:
         super().__init__(name)
@@ -85,6 +95,7 @@ class Struct(DataType):
         self.size = size  # in bytes, if known: an engine may list only the members that are used
 
 
+@mypyc_attr(acyclic=True)
 class SignatureElement:
     """An input or an output of a stage, under its semantic."""
 
@@ -101,14 +112,16 @@ class SignatureElement:
 
 
 ATOMIC: Final = Scalar("atomic")  # a word that WGSL may access atomically
-_VECTORS: Final[dict[int, list[Numeric]]] = {
-    type: [Scalar(name), Vector(name, 2), Vector(name, 3), Vector(name, 4)]
-    for type, name in SCALAR_NAMES.items()
-}
+# By type, which is a bit flag, and then by width.
+_VECTORS: Final = [
+    Vector(name, width) if width > 1 else Scalar(name)
+    for name in ("float", "int", "uint")
+    for width in range(1, 5)
+]
 
 
-def vector_of(type: int, width: int) -> Numeric:
-    return _VECTORS[type][width - 1]
+def vector_of(type: i64, width: i64) -> Numeric:
+    return _VECTORS[4 * (type >> 1) + width - 1]
 
 
 def split_array(type: DataType) -> tuple[DataType, int]:
@@ -124,9 +137,11 @@ def hlsl_size(type: DataType, alignment: int) -> int:
         size, count = hlsl_size(type.element, alignment), type.count
     else:
         assert isinstance(type, Struct)
-        ends = [each.offset + hlsl_size(each.type, alignment) for each in type.members]
-        return max([type.size, *ends])
-    return size + max(count - 1, 0) * (size + -size % alignment)
+        size = type.size
+        for member in type.members:
+            size = max(size, member.offset + hlsl_size(member.type, alignment))
+        return size
+    return size + (count - 1) * (size + -size % alignment) if count > 1 else size
 
 
 def rows_of(type: DataType) -> int:
@@ -171,9 +186,11 @@ def constant_at(variables: list[Member], offset: int) -> Member | None:
     """
     path, start = "", 0
     while (member := member_at(variables, offset - start)) is not None:
+        element, count = split_array(member.type)
+        if not (path or start or isinstance(element, Struct)):
+            return member
         path = f"{path}_{member.name}" if path else member.name
         start += member.offset
-        element, count = split_array(member.type)
         if not isinstance(element, Struct):
             return Member(path, member.type, start)
         if count:

@@ -18,6 +18,9 @@ NPM_PACKAGES = {
     "@webgpu/types": "0.1.74",
     "@biomejs/biome": "2.6.11",
 }
+# The dependencies that Pyodide does not ship, or ships too old, and the platform of its wheels.
+PYODIDE_PACKAGES = ["construct>=2.10.70,<3", "librt>=0.17,<0.18", "mypy_extensions>=1.1"]
+PYODIDE_PLATFORM = ["--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32"]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 
@@ -87,6 +90,9 @@ def main():
     python = programs / "python"
     install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+    if not any((ROOT / ".venv-pyodide").glob("*.whl")):
+        download = [python, "-m", "pip", "download", "--quiet", "--no-deps", "-d", ".venv-pyodide"]
+        run(*download, *PYODIDE_PLATFORM, *PYODIDE_PACKAGES)
 
     if arguments.windows:
         wine.install(run, python)

@@ -10,7 +10,6 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
-import construct
 import pytest
 from packaging.requirements import Requirement
 
@@ -85,11 +84,13 @@ def test_it_translates_in_pyodide_with_the_packages_that_exist_there(wheel):
         for each in needed
         if shipped.get(each.name, {}).get("version", "0") not in each.specifier
     ]
-    assert lacking == ["construct"]  # which is pure Python
+    # micropip would take those from the index, and tests/run.py has done so.
+    downloaded = sorted((ROOT / ".venv-pyodide").glob("*.whl"))
+    assert [path.name.partition("-")[0] for path in downloaded] == sorted(lacking)
 
     blobs = [FOLDER / "mesh.dxbc", FOLDER / "tint.dxbc"]
     script = ROOT / "tests/support/pyodide.mjs"
-    printed = subprocess.check_output(["node", script, wheel, construct.__path__[0], *blobs])
+    printed = subprocess.check_output(["node", script, *blobs, wheel, *downloaded])
     linked = dxbc2wgsl.link(*(path.read_bytes() for path in blobs)).fragment
     assert json.loads(printed) == [dxbc2wgsl.translate(TINT).wgsl, linked.reflection.to_json()]
 

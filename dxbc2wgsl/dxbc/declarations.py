@@ -51,7 +51,7 @@ _RULES: Final = {
 def declare(program: Program, instruction: Instruction) -> None:
     name = instruction.opcode.name
     count, stages = _RULES[name]
-    if instruction.opcode.sources and len(instruction.operands[0].indices) == 3:
+    if instruction.opcode.sources and len(instruction.first.numbers) == 3:
         count += 2 if name == "dcl_constantbuffer" else 1  # a range has a space, and maybe a size
     if not stages >> program.stage & 1:
         raise _wrong(instruction, "it does not belong in this stage")
@@ -64,20 +64,20 @@ def declare(program: Program, instruction: Instruction) -> None:
         is_input = name.startswith("dcl_input")
         registers = program.input_registers if is_input else program.output_registers
         registers.append(_register(instruction))
-    elif instruction.operands and name != "dcl_stream":
+    elif instruction.count and name != "dcl_stream":
         program.declarations.append(read_resource(instruction))
     else:
         _declare_numbers(program, instruction)
 
 
 def _register(instruction: Instruction) -> RegisterDeclaration:
-    operand = instruction.operands[0]
-    number = operand.indices[-1] if operand.indices else 0
+    operand = instruction.first
+    number = int(operand.numbers[-1]) if len(operand.numbers) else 0
     register = RegisterDeclaration(operand.kind, number, operand.mask, instruction.offset)
     register.interpolation = instruction.token >> 11 & 15
     if number >= _STAGE_REGISTERS:
         raise _wrong(instruction, f"register {number} is past the last of {_STAGE_REGISTERS}")
-    if operand.indices and not operand.mask:
+    if len(operand.numbers) and not operand.mask:
         raise _wrong(instruction, "it declares no component")
     if register.interpolation > 7:
         raise _wrong(instruction, "its interpolation mode is unknown")
@@ -89,8 +89,8 @@ def _register(instruction: Instruction) -> RegisterDeclaration:
 
 
 def _index_range(instruction: Instruction) -> RegisterDeclaration:
-    operand = instruction.operands[0]
-    run = RegisterDeclaration(operand.kind, operand.indices[-1], operand.mask, instruction.offset)
+    operand = instruction.first
+    run = RegisterDeclaration(operand.kind, operand.numbers[-1], operand.mask, instruction.offset)
     run.count = instruction.words[0]
     if not 0 < run.count <= _STAGE_REGISTERS - run.register:
         problem = f"the range is empty or passes the last of {_STAGE_REGISTERS} registers"
@@ -100,7 +100,7 @@ def _index_range(instruction: Instruction) -> RegisterDeclaration:
 
 def read_resource(instruction: Instruction) -> ResourceDeclaration:
     name, token, words = instruction.opcode.name, instruction.token, instruction.words
-    kind, indices = instruction.operands[0].kind, instruction.operands[0].indices
+    kind, indices = instruction.first.kind, instruction.first.numbers
     resource = ResourceDeclaration(kind, indices[0], instruction.offset)
     if len(indices) == 3:
         resource.first, resource.last, resource.space = indices[1], indices[2], words[-1]

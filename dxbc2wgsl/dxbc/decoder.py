@@ -7,7 +7,9 @@ control flow balances, is for the lifter to check.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from mypy_extensions import i64
 
 from dxbc2wgsl.diagnostics import MalformedError, UnsupportedError
 from dxbc2wgsl.dxbc import limits
@@ -17,19 +19,15 @@ from dxbc2wgsl.dxbc.container.identification import library
 from dxbc2wgsl.dxbc.container.rows import Row, word
 from dxbc2wgsl.dxbc.declarations import declare
 from dxbc2wgsl.dxbc.grammar import FORMS, Form, index_shapes
-from dxbc2wgsl.dxbc.instructions import COMPUTE, Instruction, Operand
+from dxbc2wgsl.dxbc.instructions import COMPUTE, Instruction
 from dxbc2wgsl.dxbc.operands import NO_WORDS, OperandReader
 from dxbc2wgsl.dxbc.program import Program
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
 
 _CUSTOM_DATA: Final = 53
 _INTERFACE_CALL: Final = 120
 _FUNCTION_BODY: Final = 144
 _INTERFACE: Final = 146
 _LIBRARY: Final = 0xFFF0
-_NO_OPERANDS: Final[list[Operand]] = []
 
 
 def decode(chunk: Chunk) -> Program:
@@ -117,30 +115,31 @@ def _check_count(blob: bytes, at: i64, end: i64) -> None:
 
 
 def _instruction(reader: OperandReader, form: Form, token: i64, offset: i64) -> Instruction:
-    words = extensions = NO_WORDS
+    instruction = Instruction(form.opcode, token, NO_WORDS, NO_WORDS, offset)
     if _has_length_word(token):
         reader.take()
     elif token >> 31:
-        extensions = [reader.take()]
+        instruction.extensions = extensions = [int(reader.take())]
         while extensions[-1] >> 31:
             extensions.append(reader.take())
     if token & 2047 == _INTERFACE_CALL:
-        words = [reader.take()]
+        instruction.words = [reader.take()]
+    for rule in form.rules:
+        instruction.add(reader.operand(rule, 0))
+    if reader.at < reader.end:
+        _read_rest(reader, form, instruction)
+    return instruction
 
-    operands = [reader.operand(rule, 0) for rule in form.rules] if form.rules else _NO_OPERANDS
 
+def _read_rest(reader: OperandReader, form: Form, instruction: Instruction) -> None:
     if form.is_declaration:
         if reader.end - reader.at > 16 * limits.IMMEDIATE_CONSTANT_ROWS:
             raise limits.exceeded(
-                "words in a declaration", 4 * limits.IMMEDIATE_CONSTANT_ROWS, offset
+                "words in a declaration", 4 * limits.IMMEDIATE_CONSTANT_ROWS, instruction.offset
             )
-        if reader.at < reader.end:
-            words = []
-        while reader.at < reader.end:
-            words.append(reader.take())
-    elif form.has_spare_word and reader.at < reader.end:
+        instruction.words = [reader.take() for _ in range((reader.end - reader.at) >> 2)]
+    elif form.has_spare_word:
         reader.take()
     while reader.at < reader.end:
         if reader.take() != 0:  # Direct3D steps over padding
             raise MalformedError("bad-instruction", "it has too many operands", reader.at - 4)
-    return Instruction(form.opcode, token, operands, words, extensions, offset)

@@ -2,6 +2,9 @@
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Scalar, Struct, Vector
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
@@ -31,7 +34,9 @@ def read_reflection(chunk: Chunk, program: Program) -> None:
     """Fills in `program.resources` and `program.buffers`."""
     reader = _ReflectionReader(chunk)
     header = reader.header
-    for row in reader.table(header, "resource", reader.resource_format, "the resources"):
+    for row in reader.table(
+        header, "resource_count", "resources_offset", reader.resource_format, "the resources"
+    ):
         program.resources.append(
             ResourceDefinition(
                 chunk.name(row),
@@ -42,7 +47,9 @@ def read_reflection(chunk: Chunk, program: Program) -> None:
                 (row.number("flags") >> 2 & 3) + 1,
             )
         )
-    for row in reader.table(header, "buffer", row_formats.BUFFER, "the constant buffers"):
+    for row in reader.table(
+        header, "buffer_count", "buffers_offset", row_formats.BUFFER, "the constant buffers"
+    ):
         name, kind, size = chunk.name(row), row.number("kind"), row.number("size")
         program.buffers.append(BufferDefinition(name, kind, size, reader.variables(row)))
 
@@ -54,14 +61,13 @@ class _ReflectionReader:
         model = self.header.number("model")
         formats = _ROWS_BY_MODEL[0x400 if model < 0x500 else min(model, 0x501)]
         self.resource_format, self.variable_format, self.type_format = formats
-        self.entries = 0
+        self.entries: i64 = 0
         self.open_structs: list[int] = []
         self.plain_types: dict[int, DataType] = {}  # by offset
 
-    def table(self, owner: Row, noun: str, format: RowFormat, what: str) -> list[Row]:
-        """The rows that the owner's fields `NOUN_count` and `NOUNs_offset` describe."""
-        field = noun + "s_offset"
-        rows = self.chunk.rows(owner, field, format, owner.number(noun + "_count"), what)
+    def table(self, owner: Row, count: str, field: str, format: RowFormat, what: str) -> vec[Row]:
+        """The rows whose count and offset are in those fields of the owner."""
+        rows = self.chunk.rows(owner, field, format, owner.number(count), what)
         self.entries += len(rows)
         if self.entries > limits.REFLECTION_ENTRIES:
             raise limits.exceeded(
@@ -72,7 +78,9 @@ class _ReflectionReader:
     def variables(self, buffer: Row) -> list[Member]:
         return [
             Member(self.chunk.name(row), self.type(row), row.number("offset"), row.number("size"))
-            for row in self.table(buffer, "variable", self.variable_format, "the variables")
+            for row in self.table(
+                buffer, "variable_count", "variables_offset", self.variable_format, "the variables"
+            )
         ]
 
     def type(self, owner: Row) -> DataType:
@@ -107,7 +115,9 @@ class _ReflectionReader:
         if len(self.open_structs) == limits.TYPE_DEPTH:
             raise limits.exceeded("levels of structure", limits.TYPE_DEPTH, pointer)
         self.open_structs.append(pointer)
-        rows = self.table(struct, "field", row_formats.FIELD, "a structure's fields")
+        rows = self.table(
+            struct, "field_count", "fields_offset", row_formats.FIELD, "a structure's fields"
+        )
         fields = [
             Member(self.chunk.name(row), self.type(row), row.number("offset")) for row in rows
         ]

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.opcodes import Opcode
 from dxbc2wgsl.dxbc.registers import READ, REGISTERS, WRITE, index_letters
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
 
 KINDS: Final = 43
 
@@ -64,6 +64,7 @@ class OperandRule:
     """What one operand of an opcode may be."""
 
     def __init__(self, kinds: i64, is_written: bool, takes_modifier: bool) -> None:
+        self.number = kinds << 2 | is_written << 1 | takes_modifier  # the same for equal rules
         self.kinds = kinds  # a bit for each Operand.kind
         self.is_written = is_written
         self.takes_modifier = takes_modifier
@@ -77,10 +78,11 @@ class Form:
         self.has_spare_word = opcode.name.startswith("sample") and opcode.name.endswith(
             ("pos", "_s")
         )
-        self.rules = [_rule(opcode, letter, True) for letter in opcode.destinations]
-        self.rules += [_rule(opcode, letter, False) for letter in opcode.sources]
+        rules = [_rule(opcode, letter, True) for letter in opcode.destinations]
+        rules += [_rule(opcode, letter, False) for letter in opcode.sources]
         if opcode.name in _FIRST_SOURCE:
-            self.rules[len(opcode.destinations)].kinds = _FIRST_SOURCE[opcode.name]
+            rules[opcode.results] = OperandRule(_FIRST_SOURCE[opcode.name], False, True)
+        self.rules = vec[OperandRule](rules)
 
 
 def _rule(opcode: Opcode, letter: str, is_written: bool) -> OperandRule:
@@ -107,8 +109,8 @@ def _rule(opcode: Opcode, letter: str, is_written: bool) -> OperandRule:
     return OperandRule(READABLE | _kinds(p.IMMEDIATE64) if letter == "d" else READABLE, False, True)
 
 
-def _forms() -> list[Form | None]:
-    forms: list[Form | None] = [None] * 2048
+def _forms() -> vec[Form | None]:
+    forms = vec[Form | None]([None] * 2048)
     for opcode in opcodes.OPCODES:
         forms[opcode.number] = Form(opcode)
     return forms
@@ -116,20 +118,19 @@ def _forms() -> list[Form | None]:
 
 FORMS: Final = _forms()  # by the 11 bits of an opcode's number
 
-_shapes: Final[dict[int, bytes]] = {}
+_shapes: Final[dict[int, vec[i64]]] = {}
 
 
-def index_shapes(stage: int, ranged: bool, declaring: bool) -> bytes:
+def index_shapes(stage: i64, ranged: bool, declaring: bool) -> vec[i64]:
     """For each kind of register, its count of indices; and from bit 2, which may be relative.
 
     It is 255 for a register that the stage lacks.
     """
     key = stage << 2 | ranged << 1 | declaring
-    shapes = _shapes.get(key)
-    if shapes is None:
+    if key not in _shapes:
         letters = [index_letters(kind, stage, ranged, declaring) for kind in range(KINDS)]
-        shapes = _shapes[key] = bytes([_shape(each) for each in letters])
-    return shapes
+        _shapes[key] = vec[i64]([_shape(each) for each in letters])
+    return _shapes[key]
 
 
 def _shape(letters: str | None) -> int:

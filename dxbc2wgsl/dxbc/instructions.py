@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.dxbc.opcodes import SYNC, Opcode
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
 
 PIXEL: Final = 0
 VERTEX: Final = 1
@@ -81,38 +81,66 @@ SATURATE: Final = 1 << 13
 TEST_NONZERO: Final = 1 << 18
 
 
+@mypyc_attr(acyclic=True)
 class Operand:
     """Shared between instructions and between shaders, so never changed once made."""
 
     def __init__(
         self,
-        token: int,
-        kind: int,
-        mask: int,
-        swizzle: list[int],
-        indices: list[int],
+        token: i64,
+        kind: i64,
+        mask: i64,
+        order: i64,
+        numbers: vec[i64],
         relative: list[Operand | None] | None,
-        values: list[int],
-        extension: int,
+        extension: i64,
     ) -> None:
         self.token = token
         self.kind = kind
         self.mask = mask  # as a destination; 1 for a one-component operand, 0 for none
-        # As a source, always four entries: one selected component is repeated, and an operand with
-        # a mask reads 0, 1, 2, 3. For an immediate they index `values`.
-        self.swizzle = swizzle
-        self.indices = indices  # the immediate part of each index, unsigned
-        self.number: i64 = indices[0] if indices else 0  # of most kinds, the register's
+        # As a source, two bits for each of four components: one selected component is repeated,
+        # and an operand with a mask reads xyzw. For an immediate they index `numbers`.
+        self.order = order
+        # The immediate part of each index, unsigned. Or an immediate's 32-bit words: 1 or 4, and
+        # for doubles 2 or 4.
+        self.numbers = numbers
+        self.number: i64 = 0  # of most kinds, the register's
         self.relative = relative  # None if no index has a register part, else one entry an index
-        self.values = values  # an immediate's 32-bit words: 1 or 4, and for doubles 2 or 4
         self.extension = extension  # the extended token, or 0
         self.modifier = extension >> 6 & 3
-        self.pool_key: i64 = -1  # how the decoder finds it again: see operands.py
+        # For the decoder, which finds it again by its key: see operands.py.
+        self.pool_key: i64 = -1
+        self.checked_as: i64 = -1
+        if len(numbers):
+            self.number = numbers[0]
+
+    def names_interface(self) -> bool:
+        return self.kind == THIS or self.kind == INTERFACE
+
+    def is_immediate(self) -> bool:
+        return self.kind == IMMEDIATE32 or self.kind == IMMEDIATE64
+
+    @property
+    def indices(self) -> list[int]:
+        return [] if self.is_immediate() else list(self.numbers)
+
+    @property
+    def values(self) -> list[int]:
+        return list(self.numbers) if self.is_immediate() else []
+
+    @property
+    def swizzle(self) -> list[int]:
+        return [self.order >> shift & 3 for shift in (0, 2, 4, 6)]
 
     def is_nonuniform(self) -> bool:
         return self.extension >> 17 & 1 != 0
 
 
+NO_OPERAND: Final = Operand(0, NULL, 0, 0, vec[i64](), None, 0)
+NO_OPERANDS: Final[list[Operand]] = []
+
+
+@mypyc_attr(acyclic=True)
 class Instruction:
     """It has the operands that its opcode lists. Its lists may be shared, so never change them."""
 
@@ -120,17 +148,51 @@ class Instruction:
         self,
         opcode: Opcode,
         token: i64,
-        operands: list[Operand],
         words: list[int],
         extensions: list[int],
-        offset: int,
+        offset: i64,
     ) -> None:
         self.opcode = opcode
         self.token = token
-        self.operands = operands
+        # Nearly all have at most four operands, and a list of them would double the cost of one.
+        self.count: i64 = 0
+        self.first: Operand = NO_OPERAND
+        self.second: Operand = NO_OPERAND
+        self.third: Operand = NO_OPERAND
+        self.fourth: Operand = NO_OPERAND
+        self._more = NO_OPERANDS
+        self.may_be_indirect = False  # some operand has a register in an index, or an interface
         self.words = words  # those that are no operand: a declaration's numbers, custom data
         self.extensions = extensions  # extended opcode tokens
         self.offset = offset  # in bytes, from the start of the blob
+
+    def add(self, operand: Operand) -> None:
+        """The next operand, while the instruction is being made."""
+        if self.count == 0:
+            self.first = operand
+        elif self.count == 1:
+            self.second = operand
+        elif self.count == 2:
+            self.third = operand
+        elif self.count == 3:
+            self.fourth = operand
+        else:
+            self._more = [*self._more, operand]
+        self.count += 1
+        if operand.relative is not None or operand.names_interface():
+            self.may_be_indirect = True
+
+    def operand(self, at: i64) -> Operand:
+        if at < 2:
+            return self.second if at else self.first
+        return self.third if at == 2 else self.fourth if at == 3 else self._more[at - 4]
+
+    def last(self) -> Operand:
+        return self.operand(self.count - 1)
+
+    @property
+    def operands(self) -> list[Operand]:
+        return [self.operand(at) for at in range(self.count)]
 
     def saturates(self) -> bool:
         return self.token & SATURATE != 0

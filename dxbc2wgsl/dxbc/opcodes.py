@@ -13,6 +13,8 @@ the level of support unless it is exact.
 
 from typing import Final
 
+from mypy_extensions import i64
+
 # Opcode.family: which part of the lifter takes it.
 ARITHMETIC: Final = 0
 FLOW: Final = 1
@@ -36,10 +38,16 @@ class Opcode:
     def __init__(self, row: str) -> None:
         columns, _, support = row.partition("(")
         number, name, signature, family, *operations = columns.split()
-        self.number = int(number)
+        self.number: i64 = int(number)
         self.name = name
         self.destinations, _, self.sources = signature.partition(":")
-        self.family = _FAMILIES.index(family)
+        self.results: i64 = len(self.destinations)
+        self.family: i64 = _FAMILIES.index(family)
+        self.opens = name in ("if", "loop", "switch")
+        self.closes = name in ("endif", "endloop", "endswitch")
+        self.is_case = name in ("case", "default")
+        self.is_break = name in ("break", "breakc")
+        self.is_continue = name in ("continue", "continuec")
         self.operations = operations
         self.support = support.removesuffix(")") or "exact"
 
@@ -279,3 +287,10 @@ _TABLE: Final = """
 """
 OPCODES: Final = [Opcode(row) for row in _TABLE.strip().splitlines()]
 BY_NAME: Final = {opcode.name: opcode for opcode in OPCODES}
+IF: Final = BY_NAME["if"]
+ELSE: Final = BY_NAME["else"]
+END_IF: Final = BY_NAME["endif"]
+LOOP: Final = BY_NAME["loop"]
+END_LOOP: Final = BY_NAME["endloop"]
+SWITCH: Final = BY_NAME["switch"]
+RETURN: Final = BY_NAME["ret"]

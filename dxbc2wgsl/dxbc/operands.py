@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from librt.strings import read_u32_le
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container.rows import word
 from dxbc2wgsl.dxbc.grammar import READABLE, OperandRule
-from dxbc2wgsl.dxbc.instructions import IMMEDIATE32, IMMEDIATE64, Operand
+from dxbc2wgsl.dxbc.instructions import IMMEDIATE32, IMMEDIATE64, NO_OPERAND, Operand
 from dxbc2wgsl.dxbc.registers import REGISTERS
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
 
 NO_WORDS: Final[list[int]] = []
 
@@ -24,21 +25,23 @@ FOUR_COMPONENTS: Final = 2
 MASKED: Final = 0
 SWIZZLED: Final = 1
 
-_SWIZZLES: Final = [[bits & 3, bits >> 2 & 3, bits >> 4 & 3, bits >> 6] for bits in range(256)]
 _XYZW: Final = 0b11100100
 _XYXY: Final = 0b01000100
+_SCALAR_LITERAL: Final = 0x4001
+_UNPOOLED: Final = 511 << 22  # the bits of a token that say that an index is more than a number
 _INDEX: Final = OperandRule(READABLE & ~(1 << IMMEDIATE32), False, False)
 
 # A direct-mapped cache, keyed by all of an operand's bits. It needs no lock, because an entry is
 # replaced in one step and its key is checked before it is used.
 _POOL_SIZE: Final = 1 << 14
-_pool: Final = [Operand(0, 0, 0, NO_WORDS, NO_WORDS, None, NO_WORDS, 0)] * _POOL_SIZE
+_pool: Final = vec[Operand]([NO_OPERAND] * _POOL_SIZE)
 
 
+@mypyc_attr(acyclic=True)
 class OperandReader:
     """A cursor within one instruction."""
 
-    def __init__(self, blob: bytes, shapes: bytes) -> None:
+    def __init__(self, blob: bytes, shapes: vec[i64]) -> None:
         self.blob = blob
         self.shapes = shapes  # from `grammar.index_shapes`
         self.at: i64 = 0
@@ -51,9 +54,49 @@ class OperandReader:
                 "bad-instruction", "the instruction is too short for its operands", at
             )
         self.at = at + 4
-        return word(self.blob, at)
+        return int(read_u32_le(self.blob, at))
 
     def operand(self, rule: OperandRule, depth: i64) -> Operand:
+        start = self.at
+        key = self._key()
+        place = _place(key)
+        pooled = _pool[place]
+        # Equal bits pass the same checks, if the rule and the stage's shape for them are the same.
+        checked_as = rule.number << 8 | self.shapes[pooled.kind]
+        if key < 0 or pooled.pool_key != key or pooled.checked_as != checked_as:
+            self.at = start
+            pooled = self._read(rule, depth)
+            if key >= 0:
+                pooled.pool_key, pooled.checked_as = (
+                    key,
+                    rule.number << 8 | self.shapes[pooled.kind],
+                )
+                _pool[place] = pooled
+        return pooled
+
+    def _key(self) -> i64:
+        """Takes the next operand and gives all of its bits, or -1 if they are too many."""
+        blob, at = self.blob, self.at
+        if at >= self.end:
+            return -1
+        token = word(blob, at)
+        is_literal = IMMEDIATE32 <= token >> 12 & 255 <= IMMEDIATE64
+        end = at + 4 * (1 + (token >> 31) + (token >> 20 & 3) + is_literal)
+        if token & _UNPOOLED or end > self.end or (is_literal and token != _SCALAR_LITERAL):
+            return -1
+        self.at = end
+        if is_literal:
+            return token | word(blob, at + 4) << 22
+        key = token & 0x3FFFFF | token >> 31 << 61
+        shift: i64 = 22
+        while (at := at + 4) < end:
+            number = word(blob, at)
+            if number >> 13 or shift > 48:
+                return -1
+            key, shift = key | number << shift, shift + 13
+        return key
+
+    def _read(self, rule: OperandRule, depth: i64) -> Operand:
         start = self.at
         token = self.take()
         kind = token >> 12 & 255
@@ -67,7 +110,6 @@ class OperandReader:
             raise _bad(kind, f"takes {shape & 3} indices here, not {count}", start)
         if rule.is_written and token & 3 == FOUR_COMPONENTS and token >> 2 & 3 != MASKED:
             raise _bad(kind, "has a swizzle where a write mask belongs", start)
-
         extension: i64 = 0
         if token >> 31:
             extension = self.take()
@@ -75,46 +117,32 @@ class OperandReader:
                 raise _bad(kind, "has an unknown modifier", start + 4)
             if extension >> 6 & 3 and not rule.takes_modifier:
                 raise _bad(kind, "cannot be negated or made absolute here", start + 4)
-
-        if kind in (IMMEDIATE32, IMMEDIATE64):
-            return self.immediate(token, extension, start)
-        if token >> 22 & 511 or count == 3:
+        if kind == IMMEDIATE32 or kind == IMMEDIATE64:
+            return self._immediate(token, extension, start)
+        if token & _UNPOOLED:
             return self.indexed(token, extension, shape, depth, start)
+        indices = vec[i64]([0] * count)
+        for at in range(count):
+            indices[at] = self.take()
+        return _register(token, indices, None, extension, start)
 
-        first: i64 = self.take() if count else 0
-        second: i64 = self.take() if count == 2 else 0
-        key: i64 = -1
-        if first < 1 << 16 and second < 1 << 16 and extension < 256:
-            key = token & 0x3FFFFF | extension << 22 | first << 30 | second << 46
-            pooled = _pool[_place(key)]
-            if pooled.pool_key == key:
-                return pooled
-        indices: list[int] = [first, second] if count == 2 else [first] if count else NO_WORDS
-        return _keep(_register(token, indices, None, extension, start), key)
-
-    def immediate(self, token: i64, extension: i64, start: i64) -> Operand:
+    def _immediate(self, token: i64, extension: i64, start: i64) -> Operand:
         kind = token >> 12 & 255
         if token & 3 == FOUR_COMPONENTS:
-            values: list[int] = [self.take(), self.take(), self.take(), self.take()]
-            return Operand(token, kind, 0, _SWIZZLES[_XYZW], NO_WORDS, None, values, extension)
+            values = vec[i64]([self.take(), self.take(), self.take(), self.take()])
+            return Operand(token, kind, 0, _XYZW, values, None, extension)
         if token & 3 != ONE_COMPONENT:
             raise _bad(kind, "must have one or four components", start)
         if kind == IMMEDIATE64:
-            values = [self.take(), self.take()]
-            return Operand(token, kind, 0, _SWIZZLES[_XYXY], NO_WORDS, None, values, extension)
-        value = self.take()
-        key: i64 = -1
-        if token < 1 << 22:
-            key = token | value << 30
-            pooled = _pool[_place(key)]
-            if pooled.pool_key == key:
-                return pooled
-        return _keep(Operand(token, kind, 1, _SWIZZLES[0], NO_WORDS, None, [value], extension), key)
+            return Operand(
+                token, kind, 0, _XYXY, vec[i64]([self.take(), self.take()]), None, extension
+            )
+        return Operand(token, kind, 1, 0, vec[i64]([self.take()]), None, extension)
 
     def indexed(self, token: i64, extension: i64, shape: i64, depth: i64, start: i64) -> Operand:
-        """An operand with three indices, or with one that is more than a 32-bit number."""
+        """An operand with an index that is more than a 32-bit number."""
         kind = token >> 12 & 255
-        indices: list[int] = []
+        indices = vec[i64](capacity=3)
         relative: list[Operand | None] = []
         any_relative = False
         position: i64 = 0
@@ -122,7 +150,7 @@ class OperandReader:
             form = token >> 22 + 3 * position & 7  # 0 is a number, 2 a register, 3 their sum
             if form > 4 or form == 1 or form == 4:
                 raise _bad(kind, "has an index of a form that no shader model uses", start)
-            indices.append(0 if form == 2 else self.take())
+            indices = append(indices, 0) if form == 2 else append(indices, self.take())
             if form == 0:
                 relative.append(None)
             elif not shape >> 2 + position & 1:
@@ -138,7 +166,7 @@ class OperandReader:
 
 def _register(
     token: i64,
-    indices: list[int],
+    indices: vec[i64],
     relative: list[Operand | None] | None,
     extension: i64,
     start: i64,
@@ -159,19 +187,11 @@ def _register(
         swizzle = token >> 4 & 255
     else:
         swizzle = (token >> 4 & 3) * 0b01010101
-    return Operand(token, kind, mask, _SWIZZLES[swizzle], indices, relative, NO_WORDS, extension)
+    return Operand(token, kind, mask, swizzle, indices, relative, extension)
 
 
 def _place(key: i64) -> i64:
-    folded = (key ^ key >> 31) & 0x7FFFFFFF
-    return folded * 0x9E3779B1 >> 24 & _POOL_SIZE - 1
-
-
-def _keep(operand: Operand, key: i64) -> Operand:
-    if key >= 0:
-        operand.pool_key = key
-        _pool[_place(key)] = operand
-    return operand
+    return key * 0x1E3779B97F4A7C15 >> 48 & _POOL_SIZE - 1
 
 
 def _bad(kind: int, problem: str, offset: int) -> MalformedError:

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from dxbc2wgsl.datatypes import Member, SignatureElement
 from dxbc2wgsl.diagnostics import ShaderWarning
 from dxbc2wgsl.dxbc.container.chunks import Chunk
@@ -16,6 +18,7 @@ INTERFACE_POINTERS: Final = 2
 STRUCTURE: Final = 3
 
 
+@mypyc_attr(acyclic=True)
 class RegisterDeclaration:
     """An input, an output, or a run of those that may be indexed dynamically."""
 
@@ -29,6 +32,7 @@ class RegisterDeclaration:
         self.system_value = 0  # D3D_NAME
 
 
+@mypyc_attr(acyclic=True)
 class ResourceDeclaration:
     """Anything that operands name by number: a bound resource, or an array of the shader's own."""
 
@@ -67,6 +71,7 @@ class InterfaceDeclaration:
         self.offset = offset
 
 
+@mypyc_attr(acyclic=True)
 class BufferDefinition:
     """A constant buffer's variables, or a structured buffer's one element."""
 
@@ -79,6 +84,7 @@ class BufferDefinition:
         self.is_whole = False  # the engine binds exactly `size` bytes
 
 
+@mypyc_attr(acyclic=True)
 class ResourceDefinition:
     def __init__(
         self, name: str, kind: int, register: int, count: int, space: int, channels: int

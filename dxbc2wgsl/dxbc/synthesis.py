@@ -2,13 +2,16 @@
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.opcodes import BY_NAME
 from dxbc2wgsl.dxbc.operands import NO_WORDS
 
 ALL_ONES: Final = 0xFFFFFFFF
-_XYZW: Final = [0, 1, 2, 3]
+_XYZW: Final = 0b11100100
 
 # The low twelve bits of an operand's token. Only the disassembly looks at them.
 _SCALAR: Final = 1
@@ -31,7 +34,7 @@ def make(name: str, operands: list[Operand], origin: Instruction) -> Instruction
     """A conditional instruction is made in its `_nz` form."""
     opcode = BY_NAME[name]
     token = opcode.number | (dxbc.TEST_NONZERO if opcode.sources == "b" else 0)
-    return Instruction(opcode, token, operands, NO_WORDS, NO_WORDS, origin.offset)
+    return _with(operands, Instruction(opcode, token, NO_WORDS, NO_WORDS, origin.offset))
 
 
 def make_test(name: str, origin: Instruction, inverted: bool = False) -> Instruction:
@@ -43,14 +46,20 @@ def make_test(name: str, origin: Instruction, inverted: bool = False) -> Instruc
 
 
 def with_operands(instruction: Instruction, operands: list[Operand]) -> Instruction:
-    return Instruction(
+    copy = Instruction(
         instruction.opcode,
         instruction.token,
-        operands,
         instruction.words,
         instruction.extensions,
         instruction.offset,
     )
+    return _with(operands, copy)
+
+
+def _with(operands: list[Operand], instruction: Instruction) -> Instruction:
+    for operand in operands:
+        instruction.add(operand)
+    return instruction
 
 
 def with_opcode(instruction: Instruction, name: str, operands: list[Operand]) -> Instruction:
@@ -78,51 +87,55 @@ def implied_declaration(user: Instruction, kind: int, register: int) -> Instruct
         else:
             return None
     indices = [register, 0] if kind == dxbc.CONSTANT_BUFFER else [register]  # 0: size unknown
-    operand = Operand(kind << 12, kind, 0, _XYZW, indices, None, NO_WORDS, 0)
+    operand = _operand(kind << 12, kind, 0, _XYZW, indices)
     opcode = BY_NAME[declarer]
-    return Instruction(opcode, controls << 11, [operand], words, NO_WORDS, user.offset)
+    return _with([operand], Instruction(opcode, controls << 11, words, NO_WORDS, user.offset))
+
+
+def _operand(token: int, kind: int, mask: int, order: int, numbers: list[int]) -> Operand:
+    return Operand(token, kind, mask, order, vec[i64](numbers), None, 0)
 
 
 def literal(bits: int) -> Operand:
     kind = dxbc.IMMEDIATE32
-    return Operand(kind << 12 | _SCALAR, kind, 1, [0] * 4, NO_WORDS, None, [bits & ALL_ONES], 0)
+    return _operand(kind << 12 | _SCALAR, kind, 1, 0, [bits & ALL_ONES])
 
 
 def destination(temp: int, mask: int = 1) -> Operand:
-    return Operand(_MASKED | mask << 4, dxbc.TEMP, mask, _XYZW, [temp], None, NO_WORDS, 0)
+    return _operand(_MASKED | mask << 4, dxbc.TEMP, mask, _XYZW, [temp])
 
 
 def scalar(temp: int) -> Operand:
     """Reads `x`."""
-    return Operand(_SELECTED, dxbc.TEMP, 0, [0] * 4, [temp], None, NO_WORDS, 0)
+    return _operand(_SELECTED, dxbc.TEMP, 0, 0, [temp])
 
 
 def vector(temp: int) -> Operand:
-    return Operand(_SWIZZLED | 0xE4 << 4, dxbc.TEMP, 0, _XYZW, [temp], None, NO_WORDS, 0)
+    return _operand(_SWIZZLED | 0xE4 << 4, dxbc.TEMP, 0, _XYZW, [temp])
 
 
 def register(kind: int) -> Operand:
     """One that has no number, such as vThreadGroupID. It reads `x`."""
-    return Operand(kind << 12 | _SELECTED, kind, 0, [0] * 4, NO_WORDS, None, NO_WORDS, 0)
+    return _operand(kind << 12 | _SELECTED, kind, 0, 0, NO_WORDS)
 
 
 def declaration(name: str, operands: list[Operand], numbers: list[int]) -> Instruction:
-    return Instruction(BY_NAME[name], 0, operands, numbers, NO_WORDS, 0)
+    return _with(operands, Instruction(BY_NAME[name], 0, numbers, NO_WORDS, 0))
 
 
 def instance_word(interface: int, word: int) -> Operand:
-    return Operand(_SELECTED, dxbc.INSTANCE_WORD, 0, [0] * 4, [interface, word], None, NO_WORDS, 0)
+    return _operand(_SELECTED, dxbc.INSTANCE_WORD, 0, 0, [interface, word])
 
 
 def stage_test(phase: int) -> Operand:
-    return Operand(_SELECTED, dxbc.STAGE_TEST, 0, [0] * 4, [phase], None, NO_WORDS, 0)
+    return _operand(_SELECTED, dxbc.STAGE_TEST, 0, 0, [phase])
 
 
 def copy_of_constant(register: int, origin: Instruction) -> Instruction:
     """`mov o#, vpc#`."""
-    output = Operand(_MASKED | 15 << 4, dxbc.OUTPUT, 15, _XYZW, [register], None, NO_WORDS, 0)
+    output = _operand(_MASKED | 15 << 4, dxbc.OUTPUT, 15, _XYZW, [register])
     token = _SWIZZLED | 0xE4 << 4
-    constant = Operand(token, dxbc.PATCH_CONSTANT, 0, _XYZW, [register], None, NO_WORDS, 0)
+    constant = _operand(token, dxbc.PATCH_CONSTANT, 0, _XYZW, [register])
     return make("mov", [output, constant], origin)
 
 
@@ -132,10 +145,9 @@ def read_as(register: Operand, form: Operand) -> Operand:
         register.token & ~_COMPONENT_BITS | form.token & _COMPONENT_BITS,
         register.kind,
         form.mask,
-        form.swizzle,
-        register.indices,
+        form.order,
+        register.numbers,
         register.relative,
-        NO_WORDS,
         form.extension,
     )
 
@@ -146,9 +158,8 @@ def with_indices(operand: Operand, indices: list[int], relative: list[Operand | 
         operand.token,
         operand.kind,
         operand.mask,
-        operand.swizzle,
-        indices,
+        operand.order,
+        vec[i64](indices),
         relative if is_relative else None,
-        NO_WORDS,
         operand.extension,
     )

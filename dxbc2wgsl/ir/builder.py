@@ -1,52 +1,56 @@
 """Adds values to an entry point, and replaces those that it has."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.diagnostics import Setting
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import Lane, Lanes, Sources, constant
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Detail, Lane, Value, lanes_of
-from dxbc2wgsl.ir.operations import BY_NAME, SAMPLE_COUNT, Operation
+from dxbc2wgsl.ir.nodes import Detail, Value, lane_of, lanes_of
+from dxbc2wgsl.ir.operations import SAMPLE_COUNT, Operation
 from dxbc2wgsl.ir.replacements import Replacements
-from dxbc2wgsl.ir.types import BOOL, U32
+from dxbc2wgsl.ir.types import BOOL
 
 
 class Builder:
     def __init__(self, entry: EntryPoint) -> None:
         self.entry = entry
         self.module = entry.module
-        self.exact = entry.options.exact
+        self.ir = entry.ir
+        self.exact: bool = entry.module.is_exact
         self.block = entry.blocks[0]
-        self.origin = 0
-        self.zero = self.constant(0)
-
-    def constant(self, bits: int) -> Lane:
-        return self.module.constant(bits)
+        self.origin: i64 = 0
 
     def sample_count(self, assumed: int) -> Lane:
         """The render target's. `assumed` stands in where neither the options nor a draw give it."""
         if self.entry.leaves_sample_count():
-            return Lane(self.module.leaf(SAMPLE_COUNT, U32, 1), 0)
-        return self.constant(self.entry.options.sample_count or assumed)
+            return lane_of(self.module.leaf(SAMPLE_COUNT, U32, 1))
+        return constant(self.entry.options.sample_count or assumed)
 
-    def make(self, op: Operation, sources: list[list[Lane]], width: int) -> Value:
+    def make(self, op: Operation, sources: Sources, width: i64) -> Value:
         """A value for the current block, which the caller puts in its place there."""
-        value = Value(self.module.next_number(), op, sources, width)
+        value = self.ir.add(op, sources, width)
         value.origin = self.origin
         value.block = self.block.index
-        self.entry.operations.add(op)
+        self.entry.note(op)
         return value
 
-    def append(self, op: Operation, sources: list[list[Lane]], width: int) -> Value:
+    def append(self, op: Operation, sources: Sources, width: i64) -> Value:
         value = self.make(op, sources, width)
         self.block.values.append(value)
         return value
 
     def emit(
-        self, op: Operation, sources: list[list[Lane]], width: int, detail: Detail | None = None
-    ) -> list[Lane]:
+        self, op: Operation, sources: Sources, width: i64, detail: Detail | None = None
+    ) -> Lanes:
         """Appends a value as it is. `simplify.compute` also folds constants and splats."""
         value = self.append(op, sources, width)
-        value.detail = detail
+        if detail is not None:
+            value.detail = detail
         value.is_mask = value.type == BOOL
         return lanes_of(value)
 
@@ -55,19 +59,17 @@ class Builder:
 
 
 def replace_values(
-    entry: EntryPoint,
-    operations: Collection[Operation],
-    lower: Callable[[Builder, Value], list[Lane] | None],
+    entry: EntryPoint, operations: list[Operation], lower: Callable[[Builder, Value], Lanes]
 ) -> None:
     """Offers each value of these operations to `lower`, with a builder that stands in its place.
 
-    `lower` returns the lanes that replace the value, or None to keep it.
+    `lower` returns the lanes that replace the value, or none to keep it.
     """
-    if entry.operations.isdisjoint(operations):
+    if not entry.has_any(operations):
         return
     builder = Builder(entry)
-    replaced = Replacements()
-    is_offered = [False] * len(BY_NAME)
+    replaced = Replacements(entry.ir)
+    is_offered = vec[bool]([False] * ops.COUNT_OF_OPERATIONS)
     for op in operations:
         is_offered[op.number] = True
     for block in entry.blocks:
@@ -76,9 +78,8 @@ def replace_values(
         for value in values:
             replaced.apply_to(value)
             builder.origin = value.origin
-            lanes = lower(builder, value) if is_offered[value.op.number] else None
-            if lanes is None:
-                block.values.append(value)
-            else:
+            if is_offered[value.op.number] and (lanes := lower(builder, value)):
                 replaced.add(value, lanes)
-    replaced.apply_to_phis(entry)
+            else:
+                block.values.append(value)
+    replaced.apply_to_phis(entry.blocks)

@@ -6,8 +6,11 @@ passes/io/ lower those to the builtins, rows and ports of a WebGPU stage.
 
 from typing import Final
 
+from mypy_extensions import i64, mypyc_attr
+
 from dxbc2wgsl.datatypes import SignatureElement
-from dxbc2wgsl.ir.nodes import COMPONENTS, Detail, Lane, Value
+from dxbc2wgsl.ir.lanes import NO_LANES, ZERO, Lane, Lanes, Swizzle, repeat, spell_swizzle, width_of
+from dxbc2wgsl.ir.nodes import COMPONENTS, Arena, Detail, Value
 from dxbc2wgsl.ir.system_values import CLIP_DISTANCE, NONE, VIEWPORT_INDEX, SystemValue
 
 # Outputs are numbered o0 to o31, then these three.
@@ -30,16 +33,17 @@ NO_LOCATION: Final = -1
 ASSUMED_COVERAGE: Final = "d3d_coverage"
 
 
+@mypyc_attr(acyclic=True)
 class StageRegister(Detail):
     """An input or output register, or the components of one that were declared together."""
 
-    def __init__(self, letter: str, register: int, mask: int, origin: int) -> None:
+    def __init__(self, letter: str, register: i64, mask: i64, origin: i64) -> None:
         super().__init__(None)
         self.letter = letter  # v or o
         self.register = register
         self.mask = mask
         self.origin = origin
-        self.mode = UNINTERPOLATED
+        self.mode: i64 = UNINTERPOLATED
         # It has one of these: a system value, or an element that passes between stages.
         self.system_value: SystemValue | None = None
         self.element: SignatureElement | None = None
@@ -49,51 +53,55 @@ class StageRegister(Detail):
 
 
 class Interpolation(Detail):
-    def __init__(self, register: int, components: list[int]) -> None:
+    def __init__(self, register: int, swizzle: Swizzle) -> None:
         super().__init__(None)
         self.register = register
-        self.components = components
+        self.swizzle = swizzle
 
     def describe(self) -> str:
-        return f"v{self.register}." + "".join(["xyzw"[at] for at in self.components])
+        return f"v{self.register}{spell_swizzle(self.swizzle)}"
 
 
+@mypyc_attr(acyclic=True)
 class InputRow:
     """A v# register under one interpolation mode, without the builtins that are packed into it."""
 
-    def __init__(self, declared: StageRegister, mode: int, zero: Lane) -> None:
+    def __init__(self, declared: StageRegister, mode: int) -> None:
         self.declared = declared  # the first part of it to be
         self.register = declared.register
         self.mode = mode
-        self.mask = 0  # the components whose lanes are external
-        self.lanes = [zero, zero, zero, zero]
+        self.mask: i64 = 0  # the components whose lanes are external
+        self.lanes: Lanes = repeat(ZERO, 4)
 
 
+@mypyc_attr(acyclic=True)
 class BuiltinInput:
-    def __init__(self, row: SystemValue, lanes: list[Lane], declared: StageRegister | None) -> None:
+    def __init__(self, row: SystemValue, lanes: Lanes, declared: StageRegister | None) -> None:
         self.row = row
         self.lanes = lanes
         self.declared = declared  # None if only a pass asked for it
 
 
+@mypyc_attr(acyclic=True)
 class Output:
     """One source of every lowered `return`."""
 
-    def __init__(self, components: list[int], type: int) -> None:
+    def __init__(self, components: list[int], type: i64) -> None:
         self.components = components  # each is 4 * register + component
         self.type = type  # I32 and U32 keep bits as they are
 
 
+@mypyc_attr(acyclic=True)
 class Port:
     """A parameter or a result of the entry point."""
 
-    def __init__(self, name: str, type: int, width: int) -> None:
+    def __init__(self, name: str, type: i64, width: i64) -> None:
         self.name = name  # any text, until the layout makes it an identifier
         self.type = type
         self.width = width
         self.builtin = ""
         self.location = NO_LOCATION
-        self.mode = UNINTERPOLATED
+        self.mode: i64 = UNINTERPOLATED
         self.blend_source = -1
         self.elements: list[SignatureElement] = []  # what the signature calls its contents
         self.outputs: list[Output] = []  # what a result is made of
@@ -104,17 +112,17 @@ class Port:
 class Varying:
     """A variable on which a linked pair has agreed."""
 
-    def __init__(self, port: Port, components: list[int], lanes: list[Lane | None]) -> None:
+    def __init__(self, port: Port, components: list[int], lanes: list[Lane]) -> None:
         self.port = port
         self.components = components  # of the vertex shader's outputs
-        self.lanes = lanes  # of the pixel shader, where it reads them
+        self.lanes = lanes  # of the pixel shader; none where it does not read one
 
 
 class Interface:
     def __init__(self) -> None:
         self.input_signature: list[SignatureElement] = []
         self.output_signature: list[SignatureElement] = []
-        self.loads: dict[Value, list[Lane]] = {}  # each `load_input`, and the lanes that use it
+        self.loads: list[Value] = []  # each `load_input`
         self.stores: list[StageRegister] = []  # a `store_output` of each precedes every `return`
         self.system_values: list[tuple[SystemValue, int]] = []  # each with its origin
         self.blend_sources: list[Port] = []  # two targets that a draw may blend into one
@@ -127,18 +135,18 @@ class Interface:
         self.results: list[Port] = []
         self.outputs: list[Output] = []  # those of the results, in order
 
-    def builtin_lanes(self, system_value: int) -> list[Lane]:
+    def builtin_lanes(self, system_value: int) -> Lanes:
         for builtin in self.builtins:
             if builtin.row.number == system_value:
                 return builtin.lanes
-        return []
+        return NO_LANES
 
 
-def used_mask(lanes: list[Lane]) -> int:
+def used_mask(ir: Arena, lanes: Lanes) -> i64:
     """Which of an input's lanes are read. Type inference finds that out."""
-    used = 0
-    for at, lane in enumerate(lanes):
-        if lane.wanted:
+    used: i64 = 0
+    for at in range(width_of(lanes)):
+        if ir.wanted(ir.lane(lanes, at)):
             used |= 1 << at
     return used
 

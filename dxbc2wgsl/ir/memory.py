@@ -2,8 +2,12 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import F32, DataType, Matrix, Member
-from dxbc2wgsl.ir.nodes import Detail, Lane, Reference, Value
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
+from dxbc2wgsl.datatypes import F32, DataType, Matrix, Member, offset_of
+from dxbc2wgsl.ir.lanes import NO_LANES, NO_SOURCES, Lane, Lanes, Sources
+from dxbc2wgsl.ir.nodes import Detail, Reference, Value
 from dxbc2wgsl.ir.resources import Resource
 
 ANY_WORD: Final = -1
@@ -12,10 +16,11 @@ _LONGEST_CONSTANT_TABLE: Final = 16
 _IDENTITY: Final = [0x3F800000 * (at % 5 == 0) for at in range(16)]
 
 
+@mypyc_attr(acyclic=True)
 class Field:
     """Up to four adjacent words of an element, which share a type."""
 
-    def __init__(self, name: str, word: int, width: int, declared_type: int = 0) -> None:
+    def __init__(self, name: str, word: i64, width: i64, declared_type: i64 = 0) -> None:
         self.name = name
         self.word = word
         self.width = width
@@ -25,7 +30,7 @@ class Field:
         self.columns = 0
         self.matrix_name = ""
         # Set by the layout.
-        self.type = 0
+        self.type: i64 = 0
         self.is_array = False  # else a scalar or a vector
         self.is_atomic = False
         self.member = ""  # its name in the element's struct; empty if it is the only field
@@ -43,14 +48,12 @@ class Memory(Resource):
     def __init__(self, letter: str, register: int) -> None:
         super().__init__(letter, register)
         self.is_raw = False
-        self.stride = 1  # words in an element
-        self.length = 0  # elements; 0 if the host decides
+        self.stride: i64 = 1  # words in an element
+        self.length: i64 = 0  # elements; 0 if the host decides
         self.length_name = ""  # a constant that holds `length`, where a draw may change that
         self.contents: list[int] = []  # of the immediate constant buffer
         self.fields: list[Field] = []  # in order, covering every word
-        # What the lifter has read of constants, by block, register, and offset or mask.
-        self.indexed_rows: dict[tuple[int, Lane, int], list[Lane]] = {}
-        self.wanted = 0  # types that its loads are read as
+        self.wanted: i64 = 0  # types that its loads are read as
         self.counter_name = ""  # set by the layout, as is the next
         self.declared: DataType | None = None  # a structured element, or a constant buffer's struct
         self.has_spare = False  # an extra last element, always 0, for indices out of range
@@ -65,9 +68,10 @@ class Memory(Resource):
         """FXC reads `v[i]` as the dot product of `v` and row `i` of the identity matrix."""
         return self.contents == _IDENTITY and self.fields[0].type == F32
 
-    def field_at(self, word: int) -> Field:
+    def field_at(self, word: i64) -> Field:
         """A binary search. Compiled, `bisect` with a key takes ten times as long."""
-        low, high = 0, len(self.fields)
+        low: i64 = 0
+        high: i64 = len(self.fields)
         while high - low > 1:
             middle = (low + high) >> 1
             if self.fields[middle].word <= word:
@@ -82,7 +86,10 @@ class ConstantBuffer(Memory):
         super().__init__("b", register)
         self.stride = 4
         self.fields = [Field("", 0, 4)]
-        self.rows: dict[int, list[Lane]] = {}  # those read at a fixed index
+        self.rows = vec[i64]()  # the numbers of those read at a fixed index, by first use
+        self._lanes = NO_SOURCES  # of each, by its number
+        self._sorted: list[Member] | None = None
+        self.is_indexed = False  # some row is read at a dynamic index
         self.is_sized_by_caller = False
         self.is_open = False  # a draw may bind it longer, and an index then reads on
         self.is_overrun = False  # set by the layout, if it is open and an index may pass its end
@@ -94,11 +101,34 @@ class ConstantBuffer(Memory):
         self.stray_rows = range(0)  # those that an index which leaves its array may read
         self.stray_type = 0
 
+    def row(self, number: i64) -> Lanes:
+        """None unless it is read at a fixed index."""
+        return self._lanes[number] if number < len(self._lanes) else NO_LANES
 
+    def add_row(self, number: i64, lanes: Lanes) -> None:
+        if number >= len(self._lanes):
+            known, self._lanes = self._lanes, vec[Lanes]([NO_LANES] * (2 * number + 16))
+            for row in self.rows:
+                self._lanes[row] = known[row]
+        self._lanes[number] = lanes
+        self.rows = append(self.rows, number)
+
+    def sorted_variables(self) -> list[Member]:
+        """By offset."""
+        if self._sorted is None:
+            variables = self.variables or []
+            is_sorted = all(
+                variables[at - 1].offset <= variables[at].offset for at in range(1, len(variables))
+            )
+            self._sorted = variables if is_sorted else sorted(variables, key=offset_of)
+        return self._sorted
+
+
+@mypyc_attr(acyclic=True)
 class Access(Detail):
     """Adjacent words of one field or, in raw memory, adjacent elements."""
 
-    def __init__(self, memory: Memory, word: int, count: int) -> None:
+    def __init__(self, memory: Memory, word: i64, count: i64) -> None:
         super().__init__(memory)
         self.memory = memory
         self.word = word  # in the element, or ANY_WORD
@@ -110,7 +140,7 @@ class Access(Detail):
         self.checks_word = word == ANY_WORD
         self.is_part = False  # of the ELEMENT that is its source
         self.column = -1  # which, if such a part is a whole column of a matrix
-        self.row = 0  # of a constant buffer: what the operand adds to its register
+        self.row: i64 = 0  # of a constant buffer: what the operand adds to its register
 
     def describe(self) -> str:
         word = "?" if self.word == ANY_WORD else str(self.word)
@@ -150,11 +180,13 @@ class Element(Access):
         return is_reached and self.checks_element and not self.is_masked
 
 
+@mypyc_attr(acyclic=True)
 class Column(Reference):
     """One of a matrix that a constant buffer declares."""
 
-    def __init__(self, name: str, member: str, matrix: Matrix, index: int) -> None:
-        super().__init__(name, member, [index])
+    def __init__(self, path: str, matrix_path: str, matrix: Matrix, index: i64) -> None:
+        super().__init__(path)
+        self.matrix_path = matrix_path
         self.matrix = matrix
         self.index = index
 
@@ -169,7 +201,7 @@ class Blend(Detail):
     def describe(self) -> str:
         return self.matrix.name
 
-    def terms(self, value: Value) -> list[tuple[list[Lane], list[list[Lane]]]]:
+    def terms(self, value: Value) -> list[tuple[Lane, Sources]]:
         """Each weight, with its matrix's columns."""
         sources, step = value.sources, self.matrix.vectors + 1
         return [(sources[at], sources[at + 1 : at + step]) for at in range(0, len(sources), step)]
@@ -191,3 +223,17 @@ def element_access(value: Value) -> Element:
     detail = value.detail
     assert isinstance(detail, Element)
     return detail
+
+
+@mypyc_attr(acyclic=True)
+class Row(Detail):
+    """Of a constant buffer, read at a fixed index."""
+
+    def __init__(self, buffer: ConstantBuffer, number: i64) -> None:
+        super().__init__(None)
+        self.buffer = buffer
+        self.number = number
+
+    def describe(self) -> str:
+        space = f".space{self.buffer.space}" if self.buffer.space else ""
+        return f"c{self.buffer.label}{space}[{self.number}]"

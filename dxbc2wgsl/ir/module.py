@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from typing import Final, Literal
 
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.diagnostics import Diagnostics
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.interface import Interface
-from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Lane, Reference, Value
+from dxbc2wgsl.ir.lanes import NO_SOURCES, Lane, Lanes
+from dxbc2wgsl.ir.memory import ConstantBuffer, Row
+from dxbc2wgsl.ir.nodes import Arena, Block, Reference, Value, lane_of, lanes_of
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.webgpu.pipelines import Stage
 
@@ -42,31 +48,30 @@ class Module:
         self.other_storage_buffers = 0
         # From a debug chunk: the HLSL variable that an instruction writes, by its origin.
         self.source_names: dict[int, str] = {}
-        self.value_count = 0
-        self._constant_value = self.leaf(ops.CONSTANT, 0, 1)
-        self._constants: dict[int, Lane] = {}
+        self.ir = Arena()
+        self.variables = Replacements(self.ir)  # where the lanes of external values will be read
+        # Compiled, these are read several times as fast as the options are.
+        self.is_exact = options.exact
+        self.has_guards = options.guards
 
-    def next_number(self) -> int:
-        self.value_count += 1
-        return self.value_count - 1
-
-    def leaf(self, op: Operation, type: int, width: int) -> Value:
-        value = Value(self.next_number(), op, NO_SOURCES, width)
+    def leaf(self, op: Operation, type: i64, width: i64) -> Value:
+        value = self.ir.add(op, NO_SOURCES, width)
         value.type = type
         return value
 
-    def reference(self, target: Reference, type: int, width: int) -> Value:
+    def reference(self, target: Reference, type: i64, width: i64) -> Value:
         value = self.leaf(ops.REFERENCE, type, width)
         value.detail = target
         return value
 
-    def constant(self, bits: int) -> Lane:
-        """Equal constants are one lane. They have no type until they are printed."""
-        lane = self._constants.get(bits)
-        if lane is None:
-            lane = self._constants[bits] = Lane(self._constant_value, 0)
-            lane.bits = bits
-        return lane
+    def fixed_row(self, buffer: ConstantBuffer, number: i64) -> Lanes:
+        lanes = buffer.row(number)
+        if not lanes:
+            value = self.leaf(ops.EXTERNAL, 0, 4)
+            value.detail = Row(buffer, number)
+            lanes = lanes_of(value)
+            buffer.add_row(number, lanes)
+        return lanes
 
     def ask_host(
         self, kind: HostValueKind, names: list[str], register: str | None = None, space: int = 0
@@ -75,18 +80,14 @@ class Module:
         if names[0] not in self.host_words:
             self.host_values.append((kind, 4 * len(self.host_words), len(names), register, space))
             for name in names:
-                self.host_words[name] = Lane(self.reference(Reference(HOST, name), U32, 1), 0)
+                self.host_words[name] = lane_of(self.reference(Reference(f"{HOST}.{name}"), U32, 1))
 
     def require_feature(self, feature: str) -> None:
         if feature not in self.features:
             self.features.append(feature)
 
     def release(self) -> None:
-        """Breaks the IR's reference cycles, so that it is freed without Python's collector."""
-        for entry in self.entry_points:
-            for block in entry.blocks:
-                for phi in block.phis:
-                    phi.sources = NO_SOURCES
+        """Breaks the IR's one reference cycle, so that it is freed without Python's collector."""
         self.entry_points = []
 
 
@@ -96,6 +97,7 @@ class EntryPoint:
     def __init__(self, module: Module, name: str, source_stage: str, target_stage: Stage) -> None:
         module.entry_points.append(self)
         self.module = module
+        self.ir = module.ir
         self.options = module.options
         self.diagnostics = module.diagnostics
         self.name = name
@@ -107,12 +109,23 @@ class EntryPoint:
         self.tests_depth_early = False
         self.clamps_lod = False  # some sample has a LOD clamp
         self.is_precise = False
-        self.first_precise = 0  # the origin of the first instruction that says so, if one does
+        self.first_precise: i64 = 0  # the origin of the first instruction that says so, if one does
         # Every operation that it has had. A pass looks here to see that it has nothing to do.
-        self.operations: set[Operation] = set()
-        self.dead_code_rounds = 0
+        self._operations = vec[bool]([False] * ops.COUNT_OF_OPERATIONS)
+        self.dead_code_rounds: i32 = 0
+        self.has_stale_uses = False  # a pass has replaced values since their uses were counted
         self.accesses: list[Value] = []  # live MEMORY and TEXTURE values, in program order
+        self.products: list[Value] = []  # likewise, the products with a matrix
 
     def leaves_sample_count(self) -> bool:
         """Whether the draw chooses it."""
         return self.options.sample_count is None and self.options.leaves_choices
+
+    def note(self, op: Operation) -> None:
+        self._operations[op.number] = True
+
+    def has(self, op: Operation) -> bool:
+        return self._operations[op.number]
+
+    def has_any(self, operations: list[Operation]) -> bool:
+        return any(self.has(op) for op in operations)

@@ -1,29 +1,43 @@
-"""Values, lanes and blocks.
-
-An operand is a list of one to four lanes, each a component of some value. Lanes are shared between
-operands, so pointing a lane at another value changes all of its uses at once. Blocks refer to each
-other by index, and values do not know their users, so that only loops make reference cycles.
-"""
+"""Values, and the blocks that hold them."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64, mypyc_attr
 
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    NO_SOURCES,
+    ZERO,
+    Lane,
+    Lanes,
+    LaneTable,
+    Sources,
+    bits_of,
+    component_of,
+    in_order,
+    lane_at,
+    number_of,
+    width_of,
+)
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.types import CONCRETE
 
-if TYPE_CHECKING:
-    # Compiled, it is half the size of an int, and memory is what slows a large shader down.
-    from mypy_extensions import i32
+_TYPE_BITS: Final = 12
 
-NO_BLOCK: Final = -1
+
+NO_BLOCK: Final[i64] = -1
+NO_FAMILY: Final[i64] = -1
 NO_READ: Final = -1
 # The components that each mask of four bits selects.
 COMPONENTS: Final = [[bit for bit in range(4) if mask >> bit & 1] for mask in range(16)]
 
 
+@mypyc_attr(acyclic=True)
 class Detail:
     """What an operation needs besides its sources."""
 
@@ -34,91 +48,143 @@ class Detail:
         return "" if self.resource is None else self.resource.label
 
 
+@mypyc_attr(acyclic=True)
 class Value:
     """The passes that walk every value keep their working data here, and the others in tables."""
 
-    def __init__(self, number: int, op: Operation, sources: list[list[Lane]], width: int) -> None:
+    def __init__(self, number: i64, op: Operation, sources: Sources, width: i64) -> None:
         self.op = op
         self.sources = sources
         self.detail: Detail | None = None
-        self.number: i32 = number  # unique in its module
-        self.origin: i32 = 0  # the byte offset of the instruction behind it, if there is one
-        self.width: i32 = width  # 0 if it gives no result
-        self.type: i32 = op.result & CONCRETE  # 0 until it is inferred or laid out
-        self.block: i32 = NO_BLOCK
-        self.is_mask = False  # every component is known to be all ones or zero
+        self.number = number
+        self.origin: i64 = 0  # the byte offset of the instruction behind it, if there is one
+        self.width = width  # 0 if it gives no result
+        self.type: i64 = op.result & CONCRETE  # 0 until it is inferred or laid out
+        self.block: i64 = NO_BLOCK
+        # From type inference: the types that its uses read it as. See also `wanted_at`.
+        self.wanted: i64 = 0
+        # While unpacking: four bits for each component, for those that are read along with it.
+        self.read_with: i64 = 0
+        # While printing: its name or, if it is inline, its expression and how loosely that binds.
+        self.text = ""
+        self.precedence: i64 = 0
         self.uses: i32 = 0  # from dead code elimination
         self.live_in: i32 = 0  # the last round of that in which it was found to be needed
-        # While unpacking: four bits for each component, for those that are read along with it.
-        self.read_with: i32 = 0
-        self.wanted: i32 = 0  # from type inference: the types that its uses read it as
-        self.is_inlined = False  # from inlining: it may be written inside its only user
-        self.is_assigned = False  # and is then the whole right side of an assignment
-        self.size: i32 = 1  # the operations in its expression
+        self.size: i32 = 1  # from inlining: the operations in its expression
         self.read_after: i32 = NO_READ  # the writes in its block before that expression's read
+        self.is_mask = False  # every component is known to be all ones or zero
+        self.is_inlined = False  # it may be written inside its only user
+        self.is_assigned = False  # and is then the whole right side of an assignment
+        self.is_inline = False  # the printer has done so
+
+    def want_at(self, component: i64, types: i64) -> None:
+        self.wanted |= types << _TYPE_BITS * component
+
+    def wanted_at(self, component: i64) -> i64:
+        """An external value has types for each component, as those may be unrelated variables."""
+        return self.wanted >> _TYPE_BITS * component & (1 << _TYPE_BITS) - 1
 
 
-class Lane:
-    def __init__(self, value: Value, component: int) -> None:
-        self.value = value
-        self.bits = 0  # of a constant
-        self.component: i32 = component
-        self.wanted: i32 = 0  # of an external value: the types that its uses read it as
-
-    def point_at(self, value: Value, component: int) -> None:
-        self.value = value
-        self.component = component
-
-
+@mypyc_attr(acyclic=True)
 class Phi(Value):
     """It has a source for each predecessor. Out of SSA it is a variable, and may be a vector."""
 
-    def __init__(self, number: int, sources: list[list[Lane]], family: int) -> None:
+    def __init__(self, number: i64, sources: Sources, family: i64) -> None:
         super().__init__(number, ops.PHI, sources, 1)
-        self.family: i32 = family  # shared by lanes that one instruction writes together, or -1
+        self.family = family  # shared by lanes that one instruction writes together, if any do
         self.is_divergent = False  # WGSL cannot tell that all threads of a group agree on it
         # Out of SSA: what the variable starts as. An edge that need not assign it has no source.
-        self.initial: list[Lane] = NO_LANES
+        self.initial: Lanes = NO_LANES
         self.continues: Phi | None = None  # after a loop: the loop's phi whose variable it keeps
         self.reuses_variable = False  # that of the phi which is its initial value
 
 
+class Arena(LaneTable):
+    """The values of a module, by number. Passes call it `ir`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.values = vec[Value](capacity=64)
+        self.add(ops.CONSTANT, NO_SOURCES, 1)  # which stands for every constant
+
+    def add(self, op: Operation, sources: Sources, width: i64) -> Value:
+        value = Value(len(self.values), op, sources, width)
+        self.values = append(self.values, value)
+        return value
+
+    def add_phi(self, sources: Sources, family: i64) -> Phi:
+        phi = Phi(len(self.values), sources, family)
+        self.values = append(self.values, phi)
+        return phi
+
+    def value(self, lanes: Lanes) -> Value:
+        """That of the first lane."""
+        number = number_of(lanes)  # which, compiled, spares the table a reference count
+        return self.values[number]
+
+    def op(self, lanes: Lanes) -> Operation:
+        number = number_of(lanes)
+        return self.values[number].op
+
+    def source(self, lane: Lane, at: i64) -> Lane:
+        """For an operation that works by component: the lane of that source which made this one."""
+        number = number_of(lane)
+        return self.lane(self.values[number].sources[at], component_of(lane))
+
+    def wanted(self, lane: Lane) -> i64:
+        """The types that a lane of an external value is read as."""
+        return self.value(lane).wanted_at(component_of(lane))
+
+    def is_mask(self, lanes: Lanes) -> bool:
+        for at in range(width_of(lanes)):
+            lane = self.lane(lanes, at)
+            if not (self.value(lane).is_mask or lane == ZERO or bits_of(lane) == 0xFFFFFFFF):
+                return False
+        return True
+
+    def are_all_equal(self, ours: Sources, theirs: Sources) -> bool:
+        if len(ours) != len(theirs):
+            return False
+        return all(self.are_equal(ours[at], theirs[at]) for at in range(len(ours)))
+
+    def values_in(self, sources: Sources) -> list[Value]:
+        """One for each run."""
+        values: list[Value] = []
+        for lanes in sources:
+            while lanes:
+                values.append(self.value(lanes))
+                lanes = self.after_run(lanes)
+        return values
+
+
+@mypyc_attr(acyclic=True)
 class Reference(Detail):
     """A variable of the module or a parameter, or a fixed part of one."""
 
-    def __init__(self, name: str, member: str = "", indices: list[int] | None = None) -> None:
+    def __init__(self, path: str) -> None:
         super().__init__(None)
-        self.name = name
-        self.member = member
-        self.indices = indices
+        self.path = path
 
     def describe(self) -> str:
-        path = f"{self.name}.{self.member}" if self.member else self.name
-        if self.indices is not None:
-            for index in self.indices:
-                path = f"{path}[{index}]"
-        return path
+        return self.path
 
 
-NO_LANES: Final[list[Lane]] = []
-NO_SOURCES: Final[list[list[Lane]]] = []
 _NO_PHIS: Final[list[Phi]] = []
 
 
+@mypyc_attr(acyclic=True)
 class Block:
     """Its last value is its terminator. One with no predecessor holds nothing else."""
 
-    def __init__(self, index: int, depth: int) -> None:
-        self.index: i32 = index
-        self.depth: i32 = depth  # constructs around it
-        # Most blocks have no phi, so these two start out shared: replace them, never append.
-        self.phis: list[Phi] = _NO_PHIS
-        self.phi_lanes: list[Lane] = NO_LANES  # one for each phi, until out of SSA
+    def __init__(self, index: i64, depth: i64) -> None:
+        self.index = index
+        self.depth = depth  # constructs around it
+        self.phis: list[Phi] = _NO_PHIS  # which most blocks share: replace it, never append
         self.values: list[Value] = []
-        self.predecessors: list[int] = []
-        self.target: i32 = NO_BLOCK  # the successor whose phis it feeds
-        self.edge: i32 = 0  # its place among that block's predecessors
-        self.join: i32 = NO_BLOCK  # if it opens a construct, the block after that construct
+        self.predecessors = vec[i64]()
+        self.target: i64 = NO_BLOCK  # the successor whose phis it feeds
+        self.edge: i64 = 0  # its place among that block's predecessors
+        self.join: i64 = NO_BLOCK  # if it opens a construct, the block after that construct
 
 
 class Labels(Detail):
@@ -179,29 +245,18 @@ def find_successors(blocks: list[Block]) -> list[list[int]]:
     return successors
 
 
-def lanes_of(value: Value) -> list[Lane]:
-    # Compiled, a comprehension over a list knows its length, and one over a range does not.
-    return [Lane(value, component) for component in COMPONENTS[(1 << value.width) - 1]]
+def lanes_of(value: Value) -> Lanes:
+    return in_order(value.number, value.width)
 
 
-def is_constant(lanes: list[Lane]) -> bool:
-    return all(lane.value.op is ops.CONSTANT for lane in lanes)
+def lane_of(value: Value, component: i64 = 0) -> Lane:
+    return lane_at(value.number, component)
 
 
-def is_splat(lanes: list[Lane]) -> bool:
-    first = lanes[0]
-    return all(lane is first for lane in lanes)
+def is_whole(lanes: Lanes, value: Value) -> bool:
+    return lanes == lanes_of(value)
 
 
-def is_whole(lanes: list[Lane], value: Value) -> bool:
-    for at, lane in enumerate(lanes):
-        if lane.value is not value or lane.component != at:
-            return False
-    return len(lanes) == value.width
-
-
-def is_mask(lanes: list[Lane]) -> bool:
-    return all(
-        lane.bits in (0, 0xFFFFFFFF) if lane.value.op is ops.CONSTANT else lane.value.is_mask
-        for lane in lanes
-    )
+def is_of(lanes: Lanes, value: Value) -> bool:
+    """Whether the first lane is one of the value's."""
+    return number_of(lanes) == value.number

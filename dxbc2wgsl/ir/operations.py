@@ -12,11 +12,13 @@ The sources marked x, n or m have the type that is inferred for the result.
 
 from typing import Final, TypeVar
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.types import (
     BOOL,
     EITHER_SIGN,
-    F32,
-    I32,
     INTEGER,
     LOADED,
     LOGIC,
@@ -25,7 +27,6 @@ from dxbc2wgsl.ir.types import (
     SAME,
     STORED,
     TEXEL,
-    U32,
 )
 
 _Row = TypeVar("_Row")
@@ -55,18 +56,21 @@ BY_NAME: Final[dict[str, "Operation"]] = {}
 
 class Operation:
     def __init__(
-        self, name: str, signature: str, form: int = ARITHMETIC, effect: int = PURE
+        self, name: str, signature: str, form: i64 = ARITHMETIC, effect: i64 = PURE
     ) -> None:
         result, _, sources = signature.partition(":")
         self.name = name
-        self.number = len(BY_NAME)
-        self.result = _RESULTS[result]
-        self.sources = [_SOURCES[letter] for letter in sources]  # a value may have fewer
+        self.number: i64 = len(BY_NAME)
+        self.result: i64 = _RESULTS[result]
+        self.sources = vec[i64]([_SOURCES[letter] for letter in sources])  # a value may have fewer
         self.form = form
         self.effect = effect
         self.is_emulated = False
         self.is_by_component = True  # on sources that are as wide as its result
         self.is_comparison = False
+        self.commutes = False
+        self.is_sum = False  # of floats, with either sign
+        self.is_fused = False  # such a sum of its last source and the product of its first two
         self.opposite = ""  # the comparison that is true exactly when this one is false
         BY_NAME[name] = self
 
@@ -243,6 +247,12 @@ FWIDTH: Final = Operation("fwidth", "f:f", effect=ANCHORED)
 FWIDTH_COARSE: Final = Operation("fwidth_coarse", "f:f", effect=ANCHORED)
 DERIVATIVES: Final = [DDX, DDY, DDX_COARSE, DDY_COARSE, DDX_FINE, DDY_FINE, FWIDTH, FWIDTH_COARSE]
 
+SUMS: Final = [FADD, FSUB, FMAD, FMSUB, ACCUMULATE, DEDUCT]
+for _op in SUMS:
+    _op.is_sum, _op.is_fused = True, len(_op.sources) == 3
+for _op in [FMIN, FMAX, IMIN, IMAX, UMIN, UMAX, AND, OR, XOR, FADD, IADD, INE]:
+    _op.commutes = True
+
 # No code refers to these but by name.
 for _signature, _names in [
     ("u:uu", "umul_hi carry borrow"),
@@ -289,6 +299,7 @@ COMPARE_TOP: Final = Operation("compare_top", "f:f", TEXTURE, ANCHORED)  # at le
 GATHER: Final = Operation("gather", "t:", TEXTURE, ANCHORED)
 GATHER_COMPARE: Final = Operation("gather_compare", "f:f", TEXTURE, ANCHORED)
 QUERY_LOD: Final = Operation("query_lod", "f:", TEXTURE, ANCHORED)  # clamped, then unclamped
+NEED_QUAD: Final = [SAMPLE, SAMPLE_BIAS, COMPARE, *DERIVATIVES]  # all that take derivatives
 LOAD_TEXEL: Final = Operation("load_texel", "t:u", TEXTURE)  # a sample, or a level other than 0
 LOAD_UAV_TEXEL: Final = Operation("load_uav_texel", "t:", TEXTURE, READS)
 STORE_TEXEL: Final = Operation("store_texel", ":t", TEXTURE, WRITES)
@@ -321,7 +332,7 @@ CALL_TEST: Final = Operation("call_test", "b:uu", CALL, READS)
 CALL_WRITE: Final = Operation("call_write", ":uu", CALL, WRITES)
 
 CONSTANT: Final = Operation("constant", ":", LEAF)
-# An input or a row of a constant buffer, until the layout points its lanes at a REFERENCE.
+# An input or a row of a constant buffer, until the layout replaces its lanes with a REFERENCE's.
 EXTERNAL: Final = Operation("external", "l:", LEAF)
 REFERENCE: Final = Operation("reference", "l:", LEAF)
 FIRST_LAYER: Final = Operation("first_layer", "u:", LEAF)  # 0, but not as a constant expression
@@ -345,6 +356,9 @@ END_SWITCH: Final = Operation("endswitch", ":", TERMINATOR, WRITES)
 BREAK: Final = Operation("break", ":b", TERMINATOR, WRITES)  # the condition is optional
 CONTINUE: Final = Operation("continue", ":b", TERMINATOR, WRITES)
 RETURN: Final = Operation("return", ":", TERMINATOR, WRITES)  # takes the lowered outputs
+
+
+COUNT_OF_OPERATIONS: Final = len(BY_NAME)
 
 
 def by_number(rows: dict[Operation, _Row]) -> list[_Row | None]:

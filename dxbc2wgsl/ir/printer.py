@@ -12,11 +12,13 @@ layout has made an identifier of it.
 import struct
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import Access, ConstantBuffer
+from dxbc2wgsl.ir.lanes import Lanes, bits_of, component_of, is_constant
+from dxbc2wgsl.ir.memory import Access
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Phi, Value, find_successors
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32, survives_as_float
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Phi, Value, find_successors
+from dxbc2wgsl.ir.types import BOOL, survives_as_float
 
 _INDENT: Final = "  "
 _TYPES: Final = {F32: "f32", I32: "i32", U32: "u32", BOOL: "bool"}
@@ -51,26 +53,17 @@ def format_graph(entry: EntryPoint) -> str:
 class _Printer:
     def __init__(self, entry: EntryPoint) -> None:
         self.successors = find_successors(entry.blocks)
+        self._ir = entry.ir
         self._names: dict[Value, str] = {}
         for block in entry.blocks:
             values: list[Value] = [*block.phis, *block.values]
             for value in values:
                 if value.width:
                     self._names[value] = f"%{len(self._names)}"
-        for resource in entry.module.resources:
-            if isinstance(resource, ConstantBuffer):
-                space = f".space{resource.space}" if resource.space else ""
-                for row, lanes in resource.rows.items():
-                    self._name_externals(lanes, f"c{resource.label}{space}[{row}]")
-
-    def _name_externals(self, lanes: list[Lane], name: str) -> None:
-        for lane in lanes:
-            if lane.value.op is ops.EXTERNAL:
-                self._names.setdefault(lane.value, name)
 
     def block(self, block: Block) -> list[str]:
         if block.predecessors:
-            head = f"b{block.index}: from {_blocks(block.predecessors)}"
+            head = f"b{block.index}: from {_blocks(list(block.predecessors))}"
         else:
             head = f"b{block.index}:" + " unreachable" * bool(block.index)
         lines = [head, *[self._phi(phi, block) for phi in block.phis]]
@@ -94,7 +87,7 @@ class _Printer:
         remarks = ["inlined"] * value.is_inlined
         if (
             isinstance(detail, Access)
-            and value.sources
+            and len(value.sources)
             and (detail.checks_element or detail.checks_word)
         ):
             remarks.append("guarded")
@@ -108,17 +101,17 @@ class _Printer:
             text = f"{self._names[value]}: {type} = {text}"
         return f"{text} ({', '.join(remarks)})" if remarks else text
 
-    def _operand(self, lanes: list[Lane]) -> str:
+    def _operand(self, lanes: Lanes) -> str:
         parts: list[str] = []
         previous: Value | None = None
-        for lane in lanes:
-            value = lane.value
-            if value.op is ops.CONSTANT:
-                parts.append(_constant(lane.bits))
+        for lane in self._ir.each(lanes):
+            value = self._ir.value(lane)
+            if is_constant(lane):
+                parts.append(_constant(bits_of(lane)))
             elif value is previous and value.width > 1:
-                parts[-1] += "xyzw"[lane.component]
+                parts[-1] += "xyzw"[component_of(lane)]
             else:
-                swizzle = "." + "xyzw"[lane.component] if value.width > 1 else ""
+                swizzle = "." + "xyzw"[component_of(lane)] if value.width > 1 else ""
                 parts.append(self._name(value) + swizzle)
             previous = value
         return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"

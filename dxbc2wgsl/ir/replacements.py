@@ -1,47 +1,87 @@
 """The lanes that a pass has put in the place of values, and the operands that follow them."""
 
-from typing import Final
+from librt.vecs import vec
+from mypy_extensions import mypyc_attr
 
-from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    NO_SOURCES,
+    Lane,
+    Lanes,
+    component_of,
+    is_one_vector,
+    number_of,
+    width_of,
+)
+from dxbc2wgsl.ir.nodes import Arena, Block, Value, lanes_of
 
-_NOTHING: Final[list[list[Lane] | None]] = [None]
 
-
+@mypyc_attr(acyclic=True)
 class Replacements:
-    def __init__(self) -> None:
-        self._lanes: list[list[Lane] | None] = []  # by value number, as far as is needed
+    def __init__(self, ir: Arena) -> None:
+        self._ir = ir
+        self._lanes = NO_SOURCES  # by value number, as far as is needed
 
     def is_empty(self) -> bool:
-        return not self._lanes
+        return len(self._lanes) == 0
 
-    def add(self, value: Value, lanes: list[Lane]) -> None:
-        if value.number >= len(self._lanes):
-            self._lanes += _NOTHING * (2 * value.number + 1 - len(self._lanes))
+    def add(self, value: Value, lanes: Lanes) -> None:
+        known = self._lanes
+        if value.number >= len(known):
+            count = len(self._ir.values)
+            grown = self._lanes = vec[Lanes]([NO_LANES] * (count + len(known)))
+            for at in range(len(known)):
+                grown[at] = known[at]
         self._lanes[value.number] = lanes
 
-    def _of(self, value: Value) -> list[Lane] | None:
-        return self._lanes[value.number] if value.number < len(self._lanes) else None
+    def add_part(self, first: Lane, lanes: Lanes) -> None:
+        """For the components of a value from this one on, as many as there are lanes."""
+        ir, value = self._ir, self._ir.value(first)
+        if width_of(lanes) < value.width:
+            old, start = self.current(lanes_of(value)), component_of(first)
+            after = ir.part(old, start + width_of(lanes), value.width)
+            lanes = ir.join(ir.join(ir.part(old, 0, start), lanes), after)
+        self.add(value, lanes)
 
-    def current(self, lane: Lane) -> Lane:
-        lanes = self._of(lane.value)
-        return lane if lanes is None else lanes[lane.component]
+    def current(self, lanes: Lanes) -> Lanes:
+        ir = self._ir
+        if is_one_vector(lanes):
+            new = self._of(lanes)
+            return ir.pick(new, lanes) if new else lanes
+        if not any(self._of(ir.lane(lanes, at)) for at in range(width_of(lanes))):
+            return lanes
+        changed = NO_LANES
+        for at in range(width_of(lanes)):
+            changed = ir.extend(changed, self.current(ir.lane(lanes, at)))
+        return changed
 
     def apply_to(self, user: Value) -> None:
         if self.is_empty():
             return
-        for lanes in user.sources:
-            previous: Value | None = None
-            replacement: list[Lane] | None = None
-            for at, lane in enumerate(lanes):
-                if lane.value is not previous:
-                    previous = lane.value
-                    replacement = self._of(previous)
-                if replacement is not None:
-                    lanes[at] = replacement[lane.component]
+        sources = user.sources
+        for at in range(len(sources)):
+            lanes = sources[at]
+            if not is_one_vector(lanes) or self._of(lanes):
+                sources[at] = self.current(lanes)
 
-    def apply_to_phis(self, entry: EntryPoint) -> None:
+    def _of(self, lanes: Lanes) -> Lanes:
+        """What stands for the first lane's value."""
+        number = number_of(lanes)
+        return self._lanes[number] if number < len(self._lanes) else NO_LANES
+
+    def apply_to_phis(self, blocks: list[Block]) -> None:
         """Last of all, since a loop's phi uses values from further down."""
-        for block in entry.blocks:
+        if self.is_empty():
+            return
+        for block in blocks:
             for phi in block.phis:
                 self.apply_to(phi)
+                if phi.initial:
+                    phi.initial = self.current(phi.initial)
+
+    def apply_everywhere(self, blocks: list[Block]) -> None:
+        if not self.is_empty():
+            for block in blocks:
+                for value in block.values:
+                    self.apply_to(value)
+            self.apply_to_phis(blocks)

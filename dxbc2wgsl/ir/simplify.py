@@ -3,119 +3,182 @@
 import struct
 from typing import Final
 
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
-from dxbc2wgsl.ir.nodes import Lane, is_constant, is_mask, is_splat
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    bits_of,
+    component_at,
+    constant,
+    is_constant,
+    is_splat,
+    repeat,
+    select_components,
+    sources_of,
+    width_of,
+)
+from dxbc2wgsl.ir.nodes import Arena, lanes_of
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import F32, I32, INTEGER, U32
+from dxbc2wgsl.ir.types import INTEGER
 
 ONES: Final = 0xFFFFFFFF
 SIGN: Final = 0x80000000
 _LEAST_FLOAT: Final = 0x00800000  # that is not a denormal
 
 
-def compute(builder: Builder, op: Operation, sources: list[list[Lane]]) -> list[Lane]:
+def compute(
+    builder: Builder,
+    op: Operation,
+    a: Lanes,
+    b: Lanes = NO_LANES,
+    c: Lanes = NO_LANES,
+    d: Lanes = NO_LANES,
+) -> Lanes:
     """An operation that works component by component, on sources of one width."""
-    width = len(sources[0])
-    if width > 1 and _are_splats(sources):
-        return compute(builder, op, [source[:1] for source in sources]) * width
-    if is_constant(sources[0]) and (len(sources) == 1 or is_constant(sources[1])):
-        folded = [_fold(op, sources[0][at].bits, sources[-1][at].bits) for at in range(width)]
-        if folded[0] >= 0:
-            return [builder.constant(bits) for bits in folded]
-    return builder.emit(op, sources, width)
+    width = width_of(a)
+    if width > 1 and is_splat(a) and is_splat(b) and is_splat(c) and is_splat(d):
+        return repeat(
+            compute(
+                builder, op, _one(builder, a), _one(builder, b), _one(builder, c), _one(builder, d)
+            ),
+            width,
+        )
+    if (
+        is_constant(a)
+        and not c
+        and is_constant(b or a)
+        and (folded := _fold(builder, op, a, b or a))
+    ):
+        return folded
+    return builder.emit(op, sources_of(a, b, c, d), width)
 
 
-def apply(builder: Builder, op: Operation, *sources: list[Lane]) -> list[Lane]:
+def _one(builder: Builder, splat: Lanes) -> Lane:
+    return builder.ir.first(splat) if splat else NO_LANES
+
+
+def apply(
+    builder: Builder, op: Operation, a: Lanes, b: Lanes = NO_LANES, c: Lanes = NO_LANES
+) -> Lanes:
     """As `compute`, but a single lane stands for a vector of it."""
-    width = max([len(lanes) for lanes in sources])
-    return compute(builder, op, [lanes * (width // len(lanes)) for lanes in sources])
+    width = max(max(width_of(a), width_of(b)), width_of(c))
+    return compute(builder, op, widen(a, width), widen(b, width), widen(c, width))
 
 
-def number(builder: Builder, value: float) -> Lane:
-    return builder.constant(int.from_bytes(struct.pack("<f", value), "little"))
+def widen(lanes: Lanes, width: i64) -> Lanes:
+    return repeat(lanes, width) if width_of(lanes) == 1 else lanes
 
 
-def unpack_test(builder: Builder, lanes: list[Lane]) -> list[Lane]:
+def float_bits(number: float) -> int:
+    return int.from_bytes(struct.pack("<f", number), "little")
+
+
+def bits_as_float(bits: int) -> float:
+    number: float = struct.unpack("<f", bits.to_bytes(4, "little"))[0]
+    return number
+
+
+def real_constant(number: float) -> Lane:
+    return constant(float_bits(number))
+
+
+def unpack_test(builder: Builder, lanes: Lanes) -> Lanes:
     """Redoes one lane of a vector comparison as a scalar, since FXC packs unrelated ones."""
-    value = lanes[0].value
-    if len(lanes) > 1 or value.width == 1 or not value.op.is_comparison:
+    ir, value = builder.ir, builder.ir.value(lanes)
+    if width_of(lanes) != 1 or value.width == 1 or not value.op.is_comparison:
         return lanes
-    return compute(builder, value.op, [[source[lanes[0].component]] for source in value.sources])
+    return compute(builder, value.op, ir.source(lanes, 0), ir.source(lanes, 1))
 
 
 def add(builder: Builder, left: Lane, right: Lane) -> Lane:
-    if right is builder.zero:
+    if right == ZERO:
         return left
-    if right.bits > SIGN:
-        return compute(builder, ops.ISUB, [[left], [builder.constant(-right.bits & ONES)]])[0]
-    return compute(builder, ops.IADD, [[left], [right]])[0]
+    if bits_of(right) > SIGN:
+        return compute(builder, ops.ISUB, left, constant(-bits_of(right) & ONES))
+    return compute(builder, ops.IADD, left, right)
 
 
-def select(
-    builder: Builder, test: list[Lane], if_true: list[Lane], if_false: list[Lane]
-) -> list[Lane]:
+def select(builder: Builder, test: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes:
     """Any set bit of the test chooses `if_true`. Bits pass unchanged."""
-    width = len(test)
+    ir, width = builder.ir, width_of(test)
     test = unpack_test(builder, test)
     if is_constant(test):
-        return [if_true[at] if test[at].bits else if_false[at] for at in range(width)]
-    sources = [if_false, if_true, test]
-    if width > 1 and _are_splats(sources):
-        return select(builder, test[:1], if_true[:1], if_false[:1]) * width
-    if width > 1 and _are_unrelated(if_true, if_false):
+        chosen = NO_LANES
+        for at in range(width):
+            chosen = ir.extend(
+                chosen, ir.lane(if_false if ir.lane(test, at) == ZERO else if_true, at)
+            )
+        return chosen
+    if width > 1 and is_splat(test) and is_splat(if_true) and is_splat(if_false):
+        return repeat(select(builder, ir.first(test), ir.first(if_true), ir.first(if_false)), width)
+    if width > 1 and _are_unrelated(ir, if_true, if_false):
         return _select_apart(builder, test, if_true, if_false)
-    lanes = builder.emit(ops.SELECT, sources, width)
-    lanes[0].value.is_mask = is_mask(if_true) and is_mask(if_false)
-    return lanes
+    value = builder.append(ops.SELECT, sources_of(if_false, if_true, test), width)
+    value.is_mask = ir.is_mask(if_true) and ir.is_mask(if_false)
+    return lanes_of(value)
 
 
-def _are_unrelated(if_true: list[Lane], if_false: list[Lane]) -> bool:
+def _are_unrelated(ir: Arena, if_true: Lanes, if_false: Lanes) -> bool:
     """FXC packs the choice of a float with that of an integer, and no WGSL type holds both."""
-    kinds = 0
-    for at, lane in enumerate(if_true):
-        kind = _kind(lane) | _kind(if_false[at])
-        kinds |= 0 if kind == F32 | U32 else kind
+    kinds: i64 = 0
+    for at in range(width_of(if_true)):
+        kind = _kind(ir, ir.lane(if_true, at)) | _kind(ir, ir.lane(if_false, at))
+        if kind != F32 | U32:
+            kinds |= kind
     return kinds == F32 | U32
 
 
-def _kind(lane: Lane, looks_inside: bool = True) -> int:
+def _kind(ir: Arena, lane: Lane, looks_inside: bool = True) -> i64:
     """F32, U32 for any integer, or 0 if only its uses can tell."""
-    value = lane.value
-    if value.op is ops.CONSTANT:
-        return U32 if 0 < lane.bits < _LEAST_FLOAT else 0
+    if is_constant(lane):
+        return U32 if 0 < bits_of(lane) < _LEAST_FLOAT else 0
+    value = ir.value(lane)
     if value.op is ops.SELECT and looks_inside:
-        at = lane.component
-        return _kind(value.sources[0][at], False) | _kind(value.sources[1][at], False)
+        return _kind(ir, ir.source(lane, 0), False) | _kind(ir, ir.source(lane, 1), False)
     if value.op.result == INTEGER or value.type == I32 or value.type == U32:
         return U32
     return F32 if value.type == F32 else 0
 
 
-def _select_apart(
-    builder: Builder, test: list[Lane], if_true: list[Lane], if_false: list[Lane]
-) -> list[Lane]:
+def _select_apart(builder: Builder, test: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes:
     """One select for the floats, and one for the rest."""
-    is_float = [_kind(lane) | _kind(if_false[at]) == F32 for at, lane in enumerate(if_true)]
-    lanes = list(test)
-    for wanted in (True, False):
-        places = [at for at, each in enumerate(is_float) if each == wanted]
-        parts = [[source[at] for at in places] for source in (test, if_true, if_false)]
-        for at, lane in enumerate(select(builder, parts[0], parts[1], parts[2])):
-            lanes[places[at]] = lane
+    ir, width = builder.ir, width_of(test)
+    floats: i64 = 0
+    for at in range(width):
+        if _kind(ir, ir.lane(if_true, at)) | _kind(ir, ir.lane(if_false, at)) == F32:
+            floats |= 1 << at
+    lanes = test
+    for places in (select_components(floats), select_components(floats ^ (1 << width) - 1)):
+        part = select(
+            builder, ir.pick(test, places), ir.pick(if_true, places), ir.pick(if_false, places)
+        )
+        for at in range(width_of(places)):
+            lanes = ir.with_lane(lanes, component_at(places, at), ir.lane(part, at))
     return lanes
 
 
-def saturate(builder: Builder, lanes: list[Lane]) -> list[Lane]:
-    return compute(builder, ops.EXACT_SATURATE if builder.exact else ops.SATURATE, [lanes])
+def saturate(builder: Builder, lanes: Lanes) -> Lanes:
+    return compute(builder, ops.EXACT_SATURATE if builder.exact else ops.SATURATE, lanes)
 
 
-def _are_splats(sources: list[list[Lane]]) -> bool:
-    return all(is_splat(source) for source in sources)
+def _fold(builder: Builder, op: Operation, left: Lanes, right: Lanes) -> Lanes:
+    """No lanes for an operation that is not folded."""
+    ir, folded = builder.ir, NO_LANES
+    for at in range(width_of(left)):
+        bits = _folded_bits(op, bits_of(ir.lane(left, at)), bits_of(ir.lane(right, at)))
+        if bits < 0:
+            break
+        folded = ir.extend(folded, constant(bits))
+    return folded
 
 
-def _fold(op: Operation, left: int, right: int) -> int:
-    """The result's bits, or -1 for an operation that is not folded."""
+def _folded_bits(op: Operation, left: i64, right: i64) -> i64:
     if op is ops.FNEG:
         return left ^ SIGN
     if op is ops.FABS:

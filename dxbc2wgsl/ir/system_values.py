@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from dxbc2wgsl.ir.types import BOOL, F32, U32
+from dxbc2wgsl.datatypes import F32, U32
+from dxbc2wgsl.ir.types import BOOL
 
 # As declarations and signatures number them.
 NONE: Final = 0

@@ -2,12 +2,14 @@
 
 from typing import Final
 
+from mypy_extensions import i64, mypyc_attr
+
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.diagnostics import OptionsError
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Detail, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.types import F32, I32, U32
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.checks import suggestion
 from dxbc2wgsl.options.keys import is_listed, look_up
@@ -23,7 +25,7 @@ FLOAT32_FILTERABLE: Final = "float32-filterable"
 
 
 class Dimension:
-    def __init__(self, name: str, view: str, axes: int) -> None:
+    def __init__(self, name: str, view: str, axes: i64) -> None:
         self.name = name  # as the reflection spells it
         self.view = view  # GPUTextureViewDimension
         self.axes = axes  # Direct3D's coordinates, without the layer
@@ -71,7 +73,7 @@ class Texture(Resource):
         super().__init__(letter, register)
         self.dimension = dimension
         self.reading = reading  # as declared: unorm, snorm, uint, sint or float
-        self.declared_type = texel_type(reading)
+        self.declared_type: i64 = texel_type(reading)
         self.type = self.declared_type  # of its texels in WGSL
         self.is_uav = letter == "u"
         self.is_untyped = False  # a tbuffer: rows of four words, each of any type
@@ -121,12 +123,13 @@ _USES: Final = {
 NO_OFFSET: Final[list[int]] = []
 
 
+@mypyc_attr(acyclic=True)
 class TextureAccess(Detail):
     def __init__(self, op: Operation, texture: Texture, sampler: Sampler | None) -> None:
         super().__init__(texture)
         self.op = op
         self.use = use_of(op)
-        self.types: list[int] = []  # of the sources
+        self.types = op.sources  # of all its sources, once the address has been added
         self.texture = texture
         self.sampler = sampler
         self.offset = NO_OFFSET  # in texels, one number for each coordinate

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.datatypes import F32 as F32
 from dxbc2wgsl.datatypes import I32 as I32
 from dxbc2wgsl.datatypes import U32 as U32
@@ -25,7 +27,7 @@ CONCRETE: Final = F32 | I32 | U32 | BOOL
 INFERRED: Final = MOVED | INTEGER | LOGIC
 
 
-def type_for_uses(wanted: int, declared: int = NOTHING) -> int:
+def type_for_uses(wanted: i64, declared: i64 = NOTHING) -> i64:
     """Bits that anything reads as other than a float must not pass through f32."""
     if wanted == F32 or (not wanted and declared):
         return wanted or declared
@@ -34,6 +36,6 @@ def type_for_uses(wanted: int, declared: int = NOTHING) -> int:
     return I32 if (wanted & (I32 | U32) or declared) == I32 else U32
 
 
-def survives_as_float(bits: int) -> bool:
+def survives_as_float(bits: i64) -> bool:
     """WGSL may change a NaN, an infinity, a denormal and the sign of zero."""
     return bits == 0 or 0 < bits >> 23 & 255 < 255

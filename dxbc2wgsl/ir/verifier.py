@@ -8,12 +8,16 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Final
 
+from librt.vecs import vec
+
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import Lanes, Sources, component_of, width_of
 from dxbc2wgsl.ir.memory import ANY_WORD, access_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Labels, Lane, Value
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Labels, Value
 from dxbc2wgsl.ir.textures import TextureAccess
-from dxbc2wgsl.ir.types import BOOL, F32, I32, INFERRED, INTEGER, LOADED, LOGIC, TEXEL, U32
+from dxbc2wgsl.ir.types import BOOL, INFERRED, INTEGER, LOADED, LOGIC, TEXEL
 
 _CLOSERS: Final = {ops.IF: ops.END_IF, ops.LOOP: ops.END_LOOP, ops.SWITCH: ops.END_SWITCH}
 _OPENERS: Final = {ops.ELSE: ops.IF, ops.CASE: ops.SWITCH} | {
@@ -39,19 +43,19 @@ def verify(entry: EntryPoint, passes: Collection[str] = ()) -> None:
         _check_phis(block, has_left_ssa)
         for value in block.values:
             _check_operands(entry, value)
-    _check_scopes(blocks)
+    _check_scopes(entry.ir, blocks)
     if "dce" in passes:
-        _check_uses(blocks, has_left_ssa)
+        _check_uses(entry.ir, blocks, has_left_ssa)
     if "infer" in passes:
         for block in blocks:
             for value in _defined(block):
                 _check_type(value)
     if "inline" in passes:
         for block in blocks:
-            _check_inlining(blocks, block)
+            _check_inlining(entry.ir, blocks, block)
     if "layout" in passes:
         for block in blocks:
-            _check_laid_out(blocks, block)
+            _check_laid_out(entry.ir, blocks, block)
 
 
 def _require(holds: bool, where: Block | Value, problem: str) -> None:
@@ -126,7 +130,7 @@ def _check_edges(blocks: list[Block]) -> None:
         _require(sorted(block.predecessors) == sources, block, f"its predecessors are {sources}")
     for block in blocks:
         if block.target != NO_BLOCK:
-            edges = blocks[block.target].predecessors
+            edges = list(blocks[block.target].predecessors)
             _require(
                 edges[block.edge : block.edge + 1] == [block.index], block, "its edge is wrong"
             )
@@ -137,14 +141,14 @@ def _check_phis(block: Block, has_left_ssa: bool) -> None:
         _require(len(phi.sources) == len(block.predecessors), phi, "it needs a source an edge")
         _require(has_left_ssa or phi.width == 1, phi, "it is grouped while still in SSA")
         for lanes in [phi.initial, *phi.sources]:
-            _require(len(lanes) in (0, phi.width), phi, "a source has the wrong width")
+            _require(width_of(lanes) in (0, phi.width), phi, "a source has the wrong width")
         has_default = has_left_ssa and bool(phi.initial)
         _require(has_default or all(phi.sources), phi, "an edge gives it no value")
 
 
 def _check_operands(entry: EntryPoint, value: Value) -> None:
     op = value.op
-    widths = [len(lanes) for lanes in value.sources]
+    widths = [width_of(lanes) for lanes in value.sources]
     if op is ops.RETURN:
         wanted = [len(output.components) for output in entry.interface.outputs]
         _require(widths == wanted, value, "its sources do not have the outputs' widths")
@@ -171,29 +175,31 @@ def _check_operands(entry: EntryPoint, value: Value) -> None:
         )
 
 
-def _on_leaving(blocks: list[Block], block: Block) -> list[list[Lane]]:
+def _on_leaving(blocks: list[Block], block: Block) -> Sources:
     """What phis read at the end of a block."""
-    operands: list[list[Lane]] = []
+    operands: list[Lanes] = []
     if block.join != NO_BLOCK:
         operands += [phi.initial for phi in blocks[block.join].phis]
     if block.values[-1].op is ops.LOOP:
         operands += [phi.initial for phi in blocks[block.target].phis]
     if block.target != NO_BLOCK:
         operands += [phi.sources[block.edge] for phi in blocks[block.target].phis]
-    return operands
+    return vec[Lanes](operands)
 
 
-def _check_scopes(blocks: list[Block]) -> None:
+def _check_scopes(ir: Arena, blocks: list[Block]) -> None:
     visible: set[Value] = set()
     scopes: list[list[Value]] = [[]]
 
-    def check(operands: list[list[Lane]], user: Value) -> None:
+    def check(operands: Sources, user: Value) -> None:
         for lanes in operands:
-            for lane in lanes:
-                value = lane.value
+            for lane in ir.each(lanes):
+                value = ir.value(lane)
                 is_known = value.op.form == ops.LEAF or value in visible
                 _require(is_known, user, f"it uses a {value.op.name} that is not in scope")
-                _require(0 <= lane.component < value.width, user, "it reads a missing component")
+                _require(
+                    0 <= component_of(lane) < value.width, user, "it reads a missing component"
+                )
 
     for block in blocks:
         is_header = block.index > 0 and blocks[block.index - 1].values[-1].op is ops.LOOP
@@ -211,23 +217,13 @@ def _check_scopes(blocks: list[Block]) -> None:
             scopes.append([])
 
 
-def _runs(operands: list[list[Lane]]) -> list[Value]:
-    """A value counts once for each run of its lanes, which is one mention in WGSL."""
-    return [
-        lane.value
-        for lanes in operands
-        for at, lane in enumerate(lanes)
-        if not at or lane.value is not lanes[at - 1].value
-    ]
-
-
-def _check_uses(blocks: list[Block], has_left_ssa: bool) -> None:
+def _check_uses(ir: Arena, blocks: list[Block], has_left_ssa: bool) -> None:
     by_values: Counter[Value] = Counter()
     by_phis: Counter[Value] = Counter()
     for block in blocks:
-        by_phis.update(_runs(_on_leaving(blocks, block)))
+        by_phis.update(ir.values_in(_on_leaving(blocks, block)))
         for value in block.values:
-            by_values.update(_runs(value.sources))
+            by_values.update(ir.values_in(value.sources))
     for block in blocks:
         for value in _defined(block):
             is_needed = value.op.effect == ops.WRITES or value in by_values or value in by_phis
@@ -246,25 +242,25 @@ def _check_type(value: Value) -> None:
         _require(value.type == rule, value, "its type is not its operation's")
 
 
-def _check_laid_out(blocks: list[Block], block: Block) -> None:
+def _check_laid_out(ir: Arena, blocks: list[Block], block: Block) -> None:
     """Nothing is left for the emitter to decide."""
     for value in _defined(block):
         _require(value.op.form != ops.INTERFACE, value, "it was never lowered")
         _require(not value.width or value.type != 0, value, "it has no type")
     operands = [lanes for value in block.values for lanes in value.sources]
-    for source in _runs(operands + _on_leaving(blocks, block)):
+    for source in ir.values_in(vec[Lanes]([*operands, *_on_leaving(blocks, block)])):
         is_known = source.op is ops.CONSTANT or (source.op is not ops.EXTERNAL and source.type != 0)
         _require(is_known, block, "it reads an input that has no variable or no type")
 
 
-def _check_inlining(blocks: list[Block], block: Block) -> None:
+def _check_inlining(ir: Arena, blocks: list[Block], block: Block) -> None:
     """An inlined value is evaluated where its user is, so no write may lie between the two."""
     reads_after: dict[Value, int] = {}  # inlined values -> writes before their first read, or -1
     writes = 0
 
-    def take(operands: list[list[Lane]], user: Value) -> int:
+    def take(operands: Sources, user: Value) -> int:
         epoch = -1
-        for value in _runs(operands):
+        for value in ir.values_in(operands):
             if value.is_inlined:
                 _require(value in reads_after, user, "it inlines a value twice, or from elsewhere")
                 read = reads_after.pop(value)

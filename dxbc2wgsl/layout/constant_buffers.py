@@ -1,5 +1,7 @@
 """Declares a constant buffer as a struct or as an array of rows, and points its reads at that."""
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.datatypes import (
     F32,
     U32,
@@ -7,7 +9,6 @@ from dxbc2wgsl.datatypes import (
     DataType,
     Member,
     Struct,
-    offset_of,
     vector_of,
 )
 from dxbc2wgsl.ir import operations as ops
@@ -19,7 +20,7 @@ from dxbc2wgsl.ir.memory import (
     access_of,
     element_access,
 )
-from dxbc2wgsl.ir.nodes import Reference, Value
+from dxbc2wgsl.ir.nodes import Arena, Reference, Value, lanes_of
 from dxbc2wgsl.ir.types import type_for_uses
 from dxbc2wgsl.layout.matrices import guess_matrices
 from dxbc2wgsl.layout.members import Declarer, Scope, Span, capitalized, finish, unread_words
@@ -30,8 +31,7 @@ from dxbc2wgsl.webgpu.limits import STRUCT_MEMBERS
 
 def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[Value]) -> None:
     """`reads` are those with a dynamic index: all of them loads of rows, or none."""
-    buffer.indexed_rows.clear()  # they would keep the IR alive as long as the reflection
-    words = _fixed_words(buffer)
+    words = _fixed_words(layout.module.ir, buffer)
     if not words and not reads:
         return
     buffer.is_used = True
@@ -41,8 +41,9 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[
     loads = reads if reads and reads[0].op is ops.LOAD else []
     for load in loads:
         wanted |= load.wanted
-    for read in reads:
-        _warn_of_size(layout, buffer, read)
+    beyond = next((read for read in reads if _may_pass_end(layout, buffer, read)), None)
+    if beyond is not None and not buffer.is_sized_by_caller:
+        _warn_of_size(layout, buffer, beyond)
     members: list[Member] = []
     scope = None if loads else _struct_scope(layout, buffer, words, wanted)
     if scope is not None:
@@ -58,18 +59,19 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[
     layout.bind_buffer(buffer, "constant-buffer", buffer.wgsl_name, declared, "uniform", size)
 
 
-def _fixed_words(buffer: ConstantBuffer) -> dict[int, int]:
+def _fixed_words(ir: Arena, buffer: ConstantBuffer) -> dict[int, int]:
     """The types that each is read as."""
     words: dict[int, int] = {}
-    for number, row in buffer.rows.items():
-        for component, lane in enumerate(row):
-            if lane.wanted:
-                words[4 * number + component] = lane.wanted
+    for number in buffer.rows:
+        row = ir.value(buffer.row(number))
+        for component in range(4):
+            if wanted := row.wanted_at(component):
+                words[4 * number + component] = wanted
     return words
 
 
 def _scope(buffer: ConstantBuffer, words: dict[int, int]) -> Scope:
-    return Scope(sorted(buffer.variables or [], key=offset_of), words, buffer.length)
+    return Scope(buffer.sorted_variables(), words, buffer.length)
 
 
 def _struct_scope(
@@ -84,13 +86,15 @@ def _struct_scope(
     return Scope(matrices, words, buffer.length) if matrices or wanted != F32 else None
 
 
-def _warn_of_size(layout: Layout, buffer: ConstantBuffer, read: Value) -> None:
+def _may_pass_end(layout: Layout, buffer: ConstantBuffer, read: Value) -> bool:
     access = access_of(read)
     is_inside = isinstance(access, Element) and (
-        access.limit or access.reach.stop <= buffer.length or not layout.options.guards
+        access.limit or access.reach.stop <= buffer.length or not layout.module.has_guards
     )
-    if not access.checks_element or is_inside or buffer.is_sized_by_caller:
-        return
+    return access.checks_element and not is_inside
+
+
+def _warn_of_size(layout: Layout, buffer: ConstantBuffer, read: Value) -> None:
     if buffer.is_open:
         buffer.is_overrun = buffer.length < MOST_ROWS
     else:
@@ -103,13 +107,14 @@ def _warn_of_size(layout: Layout, buffer: ConstantBuffer, read: Value) -> None:
         )
 
 
-def _element_of(read: Value) -> Element:
-    return element_access(read.sources[0][0].value if read.op is ops.PART else read)
+def _element_of(layout: Layout, read: Value) -> Element:
+    return element_access(layout.module.ir.value(read.sources[0]) if read.op is ops.PART else read)
 
 
-def _first_word(read: Value) -> int:
+def _first_word(layout: Layout, read: Value) -> int:
     """In the buffer, if every index is 0."""
-    return access_of(read).word + (_element_of(read).word if read.op is ops.PART else 0)
+    word: int = access_of(read).word
+    return word + _element_of(layout, read).word if read.op is ops.PART else word
 
 
 def _choose_members(
@@ -119,7 +124,11 @@ def _choose_members(
     stray_mask, stray_types = 0, 0
     first_stray, stray_end = buffer.length, 0
     for read in reads:
-        first, count, element = _first_word(read), access_of(read).count, _element_of(read)
+        first, count, element = (
+            _first_word(layout, read),
+            access_of(read).count,
+            _element_of(layout, read),
+        )
         for index in range(element.limit or 1):  # FXC's masks read every element
             start = first + 4 * index * element.levels[0].stride
             for word in range(start, start + count):
@@ -151,14 +160,14 @@ def _as_struct(
         stem = layout.name_resource(buffer)
     struct = buffer.declared = Struct(layout.names.claim(capitalized(stem)), finish(members, 0))
     layout.structs.append(struct)
-    for number, row in buffer.rows.items():
-        end = 0
-        for component, lane in enumerate(row):
-            if lane.wanted and component >= end:
+    for number in buffer.rows:
+        row, end = layout.module.ir.value(buffer.row(number)), 0
+        for component in range(4):
+            if component >= end and row.wanted_at(component):
                 end = _point_at_member(layout, buffer, struct, scope, 4 * number + component)
     parts: dict[tuple[int, int], set[int]] = {}
     for read in reads:
-        element, first = _element_of(read), _first_word(read)
+        element, first = _element_of(layout, read), _first_word(layout, read)
         element.parts = parts.setdefault((element.word, element.levels[-1].stride), set())
         read.type = U32
         if access_of(read).count:
@@ -172,30 +181,30 @@ def _point_at_member(
     layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int
 ) -> int:
     """Does so for the lanes of the vector that holds the word. Returns the component after it."""
-    place = Place("", struct, word)
+    place = Place(buffer.wgsl_name, struct, word)
     vector = place.to_vector()
     is_split = vector.words == 1 and place.path.endswith("_x")
     if is_split and (width := _rejoin(layout, buffer, struct, scope, word)):
         return word % 4 + width
     target: Reference
     if place.matrix is None:
-        target = Reference(buffer.wgsl_name, place.path[1:])
+        target = Reference(place.path)
     else:
-        target = Column(buffer.wgsl_name, place.matrix_path[1:], place.matrix, place.column)
+        target = Column(place.path, place.matrix_path, place.matrix, place.column)
     value = layout.module.reference(target, vector.type, vector.words)
-    _point_lanes(buffer, word - place.word, value)
+    _point_lanes(layout, buffer, word - place.word, value)
     return word % 4 - place.word + vector.words
 
 
 def _rejoin(layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int) -> int:
     """Names a vector that had to be declared as scalars, if all of it is read. Gives its width."""
     span = scope.span_at(word)
-    lanes = buffer.rows[word // 4][word % 4 :][: span.width]
+    row = layout.module.ir.value(buffer.row(word // 4))
     if (
         span.word != word
         or span.rows > 1
         or span.width == 1
-        or not all(each.wanted for each in lanes)
+        or not all(row.wanted_at(at) for at in range(word % 4, min(word % 4 + span.width, 4)))
     ):
         return 0
     types = {Place("", struct, word + at).to_vector().type for at in range(span.width)}
@@ -206,10 +215,9 @@ def _rejoin(layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope
     return span.width
 
 
-def _point_lanes(buffer: ConstantBuffer, word: int, value: Value) -> None:
-    row = buffer.rows[word // 4]
-    for component in range(value.width):
-        row[word % 4 + component].point_at(value, component)
+def _point_lanes(layout: Layout, buffer: ConstantBuffer, word: i64, value: Value) -> None:
+    first = layout.module.ir.lane(buffer.row(word >> 2), word & 3)
+    layout.module.variables.add_part(first, lanes_of(value))
 
 
 def redeclare_as_rows(layout: Layout, buffer: ConstantBuffer, bound: BoundVariable) -> None:
@@ -221,7 +229,7 @@ def redeclare_as_rows(layout: Layout, buffer: ConstantBuffer, bound: BoundVariab
     type = buffer.fields[0].type
     bound.type = Array(vector_of(type, 4), buffer.length)
     if all(alias.buffer is not buffer for alias in layout.aliases):
-        for span in _scope(buffer, _fixed_words(buffer)).vectors():
+        for span in _scope(buffer, _fixed_words(layout.module.ir, buffer)).vectors():
             _add_alias(layout, buffer, span, type)
 
 
@@ -230,12 +238,11 @@ def _as_rows(layout: Layout, buffer: ConstantBuffer, loads: list[Value], type: i
     for load in loads:
         load.type = F32 if load.wanted == F32 else type
     if buffer.variables is None and type == F32:
-        for number, row in buffer.rows.items():
-            value = layout.module.reference(Reference(buffer.wgsl_name, "", [number]), type, 4)
-            for lane in row:
-                lane.value = value
+        for number in buffer.rows:
+            value = layout.module.reference(Reference(f"{buffer.wgsl_name}[{number}]"), type, 4)
+            _point_lanes(layout, buffer, 4 * number, value)
     else:
-        for span in _scope(buffer, _fixed_words(buffer)).vectors():
+        for span in _scope(buffer, _fixed_words(layout.module.ir, buffer)).vectors():
             _add_alias(layout, buffer, span, type)
     return Array(vector_of(type, 4), buffer.length)
 
@@ -245,4 +252,6 @@ def _add_alias(layout: Layout, buffer: ConstantBuffer, span: Span, held: int) ->
     is_named = buffer.variables is not None
     name = layout.names.claim(span.name if is_named else f"{buffer.wgsl_name}_{span.name}")
     layout.aliases.append(Alias(name, buffer, span.word, span.width, type))
-    _point_lanes(buffer, span.word, layout.module.reference(Reference(name), type, span.width))
+    _point_lanes(
+        layout, buffer, span.word, layout.module.reference(Reference(name), type, span.width)
+    )

@@ -16,8 +16,10 @@ from dxbc2wgsl.datatypes import (
     wgsl_alignment,
 )
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import Lane, bits_of, component_of, is_constant, width_of
 from dxbc2wgsl.ir.memory import ANY_WORD, Field, Memory, access_of
-from dxbc2wgsl.ir.nodes import Lane, Phi, Value
+from dxbc2wgsl.ir.module import Module
+from dxbc2wgsl.ir.nodes import Arena, Phi, Value
 from dxbc2wgsl.ir.types import STORED, survives_as_float, type_for_uses
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.variables import Layout
@@ -42,7 +44,9 @@ def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataTyp
         field.is_atomic = is_coherent or any(value.op is ops.ATOMIC for value in users)
         field.is_array = is_indexed or (field.width > 1 and not _fits_vector(memory, field, users))
         is_lent = memory.lends_word and field.word == 0
-        field.type = U32 if field.is_atomic or is_lent else _scalar_type(memory, field, users)
+        field.type = (
+            U32 if field.is_atomic or is_lent else _scalar_type(layout.module, memory, field, users)
+        )
         for value in users:
             if value.op is ops.LOAD or value.op is ops.PART:
                 value.type = field.type
@@ -81,52 +85,59 @@ def _fits_vector(memory: Memory, field: Field, users: list[Value]) -> bool:
     if field.is_atomic or field.word % alignment or memory.stride % alignment:
         return False
     # Writing one component may rewrite the whole vector, and race with another thread.
-    return all(len(value.sources[1]) == field.width for value in users if value.op is ops.STORE)
+    return all(
+        width_of(value.sources[1]) == field.width for value in users if value.op is ops.STORE
+    )
 
 
-def _scalar_type(memory: Memory, field: Field, users: list[Value]) -> int:
+def _scalar_type(module: Module, memory: Memory, field: Field, users: list[Value]) -> int:
     wanted = 0
     stored = 0
     for value in users:
         if value.op is ops.LOAD or value.op is ops.PART:
             wanted |= value.wanted
         else:
-            for lane in value.sources[1]:
-                stored |= _stored_type(lane)
+            for lane in module.ir.each(module.variables.current(value.sources[1])):
+                stored |= _stored_type(module.ir, lane)
     if memory.letter == "icb":
         is_all_floats = all(survives_as_float(bits) for bits in memory.contents)
         return type_for_uses(wanted if is_all_floats else wanted | STORED)
     if memory.letter != "u" and F32 in (wanted, stored):
         return F32  # the host never reads these back, so f32 may change odd bits
-    if memory.letter != "u" and wanted == F32 | STORED and _sums_floats(users):
+    if memory.letter != "u" and wanted == F32 | STORED and _sums_floats(module, users):
         return F32
     if users and not wanted | stored:
         return field.declared_type or U32
     return type_for_uses(wanted | stored, field.declared_type)
 
 
-def _sums_floats(users: list[Value]) -> bool:
+def _sums_floats(module: Module, users: list[Value]) -> bool:
     """As a reduction's array does: it takes floats from a buffer, and then computed ones."""
-    lanes = [lane for value in users if value.op is ops.STORE for lane in value.sources[1]]
-    is_computed = any(lane.value.op.result == F32 for lane in lanes)
-    return is_computed and all(_is_float(lane, _MOST_MOVES) for lane in lanes)
+    ir = module.ir
+    lanes = [lane for value in users if value.op is ops.STORE for lane in ir.each(value.sources[1])]
+    is_computed = any(ir.op(lane).result == F32 for lane in lanes)
+    return is_computed and all(_is_float(module, lane, _MOST_MOVES) for lane in lanes)
 
 
-def _is_float(lane: Lane, moves: int) -> bool:
+def _is_float(module: Module, lane: Lane, moves: int) -> bool:
     """Whether the HLSL has it as one, though it may only have been moved so far."""
-    value = lane.value
+    ir = module.ir
+    value = ir.value(module.variables.current(lane))
     if value.op is ops.LOAD or value.op is ops.PART:
         return access_of(value).memory.field_at(access_of(value).word).declared_type == F32
     if isinstance(value, Phi) and moves:
-        sources = [each[lane.component] for each in [value.initial, *value.sources] if each]
-        return len(sources) <= 4 and all(_is_float(source, moves - 1) for source in sources)
-    return survives_as_float(lane.bits) if value.op is ops.CONSTANT else value.type == F32
+        sources = [
+            ir.lane(each, component_of(lane)) for each in [value.initial, *value.sources] if each
+        ]
+        return len(sources) <= 4 and all(_is_float(module, source, moves - 1) for source in sources)
+    return survives_as_float(bits_of(lane)) if is_constant(lane) else value.type == F32
 
 
-def _stored_type(lane: Lane) -> int:
-    if lane.value.op is ops.CONSTANT:
-        return 0 if survives_as_float(lane.bits) else STORED
-    return lane.value.type & (F32 | I32 | U32) or STORED
+def _stored_type(ir: Arena, lane: Lane) -> int:
+    if is_constant(lane):
+        return 0 if survives_as_float(bits_of(lane)) else STORED
+    type: int = ir.value(lane).type & (F32 | I32 | U32)
+    return type or STORED
 
 
 def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[Value]]) -> DataType:

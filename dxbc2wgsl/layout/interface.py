@@ -1,11 +1,14 @@
 """The entry point's parameters and results, with the inputs that are still read."""
 
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.diagnostics import OptionsError
 from dxbc2wgsl.ir import interface as io
 from dxbc2wgsl.ir.interface import InputRow, Port, is_varying, used_mask
+from dxbc2wgsl.ir.lanes import Lanes, in_order
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, Reference, Value
-from dxbc2wgsl.ir.types import U32
+from dxbc2wgsl.ir.nodes import Reference, Value, lane_of
 from dxbc2wgsl.layout.builtins import report_builtin
 from dxbc2wgsl.layout.names import Names, is_reserved
 from dxbc2wgsl.layout.variables import Layout, Signature
@@ -31,8 +34,8 @@ def lay_out_interface(layout: Layout, entry: EntryPoint) -> Signature:
         for varying in entry.interface.varyings:
             value = _add(layout, signature, varying.port)
             for component, lane in enumerate(varying.lanes):
-                if lane is not None:
-                    lane.point_at(value, component)
+                if lane:
+                    layout.module.variables.add_part(lane, lane_of(value, component))
     else:
         _add_registers(layout, entry, signature)
     if entry.target_stage == "fragment":
@@ -49,6 +52,7 @@ def lay_out_interface(layout: Layout, entry: EntryPoint) -> Signature:
         members = Names(are_members=True)
         for port in signature.results:
             port.name = _claim(members, port)
+    layout.module.variables.apply_everywhere(entry.blocks)
     return signature
 
 
@@ -63,20 +67,23 @@ def _add(layout: Layout, signature: Signature, port: Port) -> Value:
     return layout.module.reference(Reference(port.name), port.type, port.width)
 
 
-def _resolve(lanes: list[Lane], mask: int, value: Value) -> None:
+def _resolve(layout: Layout, lanes: Lanes, mask: i64, value: Value) -> None:
+    """Has the lanes of an input that are in the mask read from this parameter."""
+    ir, variables = layout.module.ir, layout.module.variables
     for component in range(4):
         if mask >> component & 1:
-            lanes[component].point_at(value, component)
+            # Parts of a register that were declared apart are values of their own.
+            variables.add(ir.value(ir.lane(lanes, component)), in_order(value.number, 4))
 
 
 def _add_builtins(layout: Layout, entry: EntryPoint, signature: Signature) -> None:
     for builtin in entry.interface.builtins:
-        used = used_mask(builtin.lanes)
+        used = used_mask(entry.ir, builtin.lanes)
         if used:
             row = builtin.row
             port = Port(row.name, row.type, row.width)
             port.builtin = row.builtin
-            _resolve(builtin.lanes, used, _add(layout, signature, port))
+            _resolve(layout, builtin.lanes, used, _add(layout, signature, port))
             report_builtin(entry, builtin, used)
 
 
@@ -96,7 +103,7 @@ def _add_attributes(layout: Layout, entry: EntryPoint, signature: Signature) -> 
     attributes: list[Port] = []
     must_renumber = False
     for row in entry.interface.rows:
-        used = used_mask(row.lanes)
+        used = used_mask(entry.ir, row.lanes)
         if used:
             element = row.declared.element
             assert element is not None
@@ -105,7 +112,7 @@ def _add_attributes(layout: Layout, entry: EntryPoint, signature: Signature) -> 
             port = Port(element_name(element), attribute_type(entry.options, element), width)
             port.location = row.register
             port.elements = [element]
-            _resolve(row.lanes, used, _add(layout, signature, port))
+            _resolve(layout, row.lanes, used, _add(layout, signature, port))
             attributes.append(port)
             must_renumber = must_renumber or row.register >= DEFAULT_LOCATIONS
     if must_renumber:
@@ -117,14 +124,14 @@ def _add_registers(layout: Layout, entry: EntryPoint, signature: Signature) -> N
     """The inputs of a pixel shader whose partner is unknown."""
     placed = 0  # a bit for each register
     for row in entry.interface.rows:
-        used = used_mask(row.lanes)
+        used = used_mask(entry.ir, row.lanes)
         if used:
             port = register_port(entry.interface.input_signature, row.register, row.mode)
             is_second = bool(placed >> row.register & 1)
             if is_second:
                 port.location = _spare_location(entry, signature)
             placed |= 1 << row.register
-            _resolve(row.lanes, used, _add(layout, signature, port))
+            _resolve(layout, row.lanes, used, _add(layout, signature, port))
             guessed = io.FLAT if has_integers(port.elements) else io.PERSPECTIVE
             if is_second or row.mode != guessed:
                 _warn_unlinked(entry, row)

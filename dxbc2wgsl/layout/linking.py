@@ -17,9 +17,10 @@ from dxbc2wgsl.ir.interface import (
     is_varying,
     used_mask,
 )
+from dxbc2wgsl.ir.lanes import NO_LANES, Lane
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.types import type_for_uses
+from dxbc2wgsl.ir.nodes import Arena, lane_of
+from dxbc2wgsl.ir.types import NOTHING, type_for_uses
 from dxbc2wgsl.passes.io.outputs import INDICES, ask_for_index, has_clip_feature
 from dxbc2wgsl.passes.io.varyings import DEFAULT_LOCATIONS, element_name
 
@@ -33,7 +34,7 @@ def link_varyings(outputs: list[SignatureElement], fragment: EntryPoint) -> list
         varyings += _read_from(row, outputs, fragment)
     tests = _tests(outputs, fragment)
     if len(varyings) + len(tests) > _room(outputs, fragment):
-        varyings = _packed(varyings)
+        varyings = _packed(fragment.ir, varyings)
     varyings += tests
     for location, varying in enumerate(varyings):
         varying.port.location = location
@@ -60,31 +61,35 @@ def _read_from(
         claimed |= mask
         if not mask & row.mask:
             continue
-        used = used_mask(row.lanes) & mask
-        lanes = [row.lanes[at] if used >> at & 1 else None for at in range(4) if mask >> at & 1]
+        used = used_mask(fragment.ir, row.lanes) & mask
+        lanes = [
+            fragment.ir.lane(row.lanes, at) if used >> at & 1 else NO_LANES
+            for at in range(4)
+            if mask >> at & 1
+        ]
         if element.system_value in INDICES and not components_with(outputs, element.system_value):
             _read_as_zero(fragment, lanes)
             continue
         _check_match(element, outputs, fragment, row)
         if used:
-            port = _port(element_name(element), row.mode, lanes)
+            port = _port(fragment.ir, element_name(element), row.mode, lanes)
             port.elements = [element]
             varyings.append(Varying(port, components_of(row.register, mask), lanes))
     return varyings
 
 
-def _read_as_zero(fragment: EntryPoint, lanes: list[Lane | None]) -> None:
+def _read_as_zero(fragment: EntryPoint, lanes: list[Lane]) -> None:
     for lane in lanes:
-        if lane is not None:
-            lane.point_at(fragment.module.leaf(ops.FIRST_LAYER, U32, 1), 0)
-            fragment.operations.add(ops.FIRST_LAYER)
+        if lane:
+            zero = fragment.module.leaf(ops.FIRST_LAYER, U32, 1)
+            fragment.module.variables.add_part(lane, lane_of(zero))
+            fragment.note(ops.FIRST_LAYER)
 
 
-def _port(name: str, mode: int, lanes: list[Lane | None]) -> Port:
+def _port(ir: Arena, name: str, mode: int, lanes: list[Lane]) -> Port:
     wanted = 0
     for lane in lanes:
-        if lane is not None:
-            wanted |= lane.wanted
+        wanted |= ir.wanted(lane) if lane else NOTHING
     port = Port(name, type_for_uses(wanted) if mode == io.FLAT else F32, len(lanes))
     port.mode = mode
     return port
@@ -168,7 +173,7 @@ def _room(outputs: list[SignatureElement], fragment: EntryPoint) -> int:
     return limit - max(by_vertex, by_fragment)
 
 
-def _packed(varyings: list[Varying]) -> list[Varying]:
+def _packed(ir: Arena, varyings: list[Varying]) -> list[Varying]:
     """Only the components that are read, four to a location for each interpolation mode."""
     packed: list[Varying] = []
     for mode in range(len(_MODE_NAMES)):
@@ -176,12 +181,12 @@ def _packed(varyings: list[Varying]) -> list[Varying]:
             (varying, at)
             for varying in varyings
             for at, lane in enumerate(varying.lanes)
-            if varying.port.mode == mode and lane is not None
+            if varying.port.mode == mode and lane
         ]
         for start in range(0, len(components), 4):
             part = components[start : start + 4]
             lanes = [varying.lanes[at] for varying, at in part]
-            port = _port(f"{_MODE_NAMES[mode]}{start // 4}", mode, lanes)
+            port = _port(ir, f"{_MODE_NAMES[mode]}{start // 4}", mode, lanes)
             for varying, _ in part:
                 if varying.port.elements[0] not in port.elements:
                     port.elements.append(varying.port.elements[0])

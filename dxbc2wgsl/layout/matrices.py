@@ -1,36 +1,36 @@
 """Finds the matrices of a constant buffer that has no names, from the products that take them."""
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.datatypes import Matrix, Member
-from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import ConstantBuffer
+from dxbc2wgsl.ir.lanes import Sources, is_in_order, number_of
+from dxbc2wgsl.ir.memory import ConstantBuffer, Row
 from dxbc2wgsl.ir.module import Module
-from dxbc2wgsl.ir.nodes import Lane
 
 
 def guess_matrices(module: Module, buffer: ConstantBuffer) -> list[Member]:
     """In order of offset, each named after its first row."""
     lengths: dict[int, int] = {}  # by first row
     for entry in module.entry_points:
-        if ops.MATRIX_TIMES in entry.operations or ops.TIMES_MATRIX in entry.operations:
-            numbers = {lanes[0]: number for number, lanes in buffer.rows.items()}
-            for block in entry.blocks:
-                for value in block.values:
-                    if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
-                        first = numbers.get(value.sources[1][0])
-                        if first is not None and _are_rows(buffer, first, value.sources[1:]):
-                            lengths[first] = max(lengths.get(first, 0), len(value.sources) - 1)
+        for product in entry.products:
+            row = module.ir.value(product.sources[1]).detail
+            if isinstance(row, Row) and _are_rows(buffer, row.number, product.sources):
+                count: int = len(product.sources) - 1
+                lengths[row.number] = max(lengths.get(row.number, 0), count)
     matrices: list[Member] = []
     end = 0
     for first in sorted(lengths):
         if first >= end:
             end = first + lengths[first]
-            height = 4 if any(buffer.rows[row][3].wanted for row in range(first, end)) else 3
+            rows = [module.ir.value(buffer.row(number)) for number in range(first, end)]
+            height = 4 if any(each.wanted_at(3) for each in rows) else 3
             matrices.append(Member(f"m{first}", Matrix("float", height, end - first), 16 * first))
     return matrices
 
 
-def _are_rows(buffer: ConstantBuffer, first: int, columns: list[list[Lane]]) -> bool:
-    for number, column in enumerate(columns, first):
-        if number not in buffer.rows or buffer.rows[number][: len(column)] != column:
-            return False
-    return True
+def _are_rows(buffer: ConstantBuffer, first: i64, sources: Sources) -> bool:
+    """Whether the columns of a product are the buffer's rows from `first` on."""
+    return all(
+        is_in_order(sources[at]) and number_of(sources[at]) == number_of(buffer.row(first + at - 1))
+        for at in range(1, len(sources))
+    )

@@ -6,6 +6,8 @@ The reflection chunk only suggests names and shapes. A wrong one cannot move a w
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from dxbc2wgsl.datatypes import (
     CONSTANT_ALIGNMENT,
     F32,
@@ -35,6 +37,7 @@ from dxbc2wgsl.layout.variables import Layout
 _MOST_UNREAD: Final = 12  # a struct with more members declares only those that are read
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Span:
     """`rows` vectors of `width` words, each in a row of its own if there are several."""
 
@@ -67,7 +70,8 @@ class Scope:
     def __init__(self, variables: list[Member], wanted: dict[int, int], length: int) -> None:
         self.variables = variables  # sorted by offset
         self.wanted = wanted
-        self.words = sorted(wanted)
+        self.words = list(wanted)
+        self.words.sort()
         self.length = length  # in rows: no member may go further
         self.depth = 0
         self.stray_rows = range(0)  # of which every word must be declared that a stray read takes
@@ -104,10 +108,11 @@ class Scope:
         end = span.end()
         while at < len(self.words) and self.words[at] < end:
             word = self.words[at]
-            if (word - span.word) % 4 >= span.width:
+            if (word - span.word) & 3 >= span.width:
                 return False
-            wanted |= self.wanted[word]
-            has_floats = has_floats or self.wanted[word] == F32
+            types = self.wanted[word]
+            wanted |= types
+            has_floats = has_floats or types == F32
             at += 1
         if has_floats and wanted != F32:
             return False

@@ -13,7 +13,6 @@ from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS
 
 def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
     layout.name_resource(memory)
-    memory.indexed_rows.clear()  # they would keep the IR alive as long as the reflection
     counts = [value for value in values if value.op is ops.COUNT]
     if counts:
         _lay_out_counter(layout, memory)

@@ -1,7 +1,10 @@
 """Turns names from a blob into WGSL identifiers, keeping each where it is legal and free."""
 
 import re
+from functools import lru_cache
 from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 _LONGEST: Final = 64
 
@@ -45,16 +48,27 @@ _PREDECLARED: Final = _words(
 )
 # `host`, and the locals of generated functions, which would shadow a resource of that name.
 _OWN: Final = _words("host Host i j value old expected layer level bits kept part tries")
-_FAMILIES: Final = (
-    r"v\d+$|vec[234][fiuh]?$|mat[234]x[234][fh]?$|(un)?pack[24]x|d3d_"
-    r"|texture_(depth_|storage_)?(multisampled_)?(\dd|cube|external)(_array)?$"
-    r"|texture(Barrier|Dimensions|Gather|Load|Num|Sample|Store)(Compare|Layers|Levels|Samples"
-    r"|Bias|Grad|Level)*$"
-    r"|atomic(Load|Store|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)$"
-    r"|(r|rg|rgba|bgra|rgb10a|rg11b)\d+(u?float|[us]norm|[us]int)$"
-)
-# Compiling that pattern takes longer than a translation, and few names come near it.
-_FAMILY_STARTS: Final = tuple("vec mat2 mat3 mat4 pack unpack d3d_ texture atomic rg bgra".split())
+# How the names of each family start, and their pattern. Compiling one takes as long as a
+# translation, so that waits for a name which starts in that way.
+_FAMILIES: Final = {
+    ("vec2", "vec3", "vec4", "mat2", "mat3", "mat4"): r"vec[234][fiuh]?$|mat[234]x[234][fh]?$",
+    ("pack2", "pack4", "unpack2", "unpack4", "d3d_"): r"(un)?pack[24]x|d3d_",
+    ("texture_",): r"texture_(depth_|storage_)?(multisampled_)?(\dd|cube|external)(_array)?$",
+    tuple(
+        "textureBarrier textureDim textureGather textureLoad textureNum textureSample textureStore".split()
+    ): (
+        r"texture(Barrier|Dimensions|Gather|Load|Num|Sample|Store)"
+        r"(Compare|Layers|Levels|Samples|Bias|Grad|Level)*$"
+    ),
+    tuple([f"v{digit}" for digit in range(10)]): r"v\d+$",
+    ("atomic",): r"atomic(Load|Store|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)$",
+    (
+        *[f"r{digit}" for digit in range(10)],
+        "rg",
+        "bgra",
+    ): r"(r|rg|rgba|bgra|rgb10a|rg11b)\d+(u?float|[us]norm|[us]int)$",
+}
+_FAMILY_STARTS: Final = {start[:2] for starts in _FAMILIES for start in starts}
 
 
 def _legal(wish: str) -> str:
@@ -71,10 +85,27 @@ def is_reserved(name: str) -> bool:
     """Whether the name is unfit for module scope."""
     if name in KEYWORDS or name in _PREDECLARED or name in _OWN:
         return True
-    is_near = name.startswith(_FAMILY_STARTS) or (name[1:2].isdigit() and name[0] in "rv")
-    return is_near and re.match(_FAMILIES, name) is not None
+    if name[:2] not in _FAMILY_STARTS:
+        return False
+    return any(
+        name.startswith(starts) and re.match(pattern, name) for starts, pattern in _FAMILIES.items()
+    )
 
 
+# The shaders of one game have most of their names in common.
+@lru_cache(maxsize=4096)
+def _member_name(wish: str) -> str:
+    name = _legal(wish)
+    return name + "_" if name in KEYWORDS else name
+
+
+@lru_cache(maxsize=4096)
+def _variable_name(wish: str) -> str:
+    name = _legal(wish)
+    return name + "_" if name in KEYWORDS else "_" + name if is_reserved(name) else name
+
+
+@mypyc_attr(acyclic=True)
 class Names:
     """One scope: the module and its entry point together, or the members of one struct."""
 
@@ -92,22 +123,17 @@ class Names:
 
     def is_free(self, name: str) -> bool:
         """Whether `claim` would give this very name."""
-        return name not in self._clashes and not is_reserved(name) and _legal(name) == name
+        return name not in self._clashes and _variable_name(name) == name
 
     def claim(self, wish: str) -> str:
         """Takes any text."""
-        name = _legal(wish)
-        if name in KEYWORDS:
-            name += "_"
-        elif not self._are_members and is_reserved(name):
-            name = "_" + name
-        return self.claim_legal(name)
+        return self.claim_legal(_member_name(wish) if self._are_members else _variable_name(wish))
 
     def claim_legal(self, wish: str) -> str:
         """Takes a name of our own making, which need only be free."""
         name = wish
         while name in self._clashes:
-            self._clashes[wish] += 1
-            name = f"{wish}_{self._clashes[wish]}"
+            count = self._clashes[wish] = self._clashes[wish] + 1
+            name = f"{wish}_{count}"
         self._clashes[name] = 1
         return name

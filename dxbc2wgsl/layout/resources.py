@@ -19,7 +19,7 @@ from dxbc2wgsl.layout.variables import Layout
 
 def lay_out_resources(module: Module) -> Layout:
     layout = Layout(module)
-    layout.has_broadcasts = any(ops.BROADCAST in each.operations for each in module.entry_points)
+    layout.has_broadcasts = any(each.has(ops.BROADCAST) for each in module.entry_points)
     values = [value for entry in module.entry_points for value in entry.accesses]
     accesses: dict[Memory, list[Value]] = {}
     for value in values:

@@ -2,11 +2,11 @@
 
 from typing import Any, Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.diagnostics import OptionsError
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.textures import FLOAT32_FILTERABLE, Texture, is_filterable, named_format
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.variables import BoundVariable, Layout
 from dxbc2wgsl.options.keys import is_listed, look_up
 from dxbc2wgsl.webgpu.formats import TIER_1, Format, is_normalized_16

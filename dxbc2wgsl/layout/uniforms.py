@@ -1,5 +1,10 @@
 """WGSL's layout of the types that a constant buffer is declared with, and places within them."""
 
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
+
 from dxbc2wgsl.datatypes import (
     F32,
     Array,
@@ -12,6 +17,8 @@ from dxbc2wgsl.datatypes import (
     vector_of,
     wgsl_alignment,
 )
+
+_SUBSCRIPTS: Final = vec[str]([f"[{index}]" for index in range(16)])  # spelling a number is slow
 
 
 def words_of(type: DataType) -> int:
@@ -52,17 +59,21 @@ def end_of(member: Member) -> int:
     return member.offset // 4 + words_of(member.type)
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Place:
-    """A part of a variable that holds a word, and the members and indices that lead to it."""
+    """A part of a variable that holds a word, and the members and indices that lead to it.
 
-    def __init__(self, path: str, type: DataType, word: int) -> None:
+    If it starts with no path, none is kept.
+    """
+
+    def __init__(self, path: str, type: DataType, word: i64) -> None:
         self.path = path
         self.type = type
         self.word = word  # from the part's start
         # If the part is a column.
         self.matrix: Matrix | None = None
         self.matrix_path = ""
-        self.column = 0
+        self.column: i64 = 0
 
     def descend(self, index: str = "") -> None:
         """One step towards the word, or to the same word in the element that `index` picks."""
@@ -70,7 +81,7 @@ class Place:
         if isinstance(type, Struct):
             member = member_at(type.members, 4 * self.word)
             assert member is not None
-            self.path = f"{self.path}.{member.name}"
+            self.path = self.path and f"{self.path}.{member.name}"
             self.type, self.word = member.type, self.word - member.offset // 4
             if self.word >= words_of(member.type):
                 self.type = vector_of(F32, 1)
@@ -78,7 +89,11 @@ class Place:
         stride = stride_of(type)
         if isinstance(type, Matrix):
             self.matrix, self.matrix_path, self.column = type, self.path, self.word // stride
-        self.path = f"{self.path}[{index or self.word // stride}]"
+        place = self.word // stride
+        if index or place >= len(_SUBSCRIPTS):
+            self.path = self.path and f"{self.path}[{index or place}]"
+        elif self.path:
+            self.path += _SUBSCRIPTS[place]
         self.type, self.word = item_of(type), self.word % stride
 
     def to_element(self, strides: list[int], indices: list[str]) -> None:

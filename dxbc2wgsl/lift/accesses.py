@@ -2,10 +2,25 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    bits_of,
+    component_at,
+    constant,
+    is_constant,
+    repeat,
+    select_components,
+    sources_of,
+    width_of,
+)
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane
 from dxbc2wgsl.lift.builder import Lifter
 
 _WORD_SHIFT: Final = 2
@@ -13,85 +28,86 @@ _MOST_WORDS: Final = 1 << 30  # in a Direct3D buffer, whose size in bytes has 32
 
 
 def word_of(builder: Lifter, byte_address: Lane) -> Lane:
-    sources = [[byte_address], [builder.constant(_WORD_SHIFT)]]
-    return simplify.compute(builder, ops.USHR, sources)[0]
-
-
-def _is_fixed(lane: Lane) -> bool:
-    return lane.value.op is ops.CONSTANT
+    return simplify.compute(builder, ops.USHR, byte_address, constant(_WORD_SHIFT))
 
 
 def locate(
-    builder: Lifter, memory: Memory, element: Lane, word: Lane, skip: int, most: int
-) -> tuple[Access, list[list[Lane]]] | None:
+    builder: Lifter, memory: Memory, element: Lane, word: Lane, skip: i64, most: i64
+) -> tuple[Access | None, Lane, Lane]:
     """An access of 1 to `most` words from `skip` words on, with its element and its dynamic word.
 
-    None if it is known to be out of range, where a load gives 0 and a store does nothing.
+    There is no access if it is known to be out of range, where a load gives 0 and a store does
+    nothing.
     """
     count = most
-    fixed_word = 0
+    fixed_word: i64 = 0
     if memory.is_raw:
-        element = simplify.add(builder, element, builder.constant(skip))
+        element = simplify.add(builder, element, constant(skip))
         if memory.length:
             count = 1
-    elif _is_fixed(word):
-        fixed_word = word.bits + skip
+    elif is_constant(word):
+        fixed_word = bits_of(word) + skip
         if fixed_word >= memory.stride:
-            return None
+            return None, NO_LANES, NO_LANES
         field = memory.field_at(fixed_word)
         count = min(most, field.word + field.width - fixed_word)
     else:
         fixed_word, count = ANY_WORD, 1
     access = Access(memory, fixed_word, count)
-    if _is_fixed(element):
-        if 0 < memory.length <= element.bits or element.bits * memory.stride >= _MOST_WORDS:
-            return None
+    if is_constant(element):
+        number = bits_of(element)
+        if 0 < memory.length <= number or number * memory.stride >= _MOST_WORDS:
+            return None, NO_LANES, NO_LANES
         # WebGPU binds no buffer that is shorter than one element.
-        is_first = element.bits == 0 and (count == 1 or not memory.is_raw)
+        is_first = number == 0 and (count == 1 or not memory.is_raw)
         access.checks_element = not (memory.length or is_first)
-    if not builder.entry.options.guards:
+    if not builder.module.has_guards:
         access.checks_element = access.checks_word = False
     if fixed_word == ANY_WORD:
-        return access, [[element], [simplify.add(builder, word, builder.constant(skip))]]
-    return access, [[element]]
+        return access, element, simplify.add(builder, word, constant(skip))
+    return access, element, NO_LANES
 
 
-def load_words(builder: Lifter, memory: Memory, element: Lane, word: Lane, mask: int) -> list[Lane]:
-    """Four lanes, of which those in `mask` are read."""
-    lanes = [builder.zero] * 4
-    if memory.letter == "icb" and (_is_fixed(element) or not memory.length):
-        row = memory.contents[4 * element.bits : 4 * element.bits + 4]
-        return [builder.constant(bits) for bits in row] or lanes
-    at = 0
-    while mask >> at:
-        located = None
+def load_words(builder: Lifter, memory: Memory, element: Lane, word: Lane, mask: i64) -> Lanes:
+    """Lanes from the first word on, as far as `mask` goes. Only those in `mask` are read."""
+    ir, lanes = builder.ir, NO_LANES
+    if memory.letter == "icb" and (is_constant(element) or not memory.length):
+        first = 4 * bits_of(element)
+        row = ir.gather([constant(bits) for bits in memory.contents[first : first + 4]])
+        return row or repeat(ZERO, 4)
+    end = _end_of(mask)
+    while (at := width_of(lanes)) < end:
+        loaded = ZERO
         if mask >> at & 1:
-            located = locate(builder, memory, element, word, at, mask.bit_length() - at)
-        if located is None:
-            at += 1
-            continue
-        access, sources = located
-        lanes[at : at + access.count] = builder.emit(ops.LOAD, sources, access.count, access)
-        at += access.count
+            access, index, inside = locate(builder, memory, element, word, at, end - at)
+            if access is not None:
+                loaded = builder.emit(ops.LOAD, sources_of(index, inside), access.count, access)
+        lanes = ir.join(lanes, loaded)
     return lanes
 
 
+def _end_of(mask: i64) -> i64:
+    end: i64 = 0
+    while mask >> end:
+        end += 1
+    return end
+
+
 def store_words(
-    builder: Lifter, memory: Memory, element: Lane, word: Lane, mask: int, lanes: list[Lane]
+    builder: Lifter, memory: Memory, element: Lane, word: Lane, mask: i64, lanes: Lanes
 ) -> None:
     """Takes one lane for each bit of `mask`."""
-    components = COMPONENTS[mask]
-    done = 0
-    while done < len(components):
-        at = components[done]
-        adjacent = 1
+    components = select_components(mask)
+    done: i64 = 0
+    while done < width_of(components):
+        at = component_at(components, done)
+        adjacent: i64 = 1
         while mask >> (at + adjacent) & 1:
             adjacent += 1
-        located = locate(builder, memory, element, word, at, adjacent)
-        if located is None:
+        access, index, inside = locate(builder, memory, element, word, at, adjacent)
+        if access is None:
             done += 1
             continue
-        access, sources = located
-        sources.insert(1, lanes[done : done + access.count])
-        builder.emit(ops.STORE, sources, 0, access)
+        data = builder.ir.part(lanes, done, done + access.count)
+        builder.emit(ops.STORE, sources_of(index, data, inside), 0, access)
         done += access.count

@@ -1,103 +1,157 @@
-"""Arithmetic and moves."""
+"""Arithmetic and moves, in the plainest form that what is known of their sources allows."""
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
-from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, OPCODES
+from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, OPCODES, Opcode
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir import simplify
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Phi, Value
-from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import F32, U32
-from dxbc2wgsl.lift.builder import Lifter
-from dxbc2wgsl.lift.exact import compute_exactly, flush
-from dxbc2wgsl.lift.operands import modify, read, read_unmodified, write_result
-from dxbc2wgsl.lift.special_cases import SPECIAL_CASES
-
-# By opcode number: the operation that gives each destination.
-_OPERATIONS: Final[list[list[Operation]]] = [[]] * (OPCODES[-1].number + 1)
-for _row in OPCODES:
-    if _row.family == ARITHMETIC:
-        _OPERATIONS[_row.number] = [ops.BY_NAME[name] for name in _row.operations]
-_DOT_MASKS: Final = {"dp2": 0b11, "dp3": 0b111, "dp4": 0b1111}
-# Added to one of these, a product is put last, so that a chain of them needs no parentheses.
-_RUNNING_SUMS: Final = {ops.FMAD, ops.ACCUMULATE, ops.PHI, ops.FMUL, ops.FADD}
-# Sums, and what each becomes when its last term is negative.
-_DIFFERENCES: Final = ops.by_number(
-    {ops.FADD: ops.FSUB, ops.FMAD: ops.FMSUB, ops.IADD: ops.ISUB, ops.IMAD: ops.IMSUB}
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    bits_of,
+    constant,
+    is_constant,
+    is_one_vector,
+    is_splat,
+    repeat,
+    select_components,
+    sources_of,
+    width_of,
 )
-_SPECIAL_CASES: Final = ops.by_number(SPECIAL_CASES)
+from dxbc2wgsl.ir.nodes import Arena, Phi, Value
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.simplify import ONES, SIGN, compute, real_constant, select, unpack_test
+from dxbc2wgsl.ir.types import BOOL, LOGIC
+from dxbc2wgsl.lift.builder import Lifter
+from dxbc2wgsl.lift.operands import modify, read, read_unmodified, write_result
+
+_DOT_MASKS: Final = {"dp2": 0b11, "dp3": 0b111, "dp4": 0b1111}
+# Sums, and what each becomes when its last term is negative.
+_DIFFERENCES: Final = {
+    ops.FADD: ops.FSUB,
+    ops.FMAD: ops.FMSUB,
+    ops.IADD: ops.ISUB,
+    ops.IMAD: ops.IMSUB,
+}
+_FIXED_FIELDS: Final = {ops.UBFE: ops.EXTRACT, ops.IBFE: ops.IEXTRACT, ops.BFI: ops.INSERT}
+# With `Options.exact`, these take the place of the plain operations, and flush for themselves.
+_EXACT: Final = {
+    ops.FMIN: ops.EXACT_MIN,
+    ops.FMAX: ops.EXACT_MAX,
+    ops.FNE: ops.EXACT_NE,
+    ops.EXP2: ops.EXACT_EXP,
+    ops.LOG2: ops.EXACT_LOG,
+}
+
+
+class _Form:
+    """The operations that give an opcode's first destination and its last."""
+
+    def __init__(self, opcode: Opcode) -> None:
+        self.first = ops.BY_NAME[opcode.operations[0]]
+        self.last = ops.BY_NAME[opcode.operations[-1]]
+        self.dot_mask: i64 = _DOT_MASKS.get(opcode.name, 0)
+        self.difference = _DIFFERENCES.get(self.first)
+
+
+_FORMS: Final = vec[_Form | None]([None] * (OPCODES[-1].number + 1))
+for _opcode in OPCODES:
+    if _opcode.family == ARITHMETIC:
+        _FORMS[_opcode.number] = _Form(_opcode)
 
 
 def lift_arithmetic(builder: Lifter, instruction: Instruction) -> None:
-    operations = _OPERATIONS[instruction.opcode.number]
-    operands = instruction.operands
-    if operations[0] is ops.DOT:
-        write_result(
-            builder, operands[0], _dot(builder, operands, _DOT_MASKS[instruction.opcode.name])
-        )
-        return
-    if len(operations) == 1:
-        write_result(builder, operands[0], _result(builder, operations[0], operands, 0, 1))
+    form = _FORMS[instruction.opcode.number]
+    assert form is not None
+    destination = instruction.first
+    if form.dot_mask:
+        lanes = _dot(builder, instruction, form.dot_mask)
+        lanes = repeat(lanes, width_of(select_components(destination.mask)))
+    elif form.difference is not None:
+        lanes = _sum(builder, form.first, form.difference, instruction, _written(destination))
+    else:
+        lanes = _result(builder, form.first, instruction, _written(destination))
+    if instruction.opcode.results == 1:
+        write_result(builder, destination, lanes)
         return
     # A destination may also be a source, so both results come before either write.
-    first = _result(builder, operations[0], operands, 0, 2)
-    second = _result(builder, operations[1], operands, 1, 2)
-    write_result(builder, operands[0], first)
-    write_result(builder, operands[1], second)
+    second = _result(builder, form.last, instruction, _written(instruction.second))
+    write_result(builder, destination, lanes)
+    write_result(builder, instruction.second, second)
 
 
-def _result(
-    builder: Lifter, op: Operation, operands: list[Operand], destination: int, first_source: int
-) -> list[Lane]:
-    mask = operands[destination].mask
-    if not mask or operands[destination].kind == dxbc.NULL:
-        return []
+def _written(destination: Operand) -> i64:
+    if destination.kind == dxbc.NULL:
+        return 0
+    return destination.mask
+
+
+def _result(builder: Lifter, op: Operation, instruction: Instruction, mask: i64) -> Lanes:
+    if not mask:
+        return NO_LANES
     if op.effect == ops.ANCHORED:
         builder.require_pixel_stage()
-    difference = _DIFFERENCES[op.number]
-    if difference is not None:
-        return _sum(builder, op, difference, operands, mask)
-    sources = [
-        read(builder, operands[first_source + at], mask, type) for at, type in enumerate(op.sources)
-    ]
-    return _compute(builder, op, sources)
-
-
-def _compute(builder: Lifter, op: Operation, sources: list[list[Lane]]) -> list[Lane]:
-    if builder.exact and op.sources[0] == F32:
-        return compute_exactly(builder, op, sources)
-    special = _SPECIAL_CASES[op.number]
-    if special is not None:
-        return special(builder, op, sources)
-    return simplify.compute(builder, op, sources)
-
-
-def _dot(builder: Lifter, operands: list[Operand], mask: int) -> list[Lane]:
-    left = _compose(builder, read(builder, operands[1], mask, F32))
-    right = _compose(builder, read(builder, operands[2], mask, F32))
-    if builder.exact:
-        left, right = flush(builder, left), flush(builder, right)
-    product = builder.emit(ops.DOT, [left, right], 1)
-    return (flush(builder, product) if builder.exact else product) * len(
-        COMPONENTS[operands[0].mask]
+    first, types = instruction.opcode.results, op.sources
+    a = read(builder, instruction.operand(first), mask, types[0])
+    b = (
+        read(builder, instruction.operand(first + 1), mask, types[1])
+        if len(types) > 1
+        else NO_LANES
     )
+    c = (
+        read(builder, instruction.operand(first + 2), mask, types[2])
+        if len(types) > 2
+        else NO_LANES
+    )
+    d = (
+        read(builder, instruction.operand(first + 3), mask, types[3])
+        if len(types) > 3
+        else NO_LANES
+    )
+    if builder.exact and types[0] == F32:
+        return _exactly(builder, op, a, b, c)
+    if op.result == LOGIC:
+        return _logic(builder, op, a, b)
+    if op.result == BOOL:
+        return _comparison(builder, op, a, b)
+    if types[0] == F32:
+        return compute(builder, op, a, b, c)
+    return _on_integers(builder, op, a, b, c, d)
 
 
-def _compose(builder: Lifter, lanes: list[Lane]) -> list[Lane]:
+def _dot(builder: Lifter, instruction: Instruction, mask: i64) -> Lane:
+    left = _compose(builder, read(builder, instruction.second, mask, F32))
+    right = _compose(builder, read(builder, instruction.third, mask, F32))
+    if not builder.exact:
+        return builder.emit(ops.DOT, sources_of(left, right), 1)
+    sources = sources_of(_flush(builder, left), _flush(builder, right))
+    return _flush(builder, builder.emit(ops.DOT, sources, 1))
+
+
+def _compose(builder: Lifter, lanes: Lanes) -> Lanes:
     """A matrix product reads one vector several times. It is put together once."""
-    if all(lane.value is lanes[0].value for lane in lanes):
+    if is_one_vector(lanes):
         return lanes
-    first = lanes[0].value
-    if isinstance(first, Phi) and all(_is_sibling(first, lane.value) for lane in lanes):
+    ir, recent = builder.ir, builder.composed
+    first = ir.value(lanes)
+    if isinstance(first, Phi) and all(
+        _is_sibling(first, ir.value(lane)) for lane in ir.each(lanes)
+    ):
         return lanes
-    for parts, whole in builder.composed:
-        if parts == lanes and whole[0].value.block == builder.block.index:
+    for whole in recent:
+        value = ir.value(whole)
+        if value.block == builder.block.index and ir.are_equal(value.sources[0], lanes):
             return whole
-    whole = builder.emit(ops.COMPOSE, [lanes], len(lanes))
-    builder.composed = [(lanes, whole), *builder.composed[:3]]
-    return whole
+    recent[3], recent[2], recent[1] = recent[2], recent[1], recent[0]
+    recent[0] = builder.emit(ops.COMPOSE, sources_of(lanes), width_of(lanes))
+    return recent[0]
 
 
 def _is_sibling(phi: Phi, other: Value) -> bool:
@@ -106,62 +160,193 @@ def _is_sibling(phi: Phi, other: Value) -> bool:
 
 
 def _sum(
-    builder: Lifter, op: Operation, difference: Operation, operands: list[Operand], mask: int
-) -> list[Lane]:
+    builder: Lifter, op: Operation, difference: Operation, instruction: Instruction, mask: i64
+) -> Lanes:
     """Direct3D has no subtraction, but a reader expects one."""
-    type = op.sources[0]
-    first, last = operands[1], operands[-1]
-    if len(operands) == 3 and first.modifier & ~last.modifier & dxbc.NEGATE:
+    if not mask:
+        return NO_LANES
+    ir, type, is_fused = builder.ir, op.sources[0], instruction.count == 4
+    first, middle, last = instruction.second, instruction.third, instruction.last()
+    if not is_fused and first.modifier & ~last.modifier & dxbc.NEGATE:
         first, last = last, first
-    if op is ops.FMAD and (first.modifier ^ operands[2].modifier) & ~last.modifier & dxbc.NEGATE:
-        factors = [_without_sign(builder, operand, mask) for operand in operands[1:3]]
-        return _compute(builder, ops.DEDUCT, [*factors, read(builder, last, mask, type)])
-    sources = [read(builder, first, mask, type)]
-    if len(operands) == 4:
-        sources.append(read(builder, operands[2], mask, type))
-    term = read_unmodified(builder, last, mask)
-    modifier = last.modifier
-    if len(operands) == 3 and not modifier and _is_negative(sources[0]):
-        sources[0], term = term, sources[0]
-    if modifier & dxbc.NEGATE or (not modifier and _is_negative(term)):
+    if op is ops.FMAD and (first.modifier ^ middle.modifier) & ~last.modifier & dxbc.NEGATE:
+        a, b = _without_sign(builder, first, mask), _without_sign(builder, middle, mask)
+        return _add(builder, ops.DEDUCT, a, b, read(builder, last, mask, type))
+    a = read(builder, first, mask, type)
+    b = read(builder, middle, mask, type) if is_fused else NO_LANES
+    term, modifier = read_unmodified(builder, last, mask), last.modifier
+    if not is_fused and not modifier and _is_negative(ir, a):
+        a, term = term, a
+    if modifier & dxbc.NEGATE or (not modifier and _is_negative(ir, term)):
         op = difference
         modifier ^= dxbc.NEGATE
-    elif op is ops.FMAD and term[0].value.op in _RUNNING_SUMS:
+    elif op is ops.FMAD and _is_running_sum(ir.op(term)):
         op = ops.ACCUMULATE
-    sources.append(modify(builder, term, modifier, type) if modifier else term)
-    return _compute(builder, op, sources)
+    if modifier:
+        term = modify(builder, term, modifier, type)
+    return _add(builder, op, a, b, term) if is_fused else _add(builder, op, a, term, NO_LANES)
 
 
-def _without_sign(builder: Lifter, operand: Operand, mask: int) -> list[Lane]:
+def _add(builder: Lifter, op: Operation, a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    if builder.exact and op.result == F32:
+        return _exactly(builder, op, a, b, c)
+    return compute(builder, op, a, b, c)
+
+
+def _is_running_sum(op: Operation) -> bool:
+    """Added to one of these, a product is put last, so that a chain needs no parentheses."""
+    return (
+        op is ops.FMAD or op is ops.ACCUMULATE or op is ops.FMUL or op is ops.FADD or op is ops.PHI
+    )
+
+
+def _without_sign(builder: Lifter, operand: Operand, mask: i64) -> Lanes:
     lanes = read_unmodified(builder, operand, mask)
     return modify(builder, lanes, operand.modifier & ~dxbc.NEGATE, F32)
 
 
-def _is_negative(lanes: list[Lane]) -> bool:
-    return all(lane.bits >= simplify.SIGN for lane in lanes)
+def _is_negative(ir: Arena, lanes: Lanes) -> bool:
+    return is_constant(lanes) and all(
+        bits_of(ir.lane(lanes, at)) >= SIGN for at in range(width_of(lanes))
+    )
+
+
+def _logic(builder: Lifter, op: Operation, left: Lanes, right: Lanes = NO_LANES) -> Lanes:
+    ir, width = builder.ir, width_of(left)
+    left_is_mask, right_is_mask = ir.is_mask(left), ir.is_mask(right or left)
+    if op is ops.AND or op is ops.OR:
+        neutral = repeat(constant(ONES) if op is ops.AND else ZERO, width)
+        if left == neutral or right == neutral:
+            return right if left == neutral else left
+    if op is ops.AND and left_is_mask != right_is_mask:
+        mask, bits = (left, right) if left_is_mask else (right, left)
+        return select(builder, mask, bits, repeat(ZERO, width))
+    lanes = compute(builder, op, unpack_test(builder, left), unpack_test(builder, right))
+    ir.value(lanes).is_mask = left_is_mask and right_is_mask
+    return lanes
+
+
+def _comparison(builder: Lifter, op: Operation, left: Lanes, right: Lanes) -> Lanes:
+    ir = builder.ir
+    if op.sources[0] == F32:
+        # `x != x` is HLSL's `isnan`. Left as a comparison, a driver may take it for false.
+        if (op is ops.FEQ or op is ops.FNE) and ir.are_equal(left, right):
+            is_nan = compute(builder, ops.IS_NAN, left)
+            return is_nan if op is ops.FNE else _logic(builder, ops.NOT, is_nan)
+        return compute(builder, op, _unsigned_zeros(ir, left), _unsigned_zeros(ir, right))
+    if (op is ops.IEQ or op is ops.INE) and ir.is_mask(left) and ir.is_mask(right):
+        if right != repeat(ZERO, width_of(right)):
+            left = _logic(builder, ops.XOR, left, right)
+        return left if op is ops.INE else _logic(builder, ops.NOT, left)
+    return compute(builder, op, left, right)
+
+
+def _unsigned_zeros(ir: Arena, lanes: Lanes) -> Lanes:
+    """FXC often writes -0, which compares as 0 does and has no literal in WGSL."""
+    for at in range(width_of(lanes)):
+        if ir.lane(lanes, at) == constant(SIGN):
+            lanes = ir.with_lane(lanes, at, ZERO)
+    return lanes
+
+
+def _on_integers(builder: Lifter, op: Operation, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
+    """Without optimisation, FXC leaves constants to be converted, or their magnitude to be taken."""
+    ir = builder.ir
+    if op is ops.ISHL or op is ops.USHR or op is ops.ISHR:  # whose count is taken modulo 32
+        for at in range(width_of(b)):
+            if (count := bits_of(ir.lane(b, at))) > 31:
+                b = ir.with_lane(b, at, constant(count & 31))
+    elif (op is ops.ITOF or op is ops.UTOF) and is_constant(a):
+        return _converted(ir, a, op is ops.ITOF) or compute(builder, op, a)
+    elif op is ops.IMAX and is_constant(a) and is_constant(b):
+        for at in range(width_of(a)):
+            if bits_of(ir.lane(b, at)) ^ SIGN > bits_of(ir.lane(a, at)) ^ SIGN:
+                a = ir.with_lane(a, at, ir.lane(b, at))
+        return a
+    elif c and op in _FIXED_FIELDS:
+        return _bit_field(builder, op, a, b, c, d)
+    return compute(builder, op, a, b, c, d)
+
+
+def _converted(ir: Arena, lanes: Lanes, is_signed: bool) -> Lanes:
+    """No lanes if a float cannot hold one of the integers exactly."""
+    floats = NO_LANES
+    for lane in ir.each(lanes):
+        integer: int = bits_of(lane)
+        integer -= 2 * (integer & SIGN) * is_signed
+        if abs(integer) > 1 << 24:
+            return NO_LANES
+        floats = ir.extend(floats, real_constant(float(integer)))
+    return floats
+
+
+def _bit_field(
+    builder: Lifter, op: Operation, widths: Lanes, offsets: Lanes, bits: Lanes, base: Lanes
+) -> Lanes:
+    ir, count = builder.ir, width_of(widths)
+    is_fixed = (
+        is_constant(widths) and is_constant(offsets) and is_splat(widths) and is_splat(offsets)
+    )
+    if not is_fixed or (is_constant(bits) and is_constant(base or bits)):
+        return compute(builder, op, widths, offsets, bits, base)
+    offset = bits_of(ir.first(offsets)) & 31
+    width = min(bits_of(ir.first(widths)) & 31, 32 - offset)
+    is_little = is_constant(base) and not any(bits_of(lane) >> offset for lane in ir.each(base))
+    if is_little and offset + width == 32:
+        # FXC's spelling of an index times a power of two, plus a little.
+        shifted = compute(builder, ops.ISHL, bits, repeat(constant(offset), count))
+        return compute(builder, ops.IADD, shifted, base)
+    return builder.emit(
+        _FIXED_FIELDS[op], sources_of(constant(width), constant(offset), bits, base), count
+    )
+
+
+def _exactly(builder: Lifter, op: Operation, a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """Float arithmetic with Direct3D's rules for denormals and NaN."""
+    if op in _EXACT:
+        return compute(builder, _EXACT[op], a, b)
+    if op.is_comparison and builder.ir.are_equal(a, b):
+        return _comparison(builder, op, a, b)
+    result = compute(builder, op, _flush(builder, a), _flush(builder, b), _flush(builder, c))
+    return _flush(builder, result) if op.result == F32 else result
+
+
+def _flush(builder: Lifter, lanes: Lanes) -> Lanes:
+    ir = builder.ir
+    if is_constant(lanes):
+        words = [bits_of(lane) for lane in ir.each(lanes)]
+        return ir.gather([constant(bits if bits >> 23 & 255 else bits & SIGN) for bits in words])
+    if all(ir.op(lane) is ops.FLUSH for lane in ir.each(lanes)):
+        return lanes
+    return compute(builder, ops.FLUSH, lanes)
 
 
 def lift_move(builder: Lifter, instruction: Instruction) -> None:
-    operands = instruction.operands
-    if len(operands) == 2:
-        write_result(builder, operands[0], read(builder, operands[1], operands[0].mask, F32))
-    elif len(operands) == 4:
-        chosen = _choose(builder, operands[0], operands[1], operands[2], operands[3])
-        write_result(builder, operands[0], chosen)
+    destination = instruction.first
+    if instruction.count == 2:
+        write_result(builder, destination, read(builder, instruction.second, destination.mask, F32))
+    elif instruction.count == 4:
+        chosen = _choose(
+            builder, destination, instruction.second, instruction.third, instruction.fourth
+        )
+        write_result(builder, destination, chosen)
     else:
-        first = _choose(builder, operands[0], operands[2], operands[4], operands[3])
-        second = _choose(builder, operands[1], operands[2], operands[3], operands[4])
-        write_result(builder, operands[0], first)
-        write_result(builder, operands[1], second)
+        _, other, test, one, two = instruction.operands
+        first, second = (
+            _choose(builder, destination, test, two, one),
+            _choose(builder, other, test, one, two),
+        )
+        write_result(builder, destination, first)
+        write_result(builder, other, second)
 
 
 def _choose(
     builder: Lifter, destination: Operand, test: Operand, if_true: Operand, if_false: Operand
-) -> list[Lane]:
+) -> Lanes:
     mask = destination.mask
     if not mask:
-        return []
-    return simplify.select(
+        return NO_LANES
+    return select(
         builder,
         read(builder, test, mask, U32),
         read(builder, if_true, mask, F32),

@@ -4,13 +4,28 @@ from __future__ import annotations
 
 from typing import Final, Protocol
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from dxbc2wgsl.diagnostics import MalformedError
+from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.interface import OUTPUT_REGISTERS
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    Swizzle,
+    component_at,
+    repeat,
+    select_components,
+    width_of,
+)
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.numbering import Numbering
 from dxbc2wgsl.lift.resources import Resources
 
 FIRST_TEMP: Final = OUTPUT_REGISTERS  # the register file has the outputs, then the temps
@@ -20,7 +35,7 @@ class RecordAccess(Protocol):
     """How a stage that runs in compute takes its inputs and gives its outputs: see records.py."""
 
     def supplies(self, kind: int) -> bool: ...
-    def read(self, builder: Lifter, operand: Operand) -> list[Lane]: ...
+    def read(self, builder: Lifter, operand: Operand) -> Lanes: ...
     def store_outputs(self, builder: Lifter) -> None: ...
     def emit_or_cut(self, builder: Lifter, instruction: Instruction) -> None: ...
 
@@ -33,14 +48,17 @@ class Lifter(Builder):
         self.records: RecordAccess | None = None  # of a stage that runs in compute
         self.saturates = False  # the instruction being lifted has `_sat`
         # Four lanes for each register. What was never written reads as 0.
-        self.registers = [self.zero] * (4 * (FIRST_TEMP + program.temps))
-        self.inputs: dict[int, list[Lane]] = {}  # four lanes each, by `input_key`
+        self.temps: i64 = program.temps
+        self.registers = vec[Lane]([ZERO] * (4 * (FIRST_TEMP + self.temps)))
+        self.numbered = Numbering(self.ir)  # reads of what never changes
+        self.inputs: dict[int, Lanes] = {}  # four lanes each, by `input_key`
         self.interpolation_modes: dict[int, int] = {}  # by input register
-        self.declared_outputs = 0  # a bit for each register
+        self.declared_outputs: i64 = 0  # a bit for each register
         # A second destination's index, read before the first destination is written.
-        self.early_index: tuple[Operand, Lane] | None = None
-        # The vectors most recently put together for a dot product: the parts, then the result.
-        self.composed: list[tuple[list[Lane], list[Lane]]] = []
+        self.early_operand: Operand | None = None
+        self.early_index: Lane = NO_LANES
+        # The vectors most recently put together for a dot product.
+        self.composed = vec[Lanes]([NO_LANES] * 4)
 
     def require_pixel_stage(self) -> None:
         if self.entry.source_stage != "pixel":
@@ -49,7 +67,25 @@ class Lifter(Builder):
     def malformed(self, code: str, message: str) -> MalformedError:
         return self.entry.diagnostics.malformed(code, message, self.origin)
 
+    def held(self, register: i64, swizzle: Swizzle) -> Lanes:
+        """The lanes that a register of the file has now."""
+        ir, registers, lanes = self.ir, self.registers, NO_LANES
+        for at in range(width_of(swizzle)):
+            place = 4 * register + component_at(swizzle, at)
+            lanes = ir.extend(lanes, registers[place])
+        return lanes
 
-def input_key(kind: int, register: int) -> int:
+    def hold(self, register: i64, mask: i64, lanes: Lanes) -> None:
+        """Takes one lane for each bit of the mask."""
+        ir, registers, components = self.ir, self.registers, select_components(mask)
+        for at in range(width_of(components)):
+            registers[4 * register + component_at(components, at)] = ir.lane(lanes, at)
+
+    def declare_input(self, key: i64, mask: i64, lanes: Lanes) -> None:
+        """A register may be declared in several parts. The rest of it reads as 0."""
+        self.inputs[key] = self.ir.blend(self.inputs.get(key, repeat(ZERO, 4)), lanes, mask)
+
+
+def input_key(kind: i64, register: i64) -> i64:
     """`kind` is an Operand.kind. Inputs such as vThreadID have register 0."""
-    return register << 8 | kind
+    return kind << 32 | register if kind != dxbc.INPUT else register

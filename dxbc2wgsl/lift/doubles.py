@@ -2,12 +2,15 @@
 
 from typing import Final
 
+from librt.vecs import vec
+
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane
-from dxbc2wgsl.ir.types import F32, U32
+from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, repeat, sources_of
+from dxbc2wgsl.ir.nodes import COMPONENTS
 from dxbc2wgsl.lift import operands
 from dxbc2wgsl.lift.builder import Lifter
 
@@ -19,9 +22,9 @@ def lift_double(builder: Lifter, instruction: Instruction) -> None:
     destination = instruction.operands[0]
     if destination.kind == dxbc.NULL:
         return
-    lanes: list[Lane] = []
+    lanes = NO_LANES
     for half in _halves(builder, instruction):
-        lanes += _result(builder, instruction, half)
+        lanes = builder.ir.join(lanes, _result(builder, instruction, half))
     operands.write(builder, destination, lanes)
 
 
@@ -37,7 +40,7 @@ def _halves(builder: Lifter, instruction: Instruction) -> list[int]:
     return list(range(len(COMPONENTS[mask])))
 
 
-def _result(builder: Lifter, instruction: Instruction, half: int) -> list[Lane]:
+def _result(builder: Lifter, instruction: Instruction, half: int) -> Lanes:
     opcode = instruction.opcode
     sources = [
         _read(builder, instruction.operands[1 + at], letter, half)
@@ -47,24 +50,26 @@ def _result(builder: Lifter, instruction: Instruction, half: int) -> list[Lane]:
     if opcode.name == "dmov":
         lanes = sources[0]
     elif opcode.name == "dmovc":
-        lanes = simplify.select(builder, sources[0] * 2, sources[1], sources[2])
+        lanes = simplify.select(builder, repeat(sources[0], 2), sources[1], sources[2])
     else:
-        lanes = builder.emit(ops.BY_NAME[opcode.operations[0]], sources, 2 if is_double else 1)
+        lanes = builder.emit(
+            ops.BY_NAME[opcode.operations[0]], vec[Lanes](sources), 2 if is_double else 1
+        )
     if not builder.saturates:
         return lanes
     return (
-        builder.emit(ops.BY_NAME["dsaturate"], [lanes], 2)
+        builder.emit(ops.BY_NAME["dsaturate"], sources_of(lanes), 2)
         if is_double
         else simplify.saturate(builder, lanes)
     )
 
 
-def _read(builder: Lifter, operand: Operand, letter: str, half: int) -> list[Lane]:
+def _read(builder: Lifter, operand: Operand, letter: str, half: int) -> Lanes:
     if letter != "d":
         return operands.read(builder, operand, 1 << half, F32 if letter == "x" else U32)
     lanes = operands.read_unmodified(builder, operand, 0b11 << 2 * half)
     if operand.modifier & dxbc.ABSOLUTE:
-        lanes = builder.emit(ops.BY_NAME["dabs"], [lanes], 2)
+        lanes = builder.emit(ops.BY_NAME["dabs"], sources_of(lanes), 2)
     if operand.modifier & dxbc.NEGATE:
-        lanes = builder.emit(ops.BY_NAME["dneg"], [lanes], 2)
+        lanes = builder.emit(ops.BY_NAME["dneg"], sources_of(lanes), 2)
     return lanes

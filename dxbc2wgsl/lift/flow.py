@@ -1,94 +1,315 @@
-"""Control flow: cuts the code into blocks. What cannot be reached is skipped."""
+"""Control flow: cuts the code into blocks, and adds phis for the registers that a construct writes.
 
+What cannot be reached is skipped.
+"""
+
+from typing import Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
+from dxbc2wgsl.datatypes import U32
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc import limits, opcodes
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
-from dxbc2wgsl.ir.nodes import NO_SOURCES, Block, Labels, Lane, Value
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    NO_SOURCES,
+    Lane,
+    Lanes,
+    Sources,
+    bits_of,
+    select_components,
+    sources_of,
+    width_of,
+)
+from dxbc2wgsl.ir.nodes import NO_FAMILY, Block, Labels, Phi, Value, lane_of
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.lift.builder import Lifter
-from dxbc2wgsl.lift.constructs import Construct, Region, Regions, link
 from dxbc2wgsl.lift.interface import store_outputs
-from dxbc2wgsl.lift.operands import read
-from dxbc2wgsl.rewrite.survey import opens
+from dxbc2wgsl.lift.operands import indexed_registers, read, register_of
+
+# Inputs to phis in one shader. They cost memory, and a few instructions can ask for many.
+PHI_SOURCES: Final = 3_000_000
 
 
+@mypyc_attr(acyclic=True)
+class _Region:
+    """An if, a loop or a switch, as a look ahead finds it."""
+
+    def __init__(self, opener: Instruction) -> None:
+        self.opener = opener
+        self.edges: i64 = 2
+        # Register -> its write mask and, from bit 4, the lanes written along with another.
+        self.written: dict[int, i64] = {}
+        self._last_noted: i64 = -1
+
+    def note(self, register: i64, masks: i64) -> None:
+        if register << 8 | masks == self._last_noted:  # as is common, and cheaper to find out
+            return
+        self._last_noted = register << 8 | masks
+        known = self.written.get(register, 0)
+        if masks & ~known:
+            self.written[register] = known | masks
+
+
+@mypyc_attr(acyclic=True)
+class _Regions:
+    def __init__(self, builder: Lifter, code: list[Instruction]) -> None:
+        self._builder = builder
+        self._code = code
+        self._found: list[_Region] = []  # the next to open is the last
+        self._phi_sources: i64 = 0
+
+    def take(self, position: i64) -> _Region:
+        """The construct that opens at that position. Each is taken, in order."""
+        if not self._found:
+            self._scan(position)
+            self._found.reverse()
+            self._builder.origin = self._code[position].offset
+        return self._found.pop()
+
+    def _scan(self, start: i64) -> None:
+        open_regions: list[_Region] = []
+        breakable: list[_Region] = []
+        loops: list[_Region] = []
+        for position in range(start, len(self._code)):
+            instruction = self._code[position]
+            self._builder.origin, opcode = instruction.offset, instruction.opcode
+            if opcode.family != opcodes.FLOW:
+                self._note_writes(open_regions[-1], instruction)
+            elif opcode.opens:
+                region = _Region(instruction)
+                self._found.append(region)
+                open_regions.append(region)
+                if opcode is not opcodes.IF:
+                    breakable.append(region)
+                if opcode is opcodes.LOOP:
+                    loops.append(region)
+            elif opcode.closes:
+                region = open_regions.pop()
+                if opcode is not opcodes.END_IF:
+                    breakable.pop()
+                if opcode is opcodes.END_LOOP:
+                    loops.pop()
+                self._close(region, open_regions[-1] if open_regions else None)
+                if not open_regions:
+                    return
+            elif opcode.is_break and breakable:
+                breakable[-1].edges += 1
+            elif opcode.is_continue and loops:
+                loops[-1].edges += 1
+
+    def _close(self, region: _Region, outer: _Region | None) -> None:
+        for register, masks in region.written.items():
+            self._phi_sources += width_of(select_components(masks & 15)) * region.edges
+            if outer is not None:
+                outer.note(register, masks)
+        if self._phi_sources > PHI_SOURCES:
+            what = "values that meet where control flow joins"
+            raise limits.exceeded(what, PHI_SOURCES, region.opener.offset)
+
+    def _note_writes(self, region: _Region, instruction: Instruction) -> None:
+        for at in range(instruction.opcode.results):
+            operand = instruction.operand(at)
+            if operand.kind in (dxbc.NULL, dxbc.INDEXABLE_TEMP, dxbc.UAV, dxbc.GROUP_SHARED):
+                continue
+            mask = operand.mask
+            masks = mask | mask << 4 if mask & (mask - 1) else mask
+            if operand.relative is None:
+                region.note(register_of(self._builder, operand), masks)
+            else:
+                for register in indexed_registers(self._builder, operand):
+                    region.note(register, masks)
+
+
+def _link(source: Block, target: Block) -> None:
+    target.predecessors = append(target.predecessors, source.index)
+
+
+def _feed(source: Block, target: Block) -> None:
+    source.target = target.index
+    source.edge = len(target.predecessors)
+    _link(source, target)
+
+
+@mypyc_attr(acyclic=True)
+class _Construct:
+    """One that is open."""
+
+    def __init__(self, builder: Lifter, region: _Region) -> None:
+        self._builder = builder
+        self._origin = region.opener.offset
+        self.kind = region.opener.opcode
+        self.opener = builder.block
+        self._header = builder.block  # of a loop
+        self.has_alternative = False  # an else, or a default
+        self.selectors: set[int] | None = None
+        # In the register file, of the lanes that it writes; and the family of each one's phis.
+        self._places = vec[i64](capacity=4 * len(region.written))
+        self._families = vec[i64](capacity=4 * len(region.written))
+        self.exits: list[Block] = []
+        # The lane in each place: on the way in, and then at each exit.
+        self._states = vec[Lane](capacity=12 * len(region.written))
+        for register in sorted(region.written):
+            self._add_places(register, region.written[register])
+        self._save_state()
+
+    def _add_places(self, register: i64, masks: i64) -> None:
+        for component in range(4):
+            if masks >> component & 1:
+                self._places = append(self._places, 4 * register + component)
+                is_vector = masks >> 4 + component & 1
+                self._families = append(self._families, register if is_vector else NO_FAMILY)
+
+    def _save_state(self) -> None:
+        registers = self._builder.registers
+        for place in self._places:
+            self._states = append(self._states, registers[place])
+
+    def restore_entry_state(self) -> None:
+        registers = self._builder.registers
+        for at in range(len(self._places)):
+            registers[self._places[at]] = self._states[at]
+
+    def _phi(self, block: Block, at: i64, sources: Sources) -> Phi:
+        phi = self._builder.ir.add_phi(sources, self._families[at])
+        phi.block, phi.origin = block.index, self._origin
+        if not block.phis:
+            block.phis = []
+        block.phis.append(phi)
+        self._builder.registers[self._places[at]] = lane_of(phi)
+        return phi
+
+    def enter_loop(self, header: Block) -> None:
+        self._header = header
+        _feed(self.opener, header)
+        for at in range(len(self._places)):
+            self._phi(header, at, vec[Lanes]([self._states[at]], capacity=2))
+
+    def repeat(self) -> None:
+        """Adds an edge from the current block to the loop's header."""
+        _feed(self._builder.block, self._header)
+        for at, phi in enumerate(self._header.phis):
+            phi.sources = append(phi.sources, self._builder.registers[self._places[at]])
+
+    def leave(self) -> None:
+        """Adds an edge from the current block to what follows the construct."""
+        self.exits.append(self._builder.block)
+        self._save_state()
+
+    def bypass(self) -> None:
+        self.exits.append(self.opener)
+        for at in range(len(self._places)):
+            self._states = append(self._states, self._states[at])
+
+    def join(self, block: Block) -> None:
+        self.opener.join = block.index
+        for source in self.exits:
+            _feed(source, block)
+        if not self.exits:
+            self.restore_entry_state()
+            return
+        ir, states, count = self._builder.ir, self._states, len(self._places)
+        exits: i64 = len(self.exits)
+        for at in range(count):
+            first = states[count + at]
+            is_same = all(states[count * edge + count + at] == first for edge in range(1, exits))
+            if is_same and self._is_visible_after(ir.value(first)):
+                self._builder.registers[self._places[at]] = first
+            else:
+                lanes = vec[Lanes]([first] * exits)
+                for edge in range(1, exits):
+                    lanes[edge] = states[count * edge + count + at]
+                self._phi(block, at, lanes).is_mask = all(ir.is_mask(lane) for lane in lanes)
+
+    def _is_visible_after(self, value: Value) -> bool:
+        """A loop's variables are declared ahead of it, and keep their values when it breaks."""
+        return value.block <= self.opener.index or (
+            value.block == self._header.index and value.op is ops.PHI
+        )
+
+
+@mypyc_attr(acyclic=True)
 class Flow:
     def __init__(self, builder: Lifter, code: list[Instruction]) -> None:
         self._builder = builder
         self._code = code
-        self._regions = Regions(builder, code)
-        self._open: list[Construct] = []
-        self._skipped_depth = 0  # constructs opened in unreachable code
-        self._labels = Labels()
+        self._regions = _Regions(builder, code)
+        self._open: list[_Construct] = []
+        self._skipped_depth: i64 = 0  # constructs opened in unreachable code
+        self._labels: Labels | None = None  # of the last case
         self._has_ended = False
         self.is_reachable = True
 
-    def lift(self, instruction: Instruction, position: int) -> None:
-        name = instruction.opcode.name
-        if opens(name):
+    def lift(self, instruction: Instruction, position: i64) -> None:
+        opcode = instruction.opcode
+        if opcode.opens:
             region = self._regions.take(position)
             if self.is_reachable:
                 self._begin(region)
             else:
                 self._skipped_depth += 1
         elif self._skipped_depth:
-            self._skipped_depth -= name.startswith("end")
-        elif name.startswith("end"):
+            self._skipped_depth -= opcode.closes
+        elif opcode.closes:
             self._end(self._open[-1])
-        elif name == "else":
+        elif opcode is opcodes.ELSE:
             self._otherwise(self._open[-1])
-        elif name in ("case", "default"):
+        elif opcode.is_case:
             self._label(self._open[-1], instruction, position)
         elif not self.is_reachable:
             return
-        elif name == "discard":
-            self._builder.require_pixel_stage()
-            self._builder.append(ops.DISCARD, [self._test(instruction)], 0)
-        elif name == "ret":
+        elif opcode is opcodes.RETURN:
             self._return()
-        elif name == "retc":
-            self._begin(Region(instruction))
+        elif opcode.is_break or opcode.is_continue:
+            self._jump(instruction)
+        elif opcode.name == "discard":
+            self._builder.require_pixel_stage()
+            self._builder.append(ops.DISCARD, sources_of(self._test(instruction)), 0)
+        else:  # retc
+            self._begin(_Region(instruction))
             self._return()
             self._end(self._open[-1])
-        else:
-            self._jump(instruction)
 
     def finish(self) -> None:
         """The last block always returns, even if nothing reaches it."""
         if not self._has_ended:
             self._return()
 
-    def _test(self, instruction: Instruction) -> list[Lane]:
-        lanes = read(self._builder, instruction.operands[0], 1, U32)
-        lanes = simplify.unpack_test(self._builder, lanes)
+    def _test(self, instruction: Instruction) -> Lane:
+        lane = read(self._builder, instruction.first, 1, U32)
+        lane = simplify.unpack_test(self._builder, lane)
         if instruction.tests_nonzero():
-            return lanes
-        return simplify.compute(self._builder, ops.IS_ZERO, [lanes])
+            return lane
+        return simplify.compute(self._builder, ops.IS_ZERO, lane)
 
-    def _next_block(self, op: Operation, sources: list[list[Lane]], is_reachable: bool) -> Value:
+    def _next_block(self, op: Operation, source: Lane, is_reachable: bool) -> Value:
         builder = self._builder
-        terminator = builder.append(op, sources or NO_SOURCES, 0)
+        terminator = builder.append(op, sources_of(source), 0)
         builder.block = Block(builder.block.index + 1, len(self._open))
         builder.entry.blocks.append(builder.block)
         self.is_reachable = is_reachable
         return terminator
 
-    def _begin(self, region: Region) -> None:
+    def _begin(self, region: _Region) -> None:
         builder = self._builder
         instruction = region.opener
-        construct = Construct(builder, region)
+        construct = _Construct(builder, region)
         self._open.append(construct)
-        if construct.kind == "loop":
-            self._next_block(ops.LOOP, [], True)
+        if construct.kind is opcodes.LOOP:
+            self._next_block(ops.LOOP, NO_LANES, True)
             construct.enter_loop(builder.block)
-        elif construct.kind == "switch":
-            self._next_block(ops.SWITCH, [read(builder, instruction.operands[0], 1, U32)], False)
+        elif construct.kind is opcodes.SWITCH:
+            construct.selectors = set()
+            self._next_block(ops.SWITCH, read(builder, instruction.first, 1, U32), False)
         else:
-            self._next_block(ops.IF, [self._test(instruction)], True)
-            link(construct.opener, builder.block)
+            self._next_block(ops.IF, self._test(instruction), True)
+            _link(construct.opener, builder.block)
 
-    def _otherwise(self, construct: Construct) -> None:
+    def _otherwise(self, construct: _Construct) -> None:
         if construct.has_alternative:
             raise self._builder.malformed("unbalanced-flow", "this `if` already has an `else`")
         construct.has_alternative = True
@@ -96,63 +317,65 @@ class Flow:
             construct.leave()
         self._branch(construct, ops.ELSE)
 
-    def _branch(self, construct: Construct, op: Operation) -> Value:
-        terminator = self._next_block(op, [], True)
-        link(construct.opener, self._builder.block)
+    def _branch(self, construct: _Construct, op: Operation) -> Value:
+        terminator = self._next_block(op, NO_LANES, True)
+        _link(construct.opener, self._builder.block)
         construct.restore_entry_state()
         return terminator
 
-    def _label(self, construct: Construct, instruction: Instruction, position: int) -> None:
-        if self._code[position - 1].opcode.name not in ("case", "default"):
+    def _label(self, construct: _Construct, instruction: Instruction, position: i64) -> None:
+        if not self._code[position - 1].opcode.is_case:
             self._labels = Labels()
             self._branch(construct, ops.CASE).detail = self._labels
-        if instruction.operands:
-            selector = read(self._builder, instruction.operands[0], 1, U32)[0].bits
-            is_repeated = selector in construct.selectors
-            construct.selectors.add(selector)
-            self._labels.selectors.append(selector)
+        labels, selectors = self._labels, construct.selectors
+        assert labels is not None and selectors is not None
+        if instruction.count:
+            selector = bits_of(read(self._builder, instruction.first, 1, U32))
+            is_repeated = selector in selectors
+            selectors.add(selector)
+            labels.selectors.append(selector)
         else:
             is_repeated = construct.has_alternative
-            construct.has_alternative = self._labels.is_default = True
+            construct.has_alternative = labels.is_default = True
         if is_repeated:
             raise self._builder.malformed("unbalanced-flow", "this switch already has that label")
 
-    def _end(self, construct: Construct) -> None:
-        kind = construct.kind
-        if self.is_reachable and kind == "loop":
+    def _end(self, construct: _Construct) -> None:
+        is_loop, is_switch = construct.kind is opcodes.LOOP, construct.kind is opcodes.SWITCH
+        if self.is_reachable and is_loop:
             construct.repeat()
         elif self.is_reachable:
             construct.leave()
-        if kind != "loop" and not construct.has_alternative:
+        if not is_loop and not construct.has_alternative:
             construct.bypass()
         self._open.pop()
-        op = ops.END_LOOP if kind == "loop" else ops.END_SWITCH if kind == "switch" else ops.END_IF
-        self._next_block(op, [], bool(construct.exits))
+        op = ops.END_LOOP if is_loop else ops.END_SWITCH if is_switch else ops.END_IF
+        self._next_block(op, NO_LANES, len(construct.exits) > 0)
         construct.join(self._builder.block)
 
     def _jump(self, instruction: Instruction) -> None:
         builder = self._builder
-        is_break = instruction.opcode.name.startswith("break")
+        is_break = instruction.opcode.is_break
         for construct in reversed(self._open):
-            if construct.kind == "loop" or (is_break and construct.kind == "switch"):
+            if construct.kind is opcodes.LOOP or (is_break and construct.kind is opcodes.SWITCH):
                 break
-        sources = [self._test(instruction)] if instruction.operands else []
+        test = self._test(instruction) if instruction.count else NO_LANES
         source = builder.block
         if is_break:
             construct.leave()
         else:
             construct.repeat()
-        self._next_block(ops.BREAK if is_break else ops.CONTINUE, sources, bool(sources))
-        if sources:
-            link(source, builder.block)
+        self._next_block(ops.BREAK if is_break else ops.CONTINUE, test, test != NO_LANES)
+        if test:
+            _link(source, builder.block)
 
     def _return(self) -> None:
         builder = self._builder
         if self.is_reachable:
             store_outputs(builder)
         if self._open:
-            self._next_block(ops.RETURN, [], False)
+            self._next_block(ops.RETURN, NO_LANES, False)
         else:
-            builder.append(ops.RETURN, [], 0)
+            builder.append(ops.RETURN, NO_SOURCES, 0)
             self._has_ended = True
             self.is_reachable = False

@@ -2,6 +2,9 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.diagnostics import Setting
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
@@ -10,9 +13,22 @@ from dxbc2wgsl.ir import interface as io
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify, system_values
 from dxbc2wgsl.ir.interface import Interpolation, StageRegister, components_with, element_at
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, lanes_of
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    NO_SOURCES,
+    ZERO,
+    Lanes,
+    constant,
+    is_splat,
+    repeat,
+    select_components,
+    sources_of,
+    width_of,
+)
+from dxbc2wgsl.ir.nodes import COMPONENTS, lanes_of
+from dxbc2wgsl.ir.simplify import widen
 from dxbc2wgsl.ir.system_values import SystemValue
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
+from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.lift import operands
 from dxbc2wgsl.lift.builder import Lifter, input_key
 
@@ -58,9 +74,8 @@ def store_outputs(builder: Lifter) -> None:
     if builder.records is not None:
         builder.records.store_outputs(builder)
     for output in builder.entry.interface.stores:
-        first = 4 * output.register
-        lanes = builder.registers[first : first + len(COMPONENTS[output.mask])]
-        builder.append(ops.STORE_OUTPUT, [lanes], 0).detail = output
+        lanes = builder.held(output.register, select_components(output.mask))
+        builder.append(ops.STORE_OUTPUT, sources_of(lanes), 0).detail = output
 
 
 def _system_value(builder: Lifter, place: int, kind: int, number: int) -> SystemValue:
@@ -75,7 +90,6 @@ def _system_value(builder: Lifter, place: int, kind: int, number: int) -> System
 
 
 def _declare_input(builder: Lifter, declaration: RegisterDeclaration) -> None:
-    """A register may be declared in several parts. The rest of it reads as 0."""
     kind, number = declaration.kind, declaration.system_value
     source = StageRegister("v", declaration.register, declaration.mask, declaration.offset)
     if builder.program.stage == dxbc.PIXEL:
@@ -89,31 +103,31 @@ def _declare_input(builder: Lifter, declaration: RegisterDeclaration) -> None:
         lanes = _load_system_value(builder, source, row)
     else:
         lanes = _load_element(builder, source)
-    register = builder.inputs.setdefault(input_key(kind, source.register), [builder.zero] * 4)
-    for component in COMPONENTS[source.mask if kind == dxbc.INPUT else 15]:
-        register[component] = lanes[component]
+    builder.declare_input(
+        input_key(kind, source.register), source.mask if kind == dxbc.INPUT else 15, lanes
+    )
 
 
-def _load(builder: Lifter, source: StageRegister, type: int, width: int) -> list[Lane]:
-    value = builder.append(ops.LOAD_INPUT, [], width)
+def _load(builder: Lifter, source: StageRegister, type: i64, width: i64) -> Lanes:
+    value = builder.append(ops.LOAD_INPUT, NO_SOURCES, width)
     value.detail, value.type, value.is_mask = source, type, type == BOOL
-    lanes = builder.entry.interface.loads[value] = lanes_of(value)
-    return lanes
+    builder.entry.interface.loads.append(value)
+    return lanes_of(value)
 
 
-def _load_system_value(builder: Lifter, source: StageRegister, row: SystemValue) -> list[Lane]:
+def _load_system_value(builder: Lifter, source: StageRegister, row: SystemValue) -> Lanes:
     for value in builder.entry.interface.loads:
         if isinstance(value.detail, StageRegister) and value.detail.system_value is row:
             value.detail.mask |= source.mask
-            lanes = builder.entry.interface.loads[value]
+            lanes = lanes_of(value)
             break
     else:
         source.system_value = row
         lanes = _load(builder, source, row.type, row.width)
-    return lanes * 4 if row.width == 1 else [*lanes, builder.zero]
+    return builder.ir.extend(lanes, ZERO) if row.width == 3 else widen(lanes, 4)
 
 
-def _load_element(builder: Lifter, source: StageRegister) -> list[Lane]:
+def _load_element(builder: Lifter, source: StageRegister) -> Lanes:
     element = source.element = element_at(builder.program.inputs, source.register, source.mask)
     if element is None or not io.is_varying(element):
         raise builder.malformed("bad-declaration", "the input signature does not list it")
@@ -181,27 +195,27 @@ def lift_evaluate(builder: Lifter, instruction: Instruction) -> None:
         lanes = _interpolate(builder, source.indices[0], source, mask, offset)
     else:
         chosen = operands.index(builder, source, 0)
-        lanes = [builder.zero for _ in COMPONENTS[mask]]
+        lanes = repeat(ZERO, len(COMPONENTS[mask]))
         for register in operands.indexed_registers(builder, source):
             if register in builder.interpolation_modes:
-                test = simplify.compute(builder, ops.IEQ, [[chosen], [builder.constant(register)]])
+                test = simplify.compute(builder, ops.IEQ, chosen, constant(register))
                 candidate = _interpolate(builder, register, source, mask, offset)
-                lanes = simplify.select(builder, test * len(lanes), candidate, lanes)
+                lanes = simplify.select(builder, repeat(test, width_of(lanes)), candidate, lanes)
     operands.write_result(
         builder, destination, operands.modify(builder, lanes, source.modifier, F32)
     )
 
 
-def _offset(builder: Lifter, instruction: Instruction) -> list[Lane] | None:
+def _offset(builder: Lifter, instruction: Instruction) -> Lanes | None:
     """From the pixel's centre: two lanes, no lanes for the centre itself, None for the centroid."""
     entry = builder.entry
     samples = entry.options.sample_count
     name = instruction.opcode.name
     if name == "eval_centroid":
-        return [] if samples == 1 else None
+        return NO_LANES if samples == 1 else None
     if name == "eval_snapped":
         grid = operands.read(builder, instruction.operands[2], 3, I32)
-        return builder.emit(ops.SNAPPED_OFFSET, [grid], 2)
+        return builder.emit(ops.SNAPPED_OFFSET, sources_of(grid), 2)
     if samples is None and not entry.leaves_sample_count():
         entry.diagnostics.warn(
             "guessed-sample-count",
@@ -210,28 +224,29 @@ def _offset(builder: Lifter, instruction: Instruction) -> list[Lane] | None:
             Setting("sample_count", 4),
         )
     elif samples == 1:
-        return []
+        return NO_LANES
     elif samples not in (None, 4):
         message = f"WebGPU's render targets have 1 or 4 samples, not {samples}: set sample_count"
         raise entry.diagnostics.refuse("unsupported-instruction", message, instruction.offset)
     return builder.emit(
         ops.SAMPLEPOS,
-        [operands.read(builder, instruction.operands[2], 1, U32), [builder.sample_count(4)]],
+        sources_of(
+            operands.read(builder, instruction.operands[2], 1, U32), builder.sample_count(4)
+        ),
         2,
     )
 
 
 def _interpolate(
-    builder: Lifter, register: int, source: Operand, mask: int, offset: list[Lane] | None
-) -> list[Lane]:
+    builder: Lifter, register: int, source: Operand, mask: int, offset: Lanes | None
+) -> Lanes:
     if register not in builder.interpolation_modes:
         raise builder.malformed("undeclared-register", "it names no interpolated input")
-    components = [source.swizzle[at] for at in COMPONENTS[mask]]
+    swizzle = select_components(mask, source.order)
     if builder.interpolation_modes[register] == io.FLAT:
-        return [builder.inputs[input_key(dxbc.INPUT, register)][at] for at in components]
-    distinct = components[:1] if len(set(components)) == 1 else components
+        return builder.ir.pick(builder.inputs[input_key(dxbc.INPUT, register)], swizzle)
+    distinct = builder.ir.first(swizzle) if is_splat(swizzle) else swizzle
     op = ops.INTERPOLATE_CENTROID if offset is None else ops.INTERPOLATE
-    lanes = builder.emit(
-        op, [offset] if offset else [], len(distinct), Interpolation(register, distinct)
-    )
-    return lanes * (len(components) // len(distinct))
+    detail = Interpolation(register, distinct)
+    lanes = builder.emit(op, sources_of(offset or NO_LANES), width_of(distinct), detail)
+    return widen(lanes, width_of(swizzle))

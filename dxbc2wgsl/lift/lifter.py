@@ -10,6 +10,7 @@ from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import NO_SOURCES
 from dxbc2wgsl.ir.module import EntryPoint, Module
 from dxbc2wgsl.lift.arithmetic import lift_arithmetic, lift_move
 from dxbc2wgsl.lift.buffers import lift_atomic, lift_buffer, lift_sync
@@ -18,9 +19,16 @@ from dxbc2wgsl.lift.doubles import lift_double
 from dxbc2wgsl.lift.flow import Flow
 from dxbc2wgsl.lift.interface import declare_interface, lift_evaluate
 from dxbc2wgsl.lift.operands import read_index_early
-from dxbc2wgsl.lift.sampling import FORMS, lift_sample
-from dxbc2wgsl.lift.texels import lift_load, lift_store
-from dxbc2wgsl.lift.texture_queries import lift_lod, lift_resinfo, lift_sampleinfo, lift_samplepos
+from dxbc2wgsl.lift.textures import (
+    FORMS,
+    lift_load,
+    lift_lod,
+    lift_resinfo,
+    lift_sample,
+    lift_sampleinfo,
+    lift_samplepos,
+    lift_store,
+)
 from dxbc2wgsl.webgpu.pipelines import Stage
 
 if TYPE_CHECKING:
@@ -55,7 +63,8 @@ def lift(
 
     flow = Flow(builder, code)
     for position, instruction in enumerate(code):
-        builder.origin, builder.saturates = instruction.offset, instruction.saturates()
+        builder.origin = instruction.offset
+        builder.saturates = instruction.saturates()
         if instruction.is_precise() and not entry.first_precise:
             entry.first_precise = instruction.offset
         if instruction.opcode.family == opcodes.FLOW:
@@ -71,9 +80,9 @@ def lift(
 
 def _lift_operation(builder: Lifter, instruction: Instruction) -> None:
     family = instruction.opcode.family
-    builder.early_index = None  # equal operands are one object, so it would match in later code
-    if len(instruction.opcode.destinations) == 2 and instruction.operands[1].relative is not None:
-        read_index_early(builder, instruction.operands[1])
+    builder.early_operand = None  # equal operands are one object, so it would match in later code
+    if instruction.opcode.results == 2 and instruction.second.relative is not None:
+        read_index_early(builder, instruction.second)
     if family == opcodes.ARITHMETIC:
         lift_arithmetic(builder, instruction)
     elif family == opcodes.MOVE:
@@ -95,7 +104,7 @@ def _lift_operation(builder: Lifter, instruction: Instruction) -> None:
     elif family == opcodes.EVALUATE:
         lift_evaluate(builder, instruction)
     elif family == opcodes.DEBUG:
-        builder.append(ops.ABORT, [], 0)
+        builder.append(ops.ABORT, NO_SOURCES, 0)
     elif family == opcodes.GEOMETRY_OR_HULL:
         if builder.records is None:
             raise builder.malformed("wrong-stage", "only a geometry or hull shader can do this")

@@ -1,96 +1,110 @@
 """Reads and writes an instruction's operands. A `mov` is no more than a read and a write."""
 
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.interface import COVERAGE_REGISTER, DEPTH_REGISTER, STENCIL_REGISTER
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    Swizzle,
+    bits_of,
+    component_at,
+    constant,
+    is_constant,
+    mask_of,
+    repeat,
+    select_components,
+    sources_of,
+    width_of,
+)
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory, access_of
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, lanes_of
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.lift.accesses import load_words, store_words
 from dxbc2wgsl.lift.builder import FIRST_TEMP, Lifter, input_key
 
 
-def read(builder: Lifter, operand: Operand, mask: int, type: int) -> list[Lane]:
+def read(builder: Lifter, operand: Operand, mask: i64, type: i64) -> Lanes:
     """One lane for each bit of `mask`, after the swizzle. `type` says what a modifier means."""
     lanes = read_unmodified(builder, operand, mask)
     return modify(builder, lanes, operand.modifier, type) if operand.modifier else lanes
 
 
-def modify(builder: Lifter, lanes: list[Lane], modifier: int, type: int) -> list[Lane]:
-    if modifier & dxbc.ABSOLUTE:
-        if type != F32:
-            raise builder.malformed("bad-operand", "only a float operand takes `abs`")
-        lanes = simplify.compute(builder, ops.FABS, [lanes])
-    if modifier & dxbc.NEGATE:
-        negate = ops.FNEG if type == F32 else ops.INEG
-        lanes = simplify.compute(builder, negate, [lanes])
+def modify(builder: Lifter, lanes: Lanes, modifier: i64, type: i64) -> Lanes:
+    if modifier & dxbc.ABSOLUTE and type != F32:
+        raise builder.malformed("bad-operand", "only a float operand takes `abs`")
+    if modifier & dxbc.ABSOLUTE and lanes:
+        lanes = simplify.compute(builder, ops.FABS, lanes)
+    if modifier & dxbc.NEGATE and lanes:
+        lanes = simplify.compute(builder, ops.FNEG if type == F32 else ops.INEG, lanes)
     return lanes
 
 
-def read_unmodified(builder: Lifter, operand: Operand, mask: int) -> list[Lane]:
-    kind = operand.kind
-    swizzle = operand.swizzle
-    components = COMPONENTS[mask]
-    first = 0
+def read_unmodified(builder: Lifter, operand: Operand, mask: i64) -> Lanes:
+    kind, swizzle = operand.kind, select_components(mask, operand.order)
     if kind == dxbc.TEMP:
-        row = builder.registers
-        first = 4 * register_of(builder, operand)
-    elif kind == dxbc.IMMEDIATE32 or kind == dxbc.IMMEDIATE64:
-        words = operand.values
-        return [builder.constant(words[swizzle[at] % len(words)]) for at in components]
-    elif kind == dxbc.CONSTANT_BUFFER:
+        return builder.held(register_of(builder, operand), swizzle)
+    if kind == dxbc.CONSTANT_BUFFER:
         row = _constant_row(builder, operand)
+    elif operand.is_immediate():
+        lanes = NO_LANES
+        for at in range(width_of(swizzle)):
+            lanes = builder.ir.extend(lanes, constant(operand.numbers[component_at(swizzle, at)]))
+        return lanes
     elif kind == dxbc.INDEXABLE_TEMP or kind == dxbc.IMMEDIATE_CONSTANT_BUFFER:
-        row = _load_row(builder, _rows_of(builder, operand), operand, mask)
+        row = _load_row(builder, _rows_of(builder, operand), operand, mask_of(swizzle))
     elif builder.records is not None and builder.records.supplies(kind):
         row = builder.records.read(builder, operand)
     elif operand.relative is not None:
-        return _read_indexed_input(builder, operand, mask)
+        return _read_indexed_input(builder, operand, swizzle)
     elif kind == dxbc.INSTANCE_WORD:
-        interface, names = builder.program.instance_words[operand.indices[0]]
+        interface, names = builder.program.instance_words[operand.number]
         builder.module.ask_host("class-instance", names, interface)
-        row = [builder.module.host_words[names[operand.indices[1]]]]
+        row = builder.module.host_words[names[operand.numbers[1]]]
     else:
         row = _input(builder, kind, operand.number)
-    return [row[first + swizzle[at]] for at in components]
+    return builder.ir.pick(row, swizzle) if swizzle else NO_LANES
 
 
-def write(builder: Lifter, operand: Operand, lanes: list[Lane]) -> None:
+def write(builder: Lifter, operand: Operand, lanes: Lanes) -> None:
     """Takes one lane for each bit of the operand's mask."""
     kind = operand.kind
     if kind == dxbc.INDEXABLE_TEMP:
         element = index(builder, operand, 1)
-        store_words(builder, _rows_of(builder, operand), element, builder.zero, operand.mask, lanes)
+        store_words(builder, _rows_of(builder, operand), element, ZERO, operand.mask, lanes)
     elif kind == dxbc.OUTPUT and operand.relative is not None:
         _write_indexed_output(builder, operand, lanes)
     elif kind != dxbc.NULL:
         register = register_of(builder, operand)
         if register < FIRST_TEMP and not builder.declared_outputs >> register & 1:
             raise builder.malformed("undeclared-register", "it writes an undeclared output")
-        first = 4 * register
-        registers = builder.registers
-        for at, component in enumerate(COMPONENTS[operand.mask]):
-            registers[first + component] = lanes[at]
+        builder.hold(register, operand.mask, lanes)
 
 
-def write_result(builder: Lifter, operand: Operand, lanes: list[Lane]) -> None:
+def write_each(builder: Lifter, operand: Operand, lane: Lane) -> None:
+    write(builder, operand, repeat(lane, width_of(select_components(operand.mask))))
+
+
+def write_result(builder: Lifter, operand: Operand, lanes: Lanes) -> None:
     """Writes, with the current instruction's `_sat`."""
     if builder.saturates and lanes:
         lanes = simplify.saturate(builder, lanes)
     write(builder, operand, lanes)
 
 
-def register_of(builder: Lifter, operand: Operand) -> int:
+def register_of(builder: Lifter, operand: Operand) -> i64:
     """Its place in the register file."""
-    kind = operand.kind
+    kind, number = operand.kind, operand.number
+    if kind == dxbc.TEMP and number < builder.temps:
+        return FIRST_TEMP + number
+    if kind == dxbc.OUTPUT and number < DEPTH_REGISTER:
+        return number
     if kind == dxbc.TEMP or kind == dxbc.OUTPUT:
-        number = operand.number
-        if kind == dxbc.TEMP and number < builder.program.temps:
-            return FIRST_TEMP + number
-        if kind == dxbc.OUTPUT and number < DEPTH_REGISTER:
-            return number
         raise builder.malformed("undeclared-register", "it names a register that was not declared")
     return unnumbered_register(kind)
 
@@ -101,63 +115,56 @@ def unnumbered_register(kind: int) -> int:
     return STENCIL_REGISTER if kind == dxbc.OUTPUT_STENCIL_REF else DEPTH_REGISTER
 
 
-def index(builder: Lifter, operand: Operand, dimension: int) -> Lane:
-    fixed = builder.constant(operand.indices[dimension])
+def index(builder: Lifter, operand: Operand, dimension: i64) -> Lane:
+    fixed = constant(operand.numbers[dimension])
     relative = None if operand.relative is None else operand.relative[dimension]
     if relative is None:
         return fixed
-    if builder.early_index is not None and builder.early_index[0] is operand:
-        return builder.early_index[1]
-    return simplify.add(builder, read_unmodified(builder, relative, 1)[0], fixed)
+    if builder.early_operand is operand:
+        return builder.early_index
+    return simplify.add(builder, read_unmodified(builder, relative, 1), fixed)
 
 
 def read_index_early(builder: Lifter, destination: Operand) -> None:
-    builder.early_index = destination, index(builder, destination, len(destination.indices) - 1)
+    builder.early_index = index(builder, destination, len(destination.numbers) - 1)
+    builder.early_operand = destination
 
 
 def indexed_registers(builder: Lifter, operand: Operand) -> range:
     """The inputs or outputs that a dynamic index may reach."""
     for run in builder.program.index_ranges:
-        if run.kind == operand.kind and 0 <= operand.indices[0] - run.register < run.count:
+        if run.kind == operand.kind and 0 <= operand.number - run.register < run.count:
             return range(run.register, run.register + run.count)
     return range(DEPTH_REGISTER)
 
 
-def _input(builder: Lifter, kind: int, register: int) -> list[Lane]:
-    lanes = builder.inputs.get(input_key(kind, register))
-    if lanes is None:
+def _input(builder: Lifter, kind: i64, register: i64) -> Lanes:
+    lanes = builder.inputs.get(input_key(kind, register), NO_LANES)
+    if not lanes:
         raise builder.malformed("undeclared-register", "it reads what is not a declared input")
     return lanes
 
 
-def _read_indexed_input(builder: Lifter, operand: Operand, mask: int) -> list[Lane]:
+def _read_indexed_input(builder: Lifter, operand: Operand, swizzle: Swizzle) -> Lanes:
     """At most 32 registers, so a choice for each keeps their types and needs no array."""
     chosen = index(builder, operand, 0)
-    lanes = [builder.zero for _ in COMPONENTS[mask]]
+    lanes = repeat(ZERO, width_of(swizzle))
     for register in indexed_registers(builder, operand):
-        row = builder.inputs.get(input_key(dxbc.INPUT, register))
-        if row is not None:
-            candidate = [row[operand.swizzle[at]] for at in COMPONENTS[mask]]
-            lanes = _choose(builder, chosen, register, candidate, lanes)
+        if swizzle and (row := builder.inputs.get(input_key(dxbc.INPUT, register), NO_LANES)):
+            lanes = _choose(builder, chosen, register, builder.ir.pick(row, swizzle), lanes)
     return lanes
 
 
-def _write_indexed_output(builder: Lifter, operand: Operand, lanes: list[Lane]) -> None:
+def _write_indexed_output(builder: Lifter, operand: Operand, lanes: Lanes) -> None:
     chosen = index(builder, operand, 0)
     for register in indexed_registers(builder, operand):
-        places = [4 * register + component for component in COMPONENTS[operand.mask]]
-        before = [builder.registers[place] for place in places]
-        for at, lane in enumerate(_choose(builder, chosen, register, lanes, before)):
-            builder.registers[places[at]] = lane
+        if before := builder.held(register, select_components(operand.mask)):
+            builder.hold(register, operand.mask, _choose(builder, chosen, register, lanes, before))
 
 
-def _choose(
-    builder: Lifter, chosen: Lane, register: int, match: list[Lane], other: list[Lane]
-) -> list[Lane]:
-    if not match:
-        return match
-    test = simplify.compute(builder, ops.IEQ, [[chosen], [builder.constant(register)]])
-    return simplify.select(builder, test * len(match), match, other)
+def _choose(builder: Lifter, chosen: Lane, register: int, match: Lanes, other: Lanes) -> Lanes:
+    test = simplify.compute(builder, ops.IEQ, chosen, constant(register))
+    return simplify.select(builder, repeat(test, width_of(match)), match, other)
 
 
 def _rows_of(builder: Lifter, operand: Operand) -> Memory:
@@ -166,55 +173,37 @@ def _rows_of(builder: Lifter, operand: Operand) -> Memory:
     return memory
 
 
-def _constant_row(builder: Lifter, operand: Operand) -> list[Lane]:
+def _constant_row(builder: Lifter, operand: Operand) -> Lanes:
     buffer = builder.resources.find(operand, builder.origin)
     assert isinstance(buffer, ConstantBuffer)
-    number = operand.indices[-1]
+    number = operand.numbers[-1]
     relative = None if operand.relative is None else operand.relative[-1]
     if relative is not None:
-        register = read_unmodified(builder, relative, 1)[0]
-        if register.value.op is not ops.CONSTANT:
+        register = read_unmodified(builder, relative, 1)
+        if not is_constant(register):
             return _indexed_row(builder, buffer, register, number)
-        number, buffer.least_rows = register.bits + number & simplify.ONES, buffer.length
-    row = buffer.rows.get(number)
-    if row is None:
-        row = (
-            lanes_of(builder.module.leaf(ops.EXTERNAL, 0, 4))
-            if number < buffer.length
-            else [builder.zero] * 4
-        )
-        if number < buffer.length:
-            buffer.rows[number] = row
-    return row
+        number, buffer.least_rows = bits_of(register) + number & simplify.ONES, buffer.length
+    return builder.module.fixed_row(buffer, number) if number < buffer.length else repeat(ZERO, 4)
 
 
-def _indexed_row(
-    builder: Lifter, buffer: ConstantBuffer, register: Lane, number: int
-) -> list[Lane]:
+def _indexed_row(builder: Lifter, buffer: ConstantBuffer, register: Lane, number: i64) -> Lanes:
     """Loaded whole, so that one guard serves all of a block's reads."""
-    key = (builder.block.index, register, number)
-    row = buffer.indexed_rows.get(key)
-    if row is None:
-        element = simplify.add(builder, register, builder.constant(number))
-        row = buffer.indexed_rows[key] = load_words(builder, buffer, element, builder.zero, 15)
-        access_of(row[0].value).row = number
-    return row
+    numbered, sources = builder.numbered, sources_of(register, constant(number))
+    tag = numbered.tag(buffer, builder.block)
+    if row := numbered.find(ops.LOAD, sources, tag):
+        return row
+    row = load_words(builder, buffer, simplify.add(builder, register, constant(number)), ZERO, 15)
+    access_of(builder.ir.value(row)).row, buffer.is_indexed = number, True
+    return numbered.add(ops.LOAD, sources, tag, row)
 
 
-def _load_row(builder: Lifter, memory: Memory, operand: Operand, mask: int) -> list[Lane]:
-    element = index(builder, operand, len(operand.indices) - 1)
-    words = swizzled_mask(operand, mask)
+def _load_row(builder: Lifter, memory: Memory, operand: Operand, words: i64) -> Lanes:
+    element = index(builder, operand, len(operand.numbers) - 1)
     if memory.letter != "icb":
-        return load_words(builder, memory, element, builder.zero, words)
-    key = (builder.block.index, element, words)  # a table never changes, so one read serves
-    if key not in memory.indexed_rows:
-        memory.indexed_rows[key] = load_words(builder, memory, element, builder.zero, words)
-    return memory.indexed_rows[key]
-
-
-def swizzled_mask(operand: Operand, mask: int) -> int:
-    """The components that a source is read at."""
-    used = 0
-    for at in COMPONENTS[mask]:
-        used |= 1 << operand.swizzle[at]
-    return used
+        return load_words(builder, memory, element, ZERO, words)
+    # A table never changes, so one read serves.
+    numbered, sources = builder.numbered, sources_of(element, constant(words))
+    tag = numbered.tag(memory, builder.block)
+    return numbered.find(ops.LOAD, sources, tag) or numbered.add(
+        ops.LOAD, sources, tag, load_words(builder, memory, element, ZERO, words)
+    )

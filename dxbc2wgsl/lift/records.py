@@ -6,6 +6,8 @@ wgsl/stages/ defines the functions that are called.
 
 from typing import Final
 
+from librt.vecs import vec
+
 from dxbc2wgsl.datatypes import SignatureElement
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
@@ -14,7 +16,17 @@ from dxbc2wgsl.dxbc.program import Program, RegisterDeclaration
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.interface import DEPTH_REGISTER, element_at
-from dxbc2wgsl.ir.nodes import COMPONENTS, Callee, Lane
+from dxbc2wgsl.ir.lanes import (
+    NO_SOURCES,
+    ZERO,
+    Lane,
+    Lanes,
+    constant,
+    repeat,
+    select_components,
+    sources_of,
+)
+from dxbc2wgsl.ir.nodes import Callee
 from dxbc2wgsl.lift.builder import Lifter, input_key
 from dxbc2wgsl.lift.operands import index
 
@@ -48,8 +60,7 @@ class Records:
     def __init__(self, program: Program, primitives: Primitives) -> None:
         self._program = program
         self._primitives = primitives
-        self._results: dict[tuple[object, ...], list[Lane]] = {}  # of the calls in each block
-        self.attributes: dict[SignatureElement, Lane] = {}  # a vertex shader's, and a lane of each
+        self.attributes: dict[SignatureElement, Lanes] = {}  # a vertex shader's
 
     def declare(self, builder: Lifter) -> None:
         program, used = self._program, builder.entry.interface.system_values
@@ -57,7 +68,7 @@ class Records:
             builder.origin = declaration.offset
             if declaration.kind == dxbc.CYCLE_COUNTER:
                 used.append((system_values.CYCLE_COUNTER, declaration.offset))
-                builder.inputs[input_key(declaration.kind, 0)] = [builder.zero] * 4
+                builder.inputs[input_key(declaration.kind, 0)] = repeat(ZERO, 4)
             elif program.stage == dxbc.VERTEX:
                 self._declare_attribute(builder, declaration)
             elif declaration.kind == dxbc.INPUT and program.stage == dxbc.DOMAIN:
@@ -84,44 +95,43 @@ class Records:
     def _declare_attribute(self, builder: Lifter, declaration: RegisterDeclaration) -> None:
         element = element_at(self._program.inputs, declaration.register, declaration.mask)
         if declaration.system_value in _GENERATED:
-            lanes = self._read(builder, _GENERATED[declaration.system_value], [], 1) * 4
+            lanes = repeat(self._read(builder, _GENERATED[declaration.system_value], [], 1), 4)
         elif element is None or declaration.system_value:
             raise builder.malformed("bad-declaration", "the input signature does not list it")
         else:
-            lanes = self._read(builder, "attribute", [builder.constant(declaration.register)], 4)
-            self.attributes[element] = lanes[0]
-        key = input_key(dxbc.INPUT, declaration.register)
-        register = builder.inputs.setdefault(key, [builder.zero] * 4)
-        for component in COMPONENTS[declaration.mask]:
-            register[component] = lanes[component]
+            lanes = self._read(builder, "attribute", [constant(declaration.register)], 4)
+            self.attributes[element] = lanes
+        builder.declare_input(input_key(dxbc.INPUT, declaration.register), declaration.mask, lanes)
 
     def supplies(self, kind: int) -> bool:
         if self._program.stage == dxbc.VERTEX:
             return False
         return kind in _SCALARS or kind in _VECTORS or kind == dxbc.STAGE_TEST
 
-    def read(self, builder: Lifter, operand: Operand) -> list[Lane]:
+    def read(self, builder: Lifter, operand: Operand) -> Lanes:
         """All four lanes of an input."""
         kind, stage = operand.kind, self._program.stage
         indices = [index(builder, operand, at) for at in range(len(operand.indices))]
         if kind == dxbc.STAGE_TEST and stage == dxbc.HULL:
-            return builder.emit(ops.CALL_TEST, [indices], 1, Callee("is_phase")) * 4
+            return repeat(
+                builder.emit(ops.CALL_TEST, vec[Lanes](indices), 1, Callee("is_phase")), 4
+            )
         if kind == dxbc.STAGE_TEST:
-            return builder.emit(ops.CALL_TEST, [], 1, Callee("is_full")) * 4
+            return repeat(builder.emit(ops.CALL_TEST, NO_SOURCES, 1, Callee("is_full")), 4)
         if kind in _SCALARS:
-            return self._read(builder, _SCALARS[kind], [], 1) * 4
+            return repeat(self._read(builder, _SCALARS[kind], [], 1), 4)
         if stage == dxbc.DOMAIN and kind == dxbc.INPUT:
             raise builder.malformed("undeclared-register", "it reads what is not a declared input")
         if stage == dxbc.DOMAIN and kind == dxbc.INPUT_CONTROL_POINT:
             kind = dxbc.OUTPUT_CONTROL_POINT  # as the hull shader calls it
         return self._read(builder, _VECTORS[kind], indices, 4)
 
-    def _read(self, builder: Lifter, name: str, arguments: list[Lane], width: int) -> list[Lane]:
-        key = (builder.block.index, name, *arguments)
-        if key not in self._results:
-            sources = [[lane] for lane in arguments]
-            self._results[key] = builder.emit(ops.CALL_READ, sources, width, Callee(name))
-        return self._results[key]
+    def _read(self, builder: Lifter, name: str, arguments: list[Lane], width: int) -> Lanes:
+        numbered, sources = builder.numbered, vec[Lanes](arguments)
+        tag = numbered.tag(name, builder.block)
+        return numbered.find(ops.CALL_READ, sources, tag) or numbered.add(
+            ops.CALL_READ, sources, tag, builder.emit(ops.CALL_READ, sources, width, Callee(name))
+        )
 
     def emit_or_cut(self, builder: Lifter, instruction: Instruction) -> None:
         name = instruction.opcode.name
@@ -133,9 +143,9 @@ class Records:
         if "emit" in name:
             outputs = [each for each in self._program.outputs if each.stream == stream]
             _store(builder, _registers(outputs))
-            builder.emit(ops.CALL_WRITE, [[builder.constant(stream)]], 0, Callee("emit"))
+            builder.emit(ops.CALL_WRITE, sources_of(constant(stream)), 0, Callee("emit"))
         if "cut" in name:
-            builder.emit(ops.CALL_WRITE, [], 0, Callee("cut"))
+            builder.emit(ops.CALL_WRITE, NO_SOURCES, 0, Callee("cut"))
 
     def store_outputs(self, builder: Lifter) -> None:
         """At a `ret`."""
@@ -152,5 +162,5 @@ class Records:
 
 def _store(builder: Lifter, registers: list[int]) -> None:
     for register in registers:
-        lanes = builder.registers[4 * register : 4 * register + 4]
-        builder.emit(ops.CALL_WRITE, [[builder.constant(register)], lanes], 0, Callee("output"))
+        lanes = builder.held(register, select_components(15))
+        builder.emit(ops.CALL_WRITE, sources_of(constant(register), lanes), 0, Callee("output"))

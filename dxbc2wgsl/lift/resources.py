@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.datatypes import Numeric, flatten
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Operand
@@ -34,20 +36,29 @@ class Resources:
         self._has_ranges = program.has_ranges()
         self._declared: dict[int, ResourceDeclaration] = {}
         self._made: dict[int, Resource] = {}
+        # Most operands name the same resource as the one before, which spares them the table.
+        self._last: Resource | None = None
+        self._last_key: i64 = 0
         for declaration in program.declarations:
             key = declaration.number << 6 | declaration.kind
             if self._declared.setdefault(key, declaration) is not declaration:
                 message = "this register cannot be declared twice"
                 raise module.diagnostics.malformed("bad-declaration", message, declaration.offset)
 
-    def find(self, operand: Operand, origin: int) -> Resource:
+    def find(self, operand: Operand, origin: i64) -> Resource:
         """The rewrites have turned any dynamic choice of register into a switch."""
-        kind = operand.kind
+        kind, number = operand.kind, operand.number
+        if kind == dxbc.IMMEDIATE_CONSTANT_BUFFER:
+            number = 0
         is_ranged = self._has_ranges and kind in dxbc.BOUND_LETTERS
-        number: int = 0 if kind == dxbc.IMMEDIATE_CONSTANT_BUFFER else operand.number
-        register = operand.indices[1] if is_ranged else number
+        register = operand.numbers[1] if is_ranged else number
         key = number << 6 | kind
-        identity = register << 38 | key if is_ranged else key
+        last = self._last
+        if last is not None and self._last_key == key and last.register == register:
+            return last
+        identity: int = key
+        if is_ranged:
+            identity += int(register) << 38
         resource = self._made.get(identity)
         if resource is None:
             declaration = self._declared.get(key)
@@ -56,6 +67,7 @@ class Resources:
                 raise self._module.diagnostics.malformed("undeclared-register", message, origin)
             resource = self._made[identity] = self._make(declaration, register)
             self._module.resources.append(resource)
+        self._last, self._last_key = resource, key
         return resource
 
     def _make(self, declaration: ResourceDeclaration, register: int) -> Resource:

@@ -1,15 +1,17 @@
-"""Removes the values that no effect depends on, and counts the uses of the rest."""
+"""Removes the values that no effect depends on, and counts the uses of the rest.
 
-from __future__ import annotations
+It needs nothing. It leaves `uses` right for every value but a phi, and `entry.accesses` and
+`entry.products` listing what is live. The pipeline runs it again after each pass that makes those stale.
 
-from typing import TYPE_CHECKING
+    a = fmul x, y; b = fadd x, y; return b
+    ->  b = fadd x, y (1 use); return b
+"""
+
+from mypy_extensions import i32, i64
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_SOURCES, Block, Value
-
-if TYPE_CHECKING:
-    from mypy_extensions import i32
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Value
 
 
 def eliminate_dead_code(entry: EntryPoint) -> None:
@@ -17,58 +19,63 @@ def eliminate_dead_code(entry: EntryPoint) -> None:
 
     The exception is a loop's phi, which uses values further down. Those go on a worklist.
     """
-    blocks = entry.blocks
+    ir, blocks = entry.ir, entry.blocks
     entry.dead_code_rounds += 1
-    round: i32 = entry.dead_code_rounds
+    round, count = entry.dead_code_rounds, len(blocks)
     pending: list[Value] = []
     for block in reversed(blocks):
         for value in reversed(block.values):
-            if value.op.effect == ops.WRITES and value.live_in != round:
-                value.live_in, value.uses = round, 0
+            if value.live_in != round and value.op.effect == ops.WRITES:
+                value.live_in = round
+                value.uses = 0
             if value.live_in == round:
-                _mark_sources(value, round, len(blocks), pending)
+                _mark_sources(ir, value, round, count, pending)
         for phi in block.phis:
             if phi.live_in == round:
-                pending.append(phi)
+                _mark_sources(ir, phi, round, block.index, pending)
         while pending:
-            _mark_sources(pending.pop(), round, block.index, pending)
-    entry.accesses = []
+            _mark_sources(ir, pending.pop(), round, block.index, pending)
+    entry.accesses.clear()
+    entry.products.clear()
     for block in blocks:
         _sweep(entry, block, round)
+    entry.has_stale_uses = False
 
 
-def _mark_sources(user: Value, round: i32, first_walked: i32, pending: list[Value]) -> None:
+def _mark_sources(
+    ir: Arena, user: Value, round: i32, first_walked: i64, pending: list[Value]
+) -> None:
     # A phi's uses are counted when leaving SSA, where phis are grouped into vectors.
-    weight: i32 = int(user.op is not ops.PHI)
+    is_counted = user.op is not ops.PHI
     for lanes in user.sources:
-        previous = None
-        for lane in lanes:
-            value = lane.value
-            if value is not previous and value.block != NO_BLOCK:
+        while lanes:
+            value = ir.value(lanes)
+            if value.block != NO_BLOCK:
                 if value.live_in != round:
-                    value.live_in, value.uses = round, 0
+                    value.live_in = round
+                    value.uses = 0
                     if value.block >= first_walked:
                         pending.append(value)
-                value.uses += weight
-            previous = value
+                value.uses += is_counted
+            lanes = ir.after_run(lanes)
 
 
 def _sweep(entry: EntryPoint, block: Block, round: i32) -> None:
-    has_dead = False
-    for value in block.values:
+    values = block.values
+    kept: i64 = 0
+    for value in values:
         if value.live_in != round:
-            has_dead = True
-        elif value.op.form == ops.MEMORY or value.op.form == ops.TEXTURE:
+            continue
+        values[kept] = value
+        kept += 1
+        op = value.op
+        if op.form == ops.MEMORY or op.form == ops.TEXTURE:
             entry.accesses.append(value)
             if value.detail is not None and value.detail.resource is not None:
                 value.detail.resource.is_used = True
-    if has_dead:
-        block.values = [value for value in block.values if value.live_in == round]
-    has_dead = False
-    for phi in block.phis:
-        if phi.live_in != round:
-            has_dead = True
-            phi.sources = NO_SOURCES  # or only the cycle collector could free a loop's
-    if has_dead:
-        block.phi_lanes = [lane for lane in block.phi_lanes if lane.value.live_in == round]
+        elif op is ops.MATRIX_TIMES or op is ops.TIMES_MATRIX:
+            entry.products.append(value)
+    if kept < len(values):
+        block.values = values[:kept]
+    if any(phi.live_in != round for phi in block.phis):
         block.phis = [phi for phi in block.phis if phi.live_in == round]

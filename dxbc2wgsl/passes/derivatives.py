@@ -2,25 +2,28 @@
 
 Direct3D defines them in any flow, though not those of a computed value (16.8.2). WGSL defines
 neither, and NVIDIA's driver gives 0. The whole sample moves where it can, since explicit gradients
-need not choose the same level, and a comparison takes none.
+need not choose the same level, and a comparison takes none. It needs the inputs lowered.
+
+    if c { a = sample t0, uv }
+    ->  a = sample t0, uv; if c { }
 """
 
 from collections.abc import Callable
-from typing import Final
+
+from librt.vecs import extend, vec
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lanes import Lanes, Sources, repeat, sources_of, width_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Value
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Value
 from dxbc2wgsl.ir.textures import texture_access_of
 from dxbc2wgsl.passes.uniformity import blocks_that_part_pixels
 
-_NEED_QUAD: Final = {*ops.DERIVATIVES, ops.SAMPLE, ops.SAMPLE_BIAS, ops.COMPARE}
-
 
 def hoist_derivatives(entry: EntryPoint) -> None:
-    blocks = entry.blocks
-    if len(blocks) == 1 or entry.operations.isdisjoint(_NEED_QUAD):
+    ir, blocks = entry.ir, entry.blocks
+    if len(blocks) == 1 or not entry.has_any(ops.NEED_QUAD):
         return
     # What converts a builtin, such as the position's w, has its declaration for an origin.
     declared = [each.declared.origin for each in entry.interface.builtins if each.declared]
@@ -32,7 +35,9 @@ def hoist_derivatives(entry: EntryPoint) -> None:
         value
         for block in blocks[1:]
         for value in block.values
-        if value.op in _NEED_QUAD and _comes_from(is_input, value, value.sources[:1])
+        if value.op.effect == ops.ANCHORED
+        and value.op in ops.NEED_QUAD
+        and _comes_from(ir, is_input, value, value.sources[:1])
     }
     if not chosen:  # which spares most shaders the analysis
         return
@@ -40,7 +45,7 @@ def hoist_derivatives(entry: EntryPoint) -> None:
     builder = Builder(entry)
     whole = [blocks[0]]  # for each open scope, the last block on the way here with a whole quad
     for block in blocks:
-        if block in parted:
+        if parted[block.index]:
             builder.block = block
             _hoist(builder, whole[-1], chosen)
         else:
@@ -63,8 +68,8 @@ def _hoist(builder: Builder, whole: Block, chosen: set[Value]) -> None:
     for value in values:
         if value in chosen:
             builder.origin = value.origin
-            if _comes_from(is_known, value, value.sources):
-                _move(value, whole)
+            if _comes_from(builder.ir, is_known, value, value.sources):
+                _move(builder.ir, value, whole)
             elif value.op is not ops.COMPARE:
                 _give_gradients(builder, value, whole)
             else:
@@ -77,37 +82,36 @@ def _hoist(builder: Builder, whole: Block, chosen: set[Value]) -> None:
     block.values = [value for value in block.values if value.block == block.index]
 
 
-def _comes_from(accepts: Callable[[Value], bool], user: Value, sources: list[list[Lane]]) -> bool:
+def _comes_from(ir: Arena, accepts: Callable[[Value], bool], user: Value, sources: Sources) -> bool:
     """Looks through what the instruction itself computes, such as its modifiers."""
-    for value in {lane.value for lanes in sources for lane in lanes}:
+    for value in ir.values_in(sources):
         op = value.op
         is_own = value.origin == user.origin and op.effect == ops.PURE and op is not ops.PHI
-        if not (accepts(value) or (is_own and _comes_from(accepts, user, value.sources))):
+        if not (accepts(value) or (is_own and _comes_from(ir, accepts, user, value.sources))):
             return False
     return True
 
 
-def _move(value: Value, whole: Block) -> None:
-    for lanes in value.sources:
-        for lane in lanes:
-            if lane.value.block > whole.index:
-                _move(lane.value, whole)
+def _move(ir: Arena, value: Value, whole: Block) -> None:
+    for source in ir.values_in(value.sources):
+        if source.block > whole.index:
+            _move(ir, source, whole)
     value.block = whole.index
     whole.values.insert(len(whole.values) - 1, value)
 
 
 def _give_gradients(builder: Builder, sample: Value, whole: Block) -> None:
-    sources, width = sample.sources, len(sample.sources[0])
+    sources, width = list(sample.sources), width_of(sample.sources[0])
     gradients = [
-        builder.emit(op, [list(sources[0])], width) for op in (ops.DDX_COARSE, ops.DDY_COARSE)
+        builder.emit(op, sources_of(sources[0]), width) for op in (ops.DDX_COARSE, ops.DDY_COARSE)
     ]
     for gradient in gradients:
-        _move(gradient[0].value, whole)
+        _move(builder.ir, builder.ir.value(gradient), whole)
     if sample.op is ops.SAMPLE_BIAS:  # each level of bias doubles the footprint
-        scale = builder.emit(ops.EXP2, [sources.pop()], 1)
-        gradients = [builder.emit(ops.FMUL, [each, scale * width], width) for each in gradients]
+        scale = repeat(builder.emit(ops.EXP2, sources_of(sources.pop()), 1), width)
+        gradients = [builder.emit(ops.FMUL, sources_of(each, scale), width) for each in gradients]
     access = texture_access_of(sample)
     sample.op = access.op = ops.SAMPLE_GRADIENT
-    access.types[len(sources) :] = sample.op.sources
-    sources += gradients
-    builder.entry.operations.add(sample.op)
+    access.types = extend(access.types[: len(sources)], sample.op.sources)
+    sample.sources = vec[Lanes](sources + gradients)
+    builder.entry.note(sample.op)

@@ -1,46 +1,71 @@
-"""Leaves SSA: groups phis into vector variables, and chooses what each variable starts as."""
+"""Leaves SSA: groups phis into vector variables, and chooses what each variable starts as.
+
+It needs types, and adds the uses by phis to the counts. An edge that would assign what a variable
+already holds is left with no source.
+
+    a = phi b0: 0, b1: v.x; b = phi b0: 0, b1: v.y
+    ->  a = phi initially (0, 0), b1: v.xy
+"""
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, number_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Block, Counter, Lane, Phi, is_whole
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Counter, Phi, is_whole, lane_of
+from dxbc2wgsl.ir.replacements import Replacements
 
 
 def leave_ssa(entry: EntryPoint) -> None:
-    blocks = entry.blocks
+    ir, blocks = entry.ir, entry.blocks
+    if len(blocks) == 1:
+        return
+    if entry.has(ops.LOOP):
+        _find_later_reads(ir, blocks)
+    grouped = Replacements(ir)
+    for block in blocks:
+        if len(block.phis) > 1:
+            _group_siblings(ir, block, grouped)
+    grouped.apply_everywhere(blocks)
     for opener in blocks:
         if opener.join != NO_BLOCK:
             if opener.values[-1].op is ops.LOOP:
-                _make_variables(opener, blocks[opener.target])
-            _make_variables(opener, blocks[opener.join])
+                _start_loop_variables(ir, blocks[opener.target])
+            _start_result_variables(ir, opener, blocks[opener.join])
 
 
-def _make_variables(opener: Block, block: Block) -> None:
-    if len(block.phis) > 1:
-        _group_siblings(block)
-    if block.index == opener.join:
-        _start_result_variables(opener, block)
-    else:
-        _start_loop_variables(block)
-    for phi in block.phis:
-        _count_uses(phi.initial)
-        for lanes in phi.sources:
-            _count_uses(lanes)
+def _find_later_reads(ir: Arena, blocks: list[Block]) -> None:
+    """A counter that is read after its loop has to be declared ahead of it."""
+    last_read = vec[i64]([NO_BLOCK] * len(ir.values))
+    for block in blocks:
+        for value in block.values:
+            for lanes in value.sources:
+                while lanes:
+                    last_read[number_of(lanes)] = block.index
+                    lanes = ir.after_run(lanes)
+        if block.target != NO_BLOCK:
+            for phi in blocks[block.target].phis:
+                last_read[number_of(phi.sources[block.edge])] = block.index
+    for opener in blocks:
+        counter = opener.values[-1].detail
+        if isinstance(counter, Counter):
+            counter.outlives_loop = last_read[counter.phi.number] >= opener.join
 
 
-def _group_siblings(block: Block) -> None:
+def _group_siblings(ir: Arena, block: Block, grouped: Replacements) -> None:
     """Tint judges a whole variable uniform or not, so lanes that differ in that stay apart."""
     groups: list[Phi] = []
-    for at, phi in enumerate(block.phis):
+    for phi in block.phis:
         if groups and _are_siblings(groups[-1], phi):
             group = groups[-1]
-            block.phi_lanes[at].point_at(group, group.width)
+            grouped.add(phi, lane_of(group, group.width))
             group.width += 1
-            for edge, lanes in enumerate(phi.sources):
-                group.sources[edge].append(lanes[0])
+            for edge in range(len(phi.sources)):
+                group.sources[edge] = ir.extend(group.sources[edge], phi.sources[edge])
         else:
             groups.append(phi)
     block.phis = groups
-    block.phi_lanes = NO_LANES
 
 
 def _are_siblings(first: Phi, second: Phi) -> bool:
@@ -51,35 +76,40 @@ def _are_siblings(first: Phi, second: Phi) -> bool:
     )
 
 
-def _start_loop_variables(header: Block) -> None:
+def _start_loop_variables(ir: Arena, header: Block) -> None:
     for phi in header.phis:
         phi.initial = phi.sources[0]
-        for edge, lanes in enumerate(phi.sources):
-            if edge == 0 or is_whole(lanes, phi):
+        for edge in range(len(phi.sources)):
+            if edge == 0 or is_whole(phi.sources[edge], phi):
                 phi.sources[edge] = NO_LANES
+        _count_uses(ir, phi)
 
 
-def _start_result_variables(opener: Block, join: Block) -> None:
+def _start_result_variables(ir: Arena, opener: Block, join: Block) -> None:
     """A variable that starts as some edge's source needs no assignment on that edge."""
     for phi in join.phis:
-        if opener.values[-1].op is ops.LOOP and _continues_loop(opener, phi):
-            continue
-        if opener.target == join.index:
-            phi.initial = phi.sources[opener.edge]
-        else:
-            for lanes in phi.sources:
-                if _is_ready(lanes, opener):
-                    phi.initial = lanes
-                    break
-        for edge, lanes in enumerate(phi.sources):
-            if lanes == phi.initial:
-                phi.sources[edge] = NO_LANES
+        if not (opener.values[-1].op is ops.LOOP and _continues_loop(ir, opener, phi)):
+            phi.initial = _initial(ir, opener, phi)
+            for edge in range(len(phi.sources)):
+                if ir.are_equal(phi.sources[edge], phi.initial):
+                    phi.sources[edge] = NO_LANES
+        _count_uses(ir, phi)
 
 
-def _continues_loop(opener: Block, phi: Phi) -> bool:
+def _initial(ir: Arena, opener: Block, phi: Phi) -> Lanes:
+    """The source of an edge that is ready ahead of the construct, if there is one."""
+    if opener.target == opener.join:
+        return phi.sources[opener.edge]
+    for lanes in phi.sources:
+        if all(ir.value(ir.lane(lanes, at)).block <= opener.index for at in range(phi.width)):
+            return lanes
+    return NO_LANES
+
+
+def _continues_loop(ir: Arena, opener: Block, phi: Phi) -> bool:
     """Proposes the loop's own variable for a result, so that the first exit assigns nothing."""
     lanes, counter = phi.sources[0], opener.values[-1].detail
-    old = lanes[0].value
+    old = ir.value(lanes)
     if not isinstance(old, Phi) or old.block != opener.target or not is_whole(lanes, old):
         return False
     is_counter = isinstance(counter, Counter) and counter.phi is old
@@ -88,13 +118,13 @@ def _continues_loop(opener: Block, phi: Phi) -> bool:
     return phi.continues is not None
 
 
-def _is_ready(lanes: list[Lane], opener: Block) -> bool:
-    return all(lane.value.block <= opener.index for lane in lanes)
+def _count_uses(ir: Arena, phi: Phi) -> None:
+    _count_use(ir, phi.initial)
+    for lanes in phi.sources:
+        _count_use(ir, lanes)
 
 
-def _count_uses(lanes: list[Lane]) -> None:
-    previous = None
-    for lane in lanes:
-        if lane.value is not previous:
-            lane.value.uses += 1
-        previous = lane.value
+def _count_use(ir: Arena, lanes: Lanes) -> None:
+    while lanes:
+        ir.value(lanes).uses += 1
+        lanes = ir.after_run(lanes)

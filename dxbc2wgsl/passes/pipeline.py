@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.passes.coalesce import coalesce
-from dxbc2wgsl.passes.counters import find_counters
+from dxbc2wgsl.passes.counters import find_counters, unpack_steps
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.derivatives import hoist_derivatives
 from dxbc2wgsl.passes.division import lower_constant_division
 from dxbc2wgsl.passes.elements.blends import recover_blends
 from dxbc2wgsl.passes.elements.recovery import recover_elements
+from dxbc2wgsl.passes.elements.structures import read_whole_structures
 from dxbc2wgsl.passes.idioms.recovery import recover_idioms
 from dxbc2wgsl.passes.infer import infer_types
 from dxbc2wgsl.passes.inlining import inline_single_uses
@@ -31,13 +34,12 @@ Pass = Callable[[EntryPoint], None]
 
 
 def _compares(entry: EntryPoint) -> bool:
-    known = entry.operations
-    return ops.COMPARE in known or ops.COMPARE_TOP in known or ops.GATHER_COMPARE in known
+    return entry.has(ops.COMPARE) or entry.has(ops.COMPARE_TOP) or entry.has(ops.GATHER_COMPARE)
 
 
 # Few shaders need the next passes, so each is imported only for one that does.
 def _interpolation(entry: EntryPoint) -> None:
-    if ops.INTERPOLATE in entry.operations or ops.INTERPOLATE_CENTROID in entry.operations:
+    if entry.has(ops.INTERPOLATE) or entry.has(ops.INTERPOLATE_CENTROID):
         from dxbc2wgsl.passes.io.interpolation import lower_interpolation
 
         lower_interpolation(entry)
@@ -58,7 +60,7 @@ def _lod_clamp(entry: EntryPoint) -> None:
 
 
 def _lod_queries(entry: EntryPoint) -> None:
-    if ops.QUERY_LOD in entry.operations:
+    if entry.has(ops.QUERY_LOD):
         from dxbc2wgsl.passes.textures.lod_queries import lower_lod_queries
 
         lower_lod_queries(entry)
@@ -106,6 +108,7 @@ PASSES: Final[dict[str, Pass]] = {
     "opaque-constants": make_constants_opaque,
     # Optimisation and typing.
     "dce": eliminate_dead_code,
+    "structures": read_whole_structures,
     "elements": recover_elements,
     "blends": recover_blends,
     "unpack": unpack_vectors,
@@ -115,12 +118,21 @@ PASSES: Final[dict[str, Pass]] = {
     "uniformity": make_barriers_uniform,
     # From SSA to variables and expressions.
     "counters": find_counters,
+    "steps": unpack_steps,
     "out-of-ssa": leave_ssa,
     "inline": inline_single_uses,
     "coalesce": coalesce,
 }
+_IN_ORDER: Final = list(PASSES.values())
 
 
-def run_passes(entry: EntryPoint) -> None:
-    for run_pass in PASSES.values():
-        run_pass(entry)
+def run_passes(entry: EntryPoint, count: i64 = len(PASSES)) -> None:
+    """Or only the first `count` of them."""
+    for at in range(count):
+        run_pass(entry, _IN_ORDER[at])
+
+
+def run_pass(entry: EntryPoint, run: Pass) -> None:
+    run(entry)
+    if entry.has_stale_uses:
+        eliminate_dead_code(entry)

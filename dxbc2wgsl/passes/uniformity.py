@@ -3,50 +3,52 @@
 Direct3D requires that all threads of a group take the same way at each branch that leads to a
 barrier, but FXC can prove that of more conditions than WGSL can, such as a bound read from
 groupshared memory. Those conditions are broadcast through a workgroup variable.
+It needs use counts, keeps them right, and marks the phis that WGSL will take to be divergent.
+
+    n = load g0; if n { barrier }
+    ->  n = load g0; m = broadcast n; if m { barrier }
 """
 
-from typing import Final
+from librt.vecs import append, vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.graph import Graph
 from dxbc2wgsl.ir.interface import FLAT
+from dxbc2wgsl.ir.lanes import Lanes, number_of, sources_of
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Lane, Value
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Barrier, Block, Value, lane_of
 from dxbc2wgsl.ir.resources import Resource
-
-# In the graph, a block means "whether it is reached", and a branch "which way it goes".
-Node = Block | Value
-Graph = dict[Node, list[Node]]
-_NO_NODES: Final[list[Node]] = []
 
 
 def make_barriers_uniform(entry: EntryPoint) -> None:
-    if ops.BARRIER not in entry.operations:
+    if not entry.has(ops.BARRIER):
         return
-    blocks = entry.blocks
+    ir, blocks = entry.ir, entry.blocks
     if len(blocks) == 1 and entry.source_stage == "compute":  # all threads reach every barrier
         return
-    controls = _control_dependences(blocks)
-    waiting: list[Node] = [block for block in blocks if any(map(_waits, block.values))]
-    must_agree = _reach(waiting, controls)
-
-    thread_ids = _thread_ids(entry)
-    data_users = _data_users(blocks, must_agree)
-    starts = thread_ids + _shared_reads(blocks)
-    varying = _reach(starts, data_users, _control_users(blocks, controls))
-    per_thread: set[Node] | None = None  # few shaders need it
+    flow = _Flow(entry)
+    users = Graph(len(ir.values))
+    waiting = [flow.node(block) for block in blocks if any(_waits(each) for each in block.values)]
+    must_agree = flow.deciders.reach(vec[i64](waiting))
+    kinds = (system_values.THREAD_ID, system_values.LOCAL_ID, system_values.LOCAL_INDEX)
+    thread_ids = [entry.interface.builtin_lanes(kind) for kind in kinds]
+    varying = flow.varying(thread_ids, must_agree)
+    per_thread = vec[bool]()  # few shaders need it
     for block in blocks:
         for phi in block.phis:
-            phi.is_divergent = phi in varying
-        if entry.source_stage != "compute" or block in varying:
+            phi.is_divergent = varying[phi.number]
+        if entry.source_stage != "compute" or varying[flow.node(block)]:
             _drop_fences(entry, block)
         branch = block.values[-1]
-        if branch in must_agree and branch.sources[0][0].value in varying:
-            if per_thread is None:
-                per_thread = _reach(thread_ids, data_users)
-            if branch.sources[0][0].value in per_thread:
+        if must_agree[branch.number] and varying[number_of(branch.sources[0])]:
+            if not len(per_thread):
+                _add_users(users, ir, blocks, must_agree)
+                per_thread = users.reach(_nodes_of(ir, thread_ids))
+            if per_thread[number_of(branch.sources[0])]:
                 entry.diagnostics.warn(
                     "barrier-assumed-uniform",
                     "a barrier depends on this branch, whose condition comes from a thread id: "
@@ -56,124 +58,121 @@ def make_barriers_uniform(entry: EntryPoint) -> None:
             _broadcast_condition(entry, block)
 
 
-def blocks_that_part_pixels(entry: EntryPoint) -> set[Block]:
-    """Those that some pixels of a quad may reach without the others. A quad has one primitive."""
-    blocks, interface = entry.blocks, entry.interface
-    lanes = [lane for row in interface.rows if row.mode != FLAT for lane in row.lanes]
-    for builtin in interface.builtins:
+def blocks_that_part_pixels(entry: EntryPoint) -> vec[bool]:
+    """For each, whether some pixels of a quad may reach it alone. A quad has one primitive."""
+    inputs = [row.lanes for row in entry.interface.rows if row.mode != FLAT]
+    for builtin in entry.interface.builtins:
         if builtin.row.number not in (system_values.IS_FRONT_FACE, system_values.PRIMITIVE_ID):
-            lanes += builtin.lanes
-    inputs: list[Node] = [lane.value for lane in lanes if lane.value.op is not ops.CONSTANT]
-    control_users = _control_users(blocks, _control_dependences(blocks))
-    varying = _reach(inputs + _shared_reads(blocks), _data_users(blocks, set()), control_users)
-    return {block for block in blocks if block in varying}
+            inputs.append(builtin.lanes)
+    flow = _Flow(entry)
+    varying = flow.varying(inputs, vec[bool]([False] * len(entry.ir.values)))
+    return varying[flow.node(entry.blocks[0]) :]
 
 
 def _waits(value: Value) -> bool:
     return isinstance(value.detail, Barrier) and value.detail.waits
 
 
-def _reach(starts: list[Node], *graphs: Graph) -> set[Node]:
-    reached = set(starts)
-    pending = list(starts)
-    while pending:
-        source = pending.pop()
-        for graph in graphs:
-            for node in graph.get(source, _NO_NODES):
-                if node not in reached:
-                    reached.add(node)
-                    pending.append(node)
-    return reached
-
-
 class _Scope:
     def __init__(self, opener: Block) -> None:
         self.opener = opener
-        self.ends: list[Node] = []
+        self.ends: list[Block] = []
         self.escapes: set[ops.Operation] = set()  # the kinds of jump that leave it
 
 
-def _control_dependences(blocks: list[Block]) -> Graph:
-    """What decides whether each block is reached. Flow rejoins after a construct with no escape."""
-    graph: Graph = {}
-    scopes = [_Scope(blocks[0])]
-    for block in blocks[:-1]:
-        terminator = block.values[-1]
-        op = terminator.op
-        scope = scopes[-1]
-        deciders: list[Node] = [block]
+class _Flow:
+    """What decides whether each block is reached. Flow rejoins after a construct with no escape.
+
+    In the graphs, a value's node is its number, and for a branch it means "which way it goes". The
+    blocks' nodes come after those, and mean "whether it is reached".
+    """
+
+    def __init__(self, entry: EntryPoint) -> None:
+        self._ir = entry.ir
+        self._blocks = entry.blocks
+        self._first_block = len(entry.ir.values)
+        self.deciders = Graph(self._first_block + len(entry.blocks))
+        self._users = Graph(self._first_block + len(entry.blocks))
+        scopes = [_Scope(entry.blocks[0])]
+        for block in entry.blocks[:-1]:
+            self._follow(block, scopes)
+
+    def node(self, block: Block) -> i64:
+        return self._first_block + block.index
+
+    def _decides(self, decider: i64, decided: i64) -> None:
+        self.deciders.add(decided, decider)
+        self._users.add(decider, decided)
+
+    def _follow(self, block: Block, scopes: list[_Scope]) -> None:
+        terminator, scope, following = block.values[-1], scopes[-1], self.node(block) + 1
+        op, before = terminator.op, block
         if op is ops.BREAK or op is ops.CONTINUE or op is ops.RETURN:
             scope.escapes.add(op)
         elif block.join != NO_BLOCK:
             scopes.append(_Scope(block))
         else:
             scope.ends.append(block)
-            deciders = [scope.opener]
+            before = scope.opener
+        self._decides(self.node(before), following)
         if op is ops.ELSE or op is ops.CASE:
-            deciders.append(scope.opener.values[-1])
+            self._decides(scope.opener.values[-1].number, following)
         elif op is ops.END_IF or op is ops.END_LOOP or op is ops.END_SWITCH:
             scopes.pop()
             if op is not ops.END_IF:
                 scope.escapes.discard(ops.BREAK)
             if op is ops.END_LOOP:
                 scope.escapes.discard(ops.CONTINUE)
-                graph[blocks[scope.opener.index + 1]].append(block)
+                self._decides(self.node(block), self.node(scope.opener) + 1)
             if scope.escapes:
-                deciders += scope.ends
+                for end in scope.ends:
+                    self._decides(self.node(end), following)
                 scopes[-1].escapes |= scope.escapes
-        elif terminator.sources and op is not ops.RETURN:
-            deciders.append(terminator)
-        graph[blocks[block.index + 1]] = deciders
-    return graph
+        elif len(terminator.sources) and op is not ops.RETURN:
+            self._decides(terminator.number, following)
+
+    def varying(self, inputs: list[Lanes], agreed: vec[bool]) -> vec[bool]:
+        """The nodes that depend on the inputs or on writable memory, which WGSL never trusts."""
+        users, starts = self._users, _nodes_of(self._ir, inputs)
+        _add_users(users, self._ir, self._blocks, agreed)
+        for block in self._blocks:
+            for value in block.values:
+                users.add(self.node(block), value.number)
+                resource = None if value.detail is None else value.detail.resource
+                if resource is not None and _is_writable(resource):
+                    starts = append(starts, value.number)
+            if block.target != NO_BLOCK:  # its terminator varies if it does, and decides the edge
+                for phi in self._blocks[block.target].phis:
+                    users.add(block.values[-1].number, phi.number)
+        return users.reach(starts)
 
 
-def _thread_ids(entry: EntryPoint) -> list[Node]:
-    kinds = (system_values.THREAD_ID, system_values.LOCAL_ID, system_values.LOCAL_INDEX)
-    lanes = [lane for kind in kinds for lane in entry.interface.builtin_lanes(kind)]
-    return [lane.value for lane in lanes if lane.value.op is not ops.CONSTANT]
+def _nodes_of(ir: Arena, inputs: list[Lanes]) -> vec[i64]:
+    values = ir.values_in(vec[Lanes](inputs))
+    return vec[i64]([value.number for value in values if value.op is not ops.CONSTANT])
 
 
-def _shared_reads(blocks: list[Block]) -> list[Node]:
-    """WGSL trusts nothing that comes from writable memory."""
-    reads: list[Node] = []
+def _add_users(graph: Graph, ir: Arena, blocks: list[Block], agreed: vec[bool]) -> None:
+    """An edge from each value to its users, but for the branches that all threads agree on."""
     for block in blocks:
+        for phi in block.phis:
+            _add_user(graph, ir, phi)
         for value in block.values:
-            resource = None if value.detail is None else value.detail.resource
-            if resource is not None and _is_writable(resource):
-                reads.append(value)
-    return reads
+            if value.op.form != ops.TERMINATOR or not agreed[value.number]:
+                _add_user(graph, ir, value)
+
+
+def _add_user(graph: Graph, ir: Arena, user: Value) -> None:
+    for lanes in user.sources:
+        while lanes:
+            if number_of(lanes):  # which is 0 for a constant
+                graph.add(number_of(lanes), user.number)
+            lanes = ir.after_run(lanes)
 
 
 def _is_writable(resource: Resource) -> bool:
     is_variable = isinstance(resource, Memory) and resource.is_variable_table()
     return is_variable or resource.letter in ("u", "g", "x")
-
-
-def _data_users(blocks: list[Block], must_agree: set[Node]) -> Graph:
-    graph: Graph = {}
-    for block in blocks:
-        values: list[Value] = [*block.phis, *block.values]
-        for value in values:
-            if value.op.form != ops.TERMINATOR or value not in must_agree:
-                previous = None
-                for lanes in value.sources:
-                    for lane in lanes:
-                        if lane.value is not previous and lane.value.op is not ops.CONSTANT:
-                            previous = lane.value
-                            graph.setdefault(previous, []).append(value)
-    return graph
-
-
-def _control_users(blocks: list[Block], controls: Graph) -> Graph:
-    graph: Graph = {}
-    for node, deciders in controls.items():
-        for decider in deciders:
-            graph.setdefault(decider, []).append(node)
-    for block in blocks:
-        graph.setdefault(block, []).extend(block.values)
-        if block.target != NO_BLOCK:  # its terminator varies if it does, and decides the edge
-            graph.setdefault(block.values[-1], []).extend(blocks[block.target].phis)
-    return graph
 
 
 def _drop_fences(entry: EntryPoint, block: Block) -> None:
@@ -195,4 +194,4 @@ def _broadcast_condition(entry: EntryPoint, block: Block) -> None:
     broadcast = builder.make(ops.BROADCAST, branch.sources, 1)
     broadcast.uses = 1
     block.values.insert(len(block.values) - 1, broadcast)
-    branch.sources = [[Lane(broadcast, 0)]]
+    branch.sources = sources_of(lane_of(broadcast))

@@ -1,76 +1,100 @@
 """Takes apart the vectors into which FXC has packed unrelated work.
 
-`vec2f(a, b) * vec2f(2.0, 3.0)`, of which x and y are only read apart, becomes two products.
+It needs use counts. A vector stays whole if its components are ever read together.
+
+    v = vec2f(a, b) * vec2f(2.0, 3.0); f(v.x); g(v.y)
+    ->  f(a * 2.0); g(b * 3.0)
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    bits_of,
+    component_at,
+    component_of,
+    is_constant,
+    is_one_vector,
+    is_splat,
+    mask_of,
+    number_of,
+    select_components,
+    width_of,
+)
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Value, is_splat
+from dxbc2wgsl.ir.nodes import Arena, Phi, Value, is_whole, lanes_of
 from dxbc2wgsl.ir.replacements import Replacements
-from dxbc2wgsl.passes.dead_code import eliminate_dead_code
-
-if TYPE_CHECKING:
-    from mypy_extensions import i32
+from dxbc2wgsl.ir.simplify import widen
 
 
 def unpack_vectors(entry: EntryPoint) -> None:
     """Walks backwards, so that taking a value apart may free its sources to be taken apart."""
+    ir = entry.ir
     for block in entry.blocks:
-        for at, phi in enumerate(block.phis):
+        before: Phi | None = None
+        for phi in block.phis:
             # The phis of one family become one vector.
-            is_sibling = at > 0 and block.phis[at - 1].family == phi.family >= 0
-            for edge, lanes in enumerate(phi.sources):
-                lane = lanes[0]
-                before = block.phis[at - 1].sources[edge][0] if is_sibling else lane
-                other = before if before.value is lane.value else lane
-                _join(lane.value, 1 << other.component | 1 << lane.component)
-    replaced = Replacements()
-    pieces: dict[Value, list[Value]] = {}
+            sibling = before if before is not None and before.family == phi.family >= 0 else phi
+            for edge in range(len(phi.sources)):
+                lane, other = phi.sources[edge], sibling.sources[edge]
+                _join(
+                    ir.value(lane),
+                    ir.extend(lane, other) if number_of(other) == number_of(lane) else lane,
+                )
+            before = phi
+    replaced, builder = Replacements(ir), None
     for block in reversed(entry.blocks):
-        count = len(pieces)
+        backwards: list[Value] | None = None  # what replaces its values, once one is split
+        at: i64 = len(block.values)
         for value in reversed(block.values):
-            masks, value.read_with = value.read_with, 0
-            if masks and masks & 15 != (1 << value.width) - 1 and _is_packed(value, masks):
-                builder = Builder(entry)
+            at -= 1
+            masks = value.read_with
+            value.read_with = 0
+            if masks and masks & 15 != (1 << value.width) - 1 and _is_packed(ir, value, masks):
+                builder = builder or Builder(entry)
                 builder.block, builder.origin = block, value.origin
-                pieces[value] = _split(builder, value, masks, replaced)
-                for piece in pieces[value]:
-                    _note_reads(piece)
+                pieces = _split(builder, value, masks, replaced)
+                for piece in pieces:
+                    _note_reads(ir, piece)
+                if backwards is None:
+                    backwards = block.values[at + 1 :]
+                    backwards.reverse()
+                backwards.extend(piece for piece in reversed(pieces))
             else:
-                _note_reads(value)
-        if len(pieces) > count:
-            block.values = [each for value in block.values for each in pieces.get(value) or [value]]
-    if not replaced.is_empty():
-        replaced.apply_to_phis(entry)
-        for block in entry.blocks:
-            for value in block.values:
-                replaced.apply_to(value)
-        eliminate_dead_code(entry)  # to count the uses again
+                _note_reads(ir, value)
+                if backwards is not None:
+                    backwards.append(value)
+        if backwards is not None:
+            backwards.reverse()
+            block.values, entry.has_stale_uses = backwards, True
+    replaced.apply_everywhere(entry.blocks)
 
 
-def _note_reads(user: Value) -> None:
+def _note_reads(ir: Arena, user: Value) -> None:
     for lanes in user.sources:
-        value = lanes[0].value
-        mask: i32 = 0
-        for lane in lanes:
-            if lane.value is not value:
-                _join(value, mask)
-                value, mask = lane.value, 0
-            mask |= 1 << lane.component
-        _join(value, mask)
+        while lanes:
+            value = ir.value(lanes)
+            if value.width > 1 and value.op.form == ops.ARITHMETIC:
+                _join(value, ir.run(lanes))
+            lanes = ir.after_run(lanes)
 
 
-def _join(value: Value, mask: i32) -> None:
-    if value.width == 1 or value.op.form != ops.ARITHMETIC:
-        return
+def _join(value: Value, together: Lanes) -> None:
     known = value.read_with
-    if known & 15 == (1 << value.width) - 1:  # it is read whole, so it stays whole
+    if value.op.form != ops.ARITHMETIC or known & 15 == (1 << value.width) - 1:
+        return  # it is no vector of arithmetic, or is read whole and so stays whole
+    if is_whole(together, value):
+        value.read_with = (1 << value.width) - 1
         return
+    mask = mask_of(together)
     for component in range(value.width):
         if mask >> component & 1:
             mask |= known >> 4 * component & 15
@@ -80,7 +104,7 @@ def _join(value: Value, mask: i32) -> None:
     value.read_with = known
 
 
-def _is_packed(value: Value, masks: i32) -> bool:
+def _is_packed(ir: Arena, value: Value, masks: i64) -> bool:
     """Whether some operand had to be put together for it, from other values or constants.
 
     Or whether a component is no longer read, since an idiom has taken its place.
@@ -88,48 +112,53 @@ def _is_packed(value: Value, masks: i32) -> bool:
     op, width = value.op, value.width
     if not op.is_by_component or op.is_emulated or op.effect != ops.PURE or op is ops.COMPOSE:
         return False
-    if any(len(lanes) != width for lanes in value.sources):
+    if any(width_of(lanes) != width for lanes in value.sources):
         return False
     deciding = value.sources[2:] if op is ops.SELECT else value.sources[:2]
     has_unread = False
     for component in range(width):
         if not masks >> 4 * component & 15:
             has_unread = True
-            if not all(_stays(lanes, component) for lanes in value.sources):
+            if not all(_stays(ir, lanes, component) for lanes in value.sources):
                 return False
         # WGSL would evaluate arithmetic on constants, and might reject it.
-        elif all(lanes[component].value.op is ops.CONSTANT for lanes in deciding):
+        elif all(is_constant(ir.lane(lanes, component)) for lanes in deciding):
             return False
     for lanes in value.sources:
+        first = ir.first(lanes)
         for component in range(1, width):
-            if not masks >> component & 1 and (
-                lanes[component].value is not lanes[0].value
-                or lanes[component].bits != lanes[0].bits
-            ):
+            lane = ir.lane(lanes, component)
+            is_other = number_of(lane) != number_of(first) or bits_of(lane) != bits_of(first)
+            if is_other and not masks >> component & 1:
                 return True
     return has_unread
 
 
-def _stays(lanes: list[Lane], component: int) -> bool:
+def _stays(ir: Arena, lanes: Lanes, component: i64) -> bool:
     """Whether dropping this lane leaves the shader with the inputs and bindings that it had."""
-    value = lanes[component].value
-    if value.op is ops.CONSTANT or value.op is ops.PHI or value.uses > 1:
-        return True
-    return all(lane.value is value for lane in lanes)
+    value = ir.value(ir.lane(lanes, component))
+    return value.op is ops.CONSTANT or value.op is ops.PHI or value.uses > 1 or is_one_vector(lanes)
 
 
-def _split(builder: Builder, value: Value, masks: i32, replaced: Replacements) -> list[Value]:
+def _split(builder: Builder, value: Value, masks: i64, replaced: Replacements) -> list[Value]:
+    ir = builder.ir
     pieces: list[Value] = []
-    results = [builder.zero] * value.width
-    replaced.add(value, results)
+    results = vec[Lane]([ZERO] * value.width)
     for first in range(value.width):
-        components = COMPONENTS[masks >> 4 * first & 15]
-        if components and components[0] == first:
-            sources = [[lanes[at] for at in components] for lanes in value.sources]
+        components = select_components(masks >> 4 * first & 15)
+        if components and component_of(components) == first:
+            sources = vec[Lanes]([ir.pick(lanes, components) for lanes in value.sources])
             if all(is_splat(lanes) for lanes in sources):  # it would be printed as a scalar
-                sources = [lanes[:1] for lanes in sources]
-            pieces.append(builder.make(value.op, sources, len(sources[0])))
-            pieces[-1].type, pieces[-1].is_mask = value.type, value.is_mask
-            for at, component in enumerate(components):
-                results[component] = Lane(pieces[-1], at % pieces[-1].width)
+                for at in range(len(sources)):
+                    sources[at] = ir.first(sources[at])
+            piece = builder.make(value.op, sources, width_of(sources[0]))
+            piece.type, piece.is_mask = value.type, value.is_mask
+            pieces.append(piece)
+            lanes = widen(lanes_of(piece), width_of(components))
+            for at in range(width_of(components)):
+                results[component_at(components, at)] = ir.lane(lanes, at)
+    whole = NO_LANES
+    for lane in results:
+        whole = ir.extend(whole, lane)
+    replaced.add(value, whole)
     return pieces

@@ -1,4 +1,9 @@
-"""Refuses, or warns of, what Direct3D allows and no pass can give WebGPU."""
+"""Refuses, or warns of, what Direct3D allows and no pass can give WebGPU.
+
+The refusals come first, so that no later pass meets `abort`, a system value that WebGPU lacks, a
+rasterizer-ordered view, a vertex stage that writes a UAV, or nesting too deep for a browser. The
+IR does not change.
+"""
 
 from typing import Final
 
@@ -27,7 +32,7 @@ def refuse_unsupported(entry: EntryPoint) -> None:
                 "atomics, or draw what overlaps in separate passes",
                 resource.origin,
             )
-    if ops.ABORT in entry.operations:
+    if entry.has(ops.ABORT):
         abort = next(
             value for block in entry.blocks for value in block.values if value.op is ops.ABORT
         )
@@ -50,6 +55,8 @@ def first_uav_write(entry: EntryPoint) -> Value | None:
 
 
 def _check_nesting(entry: EntryPoint) -> None:
+    if 3 * len(entry.blocks) <= _DEEPEST:
+        return
     depths = [0]  # in Tint's count, for each open construct
     for block in entry.blocks:
         if block.join != NO_BLOCK:

@@ -32,18 +32,18 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
     found = loops = switches = cases = 0
     has_jump = has_barrier = False
     constructs: list[Instruction] = []
-    previous = "label"
+    previous = opcodes.ELSE
     for instruction in code:
-        name, family = instruction.opcode.name, instruction.opcode.family
-        for operand in instruction.operands:
-            if is_indirect(operand):
-                found |= INDIRECTION
-        problem = ""
-        if previous == "switch" and name not in ("case", "default", "endswitch"):
+        opcode = instruction.opcode
+        if instruction.may_be_indirect and _is_any_indirect(instruction):
+            found |= INDIRECTION
+        if opcode.family != opcodes.FLOW and previous is not opcodes.SWITCH:
+            has_barrier, previous = has_barrier or opcode.family == opcodes.SYNC, opcode
+            continue
+        name, problem = opcode.name, ""
+        if previous is opcodes.SWITCH and not opcode.is_case and name != "endswitch":
             problem = "it comes before the first case of its `switch`"
-        elif family != opcodes.FLOW:
-            has_barrier = has_barrier or family == opcodes.SYNC
-        elif opens(name):
+        elif opcode.opens:
             if len(constructs) == limits.NESTING:
                 raise limits.exceeded("levels of nesting", limits.NESTING, instruction.offset)
             constructs.append(instruction)
@@ -53,10 +53,10 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
             cases += name == "case"
             if not constructs or constructs[-1].opcode.name != _OPENERS[name]:
                 problem = f"it is not directly inside `{_OPENERS[name]}`"
-            elif closes(name):
+            elif opcode.closes:
                 constructs.pop()
                 loops, switches = loops - (name == "endloop"), switches - (name == "endswitch")
-            elif name != "else" and falls_through(previous):
+            elif name != "else" and falls_through(previous.name):
                 found |= FALLTHROUGH
         elif name in ("break", "breakc") and not loops + switches:
             problem = "it is not inside `loop` or `switch`"
@@ -70,7 +70,7 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
             found |= CALLS
         if problem:
             raise diagnostics.malformed("unbalanced-flow", problem, instruction.offset)
-        previous = name
+        previous = opcode
     if constructs:
         raise diagnostics.malformed("unbalanced-flow", "it is never closed", constructs[-1].offset)
     found |= MANY_CASES if cases >= MOST_CASES else 0
@@ -93,7 +93,7 @@ def falls_through(previous: str) -> bool:
 def is_indirect(operand: Operand) -> bool:
     """Whether it names an interface, or a register that is chosen while the shader runs."""
     if operand.relative is None:
-        return operand.kind == dxbc.THIS or operand.kind == dxbc.INTERFACE
+        return operand.names_interface()
     return _has_indirect_index(operand, operand.relative)
 
 
@@ -103,7 +103,7 @@ def _has_indirect_index(operand: Operand, relative: list[Operand | None]) -> boo
 
 
 def register_dimension(operand: Operand) -> int:
-    return len(operand.indices) - (2 if operand.kind == dxbc.CONSTANT_BUFFER else 1)
+    return len(operand.numbers) - (2 if operand.kind == dxbc.CONSTANT_BUFFER else 1)
 
 
 def register_index(operand: Operand) -> Operand | None:
@@ -124,3 +124,7 @@ def chosen_operands(operands: list[Operand]) -> list[Operand]:
             if register_index(operand) is not None:
                 chosen.append(operand)
     return chosen
+
+
+def _is_any_indirect(instruction: Instruction) -> bool:
+    return any(is_indirect(instruction.operand(at)) for at in range(instruction.count))

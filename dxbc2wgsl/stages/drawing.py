@@ -19,8 +19,9 @@ from dxbc2wgsl.ir.interface import (
     element_at,
     is_varying,
 )
+from dxbc2wgsl.ir.lanes import NO_SOURCES, ZERO, Lanes, constant, repeat, sources_of
 from dxbc2wgsl.ir.module import EntryPoint, Module
-from dxbc2wgsl.ir.nodes import Callee, Lane, lanes_of
+from dxbc2wgsl.ir.nodes import Callee, lane_of
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.linking import link_varyings
@@ -165,32 +166,37 @@ class _Handed:
 def _write_vertex_shader(
     entry: EntryPoint, handed: _Handed, outputs: list[SignatureElement]
 ) -> None:
-    builder = Builder(entry)
+    builder, ir = Builder(entry), entry.ir
     declared = StageRegister("v", 0, 1, 0)
     declared.system_value = sv.row_of(sv.VERTEX_INPUT, sv.VERTEX_ID)
-    index = builder.append(ops.LOAD_INPUT, [], 1)
+    index = builder.append(ops.LOAD_INPUT, NO_SOURCES, 1)
     index.detail, index.type = declared, U32
-    [vertex] = entry.interface.loads[index] = lanes_of(index)
+    entry.interface.loads.append(index)
 
-    def call(op: ops.Operation, name: str, number: int, width: int) -> list[Lane]:
-        return builder.emit(op, [[vertex], [builder.constant(number)]], width, Callee(name))
+    def call(op: ops.Operation, name: str, number: int, width: int) -> Lanes:
+        return builder.emit(op, sources_of(lane_of(index), constant(number)), width, Callee(name))
 
-    lanes = {_NUMBER: builder.emit(ops.CALL_READ, [[vertex]], 1, Callee("primitive_id"))[0]}
+    lanes = {
+        _NUMBER: builder.emit(ops.CALL_READ, sources_of(lane_of(index)), 1, Callee("primitive_id"))
+    }
     for register in sorted({word // 4 for word in handed.words.values() if word != _NUMBER}):
-        lanes |= enumerate(call(ops.CALL_READ, "drawn", register, 4), 4 * register)
+        lanes |= enumerate(ir.each(call(ops.CALL_READ, "drawn", register, 4)), 4 * register)
     stored = {
-        register: [
-            lanes[handed.words[word]] if word in handed.words else builder.zero
-            for word in components_of(register, 15)
-        ]
+        register: ir.gather(
+            [
+                lanes[handed.words[word]] if word in handed.words else ZERO
+                for word in components_of(register, 15)
+            ]
+        )
         for register in sorted({each.register for each in handed.signature})
     }
     for system_value, name in _REJECTIONS.items():
         for word in components_with(outputs, system_value):
-            nowhere = [builder.constant(bits) for bits in _NOWHERE]
-            sources = [stored[handed.position], nowhere, call(ops.CALL_TEST, name, word, 1) * 4]
+            nowhere = ir.gather([constant(bits) for bits in _NOWHERE])
+            is_rejected = repeat(call(ops.CALL_TEST, name, word, 1), 4)
+            sources = sources_of(stored[handed.position], nowhere, is_rejected)
             stored[handed.position] = builder.emit(ops.SELECT, sources, 4)
     for register, values in stored.items():
         entry.interface.stores.append(StageRegister("o", register, 15, 0))
-        builder.emit(ops.STORE_OUTPUT, [values], 0, entry.interface.stores[-1])
-    builder.append(ops.RETURN, [], 0)
+        builder.emit(ops.STORE_OUTPUT, sources_of(values), 0, entry.interface.stores[-1])
+    builder.append(ops.RETURN, NO_SOURCES, 0)

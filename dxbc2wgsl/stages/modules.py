@@ -79,8 +79,8 @@ class Stage:
         number_bindings([layout])
         signature = lay_out_interface(layout, entry)
         signature.is_called = True
-        for element, lane in self._records.attributes.items():
-            if lane.value.uses:
+        for element, lanes in self._records.attributes.items():
+            if entry.ir.value(lanes).uses:
                 port = Port("", element.type, element.mask.bit_length())
                 port.location, port.elements = element.register, [element]
                 self._attributes.append(port)

@@ -1,7 +1,7 @@
 """The functions through which guarded loads, atomics and stores of several words go."""
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory
-from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.wgsl.arrays import element_of
 from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements
 from dxbc2wgsl.wgsl.operands import Printer, zero

@@ -2,11 +2,10 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import Array, DataType, Numeric, Struct, vector_of
+from dxbc2wgsl.datatypes import U32, Array, DataType, Numeric, Struct, vector_of
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.module import HOST
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.layout.variables import BoundVariable
 from dxbc2wgsl.webgpu.limits import CONSTRUCTOR_ELEMENTS
 from dxbc2wgsl.wgsl.types import literal, spell_type, type_name
@@ -65,16 +64,17 @@ def _chunk_length(memory: Memory) -> int:
     if memory.letter != "icb" or memory.is_in_storage or memory.length <= CONSTRUCTOR_ELEMENTS:
         return 0
     # A power of two, so that padding never takes a table of 4,096 rows or fewer past Dawn's 64 KB.
-    chunks = 1 << (memory.length // CONSTRUCTOR_ELEMENTS).bit_length()
-    return -(-memory.length // chunks)
+    length: int = memory.length
+    chunks = 1 << (length // CONSTRUCTOR_ELEMENTS).bit_length()
+    return -(-length // chunks)
 
 
 def table_declaration(memory: Memory) -> str:
     type, width = memory.fields[0].type, memory.stride
     words = [literal(bits, type) for bits in memory.contents]
     row = type_name(type, width)
-    rows = [", ".join(words[at : at + width]) for at in range(0, len(words), width)]
-    rows = [f"{row}({each})" for each in rows] if width > 1 else rows
+    starts = range(0, len(words), width)
+    rows = [f"{row}({', '.join(words[at : at + width])})" for at in starts] if width > 1 else words
     if chunk := _chunk_length(memory):
         rows += [row + "()"] * (-len(rows) % chunk)
         rows = [_array(row, rows[at : at + chunk]) for at in range(0, len(rows), chunk)]
@@ -84,6 +84,5 @@ def table_declaration(memory: Memory) -> str:
 
 
 def _array(type: str, elements: list[str]) -> str:
-    return (
-        f"array<{type}, {len(elements)}>(\n" + "".join([f"  {each},\n" for each in elements]) + ")"
-    )
+    listed = ",\n  ".join(elements)
+    return f"array<{type}, {len(elements)}>(\n  {listed},\n)"

@@ -27,7 +27,7 @@ def is_retried(function: str) -> bool:
 
 def exchanges_after_discard(entry: EntryPoint) -> bool:
     tests = [varying.port.test for varying in entry.interface.varyings or []]
-    if entry.target_stage != "fragment" or not (ops.DISCARD in entry.operations or any(tests)):
+    if entry.target_stage != "fragment" or not (entry.has(ops.DISCARD) or any(tests)):
         return False
     for value in entry.accesses:
         access = value.detail

@@ -7,13 +7,13 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, Final, NamedTuple
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.diagnostics import Diagnostics
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.interface import ASSUMED_COVERAGE
 from dxbc2wgsl.ir.module import EntryPoint, Module
 from dxbc2wgsl.ir.textures import DIMENSIONS, Texture, TextureAccess, texel_type
-from dxbc2wgsl.ir.types import F32, U32
 from dxbc2wgsl.layout.storage_textures import bind_in_buffer, bind_in_texture, storage_access
 from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.options import Options

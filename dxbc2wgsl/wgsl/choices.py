@@ -7,14 +7,13 @@ them with one of the cases that cases.py makes. docs/host.md gives the rules.
 
 from typing import Any, Final
 
-from dxbc2wgsl.datatypes import Struct
+from dxbc2wgsl.datatypes import F32, Struct
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.interface import ASSUMED_COVERAGE
 from dxbc2wgsl.ir.memory import ConstantBuffer
 from dxbc2wgsl.ir.resources import DEPTH_BUFFER
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.uniforms import end_of
 from dxbc2wgsl.layout.variables import BoundVariable
 from dxbc2wgsl.wgsl.operands import Printer, zero

@@ -6,10 +6,9 @@ Where one may, a function of ours gives any row of the buffer, and the element i
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import DataType, Matrix, Numeric, Struct
+from dxbc2wgsl.datatypes import I32, U32, DataType, Matrix, Numeric, Struct
 from dxbc2wgsl.ir.memory import ConstantBuffer, Element, access_of, element_access
 from dxbc2wgsl.ir.nodes import Value
-from dxbc2wgsl.ir.types import I32, U32
 from dxbc2wgsl.layout.uniforms import Place, end_of, item_of, stride_of, words_of
 from dxbc2wgsl.wgsl.operands import Printer, cast, zero
 from dxbc2wgsl.wgsl.templates import LOOSE
@@ -22,7 +21,7 @@ _MASKED: Final = "// FXC chose the element with masks, which give this for an in
 
 def part_expression(printer: Printer, value: Value) -> str:
     access, whole = access_of(value), value.sources[0]
-    holder = place_of(element_access(whole[0].value)).type
+    holder = place_of(element_access(printer.ir.value(whole))).type
     return words_in(printer.operand(whole, U32), holder, access.word, access.count, value.type)
 
 
@@ -32,7 +31,7 @@ def element_expression(printer: Printer, value: Value) -> str:
         indices = [printer.operand(lanes, U32) for lanes in value.sources]
         return f"{_accessor(printer, element, value.type)}({', '.join(indices)})"
     indices = [
-        printer.operand(lanes, I32 if lanes[0].value.type == I32 else U32)
+        printer.operand(lanes, I32 if printer.ir.value(lanes).type == I32 else U32)
         for lanes in value.sources
     ]
     return _direct(element, indices, value.type)

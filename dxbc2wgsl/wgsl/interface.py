@@ -2,12 +2,14 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.interface import Port
+from dxbc2wgsl.ir.lanes import Sources
 from dxbc2wgsl.ir.module import HOST, EntryPoint
-from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.variables import Alias, Signature
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS
 from dxbc2wgsl.wgsl.arrays import GROUP, element_of
@@ -91,7 +93,7 @@ def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -
     # These come first among the helpers, as they belong to the interface.
     if signature.results and signature.results[0].routes:
         printer.helper("is_elsewhere", 1)
-    if ops.FIRST_LAYER in entry.operations:
+    if entry.has(ops.FIRST_LAYER):
         printer.helper("first_layer", 1)
 
 
@@ -143,14 +145,12 @@ def _type(port: Port) -> str:
     return type_name(port.type, port.width)
 
 
-def return_statements(
-    printer: Printer, signature: Signature, sources: list[list[Lane]]
-) -> list[str]:
+def return_statements(printer: Printer, signature: Signature, sources: Sources) -> list[str]:
     variable = signature.variable
     lines = []
     taken = 0
     for port in signature.results:
-        text = _result(printer, port, sources[taken : taken + len(port.outputs)])
+        text = _result(printer, port, sources, taken)
         taken += len(port.outputs)
         if not variable:
             return ["return " + text + ";"]
@@ -159,13 +159,15 @@ def return_statements(
     return lines
 
 
-def _result(printer: Printer, port: Port, sources: list[list[Lane]]) -> str:
-    if not sources:
+def _result(printer: Printer, port: Port, sources: Sources, first: i64) -> str:
+    if not port.outputs or first >= len(sources):
         return _NOWHERE
     is_culling = port.test == system_values.CULL_DISTANCE
     if not (is_culling or port.routes or port.builtin == "clip_distances"):
-        return printer.operand(sources[0], port.type, LESS_THAN)
-    parts = [printer.operand(lanes, port.outputs[at].type, SUM) for at, lanes in enumerate(sources)]
+        return printer.operand(sources[first], port.type, LESS_THAN)
+    parts = [
+        printer.operand(sources[first + at], each.type, SUM) for at, each in enumerate(port.outputs)
+    ]
     if is_culling:  # 1 at a vertex that is not culled, and otherwise 0
         return f"{_type(port)}({parts[0]} >= {_type(port)}())"
     if port.routes:

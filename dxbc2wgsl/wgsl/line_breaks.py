@@ -2,56 +2,78 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 LINE_LENGTH: Final = 100
 _LEAST_ROOM: Final = 48  # that a line has however deeply it is indented
 _DEPTH_COST: Final = 4
-# What it costs to break before each operator. After a comma it costs nothing.
-_OPERATORS: Final = {"|": 1, "&": 1, "+": 2, "-": 2, "*": 3, "/": 3}
 
 
 def break_lines(text: str) -> str:
     if len(text) <= LINE_LENGTH:
         return text
-    return "\n".join([piece for line in text.split("\n") for piece in break_line(line)])
+    lines = text.split("\n")
+    if all(len(line) <= LINE_LENGTH for line in lines):
+        return text
+    return "\n".join([piece for line in lines for piece in break_line(line)])
 
 
 def break_line(line: str) -> list[str]:
-    text = line.lstrip()
-    if len(line) <= LINE_LENGTH or "//" in text or text.startswith(("@", ")")):
+    text = line.lstrip() if len(line) > LINE_LENGTH else ""
+    if not text or "//" in text or text[0] == "@" or text[0] == ")":
         return [line]
     indent = line[: len(line) - len(text)]
-    head, brace, statement = text.partition(" { ")
-    if brace:  # a branch that was to share its line with its one statement
+    if " { " in text:  # a branch that was to share its line with its one statement
+        head, _, statement = text.partition(" { ")
         inner = break_line(f"{indent}  {statement.removesuffix(' }')}")
         return [*break_line(f"{indent}{head} {{"), *inner, indent + "}"]
     lines: list[str] = []
-    margin, depth, outermost = indent, 0, len(line)
+    data = text.encode()  # compiled, bytes are several times as quick to look at as characters
+    margin, start, depth, outermost = indent, 0, 0, len(line)
     while True:
         room = max(LINE_LENGTH - len(margin), _LEAST_ROOM)
-        at = _best_space(text, room, depth) if len(text) > room else 0
-        if not at:
-            return [*lines, margin + text]
-        lines.append(margin + text[:at])
-        depth += text.count("(", 0, at) - text.count(")", 0, at)
+        end, depth = _best_space(data, start, room, depth) if len(data) - start > room else (0, 0)
+        if not end:
+            lines.append(margin + text[start:])
+            return lines
+        lines.append(margin + text[start:end])
         outermost = min(outermost, depth)
-        text, margin = text[at + 1 :], indent + ("        " if depth > outermost else "    ")
+        start, margin = end + 1, indent + ("        " if depth > outermost else "    ")
 
 
-def _best_space(text: str, room: int, depth: int) -> int:
-    """The cheapest that leaves a third of a line before it, or else the last that fits, or 0."""
-    best, least = 0, 1 << 20
-    for at in range(1, min(room + 1, len(text) - 2)):
-        code = ord(text[at])  # compiled, numbers compare several times as fast as strings
+def _best_space(data: bytes, start: i64, room: i64, depth: i64) -> tuple[int, int]:
+    """The cheapest that leaves a third of a line before it, or else the last that fits, or 0.
+
+    Also gives the depth of parentheses there, from that at the `start` of the line.
+    """
+    best: i64 = 0
+    least: i64 = 1 << 20
+    end: i64 = len(data) - 2
+    parentheses = best_parentheses = depth + (data[start] == ord("(")) - (data[start] == ord(")"))
+    for at in range(start + 1, min(start + room + 1, end)):
+        code = data[at]
+        if code > ord(")") and code != ord("[") and code != ord("]"):
+            continue
         if code == ord("(") or code == ord("["):
-            depth += 1
+            depth, parentheses = depth + 1, parentheses + (code == ord("("))
         elif code == ord(")") or code == ord("]"):
-            depth -= 1
-        elif code == ord(" "):
-            cost = 0 if text[at - 1] == "," else -1
-            if cost and (text[at + 2] == " " or text[at + 2] == text[at + 1]):
-                cost = _OPERATORS.get(text[at + 1], -1)
-            if cost >= 0:
-                cost += _DEPTH_COST * depth + (100 if 3 * at < room else 0)
-                if cost <= least:
-                    best, least = at, cost
-    return best
+            depth, parentheses = depth - 1, parentheses - (code == ord(")"))
+        elif code == ord(" ") and (cost := _cost_of_break(data, at)) >= 0:
+            cost += _DEPTH_COST * depth + (100 if 3 * (at - start) < room else 0)
+            if cost <= least:
+                best, least, best_parentheses = at, cost, parentheses
+    return best, best_parentheses
+
+
+def _cost_of_break(data: bytes, at: i64) -> i64:
+    """At a space: nothing after a comma, and more before a tighter operator. -1 elsewhere."""
+    if data[at - 1] == ord(","):
+        return 0
+    operator, after = data[at + 1], data[at + 2]
+    if after != ord(" ") and after != operator:
+        return -1
+    if operator == ord("|") or operator == ord("&"):
+        return 1
+    if operator == ord("+") or operator == ord("-"):
+        return 2
+    return 3 if operator == ord("*") or operator == ord("/") else -1

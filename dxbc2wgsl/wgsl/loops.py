@@ -2,10 +2,12 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Block, Counter, Lane, Value, is_constant
+from dxbc2wgsl.ir.lanes import Lane, Lanes, bits_of, is_constant
+from dxbc2wgsl.ir.nodes import Block, Counter, Value
 from dxbc2wgsl.ir.simplify import ONES, SIGN
-from dxbc2wgsl.ir.types import BOOL, F32, U32
+from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.wgsl.expressions import fill, opposite_condition, template_for
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.phis import declare_variables
@@ -31,13 +33,13 @@ class Loop:
         declare_variables(printer, header, phi if is_new else None)
         name = printer.namer.open_loop(counter if is_new else None)
         if is_new:
-            printer.texts[phi.number] = name
+            phi.text = name
             self._start = f"var {name} = {printer.operand(phi.initial, phi.type, LESS_THAN)}"
             if counter.outlives_loop:
                 printer.lines.add(self._start + ";")
                 self._start = ""
-        self._update = printer.texts[phi.number] + _stepped(printer, counter, step)
-        if _are_finite(phi.initial + step):
+        self._update = phi.text + _stepped(printer, counter, step)
+        if _is_finite(phi.initial) and _is_finite(step):
             self._finite = phi
 
     def opening(self, test: str = "") -> str:
@@ -45,27 +47,30 @@ class Loop:
             return f"for ({self._start}; {test}; {self._update}) {{"
         return f"while {test} {{" if test else "loop {"
 
-    def goes_on(self, leaves: list[Lane]) -> str:
+    def goes_on(self, leaves: Lanes) -> str:
         """The opposite of the test for leaving."""
-        printer, test = self._printer, leaves[0].value
+        printer, test = self._printer, self._printer.ir.value(leaves)
         opposite = opposite_condition(printer, leaves)
         if opposite:
             return opposite
-        if test.op in _FLOAT_OPPOSITES and printer.is_inline[test.number] and test.width == 1:
-            operands = [lanes[0] for lanes in test.sources if lanes[0].value is not self._finite]
-            if _are_finite(operands):
-                return fill(printer, test, template_for(test, _FLOAT_OPPOSITES[test.op]))
+        if test.op in _FLOAT_OPPOSITES and test.is_inline and test.width == 1:
+            if all(
+                _is_finite(lane) or printer.ir.value(lane) is self._finite for lane in test.sources
+            ):
+                return fill(
+                    printer, test, template_for(test, spelling_of(_FLOAT_OPPOSITES[test.op]))
+                )
         return "!" + printer.operand(leaves, BOOL, ATOM)
 
 
-def _are_finite(lanes: list[Lane]) -> bool:
-    return is_constant(lanes) and all(lane.bits >> 23 & 255 < 255 for lane in lanes)
+def _is_finite(lane: Lane) -> bool:
+    return is_constant(lane) and bits_of(lane) >> 23 & 255 < 255
 
 
-def _stepped(printer: Printer, counter: Counter, step: list[Lane]) -> str:
+def _stepped(printer: Printer, counter: Counter, step: Lanes) -> str:
     op, type = counter.op, counter.phi.type
     operator = spelling_of(op).pattern.split()[1]
-    bits = step[0].bits
+    bits = bits_of(step)
     is_down = op is ops.IADD and bits > SIGN
     if is_down:
         operator, bits = "-", -bits & ONES

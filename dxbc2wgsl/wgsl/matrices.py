@@ -1,11 +1,14 @@
 """A matrix as an operand: by its name where the layout declared it, or else put together."""
 
-from dxbc2wgsl.datatypes import Matrix
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32, U32, Matrix
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import Lanes, Sources, bits_of, component_of, is_in_order, width_of
 from dxbc2wgsl.ir.memory import Blend, Column, access_of, element_access
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, Value, is_whole
-from dxbc2wgsl.ir.types import F32, U32
+from dxbc2wgsl.ir.nodes import Arena, Value, is_of, is_whole
 from dxbc2wgsl.layout.uniforms import Place
 from dxbc2wgsl.wgsl.elements import place_of
 from dxbc2wgsl.wgsl.operands import Printer
@@ -13,7 +16,7 @@ from dxbc2wgsl.wgsl.templates import ATOM, UNARY
 from dxbc2wgsl.wgsl.types import spell_type
 
 
-def matrix_operand(printer: Printer, columns: list[list[Lane]]) -> str:
+def matrix_operand(printer: Printer, columns: Sources) -> str:
     """Never needs parentheses."""
     if text := _name(printer, columns) or _product(printer, columns):
         return text
@@ -30,48 +33,49 @@ def blend_expression(printer: Printer, value: Value) -> str:
     return " + ".join(products)
 
 
-def _product(printer: Printer, columns: list[list[Lane]]) -> str:
+def _product(printer: Printer, columns: Sources) -> str:
     """Of two declared matrices, which FXC multiplies a column at a time. Empty for any other."""
-    columns = [_uncomposed(lanes) for lanes in columns]
-    products = [lanes[0].value for lanes in columns]
-    op = products[0].op
+    ir = printer.ir
+    first = ir.value(_uncomposed(ir, columns[0]))
+    op = first.op
     if op is not ops.MATRIX_TIMES and op is not ops.TIMES_MATRIX:
         return ""
-    for at, each in enumerate(products):
-        is_plain = each.op is op and printer.is_inline[each.number] and is_whole(columns[at], each)
-        if not is_plain or each.sources[1:] != products[0].sources[1:]:
+    vectors = vec[Lanes]()
+    for column in columns:
+        each = ir.value(lanes := _uncomposed(ir, column))
+        is_plain = each.op is op and each.is_inline and is_whole(lanes, each)
+        if not (is_plain and ir.are_all_equal(each.sources[1:], first.sources[1:])):
             return ""
-    left = _name(printer, products[0].sources[1:])
-    right = left and _name(printer, [each.sources[0] for each in products])
+        vectors = append(vectors, each.sources[0])
+    left = _name(printer, first.sources[1:])
+    right = left and _name(printer, vectors)
     if not right:
         return ""
     return f"({left} * {right})" if op is ops.MATRIX_TIMES else f"(transpose({left}) * {right})"
 
 
-def _uncomposed(lanes: list[Lane]) -> list[Lane]:
-    value = lanes[0].value
+def _uncomposed(ir: Arena, lanes: Lanes) -> Lanes:
+    value = ir.value(lanes)
     is_wrapper = value.op is ops.COMPOSE and value.is_inlined and is_whole(lanes, value)
     return value.sources[0] if is_wrapper else lanes
 
 
-def _constructed(printer: Printer, columns: list[list[Lane]]) -> str:
+def _constructed(printer: Printer, columns: Sources) -> str:
     texts = [printer.operand(column, F32) for column in columns]
-    return f"mat{len(columns)}x{len(columns[0])}f({', '.join(texts)})"
+    return f"mat{len(columns)}x{width_of(columns[0])}f({', '.join(texts)})"
 
 
 def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
     """Puts together once, at the top, each matrix of inputs or constants that products share."""
-    if ops.MATRIX_TIMES not in entry.operations and ops.TIMES_MATRIX not in entry.operations:
+    if not entry.products:
         return
     texts: dict[str, int] = {}
-    for block in entry.blocks:
-        for value in block.values:
-            if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
-                columns = value.sources[1:]
-                is_fixed = all(lane.value.op.form == ops.LEAF for each in columns for lane in each)
-                if is_fixed and not _name(printer, columns):
-                    text = _constructed(printer, columns)
-                    texts[text] = texts.get(text, 0) + 1
+    for product in entry.products:
+        columns = product.sources[1:]
+        is_fixed = all(each.op.form == ops.LEAF for each in printer.ir.values_in(columns))
+        if is_fixed and not _name(printer, columns):
+            text = _constructed(printer, columns)
+            texts[text] = texts.get(text, 0) + 1
     for text, uses in texts.items():
         printer.accessors.pop(text, None)  # another entry point's
         if uses > 1:
@@ -79,7 +83,7 @@ def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
             printer.lines.add(f"let {name} = {text};")
 
 
-def _name(printer: Printer, columns: list[list[Lane]]) -> str:
+def _name(printer: Printer, columns: Sources) -> str:
     """Empty unless they are a declared matrix, or its top left."""
     name, matrix = _declared(printer, columns[0], 0)
     if matrix is None:
@@ -87,45 +91,51 @@ def _name(printer: Printer, columns: list[list[Lane]]) -> str:
     for at in range(1, len(columns)):
         if _declared(printer, columns[at], at)[0] != name:
             return ""
-    if matrix.vectors == len(columns) and matrix.words == len(columns[0]):
+    if matrix.vectors == len(columns) and matrix.words == width_of(columns[0]):
         return name
-    part = Matrix("float", len(columns[0]), len(columns))
+    part = Matrix("float", width_of(columns[0]), len(columns))
     return f"{_truncation(printer, matrix, part)}({name})"
 
 
-def _declared(printer: Printer, lanes: list[Lane], index: int) -> tuple[str, Matrix | None]:
+def _declared(printer: Printer, lanes: Lanes, index: i64) -> tuple[str, Matrix | None]:
     """The matrix whose column `index` starts with these lanes, if there is one."""
-    value = lanes[0].value
+    value = printer.ir.value(lanes)
     if value.op is ops.PART:
         return _in_element(printer, lanes, index)
-    for at, lane in enumerate(lanes):
-        if lane.value is not value or lane.component != at:
-            return "", None
-    if value.op is ops.COLUMN and value.sources[1][0].bits == index:
-        blend = value.sources[0][0].value.detail
+    if not is_in_order(lanes):
+        return "", None
+    if value.op is ops.COLUMN and bits_of(value.sources[1]) == index:
+        blend = printer.ir.value(value.sources[0]).detail
         assert isinstance(blend, Blend)
         return printer.operand(value.sources[0], U32, ATOM), blend.matrix
     column = value.detail
     if not isinstance(column, Column) or column.index != index:
         return "", None
-    return f"{column.name}.{column.member}", column.matrix
+    return column.matrix_path, column.matrix
 
 
-def _in_element(printer: Printer, lanes: list[Lane], index: int) -> tuple[str, Matrix | None]:
+def _in_element(printer: Printer, lanes: Lanes, index: int) -> tuple[str, Matrix | None]:
     """FXC may read a column of a structured buffer a word at a time."""
-    access, whole = access_of(lanes[0].value), lanes[0].value.sources[0][0].value
-    word, name = access.word + lanes[0].component, printer.texts[whole.number]
-    for at, lane in enumerate(lanes):
-        is_part = lane.value.op is ops.PART and lane.value.sources[0][0].value is whole
-        if not is_part or access_of(lane.value).word + lane.component != word + at:
+    ir = printer.ir
+    access, whole = access_of(ir.value(lanes)), ir.value(ir.value(lanes).sources[0])
+    word, name = access.word + component_of(ir.first(lanes)), whole.text
+    for at, lane in enumerate(ir.each(lanes)):
+        part = ir.value(lane)
+        is_part = part.op is ops.PART and is_of(part.sources[0], whole)
+        if not is_part or access_of(part).word + component_of(lane) != word + at:
             return "", None
     if access.memory.letter == "b":
         place = Place(name, place_of(element_access(whole)).type, word)
         height = place.to_vector().words
-        is_column = place.column == index and not place.word and len(lanes) <= height
+        is_column = place.column == index and not place.word and width_of(lanes) <= height
         return (place.matrix_path, place.matrix) if is_column else ("", None)
     field = access.memory.field_at(word)
-    if field.column != index or field.word != word or field.width < len(lanes) or not field.matrix:
+    if (
+        field.column != index
+        or field.word != word
+        or field.width < width_of(lanes)
+        or not field.matrix
+    ):
         return "", None
     return f"{name}.{field.member}" if field.member else name, field.matrix
 

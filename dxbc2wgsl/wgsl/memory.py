@@ -1,9 +1,10 @@
 """Loads, stores and atomics."""
 
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import is_constant, sources_of, width_of
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Element, access_of
 from dxbc2wgsl.ir.nodes import Value
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.layout.elements import field_type
 from dxbc2wgsl.wgsl.accessors import accessor, raw_store, structure_accessor, unit_vector
 from dxbc2wgsl.wgsl.arrays import element_of
@@ -36,7 +37,7 @@ def memory_expression(printer: Printer, value: Value) -> str:
     if value.op is ops.LENGTH:
         if not memory.is_raw:
             return length_of(memory)
-        printer.precedences[value.number] = PRODUCT
+        value.precedence = PRODUCT
         return length_of(memory) + " * 4u"
     if value.op is ops.COUNT:
         old = f"{atomic_name(access.function)}(&{memory.counter_name}, 1u)"
@@ -70,7 +71,7 @@ def _part(printer: Printer, value: Value) -> str:
         text = part_expression(printer, value)
     else:
         text = read_words(access, printer.operand(whole, U32), "", value.type)
-    is_member = printer.is_inline[whole[0].value.number] or not text.endswith(")")
+    is_member = printer.ir.value(whole).is_inline or not text.endswith(")")
     return text if is_member or value.uses == 1 else printer.lines.let(text)
 
 
@@ -101,10 +102,10 @@ def write_store(printer: Printer, value: Value) -> None:
     guard = guard_of(access, element, word)
     element = _or_spare(access, element)
     texts: list[str] = []
-    for lanes in [data] if is_one_statement else [[lane] for lane in data]:
+    for lanes in sources_of(data) if is_one_statement else printer.ir.each(data):
         text = printer.operand(lanes, field.type)
         if _uses_spare(access):
-            text = f"select({zero(field.type, len(lanes))}, {text}, {guard})"
+            text = f"select({zero(field.type, width_of(lanes))}, {text}, {guard})"
         texts.append(text)
     if access.count == 1 or access.count != field.width or field.is_atomic:
         places = [word_of(access, element, word, at) for at in range(access.count)]
@@ -123,7 +124,7 @@ def write_store(printer: Printer, value: Value) -> None:
 def _indices(printer: Printer, value: Value, access: Access) -> tuple[str, str]:
     is_summed = access.memory.is_raw and access.count > 1
     element = printer.operand(value.sources[0], U32, SUM if is_summed else LESS_THAN)
-    if value.sources[0][0].value.op is ops.CONSTANT and not access.checks_element:
+    if is_constant(value.sources[0]) and not access.checks_element:
         element = element.removesuffix("u")
     if access.word != ANY_WORD:
         return element, ""

@@ -1,6 +1,9 @@
 """Puts a module together: directives, declarations, helper functions and the entry points."""
 
+from functools import lru_cache
 from typing import Final
+
+from librt.strings import StringWriter
 
 from dxbc2wgsl.datatypes import Array
 from dxbc2wgsl.ir import operations as ops
@@ -18,12 +21,11 @@ from dxbc2wgsl.wgsl.statements import Body
 from dxbc2wgsl.wgsl.types import declare_struct, spell_type
 
 _EXTENSIONS: Final = ("clip-distances", "dual-source-blending", "primitive-index")
-_TAKE_DERIVATIVES: Final = [*ops.DERIVATIVES, ops.SAMPLE, ops.SAMPLE_BIAS, ops.COMPARE]
 _ADDRESS_SPACES: Final = {
-    "": "",
-    "uniform": "<uniform>",
-    "read-only-storage": "<storage>",
-    "storage": "<storage, read_write>",
+    "": " ",
+    "uniform": "<uniform> ",
+    "read-only-storage": "<storage> ",
+    "storage": "<storage, read_write> ",
 }
 _SAMPLE_TYPES: Final = {"uint": "u32", "sint": "i32"}
 
@@ -41,10 +43,11 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
     lines, module = printer.lines, layout.module
     printer.tracks_discard = any(exchanges_after_discard(entry) for entry in module.entry_points)
     sections = [declare_struct(struct) for struct in layout.structs]
-    for entry, signature in zip(module.entry_points, signatures, strict=True):
+    for at, entry in enumerate(module.entry_points):
+        signature = signatures[at]
         if signature.struct:
             sections.append(output_struct(entry, signature))
-        if lines.texts:
+        if not lines.is_empty():
             lines.add("")
         open_entry_point(printer, entry, signature)
         Body(printer, entry, signature).write()
@@ -65,15 +68,20 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
     variables = _variables(layout)
     if variables:
         sections.append("\n".join(variables))
-    sections.extend([table_declaration(memory) for memory in layout.tables])
-    sections.extend([part_function(each, part) for each in layout.bindings for part in each.parts])
-    sections.extend([break_lines(function) for function in printer.functions.values()])
-    head = "\n\n".join([*sections, ""])
-    return Emitted(head + "\n".join(lines.texts) + "\n", head.count("\n") + 1, lines.origins)
+    sections.extend(table_declaration(memory) for memory in layout.tables)
+    sections.extend(part_function(each, part) for each in layout.bindings for part in each.parts)
+    sections.extend(break_lines(function) for function in printer.functions.values())
+    text = StringWriter()
+    for section in sections:
+        text.write(section)
+        text.write("\n\n")
+    head, origins = len(text), lines.write(text)
+    wgsl = text.getvalue()
+    return Emitted(wgsl, wgsl.count("\n", 0, head) + 1, origins)
 
 
 def _may_branch_around_derivatives(entry: EntryPoint) -> bool:
-    return len(entry.blocks) > 1 and not entry.operations.isdisjoint(_TAKE_DERIVATIVES)
+    return len(entry.blocks) > 1 and entry.has_any(ops.NEED_QUAD)
 
 
 def _variables(layout: Layout) -> list[str]:
@@ -96,10 +104,19 @@ def _variables(layout: Layout) -> list[str]:
 
 
 def declare_binding(bound: BoundVariable) -> str:
-    return (
-        f"@group({bound.group}) @binding({bound.binding}) "
-        f"var{_ADDRESS_SPACES[bound.buffer_type]} {bound.wgsl_name}: {_bound_type(bound)};"
-    )
+    text = StringWriter()
+    text.write(_spell_place(bound.group, bound.binding))
+    text.write(_ADDRESS_SPACES[bound.buffer_type])
+    text.write(bound.wgsl_name)
+    text.write(": ")
+    text.write(_bound_type(bound))
+    text.write(";")
+    return text.getvalue()
+
+
+@lru_cache(maxsize=1024)
+def _spell_place(group: int, binding: int) -> str:
+    return f"@group({group}) @binding({binding}) var"
 
 
 def _bound_type(bound: BoundVariable) -> str:

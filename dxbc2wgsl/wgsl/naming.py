@@ -1,13 +1,17 @@
 """Names a value as its HLSL did, or else after what it plainly is. The rest are numbered."""
 
+from functools import lru_cache
 from typing import Final
 
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import Lanes, is_constant, width_of
 from dxbc2wgsl.ir.memory import Element, access_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Counter, Lane, Phi, Value
+from dxbc2wgsl.ir.nodes import Arena, Counter, Phi, Value, is_of
 from dxbc2wgsl.ir.textures import TextureAccess
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.variables import Signature
 
@@ -27,7 +31,8 @@ _FLOAT_COUNTERS: Final = ("t", "s", "r")
 
 
 class Namer:
-    def __init__(self, names: Names, source_names: dict[int, str]) -> None:
+    def __init__(self, ir: Arena, names: Names, source_names: dict[int, str]) -> None:
+        self._ir = ir
         self._names = names
         self._source_names = source_names
         self._outputs: dict[Value, str] = {}
@@ -44,8 +49,8 @@ class Namer:
                 lanes = sources[taken]
                 is_color = entry.target_stage == "fragment" and not port.builtin
                 is_only = is_color and len(signature.results) == 1
-                if _is_mostly_first(lanes) and lanes[0].value not in self._outputs:
-                    self._outputs[lanes[0].value] = "color" if is_only else port.name
+                if _is_mostly_first(self._ir, lanes) and self._ir.value(lanes) not in self._outputs:
+                    self._outputs[self._ir.value(lanes)] = "color" if is_only else port.name
             taken += len(port.outputs)
 
     def name_of(self, value: Value) -> str:
@@ -53,7 +58,7 @@ class Namer:
         if self._source_names and (wish := self._source_name(value)):
             return self._names.claim(wish)
         detail = value.detail
-        if value.op in _QUERIES:
+        if detail is not None and value.op in _QUERIES:
             return self._names.claim(_QUERIES[value.op])
         if isinstance(detail, TextureAccess) and value.op is not ops.ATOMIC_TEXEL:
             return self._claim_texel(detail.texture.name or "")
@@ -72,23 +77,19 @@ class Namer:
         if not isinstance(value, Phi):
             return self._source_names.get(value.origin, "")
         for lanes in value.sources:
-            if lanes and (name := self._source_names.get(lanes[0].value.origin)):
+            if lanes and (name := self._source_names.get(self._ir.value(lanes).origin)):
                 return name
-        return self._source_names.get(value.initial[0].value.origin, "") if value.initial else ""
+        return (
+            self._source_names.get(self._ir.value(value.initial).origin, "")
+            if value.initial
+            else ""
+        )
 
     def _claim_texel(self, texture: str) -> str:
-        """`diffuse` for `texDiffuseMap`. Where the shorter name is taken, `albedo_texel`."""
-        stem = texture.partition("[")[0]
-        for prefix in _PREFIXES:
-            rest = stem.removeprefix(prefix)
-            if prefix.endswith("_") or rest[:1].isupper() or rest[:1] == "_":
-                stem = rest
-        for suffix in _SUFFIXES:
-            stem = stem.removesuffix(suffix)
-        stem = stem.strip("_")
-        if len(stem) < 2 or not stem[0].isalpha():
+        """Where the shorter name is taken, `albedo_texel`."""
+        stem = _stem_of(texture)
+        if not stem:
             return self._names.claim_legal("texel")
-        stem = stem[:1].lower() + stem[1:] if stem[1].islower() else stem.lower()
         if stem not in self._stems:
             self._stems[stem] = stem if self._names.is_free(stem) else stem + "_texel"
         return self._names.claim(self._stems[stem])
@@ -116,6 +117,22 @@ class Namer:
         self._counters.pop()
 
 
+@lru_cache(maxsize=1024)
+def _stem_of(texture: str) -> str:
+    """`diffuse` for `texDiffuseMap`. Empty if too little is left."""
+    stem = texture.partition("[")[0]
+    for prefix in _PREFIXES:
+        rest = stem.removeprefix(prefix)
+        if prefix.endswith("_") or rest[:1].isupper() or rest[:1] == "_":
+            stem = rest
+    for suffix in _SUFFIXES:
+        stem = stem.removesuffix(suffix)
+    stem = stem.strip("_")
+    if len(stem) < 2 or not stem[0].isalpha():
+        return ""
+    return stem[:1].lower() + stem[1:] if stem[1].islower() else stem.lower()
+
+
 def _singular(array: str) -> str:
     """`light` for `g_Lights`. Empty unless the name is a plain plural."""
     stem = array.removeprefix("g_").lstrip("_")
@@ -127,12 +144,13 @@ def _singular(array: str) -> str:
     return stem[:-1]
 
 
-def _is_mostly_first(lanes: list[Lane]) -> bool:
-    value = lanes[0].value
-    count = 0
-    for lane in lanes:
-        if lane.value is value:
+def _is_mostly_first(ir: Arena, lanes: Lanes) -> bool:
+    value = ir.value(lanes)
+    count: i64 = 0
+    for at in range(width_of(lanes)):
+        lane = ir.lane(lanes, at)
+        if is_of(lane, value):
             count += 1
-        elif lane.value.op is not ops.CONSTANT and count < 3:
+        elif not is_constant(lane) and count < 3:
             return False
-    return count == value.width and (count > 1 or len(lanes) == 1)
+    return count == value.width and (count > 1 or width_of(lanes) == 1)

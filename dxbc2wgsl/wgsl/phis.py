@@ -1,7 +1,8 @@
 """The variables that phis become, and their assignments on each edge."""
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import NO_LANES, Block, Lane, Phi, Value, is_whole
+from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, sources_of
+from dxbc2wgsl.ir.nodes import Block, Phi, Value, is_whole
 from dxbc2wgsl.wgsl.expressions import fill
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.spellings import spelling_of
@@ -16,9 +17,9 @@ def declare_variables(printer: Printer, block: Block, counter: Phi | None = None
         if phi is counter or phi.continues is not None:
             continue
         if phi.reuses_variable:
-            printer.texts[phi.number] = printer.texts[phi.initial[0].value.number]
+            phi.text = printer.ir.value(phi.initial).text
             continue
-        name = printer.texts[phi.number] = printer.namer.name_of(phi) or lines.new_name()
+        name = phi.text = printer.namer.name_of(phi) or lines.new_name()
         if phi.initial:
             lines.add(f"var {name} = {printer.operand(phi.initial, phi.type, LESS_THAN)};")
         else:
@@ -34,29 +35,31 @@ def share_variables(printer: Printer, join: Block, outer: list[Phi]) -> bool:
     for phi in outer:
         lanes = _source(printer, phi, join.edge)
         if lanes:
-            inner = lanes[0].value
+            inner = printer.ir.value(lanes)
             is_copy = inner.block == join.index and inner.type == phi.type
             if inner in owners or not (is_copy and is_whole(lanes, inner)):
                 return False
             owners[inner] = phi
     for phi in join.phis:
         # An initial value is now assigned in the branches, and an expression cannot move there.
-        if phi not in owners or any(lane.value.is_inlined for lane in phi.initial):
+        if phi not in owners or any(
+            each.is_inlined for each in printer.ir.values_in(sources_of(phi.initial))
+        ):
             return False
     for phi in join.phis:
         owner = owners[phi]
-        printer.texts[phi.number] = printer.texts[owner.number]
+        phi.text = owner.text
         printer.shared_initials[phi] = printer.shared_initials.get(owner, owner.initial)
     return True
 
 
-def _source(printer: Printer, phi: Phi, edge: int) -> list[Lane]:
+def _source(printer: Printer, phi: Phi, edge: int) -> Lanes:
     """What an edge has to assign. A variable that is shared starts as its owner's does."""
     lanes = phi.sources[edge]
-    if phi not in printer.shared_initials:
+    if not printer.shared_initials or phi not in printer.shared_initials:
         return lanes
     lanes = lanes or phi.initial
-    return NO_LANES if lanes == printer.shared_initials[phi] else lanes
+    return NO_LANES if printer.ir.are_equal(lanes, printer.shared_initials[phi]) else lanes
 
 
 def edge_assignments(printer: Printer, source: Block, target: Block) -> list[str]:
@@ -67,16 +70,17 @@ def edge_assignments(printer: Printer, source: Block, target: Block) -> list[str
         for phi in target.phis
         if (lanes := _source(printer, phi, edge)) and not _is_variable(printer, lanes, phi)
     ]
-    names = {printer.texts[phi.number] for phi in changed}
+    if len(changed) < 2:
+        return [_assignment(printer, phi, _source(printer, phi, edge)) for phi in changed]
+    names = {phi.text for phi in changed}
     saves: list[str] = []
     assignments: list[str] = []
     last: list[str] = []  # those that read no other variable
     assigned: set[str] = set()
     for phi in changed:
-        name, lanes = printer.texts[phi.number], _source(printer, phi, edge)
+        name, lanes = phi.text, _source(printer, phi, edge)
         read: list[str] = []
-        if len(changed) > 1:
-            _find_variables(printer, lanes, names, name, read)
+        _find_variables(printer, lanes, names, name, read)
         if assigned.isdisjoint(read):
             assignment = _assignment(printer, phi, lanes)
         else:
@@ -89,25 +93,21 @@ def edge_assignments(printer: Printer, source: Block, target: Block) -> list[str
     return saves + assignments + last
 
 
-def _is_variable(printer: Printer, lanes: list[Lane], phi: Phi) -> bool:
+def _is_variable(printer: Printer, lanes: Lanes, phi: Phi) -> bool:
     """Whether the lanes are the whole of the phi's variable, which other phis may share."""
-    value = lanes[0].value
-    return (
-        value.op is ops.PHI
-        and printer.texts[value.number] == printer.texts[phi.number]
-        and is_whole(lanes, value)
-    )
+    value = printer.ir.value(lanes)
+    return value.op is ops.PHI and value.text == phi.text and is_whole(lanes, value)
 
 
-def _assignment(printer: Printer, phi: Phi, lanes: list[Lane]) -> str:
-    value = lanes[0].value
-    is_expression = printer.is_inline[value.number] and value.op.form == ops.ARITHMETIC
+def _assignment(printer: Printer, phi: Phi, lanes: Lanes) -> str:
+    value = printer.ir.value(lanes)
+    is_expression = value.is_inline and value.op.form == ops.ARITHMETIC
     if is_expression and value.type == phi.type and is_whole(lanes, value):
         for compound in spelling_of(value.op).compounds:
             if _is_variable(printer, value.sources[compound.steps[0].source], phi):
                 update = fill(printer, value, compound)
                 return (_shortened(update) if phi.width == 1 else update) + ";"
-    return f"{printer.texts[phi.number]} = {printer.operand(lanes, phi.type, LESS_THAN)};"
+    return f"{phi.text} = {printer.operand(lanes, phi.type, LESS_THAN)};"
 
 
 def _shortened(update: str) -> str:
@@ -116,17 +116,14 @@ def _shortened(update: str) -> str:
 
 
 def _find_variables(
-    printer: Printer, lanes: list[Lane], names: set[str], own: str, read: list[str]
+    printer: Printer, lanes: Lanes, names: set[str], own: str, read: list[str]
 ) -> None:
     """Recurses only as deep as expressions are inlined."""
-    previous = None
-    for lane in lanes:
-        value = lane.value
-        if printer.is_inline[value.number] and value is not previous:
+    while lanes:
+        value = printer.ir.value(lanes)
+        if value.is_inline:
             for source in value.sources:
                 _find_variables(printer, source, names, own, read)
-        elif value.op is ops.PHI:
-            name = printer.texts[value.number]
-            if name != own and name in names:
-                read.append(name)
-        previous = value
+        elif value.op is ops.PHI and value.text != own and value.text in names:
+            read.append(value.text)
+        lanes = printer.ir.after_run(lanes)

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from librt.vecs import vec
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.wgsl.templates import LESS_THAN, Template
@@ -77,6 +79,10 @@ FUNCTIONS: Final = {
     "query_samples": "textureNumSamples",
 }
 _BY_NAME: Final = {name: pattern for names, pattern in _PATTERNS.items() for name in names.split()}
+# expressions.py has code for these, and uses a pattern only for some of their cases.
+_SPECIAL: Final = """
+    select matrix_times times_matrix blend column compose mix lerp and or not is_zero ineg
+""".split()
 _MIRRORED: Final = {"<": ">", ">=": "<=", "==": "==", "!=": "!=", "+": "+", "*": "*"}
 
 
@@ -85,6 +91,7 @@ class Spelling:
         arguments = ", ".join([f"{{{at}}}" for at in range(len(op.sources))])
         function = "$" + op.name if op.is_emulated else FUNCTIONS.get(op.name, op.name)
         self.pattern = pattern = _BY_NAME.get(op.name, f"{function}({arguments})")
+        self.is_special = op.name in _SPECIAL
         self.template = Template(pattern)
         self.boolean = Template("{0} != {1}") if op is ops.XOR else self.template
         self.mirrored = self.template  # the same, with its two sources the other way round
@@ -107,7 +114,7 @@ def _compound(pattern: str) -> Template:
     return template
 
 
-_spellings: Final[list[Spelling | None]] = [None] * len(ops.BY_NAME)
+_spellings: Final = vec[Spelling | None]([None] * ops.COUNT_OF_OPERATIONS)
 
 
 def spelling_of(op: Operation) -> Spelling:

@@ -2,10 +2,12 @@
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import bits_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Barrier, Block, Callee, Labels, Value
-from dxbc2wgsl.ir.types import BOOL, F32, I32, U32
+from dxbc2wgsl.ir.types import BOOL
 from dxbc2wgsl.layout.variables import Signature
 from dxbc2wgsl.wgsl.expressions import arithmetic_expression, integer_type
 from dxbc2wgsl.wgsl.interface import return_statements
@@ -24,6 +26,7 @@ _LONGEST_INLINED: Final = 56
 class Body:
     def __init__(self, printer: Printer, entry: EntryPoint, signature: Signature) -> None:
         self._printer = printer
+        self._ir = printer.ir
         self._signature = signature
         self._blocks = entry.blocks
         self._openers: list[Block] = []
@@ -35,11 +38,11 @@ class Body:
 
     def write(self) -> None:
         lines, layout = self.lines, self._printer.layout
-        annotates = layout.options.annotate
+        annotates: bool = layout.options.annotate
         for block in self._blocks:
             last = block.values[-1]
-            if last.sources and last.op is not ops.RETURN:
-                self._note_short_circuits(last.sources[0][0].value)
+            if len(last.sources) and last.op is not ops.RETURN:
+                self._note_short_circuits(self._ir.value(last.sources[0]))
             for value in block.values:
                 if annotates and value.origin and value.origin != lines.origin:
                     lines.comments.append((layout.diagnostics.quote(value.origin), value.origin))
@@ -52,7 +55,6 @@ class Body:
                     write_store(self._printer, value)
                 else:
                     self._evaluate(value)
-        lines.break_long_lines()
 
     def _note_short_circuits(self, condition: Value) -> None:
         """naga makes a branch of && and ||, which is slow unless there is a branch anyway."""
@@ -62,7 +64,7 @@ class Body:
                 self._printer.short_circuits.add(condition)
             if op is ops.AND or op is ops.OR or op is ops.NOT or op is ops.IS_ZERO:
                 for lanes in condition.sources:
-                    self._note_short_circuits(lanes[0].value)
+                    self._note_short_circuits(self._ir.value(lanes))
 
     def _evaluate(self, value: Value) -> None:
         printer, form = self._printer, value.op.form
@@ -76,14 +78,14 @@ class Body:
         else:
             text = memory_expression(printer, value)
         is_member = value.op is ops.PART or value.op is ops.COLUMN
-        if is_member and not printer.is_inline[value.sources[0][0].value.number]:
-            printer.texts[value.number] = text  # a member of what already has a name
+        if is_member and not self._ir.value(value.sources[0]).is_inline:
+            value.text = text  # a member of what already has a name
         elif value.is_inlined and (value.is_assigned or len(text) <= _LONGEST_INLINED):
-            printer.texts[value.number], printer.is_inline[value.number] = text, True
+            value.text, value.is_inline = text, True
         elif value.uses or value.op.effect != ops.WRITES:
             printer.define(value, text)
             if value.uses > 2 and value.wanted & F32 and value.type & (I32 | U32):
-                floats = f"bitcast<{type_name(F32, value.width)}>({printer.texts[value.number]})"
+                floats = f"bitcast<{type_name(F32, value.width)}>({value.text})"
                 printer.float_names[value] = self.lines.let(floats)
         else:
             self.lines.add(text + ";")
@@ -96,11 +98,11 @@ class Body:
         if isinstance(value.detail, Barrier):
             self._barrier(value.detail)
         elif value.op is ops.DISCARD:
-            is_certain = value.sources[0][0].bits != 0
+            is_certain = bits_of(value.sources[0]) != 0
             discard = self._printer.discard()
             lines.add(discard if is_certain else f"if {self._condition(value)} {{ {discard} }}")
         else:
-            name = self._printer.texts[value.number] = lines.new_name()
+            name = value.text = lines.new_name()
             lines.add(f"var {name} = {self._printer.operand(value.sources[0], value.type)};")
 
     def _barrier(self, barrier: Barrier) -> None:
@@ -150,15 +152,15 @@ class Body:
             self._loops.append(Loop(printer, value, self._blocks[block.target]))
             for phi in self._blocks[block.join].phis:
                 if phi.continues is not None:
-                    printer.texts[phi.number] = printer.texts[phi.continues.number]
+                    phi.text = phi.continues.text
             lines.open(self._loops[-1].opening())
-            if not self._blocks[block.join].predecessors:
+            if not len(self._blocks[block.join].predecessors):
                 lines.add("if false { break; } // WGSL wants every loop to have an exit")
         elif value.op is ops.IF:
             lines.open(f"if {self._condition(value)} {{")
         else:
             lines.open(
-                f"switch {printer.operand(value.sources[0], integer_type(value.sources))} {{"
+                f"switch {printer.operand(value.sources[0], integer_type(self._ir, value.sources))} {{"
             )
 
     def _ends_branch(self, opener: Block) -> bool:
@@ -176,9 +178,9 @@ class Body:
         statements = self._assignments(block)
         following = self._blocks[block.index + 1].values[-1].op
         ends_case = following is ops.CASE or following is ops.END_SWITCH
-        if value.sources or value.op is ops.CONTINUE or not ends_case:
+        if len(value.sources) or value.op is ops.CONTINUE or not ends_case:
             statements.append(value.op.name + ";")
-        if not value.sources:
+        if not len(value.sources):
             self.lines.add_all(statements)
         elif len(statements) == 1:
             if value.op is ops.BREAK and self._joins_opening(value):
@@ -204,7 +206,7 @@ class Body:
         if is_after_case:
             lines.close_case()
         if isinstance(value.detail, Labels):
-            type = integer_type(opener.values[-1].sources)
+            type = integer_type(self._ir, opener.values[-1].sources)
             labels = [self._printer.constant(bits, type) for bits in value.detail.selectors]
             if value.detail.is_default:
                 labels.append("default")

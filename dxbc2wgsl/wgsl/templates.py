@@ -6,6 +6,9 @@ In a pattern, `{0}` is a source, `#` the result's type, and `$name` a function i
 import re
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 # Precedence, tightest first. An operand looser than its placeholder's `limit` gets parentheses.
 ATOM: Final = 0
 UNARY: Final = 1
@@ -29,10 +32,10 @@ class Step:
     def __init__(self, prefix: str, placeholder: str, suffix: str) -> None:
         self.prefix = prefix
         self.helper = placeholder[1:] if placeholder[0] == "$" else ""
-        self.source = (
+        self.source: i64 = (
             HELPER if self.helper else RESULT_TYPE if placeholder == "#" else int(placeholder[1])
         )
-        self.limit = min(_limit_after(prefix), _limit_before(suffix))
+        self.limit: i64 = min(_limit_after(prefix), _limit_before(suffix))
 
 
 def _limit_after(text: str) -> int:
@@ -73,10 +76,10 @@ def _precedence(pattern: str) -> int:
 class Template:
     def __init__(self, pattern: str) -> None:
         pieces: list[str] = _PLACEHOLDER.split(pattern)
-        self.steps = [
-            Step(pieces[at - 1], pieces[at], pieces[at + 1]) for at in range(1, len(pieces), 2)
-        ]
+        self.steps = vec[Step](
+            [Step(pieces[at - 1], pieces[at], pieces[at + 1]) for at in range(1, len(pieces), 2)]
+        )
         self.suffix = pieces[-1]
-        self.precedence = _precedence(pattern)
+        self.precedence: i64 = _precedence(pattern)
         # Only arithmetic operators take a scalar beside a vector.
         self.broadcasts = self.precedence in (PRODUCT, SUM)

@@ -3,9 +3,9 @@
 Their locals take only names that layout/names.py keeps from resources.
 """
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir.module import HOST
 from dxbc2wgsl.ir.textures import Texture
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.types import type_name
 

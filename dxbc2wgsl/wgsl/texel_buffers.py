@@ -1,10 +1,10 @@
 """Functions that reach texels in a storage buffer: a typed buffer, or a texture held in one."""
 
+from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
-from dxbc2wgsl.ir.types import U32
 from dxbc2wgsl.webgpu.formats import Format
 from dxbc2wgsl.wgsl.arrays import bound_length, element_of
 from dxbc2wgsl.wgsl.atomics import SPURIOUS_FAILURES, atomic_name, atomic_statements

@@ -1,6 +1,6 @@
 """Converts between a format's channels of under 32 bits and their values, as Direct3D does."""
 
-from dxbc2wgsl.ir.types import F32, I32, U32
+from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.webgpu.formats import Format
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.types import type_name

@@ -1,23 +1,28 @@
 """How WGSL spells types and constants."""
 
-import struct
-from functools import lru_cache
 from typing import Final
 
-from dxbc2wgsl.datatypes import ATOMIC, Array, DataType, Matrix, Numeric, Struct
-from dxbc2wgsl.ir.types import BOOL, F32, I32
+from librt.strings import StringWriter
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import ATOMIC, F32, I32, Array, DataType, Matrix, Numeric, Struct
+from dxbc2wgsl.ir.simplify import bits_as_float, float_bits
+from dxbc2wgsl.ir.types import BOOL
 
 # By type, which is a bit flag, and then by width.
 _SCALARS: Final = ["", "f32", "i32", "", "u32", "", "", "", "bool"]
 _SUFFIXES: Final = ["", "f", "i", "", "u", "", "", "", "<bool>"]
-_NAMES: Final = [
-    scalar if width < 2 else f"vec{width}{suffix}"
-    for scalar, suffix in zip(_SCALARS, _SUFFIXES, strict=True)
-    for width in range(5)
-]
+_NAMES: Final = vec[str](
+    [
+        scalar if width < 2 else f"vec{width}{suffix}"
+        for scalar, suffix in zip(_SCALARS, _SUFFIXES, strict=True)
+        for width in range(5)
+    ]
+)
 
 
-def type_name(type: int, width: int) -> str:
+def type_name(type: i64, width: i64) -> str:
     return _NAMES[type * 5 + width]
 
 
@@ -33,17 +38,20 @@ def spell_type(type: DataType) -> str:
 
 
 def declare_struct(struct: Struct) -> str:
-    lines = [
-        (f"  @size({member.size}) " if member.size else "  ")
-        + f"{member.name}: {spell_type(member.type)},"
-        + (
-            " // not a member in the HLSL, but packed into the last row\n"
+    text = StringWriter()
+    text.write(f"struct {struct.name} {{\n")
+    for member in struct.members:
+        text.write(f"  @size({member.size}) " if member.size else "  ")
+        text.write(member.name)
+        text.write(": ")
+        text.write(spell_type(member.type))
+        text.write(
+            ", // not a member in the HLSL, but packed into the last row\n"
             if member.is_guest
-            else "\n"
+            else ",\n"
         )
-        for member in struct.members
-    ]
-    return f"struct {struct.name} {{\n{''.join(lines)}}}"
+    text.write("}")
+    return text.getvalue()
 
 
 def function_text(head: str, body: list[str]) -> str:
@@ -54,28 +62,70 @@ def struct_text(name: str, members: list[str]) -> str:
     return f"struct {name} {{\n  " + ",\n  ".join(members) + ",\n}"
 
 
-_WORD: Final = struct.Struct("<I")
-_FLOAT: Final = struct.Struct("<f")
 _LARGEST_FLOAT: Final = 0x7F7FFFFF
 _SMALL: Final = 65  # most integers in a shader are, and spelling one is slow
-_SMALL_SIGNED: Final = [f"{number}i" for number in range(_SMALL)]
-_SMALL_UNSIGNED: Final = [f"{number}u" for number in range(_SMALL)]
+_SMALL_SIGNED: Final = vec[str]([f"{number}i" for number in range(_SMALL)])
+_SMALL_UNSIGNED: Final = vec[str]([f"{number}u" for number in range(_SMALL)])
 
 
-@lru_cache(maxsize=4096)
-def _float(bits: int) -> str:
-    if bits & 0x7FFFFFFF == _LARGEST_FLOAT:  # its shortest decimal would overflow in WGSL
-        return "-" * (bits >> 31) + "3.4028234e38"
-    packed = _WORD.pack(bits)
-    number: float = _FLOAT.unpack(packed)[0]
+_floats: Final[dict[int, str]] = {}  # compiled, a table is twice as fast as `lru_cache`
+_MOST_FLOATS: Final = 4096
+
+
+def _float(bits: i64) -> str:
+    text = _floats.get(bits)
+    if text is None:
+        if len(_floats) == _MOST_FLOATS:
+            _floats.clear()
+        magnitude = _plain_decimal(bits & 0x7FFFFFFF) or _any_decimal(bits & 0x7FFFFFFF)
+        text = _floats[bits] = "-" + magnitude if bits >> 31 else magnitude
+    return text
+
+
+def _plain_decimal(bits: i64) -> str:
+    """What `_any_decimal` gives, five times as fast, for a float from 0.001 up to a million.
+
+    In that range, a float times any power of ten that is needed is exact as a double.
+    """
+    if not 117 <= bits >> 23 <= 146:
+        return ""
+    unit = 1.0 / float(1 << 150 - (bits >> 23))  # of the last place
+    number = float(bits & 0x7FFFFF | 0x800000) * unit
+    if not 0.001 <= number < 1e6:
+        return ""
+    scale, places = 1.0, 0
+    while number * scale < 1e5:
+        scale, places = scale * 10, places + 1
+    while True:
+        digits = round(number * scale)
+        error = digits - number * scale
+        # Below a power of two, floats lie twice as close.
+        gap = scale * unit * (0.25 if error < 0 and not bits & 0x7FFFFF else 0.5)
+        if abs(error) < gap:
+            break
+        scale, places = scale * 10, places + 1
+    while places and digits % 10 == 0:
+        digits, places = digits // 10, places - 1
+    text = str(digits)
+    if not places:
+        return text + ".0"
+    whole = len(text) - places
+    return f"{text[:whole]}.{text[whole:]}" if whole > 0 else f"0.{'0' * -whole}{text}"
+
+
+def _any_decimal(bits: int) -> str:
+    """Of six digits, or as many more as it takes to give the same float back."""
+    if bits == _LARGEST_FLOAT:  # its shortest decimal would overflow in WGSL
+        return "3.4028234e38"
+    number = bits_as_float(bits)
     for pattern in ("%.6g", "%.7g", "%.8g"):
         shorter = float(pattern % number)
-        if abs(shorter) < 3.4028234e38 and _FLOAT.pack(shorter) == packed:
+        if shorter < 3.4028234e38 and float_bits(shorter) == bits:
             return repr(shorter)
     return repr(float(f"{number:.9g}"))
 
 
-def literal(bits: int, type: int) -> str:
+def literal(bits: i64, type: i64) -> str:
     if type == F32:
         return _float(bits)
     if type == BOOL:

@@ -1,10 +1,15 @@
 """Each case breaks sound IR in one way."""
 
+from operator import setitem
+
 import pytest
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.lanes import NO_LANES, repeat
+from dxbc2wgsl.ir.nodes import lane_of
 from dxbc2wgsl.ir.verifier import BrokenIR, verify
 from dxbc2wgsl.passes.pipeline import PASSES
 from tests.support.ir import build, values
@@ -34,7 +39,18 @@ class Parts:
         return values(self.function, name)[0]
 
     def use(self, user, value, component=0):
-        self[user].sources[0][0] = Lane(self[value], component)
+        sources = self[user].sources
+        sources[0] = self.function.ir.with_lane(sources[0], 0, lane_of(self[value], component))
+
+    def edit(self, owner, field, change):
+        """A `vec` has a fixed length, so this changes a list and stores that."""
+        items = list(getattr(owner, field))
+        change(items)
+        setattr(owner, field, vec[i64](items))
+
+    def resize(self, user, at, width):
+        sources = self[user].sources
+        sources[at] = repeat(self.function.ir.first(sources[at]), width)
 
     def set(self, name, **fields):
         for field, value in fields.items():
@@ -47,28 +63,28 @@ BREAKAGES = {
         ("claims another block", lambda p: p.set("fadd", block=0)),
         ("not its place", lambda p: setattr(p.then, "index", 5)),
         ("depth", lambda p: setattr(p.latch, "depth", 1)),
-        ("predecessors", lambda p: p.join.predecessors.pop()),
-        ("predecessors", lambda p: p.join.predecessors.append(0)),
-        ("edge is wrong", lambda p: p.join.predecessors.reverse()),
+        ("predecessors", lambda p: p.edit(p.join, "predecessors", list.pop)),
+        ("predecessors", lambda p: p.edit(p.join, "predecessors", lambda it: it.append(0))),
+        ("edge is wrong", lambda p: p.edit(p.join, "predecessors", list.reverse)),
         ("wrong block's phis", lambda p: setattr(p.then, "target", p.header.index)),
         ("join is not after its end", lambda p: setattr(p.otherwise, "join", p.join.index)),
         ("no if is open", lambda p: p.set("endloop", op=ops.END_IF)),
-        ("a source an edge", lambda p: p.join.phis[0].sources.pop()),
-        ("no value", lambda p: p.join.phis[0].sources[0].clear()),
-        ("wrong width", lambda p: p["fadd"].sources[0].pop()),
-        ("wrong width", lambda p: p["store"].sources[1].append(p["store"].sources[1][0])),
-        ("condition has the wrong width", lambda p: p["if"].sources.clear()),
-        ("outputs' widths", lambda p: p["return"].sources[0].pop()),
-        ("too many sources", lambda p: p["not"].sources.append(p["not"].sources[0])),
+        ("a source an edge", lambda p: p.edit(p.join.phis[0], "sources", list.pop)),
+        ("no value", lambda p: setitem(p.join.phis[0].sources, 0, NO_LANES)),
+        ("wrong width", lambda p: p.resize("fadd", 0, 1)),
+        ("wrong width", lambda p: p.resize("store", 1, 2)),
+        ("condition has the wrong width", lambda p: p.edit(p["if"], "sources", list.clear)),
+        ("outputs' widths", lambda p: p.resize("return", 0, 2)),
+        ("too many sources", lambda p: p.edit(p["not"], "sources", lambda it: it.append(it[0]))),
         ("missing component", lambda p: p.use("fadd", "fmul", 2)),
         ("not in scope", lambda p: p.use("not", "fmul")),  # defined later
         ("not in scope", lambda p: p.use("iadd", "fadd")),  # in the other branch
         ("not in scope", lambda p: p.use("xor", "iadd")),  # inside the loop
         ("not in scope", lambda p: p.use("xor", "phi")),  # the loop's, but outside its branch
-        ("not in scope", lambda p: p.join.phis[-1].sources.reverse()),
+        ("not in scope", lambda p: p.edit(p.join.phis[-1], "sources", list.reverse)),
     ],
     "dce": [
-        ("dead", lambda p: p["xor"].sources.__setitem__(0, p["xor"].sources[1])),
+        ("dead", lambda p: setitem(p["xor"].sources, 0, p["xor"].sources[1])),
         ("counts 2", lambda p: p.set("not", uses=2)),
     ],
     "infer": [
@@ -78,10 +94,13 @@ BREAKAGES = {
     ],
     "layout": [
         ("no type", lambda p: p.set("load", type=0)),
-        ("no variable", lambda p: setattr(p["ddx"].sources[0][0].value, "op", ops.EXTERNAL)),
+        (
+            "no variable",
+            lambda p: setattr(p.function.ir.value(p["ddx"].sources[0]), "op", ops.EXTERNAL),
+        ),
     ],
     "inline": [
-        ("no value", lambda p: p["phi"].initial.clear()),
+        ("no value", lambda p: p.set("phi", initial=NO_LANES)),
         ("statement of its own", lambda p: p.set("ddx", is_inlined=True)),
         ("nothing in it uses", lambda p: p.set("not", is_inlined=True)),
         ("statement of its own", lambda p: p.set("phi", is_inlined=True)),

@@ -3,6 +3,7 @@
 import pytest
 
 from dxbc2wgsl import MalformedError, UnsupportedError
+from dxbc2wgsl.ir.lanes import bits_of
 from dxbc2wgsl.ir.nodes import find_successors
 from tests.support.ir import assert_ir, build, values
 
@@ -76,7 +77,7 @@ def test_a_loop_header_has_a_source_for_its_entry_each_continue_and_its_end():
 def test_a_value_made_in_a_loop_leaves_it_through_a_phi():
     function = build("loop; ineg r0.x, v1.x; break; endloop; mov o1.x, r0.x", "lift")
     (phi,) = function.blocks[-1].phis
-    assert [lanes[0].value for lanes in phi.sources] == values(function, "ineg")
+    assert function.ir.values_in(phi.sources) == values(function, "ineg")
 
 
 def test_a_switch_with_no_default_has_an_edge_past_its_cases():
@@ -119,7 +120,8 @@ def test_break_leaves_the_switch_and_continue_its_loop():
 
 def test_each_return_takes_the_outputs_as_they_then_are():
     function = build("mov o1.x, l(1); retc_nz v1.x; mov o1.x, l(2)", "outputs")
-    assert [value.sources[0][0].bits for value in values(function, "return")] == [1, 2]
+    returned = [function.ir.first(value.sources[0]) for value in values(function, "return")]
+    assert list(map(bits_of, returned)) == [1, 2]
 
 
 @pytest.mark.parametrize(

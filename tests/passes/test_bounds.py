@@ -3,9 +3,11 @@
 import random
 
 import pytest
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Value, lanes_of
+from dxbc2wgsl.ir.lanes import lane_at
 from dxbc2wgsl.passes.ranges import UNBOUNDED, bound_of_result
 
 EDGES = [0, 1, 2, 5, 31, 32, 33, 255, 2**16, 2**31 - 1, 2**31, 2**31 + 5, 2**32 - 2, 2**32 - 1]
@@ -50,7 +52,7 @@ MODELS = {
 @pytest.mark.parametrize("op", MODELS, ids=lambda op: op.name)
 def test_a_bound_holds(op):
     generator = random.Random(op.name)
-    lanes = lanes_of(Value(0, ops.EXTERNAL, [], len(op.sources)))
+    lanes = vec[i64]([lane_at(1, component) for component in range(len(op.sources))])
     for _ in range(2000):
         bounds = generator.choices(EDGES, k=len(lanes))
         operands = [
@@ -58,4 +60,4 @@ def test_a_bound_holds(op):
             for bound in bounds
         ]
         result = MODELS[op](*operands) & UNBOUNDED
-        assert result <= bound_of_result(op, lanes, bounds), (operands, bounds)
+        assert result <= bound_of_result(op, lanes, vec[i64](bounds)), (operands, bounds)

@@ -72,11 +72,13 @@ def test_some_case_needs_each_row_of_the_table(number):
     usual = [usual_wgsl(blob) for blob in blobs]
     index = recovery._ROWS
     whole = list(index)
-    index[:] = [[row for row in rows if row.pattern is not pattern] for rows in whole]
+    for at, rows in enumerate(whole):
+        index[at] = type(rows)([row for row in rows if row.pattern is not pattern])
     try:
         assert any(wgsl_of(blob) != wgsl for blob, wgsl in zip(blobs, usual, strict=True))
     finally:
-        index[:] = whole
+        for at, rows in enumerate(whole):
+            index[at] = rows
 
 
 def wgsl_of(blob):

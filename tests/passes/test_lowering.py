@@ -3,6 +3,7 @@
 import pytest
 
 from dxbc2wgsl import Options, SamplerState
+from dxbc2wgsl.ir.lanes import bits_of
 from tests.support.ir import PIXEL, assert_ir, build
 
 TEXTURED = (
@@ -72,5 +73,6 @@ def test_a_pass_replaces_only_its_own_operation(name, body, before, after):
 def test_a_1d_texture_gains_a_second_coordinate():
     body = "sample o0.x, v0.xxxx, t1.xyzw, s0"
     for after, bits in (("sampler-state", [0]), ("1d-textures", [0, 0x3F000000])):
-        coordinates = build(body, after, TEXTURED).blocks[0].values[0].sources[0]
-        assert [lane.bits for lane in coordinates] == bits
+        function = build(body, after, TEXTURED)
+        coordinates = function.blocks[0].values[0].sources[0]
+        assert [bits_of(lane) for lane in function.ir.each(coordinates)] == bits

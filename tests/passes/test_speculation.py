@@ -12,9 +12,12 @@ KEEP = "store_raw u0.x, l(0), r2.x"
 
 def arms_of_index(*lines):
     """The operations that the load's index is chosen from, for a false test and a true one."""
-    (load,) = values(build("; ".join(lines), "speculation", COMPUTE), "load")
-    index = load.sources[0][0].value
-    return [arm[0].value.op.name for arm in index.sources[:2]] if index.op.name == "select" else []
+    function = build("; ".join(lines), "speculation", COMPUTE)
+    (load,) = values(function, "load")
+    index = function.ir.value(load.sources[0])
+    if index.op.name != "select":
+        return []
+    return [function.ir.op(arm).name for arm in index.sources[:2]]
 
 
 @pytest.mark.parametrize(

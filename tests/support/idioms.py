@@ -10,7 +10,7 @@ import numpy as np
 from dxbc2wgsl.compiler.steps import to_ir
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.ir.nodes import Counter
-from dxbc2wgsl.passes.pipeline import PASSES
+from dxbc2wgsl.passes.pipeline import PASSES, run_pass
 from tests.random_programs import evaluator
 from tests.random_programs.campaign import exact_listing
 from tests.random_programs.rounding import Rounding
@@ -62,15 +62,15 @@ def idioms_found(blob, options=None):
         lines[instruction.offset] = line
     entry = to_ir(program, options)
     lifted = {value for block in entry.blocks for value in block.values}
-    PASSES["idioms"](entry)
-    PASSES["dce"](entry)
+    run_pass(entry, PASSES["idioms"])
+    run_pass(entry, PASSES["dce"])
     found = {case.line: set() for case in cases_of(blob)}
     for block in entry.blocks:
         for value in block.values:
             if value not in lifted and value.op.name not in _PLAIN:
                 found[lines[value.origin]].add(_PRODUCTS.get(value.op.name, value.op.name))
     for name in ("elements", "blends", "infer", "counters"):
-        PASSES[name](entry)
+        run_pass(entry, PASSES[name])
     for block in entry.blocks:
         for value in block.values:
             if value.op.name == "blend":

@@ -9,7 +9,7 @@ from dxbc2wgsl.ir.printer import format_entry_point
 from dxbc2wgsl.ir.verifier import verify
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.resources import lay_out_resources
-from dxbc2wgsl.passes.pipeline import PASSES
+from dxbc2wgsl.passes.pipeline import PASSES, run_pass
 from tests.support.assembler import assemble
 
 # v0 holds floats and v1 bits. Results go to o0 as floats, or to o1 as bits.
@@ -45,7 +45,7 @@ def run_passes(blob, after, options=None):
         if name == "layout":
             lay_out_interface(lay_out_resources(entry.module), entry)
         else:
-            PASSES[name](entry)
+            run_pass(entry, PASSES[name])
         verify(entry, names[:done])
     return entry
 

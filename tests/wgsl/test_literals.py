@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.types import BOOL, survives_as_float
-from dxbc2wgsl.wgsl.types import literal
+from dxbc2wgsl.wgsl.types import _any_decimal, _plain_decimal, literal
 
 
 @pytest.mark.parametrize(
@@ -36,3 +36,11 @@ def test_a_float_literal_reads_back_as_its_bits(bits):
 @pytest.mark.parametrize("bits", [1, 0x80000000, 0x807FFFFF, 0x7F800000, 0xFF800000, 0x7FC00000])
 def test_negative_zero_denormals_infinities_and_nan_have_none(bits):
     assert not survives_as_float(bits)
+
+
+@settings(max_examples=5000, derandomize=True, deadline=None)
+@given(st.integers(117, 146), st.sampled_from([0, 1, 2**23 - 1]) | st.integers(0, 2**23 - 1))
+def test_the_quick_way_to_a_decimal_agrees_with_the_general_one(exponent, fraction):
+    bits = exponent << 23 | fraction
+    assert _plain_decimal(bits) in ("", _any_decimal(bits))
+    assert _plain_decimal(bits) or exponent in (117, 146)

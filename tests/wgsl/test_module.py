@@ -7,13 +7,14 @@ import wgpu
 from dxbc2wgsl import Options
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lanes import NO_SOURCES, ZERO, constant, sources_of
 from dxbc2wgsl.ir.memory import Access
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.printer import format_entry_point
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.resources import lay_out_resources
-from dxbc2wgsl.passes.pipeline import PASSES
+from dxbc2wgsl.passes.pipeline import run_passes as run_passes_on
 from dxbc2wgsl.wgsl.module import emit
 from tests.support.fixtures import FOLDER
 from tests.support.ir import COMPUTE, build, run_passes
@@ -44,10 +45,9 @@ def test_a_generated_entry_point_shares_a_module_with_a_lifted_one():
     clear = EntryPoint(lifted.module, "clear", "", "compute")
     clear.workgroup_size = [1, 1, 1]
     builder = Builder(clear)
-    builder.emit(ops.STORE, [[builder.constant(3)], [builder.zero]], 0, Access(buffer, 0, 1))
-    builder.append(ops.RETURN, [], 0)
-    for run_pass in PASSES.values():
-        run_pass(clear)
+    builder.emit(ops.STORE, sources_of(constant(3), ZERO), 0, Access(buffer, 0, 1))
+    builder.append(ops.RETURN, NO_SOURCES, 0)
+    run_passes_on(clear)
 
     text = emit(*laid_out(lifted.module)).text
     assert re.findall(r"^fn (\w+)", text, re.MULTILINE) == ["main", "clear"]

@@ -18,7 +18,7 @@ from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
-from dxbc2wgsl.passes.pipeline import PASSES
+from dxbc2wgsl.passes.pipeline import PASSES, run_passes
 from dxbc2wgsl.rewrite import rewrite
 
 STEPS: Final = ["rewrite", "lift", *PASSES, "layout"]
@@ -56,8 +56,7 @@ def inspect(
             program = rewrite(program, options, diagnostics_for(program))
         return disassemble(program)
     entry = to_ir(program, options)
-    for name in list(PASSES)[: STEPS.index(after) - 1]:
-        PASSES[name](entry)
+    run_passes(entry, min(STEPS.index(after) - 1, len(PASSES)))
     if after == "layout":
         lay_out_interface(lay_out_resources(entry.module), entry)
     return format_entry_point(entry) if view == "ir" else format_graph(entry)

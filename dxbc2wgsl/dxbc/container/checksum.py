@@ -2,58 +2,57 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
-from dxbc2wgsl.dxbc.container.rows import word
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
+from librt.strings import BytesWriter, read_u32_le, write_u32_le
+from mypy_extensions import i64, u32
 
 _SUMMED_FROM: Final = 20  # past the magic and the checksum itself
 _LOW: Final = 0xFFFFFFFF
 _ZEROS: Final = bytes(64)
+_State = tuple[u32, u32, u32, u32]
 
 
 def checksum(container: bytes) -> bytes:
     """What bytes 4 to 20 of the container should hold."""
     size = len(container) - _SUMMED_FROM
     whole = len(container) - size % 64
-    rest = container[whole:] + b"\x80"
     bits = size * 8 & _LOW
     # The length opens the last block, and a second form of it closes that block.
-    if len(rest) <= 56:
-        tail = _pack(bits) + rest + _ZEROS[: 56 - len(rest)]
-    else:
-        tail = rest + _ZEROS[: 64 - len(rest)] + _pack(bits) + _ZEROS[:56]
-    tail += _pack(bits >> 2 | 1)
-
+    tail, is_one_block = BytesWriter(), size % 64 < 56
+    if is_one_block:
+        write_u32_le(tail, bits)
+    tail.write(container[whole:])
+    tail.append(0x80)
+    if not is_one_block:
+        tail.write(_ZEROS[len(tail) :])
+        write_u32_le(tail, bits)
+    tail.write(_ZEROS[len(tail) % 64 : 60])
+    write_u32_le(tail, bits >> 2 | 1)
     state = _absorb(
         (0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476), container, _SUMMED_FROM, whole
     )
-    a, b, c, d = _absorb(state, tail, 0, len(tail))
-    return _pack(a) + _pack(b) + _pack(c) + _pack(d)
+    a, b, c, d = _absorb(state, tail.getvalue(), 0, len(tail))
+    tail.truncate(0)
+    for each in (a, b, c, d):
+        write_u32_le(tail, each)
+    return tail.getvalue()
 
 
-def _pack(number: int) -> bytes:
-    return number.to_bytes(4, "little")
-
-
-def _absorb(
-    state: tuple[i64, i64, i64, i64], data: bytes, at: i64, end: i64
-) -> tuple[i64, i64, i64, i64]:
+def _absorb(state: _State, data: bytes, at: i64, end: i64) -> _State:
     """RFC 1321, section 3.4. Unrolled, so that compiled it runs in machine registers.
 
-    Bits above the low 32 are left until a rotation needs them gone. They never reach bit 62.
+    Uncompiled, bits above the low 32 are left until a rotation needs them gone.
     """
     while at < end:
-        w0, w1 = word(data, at), word(data, at + 4)
-        w2, w3 = word(data, at + 8), word(data, at + 12)
-        w4, w5 = word(data, at + 16), word(data, at + 20)
-        w6, w7 = word(data, at + 24), word(data, at + 28)
-        w8, w9 = word(data, at + 32), word(data, at + 36)
-        w10, w11 = word(data, at + 40), word(data, at + 44)
-        w12, w13 = word(data, at + 48), word(data, at + 52)
-        w14, w15 = word(data, at + 56), word(data, at + 60)
+        w0, w1 = read_u32_le(data, at), read_u32_le(data, at + 4)
+        w2, w3 = read_u32_le(data, at + 8), read_u32_le(data, at + 12)
+        w4, w5 = read_u32_le(data, at + 16), read_u32_le(data, at + 20)
+        w6, w7 = read_u32_le(data, at + 24), read_u32_le(data, at + 28)
+        w8, w9 = read_u32_le(data, at + 32), read_u32_le(data, at + 36)
+        w10, w11 = read_u32_le(data, at + 40), read_u32_le(data, at + 44)
+        w12, w13 = read_u32_le(data, at + 48), read_u32_le(data, at + 52)
+        w14, w15 = read_u32_le(data, at + 56), read_u32_le(data, at + 60)
         a, b, c, d = state
 
         a = b + ((t := a + w0 + 0xD76AA478 + (d ^ b & (c ^ d)) & _LOW) << 7 | t >> 25)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
@@ -10,14 +13,12 @@ from dxbc2wgsl.dxbc.container import row_formats
 from dxbc2wgsl.dxbc.container.identification import not_a_container
 from dxbc2wgsl.dxbc.container.rows import Row, RowFormat, word
 
-if TYPE_CHECKING:
-    from mypy_extensions import i64
-
 MAGIC: Final = b"DXBC"
 HEADER: Final = row_formats.CONTAINER_HEADER
 CHUNK_HEADER: Final = row_formats.CHUNK
 
 
+@mypyc_attr(acyclic=True)
 class Chunk:
     """The payload of one chunk. The offsets stored in it count from `start`."""
 
@@ -30,24 +31,32 @@ class Chunk:
     def span(self, offset: i64, size: i64, what: str, blamed: i64) -> i64:
         """Where `size` bytes at `offset` lie in the blob. An error points at the byte `blamed`."""
         if offset + size > self.size:
-            raise MalformedError(
-                "bad-chunk", f"{what} would run past the end of the {self.tag} chunk", blamed
-            )
+            raise self._overrun(what, blamed)
         return self.start + offset
+
+    def _overrun(self, what: str, blamed: i64) -> MalformedError:
+        return MalformedError(
+            "bad-chunk", f"{what} would run past the end of the {self.tag} chunk", blamed
+        )
 
     def header(self, format: RowFormat, what: str = "the header") -> Row:
         return Row(format, self.blob, self.span(0, format.size, what, self.start))
 
     def follow(self, row: Row, field: str, size: i64, what: str) -> i64:
         """Where the `size` bytes that a field points to lie in the blob."""
-        return self.span(row.number(field) if size else 0, size, what, row.place(field))
+        if not size:
+            return self.start
+        offset = row.number(field)
+        if offset + size > self.size:
+            raise self._overrun(what, row.place(field))
+        return self.start + offset
 
-    def rows(self, row: Row, field: str, format: RowFormat, count: i64, what: str) -> list[Row]:
+    def rows(self, row: Row, field: str, format: RowFormat, count: i64, what: str) -> vec[Row]:
         """The table that a field points to."""
         first = self.follow(row, field, count * format.size, what)
         if count > limits.REFLECTION_ENTRIES:
             raise limits.exceeded("reflection entries", limits.REFLECTION_ENTRIES, first)
-        return [Row(format, self.blob, first + at * format.size) for at in range(count)]
+        return vec[Row]([Row(format, self.blob, first + at * format.size) for at in range(count)])
 
     def name(self, row: Row) -> str:
         """The NUL-terminated text that a row's `name_offset` points to."""

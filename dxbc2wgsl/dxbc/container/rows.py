@@ -1,20 +1,20 @@
 """Reads rows in place, by the formats in row_formats.py."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
+from librt.strings import read_u16_le, read_u32_le
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 
 def word(data: bytes, at: i64) -> i64:
-    """Compiled, this allocates nothing, which makes it several times as fast as `struct`."""
-    first: i64 = data[at]
-    second: i64 = data[at + 1]
-    third: i64 = data[at + 2]
-    fourth: i64 = data[at + 3]
-    return first | second << 8 | third << 16 | fourth << 24
+    return int(read_u32_le(data, at))
+
+
+@mypyc_attr(acyclic=True)
+class Field:
+    def __init__(self, name: str, offset: i64, size: i64) -> None:
+        self.name = name
+        self.offset = offset
+        self.size = size
 
 
 class RowFormat:
@@ -22,37 +22,40 @@ class RowFormat:
 
     def __init__(self, row_size: int, **fields: tuple[int, int]) -> None:
         self.size: i64 = row_size
-        self.fields = {name: Field(place[0], place[1]) for name, place in fields.items()}
+        self.fields = {name: Field(name, place[0], place[1]) for name, place in fields.items()}
+        self._in_order = vec[Field](self.fields.values())
+
+    def field(self, name: str) -> Field:
+        # Names in the source are interned, and so few are found sooner by a search than by a hash.
+        for at in range(len(self._in_order)):
+            if self._in_order[at].name is name:
+                return self._in_order[at]
+        return self.fields[name]
 
 
-class Field:
-    def __init__(self, offset: i64, size: i64) -> None:
-        self.offset = offset
-        self.size = size
-
-
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Row:
     """The caller has checked that the row lies inside the data."""
 
     def __init__(self, format: RowFormat, data: bytes, start: i64 = 0) -> None:
-        self._fields = format.fields
+        self._format = format
         self._data = data
         self.start = start
 
     def place(self, name: str) -> i64:
         """Where a field is in the data, for an error to point at."""
-        return self.start + self._fields[name].offset
+        return self.start + self._format.field(name).offset
 
     def number(self, name: str) -> i64:
         """A little-endian field of up to four bytes. One that this version lacks reads as 0."""
-        field = self._fields[name]
+        field = self._format.field(name)
         at = self.start + field.offset
         if field.size == 4:
             return word(self._data, at)
         if field.size == 2:
-            return self._data[at] | self._data[at + 1] << 8
+            return int(read_u16_le(self._data, at))
         return self._data[at] if field.size else 0
 
     def raw(self, name: str) -> bytes:
         at = self.place(name)
-        return self._data[at : at + self._fields[name].size]
+        return self._data[at : at + self._format.field(name).size]

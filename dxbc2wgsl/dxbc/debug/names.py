@@ -9,7 +9,7 @@ from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.container.chunks import Chunk
 from dxbc2wgsl.dxbc.debug import row_formats
 from dxbc2wgsl.dxbc.debug.streams import LONGEST_NAME, DamagedError, Streams, whole
-from dxbc2wgsl.dxbc.debug.symbols import Part, Symbols, component_of
+from dxbc2wgsl.dxbc.debug.symbols import Part, Symbols, place_of_component
 from dxbc2wgsl.dxbc.debug.types import Types
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.program import Program
@@ -117,7 +117,7 @@ def _before_any_index(path: list[str]) -> list[str]:
 
 def _written(instruction: Instruction) -> list[int]:
     return [
-        component_of(operand.kind, operand.number, component)
+        place_of_component(operand.kind, operand.number, component)
         for operand in instruction.operands[: len(instruction.opcode.destinations)]
         if (operand.kind == dxbc.TEMP or operand.kind == dxbc.OUTPUT) and operand.relative is None
         for component in range(4)
@@ -129,7 +129,7 @@ def _copied(move: Instruction) -> list[int]:
     """The component that it reads, for each that it writes."""
     mask, source = move.operands[0].mask, move.operands[1]
     read = [source.swizzle[component] for component in range(4) if mask >> component & 1]
-    return [component_of(source.kind, source.number, component) for component in read]
+    return [place_of_component(source.kind, source.number, component) for component in read]
 
 
 def _is_copy(instruction: Instruction) -> bool:

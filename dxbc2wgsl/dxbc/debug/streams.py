@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from mypy_extensions import i64
 
 from dxbc2wgsl.dxbc.container.chunks import Chunk
 from dxbc2wgsl.dxbc.container.rows import Row, RowFormat, word
 from dxbc2wgsl.dxbc.debug import row_formats
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
 
 LONGEST_NAME: Final = 128  # the rest is cut off
 _MAGIC: Final = b"Microsoft C/C++ MSF 7.00\r\n\x1aDS\0\0\0"

@@ -35,7 +35,7 @@ class Stay:
         self.part = part
 
 
-def component_of(kind: int, register: int, component: int) -> int:
+def place_of_component(kind: int, register: int, component: int) -> int:
     """One number for a component of a temp or of an output."""
     return 8 * register + 2 * component + (kind == dxbc.OUTPUT)
 
@@ -46,7 +46,7 @@ class Symbols:
         self.arrays: dict[tuple[int, int], list[Part]] = {}
         # By Operand.kind: those that shader model 5.1 gives no number, in their registers' order.
         self.unnumbered: dict[int, list[Part]] = {}
-        self._stays: dict[int, list[Stay]] = {}  # by `component_of`
+        self._stays: dict[int, list[Stay]] = {}  # by `place_of_component`
         local: Part | None = None
         for record in records(stream, _FIRST_RECORD):
             if record.kind == _S_LOCAL:
@@ -97,7 +97,7 @@ class Symbols:
             stays.append(Stay(start, first + row.number("length"), part))
             size: int = row.number("size")
             for byte in range(place, place + min(size, _LARGEST_PART), 4):
-                component = component_of(kind, byte // 16, byte // 4 % 4)
+                component = place_of_component(kind, byte // 16, byte // 4 % 4)
                 self._stays.setdefault(component, []).extend(stays)
 
 

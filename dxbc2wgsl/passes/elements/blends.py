@@ -1,21 +1,36 @@
 """Weighted sums of matrices from arrays, as in skinning. FXC adds them up in pieces.
 
 Adding whole matrices is also faster: only one of them is in registers at once, besides the sum.
+It needs the elements recovered, and leaves products that take whole blends.
+
+    c0 = a[0] * w.x + b[0] * w.y; c1 = a[1] * w.x + b[1] * w.y
+    ->  m = blend w.x, a, w.y, b; c0 = column m, 0; c1 = column m, 1
 """
 
 from typing import Final
 
+from librt.vecs import vec
+
 from dxbc2wgsl.datatypes import Matrix
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder, replace_values
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    Lane,
+    Lanes,
+    Sources,
+    component_of,
+    constant,
+    number_of,
+    sources_of,
+)
 from dxbc2wgsl.ir.memory import Blend, access_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.nodes import Arena, Value, lanes_of
 from dxbc2wgsl.ir.replacements import Replacements
-from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.elements.structures import uncomposed, untranspose
 
-_SUMS: Final = (ops.FADD, ops.FMAD, ops.ACCUMULATE)
+_SUMS: Final = [ops.FADD, ops.FMAD, ops.ACCUMULATE]
 
 # A weight, an element, and the word in it at which the matrix starts.
 _Term = tuple[Lane, Value, int]
@@ -31,35 +46,35 @@ class _Cell:
 
 
 def recover_blends(entry: EntryPoint) -> None:
-    if ops.PART not in entry.operations or entry.options.exact or entry.is_precise:
+    if not entry.has(ops.PART) or entry.module.is_exact or entry.is_precise:
         return
-    blender = _Blender()
+    if not any(value.op is ops.PART and access_of(value).column >= 0 for value in entry.accesses):
+        return
+    blender = _Blender(entry.ir)
     for block in entry.blocks:
         for value in block.values:
             if value.op is ops.FMUL or value.op in _SUMS:
                 blender.find_cells(value)
-    if not blender.has_blends():
-        return
-    replace_values(entry, _SUMS, blender.lower)
-    for block in entry.blocks:
-        for value in block.values:
-            if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
-                untranspose(entry, value)
-    eliminate_dead_code(entry)  # which also removes the blends of a sum's first few terms
+    if blender.has_blends():
+        replace_values(entry, _SUMS, blender.lower)
+        for product in entry.products:
+            untranspose(entry, product)
+        entry.has_stale_uses = True  # and the blends of a sum's first few terms are dead
 
 
 class _Blender:
-    def __init__(self) -> None:
+    def __init__(self, ir: Arena) -> None:
+        self._ir = ir
         self._cells: dict[Value, list[_Cell]] = {}
         # By the terms of a sum: a cell in each of its columns, and then the columns of its blend.
         self._columns: dict[frozenset[_Term], dict[int, _Cell]] = {}
-        self._built: dict[frozenset[_Term], list[list[Lane]]] = {}
-        self._replaced = Replacements()
+        self._built: dict[frozenset[_Term], list[Lanes]] = {}
+        self._replaced = Replacements(ir)
 
     def find_cells(self, value: Value) -> None:
         cells: list[_Cell] = []
         for at in range(value.width):
-            cell = self._cell(value, [lanes[at] for lanes in value.sources])
+            cell = self._cell(value, [self._ir.lane(lanes, at) for lanes in value.sources])
             if cell is None:
                 return
             cells.append(cell)
@@ -73,7 +88,9 @@ class _Blender:
             first = self._found(operands[0], value.block)
         else:
             left, right = operands[0], operands[1]
-            first = _product(left, right, value.block) or _product(right, left, value.block)
+            first = _product(self._ir, left, right, value.block) or _product(
+                self._ir, right, left, value.block
+            )
         if first is None or value.op is ops.FMUL:
             return first
         last = self._found(operands[-1], value.block)
@@ -85,54 +102,57 @@ class _Blender:
         return _Cell(parts, first.column, first.component)
 
     def _found(self, lane: Lane, block: int) -> _Cell | None:
-        lane = uncomposed(lane)
-        cells = self._cells.get(lane.value)
-        return cells[lane.component] if cells and lane.value.block == block else None
+        lane = uncomposed(self._ir, lane)
+        value = self._ir.value(lane)
+        cells = self._cells.get(value)
+        return cells[component_of(lane)] if cells and value.block == block else None
 
     def has_blends(self) -> bool:
         return any(_height(columns) for columns in self._columns.values())
 
-    def lower(self, builder: Builder, value: Value) -> list[Lane] | None:
+    def lower(self, builder: Builder, value: Value) -> Lanes:
         cells = self._cells.get(value)
         if cells is None:
-            return None
-        lanes: list[Lane] = []
+            return NO_LANES
+        ir, lanes = self._ir, NO_LANES
         for cell in cells:
             terms = frozenset(cell.parts)
             if not _height(self._columns[terms]):
-                return None
+                return NO_LANES
             if terms not in self._built:
                 self._built[terms] = self._blend(builder, self._columns[terms])
-            lanes.append(self._built[terms][cell.column][cell.component])
+            lanes = ir.extend(lanes, ir.lane(self._built[terms][cell.column], cell.component))
         self._replaced.add(value, lanes)
         return lanes
 
-    def _blend(self, builder: Builder, columns: dict[int, _Cell]) -> list[list[Lane]]:
-        sources: list[list[Lane]] = []
+    def _blend(self, builder: Builder, columns: dict[int, _Cell]) -> list[Lanes]:
+        sources: list[Lanes] = []
         for term in sorted(columns[0].parts, key=_weight_order):
             weight, element, _ = term
-            sources.append([self._replaced.current(weight)])
+            sources.append(self._replaced.current(weight))
             for index in range(len(columns)):
                 whole = _read_again(builder, element, element.sources)
-                sources.append(_read_again(builder, columns[index].parts[term], [whole]))
+                sources.append(_read_again(builder, columns[index].parts[term], sources_of(whole)))
         height = _height(columns)
-        blend = builder.emit(ops.BLEND, sources, 1, Blend(Matrix("float", height, len(columns))))
+        blend = builder.emit(
+            ops.BLEND, vec[Lanes](sources), 1, Blend(Matrix("float", height, len(columns)))
+        )
         return [
-            builder.emit(ops.COLUMN, [list(blend), [builder.constant(index)]], height)
+            builder.emit(ops.COLUMN, sources_of(blend, constant(index)), height)
             for index in range(len(columns))
         ]
 
 
-def _product(lane: Lane, weight: Lane, block: int) -> _Cell | None:
-    part = lane.value
+def _product(ir: Arena, lane: Lane, weight: Lane, block: int) -> _Cell | None:
+    part = ir.value(lane)
     if part.op is not ops.PART or access_of(part).column < 0:
         return None
-    access, element = access_of(part), part.sources[0][0].value
+    access, element = access_of(part), ir.value(part.sources[0])
     if element.block != block:  # a copy of it in this block might need fewer guards than it does
         return None
     stride = 4 if access.memory.letter == "b" else part.width
     term = weight, element, access.word - stride * access.column
-    return _Cell({term: part}, access.column, lane.component)
+    return _Cell({term: part}, access.column, component_of(lane))
 
 
 def _height(columns: dict[int, _Cell]) -> int:
@@ -144,11 +164,11 @@ def _height(columns: dict[int, _Cell]) -> int:
 
 
 def _weight_order(term: _Term) -> tuple[int, int]:
-    return term[0].value.number, term[0].component
+    return number_of(term[0]), component_of(term[0])
 
 
-def _read_again(builder: Builder, read: Value, sources: list[list[Lane]]) -> list[Lane]:
+def _read_again(builder: Builder, read: Value, sources: Sources) -> Lanes:
     """A copy to write inside the blend, where the columns of a matrix become one expression."""
-    lanes = builder.emit(read.op, [list(each) for each in sources], read.width, read.detail)
-    lanes[0].value.is_inlined = lanes[0].value.is_assigned = True
-    return lanes
+    copy = builder.append(read.op, vec[Lanes](sources), read.width)
+    copy.detail, copy.is_inlined, copy.is_assigned = read.detail, True, True
+    return lanes_of(copy)

@@ -1,10 +1,16 @@
 """Turns dynamic reads of a constant buffer's rows into reads of its arrays' elements.
 
 The layout can then declare the buffer as the HLSL did. If one read of a buffer is of no array that
-its variables describe, that buffer stays an array of rows.
+its variables describe, that buffer stays an array of rows. It needs use counts.
+
+    r = load [b0] i * 3 + 5
+    ->  e = element [lights] i; r = part [position] e
 """
 
 from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import (
     CONSTANT_ALIGNMENT,
@@ -14,13 +20,23 @@ from dxbc2wgsl.datatypes import (
     Numeric,
     constant_at,
     hlsl_size,
-    offset_of,
     rows_of,
     split_array,
 )
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.builder import Builder, replace_values
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    Sources,
+    constant,
+    repeat,
+    sources_of,
+    width_of,
+)
 from dxbc2wgsl.ir.memory import (
     Access,
     ConstantBuffer,
@@ -31,13 +47,12 @@ from dxbc2wgsl.ir.memory import (
     part_access,
 )
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Lane, Value
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Value
+from dxbc2wgsl.ir.numbering import Numbering
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.simplify import ONES
-from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.elements.select_chains import Chain, find_chains
-from dxbc2wgsl.passes.elements.structures import read_whole_structures
 from dxbc2wgsl.passes.elements.subscripts import (
     Path,
     Subscript,
@@ -48,22 +63,20 @@ from dxbc2wgsl.passes.elements.subscripts import (
 )
 from dxbc2wgsl.webgpu.limits import NO_LIMIT
 
-_IN_CHAINS: Final = {ops.OR, ops.SELECT}
 _CLOSERS: Final = {ops.ELSE, ops.CASE, ops.END_IF, ops.END_LOOP, ops.END_SWITCH}
 
 
 def recover_elements(entry: EntryPoint) -> None:
-    may_have_chains = entry.operations >= _IN_CHAINS
-    if not (may_have_chains or ops.LOAD in entry.operations):
+    may_have_chains = entry.has(ops.OR) and entry.has(ops.SELECT)
+    if not (may_have_chains or entry.has(ops.LOAD)):
         return
-    read_whole_structures(entry)
     buffers = [each for each in entry.module.resources if isinstance(each, ConstantBuffer)]
-    chains = find_chains(entry, buffers) if may_have_chains and buffers else {}
-    if chains or any(buffer.indexed_rows and buffer.variables for buffer in buffers):
+    chains = find_chains(entry) if may_have_chains and buffers else {}
+    if chains or any(buffer.is_indexed and buffer.variables for buffer in buffers):
         reads = _Reads(entry, buffers, chains)
         if chains or reads.structs:
-            replace_values(entry, (ops.LOAD, ops.OR, ops.IADD), _Recovery(entry, reads).lower)
-            eliminate_dead_code(entry)
+            replace_values(entry, [ops.LOAD, ops.OR, ops.IADD], _Recovery(entry, reads).lower)
+            entry.has_stale_uses = True
 
 
 def _stay_uniform(entry: EntryPoint, buffers: list[ConstantBuffer]) -> bool:
@@ -75,7 +88,7 @@ def _stay_uniform(entry: EntryPoint, buffers: list[ConstantBuffer]) -> bool:
     if count > limits.get("maxUniformBuffersPerShaderStage", NO_LIMIT):
         return False
     largest = limits.get("maxUniformBufferBindingSize", NO_LIMIT)
-    return all(16 * buffer.length <= largest for buffer in buffers)
+    return all(16 * int(buffer.length) <= largest for buffer in buffers)
 
 
 class _Reads:
@@ -84,6 +97,7 @@ class _Reads:
     def __init__(
         self, entry: EntryPoint, buffers: list[ConstantBuffer], chains: dict[Value, list[Chain]]
     ) -> None:
+        self._ir = entry.ir
         self.chains = chains
         self.paths: dict[Value | Chain, Path] = {}
         # FXC packs the `i - 3` of a loose mask with a loop's `i + 1`, which reads better alone.
@@ -92,8 +106,8 @@ class _Reads:
         links = [chain for each in chains.values() for chain in each]
         chained = {chain.buffer for chain in links}
         for buffer in buffers if _stay_uniform(entry, buffers) else []:
-            if buffer.variables and (buffer.indexed_rows or buffer in chained):
-                variables = sorted(buffer.variables, key=offset_of)
+            if buffer.variables and (buffer.is_indexed or buffer in chained):
+                variables = buffer.sorted_variables()
                 if is_regular(variables):
                     self.structs[buffer] = variables
         for value in entry.accesses:
@@ -110,14 +124,13 @@ class _Reads:
             self.paths[read] = path
 
     def _path_of_load(self, load: Value) -> Path | None:
-        access, register = access_of(load), load.sources[0][0]
+        ir, access, register = self._ir, access_of(load), load.sources[0]
         if access.row:
-            sum = register.value
-            if sum.op is not ops.IADD or sum.sources[1][register.component].bits != access.row:
+            if ir.op(register) is not ops.IADD or ir.source(register, 1) != constant(access.row):
                 return None
-            register = sum.sources[0][register.component]
+            register = ir.source(register, 0)
         buffer = access.memory
-        return path_of_register(self.structs[buffer], buffer.length, access.row, register)
+        return path_of_register(ir, self.structs[buffer], buffer.length, access.row, register)
 
     def _path_of_chain(self, chain: Chain) -> Path | None:
         buffer, terms = chain.buffer, [Term(chain.index, chain.stride)]
@@ -130,128 +143,130 @@ class _Reads:
 class _Recovery:
     def __init__(self, entry: EntryPoint, reads: _Reads) -> None:
         self._reads = reads
-        self._replaced = Replacements()  # an index may itself have been read from an array
-        self._built: dict[object, list[Lane]] = {}  # by whatever tells it from others
+        self._replaced = Replacements(entry.ir)  # an index may itself have been read from an array
+        self._numbered = Numbering(entry.ir)
         self._scope_ends = _scope_ends(entry.blocks)
 
-    def lower(self, builder: Builder, value: Value) -> list[Lane] | None:
-        reads = self._reads
+    def lower(self, builder: Builder, value: Value) -> Lanes:
+        ir, reads = builder.ir, self._reads
         if value in reads.chains:
             if any(each.loose and each.buffer not in reads.structs for each in reads.chains[value]):
-                return None  # it is short, and rows would read no better
-            lanes = [self._from_chain(builder, chain) for chain in reads.chains[value]]
+                return NO_LANES  # it is short, and rows would read no better
+            lanes = ir.gather([self._from_chain(builder, chain) for chain in reads.chains[value]])
         elif value in reads.paths and access_of(value).memory in reads.structs:
             buffer = access_of(value).memory
             assert isinstance(buffer, ConstantBuffer)
             buffer.least_rows = buffer.length
             lanes = self._row(builder, buffer, reads.paths[value], None)
-        elif value.op is ops.IADD and value.width > 1 and value.sources[0][0] in reads.counters:
-            left, right = value.sources
-            lanes = [simplify.add(builder, left[at], right[at]) for at in range(value.width)]
+        elif (
+            value.op is ops.IADD
+            and value.width > 1
+            and ir.first(value.sources[0]) in reads.counters
+        ):
+            left, right = ir.each(value.sources[0]), ir.each(value.sources[1])
+            lanes = ir.gather(
+                [simplify.add(builder, left[at], right[at]) for at in range(value.width)]
+            )
         else:
-            return None
+            return NO_LANES
         self._replaced.add(value, lanes)
         return lanes
 
-    def _find(self, builder: Builder, key: object) -> list[Lane]:
+    def _find(self, builder: Builder, op: Operation, sources: Sources, tag: i64) -> Lanes:
         """What was built before, if it is still in scope."""
-        lanes = self._built.get(key)
-        is_visible = lanes and self._scope_ends[lanes[0].value.block] >= builder.block.index
-        return lanes if lanes and is_visible else []
+        lanes = self._numbered.find(op, sources, tag)
+        is_visible = (
+            lanes and self._scope_ends[builder.ir.value(lanes).block] >= builder.block.index
+        )
+        return lanes if is_visible else NO_LANES
 
     def _compute(self, builder: Builder, op: Operation, left: Lane, right: Lane) -> Lane:
-        key = (op, left, right)
-        lanes = self._built[key] = self._find(builder, key) or builder.emit(
-            op, [[left], [right]], 1
+        sources = sources_of(left, right)
+        return self._find(builder, op, sources, 0) or self._numbered.add(
+            op, sources, 0, builder.emit(op, sources, 1)
         )
-        return lanes[0]
 
     def _from_chain(self, builder: Builder, chain: Chain) -> Lane:
         buffer, first = chain.buffer, chain.word // 4
         if buffer in self._reads.structs:
             path = self._reads.paths[chain]
-            end = min(buffer.length, path.start + chain.count * chain.stride)
+            end = min(int(buffer.length), path.start + chain.count * chain.stride)
             buffer.least_rows = max(buffer.least_rows, end)
-            return self._row(builder, buffer, path, chain)[chain.word % 4]
+            return builder.ir.lane(self._row(builder, buffer, path, chain), chain.word % 4)
         index = self._replaced.current(chain.index)
-        key = (buffer, index, first, chain.stride, chain.count)
-        row = self._find(builder, key)
+        tag = self._numbered.tag(buffer, first, chain.stride, chain.count)
+        row = self._find(builder, ops.LOAD, sources_of(index), tag)
         if not row:
-            number = self._compute(builder, ops.UMIN, index, builder.constant(chain.count - 1))
-            number = self._compute(builder, ops.IMUL, number, builder.constant(chain.stride))
+            number = self._compute(builder, ops.UMIN, index, constant(chain.count - 1))
+            number = self._compute(builder, ops.IMUL, number, constant(chain.stride))
             access = Access(buffer, 0, 4)
             access.checks_element = False
-            number = simplify.add(builder, number, builder.constant(first))
-            row = builder.emit(ops.LOAD, [[number]], 4, access)
-            is_inside = self._compute(builder, ops.ULT, index, builder.constant(chain.count))
-            row = simplify.select(builder, [is_inside] * 4, row, [builder.zero] * 4)
-            self._built[key] = row
-        return row[chain.word % 4]
+            number = simplify.add(builder, number, constant(first))
+            row = builder.emit(ops.LOAD, sources_of(number), 4, access)
+            is_inside = self._compute(builder, ops.ULT, index, constant(chain.count))
+            row = simplify.select(builder, repeat(is_inside, 4), row, repeat(ZERO, 4))
+            self._numbered.add(ops.LOAD, sources_of(index), tag, row)
+        return builder.ir.lane(row, chain.word % 4)
 
     def _row(
         self, builder: Builder, buffer: ConstantBuffer, path: Path, chain: Chain | None
-    ) -> list[Lane]:
+    ) -> Lanes:
         """A read for each variable in the row. Those that nothing uses are removed afterwards."""
-        indices = [self._index(builder, each) for each in path.subscripts]
+        indices = vec[Lanes]([self._index(builder, each) for each in path.subscripts])
         variables = [Member("", path.type, 0)]
-        lanes: list[Lane] = []
-        while len(lanes) < 4:
-            word = 4 * path.row + len(lanes)
+        lanes = NO_LANES
+        while width_of(lanes) < 4:
+            word: int = 4 * path.row + width_of(lanes)
             count = _width_at(variables, word)
             if path.is_vector:
-                lanes += self._element(builder, buffer, path, indices, chain, word, count)
-                continue
-            element = self._element(builder, buffer, path, indices, chain, 0, 0)
-            key = (element[0], word)
-            access = part_access(buffer, word, count, _column_at(variables, word))
-            part = self._built[key] = self._find(builder, key) or builder.emit(
-                ops.PART, [element], count, access
-            )
-            lanes += part
+                part = self._element(builder, buffer, path, indices, chain, word, count)
+            else:
+                element = sources_of(self._element(builder, buffer, path, indices, chain, 0, 0))
+                part = self._find(builder, ops.PART, element, word)
+                if not part:
+                    access = part_access(buffer, word, count, _column_at(variables, word))
+                    part = builder.emit(ops.PART, element, count, access)
+                    self._numbered.add(ops.PART, element, word, part)
+            lanes = builder.ir.join(lanes, part)
         return lanes
 
     def _index(self, builder: Builder, subscript: Subscript) -> Lane:
         added = [term for term in subscript.terms if term.factor > 0]
-        constant = subscript.constant
-        index = builder.zero if added else builder.constant(constant & ONES)
+        fixed = subscript.constant
+        index = ZERO if added else constant(fixed & ONES)
         for term in added + [term for term in subscript.terms if term.factor < 0]:
             lane, factor = self._replaced.current(term.lane), abs(term.factor) // subscript.stride
             if term.mask != ONES:
-                lane = self._compute(builder, ops.AND, lane, builder.constant(term.mask))
+                lane = self._compute(builder, ops.AND, lane, constant(term.mask))
             if term.shift:
-                lane = self._compute(builder, ops.USHR, lane, builder.constant(term.shift))
+                lane = self._compute(builder, ops.USHR, lane, constant(term.shift))
             if factor != 1:
-                lane = self._compute(builder, ops.IMUL, lane, builder.constant(factor))
+                lane = self._compute(builder, ops.IMUL, lane, constant(factor))
             if term.factor < 0:
                 index = self._compute(builder, ops.ISUB, index, lane)
             else:
                 index = lane if term is added[0] else self._compute(builder, ops.IADD, index, lane)
-        if not (added and constant):
+        if not (added and fixed):
             return index
-        op = ops.IADD if constant > 0 else ops.ISUB
-        return self._compute(builder, op, index, builder.constant(abs(constant) & ONES))
+        op = ops.IADD if fixed > 0 else ops.ISUB
+        return self._compute(builder, op, index, constant(abs(fixed) & ONES))
 
     def _element(
         self,
         builder: Builder,
         buffer: ConstantBuffer,
         path: Path,
-        indices: list[Lane],
+        indices: Sources,
         chain: Chain | None,
         word: int,
         count: int,
-    ) -> list[Lane]:
+    ) -> Lanes:
         word += 4 * path.start
         limit, is_masked = (0, False) if chain is None else (chain.count, chain.loose > 0)
-        key = (
-            buffer,
-            word,
-            limit,
-            is_masked,
-            tuple([each.stride for each in path.subscripts]),
-            tuple(indices),
+        tag = self._numbered.tag(
+            buffer, word, limit, is_masked, *[each.stride for each in path.subscripts]
         )
-        lanes = self._find(builder, key)
+        lanes = self._find(builder, ops.ELEMENT, indices, tag)
         if lanes:
             return lanes
         levels = []
@@ -263,11 +278,10 @@ class _Recovery:
         element.is_masked = is_masked
         # With several indices or a short buffer, one that is in range in the HLSL may not be here.
         is_plain = len(levels) == 1 and path.subscripts[0].is_whole and not limit
-        if is_plain and not builder.entry.options.guards:
+        if is_plain and not builder.module.has_guards:
             element.checks_element = levels[0].is_checked = False
-        sources = [[index] for index in indices]
-        lanes = self._built[key] = builder.emit(ops.ELEMENT, sources, count or 1, element)
-        return lanes
+        lanes = builder.emit(ops.ELEMENT, vec[Lanes](indices), count or 1, element)
+        return self._numbered.add(ops.ELEMENT, indices, tag, lanes)
 
 
 def _width_at(variables: list[Member], word: int) -> int:

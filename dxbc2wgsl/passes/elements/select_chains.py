@@ -9,9 +9,10 @@ The last two are loose: they are not 0 for an index out of range.
 """
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import ConstantBuffer
+from dxbc2wgsl.ir.lanes import NO_LANES, ZERO, Lane, bits_of, component_of, constant, is_constant
+from dxbc2wgsl.ir.memory import ConstantBuffer, Row
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.nodes import Arena, Value
 from dxbc2wgsl.ir.simplify import ONES
 
 
@@ -32,20 +33,18 @@ class Chain:
         return self.first == 0 and (not self.loose or self.loose == self.count - 2)
 
 
-def find_chains(entry: EntryPoint, buffers: list[ConstantBuffer]) -> dict[Value, list[Chain]]:
+def find_chains(entry: EntryPoint) -> dict[Value, list[Chain]]:
     """The `or`s that end a chain from index 0 in every component."""
-    places = {
-        lanes[0].value: (buffer, row) for buffer in buffers for row, lanes in buffer.rows.items()
-    }
+    ir = entry.ir
     links: dict[Value, list[Chain | None]] = {}
     ends: dict[Value, list[Chain]] = {}
     for block in entry.blocks:
         for value in block.values:
             if value.op is not ops.OR:
                 continue
-            left, right = value.sources
+            left, right = value.sources[0], value.sources[1]
             chains = [
-                _join(_chain(left[at], links, places), _chain(right[at], links, places))
+                _join(_chain(ir, ir.lane(left, at), links), _chain(ir, ir.lane(right, at), links))
                 for at in range(value.width)
             ]
             if any(chains):
@@ -53,69 +52,69 @@ def find_chains(entry: EntryPoint, buffers: list[ConstantBuffer]) -> dict[Value,
                 whole = [each for each in chains if each is not None and each.is_whole()]
                 if len(whole) == value.width:
                     ends[value] = whole
-                    for lane in left + right:
-                        if lane.value.uses == 1:
-                            ends.pop(lane.value, None)
+                    for source in ir.values_in(value.sources):
+                        if source.uses == 1:
+                            ends.pop(source, None)
     return ends
 
 
-def _chain(
-    lane: Lane,
-    links: dict[Value, list[Chain | None]],
-    places: dict[Value, tuple[ConstantBuffer, int]],
-) -> Chain | None:
-    value = lane.value
-    if value.op is ops.SELECT and _is(_source(lane, 0), 0):
-        word, mask = _source(lane, 1), _source(lane, 2)
+def _chain(ir: Arena, lane: Lane, links: dict[Value, list[Chain | None]]) -> Chain | None:
+    value = ir.value(lane)
+    if value.op is ops.SELECT and ir.source(lane, 0) == ZERO:
+        word, mask = ir.source(lane, 1), ir.source(lane, 2)
     elif value.op is ops.AND:
-        word, mask = _source(lane, 0), _source(lane, 1)
-        word, mask = (word, mask) if word.value in places else (mask, word)
+        word, mask = ir.source(lane, 0), ir.source(lane, 1)
+        word, mask = (word, mask) if isinstance(ir.value(word).detail, Row) else (mask, word)
     else:
-        return links[value][lane.component] if value in links else None
-    if word.value not in places:
+        return links[value][component_of(lane)] if value in links else None
+    row = ir.value(word).detail
+    if not isinstance(row, Row):
         return None
-    index, number, is_loose = _test(mask, value.op is ops.SELECT)
-    if index is None or index.value.op is ops.CONSTANT:
+    index, number, is_loose = _test(ir, mask, value.op is ops.SELECT)
+    if not index or is_constant(index):
         return None
-    buffer, row = places[word.value]
-    chain = Chain(buffer, index, number, 4 * row + word.component)
+    chain = Chain(row.buffer, index, number, 4 * row.number + component_of(word))
     chain.loose = int(is_loose)
     return chain
 
 
-def _test(mask: Lane, is_condition: bool) -> tuple[Lane | None, int, bool]:
+def _test(ir: Arena, mask: Lane, is_condition: bool) -> tuple[Lane, int, bool]:
     """The index that a mask tests, the number for which it is all ones, and whether it is loose."""
-    op = mask.value.op
+    op = ir.op(mask)
     if op is ops.IEQ:
-        left, right = _source(mask, 0), _source(mask, 1)
-        index, number = (right, left) if left.value.op is ops.CONSTANT else (left, right)
-        return index if number.value.op is ops.CONSTANT else None, number.bits, False
+        left, right = ir.source(mask, 0), ir.source(mask, 1)
+        index, number = (right, left) if is_constant(left) else (left, right)
+        return index if is_constant(number) else NO_LANES, bits_of(number), False
     if op is ops.NOT:
-        return _below(_source(mask, 0), 3), 3, True
-    if op is ops.UGE and _is(_source(mask, 1), 3):
-        return _source(mask, 0), 3, True
+        return _below(ir, ir.source(mask, 0), 3), 3, True
+    if op is ops.UGE and _is(ir.source(mask, 1), 3):
+        return ir.source(mask, 0), 3, True
     if op is not ops.SELECT or is_condition:
-        return _below(mask, 1), 0, False
-    tested, above, below = _below(_source(mask, 2), 2), _source(mask, 0), _source(mask, 1)
-    if _is(above, 0) and below.value.op is ops.INEG and _source(below, 0) is tested:
+        return _below(ir, mask, 1), 0, False
+    tested, above, below = _below(ir, ir.source(mask, 2), 2), ir.source(mask, 0), ir.source(mask, 1)
+    if above == ZERO and ir.op(below) is ops.INEG and ir.source(below, 0) == tested:
         return tested, 1, False
-    step = above.value.op
-    if _is(below, 0) and (step is ops.IADD or step is ops.ISUB) and _source(above, 0) is tested:
-        return tested if _is(_source(above, 1), 3 if step is ops.ISUB else -3) else None, 2, True
-    return None, 0, False
+    step = ir.op(above)
+    if below == ZERO and (step is ops.IADD or step is ops.ISUB) and ir.source(above, 0) == tested:
+        return (
+            tested if _is(ir.source(above, 1), 3 if step is ops.ISUB else -3) else NO_LANES,
+            2,
+            True,
+        )
+    return NO_LANES, 0, False
 
 
-def _below(test: Lane, limit: int) -> Lane | None:
-    """The `i` of `i < limit`."""
-    return _source(test, 0) if test.value.op is ops.ULT and _is(_source(test, 1), limit) else None
+def _below(ir: Arena, test: Lane, limit: int) -> Lane:
+    """The `i` of `i < limit`, if the test is that."""
+    return (
+        ir.source(test, 0)
+        if ir.op(test) is ops.ULT and _is(ir.source(test, 1), limit)
+        else NO_LANES
+    )
 
 
 def _is(lane: Lane, number: int) -> bool:
-    return lane.value.op is ops.CONSTANT and lane.bits == number & ONES
-
-
-def _source(lane: Lane, at: int) -> Lane:
-    return lane.value.sources[at][lane.component]
+    return lane == constant(number & ONES)
 
 
 def _join(left: Chain | None, right: Chain | None) -> Chain | None:
@@ -124,7 +123,7 @@ def _join(left: Chain | None, right: Chain | None) -> Chain | None:
     if right.first < left.first:
         left, right = right, left
     stride, rest = divmod(right.word - left.word, 4 * left.count)
-    is_next = left.index is right.index and left.first + left.count == right.first
+    is_next = left.index == right.index and left.first + left.count == right.first
     is_even = left.stride in (0, stride) and right.stride in (0, stride) and not rest
     if not (left.buffer is right.buffer and is_next and is_even and stride > 0):
         return None

@@ -2,21 +2,29 @@
 
 One guard then serves them all, and a matrix keeps its name. Drivers drop the fields that are never
 used. A buffer that may be written is left alone, as its other fields may be another thread's.
+It needs `entry.accesses`.
+
+    a = load [t0 word 0] i; b = load [t0 word 4] i
+    ->  e = element [t0] i; a = part [word 0] e; b = part [word 4] e
 """
 
 from typing import Final
 
+from librt.vecs import extend
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lanes import Lane, Lanes, is_one_vector, sources_of, width_of
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of, part_access
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, Value
-from dxbc2wgsl.passes.dead_code import eliminate_dead_code
+from dxbc2wgsl.ir.nodes import Arena, Value, lane_of
 
 _MOST_WORDS: Final = 64  # in an element: a driver that did copy a longer one would be slow
 
 
 def read_whole_structures(entry: EntryPoint) -> None:
+    if not entry.has(ops.LOAD):
+        return
     groups: dict[tuple[int, Memory, Lane], list[Value]] = {}
     unfit: set[Memory] = set()  # those whose elements are arrays of words
     for value in entry.accesses:
@@ -25,7 +33,7 @@ def read_whole_structures(entry: EntryPoint) -> None:
             if access_of(value).word == ANY_WORD:
                 unfit.add(memory)
             elif memory.letter == "t" and len(memory.fields) > 1 and memory.stride <= _MOST_WORDS:
-                groups.setdefault((value.block, memory, value.sources[0][0]), []).append(value)
+                groups.setdefault((value.block, memory, value.sources[0]), []).append(value)
     if not groups:
         return
     builder = Builder(entry)
@@ -40,8 +48,7 @@ def read_whole_structures(entry: EntryPoint) -> None:
             if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
                 untranspose(entry, value)
             entry.blocks[block].values += [elements[value], value] if value in elements else [value]
-    if elements:
-        eliminate_dead_code(entry)  # to count the uses again
+    entry.has_stale_uses = bool(elements)
 
 
 def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Value:
@@ -50,37 +57,38 @@ def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Valu
     element = builder.make(ops.ELEMENT, loads[0].sources, 1)
     whole = element.detail = Access(memory, 0, 0)
     whole.checks_element = access_of(loads[0]).checks_element
-    lane = Lane(element, 0)
-    builder.entry.operations.add(ops.PART)
+    builder.entry.note(ops.PART)
     for load in loads:
         word, count = access_of(load).word, access_of(load).count
         field = memory.field_at(word)
         is_column = field.columns and field.word == word and field.width == count
         load.detail = part_access(memory, word, count, field.column if is_column else -1)
-        load.op, load.sources = ops.PART, [[lane]]
+        load.op, load.sources = ops.PART, sources_of(lane_of(element))
     return element
 
 
 def untranspose(entry: EntryPoint, product: Value) -> None:
     """FXC may transpose a matrix with `mov`s. The product from the other side needs none."""
-    columns = [[uncomposed(lane) for lane in column] for column in product.sources[1:]]
-    rows = [[column[at] for column in columns] for at in range(len(columns[0]))]
-    first = rows[0][0].value
-    if _is_member(first) and all(_is_vector_of(row, first.sources[0][0]) for row in rows):
+    ir, columns = entry.ir, product.sources[1:]
+    rows = [
+        ir.gather([uncomposed(ir, ir.lane(column, at)) for column in columns])
+        for at in range(width_of(columns[0]))
+    ]
+    first = ir.value(rows[0])
+    if _is_member(first) and all(_is_vector_of(ir, row, first.sources[0]) for row in rows):
         product.op = ops.MATRIX_TIMES if product.op is ops.TIMES_MATRIX else ops.TIMES_MATRIX
-        product.sources = [product.sources[0], *rows]
-        entry.operations.add(product.op)
+        product.sources = extend(product.sources[:1], rows)
+        entry.note(product.op)
 
 
-def uncomposed(lane: Lane) -> Lane:
-    return lane.value.sources[0][lane.component] if lane.value.op is ops.COMPOSE else lane
+def uncomposed(ir: Arena, lane: Lane) -> Lane:
+    return ir.source(lane, 0) if ir.op(lane) is ops.COMPOSE else lane
 
 
 def _is_member(value: Value) -> bool:
     return value.op is ops.PART or value.op is ops.COLUMN
 
 
-def _is_vector_of(lanes: list[Lane], whole: Lane) -> bool:
-    part = lanes[0].value
-    is_part = _is_member(part) and part.sources[0][0] is whole
-    return is_part and all(lane.value is part for lane in lanes)
+def _is_vector_of(ir: Arena, lanes: Lanes, whole: Lane) -> bool:
+    part = ir.value(lanes)
+    return _is_member(part) and part.sources[0] == whole and is_one_vector(lanes)

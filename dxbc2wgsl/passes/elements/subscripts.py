@@ -7,6 +7,8 @@ the parts add up to the same row modulo 2^32, so wrong names or types cannot cha
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.datatypes import (
     CONSTANT_ALIGNMENT,
     MOST_NESTING,
@@ -20,7 +22,8 @@ from dxbc2wgsl.datatypes import (
     split_array,
 )
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Lane
+from dxbc2wgsl.ir.lanes import Lane, bits_of, component_of, is_constant, width_of
+from dxbc2wgsl.ir.nodes import Arena
 from dxbc2wgsl.ir.simplify import ONES, SIGN
 
 _MOST_ADDENDS: Final = 8
@@ -83,10 +86,12 @@ def is_regular(variables: list[Member], depth: int = 0) -> bool:
     return True
 
 
-def path_of_register(variables: list[Member], length: int, row: int, sum: Lane) -> Path | None:
+def path_of_register(
+    ir: Arena, variables: list[Member], length: int, row: int, sum: Lane
+) -> Path | None:
     """Of `cb[sum + row]`, in a buffer of `length` rows whose variables are regular."""
     terms: list[Term] = []
-    constant = _expand(sum, terms)
+    constant = _expand(ir, sum, terms)
     path = find_path(variables, length, row, terms, constant)
     if path is None or path.subscripts[0].stride == 1:  # the register is the index as it stands
         return find_path(variables, length, row, [Term(sum, 1)], 0)
@@ -132,7 +137,7 @@ def find_path(
     return None
 
 
-def _expand(sum: Lane, terms: list[Term]) -> int:
+def _expand(ir: Arena, sum: Lane, terms: list[Term]) -> int:
     """Appends the terms of a sum, and returns its constant. What is multiplied is left whole."""
     constant = 0
     pending = [(sum, 1)]
@@ -140,25 +145,25 @@ def _expand(sum: Lane, terms: list[Term]) -> int:
         if not pending:
             break
         lane, sign = pending.pop()
-        op = lane.value.op
+        op = ir.op(lane)
         if op is ops.CONSTANT:
-            constant += sign * _signed(lane.bits)
+            constant += sign * _signed(_bits(lane))
             continue
         term = None
         if op is ops.IADD or op is ops.ISUB:
-            pending.append((_source(lane, 1), sign if op is ops.IADD else -sign))
-            pending.append((_source(lane, 0), sign))
+            pending.append((_source(ir, lane, 1), sign if op is ops.IADD else -sign))
+            pending.append((_source(ir, lane, 0), sign))
             continue
         if op is ops.IMUL or op is ops.IMAD or op is ops.IMSUB:
-            term = _product(_source(lane, 0), _source(lane, 1))
+            term = _product(_source(ir, lane, 0), _source(ir, lane, 1))
             if term is not None and op is not ops.IMUL:
-                pending.append((_source(lane, 2), sign if op is ops.IMAD else -sign))
-        elif op is ops.ISHL and _is_fixed(_source(lane, 1)):
-            term = Term(_source(lane, 0), 1 << (_source(lane, 1).bits & 31))
+                pending.append((_source(ir, lane, 2), sign if op is ops.IMAD else -sign))
+        elif op is ops.ISHL and is_constant(_source(ir, lane, 1)):
+            term = Term(_source(ir, lane, 0), 1 << (_bits(_source(ir, lane, 1)) & 31))
         elif op is ops.INSERT or op is ops.BFI:
-            term = _inserted(lane)
-            constant += 0 if term is None else sign * _source(lane, 3).bits
-        elif op is ops.AND and (mask := _source(lane, 0).bits | _source(lane, 1).bits):
+            term = _inserted(ir, lane)
+            constant += 0 if term is None else sign * _bits(_source(ir, lane, 3))
+        elif op is ops.AND and (mask := _bits(_source(ir, lane, 0)) | _bits(_source(ir, lane, 1))):
             lowest = mask & -mask  # as in `(i >> 2) << 2`
             term = Term(lane, lowest, ONES, lowest.bit_length() - 1)
         term = term or Term(lane, 1)
@@ -169,28 +174,32 @@ def _expand(sum: Lane, terms: list[Term]) -> int:
 
 
 def _product(left: Lane, right: Lane) -> Term | None:
-    if right.bits:  # which is 0 unless it is a constant
-        return Term(left, _signed(right.bits))
-    return Term(right, _signed(left.bits)) if left.bits else None
+    if _bits(right):  # which is 0 unless it is a constant
+        return Term(left, _signed(_bits(right)))
+    return Term(right, _signed(_bits(left))) if _bits(left) else None
 
 
-def _inserted(lane: Lane) -> Term | None:
+def _inserted(ir: Arena, lane: Lane) -> Term | None:
     """`(i & mask) << offset`, if all that it is inserted in is a constant below that."""
-    width, offset, base = _source(lane, 0), _source(lane, 1), _source(lane, 3)
-    factor = 1 << (offset.bits & 31)
-    if not (_is_fixed(width) and _is_fixed(offset) and _is_fixed(base) and base.bits < factor):
+    width, offset, base = _source(ir, lane, 0), _source(ir, lane, 1), _source(ir, lane, 3)
+    factor = 1 << (_bits(offset) & 31)
+    if not (
+        is_constant(width) and is_constant(offset) and is_constant(base) and _bits(base) < factor
+    ):
         return None
-    size = 1 << (width.bits & 31)
-    return Term(_source(lane, 2), factor, ONES if size * factor > ONES else size - 1)
+    size = 1 << (_bits(width) & 31)
+    return Term(_source(ir, lane, 2), factor, ONES if size * factor > ONES else size - 1)
 
 
-def _source(lane: Lane, at: int) -> Lane:
-    source = lane.value.sources[at]
-    return source[min(lane.component, len(source) - 1)]
+def _source(ir: Arena, lane: Lane, at: i64) -> Lane:
+    """The width and the offset of a fixed bit field are scalars."""
+    source = ir.value(lane).sources[at]
+    return ir.lane(source, min(component_of(lane), width_of(source) - 1))
 
 
-def _is_fixed(lane: Lane) -> bool:
-    return lane.value.op is ops.CONSTANT
+def _bits(lane: Lane) -> int:
+    """As one of Python's own integers, since factors multiply past 64 bits."""
+    return bits_of(lane)
 
 
 def _signed(bits: int) -> int:

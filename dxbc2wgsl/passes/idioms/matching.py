@@ -4,24 +4,43 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
+
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    Sources,
+    Swizzle,
+    bits_of,
+    component_of,
+    constant,
+    is_constant,
+    is_splat,
+    repeat,
+    sources_of,
+    width_of,
+    with_component,
+)
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, NO_LANES, Lane, Value, is_splat, lanes_of
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Value, lane_of, lanes_of
+from dxbc2wgsl.ir.numbering import Numbering
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.replacements import Replacements
-from dxbc2wgsl.ir.simplify import SIGN, compute
+from dxbc2wgsl.ir.simplify import SIGN, compute, widen
 from dxbc2wgsl.passes.idioms import patterns
-from dxbc2wgsl.passes.idioms.outlines import is_fused
 from dxbc2wgsl.passes.idioms.patterns import Pattern
 
+_NO_COMPONENT: Final[i64] = -1
+
 _NEARBY: Final = 16
-_COMMUTATIVE: Final = {
-    *(ops.FMIN, ops.FMAX, ops.IMIN, ops.IMAX, ops.UMIN, ops.UMAX),
-    *(ops.AND, ops.OR, ops.XOR, ops.FADD, ops.IADD, ops.INE),
-}
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _Goal:
     """What has yet to match, as a list, so that a failure there can undo an earlier choice."""
 
@@ -37,86 +56,92 @@ class Match(Builder):
 
     def __init__(self, entry: EntryPoint) -> None:
         super().__init__(entry)
-        self.replaced = Replacements()
-        self.root = self.zero.value  # the value that is to be replaced
+        self.replaced = Replacements(entry.ir)
+        self.root = entry.ir.value(ZERO)  # the value that is to be replaced
         self.values: list[Value] = []  # of its block, as they were
-        self.position = 0  # the root's, among those
-        self.components: list[int] = []  # for each lane, the one that COMPONENT stood for
-        self._found: list[Lane | None] = []  # every variable of the first lane, then the next's
-        self._scalars: list[Lane | None] = [None] * patterns.SLOTS
-        self._vectors = [NO_LANES, NO_LANES]
-        self._component = -1
-        self._products: dict[Value, list[Lane]] = {}
-        self._made: dict[tuple[Operation, int, tuple[Lane, ...]], list[Lane]] = {}
+        self.position: i64 = 0  # the root's, among those
+        self.components: Swizzle = NO_LANES  # for each lane, the one that COMPONENT stood for
+        # The variables of the lane that is being matched, then those of each that has been.
+        self._scalars = vec[Lane]([NO_LANES] * (5 * patterns.SLOTS))
+        self._vectors = vec[Lanes]([NO_LANES, NO_LANES])
+        self._component = _NO_COMPONENT
+        self._products: dict[Value, Lanes] = {}
+        self._numbered = Numbering(entry.ir)
 
     def find(self, pattern: Pattern, value: Value, is_product: bool) -> bool:
         """With `is_product`, matches only the product inside a fused sum."""
-        self._vectors[0] = self._vectors[1] = NO_LANES
+        self._vectors[0] = self._vectors[1] = self.components = NO_LANES
         scalars = self._scalars
         for at in range(value.width):
             if is_product:
-                is_match = self._product(pattern, value, at, False, None)
+                is_match = self._product(pattern, lane_of(value, at), False, None)
             else:
-                is_match = self._operation(pattern, value, at, False, None)
+                is_match = self._operation(pattern, lane_of(value, at), False, None)
             if not is_match:
                 return False
-            if not at:
-                self._found, self.components = [], []
-            self._found += scalars
-            self.components.append(self._component)
-            self._component = -1
+            self.components = with_component(self.components, self._component & 3)
+            self._component = _NO_COMPONENT
             for slot in range(patterns.SLOTS):
-                scalars[slot] = None
+                scalars[(at + 1) * patterns.SLOTS + slot], scalars[slot] = scalars[slot], NO_LANES
         return True
 
-    def lanes(self, variable: Pattern) -> list[Lane]:
+    def lanes(self, variable: Pattern) -> Lanes:
         if variable.kind == patterns.VECTOR:
             return self._vectors[variable.number]
-        lanes: list[Lane] = []
-        for at in range(variable.number, len(self._found), patterns.SLOTS):
-            lane = self._found[at]
-            assert lane is not None
-            lanes.append(lane)
-            if lane.value.op is ops.FMUL and lane.value.block == NO_BLOCK:
-                self._place(lane.value)
+        lanes = NO_LANES
+        for at in range(width_of(self.components)):
+            lane = self._scalars[(at + 1) * patterns.SLOTS + variable.number]
+            lanes, value = self.ir.extend(lanes, lane), self.ir.value(lane)
+            if value.block == NO_BLOCK and value.op is ops.FMUL:
+                self._place(value)
         return lanes
 
-    def nearby(self) -> list[Value]:
-        """The values about the root. FXC keeps the instructions of one expression together."""
-        return self.values[max(self.position - _NEARBY, 0) : self.position + _NEARBY]
+    def nearby(self) -> tuple[i64, i64]:
+        """The start and the end, in `values`, of those about the root.
 
-    def current(self, lanes: list[Lane]) -> list[Lane]:
-        """The operand of a value that the pass has yet to reach, as it will be."""
-        return [self.replaced.current(lane) for lane in lanes]
+        FXC keeps the instructions of one expression together.
+        """
+        start, end = self.position - _NEARBY, self.position + _NEARBY
+        if start < 0:
+            start = 0
+        if end > len(self.values):
+            end = len(self.values)
+        return start, end
 
-    def build(self, pattern: Pattern) -> list[Lane]:
+    def build(self, pattern: Pattern) -> Lanes:
+        operands = pattern.operands
         if pattern.kind == patterns.LITERAL:
-            return [self.constant(pattern.number)] * len(self.components)
-        if not pattern.operands:
+            return repeat(constant(pattern.number), width_of(self.components))
+        if not len(operands):
             return self.lanes(pattern)
-        return compute(self, pattern.op, [self.build(operand) for operand in pattern.operands])
+        a = self.build(operands[0])
+        b = self.build(operands[1]) if len(operands) > 1 else NO_LANES
+        return compute(
+            self, pattern.op, a, b, self.build(operands[2]) if len(operands) > 2 else NO_LANES
+        )
 
-    def share(self, op: Operation, sources: list[list[Lane]], width: int, home: int) -> list[Lane]:
+    def share(self, op: Operation, sources: Sources, width: i64, home: i64) -> Lanes:
         """One value for all that need it, at the end of the block `home` as it is so far."""
-        key = (op, home, tuple([lane for lanes in sources for lane in lanes]))
-        result = self._made.get(key)
-        if result is None or len(result) != width:
-            value = self.make(op, [list(lanes) for lanes in sources], width)
-            value.block = home
-            values = self.entry.blocks[home].values
-            values.insert(len(values) - (home != self.block.index), value)
-            result = self._made[key] = lanes_of(value)
-        return result
+        lanes = self._numbered.find(op, sources, home)
+        if lanes:
+            return lanes
+        value = self.make(op, sources, width)
+        value.block = home
+        if home == self.block.index:
+            self.block.values.append(value)
+        else:
+            self.entry.blocks[home].values.insert(-1, value)
+        return self._numbered.add(op, sources, home, lanes_of(value))
 
-    def _factor_out(self, value: Value) -> list[Lane]:
+    def _factor_out(self, value: Value) -> Lanes:
         """The product in a fused sum. It is in no block until a replacement uses it."""
-        lanes = self._products.get(value)
-        if lanes is None or lanes[0].value.block != NO_BLOCK:
-            factors = [list(value.sources[0]), list(value.sources[1])]
-            if is_splat(factors[0]) and is_splat(factors[1]):
-                factors = [factors[0][:1], factors[1][:1]]
-            product = Value(self.module.next_number(), ops.FMUL, factors, len(factors[0]))
-            lanes = self._products[value] = lanes_of(product) * (value.width // product.width)
+        ir, lanes = self.ir, self._products.get(value, NO_LANES)
+        if not lanes or ir.value(lanes).block != NO_BLOCK:
+            left, right = value.sources[0], value.sources[1]
+            if is_splat(left) and is_splat(right):
+                left, right = ir.first(left), ir.first(right)
+            product = ir.add(ops.FMUL, sources_of(left, right), width_of(left))
+            lanes = self._products[value] = widen(lanes_of(product), value.width)
         return lanes
 
     def _place(self, product: Value) -> None:
@@ -135,170 +160,163 @@ class Match(Builder):
             return self._in_vector(self._vectors[pattern.number], lane, is_negated, rest)
         if kind <= patterns.CONSTANT:
             return self._variable(pattern, lane, is_negated, rest)
-        value = lane.value
-        while value.op is ops.FNEG or value.op is ops.COMPOSE:
-            is_negated = is_negated != (value.op is ops.FNEG)
-            lane = value.sources[0][lane.component]
-            value = lane.value
+        while (op := self.ir.op(lane)) is ops.FNEG or op is ops.COMPOSE:
+            is_negated, lane = is_negated != (op is ops.FNEG), self.ir.source(lane, 0)
         if kind == patterns.LITERAL:
-            bits = lane.bits ^ SIGN if is_negated else lane.bits
-            return value.op is ops.CONSTANT and bits == pattern.number and self._then(rest)
+            bits = pattern.number ^ SIGN if is_negated else pattern.number
+            return lane == constant(bits) and self._then(rest)
         if kind == patterns.SHARED:
-            goal = _Goal(pattern.operands[0], lane, is_negated, rest)
-            is_new = self._scalars[pattern.number] is None
-            return self._variable(pattern, lane, is_negated, goal if is_new else rest)
-        return self._operation(pattern, value, lane.component, is_negated, rest)
+            if not self._scalars[pattern.number]:
+                rest = _Goal(pattern.operands[0], lane, is_negated, rest)
+            return self._variable(pattern, lane, is_negated, rest)
+        return self._operation(pattern, lane, is_negated, rest)
 
     def _variable(self, pattern: Pattern, lane: Lane, is_negated: bool, rest: _Goal | None) -> bool:
-        bound = self._scalars[pattern.number]
-        if bound is not None:
-            return is_same(bound, lane, is_negated) and self._then(rest)
-        op = lane.value.op
-        if op is ops.CONSTANT:
-            lane = self.constant(lane.bits ^ SIGN) if is_negated else lane
-        elif pattern.kind == patterns.CONSTANT or (is_negated and op is not ops.FNEG):
+        ir, bound = self.ir, self._scalars[pattern.number]
+        if bound:
+            return is_same(ir, bound, lane, is_negated) and self._then(rest)
+        if is_constant(lane):
+            lane = constant(bits_of(lane) ^ SIGN) if is_negated else lane
+        elif pattern.kind == patterns.CONSTANT or (is_negated and ir.op(lane) is not ops.FNEG):
             return False  # a replacement never brings in a minus sign
         elif is_negated:
-            lane = lane.value.sources[0][lane.component]
+            lane = ir.source(lane, 0)
         self._scalars[pattern.number] = lane
         if self._then(rest):
             return True
-        self._scalars[pattern.number] = None
+        self._scalars[pattern.number] = NO_LANES
         return False
 
-    def _in_vector(
-        self, vector: list[Lane], lane: Lane, is_negated: bool, rest: _Goal | None
-    ) -> bool:
-        if self._component >= 0:
-            return is_same(vector[self._component], lane, is_negated) and self._then(rest)
-        for at in range(len(vector)):
+    def _in_vector(self, vector: Lanes, lane: Lane, is_negated: bool, rest: _Goal | None) -> bool:
+        ir = self.ir
+        if self._component != _NO_COMPONENT:
+            return is_same(ir, ir.lane(vector, self._component), lane, is_negated) and self._then(
+                rest
+            )
+        for at in range(width_of(vector)):
             self._component = at
-            if is_same(vector[at], lane, is_negated) and self._then(rest):
+            if is_same(ir, ir.lane(vector, at), lane, is_negated) and self._then(rest):
                 return True
-        self._component = -1
+        self._component = _NO_COMPONENT
         return False
 
     def _operation(
-        self, pattern: Pattern, value: Value, at: int, is_negated: bool, rest: _Goal | None
+        self, pattern: Pattern, lane: Lane, is_negated: bool, rest: _Goal | None
     ) -> bool:
-        op, operands, sources = value.op, pattern.operands, value.sources
+        ir, operands = self.ir, pattern.operands
         if pattern.kind == patterns.SUM:
-            return self._sum(operands[0], operands[1], value, at, is_negated, rest) or self._sum(
-                operands[1], operands[0], value, at, is_negated, rest, True
+            return self._sum(operands[0], operands[1], lane, is_negated, rest, False) or self._sum(
+                operands[1], operands[0], lane, is_negated, rest, True
             )
+        value = ir.value(lane)
+        op = value.op
         if op is not pattern.op:
             return False
         if op is ops.FMUL:
-            return self._product(pattern, value, at, is_negated, rest)
+            return self._product(pattern, lane, is_negated, rest)
         # A derivative may not move into a branch.
         if is_negated or (op.effect != ops.PURE and value.block != self.block.index):
             return False
         if op is ops.DOT:
-            return self._dot(operands, sources[0], sources[1], rest) or self._dot(
-                operands, sources[1], sources[0], rest
-            )
+            left, right = value.sources[0], value.sources[1]
+            return self._dot(pattern, left, right, rest) or self._dot(pattern, right, left, rest)
         later = rest
         for index in range(len(operands) - 1, 0, -1):
-            later = _Goal(operands[index], sources[index][at], False, later)
-        if self._solve(operands[0], sources[0][at], False, later):
+            later = _Goal(operands[index], ir.source(lane, index), False, later)
+        if self._solve(operands[0], ir.source(lane, 0), False, later):
             return True
-        return op in _COMMUTATIVE and self._solve(
-            operands[0], sources[1][at], False, _Goal(operands[1], sources[0][at], False, rest)
+        return op.commutes and self._solve(
+            operands[0],
+            ir.source(lane, 1),
+            False,
+            _Goal(operands[1], ir.source(lane, 0), False, rest),
         )
 
     def _sum(
         self,
         first: Pattern,
         last: Pattern,
-        value: Value,
-        at: int,
+        lane: Lane,
         is_negated: bool,
         rest: _Goal | None,
-        starts_with_last: bool = False,
+        starts_with_last: bool,
     ) -> bool:
         """Operands are matched in the pattern's order, since COMPONENT needs its vector bound."""
-        op = value.op
-        if not (op is ops.FADD or op is ops.FSUB or is_fused(op)):
+        ir, op = self.ir, self.ir.op(lane)
+        if not op.is_sum:
             return False
         negates_first = is_negated != (op is ops.DEDUCT)
         negates_last = is_negated != (op is ops.FSUB or op is ops.FMSUB)
-        addend = value.sources[-1][at]
-        term = value.sources[0][at]
-        if is_fused(op):
+        term, addend = ir.source(lane, 0), ir.source(lane, -1)
+        if op.is_fused:
             inner = first.operands[0] if first.kind == patterns.NEGATION else first
             if inner.kind == patterns.PRODUCT and not starts_with_last:
                 negates_first = negates_first != (inner is not first)
-                goal = _Goal(last, addend, negates_last, rest)
-                return self._product(inner, value, at, negates_first, goal)
+                return self._product(
+                    inner, lane, negates_first, _Goal(last, addend, negates_last, rest)
+                )
             if inner.kind != patterns.PRODUCT and inner.kind != patterns.VARIABLE:
                 return False
-            term = self._factor_out(value)[at]
+            term = ir.lane(self._factor_out(ir.value(lane)), component_of(lane))
         if starts_with_last:
             return self._solve(last, addend, negates_last, _Goal(first, term, negates_first, rest))
         return self._solve(first, term, negates_first, _Goal(last, addend, negates_last, rest))
 
-    def _product(
-        self, pattern: Pattern, value: Value, at: int, is_negated: bool, rest: _Goal | None
-    ) -> bool:
+    def _product(self, pattern: Pattern, lane: Lane, is_negated: bool, rest: _Goal | None) -> bool:
         """Of the value's first two sources, in either order, with a sign on either or on both."""
-        first, second = pattern.operands[0], pattern.operands[1]
-        is_square = value.sources[0][at] is value.sources[1][at]
-        for choice in range(4):
-            if is_square and choice & 1:
-                continue
-            one, other = value.sources[choice & 1][at], value.sources[~choice & 1][at]
-            negates = choice > 1
-            if self._solve(first, one, negates, _Goal(second, other, negates != is_negated, rest)):
+        first, one, other = pattern.operands[0], self.ir.source(lane, 0), self.ir.source(lane, 1)
+        second = _Goal(pattern.operands[1], other, is_negated, rest)
+        for choice in range(2):
+            negates = choice == 1
+            second.lane, second.is_negated = other, negates != is_negated
+            if self._solve(first, one, negates, second):
+                return True
+            second.lane = one
+            if one != other and self._solve(first, other, negates, second):
                 return True
         return False
 
-    def _dot(
-        self, operands: list[Pattern], left: list[Lane], right: list[Lane], rest: _Goal | None
-    ) -> bool:
-        vectors = self._vectors
+    def _dot(self, pattern: Pattern, left: Lanes, right: Lanes, rest: _Goal | None) -> bool:
+        vectors, operands = self._vectors, pattern.operands
         before_u, before_v = vectors[0], vectors[1]
         if self._bind(operands[0], left) and self._bind(operands[1], right) and self._then(rest):
             return True
         vectors[0], vectors[1] = before_u, before_v
         return False
 
-    def _bind(self, variable: Pattern, lanes: list[Lane]) -> bool:
+    def _bind(self, variable: Pattern, lanes: Lanes) -> bool:
         bound = self._vectors[variable.number]
         if not bound:
             self._vectors[variable.number] = lanes
-        return not bound or are_same(bound, lanes)
+        return not bound or are_same(self.ir, bound, lanes)
 
 
-def are_same(one: list[Lane], other: list[Lane]) -> bool:
-    if len(one) != len(other):
-        return False
-    for at in range(len(one)):  # noqa: SIM110 - compiled, a loop is faster
-        if not is_same(one[at], other[at], False):
-            return False
-    return True
+def are_same(ir: Arena, one: Lanes, other: Lanes) -> bool:
+    if one == other or width_of(one) != width_of(other):
+        return one == other
+    return all(
+        is_same(ir, ir.lane(one, at), ir.lane(other, at), False) for at in range(width_of(one))
+    )
 
 
-def is_same(one: Lane, other: Lane, is_negated: bool, depth: int = 2) -> bool:
+def is_same(ir: Arena, one: Lane, other: Lane, is_negated: bool, depth: i64 = 2) -> bool:
     """Sees through modifiers, of which each use is a value, and a product that FXC did twice."""
-    while one.value.op is ops.FNEG or one.value.op is ops.COMPOSE:
-        is_negated = is_negated != (one.value.op is ops.FNEG)
-        one = one.value.sources[0][one.component]
-    while other.value.op is ops.FNEG or other.value.op is ops.COMPOSE:
-        is_negated = is_negated != (other.value.op is ops.FNEG)
-        other = other.value.sources[0][other.component]
-    op, at, other_at = one.value.op, one.component, other.component
-    if op is not other.value.op:
-        return False
-    if op is ops.CONSTANT:
-        return one.bits == (other.bits ^ SIGN if is_negated else other.bits)
-    if one.value is other.value and at == other_at:
+    if one == other:
         return not is_negated
-    if not depth or is_negated or not (op is ops.FABS or op is ops.FMUL):
+    while (op := ir.op(one)) is ops.FNEG or op is ops.COMPOSE:
+        is_negated, one = is_negated != (op is ops.FNEG), ir.source(one, 0)
+    while (theirs := ir.op(other)) is ops.FNEG or theirs is ops.COMPOSE:
+        is_negated, other = is_negated != (theirs is ops.FNEG), ir.source(other, 0)
+    if is_constant(one) and is_negated:
+        return other == constant(bits_of(one) ^ SIGN)
+    if one == other or is_negated:
+        return not is_negated
+    if not depth or op is not theirs:
         return False
-    ours, theirs = one.value.sources, other.value.sources
-    for first in range(len(ours)):
-        if is_same(ours[0][at], theirs[first][other_at], False, depth - 1) and is_same(
-            ours[-1][at], theirs[len(ours) - 1 - first][other_at], False, depth - 1
-        ):
-            return True
-    return False
+    if op is ops.FABS:
+        return is_same(ir, ir.source(one, 0), ir.source(other, 0), False, depth - 1)
+    return op is ops.FMUL and any(
+        is_same(ir, ir.source(one, 0), ir.source(other, first), False, depth - 1)
+        and is_same(ir, ir.source(one, 1), ir.source(other, 1 - first), False, depth - 1)
+        for first in range(2)
+    )

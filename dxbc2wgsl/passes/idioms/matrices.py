@@ -2,196 +2,255 @@
 
 from typing import Final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import COMPONENTS, Lane, Value, is_splat, lanes_of
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    Lane,
+    Lanes,
+    Sources,
+    component_at,
+    constant,
+    in_order,
+    is_one_vector,
+    is_splat,
+    mask_of,
+    number_of,
+    sources_of,
+    swizzle_of,
+    width_of,
+)
+from dxbc2wgsl.ir.memory import ConstantBuffer
+from dxbc2wgsl.ir.nodes import Value, lanes_of
+from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.passes.idioms.columns import Column, Columns
 from dxbc2wgsl.passes.idioms.matching import Match, are_same
-from dxbc2wgsl.passes.idioms.vectors import is_one_vector, natural_order
+from dxbc2wgsl.passes.idioms.vectors import inverse, natural_order, repeats_a_component
 
+_Dots = dict[int, tuple[Value, Column]]
 _ONE: Final = 0x3F800000
+_MIDDLE: Final = 31  # in a set of columns as bits, that of the column about which they lie
 
 
-class _Term:
-    def __init__(self, lanes: list[Lane], weight: Lane) -> None:
-        self.lanes = lanes
-        self.weight = weight
-
-
+@mypyc_attr(acyclic=True)
 class Matrices:
     def __init__(self, match: Match) -> None:
         self._match = match
-        self._columns = Columns(match.module)
-        self._vector: list[Lane] = []  # of the last dot product with a column
-        self._vector_block = 0
+        self._ir = match.ir
+        self._columns = Columns(match.ir)
+        # The terms of the sum that is being taken apart: a vector and its weight for each.
+        self._terms: i64 = 0
+        self._vectors = vec[Lanes]([NO_LANES] * 4)
+        self._weights = vec[Lane]([NO_LANES] * 4)
+        self._vector: Lanes = NO_LANES  # of the last dot product with a column
+        self._vector_block: i64 = 0
 
-    def from_sum(self, value: Value) -> list[Lane] | None:
+    def from_sum(self, value: Value) -> Lanes:
         """`a * v.x + b * v.y + c * v.z`, in any order. The weight of a column may be 1."""
-        terms: list[_Term] = []
-        if not self._collect(value, COMPONENTS[(1 << value.width) - 1], terms, 4) or len(terms) < 2:
-            return None
-        columns: list[Column] = []
-        for term in terms:
-            column = self._columns.of(term.lanes)
+        self._terms = 0
+        if not self._collect(lanes_of(value), 4) or self._terms < 2:
+            return NO_LANES
+        first: Column | None = None
+        for at in range(self._terms):
+            column = self._columns.of(self._vectors[at])
             if column is None:
-                return self._sum_of_vectors(terms)
-            columns.append(column)
-        return self._sum_of_columns(terms, columns)
+                return self._sum_of_vectors()
+            if first is None or column.number < first.number:
+                first = column
+        assert first is not None
+        return self._sum_of_columns(first)
 
-    def _collect(self, value: Value, components: list[int], terms: list[_Term], depth: int) -> bool:
+    def _add_term(self, vector: Lanes, weight: Lane) -> bool:
+        if self._terms == 4:
+            return False
+        self._vectors[self._terms], self._weights[self._terms] = vector, weight
+        self._terms += 1
+        return True
+
+    def _collect(self, lanes: Lanes, depth: i64) -> bool:
         """There are at most four terms, so `depth` counts down from that."""
+        ir, value = self._ir, self._ir.value(lanes)
         op, sources = value.op, value.sources
         if op is ops.MATRIX_TIMES:  # which the first terms of a larger product may look like
-            for at, weight in enumerate(sources[0]):
-                terms.append(_Term([sources[at + 1][each] for each in components], weight))
-            return len(terms) <= 4
+            return all(
+                self._add_term(ir.pick(sources[at + 1], lanes), ir.lane(sources[0], at))
+                for at in range(width_of(sources[0]))
+            )
         is_sum = op is ops.FMAD or op is ops.ACCUMULATE or op is ops.FADD
         if not (is_sum or op is ops.FMUL) or not depth:
             return False
-        left, right = [sources[0][at] for at in components], [sources[1][at] for at in components]
+        left, right = ir.pick(sources[0], lanes), ir.pick(sources[1], lanes)
         if op is ops.FADD:
-            return self._addend(left, terms, depth) and self._addend(right, terms, depth)
-        if not is_splat(right) or (len(left) == 1 and self._columns.of(left) is None):
+            return self._addend(left, depth) and self._addend(right, depth)
+        if not is_splat(right) or (width_of(left) == 1 and self._columns.of(left) is None):
             left, right = right, left
-        if not is_splat(right) or len(terms) == 4:
+        if not (is_splat(right) and self._add_term(left, ir.first(right))):
             return False
-        terms.append(_Term(left, right[0]))
-        return not is_sum or self._addend([sources[2][at] for at in components], terms, depth)
+        return not is_sum or self._addend(ir.pick(sources[2], lanes), depth)
 
-    def _addend(self, lanes: list[Lane], terms: list[_Term], depth: int) -> bool:
+    def _addend(self, lanes: Lanes, depth: i64) -> bool:
         if self._columns.of(lanes) is not None:
-            terms.append(_Term(lanes, self._match.constant(_ONE)))
-            return len(terms) <= 4
-        return is_one_vector(lanes) and self._collect(
-            lanes[0].value, [lane.component for lane in lanes], terms, depth - 1
-        )
+            return self._add_term(lanes, constant(_ONE))
+        return is_one_vector(lanes) and self._collect(lanes, depth - 1)
 
-    def _sum_of_columns(self, terms: list[_Term], columns: list[Column]) -> list[Lane] | None:
+    def _sum_of_columns(self, first: Column) -> Lanes:
         """A column that FXC left out, for a weight of 0, cannot be put back: it may hold NaN."""
-        numbers = [column.number for column in columns]
-        count, start = len(columns), min(numbers)
-        first = columns[numbers.index(start)]
-        components = [lane.component for lane in terms[0].lanes]
+        ir, count, components = self._ir, self._terms, swizzle_of(self._vectors[0])
+        # For each column in turn, the term that has it.
+        terms = vec[i64]([-1] * count)
         for at in range(count):
-            if start + at not in numbers or not columns[at].is_beside(first):
-                return None
-            if [lane.component for lane in terms[at].lanes] != components:
-                return None
-        height = max(max(components), 1) + 1
+            column = self._columns.of(self._vectors[at])
+            assert column is not None
+            place = column.number - first.number
+            if place >= count or terms[place] >= 0 or not column.is_beside(first):
+                return NO_LANES
+            if swizzle_of(self._vectors[at]) != components:
+                return NO_LANES
+            terms[place] = at
+        height: i64 = 2
+        while mask_of(components) >> height:
+            height += 1
         if first.count == count and height <= first.height:
             height = first.height
-        elif (count == 2 and first.value.width > 2) or (count == 3 and len(components) == 1):
-            return None
+        elif (count == 2 and first.value.width > 2) or (count == 3 and width_of(components) == 1):
+            return NO_LANES
         elif count == 4 and not first.count:
             height = first.value.width if first.variable < 0 else height
-        elif first.count:
-            height = max(height, min(first.height, 3))
-        order = [numbers.index(start + at) for at in range(count)]
-        matrix = [self._columns.lanes(columns[at])[:height] for at in order]
-        whole = self._product(True, [terms[at].weight for at in order], matrix)
-        return [whole[component] for component in components]
+        elif first.count and height == 2 < first.height:
+            height = 3
+        sources = vec[Lanes]([NO_LANES] * (count + 1))
+        for place in range(count):
+            column_value = ir.value(self._vectors[terms[place]])
+            sources[0] = ir.extend(sources[0], self._weights[terms[place]])
+            sources[place + 1] = in_order(column_value.number, min(height, column_value.width))
+        return ir.pick(self._product(ops.MATRIX_TIMES, sources), components)
 
-    def _sum_of_vectors(self, terms: list[_Term]) -> list[Lane] | None:
+    def _sum_of_vectors(self) -> Lanes:
         """With no buffer to say so, it is a matrix if the weights are one vector's components."""
-        weights = [term.weight for term in terms]
-        if len(terms) < 3 or len(terms[0].lanes) < 3 or not is_one_vector(weights):
-            return None
-        if len({weight.component for weight in weights}) < len(weights):
-            return None
-        for term in terms:  # a blend of textures, or of a table's rows, was never a matrix
-            if term.lanes[0].value.op.form == ops.TEXTURE or term.lanes[0].value.op is ops.LOAD:
-                return None
-        order, places = natural_order(weights), natural_order(terms[0].lanes)
-        matrix = [[terms[at].lanes[place] for place in places] for at in order]
-        whole = self._product(True, [weights[at] for at in order], matrix)
-        return [whole[places.index(at)] for at in range(len(places))]
+        ir, count = self._ir, self._terms
+        if count < 3 or width_of(self._vectors[0]) < 3:
+            return NO_LANES
+        weights = NO_LANES
+        for at in range(count):  # a blend of textures, or of a table's rows, was never a matrix
+            if (op := ir.op(self._vectors[at])).form == ops.TEXTURE or op is ops.LOAD:
+                return NO_LANES
+            weights = ir.extend(weights, self._weights[at])
+        if not is_one_vector(weights) or repeats_a_component(weights):
+            return NO_LANES
+        order, places = natural_order(weights), natural_order(self._vectors[0])
+        sources = sources_of(ir.pick(weights, order))
+        for at in range(count):
+            sources = append(sources, ir.pick(self._vectors[component_at(order, at)], places))
+        return ir.pick(self._product(ops.MATRIX_TIMES, sources), inverse(places))
 
-    def from_dot(self, value: Value) -> list[Lane] | None:
+    def from_dot(self, value: Value) -> Lanes:
         """One of several dot products of a vector with columns that lie side by side."""
-        vector, lanes = value.sources
+        ir, vector, lanes = self._ir, value.sources[0], value.sources[1]
         column, other = self._columns.of(lanes), self._columns.of(vector)
         if column is None or (other is not None and other.count and not column.count):
             vector, lanes, column = lanes, vector, other
-        if column is None:
-            return None
-        order = natural_order(lanes)
-        if [lanes[at].component for at in order] != list(range(len(order))):
-            return None
-        partners = self._partners(column, vector, lanes)
+        width = width_of(lanes)
+        if column is None or mask_of(lanes) != (1 << width) - 1:
+            return NO_LANES
+        dots: _Dots | None = {column.number: (value, column)} if column.index else None
+        partners = self._partners(column, vector, lanes, dots)
         start, end = column.number, column.number + 1
-        while start - 1 in partners:
+        while _has(partners, start - 1 - column.number):
             start -= 1
         start += (column.number - start) // 4 * 4
-        while end in partners and end - start < 4:
+        while _has(partners, end - column.number) and end - start < 4:
             end += 1
-        vector = [vector[at] for at in order]
+        vector = ir.pick(vector, natural_order(lanes))
         # Each dot has a negation of its own, and they are to share one product.
-        if self._vector_block != value.block or not are_same(self._vector, vector):
+        if self._vector_block != value.block or not are_same(ir, self._vector, vector):
             self._vector, self._vector_block = vector, value.block
-        vector = self._vector
-        if column.index is not None:
-            return self._at_last_load(value, vector, [partners[at] for at in range(start, end)])
-        is_whole = len(partners) > 1 and column.count > 0 and len(vector) == column.height
-        if is_whole and column.first + column.count <= column.memory.length:
+        if dots is not None:
+            return self._at_last_load(value, [dots[at] for at in range(start, end)])
+        buffer = column.memory
+        assert isinstance(buffer, ConstantBuffer)
+        is_whole = partners != 1 << _MIDDLE and column.count > 0 and width == column.height
+        if is_whole and column.first + column.count <= buffer.length:
             start, end = column.first, column.first + column.count
         if end - start < 2:
-            return None
-        rows = [self._columns.fixed_row(column.memory, at) for at in range(start, end)]
-        whole = self._product(False, vector, [row[: len(vector)] for row in rows])
-        return [whole[column.number - start]]
+            return NO_LANES
+        sources = vec[Lanes]([self._vector] * (end - start + 1))
+        for at in range(start, end):  # read or not, so that a product can take a whole matrix
+            sources[at - start + 1] = in_order(
+                number_of(self._match.module.fixed_row(buffer, at)), width
+            )
+        return ir.lane(self._product(ops.TIMES_MATRIX, sources), column.number - start)
 
-    def _partners(
-        self, column: Column, vector: list[Lane], lanes: list[Lane]
-    ) -> dict[int, tuple[Value, Column]]:
-        """By number, the columns beside this one that the vector is multiplied by nearby."""
-        partners = {column.number: (self._match.root, column)}
-        for dot in self._match.nearby():
-            for side in range(2 if dot.op is ops.DOT else 0):
+    def _partners(self, column: Column, vector: Lanes, lanes: Lanes, dots: _Dots | None) -> i64:
+        """The set of columns beside this one that the vector is multiplied by nearby.
+
+        If there is a table of `dots`, each one's product is put in it, by its number.
+        """
+        match = self._match
+        partners: i64 = 1 << _MIDDLE
+        start, end = match.nearby()
+        for at in range(start, end):
+            dot = match.values[at]
+            if dot.op is not ops.DOT:
+                continue
+            for side in range(2):
                 theirs = dot.sources[side]
-                other = self._columns.of(theirs)
-                if (
-                    other is not None
-                    and other.number not in partners
-                    and other.is_beside(column)
-                    and are_same(self._match.current(dot.sources[1 - side]), vector)
-                    and all(theirs[at].component == lanes[at].component for at in range(len(lanes)))
+                other = (
+                    self._columns.of(theirs) if swizzle_of(theirs) == swizzle_of(lanes) else None
+                )
+                if other is None or _has(partners, step := other.number - column.number):
+                    continue
+                if other.is_beside(column) and are_same(
+                    self._ir, match.replaced.current(dot.sources[1 - side]), vector
                 ):
-                    partners[other.number] = dot, other
+                    # One that is too far away to have a bit still shows that there are others.
+                    is_near = -_MIDDLE < step < _MIDDLE
+                    partners |= 1 << (_MIDDLE + step) * is_near
+                    if dots is not None:
+                        dots[other.number] = dot, other
         return partners
 
-    def _at_last_load(
-        self, dot: Value, vector: list[Lane], dots: list[tuple[Value, Column]]
-    ) -> list[Lane] | None:
+    def _at_last_load(self, dot: Value, dots: list[tuple[Value, Column]]) -> Lanes:
         """FXC loads each column just ahead of its dot, so only the last dot has them all."""
         if len(dots) < 2 or any(each.number > dot.number for each, _ in dots):
-            return None
-        matrix = [self._columns.lanes(column)[: len(vector)] for _, column in dots]
-        whole = self._product(False, vector, matrix)
+            return NO_LANES
+        sources = sources_of(self._vector)
+        for _, column in dots:
+            sources = append(sources, in_order(column.value.number, width_of(self._vector)))
+        whole = self._product(ops.TIMES_MATRIX, sources)
         for at, (each, _) in enumerate(dots):
-            self._match.replaced.add(each, [whole[at]])
-        return self._match.current(lanes_of(dot))
+            self._match.replaced.add(each, self._ir.lane(whole, at))
+        return self._match.replaced.current(lanes_of(dot))
 
-    def from_gather(self, lanes: list[Lane]) -> list[Lane] | None:
+    def from_gather(self, lanes: Lanes) -> Lanes:
         """Dot products of one vector with three or four others, which are then used as a vector."""
-        block = self._match.block.index
+        ir = self._ir
         dots: list[Value] = []
-        for lane in lanes:
-            if lane.value.op is ops.DOT and lane.value.block == block and lane.value not in dots:
-                dots.append(lane.value)
+        for value in ir.values_in(sources_of(lanes)):
+            if value.op is ops.DOT and value.block == self._match.block.index and value not in dots:
+                dots.append(value)
         if len(dots) < 3:
-            return None
+            return lanes
         for vector in dots[0].sources:
-            matrix: list[list[Lane]] = []
+            sources = sources_of(vector)
             for dot in dots:
-                others = [source for source in dot.sources if not are_same(source, vector)]
-                matrix += others if len(others) == 1 else []
-            if len(matrix) == len(dots):
-                whole = self._product(False, vector, matrix)
-                return [
-                    whole[dots.index(lane.value)] if lane.value in dots else lane for lane in lanes
-                ]
-        return None
+                others = [source for source in dot.sources if not are_same(ir, source, vector)]
+                if len(others) == 1:
+                    sources = append(sources, others[0])
+            if len(sources) > len(dots):
+                whole = self._product(ops.TIMES_MATRIX, sources)
+                for at, lane in enumerate(ir.each(lanes)):
+                    if ir.value(lane) in dots:
+                        lanes = ir.with_lane(lanes, at, ir.lane(whole, dots.index(ir.value(lane))))
+                break
+        return lanes
 
-    def _product(self, is_sum: bool, vector: list[Lane], matrix: list[list[Lane]]) -> list[Lane]:
-        op = ops.MATRIX_TIMES if is_sum else ops.TIMES_MATRIX
-        width = len(matrix[0]) if is_sum else len(matrix)
-        return self._match.share(op, [vector, *matrix], width, self._match.block.index)
+    def _product(self, op: Operation, sources: Sources) -> Lanes:
+        """Of a vector and then the columns."""
+        width = width_of(sources[1]) if op is ops.MATRIX_TIMES else len(sources) - 1
+        return self._match.share(op, sources, width, self._match.block.index)
+
+
+def _has(columns: i64, step: i64) -> bool:
+    return -_MIDDLE < step < _MIDDLE and columns >> _MIDDLE + step & 1 != 0

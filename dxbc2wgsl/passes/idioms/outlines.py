@@ -5,26 +5,26 @@ Most matches fail, and these find that out without binding a variable or making 
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.lanes import Lane, bits_of, is_constant
+from dxbc2wgsl.ir.nodes import Arena, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import SIGN
 from dxbc2wgsl.passes.idioms import patterns
 from dxbc2wgsl.passes.idioms.patterns import Pattern
 
-if TYPE_CHECKING:
-    from mypy_extensions import i64
-
-SUMS: Final = [ops.FADD, ops.FSUB, ops.FMAD, ops.FMSUB, ops.ACCUMULATE, ops.DEDUCT]
 _DEPTH: Final = 3  # of operations below the root
 
 # Traits of a value's operands, as bits. Literals share some, and the operations have the rest.
 _NEGATED: Final = 1  # an operand is negated, or is a constant
 _ALIKE: Final = 2  # the first two operands come from the same operation
 _LITERAL_TRAITS: Final = 19
-_operation_traits: Final = [0] * len(ops.BY_NAME)  # 0 unless some pattern needs it
+_operation_traits: Final = vec[i64]([0] * ops.COUNT_OF_OPERATIONS)  # 0 unless some pattern needs it
 
 
 def needed_traits(pattern: Pattern) -> int:
@@ -32,14 +32,14 @@ def needed_traits(pattern: Pattern) -> int:
     traits, operands = 0, pattern.operands
     for operand in operands:
         traits |= _needs(operand, pattern.kind == patterns.SUM)
-    if pattern.kind == patterns.CALL and _bare(operands[0]).kind == patterns.VARIABLE:
+    if pattern.kind == patterns.CALL and operands[0].bare.kind == patterns.VARIABLE:
         traits |= _NEGATED if operands[0].kind == patterns.NEGATION else 0
-        traits |= _ALIKE if len(operands) == 2 and _bare(operands[0]) is operands[1] else 0
+        traits |= _ALIKE if len(operands) == 2 and operands[0].bare is operands[1] else 0
     return traits
 
 
 def _needs(operand: Pattern, may_be_fused: bool) -> int:
-    pattern = _bare(operand)
+    pattern = operand.bare
     kind = pattern.kind
     if kind == patterns.PRODUCT and may_be_fused:
         return _needs(pattern.operands[0], False) | _needs(pattern.operands[1], False)
@@ -49,7 +49,7 @@ def _needs(operand: Pattern, may_be_fused: bool) -> int:
         return 0
     if not _operation_traits[pattern.op.number]:
         trait = max(_operation_traits) << 1 or 4 << _LITERAL_TRAITS
-        for op in SUMS if kind == patterns.SUM else [pattern.op]:
+        for op in ops.SUMS if kind == patterns.SUM else [pattern.op]:
             _operation_traits[op.number] = trait
     return _operation_traits[pattern.op.number]
 
@@ -58,88 +58,90 @@ def _literal_trait(bits: i64) -> i64:
     return 4 << (bits & ~SIGN) % _LITERAL_TRAITS
 
 
-def traits_of(value: Value) -> i64:
-    """Of the first lane. A factor of an operand counts too, as FXC may have fused the two."""
+def traits_of(ir: Arena, value: Value) -> tuple[i64, i64]:
+    """Of the first lane: those of all its operands, and those of the first two alone.
+
+    A factor of an operand counts too, as FXC may have fused the two.
+    """
     traits: i64 = 0
+    of_factors: i64 = 0
     previous = value.op
-    for at, lanes in enumerate(value.sources):
-        lane = lanes[0]
-        if lane.value.op is ops.FNEG:
+    for at in range(len(value.sources)):
+        lane = ir.first(value.sources[at])
+        op = ir.op(lane)
+        if op is ops.FNEG:
             traits |= _NEGATED
-            lane = lane.value.sources[0][lane.component]
-        operand = lane.value
-        traits |= _trait(lane) | (_ALIKE if at == 1 and operand.op is previous else 0)
-        previous = operand.op
-        if previous is ops.FMUL:
-            for factors in operand.sources:
-                traits |= _trait(factors[lane.component])
-    return traits
+            lane = ir.source(lane, 0)
+            op = ir.op(lane)
+        traits |= _trait(op, lane)
+        if at == 1 and op is previous:
+            traits |= _ALIKE
+        if op is ops.FMUL:
+            one, other = ir.source(lane, 0), ir.source(lane, 1)
+            traits |= _trait(ir.op(one), one) | _trait(ir.op(other), other)
+        previous = op
+        if at == 1:
+            of_factors = traits
+    return traits, of_factors
 
 
-def _trait(lane: Lane) -> i64:
-    op = lane.value.op
-    trait: i64 = _operation_traits[op.number]
-    return trait | _NEGATED | _literal_trait(lane.bits) if op is ops.CONSTANT else trait
+def _trait(op: Operation, lane: Lane) -> i64:
+    trait = _operation_traits[op.number]
+    return trait | _NEGATED | _literal_trait(bits_of(lane)) if is_constant(lane) else trait
 
 
-def is_fused(op: Operation) -> bool:
-    """Whether it is a sum of its last source and the product of its first two."""
-    return op is ops.FMAD or op is ops.ACCUMULATE or op is ops.FMSUB or op is ops.DEDUCT
-
-
-def may_match(pattern: Pattern, value: Value, at: int, depth: int = _DEPTH) -> bool:
-    """The component `at` of a value. A product may also be the one in a fused sum."""
-    operands, sources = pattern.operands, value.sources
-    if not depth or value.op is ops.DOT:
+def may_match(ir: Arena, pattern: Pattern, lane: Lane, depth: i64 = _DEPTH) -> bool:
+    """A product may also be the one in a fused sum."""
+    operands, op = pattern.operands, ir.op(lane)
+    if not depth or op is ops.DOT:
         return True
-    if pattern.is_difference and not _may_subtract(value, at):
+    if pattern.is_difference and not _may_subtract(ir, lane):
         return False
-    if pattern.kind == patterns.SUM and is_fused(value.op):
-        for side in range(2):
-            if _may_be(operands[side], sources[2][at], depth):
-                term = _bare(operands[1 - side])
-                if term.kind == patterns.VARIABLE or (
-                    term.kind == patterns.PRODUCT and may_match(term, value, at, depth)
-                ):
-                    return True
+    if pattern.kind == patterns.SUM and op.is_fused:
+        for side in range(len(operands)):
+            term = operands[1 - side].bare
+            if (
+                (term.kind == patterns.VARIABLE or term.kind == patterns.PRODUCT)
+                and _may_be(ir, operands[side], ir.source(lane, 2), depth)
+                and (term.kind == patterns.VARIABLE or may_match(ir, term, lane, depth))
+            ):
+                return True
         return False
     if len(operands) == 2:
-        one, other = sources[0][at], sources[1][at]
-        return (_may_be(operands[0], one, depth) and _may_be(operands[1], other, depth)) or (
-            _may_be(operands[0], other, depth) and _may_be(operands[1], one, depth)
-        )
-    for place, operand in enumerate(operands):
-        if not _may_be(operand, sources[place][at], depth):
-            return False
-    return True
+        one, other = ir.source(lane, 0), ir.source(lane, 1)
+        return (
+            _may_be(ir, operands[0], one, depth) and _may_be(ir, operands[1], other, depth)
+        ) or (_may_be(ir, operands[0], other, depth) and _may_be(ir, operands[1], one, depth))
+    return all(_may_be(ir, operands[at], ir.source(lane, at), depth) for at in range(len(operands)))
 
 
-def _may_subtract(value: Value, at: int) -> bool:
-    for lanes in value.sources:
-        if lanes[at].value.op is ops.FNEG or lanes[at].value.op is ops.CONSTANT:
+def _may_subtract(ir: Arena, lane: Lane) -> bool:
+    value = ir.value(lane)
+    if value.op is ops.FSUB or value.op is ops.FMSUB or value.op is ops.DEDUCT:
+        return True
+    for at in range(len(value.sources)):
+        source = ir.source(lane, at)
+        if is_constant(source) or ir.op(source) is ops.FNEG:
             return True
-    return value.op is ops.FSUB or value.op is ops.FMSUB or value.op is ops.DEDUCT
+    return False
 
 
-def _may_be(operand: Pattern, lane: Lane, depth: int) -> bool:
-    pattern = _bare(operand)
+def _may_be(ir: Arena, operand: Pattern, lane: Lane, depth: i64) -> bool:
+    pattern = operand.bare
     kind = pattern.kind
     if kind == patterns.VARIABLE or kind == patterns.COMPONENT:
         return True
-    while lane.value.op is ops.FNEG or lane.value.op is ops.COMPOSE:
-        lane = lane.value.sources[0][lane.component]
-    op = lane.value.op
-    if kind == patterns.SUM:
-        if not (op is ops.FADD or op is ops.FSUB or is_fused(op)):
-            return False
-    elif op is not pattern.op:
+    lane = unmodified(ir, lane)
+    op = ir.op(lane)
+    if not (op.is_sum if kind == patterns.SUM else op is pattern.op):
         return False
-    elif op is ops.CONSTANT:
-        return kind == patterns.CONSTANT or lane.bits | SIGN == pattern.number | SIGN
-    return may_match(pattern, lane.value, lane.component, depth - 1)
+    if is_constant(lane):
+        return kind == patterns.CONSTANT or bits_of(lane) | SIGN == pattern.number | SIGN
+    return may_match(ir, pattern, lane, depth - 1)
 
 
-def _bare(pattern: Pattern) -> Pattern:
-    while pattern.kind == patterns.NEGATION or pattern.kind == patterns.SHARED:
-        pattern = pattern.operands[0]
-    return pattern
+def unmodified(ir: Arena, lane: Lane) -> Lane:
+    """Without any sign, or constructor around it."""
+    while (op := ir.op(lane)) is ops.FNEG or op is ops.COMPOSE:
+        lane = ir.source(lane, 0)
+    return lane

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-import struct
 from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.simplify import float_bits
 
 # Pattern.kind
 VARIABLE: Final = 0  # any lane, the same wherever the variable stands
@@ -26,12 +29,18 @@ SLOTS: Final = _VARIABLES + 4
 
 
 class Pattern:
-    def __init__(self, kind: int, op: Operation, operands: list[Pattern], number: int = 0) -> None:
+    def __init__(self, kind: i64, op: Operation, operands: list[Pattern], number: i64 = 0) -> None:
         self.kind = kind
         self.op = op
-        self.operands = operands
+        self.operands = vec[Pattern](operands)
         self.number = number  # a literal's bits, or a variable's slot
         self.is_difference = False
+        self._inner = operands[0].bare if kind in (NEGATION, SHARED) else None
+
+    @property
+    def bare(self) -> Pattern:
+        """Without any sign or sharing around it."""
+        return self if self._inner is None else self._inner
 
     def __add__(self, other: Pattern) -> Pattern:
         return Pattern(SUM, ops.FADD, [self, other])
@@ -74,15 +83,6 @@ def integer(bits: int) -> Pattern:
 
 def real(number: float) -> Pattern:
     return integer(float_bits(number))
-
-
-def float_bits(number: float) -> int:
-    return int.from_bytes(struct.pack("<f", number), "little")
-
-
-def bits_as_float(bits: int) -> float:
-    number: float = struct.unpack("<f", bits.to_bytes(4, "little"))[0]
-    return number
 
 
 A: Final = variable(VARIABLE, 0)

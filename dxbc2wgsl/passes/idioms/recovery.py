@@ -1,24 +1,59 @@
-"""Tries the idioms on each value in turn. What they replace is left for dead code elimination."""
+"""Tries the idioms on each value in turn. What they replace is left for dead code elimination.
+
+It needs the inputs lowered, and runs before types are inferred. table.py has a row for each idiom.
+
+    d = dot v, v; r = rsq d; n = fmul r, v
+    ->  n = normalize v
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    Lane,
+    Lanes,
+    is_constant,
+    is_one_vector,
+    sources_of,
+    width_of,
+)
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Block, Lane, Value, is_whole
+from dxbc2wgsl.ir.nodes import Arena, Block, Value, is_whole, lane_of
+from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import compute
-from dxbc2wgsl.passes.idioms import patterns
+from dxbc2wgsl.passes.idioms import patterns, scalars, vectors
 from dxbc2wgsl.passes.idioms.matching import Match
 from dxbc2wgsl.passes.idioms.matrices import Matrices
-from dxbc2wgsl.passes.idioms.outlines import SUMS, is_fused, may_match, needed_traits, traits_of
+from dxbc2wgsl.passes.idioms.outlines import may_match, needed_traits, traits_of
 from dxbc2wgsl.passes.idioms.patterns import Pattern
-from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, PRECONDITIONS, Replacement
+from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, Replacement
 
-if TYPE_CHECKING:
-    from mypy_extensions import i64
+# Rows whose pattern fits far more often than it holds have a quick test of their own.
+_CROSS: Final = 1
+_DOUBLED: Final = 2
+_MIX: Final = 3
+_SCALAR: Final = 4
+_HINTS: Final[dict[Replacement, int]] = {
+    vectors.cross: _CROSS,
+    vectors.doubled_dot: _DOUBLED,
+    scalars.mix: _MIX,
+    vectors.any_of: _SCALAR,
+    vectors.all_of: _SCALAR,
+}
 
-_ROWS: Final[list[list[_Row]]] = [[] for _ in ops.BY_NAME]  # by the operation that they end in
+
+def _is_likely(ir: Arena, hint: i64, value: Value) -> bool:
+    if hint == _CROSS:
+        return vectors.may_be_cross(value)
+    if hint == _DOUBLED:
+        return vectors.may_be_doubled(ir, value)
+    return scalars.may_be_mix(ir, value) if hint == _MIX else value.width == 1
 
 
 class _Row:
@@ -27,7 +62,12 @@ class _Row:
         self.replacement = replacement
         self.is_exact = is_exact
         self.needs: i64 = needed_traits(pattern)
-        self.precondition = PRECONDITIONS.get(replacement)
+        self.factors_need: i64 = self.needs * (pattern.kind == patterns.PRODUCT)
+        self.hint: i64 = _HINTS.get(replacement, 0)
+
+
+# By the operation that they end in.
+_ROWS: Final = vec[vec[_Row]]([vec[_Row]() for _ in ops.BY_NAME])
 
 
 def _index(idioms: list[tuple[Pattern, Replacement]], is_exact: bool) -> None:
@@ -35,11 +75,11 @@ def _index(idioms: list[tuple[Pattern, Replacement]], is_exact: bool) -> None:
         row = _Row(pattern, replacement, is_exact)
         roots = [pattern.op]
         if pattern.kind == patterns.SUM:
-            roots = SUMS
+            roots = ops.SUMS
         elif pattern.kind == patterns.PRODUCT:
-            roots += [op for op in SUMS if is_fused(op)]
+            roots += [op for op in ops.SUMS if op.is_fused]
         for op in roots:
-            _ROWS[op.number].append(row)
+            _ROWS[op.number] = append(_ROWS[op.number], row)
 
 
 _index(FLOAT_IDIOMS, False)
@@ -50,76 +90,84 @@ def recover_idioms(entry: EntryPoint) -> None:
     recovery = _Recovery(entry)
     for block in entry.blocks:
         recovery.visit(block)
-    recovery.match.replaced.apply_to_phis(entry)
+    recovery.match.replaced.apply_to_phis(entry.blocks)
 
 
+@mypyc_attr(acyclic=True)
 class _Recovery:
     def __init__(self, entry: EntryPoint) -> None:
         self.match = Match(entry)
-        self._may_round = not (entry.options.exact or entry.is_precise)
+        self._ir = entry.ir
+        self._may_round = not (entry.module.is_exact or entry.is_precise)
         self._matrices: Matrices | None = None
-        self._first_new = 0  # the number of the first value that the last replacement made
-        self._dots = 0  # that are left in this block
+        self._first_new: i64 = 0  # the number of the first value that the last replacement made
+        self._dots: i64 = 0  # that are left in this block
 
     def visit(self, block: Block) -> None:
         match, replaced = self.match, self.match.replaced
-        match.block, self._dots = block, 0
+        match.block, match.position, self._dots = block, 0, 0
         match.values, block.values = block.values, []
-        for position, value in enumerate(match.values):
+        for value in match.values:
             replaced.apply_to(value)
-            match.root, match.origin, match.position = value, value.origin, position
-            lanes = self._recover(value)
-            if lanes is None:
-                block.values.append(value)
-            else:
+            match.root, match.origin = value, value.origin
+            if lanes := self._recover(value):
                 replaced.add(value, lanes)
+            else:
+                block.values.append(value)
+            match.position += 1
 
-    def _recover(self, value: Value) -> list[Lane] | None:
-        lanes = self._matrix_product(value) if self._may_round else None
-        if lanes is None:
-            lanes = self._idiom(value)
-        if lanes is None and value.width > 1 and (value.op is ops.SQRT or value.op is ops.EXP2):
+    def _recover(self, value: Value) -> Lanes:
+        lanes = self._matrix_product(value) if self._may_round else NO_LANES
+        lanes = lanes or self._idiom(value)
+        if not lanes and value.width > 1 and (value.op is ops.SQRT or value.op is ops.EXP2):
             return self._lane_by_lane(value)
         return lanes
 
-    def _lane_by_lane(self, value: Value) -> list[Lane] | None:
+    def _lane_by_lane(self, value: Value) -> Lanes:
         """FXC may end several functions in one instruction, as it does the roots of two lengths."""
-        match, source = self.match, value.sources[0]
-        found: list[list[Lane] | None] = []
+        ir, match, source = self._ir, self.match, self._ir.each(value.sources[0])
+        found: list[Lane] = []
         for lane in source:
-            match.root = match.make(value.op, [[lane]], 1)
+            match.root = match.make(value.op, sources_of(lane), 1)
             found.append(self._idiom(match.root))
-        others = [lane for at, lane in enumerate(source) if found[at] is None]
-        if len(others) == len(source):
-            return None
-        rest = compute(match, value.op, [others]) if others else []
-        return [rest.pop(0) if lanes is None else lanes[0] for lanes in found]
+        others = ir.gather([lane for at, lane in enumerate(source) if not found[at]])
+        if width_of(others) == len(source):
+            return NO_LANES
+        rest = list(ir.each(compute(match, value.op, others))) if others else []
+        return ir.gather([lane or rest.pop(0) for lane in found])
 
-    def _again(self, lanes: list[Lane]) -> list[Lane]:
+    def _again(self, lanes: Lanes) -> Lanes:
         """A replacement may be the last piece of a larger idiom. Each row makes code simpler."""
-        value, values = lanes[0].value, self.match.block.values
-        if value.number < self._first_new or values[-1:] != [value] or not is_whole(lanes, value):
+        value, values = self._ir.value(lanes), self.match.block.values
+        if value.number < self._first_new or not (
+            values and values[-1] is value and is_whole(lanes, value)
+        ):
             return lanes
         self.match.root = values.pop()
         simpler = self._idiom(value)
-        if simpler is None:
+        if not simpler:
             values.append(value)
         return simpler or lanes
 
-    def _matrix_product(self, value: Value) -> list[Lane] | None:
-        op, sources = value.op, value.sources
+    def _matrix_product(self, value: Value) -> Lanes:
+        ir, op, sources = self._ir, value.op, value.sources
         if self._dots > 2:
-            for at, lanes in enumerate(sources):
-                if len(lanes) > 2 and lanes[1].value.op is ops.DOT:
-                    sources[at] = self._finder().from_gather(lanes) or lanes
-        product = None
+            for at in range(len(sources)):
+                lanes = sources[at]
+                if (
+                    width_of(lanes) > 2
+                    and not is_one_vector(lanes)
+                    and ir.op(ir.lane(lanes, 1)) is ops.DOT
+                ):
+                    sources[at] = self._finder().from_gather(lanes)
+        product = NO_LANES
         if op is ops.DOT:
-            if _may_be_column(sources[0]) or _may_be_column(sources[1]):
+            if _may_be_column(ir.op(sources[0])) or _may_be_column(ir.op(sources[1])):
                 product = self._finder().from_dot(value)
-            self._dots += product is None
+            self._dots += not product
         elif op is ops.ACCUMULATE or op is ops.FMAD or op is ops.FADD:
-            is_first = op is ops.FADD and _may_hold_columns(sources[0])
-            if is_first or _may_hold_columns(sources[-1]):
+            is_first = op is ops.FADD and _may_hold_columns(ir.op(sources[0]))
+            if is_first or _may_hold_columns(ir.op(sources[-1])):
                 product = self._finder().from_sum(value)
         return product
 
@@ -128,37 +176,42 @@ class _Recovery:
             self._matrices = Matrices(self.match)
         return self._matrices
 
-    def _idiom(self, value: Value) -> list[Lane] | None:
-        rows, match = _ROWS[value.op.number], self.match
-        if not rows:
-            return None
-        has = traits_of(value)
+    def _idiom(self, value: Value) -> Lanes:
+        ir, rows, match = self._ir, _ROWS[value.op.number], self.match
+        if not len(rows):
+            return NO_LANES
+        has, factors_have = traits_of(ir, value)
         for row in rows:
-            if row.needs & ~has or not (row.is_exact or self._may_round):
+            if row.needs & ~has or row.factors_need & ~factors_have:
                 continue
-            if row.precondition is not None and not row.precondition(value):
+            if not (row.is_exact or self._may_round) or (
+                row.hint and not _is_likely(ir, row.hint, value)
+            ):
                 continue
             is_product = row.pattern.kind == patterns.PRODUCT and value.op is not ops.FMUL
-            if may_match(row.pattern, value, 0) and match.find(row.pattern, value, is_product):
-                result, self._first_new = row.replacement, match.module.value_count
+            if may_match(ir, row.pattern, lane_of(value)) and match.find(
+                row.pattern, value, is_product
+            ):
+                result, self._first_new = row.replacement, len(ir.values)
                 lanes = match.build(result) if isinstance(result, Pattern) else result(match)
                 # The lifter has dealt with constant shifts and indices, and must see any new one.
-                if lanes is not None and not any(lane.value.op is ops.CONSTANT for lane in lanes):
+                if lanes and not any(
+                    is_constant(ir.lane(lanes, at)) for at in range(width_of(lanes))
+                ):
                     return self._with_addend(lanes, value) if is_product else self._again(lanes)
-        return None
+        return NO_LANES
 
-    def _with_addend(self, product: list[Lane], fused: Value) -> list[Lane]:
+    def _with_addend(self, product: Lanes, fused: Value) -> Lanes:
         op, addend = fused.op, fused.sources[2]
         is_last = op is ops.ACCUMULATE or op is ops.DEDUCT
         sum = ops.FSUB if op is ops.FMSUB or op is ops.DEDUCT else ops.FADD
-        terms = [addend, list(product)] if is_last else [list(product), addend]
+        terms = sources_of(addend, product) if is_last else sources_of(product, addend)
         return self.match.emit(sum, terms, fused.width)
 
 
-def _may_be_column(lanes: list[Lane]) -> bool:
-    return lanes[0].value.op is ops.EXTERNAL or lanes[0].value.op is ops.LOAD
+def _may_be_column(op: Operation) -> bool:
+    return op is ops.EXTERNAL or op is ops.LOAD
 
 
-def _may_hold_columns(lanes: list[Lane]) -> bool:
-    op = lanes[0].value.op
+def _may_hold_columns(op: Operation) -> bool:
     return op is ops.FMUL or op is ops.ACCUMULATE or op is ops.FMAD or op is ops.MATRIX_TIMES

@@ -2,13 +2,27 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Lane, is_constant
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    ZERO,
+    Lane,
+    Lanes,
+    bits_of,
+    constant,
+    is_constant,
+    repeat,
+    width_of,
+)
+from dxbc2wgsl.ir.nodes import Arena, Value, lane_of
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import ONES, SIGN, compute
+from dxbc2wgsl.ir.simplify import ONES, SIGN, apply, bits_as_float, compute, float_bits
 from dxbc2wgsl.ir.types import survives_as_float
 from dxbc2wgsl.passes.idioms.matching import Match, is_same
-from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, Pattern, X, Y, bits_as_float, float_bits
+from dxbc2wgsl.passes.idioms.outlines import unmodified
+from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, Pattern, X, Y
 
 _ONE: Final = 0x3F800000
 _FRACTIONS: Final = {ops.SATURATE, ops.SMOOTHSTEP, ops.FRACT, ops.BOOL_TO_FLOAT}
@@ -16,102 +30,133 @@ _MAGNITUDES: Final = {ops.FABS, ops.SQRT, ops.MAGNITUDE, ops.DISTANCE, ops.EXP, 
 _SLOPE_ERROR: Final = 2.0**-20  # FXC works a slope out from the ends before it rounds them
 
 
-def mix(match: Match) -> list[Lane] | None:
-    """WGSL's `mix` may be `a * (1 - t) + b * t`, whose error grows with t even if a equals b."""
-    start, weight = match.lanes(A), match.lanes(X)
-    if is_constant(start) and is_constant(weight):  # more likely a scale about a centre
-        return None
-    op = ops.MIX if all(_is_fraction(lane, 3) for lane in weight) else ops.LERP
-    return compute(match, op, [start, match.lanes(B), weight])
-
-
-def _is_fraction(lane: Lane, depth: int) -> bool:
-    """Whether it is known to be between 0 and 1."""
-    op, sources, at = lane.value.op, lane.value.sources, lane.component
-    if op is ops.CONSTANT:
-        return lane.bits <= _ONE
-    if op in _FRACTIONS or op is ops.SMOOTHSTEP_ANY:
+def may_be_mix(ir: Arena, value: Value) -> bool:
+    """In the usual form, the addend must be one of the two terms of a factor."""
+    lane = lane_of(value)
+    start = unmodified(ir, ir.source(lane, -1))
+    if not value.op.is_fused or ir.op(start) is ops.FMUL:
         return True
-    if op is ops.FCLAMP:
-        return sources[1][at].bits <= _ONE and sources[2][at].bits <= _ONE
-    if not depth:
-        return False
-    if op is ops.FSUB:
-        return sources[0][at].bits == _ONE and _is_fraction(sources[1][at], depth - 1)
-    # FXC leaves out the half of a `saturate` that it knows to be idle.
-    if op is ops.FMIN and sources[1][at].bits == _ONE and _is_never_negative(sources[0][at], 3):
-        return True
-    if op is ops.FMUL or op is ops.SELECT or op is ops.FMIN or op is ops.FMAX:
-        return _is_fraction(sources[0][at], depth - 1) and _is_fraction(sources[1][at], depth - 1)
+    for at in range(2):
+        factor = unmodified(ir, ir.source(lane, at))
+        op = ir.op(factor)
+        if op.is_sum and any(_has_size_of(ir, ir.source(factor, term), start) for term in (0, -1)):
+            return True
     return False
 
 
-def _is_never_negative(lane: Lane, depth: int) -> bool:
-    op, sources, at = lane.value.op, lane.value.sources, lane.component
+def _has_size_of(ir: Arena, one: Lane, other: Lane) -> bool:
+    return is_same(ir, one, other, False) or is_same(ir, one, other, True)
+
+
+def mix(match: Match) -> Lanes:
+    """WGSL's `mix` may be `a * (1 - t) + b * t`, whose error grows with t even if a equals b."""
+    start, weight = match.lanes(A), match.lanes(X)
+    if is_constant(start) and is_constant(weight):  # more likely a scale about a centre
+        return NO_LANES
+    op = (
+        ops.MIX
+        if all(_is_fraction(match.ir, lane, 3) for lane in match.ir.each(weight))
+        else ops.LERP
+    )
+    return compute(match, op, start, match.lanes(B), weight)
+
+
+def _is_fraction(ir: Arena, lane: Lane, depth: i64) -> bool:
+    """Whether it is known to be between 0 and 1."""
+    op = ir.op(lane)
     if op is ops.CONSTANT:
-        return lane.bits < SIGN
+        return bits_of(lane) <= _ONE
+    if op in _FRACTIONS or op is ops.SMOOTHSTEP_ANY:
+        return True
+    if op is ops.FCLAMP:
+        return bits_of(ir.source(lane, 1)) <= _ONE and bits_of(ir.source(lane, 2)) <= _ONE
+    if not depth or op not in (ops.FSUB, ops.FMUL, ops.SELECT, ops.FMIN, ops.FMAX):
+        return False
+    left, right = ir.source(lane, 0), ir.source(lane, 1)
+    if op is ops.FSUB:
+        return left == constant(_ONE) and _is_fraction(ir, right, depth - 1)
+    # FXC leaves out the half of a `saturate` that it knows to be idle.
+    if op is ops.FMIN and right == constant(_ONE) and _is_never_negative(ir, left, 3):
+        return True
+    return _is_fraction(ir, left, depth - 1) and _is_fraction(ir, right, depth - 1)
+
+
+def _is_never_negative(ir: Arena, lane: Lane, depth: i64) -> bool:
+    op = ir.op(lane)
+    if op is ops.CONSTANT:
+        return bits_of(lane) < SIGN
     if depth and (op is ops.FMUL or op is ops.FADD or op is ops.FMAD):
-        return all(_is_never_negative(lanes[at], depth - 1) for lanes in sources)
+        return all(
+            _is_never_negative(ir, ir.source(lane, at), depth - 1) for at in range(len(op.sources))
+        )
     return op in _MAGNITUDES or op in _FRACTIONS
 
 
-def arccosine(match: Match) -> list[Lane] | None:
-    return compute(match, ops.ACOS, [match.lanes(X)]) if _same_magnitude(match, A, X) else None
+def _bits(match: Match, lanes: Lanes) -> list[int]:
+    return [bits_of(lane) for lane in match.ir.each(lanes)]
 
 
-def arccosine_of_magnitude(match: Match) -> list[Lane] | None:
+def arccosine(match: Match) -> Lanes:
+    return compute(match, ops.ACOS, match.lanes(X)) if _same_magnitude(match, A, X) else NO_LANES
+
+
+def arccosine_of_magnitude(match: Match) -> Lanes:
     """FXC leaves out the part for negative numbers if it can. With `abs`, that part may follow."""
-    lanes = match.lanes(X)
-    if all(lane.value.op is not ops.FABS and _is_never_negative(lane, 3) for lane in lanes):
-        return compute(match, ops.ACOS, [lanes])
-    return None
+    ir, lanes = match.ir, match.lanes(X)
+    if all(
+        ir.op(lane) is not ops.FABS and _is_never_negative(ir, lane, 3) for lane in ir.each(lanes)
+    ):
+        return compute(match, ops.ACOS, lanes)
+    return NO_LANES
 
 
-def arctangent(match: Match) -> list[Lane] | None:
-    return compute(match, ops.ATAN, [match.lanes(X)]) if _same_magnitude(match, A, X) else None
+def arctangent(match: Match) -> Lanes:
+    return compute(match, ops.ATAN, match.lanes(X)) if _same_magnitude(match, A, X) else NO_LANES
 
 
-def arctangent_of_two(match: Match) -> list[Lane] | None:
+def arctangent_of_two(match: Match) -> Lanes:
     if _same_magnitude(match, A, X) and _same_magnitude(match, B, Y):
-        return compute(match, ops.ATAN2, [match.lanes(Y), match.lanes(X)])
-    return None
+        return compute(match, ops.ATAN2, match.lanes(Y), match.lanes(X))
+    return NO_LANES
 
 
 def _same_magnitude(match: Match, one: Pattern, other: Pattern) -> bool:
     """Whether the two variables stand for the same lanes, apart from signs."""
-    pairs = zip(match.lanes(one), match.lanes(other), strict=True)
-    return all(is_same(left, right, False) or is_same(left, right, True) for left, right in pairs)
+    ir = match.ir
+    pairs = zip(ir.each(match.lanes(one)), ir.each(match.lanes(other)), strict=True)
+    return all(_has_size_of(ir, a, b) for a, b in pairs)
 
 
-def difference(match: Match) -> list[Lane] | None:
+def difference(match: Match) -> Lanes:
     """Any constant is the negative of another, but only a positive one is worth subtracting."""
     subtrahend = match.lanes(Y)
-    if any(lane.bits & SIGN for lane in subtrahend):
-        return None
-    return compute(match, ops.FSUB, [match.lanes(X), subtrahend])
+    if any(bits & SIGN for bits in _bits(match, subtrahend)):
+        return NO_LANES
+    return compute(match, ops.FSUB, match.lanes(X), subtrahend)
 
 
-def constant_modulus(match: Match) -> list[Lane] | None:
+def constant_modulus(match: Match) -> Lanes:
     divisors = match.lanes(J)
-    for at, reciprocal in enumerate(match.lanes(K)):
-        divisor = bits_as_float(divisors[at].bits)
-        if not 1e-30 < abs(divisor) < 1e30 or float_bits(1 / divisor) != reciprocal.bits:
-            return None
-    return compute(match, ops.MOD, [match.lanes(X), divisors])
+    for at, reciprocal in enumerate(_bits(match, match.lanes(K))):
+        divisor = bits_as_float(bits_of(match.ir.lane(divisors, at)))
+        if not 1e-30 < abs(divisor) < 1e30 or float_bits(1 / divisor) != reciprocal:
+            return NO_LANES
+    return compute(match, ops.MOD, match.lanes(X), divisors)
 
 
-def clamp(op: Operation, match: Match) -> list[Lane] | None:
+def clamp(op: Operation, match: Match) -> Lanes:
     """WGSL rejects constant ends that cross, and may take a median of floats whose ends do."""
-    inner, low, high = match.lanes(X), match.lanes(A), match.lanes(B)
+    inner, lows, highs = match.lanes(X), match.lanes(A), match.lanes(B)
     if is_constant(inner):
-        inner, low = low, inner
-    for at in range(len(low)):
-        if is_constant([low[at], high[at]]):
-            if not _are_in_order(op, low[at].bits, high[at].bits):
-                return None
+        inner, lows = lows, inner
+    for at in range(width_of(lows)):
+        low, high = match.ir.lane(lows, at), match.ir.lane(highs, at)
+        if is_constant(low) and is_constant(high):
+            if not _are_in_order(op, bits_of(low), bits_of(high)):
+                return NO_LANES
         elif op is ops.FCLAMP:
-            return None
-    return compute(match, op, [inner, low, high])
+            return NO_LANES
+    return compute(match, op, inner, lows, highs)
 
 
 def _are_in_order(op: Operation, low: int, high: int) -> bool:
@@ -121,44 +166,49 @@ def _are_in_order(op: Operation, low: int, high: int) -> bool:
     return low <= high if op is ops.UCLAMP else low ^ SIGN <= high ^ SIGN
 
 
-def smoothstep(match: Match) -> list[Lane] | None:
+def smoothstep(match: Match) -> Lanes:
     """WGSL leaves equal ends open. Metal and SPIR-V, to which naga hands it, also falling ones."""
-    low, high = match.lanes(A), match.lanes(B)
-    is_rising = is_constant(low + high) and all(
-        low[at] is not high[at] and _are_in_order(ops.FCLAMP, low[at].bits, high[at].bits)
-        for at in range(len(low))
+    lows, highs = match.lanes(A), match.lanes(B)
+    is_rising = (
+        is_constant(lows)
+        and is_constant(highs)
+        and all(
+            low != high and _are_in_order(ops.FCLAMP, low, high)
+            for low, high in zip(_bits(match, lows), _bits(match, highs), strict=True)
+        )
     )
     op = ops.SMOOTHSTEP if is_rising else ops.SMOOTHSTEP_ANY
-    return compute(match, op, [low, high, match.lanes(X)])
+    return compute(match, op, lows, highs, match.lanes(X))
 
 
-def smoothstep_of_fraction(match: Match) -> list[Lane] | None:
+def smoothstep_of_fraction(match: Match) -> Lanes:
     ramp = match.lanes(X)
-    if is_constant(ramp) or not all(_is_fraction(lane, 3) for lane in ramp):
-        return None
-    ends = [[match.constant(bits)] * len(ramp) for bits in (0, _ONE)]
-    return compute(match, ops.SMOOTHSTEP, [*ends, ramp])
+    if is_constant(ramp) or not all(
+        _is_fraction(match.ir, lane, 3) for lane in match.ir.each(ramp)
+    ):
+        return NO_LANES
+    return apply(match, ops.SMOOTHSTEP, ZERO, constant(_ONE), ramp)
 
 
-def smoothstep_from_slope(match: Match) -> list[Lane] | None:
-    return _smoothstep(match, match.lanes(J), [lane.bits for lane in match.lanes(K)])
+def smoothstep_from_slope(match: Match) -> Lanes:
+    return _smoothstep(match, match.lanes(J), _bits(match, match.lanes(K)))
 
 
-def smoothstep_from_zero(match: Match) -> list[Lane] | None:
-    slopes = [lane.bits for lane in match.lanes(K)]
-    return _smoothstep(match, [match.zero] * len(slopes), slopes)
+def smoothstep_from_zero(match: Match) -> Lanes:
+    slopes = _bits(match, match.lanes(K))
+    return _smoothstep(match, repeat(ZERO, len(slopes)), slopes)
 
 
-def _smoothstep(match: Match, low: list[Lane], slopes: list[int]) -> list[Lane] | None:
+def _smoothstep(match: Match, lows: Lanes, slopes: list[int]) -> Lanes:
     """Of constant ends, FXC leaves only the first and one over their distance."""
-    high: list[Lane] = []
-    for at, lane in enumerate(low):
-        end = _other_end(bits_as_float(lane.bits), bits_as_float(slopes[at]))
-        if end is None or not (survives_as_float(lane.bits) and survives_as_float(end)):
-            return None
-        high.append(match.constant(end))
+    highs = NO_LANES
+    for at, low in enumerate(_bits(match, lows)):
+        end = _other_end(bits_as_float(low), bits_as_float(slopes[at]))
+        if end is None or not (survives_as_float(low) and survives_as_float(end)):
+            return NO_LANES
+        highs = match.ir.extend(highs, constant(end))
     op = ops.SMOOTHSTEP if max(slopes) < SIGN else ops.SMOOTHSTEP_ANY
-    return compute(match, op, [low, high, match.lanes(X)])
+    return compute(match, op, lows, highs, match.lanes(X))
 
 
 def _other_end(start: float, slope: float) -> int | None:
@@ -172,55 +222,64 @@ def _other_end(start: float, slope: float) -> int | None:
     return None
 
 
-def quotient(match: Match) -> list[Lane] | None:
+def quotient(match: Match) -> Lanes:
     return _divide(match, match.lanes(Y))
 
 
-def shifted_quotient(match: Match) -> list[Lane] | None:
-    return _divide(match, [match.constant(1 << (lane.bits & 31)) for lane in match.lanes(K)])
+def shifted_quotient(match: Match) -> Lanes:
+    return _divide(
+        match,
+        match.ir.gather([constant(1 << (bits & 31)) for bits in _bits(match, match.lanes(K))]),
+    )
 
 
-def _divide(match: Match, magnitudes: list[Lane]) -> list[Lane] | None:
+def _divide(match: Match, magnitudes: Lanes) -> Lanes:
     """X and `magnitudes` must be those of A and B, which are in either order."""
-    dividends, divisors = match.lanes(A), match.lanes(B)
-    for at, magnitude in enumerate(match.lanes(X)):
-        if not _is_magnitude(magnitude, dividends[at]):
-            dividends[at], divisors[at] = divisors[at], dividends[at]
+    ir, ones, others = match.ir, match.lanes(A), match.lanes(B)
+    dividends = divisors = NO_LANES
+    for at, magnitude in enumerate(ir.each(match.lanes(X))):
+        dividend, divisor = ir.lane(ones, at), ir.lane(others, at)
+        if not _is_magnitude(ir, magnitude, dividend):
+            dividend, divisor = divisor, dividend
         if not (
-            _is_magnitude(magnitude, dividends[at]) and _is_magnitude(magnitudes[at], divisors[at])
+            _is_magnitude(ir, magnitude, dividend)
+            and _is_magnitude(ir, ir.lane(magnitudes, at), divisor)
         ):
-            return None
-    return compute(match, ops.IDIV, [dividends, divisors])
+            return NO_LANES
+        dividends, divisors = ir.extend(dividends, dividend), ir.extend(divisors, divisor)
+    return compute(match, ops.IDIV, dividends, divisors)
 
 
-def remainder(match: Match) -> list[Lane] | None:
+def remainder(match: Match) -> Lanes:
     return _take_remainder(match, match.lanes(Y))
 
 
-def masked_remainder(match: Match) -> list[Lane] | None:
-    masks = [lane.bits for lane in match.lanes(K)]
+def masked_remainder(match: Match) -> Lanes:
+    masks = _bits(match, match.lanes(K))
     if any(mask & (mask + 1) or mask >= SIGN for mask in masks):
-        return None
-    return _take_remainder(match, [match.constant(mask + 1) for mask in masks])
+        return NO_LANES
+    return _take_remainder(match, match.ir.gather([constant(mask + 1) for mask in masks]))
 
 
-def _take_remainder(match: Match, magnitudes: list[Lane]) -> list[Lane] | None:
-    dividends, divisors = match.lanes(A), []
-    for at, magnitude in enumerate(match.lanes(X)):
-        divisor = magnitudes[at]
-        if divisor.value.op is ops.IABS:
-            divisor = divisor.value.sources[0][divisor.component]
-        if not (_is_magnitude(magnitude, dividends[at]) and _is_magnitude(magnitudes[at], divisor)):
-            return None
-        divisors.append(divisor)
-    return compute(match, ops.IMOD, [dividends, divisors])
+def _take_remainder(match: Match, magnitudes: Lanes) -> Lanes:
+    ir, dividends, divisors = match.ir, match.lanes(A), NO_LANES
+    for at, magnitude in enumerate(ir.each(match.lanes(X))):
+        modulus = ir.lane(magnitudes, at)
+        divisor = ir.source(modulus, 0) if ir.op(modulus) is ops.IABS else modulus
+        if not (
+            _is_magnitude(ir, magnitude, ir.lane(dividends, at))
+            and _is_magnitude(ir, modulus, divisor)
+        ):
+            return NO_LANES
+        divisors = ir.extend(divisors, divisor)
+    return compute(match, ops.IMOD, dividends, divisors)
 
 
-def _is_magnitude(magnitude: Lane, signed: Lane) -> bool:
-    if magnitude.value.op is ops.IABS:
-        inner = magnitude.value.sources[0][magnitude.component]
-        if signed.value.op is ops.INEG and not is_same(inner, signed, False):
-            signed = signed.value.sources[0][signed.component]
-        return is_same(inner, signed, False)
-    expected = -signed.bits & ONES if signed.bits & SIGN else signed.bits
-    return is_constant([magnitude, signed]) and magnitude.bits == expected
+def _is_magnitude(ir: Arena, magnitude: Lane, signed: Lane) -> bool:
+    if ir.op(magnitude) is ops.IABS:
+        inner = ir.source(magnitude, 0)
+        if ir.op(signed) is ops.INEG and not is_same(ir, inner, signed, False):
+            signed = ir.source(signed, 0)
+        return is_same(ir, inner, signed, False)
+    bits = bits_of(signed)
+    return is_constant(signed) and magnitude == constant(-bits & ONES if bits & SIGN else bits)

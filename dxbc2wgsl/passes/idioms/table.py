@@ -10,7 +10,7 @@ from functools import partial
 from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Lane, Value
+from dxbc2wgsl.ir.lanes import Lanes
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.passes.idioms import scalars, vectors
 from dxbc2wgsl.passes.idioms.matching import Match
@@ -31,8 +31,8 @@ from dxbc2wgsl.passes.idioms.patterns import (
     shared,
 )
 
-# A function may look further at what was matched, and decline by returning None.
-Replacement = Pattern | Callable[[Match], list[Lane] | None]
+# A function may look further at what was matched, and decline by returning no lanes.
+Replacement = Pattern | Callable[[Match], Lanes]
 
 ZERO: Final = real(0.0)
 HALF: Final = real(0.5)
@@ -182,15 +182,9 @@ EXACT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
         select(integer(0xFFFFFFFF), call(ops.ISUB, integer(31), call(ops.FIRSTBIT_HI, X)), X),
         call(ops.HIGHEST_BIT, X),
     ),
-    (call(ops.OR, X, Y), partial(vectors.reduce_tests, ops.ANY)),
-    (call(ops.AND, X, Y), partial(vectors.reduce_tests, ops.ALL)),
+    (call(ops.OR, X, Y), vectors.any_of),
+    (call(ops.AND, X, Y), vectors.all_of),
     # What FXC writes without optimisation.
     (call(ops.IADD, call(ops.INEG, Y), X), call(ops.ISUB, X, Y)),
     (select(A, B, call(ops.INE, _SIGN_OF_X, ZERO)), select(A, B, _SIGN_OF_X)),
 ]
-
-# A quick test of the value, for rows whose pattern fits far more often than their function agrees.
-PRECONDITIONS: Final[dict[Replacement, Callable[[Value], bool]]] = {
-    vectors.cross: vectors.may_be_cross,
-    vectors.doubled_dot: vectors.repeats_component,
-}

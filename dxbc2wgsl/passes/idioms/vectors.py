@@ -1,94 +1,124 @@
 """Replacements that take whole vectors, whose components FXC may have put in any order."""
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Lane, Value, is_constant, is_splat
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    Lane,
+    Lanes,
+    Swizzle,
+    component_at,
+    in_order,
+    is_constant,
+    is_in_order,
+    is_one_vector,
+    is_splat,
+    mask_of,
+    repeat,
+    select_components,
+    sources_of,
+    width_of,
+    with_component,
+)
+from dxbc2wgsl.ir.nodes import Arena, Value, is_of
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import number
-from dxbc2wgsl.passes.idioms.matching import Match, is_same
+from dxbc2wgsl.ir.simplify import real_constant
+from dxbc2wgsl.passes.idioms.matching import Match, are_same
 from dxbc2wgsl.passes.idioms.patterns import A, B, U, V, X, Y
 
 
-def normalize(match: Match) -> list[Lane] | None:
+def normalize(match: Match) -> Lanes:
     """It goes where the reciprocal root was, which may be outside the loop that uses it."""
-    home = match.block.index
-    for lanes in match.root.sources[:2]:
-        root = lanes[0].value
-        square = root.sources[0][lanes[0].component].value if root.op is ops.RSQ else root
-        if square is not root and square.op is ops.DOT and match.lanes(U) in square.sources:
-            home = root.block
-    return _components(match, ops.NORMALIZE, [match.lanes(U)], [], home)
+    ir, home, vector = match.ir, match.block.index, match.lanes(U)
+    for at in range(2):
+        root = ir.first(match.root.sources[at])
+        if ir.op(root) is ops.RSQ:
+            square = ir.value(ir.source(root, 0))
+            if square.op is ops.DOT and any(ir.are_equal(vector, each) for each in square.sources):
+                home = ir.value(root).block
+    return _components(match, ops.NORMALIZE, NO_LANES, NO_LANES, home)
 
 
-def reflect(match: Match) -> list[Lane] | None:
-    return _components(match, ops.REFLECT, [match.lanes(U), match.lanes(V)], [], match.block.index)
+def reflect(match: Match) -> Lanes:
+    return _components(match, ops.REFLECT, match.lanes(V), NO_LANES, match.block.index)
 
 
-def refract(match: Match) -> list[Lane] | None:
+def refract(match: Match) -> Lanes:
     ratio = match.lanes(X)
     if not is_splat(ratio):
-        return None
-    vectors = [match.lanes(U), match.lanes(V)]
-    return _components(match, ops.REFRACT, vectors, [ratio[:1]], match.block.index)
+        return NO_LANES
+    return _components(match, ops.REFRACT, match.lanes(V), match.ir.first(ratio), match.block.index)
 
 
-def _components(
-    match: Match, op: Operation, vectors: list[list[Lane]], scalars: list[list[Lane]], home: int
-) -> list[Lane]:
-    order = natural_order(vectors[0])
-    sources = [[vector[at] for at in order] for vector in vectors]
-    whole = match.share(op, sources + scalars, len(order), home)
-    return [whole[order.index(at)] for at in match.components]
+def _components(match: Match, op: Operation, normal: Lanes, ratio: Lane, home: i64) -> Lanes:
+    """Those that the pattern matched, of a function of U and of whatever else is given."""
+    ir, order = match.ir, natural_order(match.lanes(U))
+    sources = sources_of(
+        ir.pick(match.lanes(U), order), ir.pick(normal, order) if normal else NO_LANES, ratio
+    )
+    whole = match.share(op, sources, width_of(order), home)
+    return ir.pick(ir.pick(whole, inverse(order)), match.components)
 
 
-def natural_order(lanes: list[Lane]) -> list[int]:
+def natural_order(lanes: Lanes) -> Swizzle:
     """The places of one value's lanes, by component. Those of several values keep their order."""
-    order: list[int] = []
+    if is_in_order(lanes) or is_constant(lanes) or not is_one_vector(lanes):
+        return in_order(0, width_of(lanes))
+    order = NO_LANES
     for component in range(4):
-        for at, lane in enumerate(lanes):
-            if lane.value is not lanes[0].value:
-                return list(range(len(lanes)))
-            if lane.component == component:
-                order.append(at)
+        for at in range(width_of(lanes)):
+            if component_at(lanes, at) == component:
+                order = with_component(order, at)
     return order
 
 
-def repeats_component(dot: Value) -> bool:
+def inverse(order: Swizzle) -> Swizzle:
+    """The swizzle that puts lanes back, once they have been picked in this order."""
+    return natural_order(order)
+
+
+def repeats_a_component(lanes: Lanes) -> bool:
+    return width_of(select_components(mask_of(lanes))) < width_of(lanes)
+
+
+def may_be_doubled(ir: Arena, dot: Value) -> bool:
     lanes = dot.sources[0]
-    return len(lanes) != 3 and (lanes[0] is lanes[1] or lanes[0] is lanes[len(lanes) // 2])
+    width, first = width_of(lanes), ir.first(lanes)
+    return width != 3 and (first == ir.lane(lanes, 1) or first == ir.lane(lanes, width >> 1))
 
 
-def doubled_dot(match: Match) -> list[Lane] | None:
+def doubled_dot(match: Match) -> Lanes:
     """FXC doubles a product by giving a dot product each component twice."""
-    left, right = match.lanes(U), match.lanes(V)
-    count = len(left)
-    kept = [0] if count == 2 else [0, 2] if left[0] is left[1] else [0, 1]
-    repeats = [1] if count == 2 else [1, 3] if left[0] is left[1] else [2, 3]
-    for at, repeat in zip(kept, repeats, strict=True):
-        if left[at] is not left[repeat] or right[at] is not right[repeat]:
-            return None
-    halves = [[left[at] for at in kept], [right[at] for at in kept]]
+    ir, left, right = match.ir, match.lanes(U), match.lanes(V)
+    count = width_of(left)
+    mask = 0b01 if count == 2 else 0b0101 if ir.first(left) == ir.lane(left, 1) else 0b0011
+    kept, repeats = select_components(mask), select_components(mask ^ (1 << count) - 1)
+    if not all(ir.are_equal(ir.pick(each, kept), ir.pick(each, repeats)) for each in (left, right)):
+        return NO_LANES
+    halves = sources_of(ir.pick(left, kept), ir.pick(right, kept))
     product = match.emit(ops.FMUL if count == 2 else ops.DOT, halves, 1)
-    return match.emit(ops.FMUL, [product, [number(match, 2.0)]], 1)
+    return match.emit(ops.FMUL, sources_of(product, real_constant(2.0)), 1)
 
 
-def length(match: Match) -> list[Lane] | None:
-    lanes = match.lanes(U)
-    lanes = [lanes[at] for at in natural_order(lanes)]
-    op, sources, value = ops.MAGNITUDE, [lanes], lanes[0].value
+def length(match: Match) -> Lanes:
+    ir, lanes = match.ir, match.lanes(U)
+    lanes = ir.pick(lanes, natural_order(lanes))
+    op, sources, value = ops.MAGNITUDE, sources_of(lanes), ir.value(lanes)
     if value.op is ops.FSUB and is_one_vector(lanes) and _is_only_squared(match, value):
         op = ops.DISTANCE
-        sources = [[source[lane.component] for lane in lanes] for source in value.sources]
-    return match.share(op, sources, 1, match.block.index) * len(match.components)
+        sources = sources_of(ir.pick(value.sources[0], lanes), ir.pick(value.sources[1], lanes))
+    return repeat(match.share(op, sources, 1, match.block.index), width_of(match.components))
 
 
 def _is_only_squared(match: Match, difference: Value) -> bool:
     """If it is also used by itself, it gets a name, and `length` of that reads better."""
-    square = match.root.sources[0][0].value
-    for user in match.nearby():
+    square = match.ir.value(match.root.sources[0])
+    start, end = match.nearby()
+    for user in match.values[start:end]:
         for lanes in user.sources:
-            value = lanes[0].value
-            if (value is difference and user is not square) or (
-                value is square and user.op is not ops.SQRT
+            if (is_of(lanes, difference) and user is not square) or (
+                is_of(lanes, square) and user.op is not ops.SQRT
             ):
                 return False
     return True
@@ -98,60 +128,71 @@ def may_be_cross(value: Value) -> bool:
     return value.width == 3 and not (is_splat(value.sources[0]) or is_splat(value.sources[1]))
 
 
-def cross(match: Match) -> list[Lane] | None:
+def cross(match: Match) -> Lanes:
     """Lane k is a[k] * b[next] - a[next] * b[k], for one of the two ways round three lanes."""
+    ir = match.ir
     left, right, one, other = match.lanes(A), match.lanes(B), match.lanes(X), match.lanes(Y)
     for step in (1, 2):
         for turned, plain in ((one, other), (other, one)):
-            if all(
-                is_same(turned[k], left[(k + step) % 3], False)
-                and is_same(right[k], plain[(k + step) % 3], False)
-                for k in range(3)
+            if are_same(ir, turned, ir.pick(left, _turn(step))) and are_same(
+                ir, right, ir.pick(plain, _turn(step))
             ):
                 return _cross(match, left, plain, step)
-    return None
+    return NO_LANES
 
 
-def _cross(match: Match, left: list[Lane], right: list[Lane], step: int) -> list[Lane] | None:
-    order = natural_order(left)
-    if any(lane.value is not left[0].value for lane in left):
-        order = natural_order(right)
-    sources = [[left[at] for at in order], [right[at] for at in order]]
-    if order[1] != (order[0] + step) % 3:
-        sources.reverse()
-    whole = match.share(ops.CROSS, sources, 3, match.block.index)
+def _turn(step: i64) -> Swizzle:
+    """Takes each of three lanes from `step` places on."""
+    return select_components(0b111, 0b001001 if step % 3 == 1 else 0b010010)
+
+
+def _cross(match: Match, left: Lanes, right: Lanes, step: i64) -> Lanes:
+    ir, order = match.ir, natural_order(left if is_one_vector(left) else right)
+    if component_at(order, 1) != (component_at(order, 0) + step) % 3:
+        left, right = right, left
+    whole = match.share(
+        ops.CROSS, sources_of(ir.pick(left, order), ir.pick(right, order)), 3, match.block.index
+    )
     # Each component of the result is made from the other two.
-    return [whole[order.index((k + 2 * step) % 3)] for k in range(3)]
+    return ir.pick(ir.pick(whole, inverse(order)), _turn(2 * step))
 
 
-def reduce_tests(op: Operation, match: Match) -> list[Lane] | None:
-    """`any` or `all` of one comparison of two vectors."""
-    if len(match.components) != 1:
-        return None
-    tests = _tests(op, match.lanes(X)[0]) + _tests(op, match.lanes(Y)[0])
-    comparison = tests[0].value.op
-    if len(tests) > 4 or not (comparison.is_comparison or comparison is ops.FNE):
-        return None
-    if any(test.value.op is not comparison for test in tests):
-        return None
-    left = [test.value.sources[0][test.component] for test in tests]
-    right = [test.value.sources[1][test.component] for test in tests]
+def any_of(match: Match) -> Lanes:
+    return _reduce_tests(ops.ANY, match)
+
+
+def all_of(match: Match) -> Lanes:
+    return _reduce_tests(ops.ALL, match)
+
+
+def _reduce_tests(op: Operation, match: Match) -> Lanes:
+    """Of one comparison of two vectors. The root is a scalar."""
+    ir = match.ir
+    first, second = _tests(ir, op, match.lanes(X)), _tests(ir, op, match.lanes(Y))
+    comparison = ir.op(first)
+    if width_of(first) + width_of(second) > 4 or not (
+        comparison.is_comparison or comparison is ops.FNE
+    ):
+        return NO_LANES
+    left = right = NO_LANES
+    for test in ir.each(ir.join(first, second)):
+        if ir.op(test) is not comparison:
+            return NO_LANES
+        left, right = ir.extend(left, ir.source(test, 0)), ir.extend(right, ir.source(test, 1))
     if not (is_one_vector(left) and is_one_vector(right)):
-        return None
+        return NO_LANES
     varying = right if is_splat(left) or is_constant(left) else left
-    if len({lane.component for lane in varying}) < len(varying):
-        return None
+    if repeats_a_component(varying):
+        return NO_LANES
     order = natural_order(varying)
-    sources = [[left[at] for at in order], [right[at] for at in order]]
-    return match.emit(op, [match.emit(comparison, sources, len(tests))], 1)
+    tests = match.emit(
+        comparison, sources_of(ir.pick(left, order), ir.pick(right, order)), width_of(order)
+    )
+    return match.emit(op, sources_of(tests), 1)
 
 
-def _tests(op: Operation, lane: Lane) -> list[Lane]:
-    value = lane.value
+def _tests(ir: Arena, op: Operation, lane: Lane) -> Lanes:
+    value = ir.value(lane)
     if value.op is (ops.OR if op is ops.ANY else ops.AND) and value.width == 2:  # half of four
-        return [source[lane.component] for source in value.sources]
-    return value.sources[0] if value.op is op else [lane]
-
-
-def is_one_vector(lanes: list[Lane]) -> bool:
-    return all(lane.value is lanes[0].value for lane in lanes)
+        return ir.extend(ir.source(lane, 0), ir.source(lane, 1))
+    return value.sources[0] if value.op is op else lane

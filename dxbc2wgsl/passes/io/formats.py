@@ -9,8 +9,8 @@ from dxbc2wgsl.datatypes import F32, I32, U32, SignatureElement
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.interface import Port
+from dxbc2wgsl.ir.lanes import Lanes, bits_of, constant, is_constant
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.simplify import ONES, apply
 from dxbc2wgsl.ir.textures import texel_type
 from dxbc2wgsl.options import Options
@@ -56,7 +56,7 @@ def fit_results(entry: EntryPoint) -> None:
             block.values.append(ending)
 
 
-def _fit(builder: Builder, port: Port, lanes: list[Lane]) -> list[Lane]:
+def _fit(builder: Builder, port: Port, lanes: Lanes) -> Lanes:
     if port.builtin:
         return _without_nan(builder, lanes) if port.builtin == "frag_depth" else lanes
     format = find_format(builder.entry.options.target_types.get(f"o{port.location}", ""))
@@ -64,17 +64,19 @@ def _fit(builder: Builder, port: Port, lanes: list[Lane]) -> list[Lane]:
         return _without_nan(builder, lanes) if format and format.reading == "unorm" else lanes
     bits = format.bits + format.bits[:1] * (4 - format.channels)
     if format.reading == "uint":
-        return apply(builder, ops.UMIN, lanes, [builder.constant((1 << n) - 1) for n in bits])
+        return apply(
+            builder, ops.UMIN, lanes, builder.ir.gather([constant((1 << n) - 1) for n in bits])
+        )
     if format.reading == "sint":
         limit = 1 << bits[0] - 1
-        lanes = apply(builder, ops.IMAX, lanes, [builder.constant(-limit & ONES)])
-        return apply(builder, ops.IMIN, lanes, [builder.constant(limit - 1)])
+        lanes = apply(builder, ops.IMAX, lanes, constant(-limit & ONES))
+        return apply(builder, ops.IMIN, lanes, constant(limit - 1))
     return _without_nan(builder, lanes) if format.reading.endswith("norm") else lanes
 
 
-def _without_nan(builder: Builder, lanes: list[Lane]) -> list[Lane]:
-    if all(
-        lane.value.op is ops.CONSTANT and lane.bits & 0x7FFFFFFF <= 0x7F800000 for lane in lanes
+def _without_nan(builder: Builder, lanes: Lanes) -> Lanes:
+    if is_constant(lanes) and all(
+        bits_of(lane) & 0x7FFFFFFF <= 0x7F800000 for lane in builder.ir.each(lanes)
     ):
         return lanes
     return apply(builder, ops.ZERO_NAN, lanes)

@@ -1,39 +1,51 @@
-"""Lowers `load_input` to attributes, varyings and builtins, and those to Direct3D's values."""
+"""Lowers `load_input` to attributes, varyings and builtins, and those to Direct3D's values.
+
+It needs the loads at the start of the first block. Each becomes an external value, in no block,
+which `interface.rows` or `interface.builtins` lists.
+
+    p = load_input [SV_Position]; f(p.w)
+    ->  w = rcp position.w; f(w)
+"""
 
 from dxbc2wgsl.ir import interface as io
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.interface import BuiltinInput, InputRow, StageRegister
-from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import COMPONENTS, NO_BLOCK, Lane, lanes_of
+from dxbc2wgsl.ir.lanes import Lane, Lanes, sources_of
+from dxbc2wgsl.ir.module import EntryPoint, HostValueKind
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, lanes_of
+from dxbc2wgsl.ir.replacements import Replacements
 
 
 def lower_inputs(entry: EntryPoint) -> None:
-    interface, builder = entry.interface, Builder(entry)
-    rows: dict[int, InputRow] = {}
-    for value, lanes in interface.loads.items():
+    ir, interface = entry.ir, entry.interface
+    for value in interface.loads:
         value.op, value.block = ops.EXTERNAL, NO_BLOCK
         source = value.detail
         assert isinstance(source, StageRegister)
         if source.system_value is not None:
-            interface.builtins.append(BuiltinInput(source.system_value, lanes, source))
+            interface.builtins.append(BuiltinInput(source.system_value, lanes_of(value), source))
             continue
-        if source.register not in rows:
-            rows[source.register] = InputRow(source, source.mode, builder.zero)
-        row = rows[source.register]
-        for component in COMPONENTS[source.mask]:
-            row.lanes[component] = lanes[component]
+        row = next((each for each in interface.rows if each.register == source.register), None)
+        if row is None:
+            row = InputRow(source, source.mode)
+            interface.rows.append(row)
+        row.lanes = ir.blend(row.lanes, lanes_of(value), source.mask)
         row.mask |= source.mask
-    interface.rows = list(rows.values())
-    code, builder.block.values = builder.block.values[len(interface.loads) :], []
-    interface.loads = {}
-    for builtin in list(interface.builtins):
-        _convert(builder, builtin)
-    builder.block.values += code
+    del entry.blocks[0].values[: len(interface.loads)]
+    interface.loads.clear()
+    if interface.builtins:
+        builder, converted = Builder(entry), Replacements(ir)
+        builder.block = Block(0, 0)
+        for builtin in list(interface.builtins):
+            _convert(builder, builtin, converted)
+        if not converted.is_empty():
+            converted.apply_everywhere(entry.blocks)
+            entry.blocks[0].values[:0] = builder.block.values
 
 
-def pixel_builtin(entry: EntryPoint, system_value: int) -> list[Lane]:
+def pixel_builtin(entry: EntryPoint, system_value: int) -> Lanes:
     """As WebGPU gives it, whether or not the shader declares it."""
     if not entry.interface.builtin_lanes(system_value):
         row = system_values.row_of(system_values.PIXEL_INPUT, system_value)
@@ -42,50 +54,40 @@ def pixel_builtin(entry: EntryPoint, system_value: int) -> list[Lane]:
     return entry.interface.builtin_lanes(system_value)
 
 
-def _convert(builder: Builder, builtin: BuiltinInput) -> None:
+def _convert(builder: Builder, builtin: BuiltinInput, converted: Replacements) -> None:
     options, number, declared = builder.entry.options, builtin.row.number, builtin.declared
     assert declared is not None
     builder.origin = declared.origin
     if number == system_values.POSITION:
-        _convert_position(builder, builtin, declared)
+        _convert_position(builder, builtin.lanes, declared, converted)
     elif number == system_values.VERTEX_ID and options.base_vertex:
-        builder.module.ask_host("base-vertex", ["base_vertex"])
-        _replace(builder, builtin, 0, 1, ops.ISUB, [[builder.module.host_words["base_vertex"]]])
+        converted.add_part(builtin.lanes, _less_base(builder, builtin.lanes, "base-vertex"))
     elif number == system_values.INSTANCE_ID and options.base_instance:
-        builder.module.ask_host("base-instance", ["base_instance"])
-        _replace(builder, builtin, 0, 1, ops.ISUB, [[builder.module.host_words["base_instance"]]])
+        converted.add_part(builtin.lanes, _less_base(builder, builtin.lanes, "base-instance"))
 
 
-def _convert_position(builder: Builder, position: BuiltinInput, declared: StageRegister) -> None:
+def _less_base(builder: Builder, number: Lane, kind: HostValueKind) -> Lane:
+    name = kind.replace("-", "_")
+    builder.module.ask_host(kind, [name])
+    return builder.emit(ops.ISUB, sources_of(number, builder.module.host_words[name]), 1)
+
+
+def _convert_position(
+    builder: Builder, position: Lanes, declared: StageRegister, converted: Replacements
+) -> None:
+    ir = builder.ir
     if declared.mask & 8:
-        _replace(builder, position, 3, 4, ops.RCP, [])
+        w = ir.lane(position, 3)
+        converted.add_part(w, builder.emit(ops.RCP, sources_of(w), 1))
     samples = builder.entry.options.sample_count
     at_sample = declared.mode >= io.PERSPECTIVE_SAMPLE
     is_unknown = samples != 4 and not builder.entry.leaves_sample_count()
     if not builder.entry.interface.is_per_sample or samples == 1 or (at_sample and is_unknown):
         return
     # When a shader runs for each sample, WebGPU may give the sample's position or the pixel's.
-    point = _replace(builder, position, 0, 2, ops.PIXEL_CENTER, [])
+    point = builder.emit(ops.PIXEL_CENTER, sources_of(ir.part(position, 0, 2)), 2)
     if at_sample:
         index = pixel_builtin(builder.entry, system_values.SAMPLE_INDEX)
-        offset = builder.emit(ops.SAMPLEPOS, [list(index), [builder.sample_count(4)]], 2)
-        moved = builder.append(ops.FADD, [lanes_of(point[0].value), offset], 2)
-        for lane in point:
-            lane.value = moved
-
-
-def _replace(
-    builder: Builder,
-    builtin: BuiltinInput,
-    start: int,
-    end: int,
-    op: ops.Operation,
-    more: list[list[Lane]],
-) -> list[Lane]:
-    """Makes the code read `op` of these components of a builtin. Returns the code's lanes."""
-    read = builtin.lanes[start:end]
-    builtin.lanes[start:end] = given = [Lane(lane.value, lane.component) for lane in read]
-    converted = builder.append(op, [given, *more], len(given))
-    for component, lane in enumerate(read):
-        lane.point_at(converted, component)
-    return read
+        offset = builder.emit(ops.SAMPLEPOS, sources_of(index, builder.sample_count(4)), 2)
+        point = builder.emit(ops.FADD, sources_of(point, offset), 2)
+    converted.add_part(ir.first(position), point)

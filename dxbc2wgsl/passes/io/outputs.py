@@ -1,14 +1,30 @@
-"""Lowers `store_output` to the results of a vertex or a fragment stage, which `return` takes."""
+"""Lowers `store_output` to the results of a vertex or a fragment stage, which `return` takes.
+
+It needs the stores just ahead of each `return`, and leaves the ports in `interface.results`.
+
+    store_output [o0] a; store_output [o1] b; return
+    ->  return a, b
+"""
 
 from typing import Final
 
+from librt.vecs import vec
+
+from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.diagnostics import OptionsError, Setting
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
-from dxbc2wgsl.ir.interface import Output, Port, StageRegister, components_of, components_with
+from dxbc2wgsl.ir.interface import (
+    OUTPUT_REGISTERS,
+    Output,
+    Port,
+    StageRegister,
+    components_of,
+    components_with,
+)
+from dxbc2wgsl.ir.lanes import NO_LANES, ZERO, Lanes, repeat
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.types import F32, U32
+from dxbc2wgsl.ir.nodes import Arena, Value
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.passes.io.formats import fit_results, target_type
 from dxbc2wgsl.passes.io.varyings import register_port
@@ -25,23 +41,27 @@ def lower_outputs(entry: EntryPoint) -> None:
     else:
         return
     interface.outputs = [output for port in interface.results for output in port.outputs]
-    zero = entry.module.constant(0)
     for block in entry.blocks:
-        values = block.values
-        if values[-1].op is ops.RETURN:
-            stored: dict[int, list[Lane]] = {}
-            while len(values) > 1 and values[-2].op is ops.STORE_OUTPUT:
-                store = values.pop(-2)
-                assert isinstance(store.detail, StageRegister)
-                stored[store.detail.register] = store.sources[0]
-            values[-1].sources = [
-                [stored[at >> 2][at & 3] if at >> 2 in stored else zero for at in output.components]
-                for output in interface.outputs
-            ]
+        if block.values[-1].op is ops.RETURN:
+            _return_stores(entry.ir, block.values, interface.outputs)
     if entry.target_stage == "fragment" and (
         entry.options.target_types or any(port.builtin for port in interface.results)
     ):
         fit_results(entry)
+
+
+def _return_stores(ir: Arena, values: list[Value], outputs: list[Output]) -> None:
+    ending = values.pop()
+    stored = vec[Lanes]([repeat(ZERO, 4)] * OUTPUT_REGISTERS)
+    while values and values[-1].op is ops.STORE_OUTPUT:
+        store = values.pop()
+        assert isinstance(store.detail, StageRegister)
+        stored[store.detail.register] = store.sources[0]
+    ending.sources = vec[Lanes]([NO_LANES] * len(outputs))
+    for at, output in enumerate(outputs):
+        for word in output.components:
+            ending.sources[at] = ir.extend(ending.sources[at], ir.lane(stored[word >> 2], word & 3))
+    values.append(ending)
 
 
 def has_clip_feature(options: Options) -> bool:

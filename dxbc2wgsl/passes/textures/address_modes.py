@@ -7,15 +7,24 @@ the coordinate.
 
 from typing import Final
 
+from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify, textures
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lanes import (
+    ZERO,
+    Lane,
+    Lanes,
+    constant,
+    repeat,
+    select_components,
+    sources_of,
+    width_of,
+)
 from dxbc2wgsl.ir.lookups import Lookup
-from dxbc2wgsl.ir.nodes import Lane
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import apply, number
+from dxbc2wgsl.ir.simplify import apply, real_constant
 from dxbc2wgsl.ir.textures import named_format, use_of
-from dxbc2wgsl.ir.types import F32
 from dxbc2wgsl.options import SamplerState
 from dxbc2wgsl.passes.textures.comparisons import compare_to_float, to_unorm
 from dxbc2wgsl.passes.textures.lod_queries import screen_gradients
@@ -32,23 +41,26 @@ def blend_border(
     lookup: Lookup,
     state: SamplerState,
     modes: list[str],
-    size: list[Lane],
-    texel: list[Lane],
-) -> list[Lane]:
+    size: Lanes,
+    texel: Lanes,
+) -> Lanes:
     axes = [axis for axis, mode in enumerate(modes) if mode == "border"]
     if not axes:
         return texel
     border = _border(builder, lookup, state)
-    coordinates = [lookup.coordinates[axis] for axis in axes]
+    ir, places = builder.ir, select_components(sum(1 << axis for axis in axes))
+    coordinates = ir.pick(lookup.coordinates, places)
     if state.filter == "linear":
         shares = builder.emit(
-            ops.SHARE_INSIDE, [coordinates, [size[axis] for axis in axes]], len(axes)
+            ops.SHARE_INSIDE, sources_of(coordinates, ir.pick(size, places)), len(axes)
         )
-        return apply(builder, ops.MIX, border, texel, [_reduce(builder, ops.FMUL, shares)])
+        return apply(builder, ops.MIX, border, texel, _reduce(builder, ops.FMUL, shares))
     inside = builder.emit(
-        ops.IS_INSIDE, [coordinates, [number(builder, 1.0)] * len(axes)], len(axes)
+        ops.IS_INSIDE, sources_of(coordinates, repeat(real_constant(1.0), len(axes))), len(axes)
     )
-    return simplify.select(builder, [_reduce(builder, ops.AND, inside)] * len(texel), texel, border)
+    return simplify.select(
+        builder, repeat(_reduce(builder, ops.AND, inside), width_of(texel)), texel, border
+    )
 
 
 def gather_border(
@@ -56,31 +68,34 @@ def gather_border(
     lookup: Lookup,
     state: SamplerState,
     modes: list[str],
-    corner: list[Lane],
-    size: list[Lane],
-    texels: list[Lane],
-) -> list[Lane]:
+    corner: Lanes,
+    size: Lanes,
+    texels: Lanes,
+) -> Lanes:
     """`corner` is in texels."""
     if "border" not in modes:
         return texels
-    border = _border(builder, lookup, state)[lookup.channel if lookup.op is ops.GATHER else 0]
+    ir, channel = builder.ir, lookup.channel if lookup.op is ops.GATHER else 0
+    border = ir.lane(_border(builder, lookup, state), channel)
     for axis, mode in enumerate(modes):
         if mode == "border":
-            steps = [number(builder, step) for step in _GATHERED[axis]]
-            places = apply(builder, ops.FADD, [corner[axis]], steps)
-            inside = builder.emit(ops.IS_INSIDE, [places, [size[axis]] * 4], 4)
-            texels = simplify.select(builder, inside, texels, [border] * 4)
+            steps = ir.gather([real_constant(step) for step in _GATHERED[axis]])
+            places = apply(builder, ops.FADD, builder.ir.lane(corner, axis), steps)
+            inside = builder.emit(
+                ops.IS_INSIDE, sources_of(places, repeat(ir.lane(size, axis), 4)), 4
+            )
+            texels = simplify.select(builder, inside, texels, repeat(border, 4))
     return texels
 
 
-def _reduce(builder: Builder, op: Operation, lanes: list[Lane]) -> Lane:
-    result = lanes[0]
-    for lane in lanes[1:]:
-        result = apply(builder, op, [result], [lane])[0]
+def _reduce(builder: Builder, op: Operation, lanes: Lanes) -> Lane:
+    result, *rest = builder.ir.each(lanes)
+    for lane in rest:
+        result = apply(builder, op, result, lane)
     return result
 
 
-def _border(builder: Builder, lookup: Lookup, state: SamplerState) -> list[Lane]:
+def _border(builder: Builder, lookup: Lookup, state: SamplerState) -> Lanes:
     """What a texel outside gives: the colour as the format would hold it, or its comparison."""
     color = [float(channel) for channel in state.border_color]
     format = named_format(builder.entry.options, lookup.texture)
@@ -97,13 +112,13 @@ def _border(builder: Builder, lookup: Lookup, state: SamplerState) -> list[Lane]
         held = format.swizzle or "xyzw"[: format.channels] + "0001"[format.channels :]
         color = [float(held[at]) if held[at] in "01" else color[at] for at in range(4)]
     if use_of(lookup.op) == textures.COMPARED:
-        return _compared(builder, lookup, state, number(builder, color[0]))
+        return _compared(builder, lookup, state, real_constant(color[0]))
     if lookup.texture.type != F32:
-        return [builder.constant(int(channel) & 0xFFFFFFFF) for channel in color]
-    return [number(builder, channel) for channel in color]
+        return builder.ir.gather([constant(int(channel) & 0xFFFFFFFF) for channel in color])
+    return builder.ir.gather([real_constant(channel) for channel in color])
 
 
-def _compared(builder: Builder, lookup: Lookup, state: SamplerState, depth: Lane) -> list[Lane]:
+def _compared(builder: Builder, lookup: Lookup, state: SamplerState, depth: Lane) -> Lanes:
     function = state.compare
     if function is None:
         function = "less-equal"
@@ -113,13 +128,13 @@ def _compared(builder: Builder, lookup: Lookup, state: SamplerState, depth: Lane
             lookup.sampler.setting("samplers", function, "compare"),
         )
     format = named_format(builder.entry.options, lookup.texture)
-    reference, border = lookup.arguments[0], [depth]
+    reference, border = lookup.arguments[0], depth
     if format is None:
         reference = simplify.saturate(builder, reference)
     else:
         steps = format.unorm_steps()
         reference, border = to_unorm(builder, reference, steps), to_unorm(builder, border, steps)
-    return compare_to_float(builder, function, reference[0], border)
+    return compare_to_float(builder, function, reference, border)
 
 
 def mirror_once(builder: Builder, lookup: Lookup, modes: list[str]) -> Lookup:
@@ -139,21 +154,15 @@ def mirror_once(builder: Builder, lookup: Lookup, modes: list[str]) -> Lookup:
             f"beside the mirror of {lookup.sampler.title()}, a comparison may use too fine a mip "
             "level: bind a texture with one level",
         )
-    folded = simplify.compute(builder, ops.FABS, [list(lookup.coordinates)])
-    return lookup.moved(
-        [
-            folded[axis] if mode == "mirror-once" else lookup.coordinates[axis]
-            for axis, mode in enumerate(modes)
-        ]
-    )
+    folded = apply(builder, ops.FABS, lookup.coordinates)
+    mirrored = sum(1 << axis for axis, mode in enumerate(modes) if mode == "mirror-once")
+    return lookup.moved(builder.ir.blend(lookup.coordinates, folded, mirrored))
 
 
-def unmirror_gather(
-    builder: Builder, corner: list[Lane], modes: list[str], texels: list[Lane]
-) -> list[Lane]:
+def unmirror_gather(builder: Builder, corner: Lanes, modes: list[str], texels: Lanes) -> Lanes:
     for axis, mode in enumerate(modes):
         if mode == "mirror-once":
-            is_reflected = apply(builder, ops.FLT, [corner[axis]], [builder.zero])
-            reflected = [texels[at] for at in _REFLECTED[axis]]
-            texels = simplify.select(builder, is_reflected * 4, reflected, texels)
+            is_reflected = apply(builder, ops.FLT, builder.ir.lane(corner, axis), ZERO)
+            reflected = builder.ir.gather([builder.ir.lane(texels, at) for at in _REFLECTED[axis]])
+            texels = simplify.select(builder, repeat(is_reflected, 4), reflected, texels)
     return texels

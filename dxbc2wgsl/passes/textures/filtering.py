@@ -3,9 +3,9 @@
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lanes import Lane, Lanes, width_of
 from dxbc2wgsl.ir.lookups import Lookup, emit_lookup
-from dxbc2wgsl.ir.nodes import Lane
-from dxbc2wgsl.ir.simplify import apply, number
+from dxbc2wgsl.ir.simplify import apply, real_constant
 from dxbc2wgsl.ir.textures import is_filterable, use_of
 
 
@@ -30,33 +30,32 @@ def is_point_sampled_cube(builder: Builder, lookup: Lookup) -> bool:
 
 
 def take_taps(
-    builder: Builder, lookup: Lookup, level: Lane, size: list[Lane]
-) -> tuple[list[list[Lane]], list[Lane]]:
+    builder: Builder, lookup: Lookup, level: Lane, size: Lanes
+) -> tuple[list[Lanes], Lanes]:
     """The texels around the point, and the weight of the further one along each axis.
 
     Each tap is at a texel's centre, and goes through the sampler's own address modes.
     """
-    shift = [number(builder, texels - 0.5) for texels in lookup.offset or [0]]
+    ir = builder.ir
+    shift = ir.gather([real_constant(texels - 0.5) for texels in lookup.offset or [0]])
     place = apply(builder, ops.FMAD, lookup.coordinates, size, shift)
     first = apply(builder, ops.FLOOR, place)
     weights = apply(builder, ops.FRACT, place)
     centres = [
-        apply(builder, ops.FDIV, apply(builder, ops.FADD, first, [number(builder, step)]), size)
+        apply(builder, ops.FDIV, apply(builder, ops.FADD, first, real_constant(step)), size)
         for step in (0.5, 1.5)
     ]
-    tap = lookup.changed(ops.SAMPLE_LEVEL, [apply(builder, ops.UTOF, [level])])
-    axes = range(len(size))
+    tap = lookup.changed(ops.SAMPLE_LEVEL, [apply(builder, ops.UTOF, level)])
     taps = [
-        emit_lookup(builder, tap.moved([centres[corner >> axis & 1][axis] for axis in axes]))
-        for corner in range(1 << len(size))
+        emit_lookup(builder, tap.moved(ir.blend(centres[0], centres[1], corner)))
+        for corner in range(1 << width_of(size))
     ]
     return taps, weights
 
 
-def blend_taps(builder: Builder, taps: list[list[Lane]], weights: list[Lane]) -> list[Lane]:
-    for weight in weights:
+def blend_taps(builder: Builder, taps: list[Lanes], weights: Lanes) -> Lanes:
+    for weight in builder.ir.each(weights):
         taps = [
-            apply(builder, ops.MIX, taps[at], taps[at + 1], [weight])
-            for at in range(0, len(taps), 2)
+            apply(builder, ops.MIX, taps[at], taps[at + 1], weight) for at in range(0, len(taps), 2)
         ]
     return taps[0]

@@ -1,12 +1,19 @@
-"""Applies the sampler state that the options give, around WebGPU's own sampler."""
+"""Applies the sampler state that the options give, around WebGPU's own sampler.
+
+It needs offsets and LOD clamps lowered. address_modes.py and filtering.py build the pieces.
+
+    sample [border, lod_bias 1] uv
+    ->  select border, sample_bias(uv, 1), is_inside(uv)
+"""
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.builder import Builder, replace_values
+from dxbc2wgsl.ir.lanes import NO_LANES, ZERO, Lanes
 from dxbc2wgsl.ir.lookups import Lookup, emit_lookup, float_size, lookup_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Lane, Value
-from dxbc2wgsl.ir.simplify import apply, number
+from dxbc2wgsl.ir.nodes import Value
+from dxbc2wgsl.ir.simplify import apply, real_constant
 from dxbc2wgsl.ir.textures import use_of
 from dxbc2wgsl.options import SamplerState
 from dxbc2wgsl.passes.textures.address_modes import (
@@ -24,17 +31,17 @@ def emulate_sampler_state(entry: EntryPoint) -> None:
     replace_values(entry, [*samples, ops.COMPARE, ops.COMPARE_TOP, ops.GATHER_COMPARE], _emulate)
 
 
-def _emulate(builder: Builder, value: Value) -> list[Lane] | None:
+def _emulate(builder: Builder, value: Value) -> Lanes:
     lookup = lookup_of(value)
     state = lookup.sampler.state
     if state is None:
-        return None
+        return NO_LANES
     dimension = lookup.texture.dimension
     # Cubes have no address modes.
     modes: list[str] = [] if dimension.is_cube else list(state.address[: dimension.axes])
     is_addressed = modes.count("native") < len(modes)
     if lookup.op is ops.GATHER or lookup.op is ops.GATHER_COMPARE:
-        return _gather(builder, lookup, state, modes) if is_addressed else None
+        return _gather(builder, lookup, state, modes) if is_addressed else NO_LANES
     lookup = _with_lod_bias(builder, lookup)
     is_filtered = state.filter == "linear" and needs_filtering(builder, lookup)
     if is_addressed or is_filtered:
@@ -44,12 +51,12 @@ def _emulate(builder: Builder, value: Value) -> list[Lane] | None:
 
 def _sample(
     builder: Builder, lookup: Lookup, state: SamplerState, modes: list[str], is_filtered: bool
-) -> list[Lane]:
+) -> Lanes:
     is_blended = "border" in modes and state.filter == "linear"
-    level = builder.zero
+    level = ZERO
     if is_filtered or is_blended or lookup.offset:
         level = nearest_level(builder, lookup)
-    if level is not builder.zero:
+    if level != ZERO:
         builder.warn(
             "approximate-sampling",
             f"the state of {lookup.sampler.title()} is emulated at the nearest mip level, so it is "
@@ -66,10 +73,10 @@ def _sample(
     return blend_border(builder, lookup, state, modes, size, texel)
 
 
-def _gather(builder: Builder, lookup: Lookup, state: SamplerState, modes: list[str]) -> list[Lane]:
+def _gather(builder: Builder, lookup: Lookup, state: SamplerState, modes: list[str]) -> Lanes:
     """Gathers at the corner where the four texels meet, so the sampler agrees on which they are."""
-    size = float_size(builder, lookup.texture, builder.zero)
-    shift = [number(builder, texels + 0.5) for texels in lookup.offset or [0, 0]]
+    size = float_size(builder, lookup.texture, ZERO)
+    shift = builder.ir.gather([real_constant(texels + 0.5) for texels in lookup.offset or [0, 0]])
     corner = apply(builder, ops.FLOOR, apply(builder, ops.FMAD, lookup.coordinates, size, shift))
     lookup = lookup.moved(apply(builder, ops.FDIV, corner, size))
     texels = emit_lookup(builder, mirror_once(builder, lookup, modes))
@@ -77,8 +84,13 @@ def _gather(builder: Builder, lookup: Lookup, state: SamplerState, modes: list[s
     return gather_border(builder, lookup, state, modes, corner, size, texels)
 
 
-def _offset(builder: Builder, lookup: Lookup, size: list[Lane]) -> Lookup:
-    step = apply(builder, ops.FDIV, [number(builder, texels) for texels in lookup.offset], size)
+def _offset(builder: Builder, lookup: Lookup, size: Lanes) -> Lookup:
+    step = apply(
+        builder,
+        ops.FDIV,
+        builder.ir.gather([real_constant(texels) for texels in lookup.offset]),
+        size,
+    )
     return lookup.moved(apply(builder, ops.FADD, lookup.coordinates, step))
 
 
@@ -96,10 +108,10 @@ def _with_lod_bias(builder: Builder, lookup: Lookup) -> Lookup:
         )
         return lookup
     if op is ops.SAMPLE:
-        return lookup.changed(ops.SAMPLE_BIAS, [[number(builder, bias)]])
+        return lookup.changed(ops.SAMPLE_BIAS, [real_constant(bias)])
     if op is ops.SAMPLE_GRADIENT:
-        scale = [number(builder, 2.0**bias)]
+        scale = real_constant(2.0**bias)
         gradients = [apply(builder, ops.FMUL, each, scale) for each in lookup.arguments]
         return lookup.changed(op, gradients)
-    total = apply(builder, ops.FADD, lookup.arguments[0], [number(builder, bias)])
+    total = apply(builder, ops.FADD, lookup.arguments[0], real_constant(bias))
     return lookup.changed(op, [total])

@@ -1,0 +1,305 @@
+"""Lanes and operands as integers, so that making, copying and dropping one costs next to nothing.
+
+From the lowest bit, an operand has:
+
+    3 bits    its width: 1 to 4 lanes, or 0 for no operand
+    1 bit     whether all of its lanes are constants
+    1 bit     whether it is mixed: made of several values, or of constants that differ
+    32 bits   a swizzle of two bits a lane; or a constant's bits; or, if it is mixed, the place of
+              its lanes in a `LaneTable`
+    the rest  the number of its first lane's value, which is 0 for a constant
+
+A lane is an operand of width 1. Lanes are the same if they are equal as numbers. So are wider
+operands unless they are mixed, which is why those are compared with `LaneTable.are_equal`.
+"""
+
+from itertools import product
+from typing import Final, TypeAlias
+
+import mypy_extensions
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+# Compiled, a bare `i64` here would be evaluated as `int`, of which there is no `vec`.
+Lanes = mypy_extensions.i64
+Lane = mypy_extensions.i64
+Swizzle = mypy_extensions.i64  # lanes of no value in particular
+Sources: TypeAlias = "vec[Lanes]"
+
+_WIDTH: Final = 7
+_CONSTANT: Final = 8
+_MIXED: Final = 16
+_PAYLOAD: Final = 5
+_NUMBER: Final = 37
+_WORD: Final = 0xFFFFFFFF
+_XYZW: Final = 0b11100100
+
+NO_LANES: Final[Lanes] = 0
+ZERO: Final[Lane] = _CONSTANT | 1
+
+
+def constant(bits: i64) -> Lane:
+    return bits << _PAYLOAD | _CONSTANT | 1
+
+
+def lane_at(number: i64, component: i64) -> Lane:
+    """Of the value with that number."""
+    return number << _NUMBER | component << _PAYLOAD | 1
+
+
+def in_order(number: i64, width: i64) -> Lanes:
+    """The first components of the value with that number."""
+    return number << _NUMBER | (_XYZW & (1 << 2 * width) - 1) << _PAYLOAD | width
+
+
+def repeat(lane: Lane, width: i64) -> Lanes:
+    if not width:
+        return NO_LANES
+    if lane & _CONSTANT:
+        return lane - 1 + width
+    swizzle = component_of(lane) * 0b01010101 & (1 << 2 * width) - 1
+    return lane >> _NUMBER << _NUMBER | swizzle << _PAYLOAD | width
+
+
+def width_of(lanes: Lanes) -> i64:
+    return lanes & _WIDTH
+
+
+def number_of(lanes: Lanes) -> i64:
+    """Of the first lane's value."""
+    # The mask changes nothing, but tells the C compiler that the number is not negative.
+    return lanes >> _NUMBER & (1 << 64 - _NUMBER) - 1
+
+
+def index_of(lane: Lane) -> i64:
+    """Its place in a table that has four entries for each value."""
+    return 4 * number_of(lane) + component_of(lane)
+
+
+def component_of(lane: Lane) -> i64:
+    return component_at(lane, 0)
+
+
+def component_at(lanes: Lanes, at: i64) -> i64:
+    """Of lanes that are one vector."""
+    if lanes & _CONSTANT:
+        return 0
+    return lanes >> _PAYLOAD + 2 * at & 3
+
+
+def bits_of(lane: Lane) -> i64:
+    """0 unless it is a constant."""
+    if lane & _CONSTANT:
+        return lane >> _PAYLOAD & _WORD
+    return 0
+
+
+def is_constant(lanes: Lanes) -> bool:
+    return lanes & _CONSTANT != 0
+
+
+def is_one_vector(lanes: Lanes) -> bool:
+    """Whether all come from one value, or all are constants."""
+    return lanes & (_MIXED | _CONSTANT) != _MIXED
+
+
+def is_splat(lanes: Lanes) -> bool:
+    if lanes & (_MIXED | _CONSTANT):
+        return not lanes & _MIXED
+    swizzle = lanes >> _PAYLOAD & 255
+    return not (swizzle ^ swizzle >> 2) & (1 << 2 * width_of(lanes)) - 1 >> 2
+
+
+def is_in_order(lanes: Lanes) -> bool:
+    """Whether they are the first components of one value, from x on."""
+    return lanes == in_order(number_of(lanes), width_of(lanes))
+
+
+def mask_of(lanes: Lanes) -> i64:
+    """A bit for each component that is read, of lanes that are one vector."""
+    mask: i64 = 0
+    for at in range(width_of(lanes)):
+        mask |= 1 << component_at(lanes, at)
+    return mask
+
+
+def swizzle_of(lanes: Lanes) -> Swizzle:
+    """Of lanes that are one vector."""
+    if lanes & _CONSTANT:
+        return width_of(lanes)
+    return lanes & (1 << _NUMBER) - 1
+
+
+def select_components(mask: i64, order: i64 = _XYZW) -> Swizzle:
+    """`order` has two bits for each of four places, and `mask` says which places are kept."""
+    if not mask & mask + 1:  # as usual, they are the first few
+        width = (mask & 1) + (mask >> 1 & 1) + (mask >> 2 & 1) + (mask >> 3)
+        return (order & (1 << 2 * width) - 1) << _PAYLOAD | width
+    swizzle = NO_LANES
+    while mask:
+        if mask & 1:
+            swizzle = with_component(swizzle, order & 3)
+        mask >>= 1
+        order >>= 2
+    return swizzle
+
+
+def with_component(swizzle: Swizzle, component: i64) -> Swizzle:
+    return swizzle + (component << _PAYLOAD + 2 * width_of(swizzle)) + 1
+
+
+def _spell_swizzles() -> vec[str]:
+    """By a swizzle's bits, with a 1 bit above them."""
+    texts = [""] * 512
+    for width in range(1, 5):
+        for code, letters in enumerate(product("xyzw", repeat=width), 4**width):
+            texts[code] = "." + "".join(letters)[::-1]
+    return vec[str](texts)
+
+
+_SWIZZLES: Final = _spell_swizzles()
+
+
+def spell_swizzle(lanes: Lanes) -> str:
+    """Such as `.zxy`, for lanes that are one vector."""
+    return _SWIZZLES[1 << 2 * width_of(lanes) | lanes >> _PAYLOAD & 255]
+
+
+def sources_of(
+    a: Lanes = NO_LANES, b: Lanes = NO_LANES, c: Lanes = NO_LANES, d: Lanes = NO_LANES
+) -> Sources:
+    """Those that are given."""
+    if not a:
+        return NO_SOURCES
+    if not b:
+        return vec[Lanes]([a])
+    if not c:
+        return vec[Lanes]([a, b])
+    return vec[Lanes]([a, b, c, d]) if d else vec[Lanes]([a, b, c])
+
+
+NO_SOURCES: Final = vec[Lanes]()
+
+
+class LaneTable:
+    """Takes operands apart and puts them together. It holds the lanes of those that are mixed."""
+
+    def __init__(self) -> None:
+        self._mixed = vec[Lane](capacity=32)
+
+    def lane(self, lanes: Lanes, at: i64) -> Lane:
+        if not lanes & (_MIXED | _CONSTANT):
+            return lanes >> _NUMBER << _NUMBER | (lanes >> 2 * at & 3 << _PAYLOAD) | 1
+        if not lanes & _MIXED:
+            return lanes & ~_WIDTH | 1
+        place = (lanes >> _PAYLOAD & _WORD) + at
+        return self._mixed[place]
+
+    def first(self, lanes: Lanes) -> Lane:
+        return self.lane(lanes, 0)
+
+    def each(self, lanes: Lanes) -> vec[Lane]:
+        return vec[Lane]([self.lane(lanes, at) for at in range(width_of(lanes))])
+
+    def extend(self, lanes: Lanes, lane: Lane) -> Lanes:
+        """With one more lane at the end."""
+        if not lanes:
+            return lane
+        if not lanes & _MIXED and lanes >> _NUMBER == lane >> _NUMBER:
+            if not lane & _CONSTANT:
+                return with_component(lanes, lane >> _PAYLOAD & 3)
+            if lanes | _WIDTH == lane | _WIDTH:
+                return lanes + 1
+        return self._mix(lanes, lane)
+
+    def _mix(self, lanes: Lanes, lane: Lane) -> Lanes:
+        width, start = width_of(lanes), lanes >> _PAYLOAD & _WORD
+        if not lanes & _MIXED or start + width != len(self._mixed):
+            start = len(self._mixed)
+            for at in range(width):
+                self._mixed = append(self._mixed, self.lane(lanes, at))
+        self._mixed = append(self._mixed, lane)
+        kind = _MIXED | lanes & lane & _CONSTANT
+        return lanes >> _NUMBER << _NUMBER | start << _PAYLOAD | kind | width + 1
+
+    def join(self, lanes: Lanes, more: Lanes) -> Lanes:
+        if not lanes:
+            return more
+        for at in range(width_of(more)):
+            lanes = self.extend(lanes, self.lane(more, at))
+        return lanes
+
+    def gather(self, each: list[Lane]) -> Lanes:
+        lanes = NO_LANES
+        for lane in each:
+            lanes = self.extend(lanes, lane)
+        return lanes
+
+    def pick(self, lanes: Lanes, swizzle: Swizzle) -> Lanes:
+        """The lanes at the places that a swizzle, or an operand of one value, names."""
+        if is_in_order(lanes):
+            return lanes >> _NUMBER << _NUMBER | swizzle_of(swizzle)
+        if swizzle_of(swizzle) == in_order(0, width_of(lanes)):
+            return lanes
+        picked = NO_LANES
+        for at in range(width_of(swizzle)):
+            picked = self.extend(picked, self.lane(lanes, component_at(swizzle, at)))
+        return picked
+
+    def part(self, lanes: Lanes, start: i64, end: i64) -> Lanes:
+        if not start and end == width_of(lanes):
+            return lanes
+        part = NO_LANES
+        for at in range(start, end):
+            part = self.extend(part, self.lane(lanes, at))
+        return part
+
+    def with_lane(self, lanes: Lanes, at: i64, lane: Lane) -> Lanes:
+        return self.blend(lanes, repeat(lane, width_of(lanes)), 1 << at)
+
+    def blend(self, lanes: Lanes, others: Lanes, mask: i64) -> Lanes:
+        """With the lane of `others` in each place that the mask has."""
+        if mask == (1 << width_of(lanes)) - 1:
+            return others
+        blended = NO_LANES
+        for at in range(width_of(lanes)):
+            blended = self.extend(blended, self.lane(others if mask >> at & 1 else lanes, at))
+        return blended
+
+    def run(self, rest: Lanes) -> Lanes:
+        """The lanes from the first on that are one vector. WGSL names a value once for each run."""
+        if is_one_vector(rest):
+            return rest
+        run = NO_LANES
+        for at in range(self._run_width(rest)):
+            run = self.extend(run, self.lane(rest, at))
+        return run
+
+    def after_run(self, rest: Lanes) -> Lanes:
+        """For walking an operand's runs. Of what is left, ask only for its value or its run."""
+        if is_one_vector(rest):
+            return NO_LANES
+        done = self._run_width(rest)
+        if done == width_of(rest):
+            return NO_LANES
+        following = self.lane(rest, done) >> _NUMBER << _NUMBER
+        return following | (rest & (1 << _NUMBER) - 1) + (done << _PAYLOAD) - done
+
+    def _run_width(self, rest: Lanes) -> i64:
+        width: i64 = 1
+        while width < width_of(rest) and number_of(self.lane(rest, width)) == number_of(rest):
+            width += 1
+        return width
+
+    def are_equal(self, one: Lanes, other: Lanes) -> bool:
+        if not one & other & _MIXED or width_of(one) != width_of(other):
+            return one == other
+        return all(self.lane(one, at) == self.lane(other, at) for at in range(width_of(one)))
+
+    def hashed(self, seed: i64, lanes: Lanes) -> i64:
+        """The same for operands that are equal. It has 60 bits, whatever the build."""
+        if lanes & _MIXED:
+            for at in range(width_of(lanes)):
+                seed = self.hashed(seed, self.lane(lanes, at))
+            return seed
+        return (seed ^ seed >> 29 ^ lanes) * 0x1E3779B97F4A7C15 & (1 << 60) - 1

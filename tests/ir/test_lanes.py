@@ -1,0 +1,63 @@
+"""An operand in an integer must behave as the list of lanes that it stands for."""
+
+from itertools import groupby
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dxbc2wgsl.ir import lanes as L
+
+LANE = st.one_of(
+    st.builds(L.constant, st.sampled_from([0, 1, 0x3F800000, 0xFFFFFFFF])),
+    st.builds(L.lane_at, st.sampled_from([1, 2, 2**26 - 1]), st.integers(0, 3)),
+)
+LISTS = st.lists(LANE, min_size=1, max_size=4)
+often = settings(max_examples=500, derandomize=True, deadline=None)
+
+
+@often
+@given(LISTS)
+def test_an_operand_holds_its_lanes(each):
+    table = L.LaneTable()
+    lanes = table.gather(each)
+    assert list(table.each(lanes)) == each
+    assert L.is_constant(lanes) == all(map(L.is_constant, each))
+    assert L.is_splat(lanes) == (len(set(each)) == 1)
+    assert L.is_one_vector(lanes) == (len(set(map(L.number_of, each))) == 1)
+
+
+@often
+@given(LISTS, LISTS)
+def test_operands_are_equal_if_their_lanes_are(ours, theirs):
+    table = L.LaneTable()
+    one, other, again = table.gather(ours), table.gather(theirs), table.gather(ours)
+    assert table.are_equal(one, other) == (ours == theirs)
+    assert table.are_equal(one, again) and table.hashed(0, one) == table.hashed(0, again)
+
+
+@often
+@given(LISTS, st.data())
+def test_picking_and_replacing_lanes(each, data):
+    table = L.LaneTable()
+    lanes = table.gather(each)
+    places = data.draw(st.lists(st.integers(0, len(each) - 1), min_size=1, max_size=4))
+    swizzle = table.gather([L.lane_at(9, place) for place in places])
+    assert list(table.each(table.pick(lanes, swizzle))) == [each[place] for place in places]
+    at, lane = places[0], data.draw(LANE)
+    assert list(table.each(table.with_lane(lanes, at, lane))) == [*each[:at], lane, *each[at + 1 :]]
+    assert list(table.each(lanes)) == each
+
+
+@often
+@given(LISTS)
+def test_the_runs_of_an_operand_are_its_neighbours_of_one_value(each):
+    table, runs = L.LaneTable(), []
+    rest = table.gather(each)
+    while rest:
+        runs.append(list(table.each(table.run(rest))))
+        rest = table.after_run(rest)
+    assert runs == [list(run) for _, run in groupby(each, L.number_of)]
+
+
+def test_a_swizzle_is_spelled_in_order():
+    assert L.spell_swizzle(L.select_components(0b1101, order=0b00_01_10_11)) == ".wyx"
