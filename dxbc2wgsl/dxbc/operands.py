@@ -117,7 +117,7 @@ class OperandReader:
                 raise _bad(kind, "has an unknown modifier", start + 4)
             if extension >> 6 & 3 and not rule.takes_modifier:
                 raise _bad(kind, "cannot be negated or made absolute here", start + 4)
-        if kind == IMMEDIATE32 or kind == IMMEDIATE64:
+        if IMMEDIATE32 <= kind <= IMMEDIATE64:
             return self._immediate(token, extension, start)
         if token & _UNPOOLED:
             return self.indexed(token, extension, shape, depth, start)

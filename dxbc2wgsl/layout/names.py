@@ -54,9 +54,7 @@ _FAMILIES: Final = {
     ("vec2", "vec3", "vec4", "mat2", "mat3", "mat4"): r"vec[234][fiuh]?$|mat[234]x[234][fh]?$",
     ("pack2", "pack4", "unpack2", "unpack4", "d3d_"): r"(un)?pack[24]x|d3d_",
     ("texture_",): r"texture_(depth_|storage_)?(multisampled_)?(\dd|cube|external)(_array)?$",
-    tuple(
-        "textureBarrier textureDim textureGather textureLoad textureNum textureSample textureStore".split()
-    ): (
+    tuple("texture" + each for each in "Barrier Dim Gather Load Num Sample Store".split()): (
         r"texture(Barrier|Dimensions|Gather|Load|Num|Sample|Store)"
         r"(Compare|Layers|Levels|Samples|Bias|Grad|Level)*$"
     ),

@@ -250,7 +250,7 @@ def _unsigned_zeros(ir: Arena, lanes: Lanes) -> Lanes:
 
 
 def _on_integers(builder: Lifter, op: Operation, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
-    """Without optimisation, FXC leaves constants to be converted, or their magnitude to be taken."""
+    """Without optimisation, FXC leaves constants to be converted or made absolute."""
     ir = builder.ir
     if op is ops.ISHL or op is ops.USHR or op is ops.ISHR:  # whose count is taken modulo 32
         for at in range(width_of(b)):

@@ -159,7 +159,7 @@ def immediate_offset(builder: Lifter, instruction: Instruction, texture: Texture
 
 
 def write_texel(builder: Lifter, instruction: Instruction, resource: Operand, texel: Lanes) -> None:
-    """Writes through the resource's swizzle, and the status of a tiled form. Missing lanes are 0."""
+    """Writes through the resource's swizzle, and a tiled form's status. Missing lanes are 0."""
     ir, destination = builder.ir, instruction.first
     texel = ir.join(texel, repeat(ZERO, 4 - width_of(texel)))
     swizzle = select_components(destination.mask, resource.order)

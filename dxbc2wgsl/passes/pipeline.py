@@ -124,9 +124,10 @@ PASSES: Final[dict[str, Pass]] = {
     "coalesce": coalesce,
 }
 _IN_ORDER: Final = list(PASSES.values())
+_COUNT: Final = len(PASSES)
 
 
-def run_passes(entry: EntryPoint, count: i64 = len(PASSES)) -> None:
+def run_passes(entry: EntryPoint, count: i64 = _COUNT) -> None:
     """Or only the first `count` of them."""
     for at in range(count):
         run_pass(entry, _IN_ORDER[at])

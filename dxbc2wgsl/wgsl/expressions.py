@@ -142,7 +142,8 @@ def template_for(value: Value, spelling: Spelling) -> Template:
 def fill(printer: Printer, value: Value, template: Template) -> str:
     steps = template.steps
     if len(steps) == 2 and not (steps[0].prefix or template.suffix):  # the usual `a + b`
-        return f"{_part(printer, value, template, steps[0])}{steps[1].prefix}{_part(printer, value, template, steps[1])}"
+        left = _part(printer, value, template, steps[0])
+        return f"{left}{steps[1].prefix}{_part(printer, value, template, steps[1])}"
     text = StringWriter()
     for step in steps:
         if step.prefix:

@@ -54,9 +54,8 @@ class Loop:
         if opposite:
             return opposite
         if test.op in _FLOAT_OPPOSITES and test.is_inline and test.width == 1:
-            if all(
-                _is_finite(lane) or printer.ir.value(lane) is self._finite for lane in test.sources
-            ):
+            ir = printer.ir
+            if all(_is_finite(lane) or ir.value(lane) is self._finite for lane in test.sources):
                 return fill(
                     printer, test, template_for(test, spelling_of(_FLOAT_OPPOSITES[test.op]))
                 )

@@ -33,7 +33,7 @@ fn d3d_discard() {
 
 
 class Printer:
-    """The state of the text so far. Each value's own is its `text`, `precedence` and `is_inline`."""
+    """The state of the text so far. A value's own is its `text`, `precedence` and `is_inline`."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout

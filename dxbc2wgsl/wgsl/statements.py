@@ -159,9 +159,8 @@ class Body:
         elif value.op is ops.IF:
             lines.open(f"if {self._condition(value)} {{")
         else:
-            lines.open(
-                f"switch {printer.operand(value.sources[0], integer_type(self._ir, value.sources))} {{"
-            )
+            selector = printer.operand(value.sources[0], integer_type(self._ir, value.sources))
+            lines.open(f"switch {selector} {{")
 
     def _ends_branch(self, opener: Block) -> bool:
         """Whether an `if` is the last thing in a branch of another, and takes its variables."""
