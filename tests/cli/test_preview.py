@@ -15,6 +15,7 @@ from PIL import Image
 
 from dxbc2wgsl.driver.preview.server import Server
 from tests.cli.test_page import OVERLAPS
+from tests.support.assembler import assemble
 from tests.support.browser import Browser
 from tests.support.command import COMMAND, MESH, SCALE, TINT, TRUNCATED, lay_out, run_process, tree
 from tests.support.engines import unity
@@ -24,6 +25,15 @@ from tests.web.test_engine_defaults import STATE
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 TINTED = (255, 128, 64)
 PATIENCE = 120_000
+UNNAMED = """ps_5_0
+dcl_constantbuffer CB0[1], immediateIndexed
+dcl_output o0.xyzw
+dcl_temps 1
+mov r0.xyzw, cb0[0].xyzw
+%s
+mov o0.xyzw, r0.xyzw
+ret"""
+COUNTING = "loop\nbreakc_z r0.x\niadd r0.x, r0.x, l(-1)\nendloop"
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +43,8 @@ def site(tmp_path_factory):
     files = {"game.assets": game, "scale.dxbc": SCALE, "cut.dxbc": TRUNCATED}
     files |= {"lit_vs.dxbc": load("scenes/xna_vs"), "lit_ps.dxbc": load("scenes/passed_ps")}
     files |= {"lone/reader.dxbc": load("runtime/reader_ps")}
+    for name, code in {"straight": "", "looping": COUNTING}.items():
+        files[f"lone/{name}.dxbc"] = assemble(UNNAMED % code)
     lay_out({folder / "in" / name: data for name, data in files.items()})
     assert run_process("preview", folder / "in", "-o", folder / "out", "-j1").returncode == 1
     with Server(str(folder / "out"), 0) as server:
@@ -76,7 +88,7 @@ def shown(page):
 
 def test_the_gallery_draws_each_shader_or_says_why_not(visit):
     def work(page):
-        page.wait_for_function("document.querySelectorAll('li[data-state]').length === 5")
+        page.wait_for_function("document.querySelectorAll('li[data-state]').length === 7")
         cards = page.locator(".cards li")
         states = {
             e.locator(".name").inner_text(): e.get_attribute("data-state") for e in cards.all()
@@ -138,6 +150,18 @@ def test_inputs_change_the_picture_and_its_script_draws_the_same(visit, site):
     assert first.getpixel((256, 256)) == pytest.approx(TINTED, abs=1)
     assert second.getpixel((256, 256)) == (0, 255, 0)
     assert own.tobytes() == second.tobytes()
+
+
+def test_numbers_are_made_up_for_an_unnamed_buffer_unless_a_loop_may_count_by_them(visit):
+    def unset_of(name):
+        def work(page):
+            shown(page)
+            return page.inner_text("#unset")
+
+        return visit(work, f"#shader=lone/{name}")
+
+    assert "Made up for this picture: b0" in unset_of("straight")
+    assert "Left at 0: b0" in unset_of("looping")
 
 
 def test_without_webgpu_the_page_says_so_and_shows_the_rest(visit):

@@ -30,6 +30,7 @@ from dxbc2wgsl.dxbc.reader import read_program
 _PAGE: Final = "index.html"
 _MARK: Final = b"Written by dxbc2wgsl preview, which will overwrite it."
 _LISTING: Final = r"[0-9a-f]{16}\.json"
+_LOOP: Final = re.compile(r"^ +(loop|for|while) ", re.MULTILINE)
 
 
 class _Recorded(Bundle):
@@ -41,6 +42,7 @@ class _Recorded(Bundle):
         self.warnings: dict[ShaderWarning, int] = {}
         self.programs: dict[str, dict[str, Any]] = {}
         self.failures: list[dict[str, str]] = []
+        self.looping: set[str] = set()  # the names of listings
         self._raised_by: dict[str, set[ShaderWarning]] = {}  # by the name of the listing
 
     def take(self, unit: Unit, result: Built | Error | None) -> Error | Sequence[ShaderWarning]:
@@ -52,8 +54,10 @@ class _Recorded(Bundle):
         listings = {stage: _listing_name(each.blob) for stage, each in unit.shaders.items()}
         self.blobs |= {listings[stage]: each.blob for stage, each in unit.shaders.items()}
         for module in result.modules if isinstance(result, Built) else ():
-            own = self._raised_by.setdefault(listings[module.source_stage], set())
-            own.update(module.warnings)
+            name = listings[module.source_stage]
+            self._raised_by.setdefault(name, set()).update(module.warnings)
+            if _LOOP.search(module.wgsl):
+                self.looping.add(name)
         of_program = unit.program.warnings if unit.program else ()
         stages = {}
         for stage, name in listings.items():
@@ -112,6 +116,7 @@ def write_site(batch: Batch, place: str, title: str) -> Report:
         "title": title,
         "programs": bundle.programs,
         "warnings": [listed(each) for each in bundle.warnings],
+        "looping": sorted(bundle.looping),
         "failures": bundle.failures,
     }
     own |= {name: viewer_file(name).encode() for name in ("viewer.js", "viewer.css")}

@@ -62,10 +62,10 @@ function pictureFor({ name, layout: { texture } }, shape) {
 /**
  * For what is still unset. `isBold` also makes 1 of every float whose name says nothing.
  * @param {Description} shader @param {string[]} unset
- * @param {{shape: string, isBold: boolean}} look @param {number} size
+ * @param {{shape: string, isBold: boolean, hasLoop?: boolean}} look @param {number} size
  * @returns {Record<string, string | number[] | number[][] | Float32Array>} a string names a test picture
  */
-export function guessedValues({ bindings }, unset, { shape, isBold }, size) {
+export function guessedValues({ bindings }, unset, { shape, isBold, hasLoop }, size) {
   /** @type {[string, any][]} */
   const guesses = [];
   for (const binding of bindings) {
@@ -80,7 +80,8 @@ export function guessedValues({ bindings }, unset, { shape, isBold }, size) {
       ]);
     }
     if (kind === "texture") guesses.push([name ?? `${register}`, pictureFor(binding, shape)]);
-    if (kind !== "constant-buffer" || members.length) continue;
+    // A float that a loop takes for its count is a billion rounds, which would hang the GPU.
+    if (kind !== "constant-buffer" || members.length || hasLoop) continue;
     // Nothing says what is in this buffer. It gets identities, or numbers whose differences are not 0.
     const word = (/** @type {unknown} */ _, /** @type {number} */ at) =>
       isBold ? 0.25 + ((at * 0.618) % 0.75) : IDENTITY[at % 16];

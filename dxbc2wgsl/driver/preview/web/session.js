@@ -19,6 +19,7 @@ const NO_WEBGPU =
  * @property {string} title
  * @property {Record<string, Record<string, {listing: string, warnings: number[]}>>} programs by name and stage
  * @property {Listings["warnings"]} warnings
+ * @property {string[]} looping the listings that have a loop
  * @property {{name: string, message: string}[]} failures
  *
  * @typedef {{look?: Look, pixels?: ImageData, problem: string}} Outcome
@@ -70,7 +71,9 @@ export class Session {
     const { plan = -1, stages } = this.manifest.programs[look.name];
     const topologies = Object.keys(this.manifest.plans?.[plan]?.topologies ?? {});
     const topology = topologies.includes("triangle-list") ? undefined : topologies[0];
-    return new Shot(this.shaders, look, { size, isLone: !stages.vertex, topology }, edits);
+    const { programs, looping } = this.index;
+    const hasLoop = Object.values(programs[look.name]).some((e) => looping.includes(e.listing));
+    return new Shot(this.shaders, look, { size, isLone: !stages.vertex, hasLoop, topology }, edits);
   }
 
   /** The studio has one target, so pictures are drawn in turn. @param {Shot} shot @param {number} size */

@@ -44,16 +44,17 @@ function turned(degrees) {
 
 export class Shot {
   /**
-   * @param {Bundle} shaders @param {Look} look @param {{size: number, isLone: boolean, topology?: string}} more
+   * @param {Bundle} shaders @param {Look} look @param {{size: number, isLone: boolean, hasLoop: boolean, topology?: string}} more
    * @param {Edits} edits
    */
-  constructor(shaders, look, { size, isLone, topology }, edits = noEdits()) {
+  constructor(shaders, look, { size, isLone, hasLoop, topology }, edits = noEdits()) {
     const shader = shaders.describe(look.name);
     this.wanted = isLone ? { vertex: STAND_IN, fragment: look.name } : look.name;
     const { engine, hasCamera } = engineOf(shader);
     this.engine = engine;
     this.shape = !hasCamera && look.shape === "sphere" ? "ball" : look.shape;
     this.isBold = look.isBold;
+    this.hasLoop = hasLoop;
     this.target = look.target;
     this.topology = topology;
     this.files = edits.textures;
@@ -164,7 +165,8 @@ export class Shot {
       "const frame = beginFrame(device);",
       engine && `frame.set(${engine}.scene(scene${build}));`,
       engine && `frame.set(${engine}.object(${literal(this.matrix)}, scene${build}));`,
-      hasGuesses && `frame.set(studio.guesses(program, frame, ${literal({ shape, isBold })}));`,
+      hasGuesses &&
+        `frame.set(studio.guesses(program, frame, ${literal({ shape, isBold, ...(this.hasLoop && { hasLoop: true }) })}));`,
       `frame.pass(studio.pass(program${this.target ? `, ${this.target}` : ""}));`,
       `program.draw(frame, studio.mesh(program, ${mesh}));`,
       "frame.submit();",

@@ -146,7 +146,7 @@ export class Studio {
     });
   }
 
-  /** Values for what the program reads and nobody has set. @param {Program} program @param {Frame} frame @param {{shape: string, isBold: boolean}} look */
+  /** Values for what the program reads and nobody has set. @param {Program} program @param {Frame} frame @param {{shape: string, isBold: boolean, hasLoop?: boolean}} look */
   guesses(program, frame, look) {
     const guessed = Object.entries(
       guessedValues(program.description, program.unset(frame), look, this.size),
