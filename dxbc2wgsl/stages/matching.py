@@ -38,6 +38,8 @@ def check_stages(stages: dict[str, Stage]) -> None:
     if geometry := stages.get("geometry"):
         _check_inputs(last, geometry, dxbc.INPUT)
         taken = geometry.primitives
+        if hull and taken.inputs == 1 and not taken.takes_patches:
+            taken.inputs = hull.primitives.corners  # a shader for points reads the first of them
         if hull and (taken.takes_patches or taken.inputs != hull.primitives.corners):
             raise cannot_link(
                 f"the tessellator gives primitives of {hull.primitives.corners} vertices, and the "

@@ -112,6 +112,9 @@ def _topologies(stages: dict[str, Stage], is_captured: bool) -> dict[str, dict[s
         rows = topologies.PRIMITIVES | (topologies.PATCHES if is_captured else {})
     else:
         rows = topologies.PATCHES if first.primitives.takes_patches else topologies.PRIMITIVES
+        if rows is topologies.PRIMITIVES and first.primitives.inputs == 1:
+            # Direct3D leaves this undefined, but games rely on getting each one's first vertex.
+            return {name: row.values(True) | {"input_corners": 1} for name, row in rows.items()}
         rows = {name: row for name, row in rows.items() if row.size == first.primitives.inputs}
     return {name: row.values(keeps_adjacent=first is not None) for name, row in rows.items()}
 

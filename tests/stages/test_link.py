@@ -92,7 +92,7 @@ def test_stages_that_disagree_on_a_register_are_linked_with_a_warning():
     [
         ({"hull": HULL}, "come together"),
         ({"geometry": HULL}, "a hull shader was given as the geometry shader"),
-        ({**PATCHES, "geometry": shader("strips_gs")}, "primitives of 3 vertices"),
+        ({**PATCHES, "geometry": shader("report_adjacent_gs")}, "primitives of 3 vertices"),
         ({"geometry": shader("strips_gs"), "pixel": shader("primitive_id_ps")}, "has to pass on"),
         ({"stream": 1}, "no such stream"),
         ({"capture": {"so4": {}}}, "so4"),

@@ -60,7 +60,7 @@ def test_a_draw_of_nothing_leaves_all_as_it_was():
     ("arguments", "message"),
     [
         ({"topology": "fan"}, "take the topology point-list"),
-        ({"geometry": shader("streams_gs")}, "point-list, not 'triangle-list'"),
+        ({"geometry": shader("report_adjacent_gs")}, "adjacency, not 'triangle-list'"),
         ({"indices": np.int64([1])}, "uint16 or uint32"),
         ({"indices": np.uint16([1]), "count": 17_000_000}, "make several"),
         ({"capture": {"so0": {"elements": ["ID"]}}}, "`buffer`"),

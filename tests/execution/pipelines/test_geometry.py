@@ -33,6 +33,21 @@ def test_strips_come_in_order_and_end_at_the_declared_count(backend):
     assert results["gs:u1"].tolist() == [0, 2, 4, 6, 8, 8, 8, 8]
 
 
+@pytest.mark.parametrize(
+    ("topology", "firsts"),
+    [
+        ("triangle-list", [0, 3]),
+        ("triangle-strip", [0, 1, 2, 3, 4]),
+        ("line-list", [0, 2, 4]),
+        ("triangle-list-adjacency", [0]),
+    ],
+)
+def test_a_shader_for_points_gets_the_first_vertex_of_any_primitive(backend, topology, firsts):
+    capture = {"so3": into(9, 2, "ID", stream=1)}
+    results = draw(backend, 7, geometry=shader("streams_gs"), topology=topology, capture=capture)
+    assert captured(results, "so3").tolist() == [[vertex, 100] for vertex in firsts]
+
+
 def test_every_stream_counts_towards_the_declared_count(backend):
     capture = {"so0": into(9, 2, "ID"), "so3": into(9, 2, "ID", stream=1)}
     results = points(backend, "streams_gs", 2, capture=capture)

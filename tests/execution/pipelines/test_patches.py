@@ -45,6 +45,22 @@ def test_a_patch_that_is_too_much_for_the_geometry_shader_is_sliced(backend):
     assert abs(found[:, 1].view(np.float32)).tolist() == [1 / 8192] * 8192 + [1 / 8] * 8
 
 
+def test_a_geometry_shader_for_points_gets_the_first_vertex_of_each_triangle(backend):
+    first = assemble("""gs_4_0
+        dcl_input_siv v[1][0].xyzw, position
+        dcl_inputprimitive point
+        dcl_outputtopology pointlist
+        dcl_output_siv o0.xyzw, position
+        dcl_maxout 1
+        mov o0, v[0][0]
+        emit
+        ret""")
+    capture = {"so0": into(99, 4, "SV_Position")}
+    corners = captured(squares(backend, [[0, 0, 3]], capture=capture))
+    found = captured(squares(backend, [[0, 0, 3]], capture=capture, geometry=first))
+    assert len(found) == 18 and found.tolist() == corners[::3].tolist()
+
+
 def isolines(phases, domain_code):
     element = {"name": "C", "system_value": 0, "component_type": 3, "mask": 15, "used_mask": 0}
     constants = [element | {"index": n, "register": n} for n in range(2)]
