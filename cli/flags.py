@@ -11,8 +11,7 @@ import click
 import dxbc2wgsl
 from dxbc2wgsl import Config, Options, OptionsError
 from dxbc2wgsl.driver.protection import Protection
-from dxbc2wgsl.options.config import changed
-from dxbc2wgsl.options.references import split_reference
+from dxbc2wgsl.options.config import changed, split_reference
 
 from .common import FILE_OR_FOLDER
 

@@ -18,7 +18,7 @@ from dxbc2wgsl.engines.unreal import archive as unreal_archive
 from dxbc2wgsl.engines.unreal import cache as unreal_cache
 from dxbc2wgsl.engines.unreal import package as unreal_package
 from dxbc2wgsl.files import archives, refusals, unpacking
-from dxbc2wgsl.files.marks import WINDOW
+from dxbc2wgsl.files.search import WINDOW
 from dxbc2wgsl.files.sources import Place, read_at
 
 _MOST_PIECES: Final = 200_000

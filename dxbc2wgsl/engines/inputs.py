@@ -14,7 +14,7 @@ from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_chunks, read_header
 from dxbc2wgsl.files.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.files.folders import list_files
 from dxbc2wgsl.files.sources import Place, Source, file_name, opened, read_at
-from dxbc2wgsl.options.references import split_reference
+from dxbc2wgsl.options.config import split_reference
 
 if TYPE_CHECKING:
     from dxbc2wgsl.engines.programs import EmbeddedProgram

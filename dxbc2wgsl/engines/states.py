@@ -42,10 +42,6 @@ def target(color: Mapping[str, Any], alpha: Mapping[str, Any], write_mask: int |
     return nested({"blend": blend, "writeMask": write_mask})
 
 
-def opaque_target(write_mask: int) -> State:
-    return {"writeMask": write_mask}
-
-
 def targets(each: Sequence[State]) -> list[State]:
     """Without the repeats at the end: the last one stands for all the targets after it."""
     kept = list(each)
@@ -58,6 +54,24 @@ def stencil_face(
     compare: str | None, fail: str | None, depth_fail: str | None, passed: str | None
 ) -> State:
     return nested({"compare": compare, "failOp": fail, "depthFailOp": depth_fail, "passOp": passed})
+
+
+def depth(compare: str, is_tested: bool, is_written: bool) -> State:
+    """Direct3D writes no depth while the test is off."""
+    return {
+        "depthStencil.depthCompare": compare if is_tested else "always",
+        "depthStencil.depthWriteEnabled": is_tested and is_written,
+    }
+
+
+def stencil(front: State, back: State, read_mask: int, write_mask: int, reference: int) -> State:
+    return {
+        "depthStencil.stencilFront": front,
+        "depthStencil.stencilBack": back,
+        "depthStencil.stencilReadMask": read_mask & 255,
+        "depthStencil.stencilWriteMask": write_mask & 255,
+        "stencilReference": reference & 0xFFFFFFFF,
+    }
 
 
 def sampler(

@@ -1,4 +1,7 @@
-"""Finds the blobs that lie uncompressed in any file, as arrays in a C header, or as listings."""
+"""Finds the blobs that lie uncompressed in any file, as arrays in a C header, or as listings.
+
+A binary file takes linear time, with one window of it in memory.
+"""
 
 import io
 import json
@@ -7,19 +10,27 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from hashlib import sha256
-from typing import BinaryIO, Final
+from typing import BinaryIO, Final, NamedTuple
 
 from dxbc2wgsl.diagnostics import Error, MalformedError, ShaderWarning
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container import identification
-from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_chunks
+from dxbc2wgsl.dxbc.container.chunks import CHUNK_HEADER, HEADER, MAGIC, read_chunks
 from dxbc2wgsl.dxbc.container.identification import HEAD
+from dxbc2wgsl.dxbc.container.rows import Row, word
 from dxbc2wgsl.dxbc.limits import Work, unmetered
 from dxbc2wgsl.files import c_headers
 from dxbc2wgsl.files.embedded import EmbeddedShader, Labelled
-from dxbc2wgsl.files.marks import scan, with_remnants
 from dxbc2wgsl.files.sources import read_at
 
+WINDOW = 1 << 20
+
+# A filter that rejects most chance occurrences of the magic without a step in Python. It asks for
+# version 1, a chunk count from 1 to 65,535, and a first chunk that starts before 16 MiB.
+_CANDIDATE = re.compile(rb"DXBC(?=.{16}\x01\0\0\0.{4}(?!\0\0)..\0\0...\0)", re.DOTALL)
+_HEADER_BYTES = HEADER.size + 4
+_PROGRAMS = {b"SHDR", b"SHEX", b"DXIL"}
+_WHOLE = _PROGRAMS | {b"LIBF"}  # what is inside any other container is searched too
 _CONTROL: Final = re.compile("[\x01-\x08]")
 _MODEL: Final = re.compile(r"_[1-5]_[0-4xX](?<=[sS]_._.)")  # as in ps_5_0
 
@@ -144,7 +155,7 @@ def _in_binary(file: BinaryIO, size: int, name: str, work: Work) -> Iterator[Emb
     wrapper = identification.wrapper_name(head)
     last: EmbeddedShader | None = None
     damaged: int | None = None  # where the first container is that cannot be read
-    for mark in with_remnants(file, scan(file, size, work)):
+    for mark in _with_remnants(file, scan(file, size, work)):
         if mark.is_shader():
             if last is not None:
                 yield last
@@ -179,3 +190,78 @@ def _unread(offset: int, name: str) -> ShaderWarning:
     holder = f"the array {name!a}" if name else "the file"
     message = f"another shader starts at byte {offset:,} of {holder}, but is cut short or damaged"
     return ShaderWarning("unread-shader", f"{message}, so it was left out")
+
+
+class Mark(NamedTuple):
+    """A container's header. `tags` is None if the chunks that it promises are not there."""
+
+    offset: int
+    size: int
+    tags: list[bytes] | None
+    is_credible: bool  # its first chunk follows its table, as compilers write it
+
+    def is_shader(self) -> bool:
+        return self.tags is not None and not _PROGRAMS.isdisjoint(self.tags)
+
+
+def scan(file: BinaryIO, file_size: int, work: Work = unmetered) -> Iterator[Mark]:
+    resume = 0
+    for start in range(0, file_size, WINDOW):
+        # The overlap completes exactly those headers that begin in this window.
+        window = read_at(file, start, WINDOW + _HEADER_BYTES - 1)
+        for match in _CANDIDATE.finditer(window):
+            offset = start + match.start()
+            header = Row(HEADER, window, match.start())
+            size, first = header.number("size"), word(window, match.start() + HEADER.size)
+            count = header.number("chunk_count")
+            work(6 + 2 * min(count, limits.CHUNKS))
+            if offset + size <= resume:
+                continue
+            # One that starts inside a shader and ends outside shows that the shader was cut short.
+            room = min(file_size - offset, limits.BLOB_BYTES) if offset >= resume else 0
+            tags = None
+            if first + CHUNK_HEADER.size <= size <= room:
+                tags = _chunk_tags(file, offset, size, count)
+            if tags is not None and not _WHOLE.isdisjoint(tags):
+                resume = offset + size
+            yield Mark(offset, size, tags, first == HEADER.size + 4 * count)
+
+
+def _with_remnants(file: BinaryIO, marks: Iterable[Mark]) -> Iterator[Mark]:
+    """Adds a mark where the magic follows a shader, with a header too short or wrong to scan."""
+    remnant = None
+    for mark in marks:
+        if remnant and (mark.offset != remnant.offset or mark.tags is None):
+            yield remnant
+        yield mark
+        remnant = None
+        if mark.is_shader():
+            end = mark.offset + mark.size
+            after = read_at(file, end, len(MAGIC))
+            if len(after) > 1 and MAGIC.startswith(after):
+                remnant = Mark(end, 0, None, True)
+    if remnant:
+        yield remnant
+
+
+def _chunk_tags(file: BinaryIO, offset: int, size: int, count: int) -> list[bytes] | None:
+    """None at the first entry that cannot be true.
+
+    A later container's magic is such an entry, so no byte is read for two tables.
+    """
+    table_end = HEADER.size + 4 * count
+    if count > limits.CHUNKS or table_end > size:
+        return None
+    tags = []
+    for pointer in range(offset + HEADER.size, offset + table_end, 4):
+        at = int.from_bytes(read_at(file, pointer, 4), "little")
+        if not table_end <= at <= size - CHUNK_HEADER.size:
+            return None
+        header = read_at(file, offset + at, CHUNK_HEADER.size)
+        if len(header) < CHUNK_HEADER.size:  # the file has shrunk
+            return None
+        row = Row(CHUNK_HEADER, header)
+        if at + CHUNK_HEADER.size + row.number("size") > size:
+            return None
+        tags.append(row.raw("tag"))
+    return tags

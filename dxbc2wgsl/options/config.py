@@ -13,7 +13,6 @@ from dxbc2wgsl.diagnostics import OptionsError
 from dxbc2wgsl.options import DEFAULTS, Options, SamplerState
 from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.options.keys import STAGES
-from dxbc2wgsl.options.references import split_reference
 
 if TYPE_CHECKING:
     from dxbc2wgsl.options.globs import Globs
@@ -115,6 +114,15 @@ class Config:
             self._by_sections[matching] = functools.reduce(changed, sections, self._common)
         options = self._by_sections[matching]
         return changed(options, changes) if changes else options
+
+
+def split_reference(reference: str | os.PathLike[str]) -> tuple[str, str]:
+    """Of `FILE#NAME`. Either part may hold a `#`, so the longest path that exists is taken."""
+    text = path = os.fspath(reference)
+    while "#" in path and not os.path.exists(path):
+        path = path.rpartition("#")[0]
+    is_split = path != text and (path == "-" or os.path.isfile(path))
+    return (path, text[len(path) + 1 :]) if is_split else (text, "")
 
 
 def _read_document(path: str | os.PathLike[str]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.instructions import PIXEL, VERTEX
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.files import c_headers
-from dxbc2wgsl.files.marks import WINDOW, scan
+from dxbc2wgsl.files.search import WINDOW, scan
 from tests.support import fixtures
 from tests.support.assembler_containers import container
 

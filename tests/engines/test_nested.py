@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from dxbc2wgsl import extract
-from dxbc2wgsl.files.marks import WINDOW
+from dxbc2wgsl.files.search import WINDOW
 from tests.support.engines import monogame, samples, sprite, unity
 from tests.support.engines.archives import zipped
 from tests.support.engines.reading import failure, programs

@@ -96,20 +96,12 @@ def render_state(block: Block, assigned: Collection[int], is_fx_4: bool) -> stat
 
 
 def _depth_stencil(block: Block) -> dict[str, Any]:
-    tests_depth = bool(_int(block, _DEPTH, 1))
-    compare = _COMPARISONS[_int(block, _DEPTH_FUNCTION, 2)] if tests_depth else "always"
-    values: dict[str, Any] = {
-        "depthStencil.depthCompare": compare,
-        "depthStencil.depthWriteEnabled": tests_depth and bool(_int(block, _DEPTH_WRITE, 1)),
-    }
+    compare = _COMPARISONS[_int(block, _DEPTH_FUNCTION, 2)]
+    values = states.depth(compare, *(bool(_int(block, each, 1)) for each in (_DEPTH, _DEPTH_WRITE)))
     if _int(block, _STENCIL):
-        values |= {
-            "depthStencil.stencilFront": _face(block, _FRONT_FACE),
-            "depthStencil.stencilBack": _face(block, _BACK_FACE),
-            "depthStencil.stencilReadMask": _int(block, _READ_MASK, 255) & 255,
-            "depthStencil.stencilWriteMask": _int(block, _WRITE_MASK, 255) & 255,
-            "stencilReference": _int(block, _STENCIL_REFERENCE) & 0xFFFFFFFF,
-        }
+        faces = _face(block, _FRONT_FACE), _face(block, _BACK_FACE)
+        masks = _int(block, _READ_MASK, 255), _int(block, _WRITE_MASK, 255)
+        values |= states.stencil(*faces, *masks, _int(block, _STENCIL_REFERENCE))
     return values
 
 
@@ -121,7 +113,7 @@ def _face(block: Block, first: int) -> states.State:
 def _target(block: Block, index: int, is_fx_4: bool) -> states.State:
     mask = _int(block, _TARGET_MASK, states.ALL_CHANNELS, index) & states.ALL_CHANNELS
     if not _int(block, _BLEND_ENABLE, 0, index):
-        return states.opaque_target(mask)
+        return {"writeMask": mask}
     at = 0 if is_fx_4 else index  # Direct3D 10 has one equation for all the targets
     color, alpha = (
         states.blend_component(

@@ -34,8 +34,7 @@ _DEVICE_STATE: Final = {"depthStencil.depthCompare": "less-equal"}
 _PREMULTIPLIED: Final = states.blend_component("one", "one-minus-src-alpha", "add")
 _SPRITE_STATE: Final = {
     "targets": [states.target(_PREMULTIPLIED, _PREMULTIPLIED, states.ALL_CHANNELS)],
-    "depthStencil.depthCompare": "always",
-    "depthStencil.depthWriteEnabled": False,
+    **states.depth("always", False, False),
 }
 
 
@@ -85,19 +84,10 @@ def _blend(blend: Any) -> dict[str, Any]:
 
 
 def _depth_stencil(state: Any) -> dict[str, Any]:
-    compare = _COMPARISONS[state.depth_function] if state.depth_enable else "always"
-    values = {
-        "depthStencil.depthCompare": compare,
-        "depthStencil.depthWriteEnabled": state.depth_enable and state.depth_write,
-    }
+    values = states.depth(_COMPARISONS[state.depth_function], state.depth_enable, state.depth_write)
     if state.stencil_enable:
-        values |= {
-            "depthStencil.stencilFront": _face(state, "front"),
-            "depthStencil.stencilBack": _face(state, "back" if state.two_sided else "front"),
-            "depthStencil.stencilReadMask": state.read_mask & 255,
-            "depthStencil.stencilWriteMask": state.write_mask & 255,
-            "stencilReference": state.reference,
-        }
+        faces = _face(state, "front"), _face(state, "back" if state.two_sided else "front")
+        values |= states.stencil(*faces, state.read_mask, state.write_mask, state.reference)
     return values
 
 

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from importlib import import_module
-from typing import Any, BinaryIO, Final
+from typing import BinaryIO, Final
 
 from dxbc2wgsl.diagnostics import Error
 from dxbc2wgsl.dxbc.collector import without_collector
@@ -44,10 +43,20 @@ def read(data: bytes, budget: Budget, place: Place) -> Iterator[Entry]:
         objects = [each for part in parts for each in part.shaders()]
     color_space = opening.color_space(parts, place) if objects else ""
     for stored in objects:
-        shader = _Object(stored, budget)
+        name = f"object{stored.number}"  # until its own is known
         try:
             with refusals.reading("a Unity shader"):
-                for program in without_collector(partial(shader.programs, color_space)):
+                fields = without_collector(stored.read)
+                name = shaders.name_of(fields)
+                has_code |= (kernels if stored.is_compute else shaders).has_code(fields)
+                if stored.is_compute:
+                    programs = kernels.programs(fields, budget)
+                else:
+                    year = stored.file.version.major
+                    programs = without_collector(
+                        shaders.programs, fields, year, color_space, budget
+                    )
+                for program in programs:
                     found = True
                     yield program
         except Error as error:
@@ -57,26 +66,6 @@ def read(data: bytes, budget: Budget, place: Place) -> Iterator[Entry]:
             if error.code == "bad-engine-file" and stored.file.is_unfamiliar():
                 what = f"a shader of Unity {stored.file.stamp}, in a layout of its own"
                 error = refusals.other_version(what, "those of the releases from 5.3 to Unity 6")
-            yield Unreadable(shader.name, error)
-        has_code |= shader.has_code
+            yield Unreadable(name, error)
     if has_code and not found:
         raise refusals.other_platform(WHAT)
-
-
-class _Object:
-    """Keeps what is known of a shader if the rest cannot be read."""
-
-    def __init__(self, stored: Any, budget: Budget) -> None:
-        self._stored = stored
-        self._budget = budget
-        self.name = f"object{stored.number}"
-        self.has_code = False
-
-    def programs(self, color_space: str) -> Iterator[Entry]:
-        fields = self._stored.read()
-        self.name = shaders.name_of(fields)
-        if self._stored.is_compute:
-            self.has_code = kernels.has_code(fields)
-            return kernels.programs(fields, self._budget)
-        self.has_code = shaders.has_code(fields)
-        return shaders.programs(fields, self._stored.file.version.major, color_space, self._budget)
