@@ -32,6 +32,13 @@ def test_a_constant_set_by_name_reaches_the_shader():
     assert draw_by_name(*programs(kni())["Plain"].stages.values(), TINT) == TINT
 
 
+def test_a_texture_with_no_parameter_takes_no_others_name():
+    unnamed = monogame.shader(sprite.PIXEL)
+    unnamed["samplers"][0]["parameter"] = -1
+    found = programs(kni(techniques=[technique("Plain", 3)], more_shaders=[unnamed]))
+    assert found["Plain"].stages["pixel"].table.names == {"b0": "Parameters"}
+
+
 def test_a_pass_may_have_a_compute_shader_with_named_buffers():
     results = {"name": "", "stride": 4, "register": 0, "counter_register": 0, "type": 1}
     kernel = monogame.shader(sprite.COMPUTE) | {"samplers": []}

@@ -150,11 +150,13 @@ def _shader(
         table.names[f"b{register}"] = buffers[number].name
         table.buffers[f"b{register}"] = buffers[number]
     for sampler in shader.samplers:
-        texture, register = effect.parameters[sampler.parameter].name, sampler.sampler_register
-        table.names[f"t{sampler.texture_register}"] = texture
+        register = sampler.sampler_register
         if register == _NO_REGISTER:  # KNI's mark for a texture that names no sampler
             register = sampler.texture_register
-        table.names.setdefault(f"s{register}", sampler.name or f"{texture}Sampler")
+        if sampler.parameter >= 0:  # in KNI, a texture that only the device sets has none
+            texture = effect.parameters[sampler.parameter].name
+            table.names[f"t{sampler.texture_register}"] = texture
+            table.names.setdefault(f"s{register}", sampler.name or f"{texture}Sampler")
         if sampler.state:
             table.samplers[f"s{register}"] = state_blocks.sampler(sampler.state)
         is_clamped = is_sprite and register == 0  # SpriteBatch sets only the first sampler
