@@ -23,8 +23,8 @@ COLD = """
     rewrite/collective rewrite/switches rewrite/threads layout/sharing
     rewrite/names ir/printer ir/verifier
     passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
-    layout/shared_bindings dxbc/collector dxbc/limits dxbc/*/layouts dxbc/container/derive*
-    dxbc/primitives rewrite/stages lift/records wgsl/wrappers wgsl/choices wgsl/cases
+    layout/shared_bindings dxbc/summary dxbc/limits dxbc/*/layouts dxbc/container/derive*
+    dxbc/primitives ir/primitives rewrite/stages lift/records wgsl/wrappers wgsl/choices wgsl/cases
     wgsl/filtering passes/idioms/table webgpu/samplers webgpu/vertex_formats dxbc/listing/*
 """.split()
 PARTS = 4

@@ -8,8 +8,8 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "dxbc2wgsl"
 ORDER = """
-    diagnostics webgpu datatypes options dxbc files engines rewrite ir lift passes layout wgsl
-    reflection stages compiler gpu driver
+    collector diagnostics webgpu datatypes options ir dxbc files engines rewrite lift passes layout
+    wgsl reflection stages compiler gpu driver
 """.split()
 MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
@@ -51,9 +51,17 @@ def test_no_modules_import_each_other_in_a_circle():
     assert set(graph.static_order()) == set(MODULES)
 
 
-@pytest.mark.parametrize("folder", ["ir", "passes", "layout", "wgsl"])
+@pytest.mark.parametrize("folder", ["ir", "passes", "layout", "wgsl", "reflection", "stages"])
 def test_what_follows_the_lifter_knows_nothing_of_dxbc(folder):
-    assert folders_used_by(folder).isdisjoint({"dxbc", "files", "engines", "rewrite", "lift"})
+    assert folders_used_by(folder).isdisjoint({"dxbc", "engines", "rewrite", "lift"})
+
+
+def test_past_the_front_end_only_the_first_step_knows_which_it_is():
+    later = [each for each in MODULES if folder_of(each) in ("compiler", "gpu")]
+    later += [each for each in MODULES if ".driver.bundle" in each]
+    front = {"dxbc", "rewrite", "lift"}
+    knowing = [each for each in later if front & set(map(folder_of, imports(each)))]
+    assert knowing == ["dxbc2wgsl.compiler.steps"]
 
 
 def test_only_dxbc_sees_a_token():

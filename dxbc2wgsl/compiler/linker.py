@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dxbc2wgsl.compiler.steps import analyze, finish, read_named
+from dxbc2wgsl.collector import without_collector
+from dxbc2wgsl.compiler.steps import analyze, describe, finish
 from dxbc2wgsl.compiler.translation import WRITES_UAV
 from dxbc2wgsl.diagnostics import Error, UnsupportedError
-from dxbc2wgsl.dxbc.collector import without_collector
-from dxbc2wgsl.dxbc.program import Program
-from dxbc2wgsl.files.embedded import Blob, EmbeddedShader, as_shader
+from dxbc2wgsl.files.embedded import Blob
+from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.ir.system_values import PRIMITIVE_ID
 from dxbc2wgsl.layout.bindings import number_bindings
-from dxbc2wgsl.layout.linking import link_varyings
+from dxbc2wgsl.layout.linking import Junction, link_varyings
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.layout.shared_bindings import SharedBindings
 from dxbc2wgsl.options import Options
@@ -55,30 +55,30 @@ def link(
     `capture` declares stream output, and `stream` is the one that is drawn.
     """
     given = {"vertex": vertex, "hull": hull, "domain": domain, "geometry": geometry, "pixel": pixel}
-    shaders = {stage: as_shader(blob) for stage, blob in given.items() if blob is not None}
+    shaders = {stage: blob for stage, blob in given.items() if blob is not None}
     return without_collector(_link, shaders, options or Options(), capture, stream)
 
 
 def _link(
-    sources: dict[str, EmbeddedShader],
+    blobs: dict[str, Blob],
     options: Options,
     capture: Mapping[str, Mapping[str, Any]] | Sequence[str] | None,
     stream: int,
 ) -> LinkedPair:
-    shaders = {stage: (read_named(each, options), each) for stage, each in sources.items()}
+    shaders = {stage: describe(blob, options) for stage, blob in blobs.items()}
     reason = ""
     if shaders.keys() == {"vertex", "pixel"} and capture is None and stream == 0:
         try:
-            return _link_pair(*shaders["vertex"], *shaders["pixel"], options)
+            return _link_pair(shaders["vertex"], shaders["pixel"], options)
         except UnsupportedError as error:
-            reason = _reason_for_compute(error, shaders["pixel"][0], options)
+            reason = _reason_for_compute(error, shaders["pixel"], options)
     # Few pipelines need these, and they are slow to import.
     from dxbc2wgsl.stages.drawing import link_drawing
     from dxbc2wgsl.stages.modules import warn_of_plan
     from dxbc2wgsl.stages.pipeline import PreRasterization
 
     if reason:
-        warn_of_plan(shaders["vertex"][0], reason)
+        warn_of_plan(shaders["vertex"], reason)
     pixel = shaders.pop("pixel", None)
     first = PreRasterization(shaders, options, capture, stream)
     drawing = link_drawing(first.drawn, pixel, options)
@@ -86,38 +86,32 @@ def _link(
     return LinkedPair(drawing.vertex, drawing.fragment, passes.modules, passes.plan)
 
 
-def _reason_for_compute(refusal: UnsupportedError, pixel: Program, options: Options) -> str:
+def _reason_for_compute(refusal: UnsupportedError, pixel: Description, options: Options) -> str:
     """Raises the refusal again, unless running the vertex shader in compute gets round it."""
     if refusal.code == WRITES_UAV:
         return refusal.message
-    reads_id = any(each.system_value == PRIMITIVE_ID for each in pixel.input_registers)
+    reads_id = any(each.system_value == PRIMITIVE_ID for each in pixel.reads())
     lacks_id = "primitive-index" not in (options.features or ())
     if refusal.code == "missing-feature" and reads_id and lacks_id:
         return "the pixel shader reads SV_PrimitiveID, and the target lacks primitive-index"
     raise refusal
 
 
-def _link_pair(
-    producer: Program,
-    vertex: EmbeddedShader,
-    consumer: Program,
-    pixel: EmbeddedShader,
-    options: Options,
-) -> LinkedPair:
-    if (producer.stage_name, consumer.stage_name) != ("vertex", "pixel"):
+def _link_pair(vertex: Description, pixel: Description, options: Options) -> LinkedPair:
+    if (vertex.stage, pixel.stage) != ("vertex", "pixel"):
         raise UnsupportedError(
             "cannot-link",
             "linking takes a vertex shader and then a pixel shader, and these are a "
-            f"{producer.stage_name} and a {consumer.stage_name} shader. Any other stage is given "
-            "under its own name",
+            f"{vertex.stage} and a {pixel.stage} shader. Any other stage is given under its own "
+            "name",
         )
-    fragment = analyze(consumer, options)
-    varyings = link_varyings(producer.outputs, fragment)
+    fragment = analyze(pixel, options)
+    varyings = link_varyings(Junction("vertex", vertex.outputs(), pixel), fragment)
     layouts = [
-        lay_out_resources(each.module) for each in (analyze(producer, options, varyings), fragment)
+        lay_out_resources(each.module) for each in (analyze(vertex, options, varyings), fragment)
     ]
     number_bindings(layouts)
-    return LinkedPair(finish(layouts[0], producer, vertex), finish(layouts[1], consumer, pixel))
+    return LinkedPair(finish(layouts[0], vertex), finish(layouts[1], pixel))
 
 
 def plan_bindings(blobs: Iterable[Blob], options: Options | None = None) -> Options:
@@ -133,7 +127,7 @@ def share_bindings(
     shared = SharedBindings(numbering)
     for blob, options in shaders:
         with suppress(Error):
-            entry = analyze(read_named(as_shader(blob), options), options)
+            entry = analyze(describe(blob, options), options)
             layout = lay_out_resources(entry.module)
             number_bindings([layout])  # a clash inside one shader must not fail all the others
             shared.add(layout)

@@ -2,11 +2,12 @@
 
 from typing import Final
 
-from dxbc2wgsl.compiler.steps import DEFAULTS, STAGES, analyze, finish_alone, read_named
+from dxbc2wgsl.collector import without_collector
+from dxbc2wgsl.compiler.steps import analyze, describe, finish_alone
 from dxbc2wgsl.diagnostics import UnsupportedError
-from dxbc2wgsl.dxbc.collector import without_collector
-from dxbc2wgsl.files.embedded import Blob, EmbeddedShader, as_shader
-from dxbc2wgsl.options import Options
+from dxbc2wgsl.files.embedded import Blob
+from dxbc2wgsl.ir.description import STAGES
+from dxbc2wgsl.options import DEFAULTS, Options
 from dxbc2wgsl.reflection.shader import Shader
 
 WRITES_UAV: Final = "uav-in-vertex-shader"  # on this refusal, the shader is moved to compute
@@ -14,15 +15,15 @@ WRITES_UAV: Final = "uav-in-vertex-shader"  # on this refusal, the shader is mov
 
 def translate(blob: Blob, options: Options | None = None) -> Shader:
     """Translates one DXBC container. Raises a subclass of `Error` if it cannot."""
-    return without_collector(_translate, as_shader(blob), options)
+    return without_collector(_translate, blob, options or DEFAULTS)
 
 
-def _translate(source: EmbeddedShader, options: Options | None) -> Shader:
-    program = read_named(source, options)
+def _translate(blob: Blob, options: Options) -> Shader:
+    description = describe(blob, options)
     reason = ""
-    if program.stage in STAGES:
+    if description.stage in STAGES:
         try:
-            return finish_alone(analyze(program, options), program, source)
+            return finish_alone(analyze(description, options), description)
         except UnsupportedError as error:
             if error.code != WRITES_UAV:
                 raise
@@ -30,5 +31,5 @@ def _translate(source: EmbeddedShader, options: Options | None) -> Shader:
     from dxbc2wgsl.stages.modules import Stage, warn_of_plan
 
     if reason:
-        warn_of_plan(program, reason)
-    return Stage(program, source, options or DEFAULTS).translate(is_alone=True)
+        warn_of_plan(description, reason)
+    return Stage(description, options).translate(is_alone=True)

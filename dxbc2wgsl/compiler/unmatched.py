@@ -9,17 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from dxbc2wgsl.compiler.steps import read_named
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
-from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
-from dxbc2wgsl.dxbc.program import CONSTANTS, Program, ResourceDeclaration
-from dxbc2wgsl.files.embedded import Blob, as_shader
+from dxbc2wgsl.files.embedded import Blob
+from dxbc2wgsl.ir.description import Declared, Description
 from dxbc2wgsl.ir.resources import DEPTH_BUFFER, GROUPSHARED, SHARED_BUFFER, TABLE
 from dxbc2wgsl.layout.bindings import HOST_VALUES_KEY
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.checks import nearest
 from dxbc2wgsl.options.keys import resource_keys, semantic_keys
-from dxbc2wgsl.rewrite.interfaces import interface_names
 
 Key = tuple[str, str]  # an option, and a key of it
 
@@ -70,23 +68,23 @@ class KeyTracker:
         if not wanted:
             return
         try:
-            program = read_named(as_shader(blob), options)
+            shader = describe(blob, options)
             # These options replace names, and may be keyed by the old ones.
             is_renaming = any(option in _NAMING for option, _ in wanted)
-            unchanged = read_named(as_shader(blob), None) if is_renaming else program
+            unchanged = describe(blob) if is_renaming else shader
         except Error:  # translating it gives the error
             return
         self._tried |= wanted
         # An array may have no end, so only the elements that some key could mean are spelled out.
         numbers = {int(digits) for _, key in wanted for digits in re.findall("[0-9]{1,10}", key)}
         for option in {option for option, _ in wanted}:
-            keys = set(_keys(program, option, numbers))
+            keys = set(_keys(shader, option, numbers))
             if option in _NAMING:
                 keys.update(_keys(unchanged, option, numbers))
             fold = str.upper if option == "attribute_types" else str
             self._matched |= {key for key in wanted if key[0] == option and fold(key[1]) in keys}
             hints = {key: key for key in keys if not re.match(".s:[^:]", key)}  # for any stage
-            self._hints[option] |= _buffers_by_variable(program, keys) | hints
+            self._hints[option] |= _buffers_by_variable(shader, keys) | hints
 
     def warnings(self) -> list[ShaderWarning]:
         return [self._warning(*key) for key in sorted(self._tried - self._matched)]
@@ -99,41 +97,38 @@ class KeyTracker:
         return ShaderWarning("unmatched-key", message)
 
 
-def _buffers_by_variable(program: Program, keys: set[str]) -> dict[str, str]:
-    buffers = [each for each in program.buffers if each.kind == CONSTANTS and each.name in keys]
-    return {variable.name: buffer.name for buffer in buffers for variable in buffer.variables}
+def _buffers_by_variable(shader: Description, keys: set[str]) -> dict[str, str]:
+    buffers = {each.name: each.variables for each in shader.resources() if each.name in keys}
+    return {variable: name for name, variables in buffers.items() if name for variable in variables}
 
 
-def _keys(program: Program, option: str, numbers: set[int]) -> Iterator[str]:
-    stage = program.stage_name
-    for declaration in program.declarations:
-        letter = BOUND_LETTERS.get(declaration.kind)
-        if letter and letter in _LETTERS[option]:
-            yield from _resource_keys(program, declaration, option, numbers)
+def _keys(shader: Description, option: str, numbers: set[int]) -> Iterator[str]:
+    stage = shader.stage
+    for declaration in shader.resources():
+        if declaration.address_space.prefix in _LETTERS[option]:
+            yield from _resource_keys(stage, declaration, option, numbers)
     if option == "bindings":
         for label in (HOST_VALUES_KEY, SHARED_BUFFER, GROUPSHARED, TABLE):
             yield from resource_keys(stage, label, 0, None)[1::2]
-    if option in ("bindings", "formats") and program.tests_depth_early:
+    if option in ("bindings", "formats") and shader.tests_depth_early():
         yield from resource_keys(stage, DEPTH_BUFFER, 0, None)
     if option == "attribute_types" and stage == "vertex":
-        yield from (key for each in program.inputs for key in semantic_keys(each.name, each.index))
+        yield from (key for each in shader.inputs() for key in semantic_keys(each.name, each.index))
     if option == "target_types" and stage == "pixel":
-        yield from (f"o{each.register}" for each in program.outputs)
+        yield from (f"o{each.register}" for each in shader.outputs())
     if option == "class_instances":
-        yield from _interface_keys(program, numbers)
-    if program.interfaces:  # class instances may use registers that the shader does not declare
+        yield from _interface_keys(shader, numbers)
+    if shader.interfaces():  # class instances may use registers that the shader does not declare
         for letter in _LETTERS[option].removesuffix("u"):
             for register in [""] if option == "array_sizes" else numbers:
                 yield from resource_keys(stage, f"{letter}{register}", 0, None)
 
 
 def _resource_keys(
-    program: Program, declaration: ResourceDeclaration, option: str, numbers: set[int]
+    stage: str, declaration: Declared, option: str, numbers: set[int]
 ) -> Iterator[str]:
-    letter, first, space = BOUND_LETTERS[declaration.kind], declaration.first, declaration.space
-    definition = program.definition_of(letter, first, space)
-    name = definition.name if definition else None
-    whole = resource_keys(program.stage_name, f"{letter}{first}", space, name)
+    first, space = declaration.first, declaration.space
+    whole = resource_keys(stage, declaration.label(first), space, declaration.name)
     has_layers = declaration.dimension == "2d-multisampled-array"
     if option == "array_sizes" and not has_layers:
         yield from whole if declaration.last > first else ()
@@ -142,23 +137,19 @@ def _resource_keys(
         return  # a raw or structured buffer has no format
     suffixes = [""]
     if option == "bindings":
-        suffixes += _FURTHER_BINDINGS.get(letter, [])
+        suffixes += _FURTHER_BINDINGS.get(declaration.address_space.prefix, [])
         suffixes += [f".layer{number}" for number in numbers if number and has_layers]
     else:
         yield from whole  # an array's name stands for each element, but no two share a binding
-    start = definition.register if definition else first
+    start = first if declaration.array_start is None else declaration.array_start
     for register in {first, *numbers, *(start + number for number in numbers)}:
         if first <= register <= declaration.last:
-            is_element = definition and definition.count != 1
-            element = f"{name}[{register - start}]" if is_element else name
-            keys = resource_keys(program.stage_name, f"{letter}{register}", space, element)
+            name = declaration.name_at(register)
+            keys = resource_keys(stage, declaration.label(register), space, name)
             yield from (key + suffix for key in keys for suffix in suffixes)
 
 
-def _interface_keys(program: Program, numbers: set[int]) -> Iterator[str]:
-    names = interface_names(program)
-    for interface in program.interfaces:
-        name = names.get(interface.first)
-        for suffix in ["", *(f"[{number}]" for number in numbers if number < interface.count)]:
-            label = f"fp{interface.first}{suffix}"
-            yield from resource_keys(program.stage_name, label, 0, name and name + suffix)
+def _interface_keys(shader: Description, numbers: set[int]) -> Iterator[str]:
+    for label, name, length in shader.interfaces():
+        for suffix in ["", *(f"[{number}]" for number in numbers if number < length)]:
+            yield from resource_keys(shader.stage, label + suffix, 0, name and name + suffix)

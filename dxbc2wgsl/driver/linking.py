@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import Any, Final, NamedTuple
 
+from dxbc2wgsl.collector import without_collector
+from dxbc2wgsl.compiler import steps
 from dxbc2wgsl.compiler.linker import LinkedPair, bind_group_layouts, link
-from dxbc2wgsl.compiler.steps import read_named
 from dxbc2wgsl.compiler.translation import translate
 from dxbc2wgsl.diagnostics import Error, Setting, ShaderWarning, UnsupportedError
 from dxbc2wgsl.diagnostics.codes import LEFT_TO_THE_DRAW
 from dxbc2wgsl.driver import samplers
 from dxbc2wgsl.driver.cache import load
 from dxbc2wgsl.driver.jobs import Validator
-from dxbc2wgsl.dxbc.collector import without_collector
 from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.gpu.validate import validation
 from dxbc2wgsl.gpu.validate.pipelines import shaders_of
@@ -174,7 +174,7 @@ def _pre_rasterization(
     stages: Stages, options: Options, capture: tuple[str, ...] | None, stream: int
 ) -> PreRasterization:
     options = samplers.emulating(options, stages)
-    programs = {stage: (read_named(each, options), each) for stage, each in stages}
+    programs = {stage: steps.describe(each, options) for stage, each in stages}
     return PreRasterization(programs, options, capture, stream)
 
 
@@ -183,7 +183,7 @@ def _drawing(drawn: Drawn, pixel: EmbeddedShader | None, options: Options) -> Dr
     if pixel is None:
         return link_drawing(drawn, None, options)
     options = samplers.emulating(options, [("pixel", pixel)])
-    return link_drawing(drawn, (read_named(pixel, options), pixel), options)
+    return link_drawing(drawn, steps.describe(pixel, options), options)
 
 
 def describe(

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import TypeVar
 
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.units import Unit
-from dxbc2wgsl.dxbc.disassembler import indented_lines
-from dxbc2wgsl.dxbc.reader import read_program
 
 _Finding = TypeVar("_Finding", Error, ShaderWarning)
 
@@ -16,7 +15,7 @@ def with_line(finding: _Finding, unit: Unit) -> _Finding:
     for shader in unit.shaders.values():
         if shader.lines and finding.offset and finding.offset in shader.lines:
             if len(unit.shaders) > 1:
-                text = dict(indented_lines(read_program(shader.blob)))[finding.offset]
+                text = dict(describe(shader.blob).listing())[finding.offset]
                 if text.strip() != finding.disassembly:
                     continue
             message = f"line {shader.lines[finding.offset]}: {finding.message}"

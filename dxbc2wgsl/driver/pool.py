@@ -15,8 +15,8 @@ from multiprocessing.connection import wait
 from queue import SimpleQueue
 from typing import Any
 
+from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.driver import signals
-from dxbc2wgsl.dxbc.collector import without_collector
 
 if sys.platform == "win32":
     from multiprocessing.connection import PipeConnection as Connection

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Final, NamedTuple
 
-from dxbc2wgsl.compiler.steps import read_named
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.files.embedded import EmbeddedShader
+from dxbc2wgsl.ir.address_spaces import SAMPLER
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.keys import STAGES, is_listed, look_up, resource_keys
 from dxbc2wgsl.webgpu.samplers import fitted_sampler
@@ -49,18 +50,17 @@ def stored_samplers(shader: EmbeddedShader, options: Options) -> dict[str, Store
     states, stored = shader.table.samplers, {}
     if not options.samplers and all(map(_REGISTER.fullmatch, states)):  # no name matters
         return {register: StoredSampler(state, []) for register, state in states.items() if state}
-    program = read_named(shader, None)
-    for definition in (each for each in program.resources if each.letter == "s"):
-        for index in range(min(definition.count, _SAMPLER_REGISTERS)):
-            register = f"s{definition.register + index}"
-            name = definition.name if definition.count == 1 else f"{definition.name}[{index}]"
-            if state := states.get(register) or states.get(name):
-                own = resource_keys(program.stage_name, register, 0, name)
+    description = describe(shader)
+    for sampler in (each for each in description.resources() if each.address_space is SAMPLER):
+        for number in range(sampler.first, sampler.last + 1)[:_SAMPLER_REGISTERS]:
+            register, name = sampler.label(number), sampler.name_at(number)
+            if name and (state := states.get(register) or states.get(name)):
+                own = resource_keys(description.stage, register, 0, name)
                 others = (name.partition("[")[0], look_up(options.names, own))
                 keys = [
                     key
                     for each in others
-                    for key in resource_keys(program.stage_name, register, 0, each)
+                    for key in resource_keys(description.stage, register, 0, each)
                 ]
                 stored[register] = StoredSampler(state, own + keys)
     return stored

@@ -1,10 +1,9 @@
 """A Program as text, line for line what `fxc -dumpbin` prints below its comments."""
 
 import struct
-from bisect import bisect_left
 from typing import Final
 
-from dxbc2wgsl.diagnostics import Diagnostics, Error
+from dxbc2wgsl.diagnostics import Error
 from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc import opcodes, spelling
 from dxbc2wgsl.dxbc import operand_text as text
@@ -58,16 +57,6 @@ def indented_lines(program: Program, exact: int = 0) -> list[tuple[int, str]]:
 def format_instruction(instruction: Instruction, program: Program) -> str:
     """One line of printable ASCII."""
     return _format(instruction, program, " ", 0)
-
-
-def diagnostics_for(program: Program) -> Diagnostics:
-    """Starts with the program's own warnings, and quotes its instructions."""
-
-    def quote(offset: int) -> str:
-        at = bisect_left(program.instructions, offset, key=lambda each: each.offset)
-        return format_instruction(program.instructions[at], program)
-
-    return Diagnostics(program.warnings, quote)
 
 
 def _format(instruction: Instruction, program: Program, row_break: str, exact: int) -> str:

@@ -1,4 +1,4 @@
-"""What a geometry, hull or domain shader declares of the primitives that it takes and gives."""
+"""Reads and checks the declarations of a geometry, hull or domain shader."""
 
 import math
 import struct
@@ -8,6 +8,7 @@ from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.ir.primitives import MOST_SEGMENTS, Phase, Primitives
 
 PHASES: Final = ("hs_control_point_phase", "hs_fork_phase", "hs_join_phase")
 _FIRST_PATCH: Final = 7  # D3D_PRIMITIVE numbers a patch of n points as this plus n
@@ -21,39 +22,12 @@ _DOMAINS: Final = {1: "isoline", 2: "triangle", 3: "quad"}
 # The system values of each domain's factors: edges and then insides, or density and then detail.
 _FACTORS: Final = {"quad": range(11, 17), "triangle": range(17, 21), "isoline": (22, 21)}
 _MOST_VERTICES: Final = 1024
-_MOST_SEGMENTS: Final = 64
 
 
-class Phase:
-    """Of a hull shader."""
-
-    def __init__(self, offset: int, instances: int) -> None:
-        self.offset = offset
-        self.instances = instances
-        self.outputs: set[int] = set()  # registers
-
-
-class Primitives:
-    """A vertex shader declares none of this."""
-
+class DeclaredPrimitives(Primitives):
     def __init__(self, program: Program) -> None:
+        super().__init__()
         self._program = program
-        self.inputs = 0  # vertices or control points
-        self.takes_patches = False
-        self.corners = 0  # of a primitive that it gives
-        # Of a geometry shader.
-        self.most_vertices = 0
-        self.instances = 1
-        self.streams = [0]
-        # Of a hull shader, and the first of a domain shader too.
-        self.domain = ""
-        self.output_points = 0
-        self.partitioning = 0  # D3D_TESSELLATOR_PARTITIONING
-        self.is_counterclockwise = False
-        self.largest_factor = _MOST_SEGMENTS  # the declared one, rounded up
-        self.most_segments = _MOST_SEGMENTS  # along an edge, once the tessellator has rounded it
-        self.factors: list[int] = []  # each is 4 * register + component
-        self.phases = [Phase(0, 0)]  # the control point phase is first, even if there is none
         if program.stage == dxbc.GEOMETRY:
             self._read_geometry()
         elif program.stage in (dxbc.HULL, dxbc.DOMAIN):
@@ -102,9 +76,9 @@ class Primitives:
             raise _wrong(self._all("tessellator_output_primitive")[-1], "the domain has no such")
         for each in self._all("hs_max_tessfactor"):
             [factor] = struct.unpack("<f", struct.pack("<I", each.words[0]))
-            if 1 <= factor <= _MOST_SEGMENTS:
+            if 1 <= factor <= MOST_SEGMENTS:
                 self.largest_factor = math.ceil(factor)
-                self.most_segments = min(self.largest_factor + 1, _MOST_SEGMENTS)
+                self.most_segments = min(self.largest_factor + 1, MOST_SEGMENTS)
         words = {
             each.system_value: 4 * each.register + each.mask.bit_length() - 1
             for each in self._program.output_registers

@@ -9,8 +9,6 @@ from dxbc2wgsl.diagnostics import ShaderWarning
 from dxbc2wgsl.dxbc.container.chunks import Chunk
 from dxbc2wgsl.dxbc.instructions import STAGE_NAMES, Instruction
 
-UNBOUNDED: Final = 0xFFFFFFFF  # as the last register of a range
-
 # BufferDefinition.kind, which is a D3D_CBUFFER_TYPE.
 CONSTANTS: Final = 0
 TEXTURE_BUFFER: Final = 1

@@ -11,7 +11,14 @@ from mypy_extensions import i64, mypyc_attr
 from dxbc2wgsl.datatypes import SignatureElement
 from dxbc2wgsl.ir.lanes import NO_LANES, ZERO, Lane, Lanes, Swizzle, repeat, spell_swizzle, width_of
 from dxbc2wgsl.ir.nodes import COMPONENTS, Arena, Detail, Value
-from dxbc2wgsl.ir.system_values import CLIP_DISTANCE, NONE, VIEWPORT_INDEX, SystemValue
+from dxbc2wgsl.ir.system_values import (
+    CLIP_DISTANCE,
+    NONE,
+    PRIMITIVE_ID,
+    TARGET_INDEX,
+    VIEWPORT_INDEX,
+    SystemValue,
+)
 
 # Outputs are numbered o0 to o31, then these three.
 DEPTH_REGISTER: Final = 32
@@ -28,6 +35,9 @@ LINEAR: Final = 4
 LINEAR_CENTROID: Final = 5
 PERSPECTIVE_SAMPLE: Final = 6
 
+# Behind stages in compute, a pixel shader is handed these wherever the last stage wrote them.
+HANDED_BY_NAME: Final = (TARGET_INDEX, VIEWPORT_INDEX, PRIMITIVE_ID)
+UNWRITTEN: Final = 4 * OUTPUT_REGISTERS  # as a component of the outputs: one that reads 0
 NO_LOCATION: Final = -1
 # A constant for the mask of one sample, which a parameter hides once a draw chooses four.
 ASSUMED_COVERAGE: Final = "d3d_coverage"
@@ -128,6 +138,8 @@ class Interface:
         self.blend_sources: list[Port] = []  # two targets that a draw may blend into one
         self.assumes_coverage = False  # it reads ASSUMED_COVERAGE
         self.is_per_sample = False
+        # Of a vertex shader that runs in compute: its attributes, which a pass of the plan fetches.
+        self.fetched: dict[SignatureElement, Lanes] | None = None
         self.varyings: list[Varying] | None = None  # None unless linked
         # Once lowered.
         self.rows: list[InputRow] = []
@@ -176,3 +188,22 @@ def is_varying(element: SignatureElement) -> bool:
     """Whether it passes between stages as data, and so has a location."""
     number = element.system_value
     return number == NONE or CLIP_DISTANCE <= number <= VIEWPORT_INDEX
+
+
+def is_handed(element: SignatureElement) -> bool:
+    """Whether a pixel shader gets it as an ordinary varying, where its pipeline runs in compute."""
+    return is_varying(element) or element.system_value == PRIMITIVE_ID
+
+
+def as_plain(element: SignatureElement) -> SignatureElement:
+    name, type = element.name, element.type
+    return SignatureElement(name, element.index, NONE, type, element.register, element.mask)
+
+
+def registers_of(signature: list[SignatureElement]) -> list[int]:
+    return sorted({each.register for each in signature if each.register < DEPTH_REGISTER})
+
+
+def record_size(signature: list[SignatureElement]) -> int:
+    """In registers, of a vertex as it passes between stages that run in compute."""
+    return max(registers_of(signature), default=0) + 1

@@ -6,6 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import F32, DataType, Matrix, Member, offset_of
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.lanes import NO_LANES, NO_SOURCES, Lane, Lanes, Sources
 from dxbc2wgsl.ir.nodes import Detail, Reference, Value
 from dxbc2wgsl.ir.resources import Resource
@@ -45,8 +46,8 @@ class Field:
 class Memory(Resource):
     """An array of elements. A raw buffer's elements are single words."""
 
-    def __init__(self, letter: str, register: int) -> None:
-        super().__init__(letter, register)
+    def __init__(self, address_space: spaces.AddressSpace, register: int) -> None:
+        super().__init__(address_space, register)
         self.is_raw = False
         self.stride: i64 = 1  # words in an element
         self.length: i64 = 0  # elements; 0 if the host decides
@@ -62,7 +63,7 @@ class Memory(Resource):
 
     def is_variable_table(self) -> bool:
         """naga copies a `const` array at every dynamic read, so a long one is held in a `var`."""
-        return self.letter == "icb" and self.length > _LONGEST_CONSTANT_TABLE
+        return self.address_space is spaces.TABLE and self.length > _LONGEST_CONSTANT_TABLE
 
     def is_unit_table(self) -> bool:
         """FXC reads `v[i]` as the dot product of `v` and row `i` of the identity matrix."""
@@ -83,7 +84,7 @@ class Memory(Resource):
 
 class ConstantBuffer(Memory):
     def __init__(self, register: int) -> None:
-        super().__init__("b", register)
+        super().__init__(spaces.UNIFORM, register)
         self.stride = 4
         self.fields = [Field("", 0, 4)]
         self.rows = vec[i64]()  # the numbers of those read at a fixed index, by first use

@@ -21,6 +21,7 @@ from dxbc2wgsl.options import Options
 from dxbc2wgsl.webgpu.pipelines import Stage
 
 HOST: Final = "host"  # the variable that holds the host values
+_NO_THREADS: Final = [0, 0, 0]
 HostValueKind = Literal[
     "base-vertex",  # the draw's firstVertex or baseVertex
     "base-instance",  # the draw's firstInstance
@@ -105,7 +106,8 @@ class EntryPoint:
         self.target_stage: Stage = target_stage
         self.blocks = [Block(0, 0)]  # in program order
         self.interface = Interface()
-        self.workgroup_size = [0, 0, 0]
+        self.workgroup_size = _NO_THREADS
+        self.declared_size = _NO_THREADS  # larger, if each invocation runs several threads
         self.tests_depth_early = False
         self.clamps_lod = False  # some sample has a LOD clamp
         self.is_precise = False

@@ -4,6 +4,7 @@ from typing import Final
 
 from dxbc2wgsl.datatypes import Member
 from dxbc2wgsl.diagnostics import Setting
+from dxbc2wgsl.ir.address_spaces import AddressSpace
 from dxbc2wgsl.options.keys import resource_keys
 
 # The labels of resources that no shader declares. They come after every register.
@@ -17,11 +18,11 @@ AFTER_EVERY_REGISTER: Final = 1 << 32
 class Resource:
     """One register. Each element of a shader model 5.1 array is a resource of its own."""
 
-    def __init__(self, letter: str, register: int) -> None:
-        self.letter = letter  # b, t, s or u; or g, x or icb for what the host does not bind
+    def __init__(self, address_space: AddressSpace, register: int) -> None:
+        self.address_space = address_space
         self.register = register
         self.space = 0
-        self.label = letter + str(register)
+        self.label = address_space.prefix + str(register)
         self.stage = ""  # in Direct3D, where each stage has registers of its own
         self.origin = 0
         self.name: str | None = None  # in HLSL: "albedo", "shadows[2]"

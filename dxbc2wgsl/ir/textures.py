@@ -1,16 +1,19 @@
 """Textures, typed buffers and samplers."""
 
-from typing import Final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.diagnostics import OptionsError
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.nodes import Detail, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.options import Options, SamplerState
+from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.checks import suggestion
 from dxbc2wgsl.options.keys import is_listed, look_up
 from dxbc2wgsl.webgpu.formats import (
@@ -20,6 +23,9 @@ from dxbc2wgsl.webgpu.formats import (
     is_normalized_16,
     is_viewed_otherwise,
 )
+
+if TYPE_CHECKING:
+    from dxbc2wgsl.options import SamplerState
 
 FLOAT32_FILTERABLE: Final = "float32-filterable"
 
@@ -69,13 +75,15 @@ def texel_type(reading: str) -> int:
 class Texture(Resource):
     """Anything with a format: a typed buffer too, and an SRV or a UAV."""
 
-    def __init__(self, letter: str, register: int, dimension: Dimension, reading: str) -> None:
-        super().__init__(letter, register)
+    def __init__(
+        self, address_space: spaces.AddressSpace, register: int, dimension: Dimension, reading: str
+    ) -> None:
+        super().__init__(address_space, register)
         self.dimension = dimension
         self.reading = reading  # as declared: unorm, snorm, uint, sint or float
         self.declared_type: i64 = texel_type(reading)
         self.type = self.declared_type  # of its texels in WGSL
-        self.is_uav = letter == "u"
+        self.is_uav = address_space is spaces.READ_WRITE
         self.is_untyped = False  # a tbuffer: rows of four words, each of any type
         self.declared_channels = 0  # 0 if the shader does not say
         self.channels_seen = 1  # how many its loads and stores suggest that it has
@@ -102,7 +110,7 @@ class Texture(Resource):
 
 class Sampler(Resource):
     def __init__(self, register: int) -> None:
-        super().__init__("s", register)
+        super().__init__(spaces.SAMPLER, register)
         self.state: SamplerState | None = None
         self.names: dict[str, str] = {}  # GPUSamplerBindingType -> its binding; set by the layout
 

@@ -89,9 +89,9 @@ def _fixed_number(bound: BoundVariable, options: Options, may_shift: bool) -> in
     if bound.role:
         is_counter = bound.kind == "counter" and register < _HOST_VALUES - _FIRST_COUNTER
         return _FIRST_COUNTER + register if is_counter else _UNNUMBERED
-    if may_shift and resource.letter in options.shifts:
-        return options.shifts[resource.letter] + register
-    kind = _CLASSES.find(resource.letter)
+    if may_shift and resource.address_space.prefix in options.shifts:
+        return options.shifts[resource.address_space.prefix] + register
+    kind = _CLASSES.find(resource.address_space.prefix)
     number = _FIRST[kind] + register
     return number if number < _FIRST[kind + 1] else _UNNUMBERED
 
@@ -139,7 +139,7 @@ def _order(request: Request) -> tuple[bool, int, int, int, int, str, str]:
     is_later = request.stage == "fragment"
     if resource is None:
         return is_later, len(_DENSE_CLASSES), 0, 0, 0, "", ""
-    kind = _DENSE_CLASSES.find(resource.letter)
+    kind = _DENSE_CLASSES.find(resource.address_space.prefix)
     layer = bound.layer or 0
     return is_later, kind, resource.space, resource.register, layer, bound.role, request.keys[0]
 

@@ -15,6 +15,7 @@ from dxbc2wgsl.datatypes import (
     vector_of,
     wgsl_alignment,
 )
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lane, bits_of, component_of, is_constant, width_of
 from dxbc2wgsl.ir.memory import ANY_WORD, Field, Memory, access_of
@@ -33,7 +34,11 @@ def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataTyp
     is_indexed = any(access_of(value).word == ANY_WORD for value in values)
     if is_indexed:
         memory.fields = [Field("", 0, memory.stride)]
-    elif memory.letter in ("g", "u") and memory.variables is None and memory.stride > 1:
+    elif (
+        memory.address_space in (spaces.WORKGROUP, spaces.READ_WRITE)
+        and memory.variables is None
+        and memory.stride > 1
+    ):
         _split_at_stores(memory, values)
     accesses: dict[Field, list[Value]] = {}
     for value in values:
@@ -79,7 +84,7 @@ def field_type(field: Field) -> DataType:
 
 
 def _fits_vector(memory: Memory, field: Field, users: list[Value]) -> bool:
-    if memory.letter in ("x", "icb"):
+    if memory.address_space in (spaces.PRIVATE, spaces.TABLE):
         return True
     alignment = wgsl_alignment(field.width)
     if field.is_atomic or field.word % alignment or memory.stride % alignment:
@@ -99,12 +104,16 @@ def _scalar_type(module: Module, memory: Memory, field: Field, users: list[Value
         else:
             for lane in module.ir.each(module.variables.current(value.sources[1])):
                 stored |= _stored_type(module.ir, lane)
-    if memory.letter == "icb":
+    if memory.address_space is spaces.TABLE:
         is_all_floats = all(survives_as_float(bits) for bits in memory.contents)
         return type_for_uses(wanted if is_all_floats else wanted | STORED)
-    if memory.letter != "u" and F32 in (wanted, stored):
+    if memory.address_space is not spaces.READ_WRITE and F32 in (wanted, stored):
         return F32  # the host never reads these back, so f32 may change odd bits
-    if memory.letter != "u" and wanted == F32 | STORED and _sums_floats(module, users):
+    if (
+        memory.address_space is not spaces.READ_WRITE
+        and wanted == F32 | STORED
+        and _sums_floats(module, users)
+    ):
         return F32
     if users and not wanted | stored:
         return field.declared_type or U32

@@ -1,4 +1,7 @@
-"""Chooses the varyings of a pair: those that the pixel shader reads, and those it discards by."""
+"""Makes one stage's outputs meet the next one's inputs, and chooses the varyings of a pair.
+
+Those are the ones that the pixel shader reads, and the ones that it discards by.
+"""
 
 from typing import Final
 
@@ -7,7 +10,9 @@ from dxbc2wgsl.diagnostics import Setting
 from dxbc2wgsl.ir import interface as io
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
+from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.ir.interface import (
+    UNWRITTEN,
     InputRow,
     Port,
     Varying,
@@ -19,7 +24,7 @@ from dxbc2wgsl.ir.interface import (
 )
 from dxbc2wgsl.ir.lanes import NO_LANES, Lane
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Arena, lane_of
+from dxbc2wgsl.ir.nodes import COMPONENTS, Arena, lane_of
 from dxbc2wgsl.ir.types import NOTHING, type_for_uses
 from dxbc2wgsl.passes.io.outputs import INDICES, ask_for_index, has_clip_feature
 from dxbc2wgsl.passes.io.varyings import DEFAULT_LOCATIONS, element_name
@@ -27,11 +32,63 @@ from dxbc2wgsl.passes.io.varyings import DEFAULT_LOCATIONS, element_name
 _MODE_NAMES: Final = "none flat smooth centroid linear linear_centroid sample linear_sample".split()
 
 
-def link_varyings(outputs: list[SignatureElement], fragment: EntryPoint) -> list[Varying]:
-    """`outputs` is the vertex shader's signature. The pixel shader has yet to be laid out."""
+class Junction:
+    """Where two stages meet. The later one says by which key: see `Description.links_by`."""
+
+    def __init__(
+        self, producer: str, outputs: list[SignatureElement], consumer: Description
+    ) -> None:
+        self.outputs = outputs
+        self._producer = producer
+        self._consumer = consumer
+
+    def source(self, wanted: SignatureElement) -> SignatureElement | None:
+        if self._consumer.links_by == "register":
+            return element_at(self.outputs, wanted.register, wanted.mask)
+        return self._namesake(wanted)
+
+    def components(self, wanted: SignatureElement, mask: int) -> list[int]:
+        """Those of the outputs that give the mask's components of an input."""
+        if self._consumer.links_by == "register":
+            return components_of(wanted.register, mask)
+        given = self.source(wanted)
+        written = components_of(given.register, given.mask) if given else []
+        places = [each - COMPONENTS[wanted.mask][0] for each in COMPONENTS[mask]]
+        return [written[at] if 0 <= at < len(written) else UNWRITTEN for at in places]
+
+    def mismatch(self, wanted: SignatureElement) -> str:
+        """Direct3D connects whatever is there, and only its debug layer makes this check."""
+        held, namesake = self.source(wanted), self._namesake(wanted)
+        if namesake and self.components(wanted, wanted.mask)[0] == _first_component(namesake):
+            return ""
+        problem = f"writes it to {_place('o', namesake)}" if namesake else "does not write it"
+        return (
+            f"the {self._consumer.stage} shader reads {_semantic(wanted)} from "
+            f"{_place('v', wanted)}, and the {self._producer} shader {problem}. Stages meet by "
+            f"{self._consumer.links_by}, so it gets {_semantic(held) if held else 0}: check that "
+            "the two shaders belong together"
+        )
+
+    def _namesake(self, wanted: SignatureElement) -> SignatureElement | None:
+        """A geometry shader may write one semantic for each stream, so the nearest is taken."""
+        found = None
+        for given in self.outputs:
+            is_alike = given.index == wanted.index and given.name.lower() == wanted.name.lower()
+            if is_alike and (found is None or _first_component(found) != _first_component(wanted)):
+                found = given
+        return found
+
+
+def _first_component(element: SignatureElement) -> int:
+    return components_of(element.register, element.mask)[0]
+
+
+def link_varyings(junction: Junction, fragment: EntryPoint) -> list[Varying]:
+    """The pixel shader has yet to be laid out."""
+    outputs = junction.outputs
     varyings: list[Varying] = []
     for row in fragment.interface.rows:
-        varyings += _read_from(row, outputs, fragment)
+        varyings += _read_from(row, junction, fragment)
     tests = _tests(outputs, fragment)
     if len(varyings) + len(tests) > _room(outputs, fragment):
         varyings = _packed(fragment.ir, varyings)
@@ -42,10 +99,9 @@ def link_varyings(outputs: list[SignatureElement], fragment: EntryPoint) -> list
     return varyings
 
 
-def _read_from(
-    row: InputRow, outputs: list[SignatureElement], fragment: EntryPoint
-) -> list[Varying]:
+def _read_from(row: InputRow, junction: Junction, fragment: EntryPoint) -> list[Varying]:
     """One varying for each semantic of the register that is read."""
+    outputs = junction.outputs
     elements = [
         element
         for element in fragment.interface.input_signature
@@ -70,11 +126,12 @@ def _read_from(
         if element.system_value in INDICES and not components_with(outputs, element.system_value):
             _read_as_zero(fragment, lanes)
             continue
-        _check_match(element, outputs, fragment, row)
+        if problem := junction.mismatch(element):
+            fragment.diagnostics.warn("mismatched-varying", problem, row.declared.origin)
         if used:
             port = _port(fragment.ir, element_name(element), row.mode, lanes)
             port.elements = [element]
-            varyings.append(Varying(port, components_of(row.register, mask), lanes))
+            varyings.append(Varying(port, junction.components(element, mask), lanes))
     return varyings
 
 
@@ -93,27 +150,6 @@ def _port(ir: Arena, name: str, mode: int, lanes: list[Lane]) -> Port:
     port = Port(name, type_for_uses(wanted) if mode == io.FLAT else F32, len(lanes))
     port.mode = mode
     return port
-
-
-def _check_match(
-    wanted: SignatureElement, outputs: list[SignatureElement], fragment: EntryPoint, row: InputRow
-) -> None:
-    """Direct3D connects registers whatever they hold, and only its debug layer makes this check."""
-    problem = "the vertex shader does not write it"
-    for given in outputs:
-        if given.name.lower() == wanted.name.lower() and given.index == wanted.index:
-            starts_alike = given.mask & -given.mask == wanted.mask & -wanted.mask
-            if given.register == wanted.register and starts_alike:
-                return
-            problem = f"the vertex shader writes it to {_place('o', given)}"
-    held = element_at(outputs, wanted.register, wanted.mask)
-    fragment.diagnostics.warn(
-        "mismatched-varying",
-        f"the pixel shader reads {_semantic(wanted)} from {_place('v', wanted)}, and {problem}. "
-        f"Stages meet by register, so it gets {_semantic(held) if held else 0}: check that the two "
-        "shaders belong together",
-        row.declared.origin,
-    )
 
 
 def _semantic(element: SignatureElement) -> str:

@@ -1,6 +1,7 @@
 """Declares buffers, groupshared memory, indexable temps and the immediate constant buffer."""
 
 from dxbc2wgsl.datatypes import ATOMIC, U32, Array, DataType
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ANY_WORD, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
@@ -21,21 +22,21 @@ def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
     for value in values:
         if value.op is ops.ELEMENT:
             value.type = U32  # it is only ever named, never computed with
-    if memory.letter == "g" and memory.stride == 3:
+    if memory.address_space is spaces.WORKGROUP and memory.stride == 3:
         _pad_vectors(layout, memory, values)
     element = element_type(layout, memory, [value for value in values if access_of(value).count])
     memory.declared = element
-    if memory.letter == "g" and memory.is_in_storage:
+    if memory.address_space is spaces.WORKGROUP and memory.is_in_storage:
         layout.spills.append((memory, Array(element, memory.length)))
-    elif memory.letter == "g":
+    elif memory.address_space is spaces.WORKGROUP:
         _lay_out_groupshared(layout, memory, element, values)
-    elif memory.letter == "x":
+    elif memory.address_space is spaces.PRIVATE:
         layout.arrays.append((memory, Array(element, memory.length)))
     elif memory.is_in_storage:
         type, size = Array(element, memory.length), 4 * len(memory.contents)
         layout.bind_buffer(memory, "table", memory.wgsl_name, type, "read-only-storage", size)
         layout.diagnostics.note("table-buffer", "Bind a storage buffer that holds `data`.", TABLE)
-    elif memory.letter == "icb":
+    elif memory.address_space is spaces.TABLE:
         layout.tables += [] if memory.is_unit_table() else [memory]
     else:
         _lay_out_buffer(layout, memory, element)
@@ -69,7 +70,11 @@ def _spares_fit(layout: Layout) -> bool:
     room = min(default, layout.options.limits.get(WORKGROUP_LIMIT, default))
     room -= BROADCAST_BYTES * layout.has_broadcasts
     for resource in layout.module.resources:
-        if isinstance(resource, Memory) and resource.letter == "g" and resource.is_used:
+        if (
+            isinstance(resource, Memory)
+            and resource.address_space is spaces.WORKGROUP
+            and resource.is_used
+        ):
             room -= 0 if resource.is_in_storage else bytes_of(resource, resource.length + 1)
             if room < 0:
                 return False
@@ -77,7 +82,7 @@ def _spares_fit(layout: Layout) -> bool:
 
 
 def _lay_out_buffer(layout: Layout, memory: Memory, element: DataType) -> None:
-    is_writable = memory.letter == "u" and layout.stage != "vertex"
+    is_writable = memory.address_space is spaces.READ_WRITE and layout.stage != "vertex"
     size = 4 * memory.stride
     access = "storage" if is_writable else "read-only-storage"
     kind: BindingKind = "raw-buffer" if memory.is_raw else "structured-buffer"

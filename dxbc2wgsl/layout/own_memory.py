@@ -3,6 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import Array, Member, Struct
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.memory import Field, Memory, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.resources import AFTER_EVERY_REGISTER, GROUPSHARED, Resource
@@ -38,7 +39,7 @@ def bind_spills(layout: Layout) -> None:
         struct.members.append(Member(memory.wgsl_name, type, stride, size))
         stride += size
     layout.structs.append(struct)
-    resource = Resource("u", AFTER_EVERY_REGISTER)
+    resource = Resource(spaces.READ_WRITE, AFTER_EVERY_REGISTER)
     resource.label = GROUPSHARED
     type = Array(struct, 0)
     bound = layout.bind_buffer(resource, "groupshared", "d3d_groupshared", type, "storage", stride)
@@ -52,7 +53,11 @@ def bind_spills(layout: Layout) -> None:
 
 def place_private(layout: Layout, accesses: dict[Memory, list[Value]]) -> None:
     """FXC gives every row four components, so past WGSL's limit those never used are left out."""
-    arrays = [each for each in accesses if each.letter == "x" or each.is_variable_table()]
+    arrays = [
+        each
+        for each in accesses
+        if each.address_space is spaces.PRIVATE or each.is_variable_table()
+    ]
     if _private_bytes(arrays) <= PRIVATE_BYTES:
         return
     for memory in arrays:
@@ -63,10 +68,12 @@ def place_private(layout: Layout, accesses: dict[Memory, list[Value]]) -> None:
             memory.stride, memory.fields = used, [Field("", 0, used)]
     if _private_bytes(arrays) > PRIVATE_BYTES and layout.options.target is not None:
         for memory in arrays:  # only with a target, as other hosts do not expect the binding
-            memory.is_in_storage = memory.letter == "icb"
+            memory.is_in_storage = memory.address_space is spaces.TABLE
     size = _private_bytes(arrays)
     if size > PRIVATE_BYTES:
-        has_table = any(each.letter == "icb" and not each.is_in_storage for each in arrays)
+        has_table = any(
+            each.address_space is spaces.TABLE and not each.is_in_storage for each in arrays
+        )
         way_out = ": set `target`, which moves its table to a buffer" if has_table else ""
         warn_of_limit(layout, f"{size:,} bytes of private arrays", PRIVATE_BYTES, way_out)
 

@@ -1,6 +1,7 @@
 """Lays out every resource that a shader still uses once dead code is gone."""
 
 from dxbc2wgsl.datatypes import U32, Member, Struct, vector_of
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory, access_of
 from dxbc2wgsl.ir.module import HOST, Module
@@ -26,7 +27,9 @@ def lay_out_resources(module: Module) -> Layout:
         if value.op.form == ops.MEMORY:
             accesses.setdefault(access_of(value).memory, []).append(value)
     if accesses:
-        place_groupshared(layout, [memory for memory in accesses if memory.letter == "g"])
+        place_groupshared(
+            layout, [memory for memory in accesses if memory.address_space is spaces.WORKGROUP]
+        )
         place_private(layout, accesses)
     for resource in module.resources:
         if isinstance(resource, ConstantBuffer):
@@ -34,7 +37,7 @@ def lay_out_resources(module: Module) -> Layout:
     # UAVs come last, as their types depend on those of what is stored in them.
     for is_uav in (False, True):
         for memory, uses in accesses.items():
-            if (memory.letter == "u") == is_uav:
+            if (memory.address_space is spaces.READ_WRITE) == is_uav:
                 lay_out_memory(layout, memory, uses)
     lay_out_textures(layout, values)
     if layout.spills:

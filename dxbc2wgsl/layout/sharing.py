@@ -7,6 +7,7 @@ it only reads share one, in which the host says where each is.
 from typing import Final
 
 from dxbc2wgsl.datatypes import U32, Array, vector_of
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ConstantBuffer
 from dxbc2wgsl.ir.resources import AFTER_EVERY_REGISTER, SHARED_BUFFER, Resource
@@ -64,7 +65,7 @@ def _never_written(layout: Layout, storage: list[BoundVariable]) -> list[BoundVa
 
 def _order(bound: BoundVariable) -> tuple[int, int, int]:
     resource = _resource(bound)
-    return "ubt".find(resource.letter), resource.space, resource.register
+    return "ubt".find(resource.address_space.prefix), resource.space, resource.register
 
 
 def _move_constants(layout: Layout, has_host_values: bool) -> None:
@@ -86,10 +87,10 @@ def _share(layout: Layout, parts: list[BoundVariable]) -> None:
         layout.bindings.remove(part)
         if isinstance(resource, ConstantBuffer):
             redeclare_as_rows(layout, resource, part)
-        resource.element_bytes = 16 if resource.letter == "b" else part.size or 0
+        resource.element_bytes = 16 if resource.address_space is spaces.UNIFORM else part.size or 0
         resource.host_range = [host_name(resource, word) for word in ("offset", "size")]
         layout.module.ask_host("buffer-range", resource.host_range, resource.label, resource.space)
-    shared = Resource("t", AFTER_EVERY_REGISTER)
+    shared = Resource(spaces.READ_ONLY, AFTER_EVERY_REGISTER)
     shared.label = SHARED_BUFFER
     words = Array(vector_of(U32, 1), 0)
     layout.bind_buffer(shared, "shared-buffer", "d3d_shared", words, _READ_ONLY, 4).parts = parts

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from dxbc2wgsl.datatypes import DataType, Struct
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
 from dxbc2wgsl.ir.module import EntryPoint, Module
@@ -97,7 +98,9 @@ class Layout:
         if resource.name:
             resource.wgsl_name = self.names.claim(resource.name)
         else:
-            label = "c" + resource.label if resource.letter == "b" else resource.label
+            label = (
+                "c" + resource.label if resource.address_space is spaces.UNIFORM else resource.label
+            )
             label = label.replace("-", "_")
             space = f"_space{resource.space}" if resource.space else ""
             resource.wgsl_name = self.names.claim_legal(label + space)
@@ -129,6 +132,7 @@ class Signature:
     def __init__(self, entry: EntryPoint) -> None:
         self.name = entry.name
         self.workgroup_size = entry.workgroup_size
+        self.declared_size = entry.declared_size
         self.parameters: list[Port] = []
         self.results = entry.interface.results
         self.is_called = False  # by an entry point of ours, as a stage that runs in compute is
@@ -147,9 +151,8 @@ class Summary:
         signature: Signature,
         limits: dict[str, int],
         shader_model: str,
-        thread_group: list[int],
     ) -> None:
-        self.thread_group = thread_group
+        self.thread_group = signature.declared_size
         self.stage: Stage = layout.stage
         self.source_stage = layout.source_stage
         self.signature = signature

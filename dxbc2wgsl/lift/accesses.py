@@ -4,6 +4,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.lanes import (
@@ -71,7 +72,7 @@ def locate(
 def load_words(builder: Lifter, memory: Memory, element: Lane, word: Lane, mask: i64) -> Lanes:
     """Lanes from the first word on, as far as `mask` goes. Only those in `mask` are read."""
     ir, lanes = builder.ir, NO_LANES
-    if memory.letter == "icb" and (is_constant(element) or not memory.length):
+    if memory.address_space is spaces.TABLE and (is_constant(element) or not memory.length):
         first = 4 * bits_of(element)
         row = ir.gather([constant(bits) for bits in memory.contents[first : first + 4]])
         return row or repeat(ZERO, 4)

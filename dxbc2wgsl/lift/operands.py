@@ -5,6 +5,7 @@ from mypy_extensions import i64
 from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Operand
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import simplify
 from dxbc2wgsl.ir.interface import COVERAGE_REGISTER, DEPTH_REGISTER, STENCIL_REGISTER
@@ -199,7 +200,7 @@ def _indexed_row(builder: Lifter, buffer: ConstantBuffer, register: Lane, number
 
 def _load_row(builder: Lifter, memory: Memory, operand: Operand, words: i64) -> Lanes:
     element = index(builder, operand, len(operand.numbers) - 1)
-    if memory.letter != "icb":
+    if memory.address_space is not spaces.TABLE:
         return load_words(builder, memory, element, ZERO, words)
     # A table never changes, so one read serves.
     numbered, sources = builder.numbered, sources_of(element, constant(words))

@@ -11,11 +11,10 @@ from librt.vecs import vec
 from dxbc2wgsl.datatypes import SignatureElement
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
-from dxbc2wgsl.dxbc.primitives import Primitives
 from dxbc2wgsl.dxbc.program import Program, RegisterDeclaration
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
-from dxbc2wgsl.ir.interface import DEPTH_REGISTER, element_at
+from dxbc2wgsl.ir.interface import element_at, registers_of
 from dxbc2wgsl.ir.lanes import (
     NO_SOURCES,
     ZERO,
@@ -27,6 +26,7 @@ from dxbc2wgsl.ir.lanes import (
     sources_of,
 )
 from dxbc2wgsl.ir.nodes import Callee
+from dxbc2wgsl.ir.primitives import Primitives
 from dxbc2wgsl.lift.builder import Lifter, input_key
 from dxbc2wgsl.lift.operands import index
 
@@ -47,23 +47,15 @@ _VECTORS: Final = {
 _GENERATED: Final = {system_values.VERTEX_ID: "vertex_id", system_values.INSTANCE_ID: "instance_id"}
 
 
-def record_size(signature: list[SignatureElement]) -> int:
-    """In registers."""
-    return max(_registers(signature), default=0) + 1
-
-
-def _registers(signature: list[SignatureElement]) -> list[int]:
-    return sorted({each.register for each in signature if each.register < DEPTH_REGISTER})
-
-
 class Records:
     def __init__(self, program: Program, primitives: Primitives) -> None:
         self._program = program
         self._primitives = primitives
-        self.attributes: dict[SignatureElement, Lanes] = {}  # a vertex shader's
+        self._attributes: dict[SignatureElement, Lanes] = {}  # a vertex shader's
 
     def declare(self, builder: Lifter) -> None:
         program, used = self._program, builder.entry.interface.system_values
+        builder.entry.interface.fetched = self._attributes
         for declaration in program.input_registers:
             builder.origin = declaration.offset
             if declaration.kind == dxbc.CYCLE_COUNTER:
@@ -73,7 +65,7 @@ class Records:
                 self._declare_attribute(builder, declaration)
             elif declaration.kind == dxbc.INPUT and program.stage == dxbc.DOMAIN:
                 raise builder.malformed("bad-declaration", "a domain shader has no such input")
-        constants = _registers(program.patch_constants)
+        constants = registers_of(program.patch_constants)
         for declaration in program.output_registers:
             builder.origin = declaration.offset
             self._check_output(builder, declaration, constants)
@@ -88,7 +80,7 @@ class Records:
     ) -> None:
         """Records are sized by the signatures, so nothing else may be stored."""
         is_constant = self._phase_at(declaration.offset) > 0
-        listed = constants if is_constant else _registers(self._program.outputs)
+        listed = constants if is_constant else registers_of(self._program.outputs)
         if declaration.kind != dxbc.OUTPUT or declaration.register not in listed:
             raise builder.malformed("bad-declaration", "the output signature does not list it")
 
@@ -100,7 +92,7 @@ class Records:
             raise builder.malformed("bad-declaration", "the input signature does not list it")
         else:
             lanes = self._read(builder, "attribute", [constant(declaration.register)], 4)
-            self.attributes[element] = lanes
+            self._attributes[element] = lanes
         builder.declare_input(input_key(dxbc.INPUT, declaration.register), declaration.mask, lanes)
 
     def supplies(self, kind: int) -> bool:
@@ -142,7 +134,7 @@ class Records:
             raise builder.malformed("undeclared-register", "it names an undeclared stream")
         if "emit" in name:
             outputs = [each for each in self._program.outputs if each.stream == stream]
-            _store(builder, _registers(outputs))
+            _store(builder, registers_of(outputs))
             builder.emit(ops.CALL_WRITE, sources_of(constant(stream)), 0, Callee("emit"))
         if "cut" in name:
             builder.emit(ops.CALL_WRITE, NO_SOURCES, 0, Callee("cut"))
@@ -153,7 +145,7 @@ class Records:
             phase = self._phase_at(builder.origin)
             _store(builder, sorted(self._primitives.phases[phase].outputs) if phase >= 0 else [])
         elif self._program.stage != dxbc.GEOMETRY:
-            _store(builder, _registers(self._program.outputs))
+            _store(builder, registers_of(self._program.outputs))
 
     def _phase_at(self, offset: int) -> int:
         phases = self._primitives.phases

@@ -15,17 +15,18 @@ from dxbc2wgsl.dxbc.program import (
     Program,
     ResourceDeclaration,
 )
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.memory import MOST_ROWS, ConstantBuffer, Field, Memory
 from dxbc2wgsl.ir.module import Module
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.textures import DIMENSIONS, Sampler, Texture
 from dxbc2wgsl.options.keys import look_up
 
-_LETTERS: Final = {
-    **dxbc.BOUND_LETTERS,
-    dxbc.GROUP_SHARED: "g",
-    dxbc.INDEXABLE_TEMP: "x",
-    dxbc.IMMEDIATE_CONSTANT_BUFFER: "icb",
+_SPACES: Final = {
+    **{kind: spaces.BOUND[letter] for kind, letter in dxbc.BOUND_LETTERS.items()},
+    dxbc.GROUP_SHARED: spaces.WORKGROUP,
+    dxbc.INDEXABLE_TEMP: spaces.PRIVATE,
+    dxbc.IMMEDIATE_CONSTANT_BUFFER: spaces.TABLE,
 }
 
 
@@ -71,14 +72,14 @@ class Resources:
         return resource
 
     def _make(self, declaration: ResourceDeclaration, register: int) -> Resource:
-        letter = _LETTERS[declaration.kind]
-        resource = _resource(declaration, letter, register)
+        where = _SPACES[declaration.kind]
+        resource = _resource(declaration, where, register)
         resource.space = declaration.space
         resource.stage = self._program.stage_name
         resource.origin = declaration.offset
         resource.is_coherent = declaration.is_coherent
         resource.is_rasterizer_ordered = declaration.is_rasterizer_ordered
-        definition = self._program.definition_of(letter, declaration.first, declaration.space)
+        definition = self._program.definition_of(where.prefix, declaration.first, declaration.space)
         buffer: BufferDefinition | None = None
         if definition is not None:
             resource.name = definition.name
@@ -89,7 +90,7 @@ class Resources:
                 resource.declared_channels = definition.channels
             if not declaration.is_raw:
                 kind = TEXTURE_BUFFER if declaration.dimension else STRUCTURE
-                kind = CONSTANTS if letter == "b" else kind
+                kind = CONSTANTS if where is spaces.UNIFORM else kind
                 buffer = self._buffer(definition.name, kind)
                 resource.variables = None if buffer is None else buffer.variables
         elif self._program.array_names:
@@ -131,21 +132,25 @@ class Resources:
             )
 
 
-def _resource(declaration: ResourceDeclaration, letter: str, register: int) -> Resource:
-    if letter == "s":
+def _resource(
+    declaration: ResourceDeclaration, where: spaces.AddressSpace, register: int
+) -> Resource:
+    if where is spaces.SAMPLER:
         return Sampler(register)
     if declaration.dimension:
         dimension, reading = DIMENSIONS[declaration.dimension], declaration.reading
         is_words = reading in ("mixed", "double")
-        texture = Texture(letter, register, dimension, "uint" if is_words else reading)
+        texture = Texture(where, register, dimension, "uint" if is_words else reading)
         texture.declared_channels = 2 * declaration.doubles
-        texture.is_untyped = reading == "mixed" and dimension.is_buffer and letter == "t"
+        texture.is_untyped = (
+            reading == "mixed" and dimension.is_buffer and where is spaces.READ_ONLY
+        )
         return texture
-    memory = ConstantBuffer(register) if letter == "b" else Memory(letter, register)
+    memory = ConstantBuffer(register) if where is spaces.UNIFORM else Memory(where, register)
     memory.is_raw, memory.contents = declaration.is_raw, declaration.contents
     memory.stride, memory.length = declaration.stride, declaration.length
-    if letter == "icb":
-        memory.label = letter
+    if where is spaces.TABLE:
+        memory.label = where.prefix
     return memory
 
 

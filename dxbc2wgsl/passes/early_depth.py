@@ -11,6 +11,7 @@ from typing import Final
 
 from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.diagnostics import Setting
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.builder import Builder
@@ -115,7 +116,7 @@ def _is_visible(builder: Builder, function: str | None) -> Lane:
 
 
 def _add_depth_buffer(entry: EntryPoint, dimension: str) -> Texture:
-    texture = Texture("t", AFTER_EVERY_REGISTER, DIMENSIONS[dimension], "float")
+    texture = Texture(spaces.READ_ONLY, AFTER_EVERY_REGISTER, DIMENSIONS[dimension], "float")
     texture.label, texture.stage = DEPTH_BUFFER, entry.source_stage
     entry.module.resources.append(texture)
     entry.diagnostics.note(

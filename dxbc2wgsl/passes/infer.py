@@ -16,6 +16,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.graph import Graph
 from dxbc2wgsl.ir.lanes import Lane, Lanes, bits_of, component_at, is_constant, number_of, width_of
@@ -108,7 +109,11 @@ class _Demands:
             access_of(value).memory.wanted |= U32
         for at in range(len(sources)):
             rule = rules[at]
-            if rule == STORED and value.op is ops.STORE and access_of(value).memory.letter != "u":
+            if (
+                rule == STORED
+                and value.op is ops.STORE
+                and access_of(value).memory.address_space is not spaces.READ_WRITE
+            ):
                 self._stored.setdefault(access_of(value).memory, []).append(sources[at])
             elif rule != SAME:
                 self.add(sources[at], rule)

@@ -8,6 +8,7 @@ them right.
     ->  j = select 0, i, c; a = load t0, j; b = select x, a, c
 """
 
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.lanes import ZERO, Lane, is_constant, is_splat, sources_of
@@ -35,7 +36,7 @@ def narrow_speculative_loads(entry: EntryPoint) -> None:
 def _is_buffer_load(value: Value) -> bool:
     return (
         value.op is ops.LOAD
-        and access_of(value).memory.letter in ("t", "u")
+        and access_of(value).memory.address_space in (spaces.READ_ONLY, spaces.READ_WRITE)
         and not is_constant(value.sources[0])
     )
 

@@ -12,6 +12,7 @@ It needs use counts, keeps them right, and marks the phis that WGSL will take to
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values
 from dxbc2wgsl.ir.builder import Builder
@@ -172,7 +173,11 @@ def _add_user(graph: Graph, ir: Arena, user: Value) -> None:
 
 def _is_writable(resource: Resource) -> bool:
     is_variable = isinstance(resource, Memory) and resource.is_variable_table()
-    return is_variable or resource.letter in ("u", "g", "x")
+    return is_variable or resource.address_space in (
+        spaces.READ_WRITE,
+        spaces.WORKGROUP,
+        spaces.PRIVATE,
+    )
 
 
 def _drop_fences(entry: EntryPoint, block: Block) -> None:

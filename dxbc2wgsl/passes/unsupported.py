@@ -7,6 +7,7 @@ IR does not change.
 
 from typing import Final
 
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Value
@@ -24,7 +25,7 @@ def refuse_unsupported(entry: EntryPoint) -> None:
             raise refuse("unsupported-system-value", message, origin)
     has_uavs = False
     for resource in entry.module.resources:
-        has_uavs = has_uavs or resource.letter == "u"
+        has_uavs = has_uavs or resource.address_space is spaces.READ_WRITE
         if resource.is_rasterizer_ordered:
             raise refuse(
                 "rasterizer-ordered-view",
@@ -49,7 +50,11 @@ def first_uav_write(entry: EntryPoint) -> Value | None:
     for block in entry.blocks:
         for value in block.values:
             resource = None if value.detail is None else value.detail.resource
-            if value.op.effect == ops.WRITES and resource is not None and resource.letter == "u":
+            if (
+                value.op.effect == ops.WRITES
+                and resource is not None
+                and resource.address_space is spaces.READ_WRITE
+            ):
                 return value
     return None
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from dxbc2wgsl.diagnostics import ShaderWarning
+from dxbc2wgsl.ir.description import Quoter
 from dxbc2wgsl.layout.variables import Choice, Summary
 from dxbc2wgsl.webgpu.pipelines import Stage
 
@@ -22,6 +23,7 @@ class Shader:
         "_choices",
         "_first_line",
         "_offsets",
+        "_quoter",
         "_reflection",
         "_source_map",
         "entry_point",
@@ -38,6 +40,7 @@ class Shader:
         warnings: tuple[ShaderWarning, ...],
         reflection: Summary | bytes,
         blob: bytes,
+        quoter: Quoter,
         first_line: int,
         offsets: list[int],
     ) -> None:
@@ -48,8 +51,8 @@ class Shader:
         # Building a reflection, or unpickling one, takes about as long as translating.
         self._reflection: Reflection | Summary | bytes = reflection
         self._choices = reflection.choices if isinstance(reflection, Summary) else []
-        # The blob is far smaller than its decoded program, so the source map decodes it again.
         self._blob = blob
+        self._quoter = quoter
         self._first_line = first_line
         self._offsets = offsets  # of the instruction behind each line from the first, or 0
         self._source_map: dict[int, SourceLocation] | None = None
@@ -73,7 +76,8 @@ class Shader:
         if self._source_map is None:
             from dxbc2wgsl.reflection.source_map import locate_lines
 
-            self._source_map = locate_lines(self._blob, self._first_line, self._offsets)
+            texts = self._quoter(self._blob, set(self._offsets))
+            self._source_map = locate_lines(texts, self._first_line, self._offsets)
         return self._source_map
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -81,7 +85,7 @@ class Shader:
 
         reflection = self._reflection
         pickled = reflection if isinstance(reflection, bytes) else pickle.dumps(self.reflection)
-        source = (self._blob, self._first_line, self._offsets)
+        source = (self._blob, self._quoter, self._first_line, self._offsets)
         return Shader, (self.wgsl, self.stage, self.entry_point, self.warnings, pickled, *source)
 
     def __repr__(self) -> str:

@@ -2,15 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Final
-
-from dxbc2wgsl.dxbc.disassembler import format_instruction
-from dxbc2wgsl.dxbc.reader import read_program
-
-# By an instruction's bytes. Variants of one shader have most of their instructions in common.
-_texts: dict[tuple[bytes, int, bool], str] = {}
-_MOST_TEXTS: Final = 1 << 15
-_LONGEST_INSTRUCTION: Final = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,23 +12,11 @@ class SourceLocation:
     disassembly: str
 
 
-def locate_lines(blob: bytes, first_line: int, offsets: list[int]) -> dict[int, SourceLocation]:
-    if not any(offsets):  # a module of our own has no blob
-        return {}
-    program = read_program(blob)
-    wanted = set(offsets)
-    ends = [*(each.offset for each in program.instructions[1:]), len(blob)]
-    has_ranges = program.has_ranges()
-    locations = {}
-    for each, end in zip(program.instructions, ends, strict=True):
-        if each.offset in wanted:
-            key = blob[each.offset : end], program.stage, has_ranges
-            text = _texts.get(key) or format_instruction(each, program)
-            if len(_texts) == _MOST_TEXTS:
-                _texts.clear()
-            if end - each.offset <= _LONGEST_INSTRUCTION:
-                _texts[key] = text
-            locations[each.offset] = SourceLocation(each.offset, text)
+def locate_lines(
+    texts: Mapping[int, str], first_line: int, offsets: list[int]
+) -> dict[int, SourceLocation]:
+    """`offsets` has one for each line from the first, and `texts` the instruction at each."""
+    locations = {offset: SourceLocation(offset, text) for offset, text in texts.items()}
     return {
         line: locations[offset]
         for line, offset in enumerate(offsets, first_line)

@@ -12,8 +12,9 @@ from dxbc2wgsl.diagnostics import Setting
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.declarations import declare, read_resource
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
-from dxbc2wgsl.dxbc.program import UNBOUNDED, ResourceDeclaration
+from dxbc2wgsl.dxbc.program import ResourceDeclaration
 from dxbc2wgsl.dxbc.synthesis import implied_declaration
+from dxbc2wgsl.ir.description import UNBOUNDED
 from dxbc2wgsl.options.keys import look_up
 from dxbc2wgsl.rewrite.draft import Draft
 

@@ -3,9 +3,10 @@
 from dxbc2wgsl.diagnostics import Diagnostics
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction
-from dxbc2wgsl.dxbc.primitives import PHASES, Primitives
+from dxbc2wgsl.dxbc.primitives import PHASES
 from dxbc2wgsl.dxbc.program import Program, ResourceDeclaration
 from dxbc2wgsl.dxbc.synthesis import copy_of_constant, make, stage_test
+from dxbc2wgsl.ir.primitives import Primitives
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.rewrite import rewrite
 from dxbc2wgsl.rewrite.draft import Draft

@@ -59,7 +59,7 @@ def stream_outputs(last: Stage, stream: int, where: str) -> list[SignatureElemen
     check.integer(where, stream, 0, 3)
     if stream > max(last.primitives.streams):
         raise _wrong(f"{where} is {stream}, and the {last.name} shader has no such stream")
-    outputs = last.program.outputs
+    outputs = last.shader.outputs()
     return [each for each in outputs if each.stream == stream and each.register < DEPTH_REGISTER]
 
 

@@ -4,39 +4,33 @@ from dataclasses import replace
 from typing import Final, NamedTuple
 
 from dxbc2wgsl.datatypes import F32, U32, SignatureElement
-from dxbc2wgsl.dxbc import instructions as dxbc
-from dxbc2wgsl.dxbc.disassembler import diagnostics_for
-from dxbc2wgsl.dxbc.program import Program
-from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import system_values as sv
 from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.ir.interface import (
-    FLAT,
+    HANDED_BY_NAME,
     StageRegister,
+    as_plain,
     components_of,
     components_with,
     element_at,
-    is_varying,
+    is_handed,
 )
 from dxbc2wgsl.ir.lanes import NO_SOURCES, ZERO, Lanes, constant, repeat, sources_of
-from dxbc2wgsl.ir.module import EntryPoint, Module
+from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Callee, lane_of
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
-from dxbc2wgsl.layout.linking import link_varyings
+from dxbc2wgsl.layout.linking import Junction, link_varyings
 from dxbc2wgsl.layout.resources import lay_out_resources
-from dxbc2wgsl.lift.lifter import lift
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.passes.pipeline import run_passes
 from dxbc2wgsl.reflection.shader import Shader
-from dxbc2wgsl.rewrite import rewrite
-from dxbc2wgsl.stages.matching import cannot_link, check_registers, check_stage
-from dxbc2wgsl.stages.modules import GENERATED, finish, new_entry_point
+from dxbc2wgsl.stages.matching import cannot_link, check_reads, check_stage
+from dxbc2wgsl.stages.modules import finish, new_entry_point
 from dxbc2wgsl.wgsl.wrappers import WRAPPERS, Wrapper
 
-# The pixel shader is handed these as ordinary varyings, wherever the last stage wrote them.
-_BY_SYSTEM_VALUE: Final = (sv.TARGET_INDEX, sv.VIEWPORT_INDEX, sv.PRIMITIVE_ID)
 _REJECTIONS: Final = {
     sv.CULL_DISTANCE: "is_culled",
     sv.TARGET_INDEX: "is_in_other_layer",
@@ -61,24 +55,23 @@ class Drawing(NamedTuple):
     wrapper: Wrapper
 
 
-def link_drawing(
-    drawn: Drawn, pixel: tuple[Program, EmbeddedShader] | None, options: Options
-) -> Drawing:
+def link_drawing(drawn: Drawn, pixel: Description | None, options: Options) -> Drawing:
     """With no pixel shader, only depth is drawn."""
     last, outputs = drawn.stage, [SignatureElement(*each) for each in drawn.outputs]
-    program, source = pixel or (Program(dxbc.PIXEL, 5, 0), GENERATED)
-    check_stage("pixel", program)
-    handed = _Handed(last, outputs, program)
-    module = Module(options, diagnostics_for(program))
-    fragment = lift(_with_plain_inputs(program, module), module, "fragment")
+    shader = pixel or Description("pixel")
+    check_stage("pixel", shader)
+    handed = _Handed(last, outputs, shader)
+    fragment = shader.lift_with_plain_inputs(options)
     run_passes(fragment)
     written = {each.system_value for each in outputs}
     if pixel and sv.POSITION not in written:
         message = f"the {last} shader writes no SV_Position, so nothing is drawn"
-        module.diagnostics.warn("no-position", message)
+        fragment.diagnostics.warn("no-position", message)
     vertex = new_entry_point(replace(options, base_vertex=False), is_drawn=True)
     vertex.interface.output_signature = handed.signature
-    vertex.interface.varyings = link_varyings(handed.signature, fragment)
+    vertex.interface.varyings = link_varyings(
+        Junction("vertex", handed.signature, shader), fragment
+    )
     _write_vertex_shader(vertex, handed, outputs)
     run_passes(vertex)
 
@@ -91,46 +84,26 @@ def link_drawing(
     taken = frozenset(each.binding for each in layouts[1].bindings if not each.group)
     return Drawing(
         finish(layouts[0], signatures[0], wrapper, taken=taken),
-        finish(layouts[1], signatures[1], None, None, source, f"{program.major}.{program.minor}"),
+        finish(layouts[1], signatures[1], None, None, shader),
         is_indexed,
         written,
         wrapper,
     )
 
 
-def _is_handed(element: SignatureElement) -> bool:
-    return is_varying(element) or element.system_value == sv.PRIMITIVE_ID
-
-
-def _plain(element: SignatureElement) -> SignatureElement:
-    name, type = element.name, element.type
-    return SignatureElement(name, element.index, sv.NONE, type, element.register, element.mask)
-
-
-def _with_plain_inputs(original: Program, module: Module) -> Program:
-    program = rewrite(original, module.options, module.diagnostics)
-    program.inputs = [_plain(each) if _is_handed(each) else each for each in program.inputs]
-    for declaration in program.input_registers:
-        if declaration.system_value in _BY_SYSTEM_VALUE:
-            declaration.interpolation = FLAT
-        if declaration.system_value in (*_BY_SYSTEM_VALUE, sv.CLIP_DISTANCE, sv.CULL_DISTANCE):
-            declaration.system_value = sv.NONE
-    return program
-
-
 class _Handed:
     """The outputs of our vertex shader, and the word of the record behind each component."""
 
-    def __init__(self, last: str, outputs: list[SignatureElement], pixel: Program) -> None:
+    def __init__(self, last: str, outputs: list[SignatureElement], pixel: Description) -> None:
         self.signature: list[SignatureElement] = []
         self.words: dict[int, int] = {}
-        inputs = [each for each in pixel.inputs if _is_handed(each)]
-        read = [each for each in pixel.input_registers if each.kind == dxbc.INPUT]
-        by_register = [each for each in inputs if each.system_value not in _BY_SYSTEM_VALUE]
-        check_registers(last, outputs, pixel, by_register, read)
+        self._junction = Junction(last, outputs, pixel)
+        inputs, read = [each for each in pixel.inputs() if is_handed(each)], pixel.reads()
+        by_register = [each for each in inputs if each.system_value not in HANDED_BY_NAME]
+        check_reads(self._junction, pixel, by_register, read)
         for element in inputs:
             if any(e.register == element.register and e.mask & element.mask for e in read):
-                self._add(_plain(element), self._source(element, last, outputs))
+                self._add(as_plain(element), self._source(element, last, outputs))
         # The pixel shader's registers are kept, so what only the rasterizer reads comes after them.
         self.position = max((each.register + 1 for each in self.signature), default=0)
         position = components_with(outputs, sv.POSITION)
@@ -149,9 +122,9 @@ class _Handed:
     def _source(
         self, element: SignatureElement, last: str, outputs: list[SignatureElement]
     ) -> list[int]:
-        if element.system_value not in _BY_SYSTEM_VALUE:
-            is_written = element_at(outputs, element.register, 15) is not None
-            return components_of(element.register, element.mask) if is_written else []
+        if element.system_value not in HANDED_BY_NAME:
+            words = self._junction.components(element, element.mask)
+            return [word for word in words if element_at(outputs, word // 4, 15)]
         words = components_with(outputs, element.system_value)
         if element.system_value != sv.PRIMITIVE_ID or words:
             return words  # a layer or viewport that is not written reads as 0

@@ -6,30 +6,23 @@ from typing import Final
 
 from dxbc2wgsl.datatypes import U32, Array, DataType, Member, Struct, vector_of
 from dxbc2wgsl.diagnostics import Diagnostics, ShaderWarning
-from dxbc2wgsl.dxbc import instructions as dxbc
-from dxbc2wgsl.dxbc.disassembler import diagnostics_for
-from dxbc2wgsl.dxbc.primitives import Primitives
-from dxbc2wgsl.dxbc.program import Program
-from dxbc2wgsl.files.embedded import EmbeddedShader
-from dxbc2wgsl.ir.interface import Port
+from dxbc2wgsl.ir.description import Description
+from dxbc2wgsl.ir.interface import Port, record_size
 from dxbc2wgsl.ir.module import EntryPoint, Module
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.requirements import check_requirements
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.layout.variables import Layout, Signature, Summary
-from dxbc2wgsl.lift.lifter import lift
-from dxbc2wgsl.lift.records import Records, record_size
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.passes.pipeline import run_passes
 from dxbc2wgsl.reflection.shader import Shader
-from dxbc2wgsl.rewrite.stages import rewrite_stage
 from dxbc2wgsl.wgsl import wrappers
 from dxbc2wgsl.wgsl.comments import header
 from dxbc2wgsl.wgsl.module import emit
 from dxbc2wgsl.wgsl.wrappers import WRAPPERS, Wrapper
 
-GENERATED: Final = EmbeddedShader(b"", "", 0)
+_GENERATED: Final = Description("compute")
 _WORD: Final = vector_of(U32, 1)
 _ROW: Final = vector_of(U32, 4)
 _ATTRIBUTE_ROWS: Final = 65
@@ -52,24 +45,17 @@ _SCAN_BYTES: Final = 1040
 class Stage:
     """A vertex, hull, domain or geometry shader on its way into compute."""
 
-    def __init__(self, program: Program, source: EmbeddedShader, options: Options) -> None:
-        self.program = program
-        self.source = source
-        self.name = program.stage_name
-        self.primitives = Primitives(program)
-        self.size = record_size(program.outputs)
+    def __init__(self, shader: Description, options: Options) -> None:
+        self.shader = shader
+        self.name = shader.stage
+        self.primitives = shader.primitives()
+        self.size = record_size(shader.outputs())
         self._options = options
         self._attributes: list[Port] = []
 
-    def lift(self) -> EntryPoint:
-        module = Module(self._options, diagnostics_for(self.program))
-        program = rewrite_stage(self.program, self.primitives, self._options, module.diagnostics)
-        self._records = Records(program, self.primitives)
-        return lift(program, module, "compute", self._records)
-
     def translate(self, is_alone: bool = False) -> Shader:
         """The module does not depend on the other stages: the plan tells it what it needs."""
-        entry = self.lift()
+        entry = self.shader.lift_to_compute(self._options)
         run_passes(entry)
         wrapper = WRAPPERS[self.name]
         accesses = [_BUFFERS[name][1] for name in wrapper.buffers.split()]
@@ -79,7 +65,7 @@ class Stage:
         number_bindings([layout])
         signature = lay_out_interface(layout, entry)
         signature.is_called = True
-        for element, lanes in self._records.attributes.items():
+        for element, lanes in (entry.interface.fetched or {}).items():
             if entry.ir.value(lanes).uses:
                 port = Port("", element.type, element.mask.bit_length())
                 port.location, port.elements = element.register, [element]
@@ -90,10 +76,7 @@ class Stage:
                 f"this {self.name} shader is one compute pass of several: link it with the other "
                 "stages of its pipeline, and follow the plan",
             )
-        model = f"{self.program.major}.{self.program.minor}"
-        return finish(
-            layout, signature, wrapper, self._facts(), self.source, model, self._attributes
-        )
+        return finish(layout, signature, wrapper, self._facts(), self.shader, self._attributes)
 
     def _facts(self) -> dict[str, object]:
         primitives = self.primitives
@@ -101,9 +84,9 @@ class Stage:
             "output_size": self.size,
             "streams": max(primitives.streams) + 1,
         }
-        if self.program.stage == dxbc.DOMAIN:
+        if self.name == "domain":
             facts |= wrappers.domain_facts(primitives.domain)
-        elif self.program.stage == dxbc.HULL:
+        elif self.name == "hull":
             instances = [phase.instances for phase in primitives.phases]
             facts |= wrappers.hull_facts(primitives.domain, primitives.factors, instances)
             facts["passed_points"] = 0 if primitives.phases[0].offset else primitives.output_points
@@ -111,7 +94,7 @@ class Stage:
         return facts
 
 
-def warn_of_plan(vertex: Program, reason: str) -> None:
+def warn_of_plan(vertex: Description, reason: str) -> None:
     """For a caller who asked for no more than a vertex shader, or a pair."""
     message = (
         f"{reason}, so the vertex shader runs in compute: link it with its pixel shader, and draw "
@@ -138,8 +121,7 @@ def finish(
     signature: Signature,
     wrapper: Wrapper | None,
     facts: Mapping[str, object] | None = None,
-    source: EmbeddedShader = GENERATED,
-    model: str = "5.0",
+    shader: Description = _GENERATED,
     attributes: list[Port] | None = None,
     taken: frozenset[int] = frozenset(),
 ) -> Shader:
@@ -147,7 +129,7 @@ def finish(
     if wrapper:
         _bind_plan(layout, wrapper, taken)
     if wrapper and layout.stage == "compute":
-        signature.workgroup_size = [wrapper.threads, 1, 1]
+        signature.workgroup_size = signature.declared_size = [wrapper.threads, 1, 1]
         layout.workgroup_bytes += _SCAN_BYTES
     limits = check_requirements(layout, [signature])
     name = signature.name
@@ -157,8 +139,7 @@ def finish(
     layout.module.release()
     signature.name = name
     signature.parameters += attributes or []
-    has_names = source.programs or source.symbols
-    head = header(list(source.programs), list(source.symbols)) + "\n\n" if has_names else ""
+    head = header(*shader.labels) if shader.labels else ""
     text = wgsl.text
     if wrapper:
         text = f"{text.rstrip()}\n\n{wrappers.wrapper_text(wrapper, name, facts or {})}"
@@ -167,8 +148,9 @@ def finish(
         layout.stage,
         name,
         tuple(layout.diagnostics.warnings),
-        Summary(layout, signature, limits, model, signature.workgroup_size),
-        source.blob,
+        Summary(layout, signature, limits, shader.model),
+        shader.blob,
+        shader.quoter(),
         wgsl.first_line + head.count("\n"),
         wgsl.origins,
     )

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Final
 
-from dxbc2wgsl.dxbc.program import Program
-from dxbc2wgsl.files.embedded import EmbeddedShader
+from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.reflection.shader import Shader
 from dxbc2wgsl.stages.capture import Declaration, read_captures, stream_outputs
@@ -32,21 +31,21 @@ class PreRasterization:
 
     def __init__(
         self,
-        shaders: dict[str, tuple[Program, EmbeddedShader]],
+        shaders: dict[str, Description],
         options: Options,
         capture: Declaration | None,
         stream: int,
     ) -> None:
         if "vertex" not in shaders:
             raise cannot_link("every pipeline starts with a vertex shader")
-        stand_in = shaders["geometry"][0].stage_name if "geometry" in shaders else ""
+        stand_in = shaders["geometry"].stage if "geometry" in shaders else ""
         if capture is not None and stand_in in ("vertex", "domain"):
             # Direct3D is given the last shader again, in this place, to declare what is captured.
             shaders = {name: each for name, each in shaders.items() if name != "geometry"}
-        for name, (program, _) in shaders.items():
-            check_stage(name, program)
+        for name, shader in shaders.items():
+            check_stage(name, shader)
         self._options, self._stream = options, stream
-        self._stages = {name: Stage(*each, options) for name, each in shaders.items()}
+        self._stages = {name: Stage(each, options) for name, each in shaders.items()}
         check_stages(self._stages)
         last = list(self._stages.values())[-1]
         self._captures = read_captures({} if capture is None else capture, last)

@@ -7,9 +7,9 @@ so what the tessellator gives is cut again, into slices.
 
 from typing import Any, Final, NamedTuple
 
-from dxbc2wgsl.dxbc.primitives import Primitives
 from dxbc2wgsl.ir import system_values
-from dxbc2wgsl.lift.records import record_size
+from dxbc2wgsl.ir.interface import record_size
+from dxbc2wgsl.ir.primitives import Primitives
 from dxbc2wgsl.stages import topologies
 from dxbc2wgsl.stages.capture import Capture
 from dxbc2wgsl.stages.draft import Draft, bound
@@ -160,7 +160,7 @@ class _Planner:
     def _patch_layout(self) -> dict[str, int]:
         hull = self._stages["hull"]
         return {
-            "constants": record_size(hull.program.patch_constants),
+            "constants": record_size(hull.shader.patch_constants()),
             "points": hull.primitives.output_points,
             "point_size": hull.size,
         }

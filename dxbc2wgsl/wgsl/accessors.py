@@ -1,6 +1,7 @@
 """The functions through which guarded loads, atomics and stores of several words go."""
 
 from dxbc2wgsl.datatypes import F32, U32
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory
 from dxbc2wgsl.wgsl.arrays import element_of
 from dxbc2wgsl.wgsl.atomics import atomic_name, atomic_statements
@@ -57,7 +58,11 @@ def _accessor_body(printer: Printer, access: Access, guard: str, result: int) ->
             f"let length = {length_of(access.memory)};",
             f"return select({zero(result, 1)}, {nearest}, i < length);",
         ]
-    elif access.memory.length and access.memory.letter != "b" and not access.checks_word:
+    elif (
+        access.memory.length
+        and access.memory.address_space is not spaces.UNIFORM
+        and not access.checks_word
+    ):
         # NVIDIA's driver drops a branch on `i < 4u` inside the shader's own `if i32(i) < 4`.
         nearest = read_words(access, f"min(i, {access.memory.length - 1}u)", word, result)
         return [f"return select({zero(result, access.count)}, {nearest}, {guard});"]

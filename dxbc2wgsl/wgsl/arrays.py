@@ -3,6 +3,7 @@
 from typing import Final
 
 from dxbc2wgsl.datatypes import U32, Array, DataType, Numeric, Struct, vector_of
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.module import HOST
 from dxbc2wgsl.ir.resources import Resource
@@ -18,7 +19,7 @@ def element_of(resource: Resource, index: str) -> str:
     if resource.host_range:
         return f"{name}({index})"
     if isinstance(resource, Memory):
-        if resource.letter == "g" and resource.is_in_storage:
+        if resource.address_space is spaces.WORKGROUP and resource.is_in_storage:
             return f"d3d_groupshared[{GROUP}].{name}[{index}]"
         if chunk := _chunk_length(resource):
             return f"{name}[({index}) / {chunk}u][({index}) % {chunk}u]"
@@ -61,7 +62,11 @@ def _from_words(words: str, type: DataType, first: int) -> str:
 
 def _chunk_length(memory: Memory) -> int:
     """A table too long for one constructor is an array of arrays this long. Otherwise 0."""
-    if memory.letter != "icb" or memory.is_in_storage or memory.length <= CONSTRUCTOR_ELEMENTS:
+    if (
+        memory.address_space is not spaces.TABLE
+        or memory.is_in_storage
+        or memory.length <= CONSTRUCTOR_ELEMENTS
+    ):
         return 0
     # A power of two, so that padding never takes a table of 4,096 rows or fewer past Dawn's 64 KB.
     length: int = memory.length

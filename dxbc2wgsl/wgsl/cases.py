@@ -9,6 +9,7 @@ from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.interface import ASSUMED_COVERAGE
@@ -137,7 +138,7 @@ def _rows(struct: str = "", first: int = 0, type: int = 0) -> Cases:
 class _Uses(NamedTuple):
     """All that the accessors of a UAV texture or a typed buffer depend on, but for its format."""
 
-    letter: str
+    is_uav: bool
     dimension: str
     reading: str
     uses: int
@@ -152,7 +153,7 @@ class _Uses(NamedTuple):
 def _format(*arguments: Any) -> Cases:
     uses = _Uses(*arguments)
     is_buffer, is_updated = uses.dimension == "buffer", uses.uses & textures.UPDATED != 0
-    sizes = (1, 2, 4, 8, 12, 16) if uses.letter == "t" else (1, 2, 4, 8, 16)
+    sizes = (1, 2, 4, 8, 16) if uses.is_uav else (1, 2, 4, 8, 12, 16)
     for format in all_formats():
         if texel_type(format.reading) != texel_type(uses.reading) or format.bytes not in sizes:
             continue
@@ -171,7 +172,8 @@ def _held_in(holder: str, format: Format, uses: _Uses) -> dict[str, Any] | None:
     module = Module(Options(guards=uses.guards), Diagnostics([], str))
     EntryPoint(module, "main", "", uses.stage)
     layout = Layout(module)
-    texture = Texture(uses.letter, 0, DIMENSIONS[uses.dimension], uses.reading)
+    address_space = spaces.READ_WRITE if uses.is_uav else spaces.READ_ONLY
+    texture = Texture(address_space, 0, DIMENSIONS[uses.dimension], uses.reading)
     texture.wgsl_name, texture.format = _STAND_IN, format
     texture.uses, texture.is_coherent = uses.uses, uses.is_coherent
     case: dict[str, Any] = {}

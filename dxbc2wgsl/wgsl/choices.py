@@ -142,7 +142,7 @@ def _add_format(printer: Printer, texture: Texture, bound: BoundVariable) -> Non
             uses.add((access.op.name, access.function))
             names[verb_of(access)] = known_accessor(printer, texture, verb_of(access)) or ""
     table = (
-        texture.letter,
+        texture.is_uav,
         texture.dimension.name,
         texture.reading,
         texture.uses,

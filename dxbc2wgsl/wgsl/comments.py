@@ -1,5 +1,6 @@
 """Comments that carry an engine's names. Whatever a name holds, it stays within its comment."""
 
+from collections.abc import Sequence
 from typing import Final
 
 from dxbc2wgsl.datatypes import CONSTANT_ALIGNMENT, Member, Struct, hlsl_size, split_array
@@ -14,7 +15,7 @@ def comment(text: str) -> str:
     return "// " + "".join(escaped)
 
 
-def header(programs: list[str], symbols: list[str]) -> str:
+def header(programs: Sequence[str], symbols: Sequence[str]) -> str:
     """A line for each pass. Its variants, whose names add `+` and keywords, may be thousands."""
     passes: dict[str, list[str]] = {}
     for name in programs:
@@ -27,7 +28,7 @@ def header(programs: list[str], symbols: list[str]) -> str:
     lines += [comment(f"Declared as {symbol}") for symbol in symbols if symbol not in passes]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [comment(f"and {len(lines) - _MOST_LINES} more")]
-    return "\n".join(lines)
+    return "\n".join(lines) + "\n\n"
 
 
 def row_legend(variables: list[Member], indent: str = "") -> list[str]:

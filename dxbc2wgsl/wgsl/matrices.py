@@ -4,6 +4,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import F32, U32, Matrix
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lanes, Sources, bits_of, component_of, is_in_order, width_of
 from dxbc2wgsl.ir.memory import Blend, Column, access_of, element_access
@@ -124,7 +125,7 @@ def _in_element(printer: Printer, lanes: Lanes, index: int) -> tuple[str, Matrix
         is_part = part.op is ops.PART and is_of(part.sources[0], whole)
         if not is_part or access_of(part).word + component_of(lane) != word + at:
             return "", None
-    if access.memory.letter == "b":
+    if access.memory.address_space is spaces.UNIFORM:
         place = Place(name, place_of(element_access(whole)).type, word)
         height = place.to_vector().words
         is_column = place.column == index and not place.word and width_of(lanes) <= height

@@ -1,6 +1,7 @@
 """Loads, stores and atomics."""
 
 from dxbc2wgsl.datatypes import U32
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import is_constant, sources_of, width_of
 from dxbc2wgsl.ir.memory import ANY_WORD, Access, Element, access_of
@@ -43,7 +44,7 @@ def memory_expression(printer: Printer, value: Value) -> str:
         old = f"{atomic_name(access.function)}(&{memory.counter_name}, 1u)"
         return old + " - 1u" if access.function == "sub" and value.uses else old
 
-    if memory.letter == "icb" and memory.is_unit_table() and not memory.is_in_storage:
+    if memory.address_space is spaces.TABLE and memory.is_unit_table() and not memory.is_in_storage:
         row = f"{unit_vector(printer)}({printer.operand(value.sources[0], U32)})"
         return row + ("." + "xyzw"[access.word :][: access.count] if access.count < 4 else "")
     is_clamped = _uses_spare(access)
@@ -67,7 +68,7 @@ def memory_expression(printer: Printer, value: Value) -> str:
 def _part(printer: Printer, value: Value) -> str:
     """One that has to be put together is worth a name. A member is as short as a name."""
     access, whole = access_of(value), value.sources[0]
-    if access.memory.letter == "b":
+    if access.memory.address_space is spaces.UNIFORM:
         text = part_expression(printer, value)
     else:
         text = read_words(access, printer.operand(whole, U32), "", value.type)

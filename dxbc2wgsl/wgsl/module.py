@@ -6,6 +6,7 @@ from typing import Final
 from librt.strings import StringWriter
 
 from dxbc2wgsl.datatypes import Array
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ConstantBuffer
 from dxbc2wgsl.ir.module import EntryPoint
@@ -95,7 +96,7 @@ def _variables(layout: Layout) -> list[str]:
             variables.append(f"const {buffer.length_name} = {buffer.length}u;")
         variables.append(declare_binding(bound))
     for memory, type in layout.arrays:
-        space = "workgroup" if memory.letter == "g" else "private"
+        space = "workgroup" if memory.address_space is spaces.WORKGROUP else "private"
         remark = " // the last stays 0, and takes indices out of range" if memory.has_spare else ""
         variables.append(f"var<{space}> {memory.wgsl_name}: {spell_type(type)};{remark}")
     if layout.spills:

@@ -3,7 +3,6 @@
 In a pattern, `{0}` is a source, `#` the result's type, and `$name` a function in helpers/.
 """
 
-import re
 from typing import Final
 
 from librt.vecs import vec
@@ -22,8 +21,6 @@ RESULT_TYPE: Final = -1
 HELPER: Final = -2
 
 _COMPARISONS: Final = ("<", "<=", ">", ">=", "==", "!=")
-_PLACEHOLDER: Final = re.compile(r"(\{\d\}|#|\$\w+)")
-_PARENTHESES: Final = re.compile(r"\(.*\)")
 
 
 class Step:
@@ -63,7 +60,9 @@ def _limit_before(text: str) -> int:
 
 
 def _precedence(pattern: str) -> int:
-    operators = _PARENTHESES.sub("", pattern).split()[1::2]
+    start, end = pattern.find("("), pattern.rfind(")")
+    outside = pattern[:start] + pattern[end + 1 :] if 0 <= start < end else pattern
+    operators = outside.split()[1::2]
     if not operators:
         return UNARY if pattern.startswith(("-", "!", "~")) else ATOM
     if "<" in operators:
@@ -73,9 +72,28 @@ def _precedence(pattern: str) -> int:
     return PRODUCT if operators[0] in ("*", "/", "%") else LOOSE
 
 
+def _split(pattern: str) -> list[str]:
+    """Text and placeholders in turn. Compiling a regular expression would slow every start."""
+    pieces = [""]
+    at = 0
+    while at < len(pattern):
+        end = at + 1
+        if pattern[at] == "$":
+            while pattern[end : end + 1].isalnum() or pattern[end : end + 1] == "_":
+                end += 1
+        elif pattern[at] == "{" and pattern[end : end + 1].isdigit():
+            end += 2
+        if end > at + 1 or pattern[at] == "#":
+            pieces += [pattern[at:end], ""]
+        else:
+            pieces[-1] += pattern[at]
+        at = end
+    return pieces
+
+
 class Template:
     def __init__(self, pattern: str) -> None:
-        pieces: list[str] = _PLACEHOLDER.split(pattern)
+        pieces = _split(pattern)
         self.steps = vec[Step](
             [Step(pieces[at - 1], pieces[at], pieces[at + 1]) for at in range(1, len(pieces), 2)]
         )

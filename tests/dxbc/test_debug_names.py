@@ -7,10 +7,11 @@ import pytest
 from construct import Int32sl, Int32ul, PrefixedArray
 
 import dxbc2wgsl
-from dxbc2wgsl.compiler.steps import read_named, to_ir
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.dxbc.debug import layouts, names
 from dxbc2wgsl.dxbc.instructions import GROUP_SHARED, INDEXABLE_TEMP
-from dxbc2wgsl.files.embedded import as_shader
+from dxbc2wgsl.lift.front_end import DescribedProgram
+from dxbc2wgsl.options import DEFAULTS
 from tests.support import fixtures
 from tests.support.assembler_containers import chunks_of, container
 
@@ -24,7 +25,7 @@ def load(name):
 
 
 def read(blob):
-    return read_named(as_shader(blob), None)
+    return describe(blob).program
 
 
 def computed(blob):
@@ -78,7 +79,7 @@ def test_arrays_are_named_unless_a_binding_has_the_name(name):
 def test_the_names_reach_the_ir_through_the_rewrites():
     program = read(load("arrays"))
     options = dxbc2wgsl.Options(limits={"maxComputeInvocationsPerWorkgroup": 32})
-    module = to_ir(program, options).module
+    module = DescribedProgram(program).lift(options or DEFAULTS).module
     assert module.entry_points[0].workgroup_size == [32, 1, 1]
     assert set(module.source_names.values()) == {"before", "sum"}
     assert "tile" in {resource.name for resource in module.resources}

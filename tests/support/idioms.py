@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dxbc2wgsl.compiler.steps import to_ir
-from dxbc2wgsl.dxbc.reader import read_program
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.ir.nodes import Counter
+from dxbc2wgsl.options import DEFAULTS
 from dxbc2wgsl.passes.pipeline import PASSES, run_pass
 from tests.random_programs import evaluator
 from tests.random_programs.campaign import exact_listing
@@ -54,13 +54,13 @@ def cases_of(blob):
 
 def idioms_found(blob, options=None):
     """By line, the operations that the passes put together, and `for` if a loop has a counter."""
-    program = read_program(load(f"idioms/{blob}"))
+    description = describe(load(f"idioms/{blob}"))
     lines, line = {}, None
-    for instruction in program.instructions:
+    for instruction in description.program.instructions:
         if instruction.opcode.name == "case":
             line = instruction.operands[0].values[0]
         lines[instruction.offset] = line
-    entry = to_ir(program, options)
+    entry = description.lift(options or DEFAULTS)
     lifted = {value for block in entry.blocks for value in block.values}
     run_pass(entry, PASSES["idioms"])
     run_pass(entry, PASSES["dce"])

@@ -3,12 +3,12 @@
 import re
 from textwrap import dedent
 
-from dxbc2wgsl.compiler.steps import to_ir
-from dxbc2wgsl.dxbc.reader import read_program
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.ir.printer import format_entry_point
 from dxbc2wgsl.ir.verifier import verify
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.resources import lay_out_resources
+from dxbc2wgsl.options import DEFAULTS
 from dxbc2wgsl.passes.pipeline import PASSES, run_pass
 from tests.support.assembler import assemble
 
@@ -38,7 +38,7 @@ def blob_of(body, header=PIXEL):
 
 
 def run_passes(blob, after, options=None):
-    entry = to_ir(read_program(blob), options)
+    entry = describe(blob, options).lift(options or DEFAULTS)
     verify(entry)
     names = [*PASSES, "layout"][: ["lift", *PASSES, "layout"].index(after)]
     for done, name in enumerate(names, 1):

@@ -1,8 +1,9 @@
 """Runs the rewrites alone on a listing."""
 
-from dxbc2wgsl.dxbc.disassembler import diagnostics_for, format_instruction
+from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.dxbc.reader import read_program
-from dxbc2wgsl.options import Options
+from dxbc2wgsl.lift.front_end import DescribedProgram
+from dxbc2wgsl.options import DEFAULTS, Options
 from dxbc2wgsl.rewrite import rewrite
 from tests.support.assembler import assemble
 
@@ -21,7 +22,7 @@ def prepare(body, model="ps_5_0"):
 
 def run(program, options=None):
     """The rewritten program, and what the rewrites had to say."""
-    diagnostics = diagnostics_for(program)
+    diagnostics = DescribedProgram(program).module(DEFAULTS).diagnostics
     return rewrite(program, options or Options(), diagnostics), diagnostics
 
 

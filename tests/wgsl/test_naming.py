@@ -7,8 +7,7 @@ import pytest
 
 from dxbc2wgsl import Options, translate, validate
 from dxbc2wgsl.compiler import steps
-from dxbc2wgsl.compiler.steps import read_named
-from dxbc2wgsl.files.embedded import as_shader
+from dxbc2wgsl.options import DEFAULTS
 from tests.random_programs import generator
 from tests.support.assembler import assemble
 from tests.support.fixtures import load
@@ -117,8 +116,9 @@ def test_any_names_in_a_debug_chunk_hide_nothing(name):
     wishes = sorted(set(re.findall(r"[A-Za-z_]\w*", plain.wgsl))) + HOSTILE * 2
     choices = random.Random(name)
     for _ in range(3):
-        program = read_named(as_shader(blob), None)
+        description = steps.describe(blob)
+        program = description.program
         program.source_names = {each.offset: choices.choice(wishes) for each in program.code}
-        shader = steps.finish_alone(steps.analyze(program, None), program, as_shader(blob))
+        shader = steps.finish_alone(steps.analyze(description, DEFAULTS), description)
         assert checked_locals(shader) != locals_of(plain.wgsl)
         assert shader.reflection == plain.reflection

@@ -3,15 +3,8 @@
 from typing import Final, Literal
 
 from dxbc2wgsl.compiler.inspection.page import side_by_side
-from dxbc2wgsl.compiler.steps import read_named, to_ir
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.compiler.translation import translate
-from dxbc2wgsl.datatypes import SCALAR_NAMES, Array, Member, SignatureElement
-from dxbc2wgsl.dxbc import opcodes
-from dxbc2wgsl.dxbc.disassembler import diagnostics_for, disassemble, format_instruction
-from dxbc2wgsl.dxbc.operand_text import components
-from dxbc2wgsl.dxbc.program import Program
-from dxbc2wgsl.dxbc.signatures import NO_REGISTER
-from dxbc2wgsl.dxbc.spelling import STAGES
 from dxbc2wgsl.files.embedded import Blob, as_shader
 from dxbc2wgsl.ir.printer import format_entry_point, format_graph
 from dxbc2wgsl.layout.interface import lay_out_interface
@@ -19,15 +12,8 @@ from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.passes.pipeline import PASSES, run_passes
-from dxbc2wgsl.rewrite import rewrite
 
 STEPS: Final = ["rewrite", "lift", *PASSES, "layout"]
-# By D3D_SHADER_INPUT_TYPE: what it is.
-_RESOURCE_KINDS: Final = (
-    "constant buffer, texture buffer, texture or typed buffer, sampler, typed UAV, "
-    "structured buffer, structured UAV, raw buffer, raw UAV, append buffer, consume buffer, "
-    "structured UAV with counter"
-).split(", ")
 
 
 def inspect(
@@ -46,91 +32,15 @@ def inspect(
     check.one_of("after", after, STEPS)
     options = options or Options()
     source = as_shader(blob)
-    program = read_named(source, options)
+    description = describe(source, options)
     if view == "html":
-        return side_by_side(program, translate(source, options), source.label or source.name)
+        return side_by_side(description, translate(source, options), source.label or source.name)
     if view == "summary":
-        return _summary(program)
+        return description.summary()
     if view == "disassembly" or after == "rewrite":
-        if after == "rewrite":
-            program = rewrite(program, options, diagnostics_for(program))
-        return disassemble(program)
-    entry = to_ir(program, options)
+        return description.disassembly(options if after == "rewrite" else None)
+    entry = description.lift(options)
     run_passes(entry, min(STEPS.index(after) - 1, len(PASSES)))
     if after == "layout":
         lay_out_interface(lay_out_resources(entry.module), entry)
     return format_entry_point(entry) if view == "ir" else format_graph(entry)
-
-
-def _summary(program: Program) -> str:
-    declarations = [
-        each for each in program.instructions if each.opcode.family == opcodes.DECLARATION
-    ]
-    count = len(program.code)
-    profile = f"{STAGES[program.stage]}_{program.major}_{program.minor}"
-    noun = "instruction" if count == 1 else "instructions"
-    lines = [f"{profile}: {program.stage_name} shader, {count:,} {noun}"]
-    sections = {
-        "Inputs": [_element(element) for element in program.inputs],
-        "Outputs": [_element(element) for element in program.outputs],
-        "Patch constants": [_element(element) for element in program.patch_constants],
-        "Resources": _resources(program),
-    }
-    for title, rows in sections.items():
-        lines += _table(title, rows)
-    for buffer in program.buffers:
-        rows = [_variable(variable) for variable in buffer.variables]
-        lines += _table(f"Variables of {_text(buffer.name)}", rows)
-    classes = sorted(program.table_classes.items())
-    lines += _table("Classes", [[f"ft{table}", _text(name)] for table, name in classes])
-    # Signatures have said all that inputs and outputs declare, and constants would fill pages.
-    shown = [
-        each
-        for each in declarations
-        if not each.opcode.destinations and each.opcode.name != "customdata"
-    ]
-    lines += _table("Declarations", [[format_instruction(each, program)] for each in shown])
-    lines += _table("Warnings", [[_text(str(warning))] for warning in program.warnings])
-    return "\n".join(lines) + "\n"
-
-
-def _element(element: SignatureElement) -> list[str]:
-    has_register = element.register != NO_REGISTER
-    return [
-        f"{element.register}.{components(element.mask)}" if has_register else "-",
-        f"{_text(element.name)}{element.index}",
-        SCALAR_NAMES[element.type],
-    ]
-
-
-def _resources(program: Program) -> list[list[str]]:
-    rows = []
-    for each in program.resources:
-        is_known = each.kind < len(_RESOURCE_KINDS)
-        kind = _RESOURCE_KINDS[each.kind] if is_known else f"kind {each.kind}"
-        space = f".space{each.space}" if each.space else ""
-        extent = "" if each.count == 1 else f"[{each.count or ''}]"
-        rows.append([f"{each.letter}{each.register}{space}", _text(each.name) + extent, kind])
-    return rows
-
-
-def _variable(variable: Member) -> list[str]:
-    extent = f"[{variable.type.count}]" if isinstance(variable.type, Array) else ""
-    offset = "-" if variable.offset == NO_REGISTER else str(variable.offset)
-    return [offset, _text(variable.name) + extent, _text(variable.type.name)]
-
-
-def _table(title: str, rows: list[list[str]]) -> list[str]:
-    if not rows:
-        return []
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "",
-        f"{title}:",
-        *["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows],
-    ]
-
-
-def _text(name: str) -> str:
-    """A name from the blob must not start a line of its own, or steer a terminal."""
-    return name if name.isprintable() else repr(name)

@@ -6,8 +6,7 @@ from importlib import resources
 from string import Template
 
 from dxbc2wgsl.diagnostics import ShaderWarning
-from dxbc2wgsl.dxbc.disassembler import indented_lines
-from dxbc2wgsl.dxbc.program import Program
+from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.reflection import serialization
 from dxbc2wgsl.reflection.shader import Shader
 
@@ -21,18 +20,18 @@ def listed(warning: ShaderWarning) -> dict[str, object]:
     return {"code": warning.code, "message": warning.message, "offset": warning.offset}
 
 
-def side_by_side(program: Program, shader: Shader, name: str) -> str:
+def side_by_side(description: Description, shader: Shader, name: str) -> str:
     """The page is in ASCII, so that it reads the same however a shell encodes it."""
     offsets = {line: [location.offset] for line, location in shader.source_map.items()}
     lines = enumerate(shader.wgsl.splitlines(), 1)
     bindings = serialization.plain(shader.reflection)["bindings"]
     listings = {
-        "disassembly": indented_lines(program),
+        "disassembly": description.listing(),
         "wgsl": [(offsets.get(number, []), text) for number, text in lines],
         "bindings": [each for whole in bindings for each in (whole, *whole.get("parts", ()))],
         "warnings": [listed(each) for each in shader.warnings],
     }
-    kind = f"{program.stage_name} shader, model {program.major}.{program.minor}"
+    kind = f"{description.stage} shader, model {description.model}"
     title = f"{name}: {kind}" if name else kind.capitalize()
     page = Template(resources.files(__package__).joinpath("page.html").read_text("utf-8"))
     return page.substitute(

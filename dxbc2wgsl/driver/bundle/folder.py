@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Final
 
+from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
 from dxbc2wgsl.driver.bundle import modules, runtime
@@ -20,7 +21,6 @@ from dxbc2wgsl.driver.bundle.modules import ModuleFile
 from dxbc2wgsl.driver.cache.last_run import Snapshot, snapshot
 from dxbc2wgsl.driver.jobs import Job
 from dxbc2wgsl.driver.outputs import TEMPORARY, holds, read, write_files
-from dxbc2wgsl.dxbc.collector import without_collector
 from dxbc2wgsl.wgsl.comments import comment
 
 _LOCK: Final = f"{runtime.FOLDER}/.lock"

@@ -28,7 +28,7 @@ class ModuleFile(NamedTuple):
     source_map: Mapping[int, SourceLocation] | None = None
 
     def contents(self) -> dict[str, bytes]:
-        comments = f"{header(self.programs, list(self.symbols))}\n\n"
+        comments = header(self.programs, list(self.symbols))
         files = {self.path: (comments + self.wgsl).encode()}
         if self.source_map is not None:
             document = as_document(self.source_map, comments.count("\n"))

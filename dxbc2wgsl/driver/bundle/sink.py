@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
 from dxbc2wgsl.driver.bundle import folder
@@ -21,7 +22,6 @@ from dxbc2wgsl.driver.linked import Linked
 from dxbc2wgsl.driver.linking import Built, Module
 from dxbc2wgsl.driver.outputs import write_files
 from dxbc2wgsl.driver.units import Report, Unit
-from dxbc2wgsl.dxbc.collector import without_collector
 from dxbc2wgsl.options.keys import STAGES
 
 _Kept = tuple[dict[str, Any], dict[str, ModuleFile]]  # a manifest's fields, and files by label

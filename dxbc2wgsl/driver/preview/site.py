@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from dxbc2wgsl.compiler.inspection.page import listed, viewer_file
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
 from dxbc2wgsl.driver.bundle.sink import Bundle
@@ -24,8 +25,6 @@ from dxbc2wgsl.driver.jobs import Job
 from dxbc2wgsl.driver.linking import Built
 from dxbc2wgsl.driver.outputs import read, write_files
 from dxbc2wgsl.driver.units import Report, Unit
-from dxbc2wgsl.dxbc.disassembler import indented_lines
-from dxbc2wgsl.dxbc.reader import read_program
 
 _PAGE: Final = "index.html"
 _MARK: Final = b"Written by dxbc2wgsl preview, which will overwrite it."
@@ -79,7 +78,7 @@ def _json(document: object) -> bytes:
 
 def _write_listing(path: str, blob: bytes) -> OSError | None:
     try:
-        write_files({path: _json(indented_lines(read_program(blob)))})
+        write_files({path: _json(describe(blob).listing())})
     except OSError as error:
         return error
     return None

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import BinaryIO, Final
 
+from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.diagnostics import Error
-from dxbc2wgsl.dxbc.collector import without_collector
 from dxbc2wgsl.engines.programs import Entry, Unreadable
 from dxbc2wgsl.engines.unity import kernels, layouts, shaders
 from dxbc2wgsl.files import refusals

@@ -3,29 +3,26 @@
 import itertools
 from collections.abc import Iterator
 
-from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
-from dxbc2wgsl.dxbc.program import UNBOUNDED, Program
 from dxbc2wgsl.gpu.run.resources import Resources, as_mips, own_key
+from dxbc2wgsl.ir.description import UNBOUNDED, Description
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
 
 
 def array_sizes(
-    stage: str, program: Program, resources: Resources, options: Options
+    stage: str, description: Description, resources: Resources, options: Options
 ) -> Iterator[tuple[str, int]]:
     """The length of each unbounded range and the layers of each multisampled array."""
-    for each in program.declarations:
+    for each in description.resources():
         if each.last != UNBOUNDED and each.dimension != "2d-multisampled-array":
             continue
-        letter = BOUND_LETTERS[each.kind]
-        definition = program.definition_of(letter, each.first, each.space)
-        name = definition.name if definition else None
-        keys = resource_keys(stage, f"{letter}{each.first}", each.space, name)
+        name = each.name
+        keys = resource_keys(stage, each.label(each.first), each.space, name)
         if look_up(options.array_sizes, keys) is not None:
             continue
         if each.last == UNBOUNDED:
             for size in itertools.count():
-                register, element = f"{letter}{each.first + size}", name and f"{name}[{size}]"
+                register, element = each.label(each.first + size), name and f"{name}[{size}]"
                 if not is_listed(resources, resource_keys(stage, register, each.space, element)):
                     break
             yield own_key(keys), size or 1  # with none given, binding the first reports it missing

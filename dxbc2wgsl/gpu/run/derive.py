@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
 from dxbc2wgsl.compiler.linker import LinkedPair, link
-from dxbc2wgsl.compiler.steps import read_named
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.compiler.translation import translate
 from dxbc2wgsl.compiler.unmatched import unmatched_keys
 from dxbc2wgsl.diagnostics import OptionsError, RunError
-from dxbc2wgsl.dxbc.opcodes import DOUBLE
 from dxbc2wgsl.files.embedded import Blob, EmbeddedShader, as_shader
 from dxbc2wgsl.gpu.device.work import Capabilities
 from dxbc2wgsl.gpu.run import declared, formats, samplers
@@ -71,9 +70,9 @@ def compile_for(
     sizes = dict(options.array_sizes)
     has_doubles = False
     for stage, blob in blobs.items():
-        program = _decode(as_shader(blob), options)
-        sizes |= declared.array_sizes(stage, program, resources, options)
-        has_doubles |= any(each.opcode.family == DOUBLE for each in program.code)
+        description = _describe(as_shader(blob), options)
+        sizes |= declared.array_sizes(stage, description, resources, options)
+        has_doubles |= description.has_doubles()
     allowed = offered.features if options.features is None else options.features
     options = replace(options, array_sizes=sizes, features=sorted(offered.features & {*allowed}))
     implied = _Implied(resources, options, offered)
@@ -96,7 +95,7 @@ def compile_for(
     return compiled, options
 
 
-_decode: Final = functools.lru_cache(maxsize=64)(read_named)
+_describe: Final = functools.lru_cache(maxsize=64)(describe)
 
 
 def _compile(blobs: Mapping[str, Blob], options: Options, draw: DrawData) -> Shader | LinkedPair:

@@ -12,6 +12,7 @@ from typing import Final
 from librt.vecs import vec
 
 from dxbc2wgsl.datatypes import Matrix
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder, replace_values
 from dxbc2wgsl.ir.lanes import (
@@ -150,7 +151,7 @@ def _product(ir: Arena, lane: Lane, weight: Lane, block: int) -> _Cell | None:
     access, element = access_of(part), ir.value(part.sources[0])
     if element.block != block:  # a copy of it in this block might need fewer guards than it does
         return None
-    stride = 4 if access.memory.letter == "b" else part.width
+    stride = 4 if access.memory.address_space is spaces.UNIFORM else part.width
     term = weight, element, access.word - stride * access.column
     return _Cell({term: part}, access.column, component_of(lane))
 

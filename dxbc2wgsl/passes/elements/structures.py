@@ -12,6 +12,7 @@ from typing import Final
 
 from librt.vecs import extend
 
+from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.lanes import Lane, Lanes, is_one_vector, sources_of, width_of
@@ -32,7 +33,11 @@ def read_whole_structures(entry: EntryPoint) -> None:
             memory = access_of(value).memory
             if access_of(value).word == ANY_WORD:
                 unfit.add(memory)
-            elif memory.letter == "t" and len(memory.fields) > 1 and memory.stride <= _MOST_WORDS:
+            elif (
+                memory.address_space is spaces.READ_ONLY
+                and len(memory.fields) > 1
+                and memory.stride <= _MOST_WORDS
+            ):
                 groups.setdefault((value.block, memory, value.sources[0]), []).append(value)
     if not groups:
         return

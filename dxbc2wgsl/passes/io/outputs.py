@@ -52,7 +52,7 @@ def lower_outputs(entry: EntryPoint) -> None:
 
 def _return_stores(ir: Arena, values: list[Value], outputs: list[Output]) -> None:
     ending = values.pop()
-    stored = vec[Lanes]([repeat(ZERO, 4)] * OUTPUT_REGISTERS)
+    stored = vec[Lanes]([repeat(ZERO, 4)] * (OUTPUT_REGISTERS + 1))  # the last has UNWRITTEN
     while values and values[-1].op is ops.STORE_OUTPUT:
         store = values.pop()
         assert isinstance(store.detail, StageRegister)

@@ -1,0 +1,148 @@
+"""What a front end tells of a shader. Nothing after the lifter knows more of its format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple
+
+from dxbc2wgsl.datatypes import SignatureElement
+from dxbc2wgsl.diagnostics import Diagnostics, ShaderWarning
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.address_spaces import AddressSpace
+from dxbc2wgsl.ir.builder import Builder
+from dxbc2wgsl.ir.lanes import NO_SOURCES
+from dxbc2wgsl.ir.module import EntryPoint, Module
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.webgpu.pipelines import Stage
+
+if TYPE_CHECKING:
+    from dxbc2wgsl.ir.primitives import Primitives
+
+UNBOUNDED: Final = 0xFFFFFFFF  # as the last register of a range
+# The stages that WebGPU has. The others run in compute: see stages/.
+STAGES: Final[dict[str, Stage]] = {"pixel": "fragment", "vertex": "vertex", "compute": "compute"}
+
+LinkKey = Literal["register", "semantic"]
+# Gives the text of the instructions at some origins of a blob. It can be pickled.
+Quoter = Callable[[bytes, set[int]], dict[int, str]]
+
+
+class Read(NamedTuple):
+    """Components of an input register that the shader declares."""
+
+    register: int
+    mask: int
+    system_value: int
+    origin: int
+
+
+class Declared(NamedTuple):
+    """A resource that the host binds, or a range of them, whether the code uses it or not."""
+
+    address_space: AddressSpace
+    first: int
+    last: int
+    space: int
+    dimension: str  # of a texture or a typed buffer
+    name: str | None
+    array_start: int | None  # the register of element 0, if the name is that of an array
+    variables: list[str]  # of a constant buffer
+
+    def label(self, register: int) -> str:
+        return f"{self.address_space.prefix}{register}"
+
+    def name_at(self, register: int) -> str | None:
+        if self.array_start is None:
+            return self.name
+        return f"{self.name}[{register - self.array_start}]"
+
+
+class Slots(NamedTuple):
+    """An interface variable, for which the host chooses class instances."""
+
+    label: str
+    name: str | None
+    length: int
+
+
+def _quote_nothing(blob: bytes, origins: set[int]) -> dict[int, str]:
+    return {}
+
+
+class Description:
+    """As it stands, this is a shader with no code. A front end fills it in and overrides it."""
+
+    def __init__(self, stage: str, model: str = "5.0") -> None:
+        self.stage = stage  # Direct3D's: "vertex", "hull", "domain", "geometry", "pixel", "compute"
+        self.model = model
+        self.blob = b""
+        self.labels: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # programs and symbols
+        self.links_by: LinkKey = "register"  # how its inputs find the outputs of the stage before
+        self.warnings: list[ShaderWarning] = []
+
+    def inputs(self) -> list[SignatureElement]:
+        return []
+
+    def outputs(self) -> list[SignatureElement]:
+        return []
+
+    def patch_constants(self) -> list[SignatureElement]:
+        return []
+
+    def reads(self, of_patch: bool = False) -> list[Read]:
+        """Of its inputs, or else of its patch constants."""
+        return []
+
+    def resources(self) -> list[Declared]:
+        return []
+
+    def interfaces(self) -> list[Slots]:
+        return []
+
+    def primitives(self) -> Primitives:
+        from dxbc2wgsl.ir.primitives import Primitives
+
+        return Primitives()
+
+    def tests_depth_early(self) -> bool:
+        return False
+
+    def has_doubles(self) -> bool:
+        return False
+
+    def lift(self, options: Options) -> EntryPoint:
+        """Into a module of its own. A stage that WebGPU lacks is lifted to run in compute."""
+        entry = EntryPoint(
+            self.module(options), options.entry_point, self.stage, STAGES[self.stage]
+        )
+        Builder(entry).append(ops.RETURN, NO_SOURCES, 0)
+        return entry
+
+    def lift_to_compute(self, options: Options) -> EntryPoint:
+        """As a function that reads and writes records. See lift/records.py."""
+        return self.lift(options)
+
+    def lift_with_plain_inputs(self, options: Options) -> EntryPoint:
+        """For a pixel shader that is handed, as ordinary varyings, what `is_handed` says."""
+        return self.lift(options)
+
+    def module(self, options: Options) -> Module:
+        return Module(options, Diagnostics(self.warnings, self.quote))
+
+    def quote(self, origin: int) -> str:
+        """The instruction there, as one line of printable ASCII."""
+        return ""
+
+    def quoter(self) -> Quoter:
+        """A source map decodes the blob again, which is far smaller than all this."""
+        return _quote_nothing
+
+    def listing(self) -> list[tuple[int, str]]:
+        """Each instruction's origin, and its indented text."""
+        return []
+
+    def disassembly(self, rewritten_for: Options | None = None) -> str:
+        return ""
+
+    def summary(self) -> str:
+        return ""
