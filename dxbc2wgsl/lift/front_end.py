@@ -103,11 +103,11 @@ class DescribedProgram(Description):
         module = self.module(options)
         program = rewrite(self.program, options, module.diagnostics)
         program.inputs = [as_plain(each) if is_handed(each) else each for each in program.inputs]
-        distances = system_values.CLIP_DISTANCE, system_values.CULL_DISTANCE
+        handed = [*HANDED_BY_NAME, system_values.CLIP_DISTANCE, system_values.CULL_DISTANCE]
         for declaration in program.input_registers:
             if declaration.system_value in HANDED_BY_NAME:
                 declaration.interpolation = FLAT
-            if declaration.system_value in (*HANDED_BY_NAME, *distances):
+            if declaration.system_value in handed:
                 declaration.system_value = system_values.NONE
         return lift(program, module, "fragment")
 
