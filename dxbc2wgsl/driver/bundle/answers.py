@@ -76,3 +76,10 @@ def shared_binding(text: str) -> SharedBinding:
 @lru_cache(_KEPT)
 def shared_interface(text: str) -> SharedInterface:
     return SharedInterface(json.loads(text))
+
+
+@lru_cache(_KEPT)
+def stage_claims(prefix: str, interface: str, *bindings: str) -> keys.StageClaims:
+    """The first group is of its host values, and then there is one for each binding."""
+    groups = [shared_binding(each).claims for each in bindings]
+    return keys.StageClaims(prefix, [shared_interface(interface).claims, *groups])

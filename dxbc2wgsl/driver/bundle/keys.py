@@ -4,11 +4,12 @@ HLSL lets a constant, a texture and a sampler of two stages share a name, and le
 named like a register. A key then goes to the strongest of those that claim it.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, Final, NamedTuple
 
 _CONSTANT, _RESOURCE, _SAMPLER, _REGISTER = range(4)  # from the strongest
+_RANK: Final = itemgetter(1)
 _FILLED_BY_THE_HOST: Final = ("host-values", "plan", "table", "groupshared", "shared-buffer")
 
 Keys = tuple[str, ...]
@@ -39,33 +40,32 @@ def claim_of_host_value(value: Mapping[str, Any]) -> Claim:
     return Claim(((value["register"], _REGISTER),) if value["kind"] == "class-instance" else ())
 
 
-def settled(prefixes: list[str], stages: list[list[list[Claim]]]) -> list[list[tuple[Keys, ...]]]:
-    """Takes each stage's claims in groups, and gives the keys that each wins in its place."""
-    of_program = _best_ranks([claim for stage in stages for group in stage for claim in group])
+class StageClaims:
+    """Those of one stage, in groups. Most variants share their stages with others."""
 
-    def of_stage(prefix: str, groups: list[list[Claim]]) -> list[tuple[Keys, ...]]:
-        best = _best_ranks([claim for group in groups for claim in group])
-        return [tuple(_won(claim, prefix, best, of_program) for claim in each) for each in groups]
+    def __init__(self, prefix: str, groups: Sequence[Sequence[Claim]]) -> None:
+        self.prefix, self._groups = prefix, groups
+        claims = [claim for group in groups for claim in group]
+        named = sorted((each for claim in claims for each in claim.names), key=_RANK, reverse=True)
+        self._best = dict(named) | {name: _CONSTANT for each in claims for name in each.constants}
+        self._uncontested = self._won(())
 
-    return [of_stage(*each) for each in zip(prefixes, stages, strict=True)]
+    def won(self, program: Sequence["StageClaims"]) -> list[tuple[Keys, ...]]:
+        """In the place of each claim, the keys that it has among all the stages of a program."""
+        lost = {
+            name
+            for other in program
+            if other is not self
+            for name in self._best.keys() & other._best.keys()
+            if other._best[name] < self._best[name]
+        }
+        return self._won(lost) if lost else self._uncontested
 
+    def _won(self, lost: Collection[str]) -> list[tuple[Keys, ...]]:
+        """`lost` are the names that another stage has, unless they have this one's prefix."""
 
-def _won(claim: Claim, prefix: str, of_stage: dict[str, int], of_program: dict[str, int]) -> Keys:
-    keys = [prefix + name for name, rank in claim.names if of_stage[name] == rank]
-    return _shared((*keys, *[name for name, rank in claim.names if of_program[name] == rank]))
+        def keys(claim: Claim) -> Keys:
+            own = [name for name, rank in claim.names if self._best[name] == rank]
+            return (*[self.prefix + each for each in own], *[e for e in own if e not in lost])
 
-
-@lru_cache(4096)
-def _shared(keys: Keys) -> Keys:
-    """Thousands of variants win the same keys, and each is kept until the build ends."""
-    return keys
-
-
-def _best_ranks(claims: Sequence[Claim]) -> dict[str, int]:
-    best: dict[str, int] = {}
-    for claim in claims:
-        for name, rank in claim.names:
-            best[name] = min(rank, best.get(name, rank))
-    for claim in claims:
-        best |= dict.fromkeys(best.keys() & claim.constants, _CONSTANT)
-    return best
+        return [tuple(map(keys, group)) for group in self._groups]

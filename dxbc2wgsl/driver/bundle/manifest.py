@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, Final, NamedTuple
 
-from dxbc2wgsl.driver.bundle.answers import shared_binding, shared_interface
-from dxbc2wgsl.driver.bundle.keys import Keys, settled
+from dxbc2wgsl.driver.bundle.answers import shared_binding, shared_interface, stage_claims
+from dxbc2wgsl.driver.bundle.keys import Keys
 from dxbc2wgsl.driver.linking import Built, as_json
 from dxbc2wgsl.driver.units import Unit
 from dxbc2wgsl.engines.programs import Default
@@ -75,17 +75,13 @@ class Manifest:
 
     def _stages(self, built: Built, paths: list[str]) -> Iterator[_Stage]:
         claims = [
-            [shared_interface(each.interface).claims]
-            + [shared_binding(text).claims for text in each.bindings]
+            stage_claims(f"{STAGES[each.source_stage]}:", each.interface, *each.bindings)
             for each in built.modules
         ]
-        prefixes = [f"{STAGES[each.source_stage]}:" for each in built.modules]
-        won = settled(prefixes, claims)
-        for module, path, prefix, (values, *bindings) in zip(
-            built.modules, paths, prefixes, won, strict=True
-        ):
+        for module, path, own in zip(built.modules, paths, claims, strict=True):
+            values, *bindings = own.won(claims)
             entry: dict[str, Any] = {"module": path, "entryPoint": module.entry_point}
-            entry["interface"] = self._interface(module.interface, values, prefix)
+            entry["interface"] = self._interface(module.interface, values, own.prefix)
             if module.choices:
                 entry["choices"] = [self._choice(*each) for each in module.choices]
             yield _Stage(entry, [*zip(map(sys.intern, module.bindings), bindings, strict=True)])
