@@ -3,14 +3,13 @@ project(native C)
 set(CMAKE_C_STANDARD 11)
 
 # The Python that has dxbc2wgsl also has the wgpu wheel, and that has wgpu-native and webgpu.h.
-# To use a release of wgpu-native instead, set WGPU_INCLUDE and WGPU_LIBRARY.
+# The wheel has no import library, so on Windows set WGPU_LIBRARY to that of a wgpu-native release.
 find_program(DXBC2WGSL dxbc2wgsl REQUIRED)
 find_package(Python3 REQUIRED)
 execute_process(
   COMMAND ${Python3_EXECUTABLE} -c "import wgpu.resources as it; print(*it.__path__, end='')"
   OUTPUT_VARIABLE wheel)
 find_path(WGPU_INCLUDE webgpu.h HINTS ${wheel} REQUIRED)
-list(APPEND CMAKE_FIND_LIBRARY_SUFFIXES .dll)
 find_library(WGPU_LIBRARY NAMES wgpu_native-release wgpu_native HINTS ${wheel} REQUIRED)
 
 # The web example's shaders, and the config that pairs them.

@@ -160,7 +160,9 @@ def test_a_header_warns_of_what_a_bundle_leaves_to_the_draw():
     names = ("hosts/typed", "choices/samples_ps", "choices/sources_ps", "choices/cover_vs")
     files = {f"{Path(each).name}.dxbc": load(each) for each in names}
     assert not any(code.startswith("guessed") for code in build(files).warnings)
-    warnings = build(files, header="shaders.h").warnings
+    report = build(files, header="shaders.h")
+    assert "base_vertex = false" in report.suggested_config
+    warnings = report.warnings
     guessed = {code.removeprefix("guessed-") for code in warnings if code.startswith("guessed")}
     assert guessed == {"format", "sample-count", "targets", "base"}
     assert warnings["guessed-format"][0].message.startswith("shorts is taken to be r32uint")

@@ -17,7 +17,7 @@ from dxbc2wgsl.driver.bundle.manifest import Manifest
 from dxbc2wgsl.driver.bundle.modules import ModuleFile, module_path
 from dxbc2wgsl.driver.cache.last_run import Snapshot, snapshot
 from dxbc2wgsl.driver.header import file as header_file
-from dxbc2wgsl.driver.header.guesses import guesses
+from dxbc2wgsl.driver.header.guesses import with_guesses
 from dxbc2wgsl.driver.linked import Linked
 from dxbc2wgsl.driver.linking import Built, Module
 from dxbc2wgsl.driver.outputs import write_files
@@ -67,9 +67,7 @@ class Bundle(Linked):
 
     def take(self, unit: Unit, result: Built | Error | None) -> Error | Sequence[ShaderWarning]:
         if self._header is not None and isinstance(result, Built):
-            first, *others = result.pipeline
-            first = first._replace(warnings=(*first.warnings, *guesses(result, unit.options)))
-            result = result._replace(pipeline=[first, *others])
+            result = with_guesses(result, unit.options)
         return super().take(unit, result)
 
     def keep(self, unit: Unit, built: Built) -> _Kept:

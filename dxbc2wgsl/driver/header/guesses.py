@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 from typing import Final
 
-from dxbc2wgsl.diagnostics import ShaderWarning
+from dxbc2wgsl.diagnostics import Setting, ShaderWarning
 from dxbc2wgsl.driver.linking import Built, Module
 from dxbc2wgsl.options import Options
 
@@ -22,7 +22,15 @@ _GUESSES: Final = {
 _BASES: Final = {"vertex_index": "base_vertex", "instance_index": "base_instance"}
 
 
-def guesses(built: Built, options: Options) -> Iterator[ShaderWarning]:
+def with_guesses(built: Built, options: Options) -> Built:
+    first, *others = built.pipeline
+    guesses = list(_guesses(built, options))
+    settings = [(first.source_stage, each.code, each.assumed) for each in guesses if each.assumed]
+    first = first._replace(warnings=(*first.warnings, *guesses))
+    return built._replace(pipeline=[first, *others], settings=(*built.settings, *settings))
+
+
+def _guesses(built: Built, options: Options) -> Iterator[ShaderWarning]:
     for module in built.modules:
         for text, _ in module.choices:
             choice = json.loads(text)
@@ -34,7 +42,10 @@ def guesses(built: Built, options: Options) -> Iterator[ShaderWarning]:
     for builtin, option in _BASES.items() if first.stage == "vertex" and not built.passes else ():
         if getattr(options, option) is None and f'"{builtin}"' in first.interface:
             guess = "a system value is right only if the draw's base is 0"
-            yield ShaderWarning("guessed-base", f"{guess}: set `{option}` for the header")
+            advice = f"set `{option}` to say whether it may be another"
+            yield ShaderWarning(
+                "guessed-base", f"{guess}: {advice}", assumed=Setting(option, False)
+            )
 
 
 def _name(module: Module, choice: dict[str, str]) -> str:
