@@ -32,7 +32,7 @@ PIPELINES = {
 DRAWS = [
     {"count": 0},
     {"count": 12, "layers": 3, "viewports": 2, "base_vertex": -5},
-    {"count": 9000, "instances": 3, "index_bytes": 2, "index_count": 9100, "memory": 1 << 19},
+    {"count": 4, "instances": 2, "index_bytes": 2, "index_count": 9, "memory": 1 << 19},
 ]
 FOLLOW = """{
     D2WDraw draw = d2w_draw(0);
@@ -63,15 +63,38 @@ def followed(linked, values):
         yield [evaluate(each, own) % 2**32 for each in formulas + step["values"]]
 
 
-@pytest.mark.parametrize("name", PIPELINES)
-def test_c_takes_the_same_steps(name):
-    linked = link(shader("numbered_vs"), **PIPELINES[name])
+def write_header(linked):
     files = bundle_files(linked, Options())
     manifest = json.loads(files.pop("bundle.json"))
     Path("shaders.h").write_text(header_text("shaders", manifest, files.items()), "utf-8")
+
+
+def test_the_examples_host_captures_indexed_vertices():
+    write_header(link(shader("numbered_vs"), None, capture={"so1": CAPTURES["so1"]}))
+    body = """
+        float found[8], positions[] = {1, 2, 3, 4, 5, 6};
+        host_open(&shaders_needs);
+        Mesh mesh = {"point-list", .vertices = host_buffer(positions, 24), .stride = 8};
+        mesh.elements[0] = (Element){"POSITION", 0, "float32x2", 0};
+        mesh.indices = host_buffer((uint16_t[]){2, 0}, 4);
+        Prepared prepared = host_prepare(&shaders_case, NULL, mesh, (Targets){0});
+        D2WResource captured = {"so1", .buffer = host_buffer(NULL, sizeof found)};
+        host_draw(&prepared, RESOURCES(captured), d2w_draw(2));
+        host_read_buffer(captured.buffer, found);
+        for (int at = 0; at < 8; at++) printf("%g ", found[at]);"""
+    printed = c.run(".", body, c.EXAMPLE / "host.c", head='#include "host.h"')
+    assert printed == b"5 6 0 1 1 2 0 1 "
+
+
+@pytest.mark.parametrize("name", PIPELINES)
+def test_c_takes_the_same_steps(name):
+    linked = link(shader("numbered_vs"), **PIPELINES[name])
+    write_header(linked)
     topology, row = [*linked.plan["topologies"].items()][-1]
     values = linked.plan["values"] | row | {f"so{at}_rows": 77 for at in range(4)}
-    expected = [line for it in DRAWS for line in followed(linked, values | it | {"so1_stride": 9})]
-    settings = ("".join(f"draw.{key} = {each};" for key, each in it.items()) for it in DRAWS)
+    # A patch takes so much memory that the last of DRAWS has several batches. Points need more.
+    draws = DRAWS + [{"count": 9000, "memory": 1 << 18}] * ("hull" not in PIPELINES[name])
+    expected = [line for it in draws for line in followed(linked, values | it | {"so1_stride": 9})]
+    settings = ("".join(f"draw.{key} = {each};" for key, each in it.items()) for it in draws)
     printed = c.run(".", "".join(FOLLOW % (each, topology) for each in settings))
     assert [[*map(int, line.split())] for line in printed.splitlines()] == expected

@@ -106,9 +106,9 @@ class _Header:
         yield (
             f"\nstatic inline const D2WProgram *{find}(const char *name) {{\n"
             f"    (void)&{needs}; /* so that no compiler calls it unused */\n"
-            f"    for (size_t at = 0; at < {count}; at++)\n"
-            f"        if (strcmp({every}[at]->name, name) == 0) return {every}[at];\n"
-            "    return NULL;\n}\n\n#endif"
+            f"    for (size_t at = 0; at < {count}; at++) {{\n"
+            f"        if (strcmp({every}[at]->name, name) == 0) {{ return {every}[at]; }}\n"
+            "    }\n    return NULL;\n}\n\n#endif"
         )
 
     def _program(self, title: str, name: str, program: Json) -> str:
