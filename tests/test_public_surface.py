@@ -117,6 +117,8 @@ BATCH_FLAGS = OPTION_FLAGS + (
     "--update-baseline --validator -j -q "
 )
 COMMANDS = {
+    "preview": BATCH_FLAGS.replace("--validator ", "")
+    + "--cache --no-cache --no-open --open --output --port --verbose -o -v",
     "build": BATCH_FLAGS
     + "--cache --header --no-cache --output --source-map --validate --verbose -o -v",
     "list": "--exclude --only --shaders --unity-version",

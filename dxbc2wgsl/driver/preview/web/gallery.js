@@ -16,7 +16,8 @@ function entriesOf({ shaders, index }) {
     .map(([name, variants]) => {
       const words = new Set(variants.flatMap((each) => [each.pass, ...each.keywords]));
       const note = variants.length > 1 ? `${variants.length} variants` : "";
-      const { pixel, vertex } = index.programs[variants[0].name];
+      const stages = variants.map((each) => index.programs[each.name]);
+      const { pixel, vertex } = stages.find((each) => each.pixel) ?? stages[0];
       // What a player sees comes first, then the engine's own passes, then what cannot be drawn.
       const rank = !pixel ? 3 : !vertex ? 2 : Number(name.startsWith("Hidden/"));
       return { name, note, text: [name, ...words].join(" ").toLowerCase(), isFailure: false, rank };
