@@ -19,7 +19,7 @@ from dxbc2wgsl.diagnostics import (
 from dxbc2wgsl.engines.inputs import InputFile, extract, find_files
 from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.ir import nodes
-from dxbc2wgsl.options import Options, SamplerState
+from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.config import Config
 from dxbc2wgsl.reflection.shader import Shader
 
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from dxbc2wgsl.driver.selection import Selection
     from dxbc2wgsl.engines.programs import EmbeddedProgram
     from dxbc2wgsl.gpu.validate.validation import validate
+    from dxbc2wgsl.options.samplers import SamplerState
     from dxbc2wgsl.reflection.records import (
         Attribute,
         Binding,
@@ -66,6 +67,7 @@ else:
         "driver.selection": "Selection",
         "engines.programs": "EmbeddedProgram",
         "gpu.validate.validation": "validate",
+        "options.samplers": "SamplerState",
         "reflection.records": "Attribute Binding HostNote HostValue Member Reflection",
         "reflection.source_map": "SourceLocation",
     }

@@ -4,74 +4,26 @@ Options that concern one resource are keyed by register (`t0`, `t0.space1`) or b
 prefix of `vs:`, `hs:`, `ds:`, `gs:`, `ps:` or `cs:` limits a key to one stage.
 """
 
-from collections.abc import Collection, Hashable, Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Final, Literal, NoReturn, get_args
+from importlib import import_module
+from typing import TYPE_CHECKING, Final, Literal, get_args
 
 from dxbc2wgsl.options import checks as check
+from dxbc2wgsl.options.checks import Comparison
+from dxbc2wgsl.options.checks import frozen as frozen
 from dxbc2wgsl.options.keys import MIDDLE_STAGES
 from dxbc2wgsl.webgpu.formats import find_format, format_names
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS, FEATURES, LIMITS
 
-Comparison = Literal[
-    "never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"
-]
+if TYPE_CHECKING:
+    from dxbc2wgsl.options.samplers import SamplerState as SamplerState
+else:
 
-
-class _FrozenDict(dict[str, object]):
-    """A table that cannot change, so that options can be hashed and shared between jobs."""
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items())) if self else 0
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _FrozenDict, (dict(self),)
-
-    def _refuse(self, *_: object, **__: object) -> NoReturn:
-        raise TypeError("Options cannot be changed. Make new ones with dataclasses.replace.")
-
-    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
-
-
-def frozen(value: object) -> Hashable:
-    """A copy in which every table and list is immutable."""
-    if isinstance(value, Mapping):
-        return _FrozenDict({key: frozen(item) for key, item in value.items()})
-    if isinstance(value, Set):  # whose order would differ from one process to the next
-        return tuple(sorted(value))
-    if isinstance(value, Collection) and not isinstance(value, str | bytes):
-        return tuple(map(frozen, value))
-    return value
-
-
-def _own_contents(options: object) -> None:
-    """Copies every table and list, since the caller may go on to change or reuse them."""
-    for name, value in list(vars(options).items()):
-        if not (value is None or isinstance(value, int | str | _FrozenDict)):
-            object.__setattr__(options, name, frozen(value))
-
-
-@dataclass(frozen=True, kw_only=True)
-class SamplerState:
-    """Direct3D sampler state that WebGPU lacks, to be emulated in the shader."""
-
-    # For u, v and w. "native" leaves the axis to the host's sampler; the others need clamp-to-edge.
-    address: Sequence[Literal["native", "border", "mirror-once"]] = ("native", "native", "native")
-    border_color: Sequence[float] = (0.0, 0.0, 0.0, 0.0)
-    lod_bias: float = 0.0
-    filter: Literal["linear", "nearest"] = "linear"  # that of the Direct3D sampler
-    compare: Comparison | None = None  # applied to the border
-
-    def __post_init__(self) -> None:
-        for mode in check.row("address", self.address, 3, "modes, for u, v and w"):
-            check.one_of("address", mode, ("native", "border", "mirror-once"))
-        for channel in check.row("border_color", self.border_color, 4, "numbers"):
-            check.number("border_color", channel)
-        check.number("lod_bias", self.lod_bias)
-        check.one_of("filter", self.filter, ("linear", "nearest"))
-        if self.compare is not None:
-            check.one_of("compare", self.compare, get_args(Comparison))
-        _own_contents(self)
+    def __getattr__(name):
+        if name != "SamplerState":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return import_module(".samplers", __name__).SamplerState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +52,7 @@ class Options:
     unfilterable_textures: Collection[str] = ()
     constant_buffer_sizes: Mapping[str, int] = field(default_factory=dict)  # key -> bytes
     array_sizes: Mapping[str, int] = field(default_factory=dict)  # unbounded ranges, MS layers
-    samplers: Mapping[str, SamplerState] = field(default_factory=dict)
+    samplers: Mapping[str, "SamplerState"] = field(default_factory=dict)
     # "fp0" or the interface variable's name -> class name or function table ("ft2").
     class_instances: Mapping[str, str] = field(default_factory=dict)
 
@@ -144,7 +96,7 @@ class Options:
             check.one_of("target", self.target, ("default",))
             object.__setattr__(self, "features", self.features or ())
             object.__setattr__(self, "limits", {**DEFAULT_LIMITS, **self.limits})
-        _own_contents(self)
+        check.own_contents(self)
 
     def paired_with(
         self,
@@ -196,6 +148,8 @@ class Options:
             for index in check.row(where, slot, 2, "numbers, the group and the binding"):
                 check.integer(where, index, 0)
         for where, state in check.by_resource("samplers", self.samplers):
+            from dxbc2wgsl.options.samplers import SamplerState
+
             check.instance(where, state, SamplerState, "a SamplerState")
 
 

@@ -1,12 +1,18 @@
-"""Checks of option values. Each raises an OptionsError that names the option as `where`."""
+"""Takes in the values of options: checks each, and copies it so that it cannot change.
+
+A check raises an OptionsError that names the option as `where`.
+"""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Final
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from typing import Any, Final, Literal, NoReturn
 
 from dxbc2wgsl.diagnostics import OptionsError
 from dxbc2wgsl.options.keys import STAGES
 
+Comparison = Literal[
+    "never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"
+]
 _SLIP: Final = 0.935  # how like a known name another must be to count as a misspelling of it
 _LARGEST_F32: Final = 3.4028234663852886e38
 
@@ -99,3 +105,36 @@ def by_resource(where: str, value: object) -> Iterator[tuple[str, Any]]:
     for key, item in table(where, value).items():
         resource_key(where, key)
         yield f"{where}.{key}", item
+
+
+class _FrozenDict(dict[str, object]):
+    """A table that cannot change, so that options can be hashed and shared between jobs."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items())) if self else 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _FrozenDict, (dict(self),)
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("Options cannot be changed. Make new ones with dataclasses.replace.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+def frozen(value: object) -> Hashable:
+    """A copy in which every table and list is immutable."""
+    if isinstance(value, Mapping):
+        return _FrozenDict({key: frozen(item) for key, item in value.items()})
+    if isinstance(value, Set):  # whose order would differ from one process to the next
+        return tuple(sorted(value))
+    if isinstance(value, Collection) and not isinstance(value, str | bytes):
+        return tuple(map(frozen, value))
+    return value
+
+
+def own_contents(options: object) -> None:
+    """Copies every table and list, since the caller may go on to change or reuse them."""
+    for name, value in list(vars(options).items()):
+        if not (value is None or isinstance(value, int | str | _FrozenDict)):
+            object.__setattr__(options, name, frozen(value))

@@ -10,12 +10,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Final
 
 from dxbc2wgsl.diagnostics import OptionsError
-from dxbc2wgsl.options import DEFAULTS, Options, SamplerState
+from dxbc2wgsl.options import DEFAULTS, Options
 from dxbc2wgsl.options import checks as check
 from dxbc2wgsl.options.keys import STAGES
 
 if TYPE_CHECKING:
     from dxbc2wgsl.options.globs import Globs
+    from dxbc2wgsl.options.samplers import SamplerState
 
 _VERSION: Final = 1
 _USE_SLASHES: Final = "Write paths with forward slashes."
@@ -185,6 +186,8 @@ def _by_dotted_key(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _sampler(key: str, old: SamplerState | None, changes: object) -> SamplerState:
+    from dxbc2wgsl.options.samplers import SamplerState
+
     if isinstance(changes, SamplerState):
         return changes
     values = check.table(f"samplers.{key}", changes)
