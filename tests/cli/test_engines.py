@@ -157,3 +157,13 @@ def test_build_takes_the_config_and_the_flags(cli):
     assert cli("build", ".", "-o", "out", "--entry-point", "go", "-q").output == ""
     assert manifest()["programs"]["lit"]["stages"]["fragment"]["entryPoint"] == "go"
     assert "[no-shaders]" in cli("build", ".", "-o", "out", "--only", "dark", exits=1).stderr
+
+
+def test_every_command_that_reads_a_file_takes_a_hidden_unity_version(cli):
+    version = "2018.4.36f1"
+    lay_out({"a": unity.assets(unity.shader(version), version=version, stamp="0.0.0")})
+    assert "--unity-version" in cli("build", "a", "-o", "out", exits=1).output
+    name = "a#Test/Sprite/0/FORWARD"
+    for command in ("build a -o out", "list a", "extract a", f"link {name}", f"inspect {name}:ps"):
+        cli(*command.split(), "--unity-version", version)
+    assert "such as" in cli("list", "a", "--unity-version", "six", exits=2).stderr
