@@ -59,7 +59,7 @@ def _parse(data: bytes, version: int, budget: Budget) -> Any:
         return likely[0]
     if version >= 10 and data.find(_TRAILER, 1) > 0:
         known = "those of MonoGame itself, of KNI and of the compute fork"
-        raise refusals.other_version(f"{WHAT} in a layout of its own", known)
+        raise refusals.other_version(f"{WHAT} in a layout of its own, unless it is damaged", known)
     raise ValueError("a record is incomplete or impossible")
 
 
