@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.dxbc.container.chunks import Chunk
 from dxbc2wgsl.dxbc.container.rows import Row, RowFormat, word
@@ -29,15 +29,17 @@ class Streams:
         self._chunk = chunk
         self._most_bytes = min(most_bytes, chunk.size)
         header = chunk.header(row_formats.SUPERBLOCK)
-        self._block_size: int = header.number("block_size")
+        self._block_size = header.number("block_size")
         if header.raw("magic") != _MAGIC or self._block_size not in (512, 1024, 2048, 4096):
             raise DamagedError
-        listed = self._block(header.number("directory_map"))
+        listed = self._blocks(header.number("directory_map"), 1)
         self._directory = self._gather(listed, 0, header.number("directory_size"))
 
-    def read(self, stream: int) -> bytes:
+    def read(self, stream: i64) -> bytes:
         directory = self._directory
-        count: int = word(directory, 0) if len(directory) >= 4 else 0
+        if len(directory) < 4:
+            raise DamagedError
+        count = word(directory, 0)
         blocks = 4 + 4 * count
         if not stream < count < _MOST_STREAMS or blocks > len(directory):
             raise DamagedError
@@ -45,32 +47,52 @@ class Streams:
             blocks += 4 * self._count_blocks(self._size_of(earlier))
         return self._gather(directory, blocks, self._size_of(stream))
 
-    def _size_of(self, stream: int) -> int:
-        size: int = word(self._directory, 4 + 4 * stream)
-        return 0 if size & _ABSENT else size
+    def _size_of(self, stream: i64) -> i64:
+        size = word(self._directory, 4 + 4 * stream)
+        if size & _ABSENT:
+            return 0
+        return size
 
-    def _gather(self, block_list: bytes, start: int, size: int) -> bytes:
-        end = start + 4 * self._count_blocks(size)
-        if size > self._most_bytes or end > len(block_list):
+    def _gather(self, block_list: bytes, start: i64, size: i64) -> bytes:
+        count = self._count_blocks(size)
+        if size > self._most_bytes or start + 4 * count > len(block_list):
             raise DamagedError
-        return b"".join([self._block(word(block_list, at)) for at in range(start, end, 4)])[:size]
+        parts: list[bytes] = []
+        first: i64 = 0
+        for at in range(count):  # neighbouring blocks, which most are, are copied together
+            number = word(block_list, start + 4 * at)
+            if at + 1 == count or word(block_list, start + 4 * at + 4) != number + 1:
+                parts.append(self._blocks(number - (at - first), at + 1 - first))
+                first = at + 1
+        return b"".join(parts)[:size]
 
-    def _count_blocks(self, size: int) -> int:
-        return -(-size // self._block_size)
+    def _count_blocks(self, size: i64) -> i64:
+        return (size + self._block_size - 1) // self._block_size
 
-    def _block(self, number: int) -> bytes:
-        start: int = self._chunk.span(number * self._block_size, self._block_size, "a block", 0)
-        return self._chunk.blob[start : start + self._block_size]
+    def _blocks(self, first: i64, count: i64) -> bytes:
+        size = count * self._block_size
+        start = self._chunk.span(first * self._block_size, size, "a block", 0)
+        return self._chunk.blob[start : start + size]
 
 
+@mypyc_attr(acyclic=True)
 class Record:
-    """A part of a stream, which is read from its start onwards."""
+    """A part of a stream, which is read from its start onwards. At first it is the whole stream."""
 
-    def __init__(self, stream: bytes, kind: i64, start: i64, end: i64) -> None:
+    def __init__(self, stream: bytes) -> None:
         self.stream = stream
-        self.kind = kind
-        self.at = start
-        self.end = end
+        self.kind: i64 = 0
+        self.at: i64 = 0
+        self.end: i64 = len(stream)
+
+    def open(self, start: i64) -> None:
+        """Becomes the record that starts there. The next one starts at this one's `end`."""
+        self.at, self.end = start, len(self.stream)
+        header = self.take(row_formats.RECORD)
+        end = self.at + header.number("size") - _KIND_BYTES
+        if not self.at <= end <= self.end:
+            raise DamagedError
+        self.kind, self.end = header.number("kind"), end
 
     def take(self, format: RowFormat) -> Row:
         self.at += format.size
@@ -85,20 +107,3 @@ class Record:
         name = self.stream[start : min(self.at, start + LONGEST_NAME)]
         self.at += 1
         return name.decode("utf-8", "replace")
-
-
-def whole(stream: bytes) -> Record:
-    return Record(stream, 0, 0, len(stream))
-
-
-def records(stream: bytes, start: i64) -> list[Record]:
-    found: list[Record] = []
-    rest = Record(stream, 0, start, len(stream))
-    while rest.at < rest.end:
-        header = rest.take(row_formats.RECORD)
-        end = rest.at + header.number("size") - _KIND_BYTES
-        if not rest.at <= end <= rest.end:
-            raise DamagedError
-        found.append(Record(stream, header.number("kind"), rest.at, end))
-        rest.at = end
-    return found

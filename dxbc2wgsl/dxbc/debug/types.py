@@ -3,10 +3,13 @@
 from bisect import bisect_right
 from typing import Final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.debug import row_formats
-from dxbc2wgsl.dxbc.debug.streams import DamagedError, Record, records, whole
-from dxbc2wgsl.dxbc.debug.symbols import Part
+from dxbc2wgsl.dxbc.debug.streams import DamagedError, Record
+from dxbc2wgsl.dxbc.debug.symbols import Variable
 
 # The kinds of record and of field, under the names of Microsoft's cvinfo.h.
 _LF_FIELDLIST: Final = 0x1203
@@ -36,15 +39,21 @@ class Types:
     """A type is parsed when a variable first needs it. Most are those of constant buffers."""
 
     def __init__(self, stream: bytes) -> None:
-        header = whole(stream).take(row_formats.TYPES_HEADER)
-        self._first: int = header.number("first_index")
-        self._records = records(stream, header.number("size"))
+        self._stream = stream
+        record = Record(stream)
+        header = record.take(row_formats.TYPES_HEADER)
+        self._first = header.number("first_index")
+        self._starts = vec[i64]()  # of each type's record
+        record.end = header.number("size")
+        while record.end < len(stream):
+            self._starts = append(self._starts, record.end)
+            record.open(record.end)
         self._members: dict[int, list[_Member]] = {}
         self._member_count = 0
 
-    def path_to(self, part: Part) -> list[str]:
+    def path_to(self, variable: Variable, offset: int) -> list[str]:
         """The variable, and its members and elements down to a scalar, a vector or a matrix."""
-        path, type, offset = [part.name], part.type, part.offset
+        path, type = [variable.name], variable.type
         for _ in range(limits.TYPE_DEPTH):
             record = self._record(type)
             if record.kind == _LF_ALIAS or record.kind == _LF_MODIFIER_EX:
@@ -70,12 +79,12 @@ class Types:
                 break
         return path
 
-    def _record(self, type: int) -> Record:
-        """To be read from its start. A scalar has an empty one."""
-        if not 0 <= type - self._first < len(self._records):
-            return whole(b"")
-        record = self._records[type - self._first]
-        return Record(record.stream, record.kind, record.at, record.end)
+    def _record(self, type: i64) -> Record:
+        """To be read from its start. That of a scalar has no kind."""
+        record = Record(self._stream)
+        if 0 <= type - self._first < len(self._starts):
+            record.open(self._starts[type - self._first])
+        return record
 
     def _members_in(self, field_list: int) -> list[_Member]:
         if field_list not in self._members:
