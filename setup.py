@@ -24,13 +24,14 @@ COLD = """
     rewrite/names ir/printer ir/verifier
     passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
     layout/shared_bindings dxbc/summary dxbc/limits dxbc/*/layouts dxbc/container/derive*
-    dxbc/primitives ir/primitives rewrite/stages lift/records wgsl/wrappers wgsl/choices wgsl/cases
-    wgsl/filtering passes/idioms/table webgpu/samplers webgpu/vertex_formats dxbc/listing/*
+    dxbc/primitives ir/primitives rewrite/stages lift/records wgsl/trace wgsl/wrappers
+    wgsl/choices wgsl/cases wgsl/filtering
+    passes/idioms/table webgpu/samplers webgpu/vertex_formats dxbc/listing/*
 """.split()
 PARTS = 4
 # Most of mypyc's C handles errors. Told so, the compiler moves it away from the code that runs.
 RARELY_CALLED = """
-    CPy_AddTraceback CPy_AttributeError CPy_DecRef CPy_TypeError CPy_TypeErrorTraceback
+    CPy_AttributeError CPy_DecRef CPy_TypeError CPy_TypeErrorTraceback
     CPyTagged_DecRef CPyTagged_IncRef CPyTagged_IsLt_
 """.split()
 # Small functions that every pass calls, as patterns for the ends of mypyc's names for them.
@@ -56,6 +57,8 @@ NO_TRASHCAN = """
 #define CPy_TRASHCAN_BEGIN(object, dealloc)
 #define CPy_TRASHCAN_END(object)
 """
+# Recording each line for a traceback is a fifth of the C. The pure build has whole tracebacks.
+NO_TRACEBACKS = "#define CPy_AddTraceback(...)\n"
 # Very many calls are into the interpreter, and -fno-plt spares each of them a jump.
 GCC_FLAGS = ["-O2", "-flto=auto", "-fno-plt", "-freorder-blocks-and-partition"]
 
@@ -98,7 +101,7 @@ def joined(sources: list[str], is_gcc: bool) -> list[str]:
     for number, path in enumerate(paths):
         part = modules[number * len(modules) // PARTS : (number + 1) * len(modules) // PARTS]
         code = "".join(Path(module).read_text("utf-8") for module in part)
-        prelude = f"#include <Python.h>\n#include <CPy.h>\n{NO_TRASHCAN}"
+        prelude = f"#include <Python.h>\n#include <CPy.h>\n{NO_TRASHCAN}{NO_TRACEBACKS}"
         path.write_text(prelude + (with_hints(code) if is_gcc else code), "utf-8")
     return [*map(str, paths), *(source for source in sources if source not in modules)]
 

@@ -93,5 +93,5 @@ def test_the_header_is_only_ever_a_comment():
     shader = translate(EmbeddedShader(load("tint"), "", 0, programs=names, symbols=names))
     assert shader.wgsl.isascii() and shader.wgsl.endswith("\n\n" + translate(load("tint")).wgsl)
     assert all(line.startswith("// ") for line in shader.wgsl.split("\n\n")[0].splitlines())
-    line, source = next(iter(shader.source_map.items()))
-    assert "textureSample" in shader.wgsl.split("\n")[line - 1] and "sample" in source.disassembly
+    line = next(at for at, source in shader.source_map.items() if source.disassembly[:3] == "sam")
+    assert "textureSample" in shader.wgsl.split("\n")[line - 1]

@@ -91,7 +91,7 @@ CLASSES = {
     "SamplerState": "address border_color compare filter lod_bias",
     "Shader": "entry_point reflection source_map stage warnings wgsl",
     "ShaderWarning": "code disassembly message offset",
-    "SourceLocation": "disassembly offset",
+    "SourceLocation": "disassembly instructions offset",
 }
 ERRORS = [
     "Error",

@@ -17,19 +17,18 @@ from dxbc2wgsl.layout.variables import Layout, Summary
 from dxbc2wgsl.lift.front_end import DescribedProgram
 from dxbc2wgsl.options import DEFAULTS, Options
 from dxbc2wgsl.passes.pipeline import run_passes
-from dxbc2wgsl.reflection.shader import Shader
-from dxbc2wgsl.wgsl.comments import header
+from dxbc2wgsl.reflection.shader import Shader, make_shader
 from dxbc2wgsl.wgsl.module import emit
 
 
-def describe(blob: Blob, options: Options | None = None) -> Description:
+def describe(blob: Blob, options: Options | None = None, is_traced: bool = False) -> Description:
     """Decodes a blob, with the names that its engine, the options and its debug chunk have."""
     if isinstance(blob, EmbeddedShader):
         data, table = blob.blob, blob.table
     else:
         data, table = blob if isinstance(blob, bytes) else memoryview(blob).tobytes(), None
     description = DescribedProgram(_read_named(data, table, options or DEFAULTS))
-    description.blob = data
+    description.is_traced = is_traced
     if isinstance(blob, EmbeddedShader) and (blob.programs or blob.symbols):
         description.labels = blob.programs, blob.symbols
     return description
@@ -71,15 +70,4 @@ def finish(layout: Layout, description: Description) -> Shader:
     wgsl = emit(layout, signatures)
     layout.module.release()
     summary = Summary(layout, signatures[0], limits, description.model)
-    head = header(*description.labels) if description.labels else ""
-    return Shader(
-        head + wgsl.text,
-        layout.stage,
-        signatures[0].name,
-        tuple(layout.diagnostics.warnings),
-        summary,
-        description.blob,
-        description.quoter(),
-        wgsl.first_line + head.count("\n"),
-        wgsl.origins,
-    )
+    return make_shader(wgsl, layout, summary, description)

@@ -43,7 +43,7 @@ ERRORS: Final = {
     "recursive-call": "A subroutine calls itself, directly or through others, which Direct3D forbids.",
     "shader-library": "A lib_4_0 to lib_5_0 library, which has no entry point. Link it, or compile for a stage.",
     "target-limit": "The shader cannot be made to fit the target's limit, or needs more than is assumed of an unknown target. Give the real limit in `limits`, or use a larger device.",
-    "timed-out": "`gpu.dispatch`, `gpu.draw` or `run` passed its time limit. Look for a loop that never ends, or raise `timeout`.",
+    "timed-out": "`gpu.dispatch`, `gpu.draw` or `run` passed its time limit, which includes compiling. Raise `timeout`, unless a loop never ends.",
     "truncated": "The file is empty or ends before its header says. Copy it again, in binary mode.",
     "uav-in-vertex-shader": "`inspect` cannot show the passes of a vertex shader that writes a UAV. `translate` and `link` run it in compute.",
     "unbalanced-flow": "An `if`, `loop` or `switch` is not closed, or an instruction is outside the construct that it needs. The blob is corrupt.",

@@ -12,8 +12,13 @@ from functools import cached_property, lru_cache, partial
 from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.collector import without_collector
-from dxbc2wgsl.compiler import steps
-from dxbc2wgsl.compiler.linker import LinkedPair, bind_group_layouts, link
+from dxbc2wgsl.compiler.linker import (
+    LinkedPair,
+    bind_group_layouts,
+    link,
+    link_pixel_shader,
+    link_pre_rasterization,
+)
 from dxbc2wgsl.compiler.translation import translate
 from dxbc2wgsl.diagnostics import Error, Setting, ShaderWarning, UnsupportedError
 from dxbc2wgsl.diagnostics.codes import LEFT_TO_THE_DRAW
@@ -30,7 +35,7 @@ from dxbc2wgsl.reflection import serialization
 from dxbc2wgsl.reflection.records import Reflection
 from dxbc2wgsl.reflection.shader import Shader, choices_of
 from dxbc2wgsl.reflection.source_map import SourceLocation
-from dxbc2wgsl.stages.drawing import Drawing, Drawn, link_drawing
+from dxbc2wgsl.stages.drawing import Drawing, Drawn
 from dxbc2wgsl.stages.pipeline import Passes, PreRasterization
 
 # The rest of a reflection is a stage's interface.
@@ -174,16 +179,13 @@ def _pre_rasterization(
     stages: Stages, options: Options, capture: tuple[str, ...] | None, stream: int
 ) -> PreRasterization:
     options = samplers.emulating(options, stages)
-    programs = {stage: steps.describe(each, options) for stage, each in stages}
-    return PreRasterization(programs, options, capture, stream)
+    return link_pre_rasterization(dict(stages), options, capture, stream)
 
 
 @lru_cache(_KEPT)
 def _drawing(drawn: Drawn, pixel: EmbeddedShader | None, options: Options) -> Drawing:
-    if pixel is None:
-        return link_drawing(drawn, None, options)
-    options = samplers.emulating(options, [("pixel", pixel)])
-    return link_drawing(drawn, steps.describe(pixel, options), options)
+    options = samplers.emulating(options, [("pixel", pixel)] if pixel else [])
+    return link_pixel_shader(drawn, pixel, options)
 
 
 def describe(

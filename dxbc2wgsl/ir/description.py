@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
 from dxbc2wgsl.datatypes import SignatureElement
@@ -23,8 +22,6 @@ UNBOUNDED: Final = 0xFFFFFFFF  # as the last register of a range
 STAGES: Final[dict[str, Stage]] = {"pixel": "fragment", "vertex": "vertex", "compute": "compute"}
 
 LinkKey = Literal["register", "semantic"]
-# Gives the text of the instructions at some origins of a blob. It can be pickled.
-Quoter = Callable[[bytes, set[int]], dict[int, str]]
 
 
 class Read(NamedTuple):
@@ -65,17 +62,13 @@ class Slots(NamedTuple):
     length: int
 
 
-def _quote_nothing(blob: bytes, origins: set[int]) -> dict[int, str]:
-    return {}
-
-
 class Description:
     """As it stands, this is a shader with no code. A front end fills it in and overrides it."""
 
     def __init__(self, stage: str, model: str = "5.0") -> None:
         self.stage = stage  # Direct3D's: "vertex", "hull", "domain", "geometry", "pixel", "compute"
         self.model = model
-        self.blob = b""
+        self.is_traced = False  # its translation is to come with a source map
         self.labels: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # programs and symbols
         self.links_by: LinkKey = "register"  # how its inputs find the outputs of the stage before
         self.warnings: list[ShaderWarning] = []
@@ -127,15 +120,14 @@ class Description:
         return self.lift(options)
 
     def module(self, options: Options) -> Module:
-        return Module(options, Diagnostics(self.warnings, self.quote))
+        module = Module(options, Diagnostics(self.warnings, self.quote))
+        if self.is_traced or options.annotate:
+            module.ir.folded = []
+        return module
 
     def quote(self, origin: int) -> str:
         """The instruction there, as one line of printable ASCII."""
         return ""
-
-    def quoter(self) -> Quoter:
-        """A source map decodes the blob again, which is far smaller than all this."""
-        return _quote_nothing
 
     def listing(self) -> list[tuple[int, str]]:
         """Each instruction's origin, and its indented text."""

@@ -158,6 +158,18 @@ def _spell_swizzles() -> vec[str]:
 
 
 _SWIZZLES: Final = _spell_swizzles()
+_ASCENDING: Final = 0
+_SHUFFLED: Final = 1
+_REPEATING: Final = 2
+
+
+def _order_of(swizzle: str) -> i64:
+    if len(set(swizzle)) <= 2 or swizzle in ".xy .xz .xw .yz .yw .zw .xyzw .xyw .xzw .yzw":
+        return _ASCENDING  # the dot counts as one of the two
+    return _SHUFFLED if len(set(swizzle)) == len(swizzle) else _REPEATING
+
+
+_ORDERS: Final = vec[i64]([_order_of(each) for each in _SWIZZLES])
 
 
 def spell_swizzle(lanes: Lanes) -> str:
@@ -297,9 +309,45 @@ class LaneTable:
         return all(self.lane(one, at) == self.lane(other, at) for at in range(width_of(one)))
 
     def hashed(self, seed: i64, lanes: Lanes) -> i64:
-        """The same for operands that are equal. It has 60 bits, whatever the build."""
+        """The same for operands that are equal. It has 60 bits, of which the top ones vary most."""
         if lanes & _MIXED:
             for at in range(width_of(lanes)):
                 seed = self.hashed(seed, self.lane(lanes, at))
             return seed
         return (seed ^ seed >> 29 ^ lanes) * 0x1E3779B97F4A7C15 & (1 << 60) - 1
+
+
+def natural_order(lanes: Lanes) -> Swizzle:
+    """The places of one value's lanes, by component. Those of several values keep their order."""
+    if is_in_order(lanes) or is_constant(lanes) or not is_one_vector(lanes):
+        return in_order(0, width_of(lanes))
+    order = NO_LANES
+    for component in range(4):
+        for at in range(width_of(lanes)):
+            if component_at(lanes, at) == component:
+                order = with_component(order, at)
+    return order
+
+
+def inverse(order: Swizzle) -> Swizzle:
+    """The swizzle that puts lanes back, once they have been picked in this order."""
+    return natural_order(order)
+
+
+def is_shuffled(lanes: Lanes) -> bool:
+    """Whether they are different components of one value, out of order, as `.zxy` is."""
+    if lanes & (_MIXED | _CONSTANT):
+        return False
+    return _ORDERS[1 << 2 * width_of(lanes) | lanes >> _PAYLOAD & 255] == _SHUFFLED
+
+
+def repeats_a_component(lanes: Lanes) -> bool:
+    """Of lanes that are one vector."""
+    return width_of(select_components(mask_of(lanes))) < width_of(lanes)
+
+
+def is_ascending(lanes: Lanes) -> bool:
+    """Whether nothing in their order is worth a look. Also true of a splat, and of mixed lanes."""
+    if lanes & (_MIXED | _CONSTANT):
+        return True
+    return _ORDERS[1 << 2 * width_of(lanes) | lanes >> _PAYLOAD & 255] == _ASCENDING

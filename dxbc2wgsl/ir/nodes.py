@@ -65,6 +65,7 @@ class Value:
         self.wanted: i64 = 0
         # While unpacking: four bits for each component, for those that are read along with it.
         self.read_with: i64 = 0
+        self.read_as: Lanes = NO_LANES  # likewise: what each use as a vector reads, if they agree
         # While printing: its name or, if it is inline, its expression and how loosely that binds.
         self.text = ""
         self.precedence: i64 = 0
@@ -105,12 +106,18 @@ class Arena(LaneTable):
     def __init__(self) -> None:
         super().__init__()
         self.values = vec[Value](capacity=64)
+        # Only for a source map: each value that was replaced, and what took its place.
+        self.folded: list[tuple[Value, Lanes]] | None = None
         self.add(ops.CONSTANT, NO_SOURCES, 1)  # which stands for every constant
 
     def add(self, op: Operation, sources: Sources, width: i64) -> Value:
         value = Value(len(self.values), op, sources, width)
         self.values = append(self.values, value)
         return value
+
+    def note_folded(self, value: Value, into: Lanes) -> None:
+        if self.folded is not None:
+            self.folded.append((value, into))
 
     def add_phi(self, sources: Sources, family: i64) -> Phi:
         phi = Phi(len(self.values), sources, family)

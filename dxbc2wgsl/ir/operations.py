@@ -63,6 +63,7 @@ class Operation:
         self.number: i64 = len(BY_NAME)
         self.result: i64 = _RESULTS[result]
         self.sources = vec[i64]([_SOURCES[letter] for letter in sources])  # a value may have fewer
+        self.takes_only_floats = form == ARITHMETIC and not sources.strip("f")
         self.form = form
         self.effect = effect
         self.is_emulated = False
@@ -71,6 +72,7 @@ class Operation:
         self.commutes = False
         self.is_sum = False  # of floats, with either sign
         self.is_fused = False  # such a sum of its last source and the product of its first two
+        self.ends_in_term = False  # a further term reads best after it, as in `a + b + c`
         self.opposite = ""  # the comparison that is true exactly when this one is false
         BY_NAME[name] = self
 
@@ -103,7 +105,6 @@ FMAX: Final = Operation("fmax", "f:ff")
 DOT: Final = _on_vectors("dot", "f:ff")
 FMAD: Final = Operation("fmad", "f:fff")  # a * b + c
 FMSUB: Final = Operation("fmsub", "f:fff")  # a * b - c
-ACCUMULATE: Final = Operation("accumulate", "f:fff")  # c + a * b
 DEDUCT: Final = Operation("deduct", "f:fff")  # c - a * b
 MIX: Final = Operation("mix", "f:fff")
 # These take a vector, then the two to four columns of a matrix.
@@ -126,6 +127,8 @@ FLOOR: Final = Operation("floor", "f:f")
 CEIL: Final = Operation("ceil", "f:f")
 TRUNC: Final = Operation("trunc", "f:f")
 COMPOSE: Final = Operation("compose", "f:f")  # lanes of several values, as one vector
+COPY: Final = Operation("copy", "x:x")  # an operand as one value of the type that its users read
+MATRIX: Final = _on_vectors("matrix", "u:ffff")  # which a product takes in place of these columns
 FRACT: Final = _emulated("fract", "f:f")
 SIN: Final = _emulated("sin", "f:f")
 COS: Final = _emulated("cos", "f:f")
@@ -247,7 +250,7 @@ FWIDTH: Final = Operation("fwidth", "f:f", effect=ANCHORED)
 FWIDTH_COARSE: Final = Operation("fwidth_coarse", "f:f", effect=ANCHORED)
 DERIVATIVES: Final = [DDX, DDY, DDX_COARSE, DDY_COARSE, DDX_FINE, DDY_FINE, FWIDTH, FWIDTH_COARSE]
 
-SUMS: Final = [FADD, FSUB, FMAD, FMSUB, ACCUMULATE, DEDUCT]
+SUMS: Final = [FADD, FSUB, FMAD, FMSUB, DEDUCT]
 for _op in SUMS:
     _op.is_sum, _op.is_fused = True, len(_op.sources) == 3
 for _op in [FMIN, FMAX, IMIN, IMAX, UMIN, UMAX, AND, OR, XOR, FADD, IADD, INE]:
@@ -357,6 +360,9 @@ BREAK: Final = Operation("break", ":b", TERMINATOR, WRITES)  # the condition is 
 CONTINUE: Final = Operation("continue", ":b", TERMINATOR, WRITES)
 RETURN: Final = Operation("return", ":", TERMINATOR, WRITES)  # takes the lowered outputs
 
+
+for _op in [FMAD, FMUL, FADD, PHI]:
+    _op.ends_in_term = True
 
 COUNT_OF_OPERATIONS: Final = len(BY_NAME)
 

@@ -26,6 +26,7 @@ class Replacements:
         return len(self._lanes) == 0
 
     def add(self, value: Value, lanes: Lanes) -> None:
+        self._ir.note_folded(value, lanes)
         known = self._lanes
         if value.number >= len(known):
             count = len(self._ir.values)

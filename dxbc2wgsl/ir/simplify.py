@@ -13,15 +13,22 @@ from dxbc2wgsl.ir.lanes import (
     ZERO,
     Lane,
     Lanes,
+    Sources,
+    Swizzle,
     bits_of,
     component_at,
     constant,
+    inverse,
+    is_ascending,
     is_constant,
+    is_shuffled,
     is_splat,
+    natural_order,
     repeat,
     select_components,
     sources_of,
     width_of,
+    with_component,
 )
 from dxbc2wgsl.ir.nodes import Arena, lanes_of
 from dxbc2wgsl.ir.operations import Operation
@@ -56,7 +63,45 @@ def compute(
         and (folded := _fold(builder, op, a, b or a))
     ):
         return folded
+    if width > 1 and not (d or (is_ascending(a) and is_ascending(b) and is_ascending(c))):
+        ir = builder.ir
+        order = _unshuffling(ir, a, b, c)
+        order, back = (order, inverse(order)) if order else _distinct(ir, sources_of(a, b, c))
+        if order:
+            a, b, c = ir.pick(a, order), b and ir.pick(b, order), c and ir.pick(c, order)
+            return ir.pick(compute(builder, op, a, b, c), back)
     return builder.emit(op, sources_of(a, b, c, d), width)
+
+
+def _distinct(ir: Arena, sources: Sources) -> tuple[Swizzle, Swizzle]:
+    """If some lanes would be computed twice: the others, and the swizzle that repeats them."""
+    kept = back = NO_LANES
+    for at in range(width_of(sources[0])):
+        place: i64 = 0
+        while place < width_of(kept) and not all(
+            ir.lane(lanes, at) == ir.lane(lanes, component_at(kept, place)) for lanes in sources
+        ):
+            place += 1
+        if place == width_of(kept):
+            kept = with_component(kept, at)
+        back = with_component(back, place)
+    return (kept, back) if width_of(kept) < width_of(back) else (NO_LANES, NO_LANES)
+
+
+def _unshuffling(ir: Arena, a: Lanes, b: Lanes, c: Lanes) -> Swizzle:
+    """An order of the lanes in which no source is shuffled, if one is now.
+
+    FXC shuffles a vector to fit a register, and that shows in all that is computed from it.
+    """
+    shuffled = a if is_shuffled(a) else b if is_shuffled(b) else c
+    if not is_shuffled(shuffled):
+        return NO_LANES
+    order = natural_order(shuffled)
+    for lanes in sources_of(a, b, c):
+        # Phis are still scalars, but are likely to become a vector in the order that they have.
+        if is_shuffled(ir.pick(lanes, order)) or (ir.op(lanes) is ops.PHI and not is_splat(lanes)):
+            return NO_LANES
+    return order
 
 
 def _one(builder: Builder, splat: Lanes) -> Lane:
@@ -93,7 +138,25 @@ def unpack_test(builder: Builder, lanes: Lanes) -> Lanes:
     ir, value = builder.ir, builder.ir.value(lanes)
     if width_of(lanes) != 1 or value.width == 1 or not value.op.is_comparison:
         return lanes
-    return compute(builder, value.op, ir.source(lanes, 0), ir.source(lanes, 1))
+    scalar = compute(builder, value.op, ir.source(lanes, 0), ir.source(lanes, 1))
+    ir.note_folded(value, scalar)
+    return scalar
+
+
+def as_test(builder: Builder, lane: Lane) -> Lane:
+    """What a branch tests. FXC may first turn a condition into 1 or 0."""
+    ir, value = builder.ir, builder.ir.value(lane)
+    if value.op is ops.SELECT:
+        if_false, if_true = ir.source(lane, 0), ir.source(lane, 1)
+        if (
+            is_constant(if_false)
+            and is_constant(if_true)
+            and (if_false == ZERO) != (if_true == ZERO)
+        ):
+            lane = unpack_test(builder, ir.source(lane, 2))
+            lane = lane if if_false == ZERO else compute(builder, ops.IS_ZERO, lane)
+            ir.note_folded(value, lane)
+    return unpack_test(builder, lane)
 
 
 def add(builder: Builder, left: Lane, right: Lane) -> Lane:
@@ -119,6 +182,9 @@ def select(builder: Builder, test: Lanes, if_true: Lanes, if_false: Lanes) -> La
         return repeat(select(builder, ir.first(test), ir.first(if_true), ir.first(if_false)), width)
     if width > 1 and _are_unrelated(ir, if_true, if_false):
         return _select_apart(builder, test, if_true, if_false)
+    if width > 1 and (order := _unshuffling(ir, if_true, if_false, test)):
+        picked = ir.pick(test, order), ir.pick(if_true, order), ir.pick(if_false, order)
+        return ir.pick(select(builder, picked[0], picked[1], picked[2]), inverse(order))
     value = builder.append(ops.SELECT, sources_of(if_false, if_true, test), width)
     value.is_mask = ir.is_mask(if_true) and ir.is_mask(if_false)
     return lanes_of(value)

@@ -1,14 +1,21 @@
 """Declares a constant buffer as a struct or as an array of rows, and points its reads at that."""
 
+from typing import Final
+
 from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import (
+    CONSTANT_ALIGNMENT,
     F32,
     U32,
     Array,
     DataType,
     Member,
+    Numeric,
     Struct,
+    hlsl_size,
+    rows_of,
+    split_array,
     vector_of,
 )
 from dxbc2wgsl.ir import operations as ops
@@ -27,6 +34,12 @@ from dxbc2wgsl.layout.members import Declarer, Scope, Span, capitalized, finish,
 from dxbc2wgsl.layout.uniforms import Place, end_of
 from dxbc2wgsl.layout.variables import Alias, BoundVariable, Layout
 from dxbc2wgsl.webgpu.limits import STRUCT_MEMBERS
+
+# Past either of these, a buffer whose index may leave its array is declared as rows.
+_LONGEST_CHAIN: Final = 6
+_MOST_TESTS: Final = 48
+_NEARBY: Final = 64
+_LONG: Final = 32  # for the name of an alias
 
 
 def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[Value]) -> None:
@@ -51,6 +64,11 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[
     if scope is not None and (reads or len(members) < STRUCT_MEMBERS):
         size = 16 * max(buffer.least_rows, (end_of(members[-1]) + 3) // 4)
         declared = _as_struct(layout, buffer, scope, members, reads)
+        if buffer.is_flat:
+            for read in reads:
+                wanted |= read.wanted if access_of(read).count else 0
+            buffer.stray_type = buffer.fields[0].type = F32 if wanted == F32 else U32
+            declared = Array(vector_of(buffer.stray_type, 4), size // 16)
     else:
         layout.name_resource(buffer)
         size = 16 * buffer.length
@@ -121,7 +139,7 @@ def _choose_members(
     layout: Layout, buffer: ConstantBuffer, scope: Scope, reads: list[Value]
 ) -> list[Member]:
     words = scope.wanted
-    stray_mask, stray_types = 0, 0
+    stray_mask, stray_types, stray_reads = 0, 0, 0
     first_stray, stray_end = buffer.length, 0
     for read in reads:
         first, count, element = (
@@ -136,18 +154,38 @@ def _choose_members(
         if count and element.strays():
             stray_mask |= (1 << count) - 1 << first % 4
             stray_types |= read.wanted
+            stray_reads += 1
             first_stray = min(first_stray, element.reach.start)
             stray_end = max(stray_end, min(element.reach.stop, buffer.least_rows))
     if stray_mask:
         buffer.stray_rows = range(first_stray, stray_end)
         buffer.stray_type = F32 if stray_types == F32 else U32
-        scope.stray_rows = buffer.stray_rows
-        scope.wanted = unread_words(scope.variables, buffer.stray_rows) | words
+        buffer.is_flat = _is_chain_costly(scope.variables, buffer.stray_rows, stray_reads)
+        if buffer.is_flat:
+            stray_mask = 0
+        else:
+            scope.stray_rows = buffer.stray_rows
+            scope.wanted = unread_words(scope.variables, buffer.stray_rows) | words
     if reads:
         scope.words = sorted(scope.wanted)
     # The binding ends with the last vector or array that is read, even in the middle of a struct.
     scope.length = max(buffer.least_rows, (scope.span_at(scope.words[-1]).end() + 3) // 4)
     return Declarer(layout, buffer, stray_mask).members(scope)
+
+
+def _is_chain_costly(variables: list[Member], rows: range, reads: int) -> bool:
+    """In a struct, a row is found by a chain of tests, which a driver copies into every read."""
+    tests, end = 0, rows.start
+    for variable in variables:
+        first, size = variable.offset // 16, hlsl_size(variable.type, CONSTANT_ALIGNMENT)
+        last = (variable.offset + size + 15) // 16
+        if last > end and first < rows.stop:
+            element = split_array(variable.type)[0]
+            tests += rows_of(element) if isinstance(element, Struct) else 1
+            tests += first > end  # for the gap before it
+            end = last
+    tests += end < rows.stop
+    return tests > _LONGEST_CHAIN or tests * reads > _MOST_TESTS
 
 
 def _as_struct(
@@ -158,8 +196,10 @@ def _as_struct(
         buffer.wgsl_name = layout.names.claim(stem[:1].lower() + stem[1:])
     else:
         stem = layout.name_resource(buffer)
-    struct = buffer.declared = Struct(layout.names.claim(capitalized(stem)), finish(members, 0))
-    layout.structs.append(struct)
+    name = "" if buffer.is_flat else layout.names.claim(capitalized(stem))
+    struct = buffer.declared = Struct(name, finish(members, 0))
+    if not buffer.is_flat:
+        layout.structs.append(struct)
     for number in buffer.rows:
         row, end = layout.module.ir.value(buffer.row(number)), 0
         for component in range(4):
@@ -186,6 +226,8 @@ def _point_at_member(
     is_split = vector.words == 1 and place.path.endswith("_x")
     if is_split and (width := _rejoin(layout, buffer, struct, scope, word)):
         return word % 4 + width
+    if buffer.is_flat:
+        _name_place(layout, buffer, place, vector, word)
     target: Reference
     if place.matrix is None:
         target = Reference(place.path)
@@ -194,6 +236,24 @@ def _point_at_member(
     value = layout.module.reference(target, vector.type, vector.words)
     _point_lanes(layout, buffer, word - place.word, value)
     return word % 4 - place.word + vector.words
+
+
+def _name_place(
+    layout: Layout, buffer: ConstantBuffer, place: Place, vector: Numeric, word: int
+) -> None:
+    """Leads the place's path to an alias of its vector or its matrix."""
+    first = word - place.word - 4 * place.column
+    nearby = layout.aliases[-_NEARBY:] if place.matrix else []  # a matrix is read in one go
+    alias = next((each for each in nearby if each.buffer is buffer and each.word == first), None)
+    if alias is None:
+        path = place.path if place.matrix is None else place.matrix_path
+        wish = path.removeprefix(buffer.wgsl_name + ".").replace("].", ".")
+        name = layout.names.claim(wish if len(wish) < _LONG else wish.rpartition(".")[2])
+        alias = Alias(name, buffer, first, vector.words, vector.type)
+        alias.matrix = place.matrix
+        layout.aliases.append(alias)
+    place.matrix_path = alias.name
+    place.path = alias.name if place.matrix is None else f"{alias.name}[{place.column}]"
 
 
 def _rejoin(layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from dxbc2wgsl.datatypes import DataType, Struct
+from dxbc2wgsl.datatypes import DataType, Matrix, Struct
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
@@ -66,6 +66,7 @@ class Alias:
         self.word = word
         self.width = width
         self.type = type
+        self.matrix: Matrix | None = None  # if it names all of these columns
 
 
 class Layout:

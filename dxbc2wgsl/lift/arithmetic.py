@@ -180,8 +180,6 @@ def _sum(
     if modifier & dxbc.NEGATE or (not modifier and _is_negative(ir, term)):
         op = difference
         modifier ^= dxbc.NEGATE
-    elif op is ops.FMAD and _is_running_sum(ir.op(term)):
-        op = ops.ACCUMULATE
     if modifier:
         term = modify(builder, term, modifier, type)
     return _add(builder, op, a, b, term) if is_fused else _add(builder, op, a, term, NO_LANES)
@@ -191,13 +189,6 @@ def _add(builder: Lifter, op: Operation, a: Lanes, b: Lanes, c: Lanes) -> Lanes:
     if builder.exact and op.result == F32:
         return _exactly(builder, op, a, b, c)
     return compute(builder, op, a, b, c)
-
-
-def _is_running_sum(op: Operation) -> bool:
-    """Added to one of these, a product is put last, so that a chain needs no parentheses."""
-    return (
-        op is ops.FMAD or op is ops.ACCUMULATE or op is ops.FMUL or op is ops.FADD or op is ops.PHI
-    )
 
 
 def _without_sign(builder: Lifter, operand: Operand, mask: i64) -> Lanes:

@@ -281,7 +281,7 @@ class Flow:
 
     def _test(self, instruction: Instruction) -> Lane:
         lane = read(self._builder, instruction.first, 1, U32)
-        lane = simplify.unpack_test(self._builder, lane)
+        lane = simplify.as_test(self._builder, lane)
         if instruction.tests_nonzero():
             return lane
         return simplify.compute(self._builder, ops.IS_ZERO, lane)

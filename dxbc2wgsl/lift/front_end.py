@@ -14,7 +14,7 @@ from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.program import CONSTANTS, Program, ResourceDeclaration
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import system_values
-from dxbc2wgsl.ir.description import STAGES, Declared, Description, Quoter, Read, Slots
+from dxbc2wgsl.ir.description import STAGES, Declared, Description, Read, Slots
 from dxbc2wgsl.ir.interface import FLAT, HANDED_BY_NAME, as_plain, is_handed
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.lift.lifter import lift
@@ -118,9 +118,6 @@ class DescribedProgram(Description):
         at = bisect_left(instructions, origin, key=lambda each: each.offset)
         return format_instruction(instructions[at], self.program)
 
-    def quoter(self) -> Quoter:
-        return quote_blob
-
     def listing(self) -> list[tuple[int, str]]:
         from dxbc2wgsl.dxbc.disassembler import indented_lines
 
@@ -138,9 +135,3 @@ class DescribedProgram(Description):
         from dxbc2wgsl.dxbc.summary import summarize
 
         return summarize(self.program)
-
-
-def quote_blob(blob: bytes, origins: set[int]) -> dict[int, str]:
-    from dxbc2wgsl.dxbc.quotations import texts_at
-
-    return texts_at(blob, origins)

@@ -53,7 +53,9 @@ def _inline_sources(ir: Arena, user: Value, block: Block, writes: i32) -> None:
             value = ir.value(lanes)
             if _can_move(value, block, writes) and user.size + value.size <= _MOST_OPERATIONS:
                 value.is_inlined = True
-                value.is_assigned = is_return and value.width == width_of(source)
+                value.is_assigned = (is_return or user.op is ops.COPY) and value.width == width_of(
+                    source
+                )
                 user.size += value.size
                 if value.read_after != NO_READ:
                     user.read_after = writes

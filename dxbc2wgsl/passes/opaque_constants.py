@@ -16,7 +16,7 @@ from dxbc2wgsl.ir.lanes import is_constant, sources_of, width_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Value, lanes_of
 
-_SUMS_OF_PRODUCTS: Final = {ops.FMAD, ops.FMSUB, ops.ACCUMULATE, ops.DEDUCT, ops.IMAD, ops.IMSUB}
+_SUMS_OF_PRODUCTS: Final = {ops.FMAD, ops.FMSUB, ops.DEDUCT, ops.IMAD, ops.IMSUB}
 
 
 def make_constants_opaque(entry: EntryPoint) -> None:

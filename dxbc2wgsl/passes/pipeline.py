@@ -23,6 +23,7 @@ from dxbc2wgsl.passes.io.outputs import lower_outputs
 from dxbc2wgsl.passes.opaque_constants import make_constants_opaque
 from dxbc2wgsl.passes.out_of_ssa import leave_ssa
 from dxbc2wgsl.passes.ranges import remove_bounds_checks
+from dxbc2wgsl.passes.sharing import share_repeats
 from dxbc2wgsl.passes.speculation import narrow_speculative_loads
 from dxbc2wgsl.passes.textures.gather_offsets import lower_gather_offsets
 from dxbc2wgsl.passes.textures.one_dimensional import lower_1d_textures
@@ -120,6 +121,7 @@ PASSES: Final[dict[str, Pass]] = {
     "counters": find_counters,
     "steps": unpack_steps,
     "out-of-ssa": leave_ssa,
+    "share": share_repeats,
     "inline": inline_single_uses,
     "coalesce": coalesce,
 }

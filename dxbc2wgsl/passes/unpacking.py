@@ -1,6 +1,7 @@
 """Takes apart the vectors into which FXC has packed unrelated work.
 
-It needs use counts. A vector stays whole if its components are ever read together.
+It needs use counts. A vector stays whole if its components are ever read together. One that is
+always read with the same shuffle is computed in that order.
 
     v = vec2f(a, b) * vec2f(2.0, 3.0); f(v.x); g(v.y)
     ->  f(a * 2.0); g(b * 3.0)
@@ -21,8 +22,10 @@ from dxbc2wgsl.ir.lanes import (
     bits_of,
     component_at,
     component_of,
+    inverse,
     is_constant,
     is_one_vector,
+    is_shuffled,
     is_splat,
     mask_of,
     number_of,
@@ -56,8 +59,8 @@ def unpack_vectors(entry: EntryPoint) -> None:
         at: i64 = len(block.values)
         for value in reversed(block.values):
             at -= 1
-            masks = value.read_with
-            value.read_with = 0
+            masks, read_as = value.read_with, value.read_as
+            value.read_with = value.read_as = 0
             if masks and masks & 15 != (1 << value.width) - 1 and _is_packed(ir, value, masks):
                 builder = builder or Builder(entry)
                 builder.block, builder.origin = block, value.origin
@@ -69,6 +72,8 @@ def unpack_vectors(entry: EntryPoint) -> None:
                     backwards.reverse()
                 backwards.extend(piece for piece in reversed(pieces))
             else:
+                if is_shuffled(read_as) and _reorder(ir, value, read_as, replaced):
+                    entry.has_stale_uses |= not all(is_one_vector(e) for e in value.sources)
                 _note_reads(ir, value)
                 if backwards is not None:
                     backwards.append(value)
@@ -83,8 +88,49 @@ def _note_reads(ir: Arena, user: Value) -> None:
         while lanes:
             value = ir.value(lanes)
             if value.width > 1 and value.op.form == ops.ARITHMETIC:
-                _join(value, ir.run(lanes))
+                run = ir.run(lanes)
+                _join(value, run)
+                if run != value.read_as and not is_splat(run):
+                    value.read_as = lanes_of(value) if value.read_as else run
             lanes = ir.after_run(lanes)
+
+
+def _reorder(ir: Arena, value: Value, read_as: Lanes, replaced: Replacements) -> bool:
+    """Computes it in the order in which it is read, unless its sources would need more swizzles."""
+    width, sources = value.width, value.sources
+    if width_of(read_as) != width or not _can_reorder(value, read_as):
+        return False
+    picked = vec[Lanes]([ir.pick(lanes, read_as) for lanes in sources])
+    added: i64 = 0
+    for at in range(len(sources)):
+        if ir.op(sources[at]) is ops.PHI and not is_splat(sources[at]):
+            return False
+        added += 2 * int(not is_one_vector(sources[at]))
+        source = ir.value(picked[at])
+        is_free = source.read_as == picked[at] or (
+            source.uses == 1 and source.width == width and _can_reorder(source, read_as)
+        )
+        added += int(is_shuffled(picked[at]) and not is_free) - int(is_shuffled(sources[at]))
+    if added > int(value.uses):
+        return False
+    value.sources = picked
+    replaced.add(value, ir.pick(lanes_of(value), inverse(read_as)))
+    return True
+
+
+def _can_reorder(value: Value, order: Lanes) -> bool:
+    if value.op is ops.CROSS:  # whose lanes may only be turned round
+        return component_at(order, 1) == (component_at(order, 0) + 1) % 3
+    return value.op is ops.NORMALIZE or value.op is ops.REFLECT or _is_lane_wise(value)
+
+
+def _is_lane_wise(value: Value) -> bool:
+    op = value.op
+    if op.form != ops.ARITHMETIC or op.effect != ops.PURE:
+        return False
+    if not op.is_by_component or op.is_emulated or op is ops.COMPOSE:
+        return False
+    return all(width_of(lanes) == value.width for lanes in value.sources)
 
 
 def _join(value: Value, together: Lanes) -> None:
@@ -110,9 +156,7 @@ def _is_packed(ir: Arena, value: Value, masks: i64) -> bool:
     Or whether a component is no longer read, since an idiom has taken its place.
     """
     op, width = value.op, value.width
-    if not op.is_by_component or op.is_emulated or op.effect != ops.PURE or op is ops.COMPOSE:
-        return False
-    if any(width_of(lanes) != width for lanes in value.sources):
+    if not _is_lane_wise(value):
         return False
     deciding = value.sources[2:] if op is ops.SELECT else value.sources[:2]
     has_unread = False

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from dxbc2wgsl.diagnostics import ShaderWarning
-from dxbc2wgsl.ir.description import Quoter
-from dxbc2wgsl.layout.variables import Choice, Summary
+from dxbc2wgsl.ir.description import Description
+from dxbc2wgsl.layout.variables import Choice, Layout, Summary
 from dxbc2wgsl.webgpu.pipelines import Stage
+from dxbc2wgsl.wgsl.comments import header
+from dxbc2wgsl.wgsl.module import Emitted
 
 if TYPE_CHECKING:
     from dxbc2wgsl.reflection.records import Reflection
     from dxbc2wgsl.reflection.source_map import SourceLocation
+
+# A function that translates the same again, with a source map this time, and its arguments.
+Retrace = tuple[Callable[..., "Shader"], tuple[Any, ...]]
 
 
 class Shader:
     """One translated shader. Only `translate` and `link` make these."""
 
     __slots__ = (
-        "_blob",
         "_choices",
-        "_first_line",
-        "_offsets",
-        "_quoter",
         "_reflection",
         "_source_map",
         "entry_point",
@@ -39,10 +40,7 @@ class Shader:
         entry_point: str,
         warnings: tuple[ShaderWarning, ...],
         reflection: Summary | bytes,
-        blob: bytes,
-        quoter: Quoter,
-        first_line: int,
-        offsets: list[int],
+        source_map: dict[int, SourceLocation] | Retrace | None,
     ) -> None:
         self.wgsl = wgsl
         self.stage: Stage = stage
@@ -51,11 +49,8 @@ class Shader:
         # Building a reflection, or unpickling one, takes about as long as translating.
         self._reflection: Reflection | Summary | bytes = reflection
         self._choices = reflection.choices if isinstance(reflection, Summary) else []
-        self._blob = blob
-        self._quoter = quoter
-        self._first_line = first_line
-        self._offsets = offsets  # of the instruction behind each line from the first, or 0
-        self._source_map: dict[int, SourceLocation] | None = None
+        # The IR is ten times the size of the WGSL, so it is not kept for a map that few ask for.
+        self._source_map = source_map
 
     # What these three import would slow the start of a command that only wants the WGSL.
     @property
@@ -72,25 +67,41 @@ class Shader:
 
     @property
     def source_map(self) -> Mapping[int, SourceLocation]:
-        """The instruction behind each line of `wgsl` that has one. Lines count from 1."""
-        if self._source_map is None:
-            from dxbc2wgsl.reflection.source_map import locate_lines
-
-            texts = self._quoter(self._blob, set(self._offsets))
-            self._source_map = locate_lines(texts, self._first_line, self._offsets)
-        return self._source_map
+        """The instructions behind each line of `wgsl` that has any. Lines count from 1."""
+        if isinstance(self._source_map, tuple):
+            retrace, arguments = self._source_map
+            self._source_map = dict(retrace(*arguments).source_map)
+        return self._source_map or {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         import pickle
 
         reflection = self._reflection
         pickled = reflection if isinstance(reflection, bytes) else pickle.dumps(self.reflection)
-        source = (self._blob, self._quoter, self._first_line, self._offsets)
-        return Shader, (self.wgsl, self.stage, self.entry_point, self.warnings, pickled, *source)
+        fields = self.wgsl, self.stage, self.entry_point, self.warnings
+        return Shader, (*fields, pickled, self._source_map)
 
     def __repr__(self) -> str:
         lines = self.wgsl.count("\n")
         return f"<Shader: {self.stage}, {lines} lines, {len(self.warnings)} warnings>"
+
+
+def make_shader(wgsl: Emitted, layout: Layout, summary: Summary, source: Description) -> Shader:
+    head = header(source.labels[0], source.labels[1]) if source.labels else ""
+    source_map = None
+    if source.is_traced:
+        from dxbc2wgsl.reflection.source_map import locate_lines
+
+        source_map = locate_lines(wgsl.origins, head.count("\n") + 1, source.quote)
+    name, warnings = summary.signature.name, tuple(layout.diagnostics.warnings)
+    return Shader(head + wgsl.text, layout.stage, name, warnings, summary, source_map)
+
+
+def mapped_by(shader: Shader, retrace: Callable[..., Shader], *arguments: object) -> Shader:
+    """Says how to get the shader's source map, unless it has one."""
+    if shader._source_map is None:
+        shader._source_map = retrace, arguments
+    return shader
 
 
 def choices_of(shader: Shader) -> list[Choice]:

@@ -16,9 +16,8 @@ from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.layout.variables import Layout, Signature, Summary
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.passes.pipeline import run_passes
-from dxbc2wgsl.reflection.shader import Shader
+from dxbc2wgsl.reflection.shader import Shader, make_shader
 from dxbc2wgsl.wgsl import wrappers
-from dxbc2wgsl.wgsl.comments import header
 from dxbc2wgsl.wgsl.module import emit
 from dxbc2wgsl.wgsl.wrappers import WRAPPERS, Wrapper
 
@@ -139,21 +138,9 @@ def finish(
     layout.module.release()
     signature.name = name
     signature.parameters += attributes or []
-    head = header(*shader.labels) if shader.labels else ""
-    text = wgsl.text
     if wrapper:
-        text = f"{text.rstrip()}\n\n{wrappers.wrapper_text(wrapper, name, facts or {})}"
-    return Shader(
-        head + text,
-        layout.stage,
-        name,
-        tuple(layout.diagnostics.warnings),
-        Summary(layout, signature, limits, shader.model),
-        shader.blob,
-        shader.quoter(),
-        wgsl.first_line + head.count("\n"),
-        wgsl.origins,
-    )
+        wgsl.text = f"{wgsl.text.rstrip()}\n\n{wrappers.wrapper_text(wrapper, name, facts or {})}"
+    return make_shader(wgsl, layout, Summary(layout, signature, limits, shader.model), shader)
 
 
 def _bind_plan(layout: Layout, wrapper: Wrapper, others: frozenset[int]) -> None:

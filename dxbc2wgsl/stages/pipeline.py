@@ -49,10 +49,10 @@ class PreRasterization:
         check_stages(self._stages)
         last = list(self._stages.values())[-1]
         self._captures = read_captures({} if capture is None else capture, last)
-        self._modules = {name: stage.translate() for name, stage in self._stages.items()}
+        self.modules = {name: stage.translate() for name, stage in self._stages.items()}
         for each in self._captures:
             facts = capture_facts(each.buffer, each.words)
-            self._modules[f"capture{each.buffer}"] = generate("capture", options, facts)
+            self.modules[f"capture{each.buffer}"] = generate("capture", options, facts)
         outputs = stream_outputs(last, stream, "stream")
         self.drawn = Drawn(last.name, tuple(map(_FIELDS, outputs)))
         self._passes: dict[str, Passes] = {}
@@ -61,7 +61,7 @@ class PreRasterization:
         """Pixel shaders that are drawn alike get the very same ones."""
         key = drawing.vertex.wgsl  # all that the plan takes from the pixel shader shows here
         if key not in self._passes:
-            draft = Draft(dict(self._modules), self._options)
+            draft = Draft(dict(self.modules), self._options)
             plan = write_plan(draft, self._stages, self._captures, drawing, self._stream)
             self._passes[key] = Passes(plan, draft.modules)
         return self._passes[key]

@@ -1,7 +1,9 @@
-"""Elements of the arrays in a constant buffer that is declared as a struct.
+"""Elements of the arrays in a constant buffer whose variables are known.
 
 Direct3D checks only the buffer's bounds, so an index that leaves its array reads other variables.
 Where one may, a function of ours gives any row of the buffer, and the element is made from those.
+If that function would be long, the layout has made the buffer flat: an array of rows, from which
+every element is made.
 """
 
 from typing import Final
@@ -10,6 +12,7 @@ from dxbc2wgsl.datatypes import I32, U32, DataType, Matrix, Numeric, Struct
 from dxbc2wgsl.ir.memory import ConstantBuffer, Element, access_of, element_access
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.layout.uniforms import Place, end_of, item_of, stride_of, words_of
+from dxbc2wgsl.wgsl.arrays import element_of
 from dxbc2wgsl.wgsl.operands import Printer, cast, zero
 from dxbc2wgsl.wgsl.templates import LOOSE
 from dxbc2wgsl.wgsl.types import function_text, spell_type, type_name
@@ -27,7 +30,7 @@ def part_expression(printer: Printer, value: Value) -> str:
 
 def element_expression(printer: Printer, value: Value) -> str:
     element = element_access(value)
-    if element.checks_element:
+    if element.checks_element or element.buffer.is_flat:
         indices = [printer.operand(lanes, U32) for lanes in value.sources]
         return f"{_accessor(printer, element, value.type)}({', '.join(indices)})"
     indices = [
@@ -50,6 +53,14 @@ def _direct(element: Element, indices: list[str], type: int) -> str:
     if not element.count:
         return place.path
     return words_in(place.path, place.type, place.word, element.count, type)
+
+
+def fixed_words(buffer: ConstantBuffer, word: int, width: int, type: int) -> str:
+    """Adjacent words of one row, however the buffer is declared."""
+    if buffer.declared is not None and not buffer.is_flat:
+        return words_in(buffer.wgsl_name, buffer.declared, word, width, type)
+    text = element_of(buffer, str(word // 4)) + _swizzle(word % 4, width, 4)
+    return _cast(text, buffer.fields[0].type, type, width)
 
 
 def words_in(path: str, holder: DataType, first: int, count: int, type: int) -> str:
@@ -91,7 +102,8 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
         for at, level in enumerate(element.levels)
         if level.is_checked
     ]
-    direct = f"if {' && '.join(tests)} {{ return {_direct(element, _INDICES, type)}; }}"
+    test = " && ".join(tests) if element.checks_element else ""
+    direct = f"if {test} {{ return {_direct(element, _INDICES, type)}; }}"
     key = f"{direct} {element.limit} {element.strays()} {element.is_masked}"
     name = printer.accessors.get(key)
     if name is None:
@@ -99,26 +111,41 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
         result = place_of(element).type
         spelled = type_name(type, element.count) if element.count else spell_type(result)
         nothing = zero(type, element.count) if element.count else spelled + "()"
-        body = [direct]
+        rest = [f"return {nothing};"]
         if element.is_masked:
-            body += [_MASKED, *_out_of_range(printer, element, result, type)]
+            rest = [_MASKED, *_assembled(printer, element, result, type, True)]
         elif element.strays():
-            body += [f"if i >= {element.limit}u {{ return {nothing}; }}"] if element.limit else []
-            body += _out_of_range(printer, element, result, type)
+            rest = [f"if i >= {element.limit}u {{ return {nothing}; }}"] if element.limit else []
+            rest += _assembled(printer, element, result, type, False)
+        if not element.buffer.is_flat:
+            body = [direct, *rest]
+        elif element.strays():
+            body = rest
         else:
-            body.append(f"return {nothing};")
+            body = _assembled(printer, element, result, type, False)
+            body = [f"if {test} {{", *["  " + each for each in body], "}", *rest] if test else body
         parameters = ", ".join([index + ": u32" for index in _INDICES[: len(element.levels)]])
         printer.functions[name] = function_text(f"fn {name}({parameters}) -> {spelled}", body)
     return name
 
 
-def _out_of_range(printer: Printer, element: Element, result: DataType, type: int) -> list[str]:
-    """The statements that return an element whose index is out of range."""
+def _assembled(
+    printer: Printer, element: Element, result: DataType, type: int, from_masks: bool
+) -> list[str]:
+    """The statements that put an element together from rows, or as FXC's masks do."""
+    names: dict[int, str] = {}  # of rows
+
+    def read(word: int, width: int, type: int) -> str:
+        if from_masks:
+            return _from_masks(element, word, width, type)
+        row = names.get(word // 4) or _row(printer, element, word // 4)
+        return _cast(row + _swizzle(word % 4, width, 4), element.buffer.stray_type, type, width)
+
     if element.count:
-        return [f"return {_stray(printer, element, element.word, element.count, type, {})};"]
+        return [f"return {read(element.word, element.count, type)};"]
     if isinstance(result, Matrix) and not element.is_masked:
         words = range(element.word, element.word + 4 * result.vectors, 4)
-        columns = [_stray(printer, element, word, result.words, result.type, {}) for word in words]
+        columns = [read(word, result.words, result.type) for word in words]
         return [f"return {spell_type(result)}(", *[f"  {each}," for each in columns], ");"]
     places: dict[int, Place] = {}  # of each vector that is read, by its first word
     for word in sorted(element.parts):
@@ -126,26 +153,16 @@ def _out_of_range(printer: Printer, element: Element, result: DataType, type: in
         place.to_vector()
         places[word - place.word] = place
     # A driver copies the function of rows into each call, so a row is read only once.
-    numbers = [] if element.is_masked else [word // 4 for word in places]
+    numbers = [] if from_masks else [word // 4 for word in places]
     shared = sorted({row for at, row in enumerate(numbers[1:]) if row == numbers[at]})
-    names = {number: f"v{at}" for at, number in enumerate(shared)}
+    names.update({number: f"v{at}" for at, number in enumerate(shared)})
     statements = [f"let {name} = {_row(printer, element, row)};" for row, name in names.items()]
     statements.append(f"var value: {spell_type(result)};")
     for word, place in places.items():
         vector = place.to_vector()
-        text = _stray(printer, element, word, vector.words, vector.type, names)
+        text = read(word, vector.words, vector.type)
         statements.append(f"{place.path} = {text};")
     return [*statements, "return value;"]
-
-
-def _stray(
-    printer: Printer, element: Element, word: int, width: int, type: int, rows: dict[int, str]
-) -> str:
-    """`rows` are those that have a name already."""
-    if element.is_masked:
-        return _from_masks(element, word, width, type)
-    row = rows.get(word // 4) or _row(printer, element, word // 4)
-    return _cast(row + _swizzle(word % 4, width, 4), element.buffer.stray_type, type, width)
 
 
 def _row(printer: Printer, element: Element, first: int) -> str:
@@ -154,15 +171,15 @@ def _row(printer: Printer, element: Element, first: int) -> str:
         for at, level in enumerate(element.levels)
     ]
     number = " + ".join([*terms, f"{first}u"] if first else terms)
+    if not element.strays():
+        return element_of(element.buffer, number)
     return f"{_row_function(printer, element.buffer)}({number})"
 
 
 def _from_masks(element: Element, word: int, width: int, type: int) -> str:
     buffer, stride = element.buffer, 4 * element.levels[0].stride
-    assert buffer.declared is not None
     third, *fourth = [
-        words_in(buffer.wgsl_name, buffer.declared, word + at * stride, width, U32)
-        for at in range(2, element.limit)
+        fixed_words(buffer, word + at * stride, width, U32) for at in range(2, element.limit)
     ]
     text = f"{third} & {type_name(U32, width) if width > 1 else ''}(i - 3u)"
     return _cast(f"({text}) | {fourth[0]}" if fourth else text, U32, type, width)
@@ -174,11 +191,17 @@ def _row_function(printer: Printer, buffer: ConstantBuffer) -> str:
     if name is None:
         name = printer.accessors[key] = printer.names.claim(buffer.wgsl_name + "_row")
         assert isinstance(buffer.declared, Struct)
-        rows = _Rows(buffer.stray_type)
-        body = rows.choose(buffer.wgsl_name, buffer.declared, "i", buffer.stray_rows, False)
         head = f"fn {name}(i: u32) -> {type_name(buffer.stray_type, 4)}"
-        rest = zero(rows.type, 4)
-        if buffer.length_name:
+        rest = zero(buffer.stray_type, 4)
+        body: list[str] = []
+        if buffer.is_flat:
+            end = buffer.length_name or f"{buffer.stray_rows.stop}u"
+            last = f"{end} - 1u" if buffer.length_name else f"{buffer.stray_rows.stop - 1}u"
+            rest = f"select({rest}, {element_of(buffer, f'min(i, {last})')}, i < {end})"
+        else:
+            rows = _Rows(buffer.stray_type)
+            body = rows.choose(buffer.wgsl_name, buffer.declared, "i", buffer.stray_rows, False)
+        if buffer.length_name and not buffer.is_flat:
             from dxbc2wgsl.wgsl.choices import rest_function
 
             rest = f"{rest_function(printer, buffer)}(i)"

@@ -39,6 +39,8 @@ def arithmetic_expression(printer: Printer, value: Value) -> str:
         and ir.value(sources[0]).precedence != precedence == ir.value(sources[1]).precedence
     ):
         template = spelling.mirrored
+    elif value.op is ops.FMAD and ir.op(sources[2]).ends_in_term:
+        template = spelling.mirrored  # so that a chain of sums needs no parentheses
     value.precedence = template.precedence
     return fill(printer, value, template)
 
@@ -59,6 +61,11 @@ def _special(printer: Printer, value: Value) -> str:
     if op is ops.BLEND:
         value.precedence = SUM
         return blend_expression(printer, value)
+    if op is ops.COPY and value.type == BOOL:
+        value.precedence = LOOSE
+        return printer.operand(sources[0], BOOL, LESS_THAN)
+    if op is ops.MATRIX:
+        return matrix_operand(printer, sources)
     if op is ops.COLUMN:
         return f"{printer.operand(sources[0], U32, ATOM)}[{bits_of(sources[1])}]"
     if op is ops.COMPOSE and is_one_vector(sources[0]):
@@ -108,7 +115,9 @@ def _logic(printer: Printer, value: Value) -> str:
                 limit = LESS_THAN
         elif is_condition and inner.type != BOOL and inner.op is not ops.CONSTANT:
             limit = LOOSE  # it is compared with 0
+        printer.is_in_mask = is_constant(lanes)
         parts.append(printer.operand(lanes, value.type, limit))
+    printer.is_in_mask = False
     value.precedence = LOOSE
     if printer.ir.op(value.sources[1]) is value.op:  # FXC puts the run so far second
         parts.reverse()

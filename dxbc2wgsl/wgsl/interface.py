@@ -12,13 +12,13 @@ from dxbc2wgsl.ir.lanes import Sources
 from dxbc2wgsl.ir.module import HOST, EntryPoint
 from dxbc2wgsl.layout.variables import Alias, Signature
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS
-from dxbc2wgsl.wgsl.arrays import GROUP, element_of
+from dxbc2wgsl.wgsl.arrays import GROUP
 from dxbc2wgsl.wgsl.broadcasts import IS_FIRST
-from dxbc2wgsl.wgsl.elements import words_in
+from dxbc2wgsl.wgsl.elements import fixed_words
 from dxbc2wgsl.wgsl.matrices import name_shared_matrices
-from dxbc2wgsl.wgsl.operands import Printer, cast, zero
+from dxbc2wgsl.wgsl.operands import Printer, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN, SUM
-from dxbc2wgsl.wgsl.types import struct_text, type_name
+from dxbc2wgsl.wgsl.types import spell_type, struct_text, type_name
 
 _LINE_LENGTH: Final = 100
 _NOWHERE: Final = "vec4f(2.0, 2.0, 2.0, 1.0)"  # outside the clip volume
@@ -81,7 +81,7 @@ def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -
     if printer.layout.lender is not None:
         lines.add(f"{IS_FIRST} = {signature.builtins['local_invocation_index']} == 0u;")
     for alias in printer.layout.aliases:
-        lines.add(f"let {alias.name} = {_aliased(alias)};")
+        lines.let(_aliased(alias), alias.name)
     name_shared_matrices(printer, entry)
     for port in signature.parameters:
         if port.test:
@@ -99,13 +99,11 @@ def _write_prologue(printer: Printer, entry: EntryPoint, signature: Signature) -
 
 def _aliased(alias: Alias) -> str:
     buffer = alias.buffer
-    if buffer.declared is not None:
-        return words_in(buffer.wgsl_name, buffer.declared, alias.word, alias.width, alias.type)
-    text = element_of(alias.buffer, str(alias.word // 4))
-    if alias.width < 4:
-        text += "." + "xyzw"[alias.word % 4 :][: alias.width]
-    held = alias.buffer.fields[0].type
-    return text if held == alias.type else cast(text, held, alias.type, alias.width, LESS_THAN)
+    if alias.matrix is None:
+        return fixed_words(buffer, alias.word, alias.width, alias.type)
+    words = range(alias.word, alias.word + 4 * alias.matrix.vectors, 4)
+    columns = [fixed_words(buffer, word, alias.width, alias.type) for word in words]
+    return f"{spell_type(alias.matrix)}({', '.join(columns)})"
 
 
 def _rejection(printer: Printer, port: Port) -> str:

@@ -1,4 +1,4 @@
-"""The entry points' lines as they are written, each with the instruction it came from."""
+"""The entry points' lines as they are written."""
 
 from typing import Final
 
@@ -14,20 +14,28 @@ _INDENTATIONS: Final = vec[str](["  " * depth for depth in range(16)])
 
 
 @mypyc_attr(acyclic=True)
-class _Line:
+class Line:
     """Its parts are put together only once, when the whole module is."""
 
-    def __init__(self, depth: i64, name: str, text: str, origin: i64) -> None:
+    def __init__(self, depth: i64, name: str, text: str, subject: i64) -> None:
         self.depth = depth
         self.name = name  # if it is a `let`, whose expression is `text`
         self.text = text
-        self.origin = origin
+        self.subject = subject  # the number of the value that was being written, or 0
 
     def length(self) -> i64:
         length: i64 = 2 * self.depth + len(self.text)
         return length + len(self.name) + len("let  = ;") if self.name else length
 
-    def write(self, out: StringWriter, is_indented: bool = True) -> None:
+    def write(self, out: StringWriter) -> None:
+        """As several lines, if it is too long for one."""
+        if self.length() <= LINE_LENGTH:
+            self._write(out, True)
+        else:
+            out.write("\n".join(break_line(self.spelled(True))))
+        out.append(_NEW_LINE)
+
+    def _write(self, out: StringWriter, is_indented: bool) -> None:
         if is_indented and self.depth:
             out.write(
                 _INDENTATIONS[self.depth]
@@ -44,16 +52,15 @@ class _Line:
 
     def spelled(self, is_indented: bool) -> str:
         out = StringWriter()
-        self.write(out, is_indented)
+        self._write(out, is_indented)
         return out.getvalue()
 
 
 @mypyc_attr(acyclic=True)
 class Lines:
     def __init__(self) -> None:
-        self.origin: i64 = 0
-        self.comments: list[tuple[str, int]] = []  # with their origins, to go before the next line
-        self._lines: list[_Line] = []
+        self.subject: i64 = 0
+        self.written: list[Line] = []
         self._depth: i64 = 0
         self._names: i64 = 0
         self._opened_at: i64 = 0  # the count of lines just after the last `open`
@@ -62,18 +69,8 @@ class Lines:
         self._guard_end: i64 = 0
         self._lone_statement = ""
 
-    def is_empty(self) -> bool:
-        return not self._lines
-
     def add(self, text: str, name: str = "") -> None:
-        if self.comments:
-            self._add_comments()
-        self._lines.append(_Line(self._depth, name, text, self.origin))
-
-    def _add_comments(self) -> None:
-        for comment, origin in self.comments:
-            self._lines.append(_Line(self._depth, "", f"// {comment}", origin))
-        self.comments.clear()
+        self.written.append(Line(self._depth, name, text, self.subject))
 
     def add_all(self, statements: list[str]) -> None:
         for statement in statements:
@@ -82,56 +79,50 @@ class Lines:
     def open(self, text: str) -> None:
         self.add(text)
         self._depth += 1
-        self._opened_at = len(self._lines)
-
-    def _end_block(self) -> None:
-        if self.comments:
-            self._add_comments()
-        self._depth -= 1
+        self._opened_at = len(self.written)
 
     def close(self) -> None:
-        self._end_block()
+        self._depth -= 1
         self.add("}")
 
     def close_case(self) -> None:
         """A case of one short statement, or of none, takes one line."""
-        count = len(self._lines) - self._opened_at
-        if self._opened_at and count <= 1 and not self.comments:
-            label, last = self._lines[self._opened_at - 1], self._lines[-1]
+        count = len(self.written) - self._opened_at
+        if self._opened_at and count <= 1:
+            label, last = self.written[self._opened_at - 1], self.written[-1]
             statement = f" {last.spelled(False)} " if count else ""
-            line = _Line(label.depth, "", f"{label.text}{statement}}}", last.origin)
+            line = Line(label.depth, "", f"{label.text}{statement}}}", last.subject)
             if line.length() <= LINE_LENGTH and "{" not in statement and "//" not in statement:
-                self._lines[self._opened_at - 1 :] = [line]
+                self.written[self._opened_at - 1 :] = [line]
                 self._depth -= 1
                 self._opened_at = 0
                 return
         self.close()
 
     def reopen(self, text: str) -> None:
-        self._end_block()
+        self._depth -= 1
         self.open(text)
 
     def is_block_empty(self) -> bool:
         """Whether the last line opens a block."""
-        return self._opened_at == len(self._lines)
+        return self._opened_at == len(self.written)
 
     def replace_opening(self, text: str) -> None:
         self.take_back()
-        self._depth -= 1
-        self.open(text)
+        self.reopen(text)
         self._opened_at = 0
 
     def take_back(self) -> None:
-        self._lines.pop()
+        self.written.pop()
         self._opened_at = 0
 
     def add_guarded(self, guard: str, statements: list[str]) -> None:
         """Joins the statements just before, if they are under the same guard."""
-        if guard == self._guard and len(self._lines) == self._guard_end:
-            origin = self._lines.pop().origin
+        if guard == self._guard and len(self.written) == self._guard_end:
+            subject = self.written.pop().subject
             if self._lone_statement:
-                self._lines.append(_Line(self._depth, "", f"if {guard} {{", origin))
-                self._lines.append(_Line(self._depth + 1, "", self._lone_statement, origin))
+                self.written.append(Line(self._depth, "", f"if {guard} {{", subject))
+                self.written.append(Line(self._depth + 1, "", self._lone_statement, subject))
             self._depth += 1
             self._lone_statement = ""
         elif len(statements) == 1:
@@ -144,7 +135,7 @@ class Lines:
         else:
             self.add_all(statements)
             self.close()
-        self._guard, self._guard_end = guard, len(self._lines)
+        self._guard, self._guard_end = guard, len(self.written)
 
     def new_name(self) -> str:
         self._names += 1
@@ -155,18 +146,3 @@ class Lines:
         name = name or self.new_name()
         self.add(expression, name)
         return name
-
-    def write(self, out: StringWriter) -> list[int]:
-        """Breaks the lines that are too long. Returns the origin of each that it has written."""
-        origins: list[int] = []
-        for line in self._lines:
-            if line.length() <= LINE_LENGTH:
-                line.write(out)
-                out.append(_NEW_LINE)
-                origins.append(line.origin)
-                continue
-            for piece in break_line(line.spelled(True)):
-                out.write(piece)
-                out.append(_NEW_LINE)
-                origins.append(line.origin)
-        return origins

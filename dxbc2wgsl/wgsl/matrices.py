@@ -19,6 +19,8 @@ from dxbc2wgsl.wgsl.types import spell_type
 
 def matrix_operand(printer: Printer, columns: Sources) -> str:
     """Never needs parentheses."""
+    if len(columns) == 1:
+        return printer.operand(columns[0], U32, ATOM)
     if text := _name(printer, columns) or _product(printer, columns):
         return text
     text = _constructed(printer, columns)
@@ -73,7 +75,9 @@ def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
     texts: dict[str, int] = {}
     for product in entry.products:
         columns = product.sources[1:]
-        is_fixed = all(each.op.form == ops.LEAF for each in printer.ir.values_in(columns))
+        is_fixed = len(columns) > 1 and all(
+            each.op.form == ops.LEAF for each in printer.ir.values_in(columns)
+        )
         if is_fixed and not _name(printer, columns):
             text = _constructed(printer, columns)
             texts[text] = texts.get(text, 0) + 1

@@ -28,14 +28,14 @@ _ADDRESS_SPACES: Final = {
     "read-only-storage": "<storage> ",
     "storage": "<storage, read_write> ",
 }
+_UNTRACED: Final[list[list[int]]] = []
 _SAMPLE_TYPES: Final = {"uint": "u32", "sint": "i32"}
 
 
 class Emitted:
-    def __init__(self, text: str, first_line: int, origins: list[int]) -> None:
+    def __init__(self, text: str, origins: list[list[int]]) -> None:
         self.text = text
-        self.first_line = first_line  # of the entry points, counted from 1
-        self.origins = origins  # one for each line from there
+        self.origins = origins  # if the module is traced: those of each line, the outermost first
 
 
 def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
@@ -48,11 +48,11 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
         signature = signatures[at]
         if signature.struct:
             sections.append(output_struct(entry, signature))
-        if not lines.is_empty():
+        if lines.written:
             lines.add("")
         open_entry_point(printer, entry, signature)
         Body(printer, entry, signature).write()
-        lines.origin = 0
+        lines.subject = 0
         lines.close()
 
     if printer.leaves_choices and signatures:
@@ -76,9 +76,14 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
     for section in sections:
         text.write(section)
         text.write("\n\n")
-    head, origins = len(text), lines.write(text)
-    wgsl = text.getvalue()
-    return Emitted(wgsl, wgsl.count("\n", 0, head) + 1, origins)
+    if module.ir.folded is not None:
+        from dxbc2wgsl.wgsl.trace import write_traced
+
+        origins = write_traced(layout, signatures, lines.written, text)
+        return Emitted(text.getvalue(), origins)
+    for line in lines.written:
+        line.write(text)
+    return Emitted(text.getvalue(), _UNTRACED)
 
 
 def _may_branch_around_derivatives(entry: EntryPoint) -> bool:
@@ -89,9 +94,8 @@ def _variables(layout: Layout) -> list[str]:
     variables: list[str] = []
     for bound in layout.bindings:
         buffer = bound.resource
-        is_given = isinstance(buffer, ConstantBuffer) and buffer.has_given_layout
-        if is_given and buffer and buffer.variables and isinstance(bound.type, Array):
-            variables += row_legend(buffer.variables)
+        if isinstance(buffer, ConstantBuffer) and buffer.has_given_layout and not buffer.declared:
+            variables += row_legend(buffer.variables or [])
         if isinstance(buffer, ConstantBuffer) and buffer.length_name:
             variables.append(f"const {buffer.length_name} = {buffer.length}u;")
         variables.append(declare_binding(bound))

@@ -7,10 +7,11 @@ from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.lanes import Lanes, is_constant, width_of
+from dxbc2wgsl.ir.lanes import Lanes, is_constant, is_one_vector, is_splat, width_of
 from dxbc2wgsl.ir.memory import Element, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Arena, Counter, Phi, Value, is_of
+from dxbc2wgsl.ir.simplify import real_constant
 from dxbc2wgsl.ir.textures import TextureAccess
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.variables import Signature
@@ -26,6 +27,32 @@ _QUERIES: Final = {
 # What a texture's name may have around the thing that it holds.
 _PREFIXES: Final = ("g_", "s_", "t_", "_", "texture", "tex", "tx", "Tex")
 _SUFFIXES: Final = ("Texture", "_texture", "Tex", "_tex", "Map", "_map", "Sampler")
+# What the function that made a value says of it.
+_MADE: Final = ops.by_number(
+    {
+        ops.NORMALIZE: "unit",
+        ops.REFLECT: "reflected",
+        ops.REFRACT: "refracted",
+        ops.CROSS: "crossed",
+        ops.MAGNITUDE: "len",
+        ops.DISTANCE: "dist",
+        ops.FSUB: "one_minus",
+        ops.POW: "power",
+        ops.MATRIX: "matrix",
+        ops.SIN: "sine",
+        ops.COS: "cosine",
+        ops.FRACT: "fraction",
+        ops.FLOOR: "floored",
+        **dict.fromkeys([ops.MATRIX_TIMES, ops.TIMES_MATRIX], "transformed"),
+        **dict.fromkeys([ops.MIX, ops.LERP], "mixed"),
+        **dict.fromkeys([ops.SATURATE, ops.FCLAMP, ops.ICLAMP, ops.UCLAMP], "clamped"),
+        **dict.fromkeys([ops.SMOOTHSTEP, ops.SMOOTHSTEP_ANY], "smoothed"),
+        **dict.fromkeys([ops.ACOS, ops.ASIN, ops.ATAN, ops.ATAN2], "angle"),
+        **dict.fromkeys([ops.DDX, ops.DDX_COARSE, ops.DDX_FINE], "dx"),
+        **dict.fromkeys([ops.DDY, ops.DDY_COARSE, ops.DDY_FINE], "dy"),
+    }
+)
+_ONE: Final = real_constant(1.0)
 _COUNTERS: Final = ("i", "j", "k", "l", "m", "n")
 _FLOAT_COUNTERS: Final = ("t", "s", "r")
 
@@ -71,7 +98,29 @@ class Namer:
         if value in self._outputs:
             wish = self._outputs[value]
             return self._names.claim(wish if self._names.is_free(wish) else "out_" + wish)
-        return ""
+        if isinstance(value, Phi):
+            stem = self._stem_of_leaf(value.initial)
+            return stem and self._names.claim(stem)
+        made = _MADE[value.op.number]
+        if made is None:
+            return ""
+        if value.op is ops.FSUB:
+            is_complement = self._ir.first(value.sources[0]) == _ONE and is_splat(value.sources[0])
+            stem = self._stem_of_leaf(value.sources[1]) if is_complement else ""
+            return stem and self._names.claim(f"{made}_{stem}")
+        if value.op is ops.NORMALIZE and (stem := self._stem_of_leaf(value.sources[0])):
+            return self._names.claim(f"{made}_{stem}")
+        return self._names.claim_legal(made)
+
+    def _stem_of_leaf(self, lanes: Lanes) -> str:
+        """`ambient` for `globals._Ambient`. Empty unless it is a named constant or an input."""
+        value = self._ir.value(lanes)
+        if value.op is not ops.REFERENCE or value.detail is None or not is_one_vector(lanes):
+            return ""
+        if width_of(lanes) < min(value.width, 3):  # a vector may hold several things
+            return ""
+        name = value.detail.describe().rpartition(".")[2]
+        return _stem_of(name) if name.isidentifier() else ""
 
     def _source_name(self, value: Value) -> str:
         if not isinstance(value, Phi):

@@ -48,6 +48,7 @@ class Printer:
         self.shared_initials: dict[Value, Lanes] = {}
         self.short_circuits: set[Value] = set()  # each `and` or `or` to spell as && or ||
         self.leaves_choices = layout.options.leaves_choices
+        self.is_in_mask = False  # a constant stands for its bits, and not for a negative number
         self.tracks_discard = False  # see atomics.py
 
     def define(self, value: Value, expression: str) -> None:
@@ -101,6 +102,8 @@ class Printer:
         """Tint rejects a constant NaN or infinity, and reads -0.0 as 0.0."""
         if type == F32 and not survives_as_float(bits):
             return f"{self.helper('from_bits', 1)}({literal(bits, U32)})"
+        if type == U32 and self.is_in_mask and bits >> 31:
+            return f"0x{bits:x}u"
         # A literal with no suffix is an i32 unless its place makes it something else.
         return literal(bits, type).removesuffix("i") if type == I32 else literal(bits, type)
 

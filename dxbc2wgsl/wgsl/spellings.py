@@ -16,11 +16,10 @@ _PATTERNS: Final = {
     "remainder": "{0} % {1}",
     "fmad imad": "{0} * {1} + {2}",
     "fmsub imsub": "{0} * {1} - {2}",
-    "accumulate": "{2} + {0} * {1}",
     "deduct": "{2} - {0} * {1}",
     "fneg ineg": "-{0}",
     "rcp": "1.0 / {0}",
-    "compose": "{0}",
+    "compose copy": "{0}",
     "itof utof bool_to_float bool_to_int": "#({0})",
     "feq ieq": "{0} == {1}",
     "fne": "!({0} == {1})",
@@ -81,7 +80,8 @@ FUNCTIONS: Final = {
 _BY_NAME: Final = {name: pattern for names, pattern in _PATTERNS.items() for name in names.split()}
 # expressions.py has code for these, and uses a pattern only for some of their cases.
 _SPECIAL: Final = """
-    select matrix_times times_matrix blend column compose mix lerp and or not is_zero ineg
+    select matrix_times times_matrix blend column matrix copy compose mix lerp and or not is_zero
+    ineg
 """.split()
 _MIRRORED: Final = {"<": ">", ">=": "<=", "==": "==", "!=": "!=", "+": "+", "*": "*"}
 
@@ -100,7 +100,10 @@ class Spelling:
         self.commutes = pattern in ("{0} + {1}", "{0} * {1}")
         if op.is_comparison or self.commutes:
             self.mirrored = Template(f"{{1}} {_MIRRORED[operator]} {{0}}")
-        if self.commutes:
+        if op is ops.FMAD:
+            self.mirrored = Template("{2} + {0} * {1}")
+            self.compounds = [_compound("{2} + {0} * {1}")]
+        elif self.commutes:
             self.compounds = [_compound(pattern), _compound(f"{{1}} {operator} {{0}}")]
         elif operator in ("+", "-", "<<", ">>", "/") and pattern[0] == "{":
             self.compounds = [_compound(pattern)]

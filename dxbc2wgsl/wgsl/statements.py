@@ -33,20 +33,18 @@ class Body:
         self._else_ifs: set[Block] = set()  # openers that the `if` before them closes
         self._sharing: set[Block] = set()  # openers that have the variables of the `if` around
         self._loops: list[Loop] = []
+        self._has_endless_loop = False
         self.lines = printer.lines
         printer.namer.find_outputs(entry, signature)
 
     def write(self) -> None:
-        lines, layout = self.lines, self._printer.layout
-        annotates: bool = layout.options.annotate
+        lines = self.lines
         for block in self._blocks:
             last = block.values[-1]
             if len(last.sources) and last.op is not ops.RETURN:
                 self._note_short_circuits(self._ir.value(last.sources[0]))
             for value in block.values:
-                if annotates and value.origin and value.origin != lines.origin:
-                    lines.comments.append((layout.diagnostics.quote(value.origin), value.origin))
-                lines.origin = value.origin
+                lines.subject = value.number
                 if value.op.form == ops.TERMINATOR:
                     self._terminate(block, value)
                 elif value.op.form == ops.STATEMENT:
@@ -120,6 +118,8 @@ class Body:
     def _terminate(self, block: Block, value: Value) -> None:
         op = value.op
         if op is ops.RETURN:
+            if self._follows_returns(block):
+                return
             statements = return_statements(self._printer, self._signature, value.sources)
             if not block.depth and statements[-1:] == ["return;"]:
                 statements.pop()
@@ -131,6 +131,10 @@ class Body:
         else:
             self.lines.add_all(self._assignments(block))
             self._close(block, value)
+
+    def _follows_returns(self, block: Block) -> bool:
+        """Whether WGSL, too, sees that nothing reaches it. Chrome would warn of a statement."""
+        return block.index > 0 and not len(block.predecessors) and not self._has_endless_loop
 
     def _assignments(self, block: Block) -> list[str]:
         if block.target == NO_BLOCK:
@@ -155,6 +159,7 @@ class Body:
                     phi.text = phi.continues.text
             lines.open(self._loops[-1].opening())
             if not len(self._blocks[block.join].predecessors):
+                self._has_endless_loop = True
                 lines.add("if false { break; } // WGSL wants every loop to have an exit")
         elif value.op is ops.IF:
             lines.open(f"if {self._condition(value)} {{")

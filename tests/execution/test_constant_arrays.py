@@ -64,17 +64,20 @@ def test_an_index_reads_its_element_then_the_rest_of_the_buffer_then_zero(backen
     np.testing.assert_array_equal(results, expected)
 
 
-def test_the_buffer_is_declared_and_read_as_in_the_hlsl():
+def test_a_buffer_with_few_stray_reads_is_declared_and_read_as_in_the_hlsl():
+    declarations, _, body = dxbc2wgsl.translate(load("lights")).wgsl.partition("fn main")
+    assert "lights: array<Light, 8>" in declarations
+    assert all(read in body for read in ["scene.eye", "lights_at(i)", "light.color"])
+    assert "bitcast" not in body
+
+
+def test_a_buffer_of_rows_still_has_the_names_of_the_hlsl():
     shader = dxbc2wgsl.translate(load("constants/arrays"))
-    declarations, _, body = shader.wgsl.partition("fn main")
-    for member in ["sun: Sun", "lights: array<Light, 3>", "cascades: array<Cascade, 2>"]:
-        assert member in declarations
-    for read in ["scene.sun.color", "scene.lights[2].color", "scene.cascades[1].bias"]:
-        assert read in body
+    body = shader.wgsl.partition("fn main")[2]
+    assert all(f"let {name} = " in body for name in ["sun_color", "lights_2_color", "tail"])
     assert set(re.findall(r"(\w+)_at\(", body)) == {
         *["indices", "lights", "weights", "planes", "cascades", "rows", "bones"]
     }
-    assert "bitcast" not in body
     assert shader.reflection.bindings[0].size == 16 * 45
     assert [warning.code for warning in shader.warnings] == ["constant-buffer-size-assumed"]
 
@@ -194,3 +197,30 @@ def test_a_buffer_that_ends_inside_a_struct_is_bound_no_longer():
     assert shader.reflection.bindings[0].size == 96
     assert "cb0.pairs[0].a + cb0.pairs_2.a" in shader.wgsl
     dxbc2wgsl.validate(shader)
+
+
+def test_a_buffer_with_many_stray_reads_is_rows_and_reads_as_direct3d_does(backend):
+    blob = load("constants/instances")
+    assert "instances: array<vec4u, 47>" in dxbc2wgsl.translate(blob).wgsl
+    rows = np.random.default_rng(0).integers(-8, 8, (47, 4)).astype(np.float32)
+    constants = rows.view(np.uint32).copy()
+    constants[5], rows[5] = 0, 0  # `count` is an integer
+    indices = np.array([*range(12), 40, 2**30 - 3, 2**32 - 20, 2**32 - 1], np.uint32)
+
+    def row(number):
+        return rows[number % 2**32] if number % 2**32 < len(rows) else np.zeros(4)
+
+    expected = [
+        rows[0] @ rows[1:5]
+        + rows[46][[0, 1, 2, 2]]
+        + row(38 + index)
+        + sum(
+            weight * row(6 + 4 * (index + k) + column)
+            for k in range(32)
+            for column, weight in enumerate([1, 2, 3, k + 4])
+        )
+        for index in indices.tolist()
+    ]
+    resources = {"b0": constants, "t0": indices, "u0": np.zeros((16, 4), np.float32)}
+    found = backend.dispatch(shader=blob, resources=resources, groups=(1, 1, 1))["u0"]
+    assert found.view(np.float32).reshape(16, 4).tolist() == np.array(expected).tolist()

@@ -18,8 +18,8 @@ def test_moves_only_rename_and_an_unwritten_register_is_zero():
         build(body, "outputs"),
         """
         b0:
-          %0: f32x2 = fadd v0.yx, (1.0, 2.0)
-          return (%0.yx, 0, %0.x)
+          %0: f32x2 = fadd v0.xy, (2.0, 1.0)
+          return (%0.xy, 0, %0.y)
         """,
     )
 

@@ -73,6 +73,10 @@ CASES = {
     "out-of-ssa": listed(
         "mov r0.xy, v0.xyxx; if_nz v1.x; exp r0.xy, r0.xyxx; endif; mov o0.xy, r0.xyxx"
     ),
+    "share": listed(
+        "mov r0.xy, v0.xyxx; mov r0.z, cb0[0].x; mul r1.xyz, r0.xyzx, v0.wwww;"
+        "mad o0.xyz, v0.wwww, r0.xyzx, r1.xyzx; mad o0.w, v0.x, l(1.0), v0.y"
+    ),
     "inline": listed("exp r0.x, v0.x; add r0.y, r0.x, v0.y; mul o0.x, r0.y, r0.y"),
     "coalesce": listed(COUNT.format(f"loop; {ADD}; breakc_nz r0.y; endloop; {STEP}") + KEEP),
 }

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 import pytest
+from librt.vecs import vec
 
 from dxbc2wgsl import translate
 from dxbc2wgsl.passes.idioms import recovery
@@ -56,7 +57,7 @@ def test_a_product_of_two_matrices_is_written_as_one():
 )
 def test_a_blend_reads_each_matrix_once_and_is_multiplied_whole(blob, product):
     first_case = usual_wgsl(blob).split("    case ")[1]
-    assert first_case.count("bones[") == 4
+    assert first_case.count("bones_at(") == 4
     assert product in first_case
     assert re.search(r"= palette_at\(.*\) \* row.b.x\s+\+ palette_at", usual_wgsl(blob))
 
@@ -69,11 +70,12 @@ def test_exact_keeps_the_idioms_of_integers():
 def test_some_case_needs_each_row_of_the_table(number):
     pattern, _ = (FLOAT_IDIOMS + EXACT_IDIOMS)[number]
     blobs = ["scalars", "angles", "vectors", "integers", "unoptimized", "widths", "old_widths"]
+    blobs.append("bent")
     usual = [usual_wgsl(blob) for blob in blobs]
     index = recovery._ROWS
     whole = list(index)
     for at, rows in enumerate(whole):
-        index[at] = type(rows)([row for row in rows if row.pattern is not pattern])
+        index[at] = vec[recovery._Row]([row for row in rows if row.pattern is not pattern])
     try:
         assert any(wgsl_of(blob) != wgsl for blob, wgsl in zip(blobs, usual, strict=True))
     finally:

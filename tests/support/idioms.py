@@ -69,7 +69,7 @@ def idioms_found(blob, options=None):
         for value in block.values:
             if value not in lifted and value.op.name not in _PLAIN:
                 found[lines[value.origin]].add(_PRODUCTS.get(value.op.name, value.op.name))
-    for name in ("elements", "blends", "infer", "counters"):
+    for name in ("structures", "elements", "blends", "infer", "counters"):
         run_pass(entry, PASSES[name])
     for block in entry.blocks:
         for value in block.values:

@@ -67,6 +67,7 @@ def test_each_piece_of_a_line_maps_to_its_instruction(annotate):
     lines = enumerate(shader.wgsl.splitlines(), 1)
     code = [(at, line) for at, line in lines if at in shader.source_map and "//" not in line]
     found = [(shader.source_map[at].disassembly[:3], line.startswith("    ")) for at, line in code]
+    found = [each for each in found if each[0] != "dcl"]
     assert found[:4] == [("mad", False), ("mad", True), ("max", False), ("mul", False)]
 
 

@@ -55,7 +55,7 @@ def test_nested_loops_read_as_one_would_write_them():
 def test_the_comments_on_a_loops_test_come_before_it():
     lines = statements(NESTED_SUM, Options(annotate=True)).splitlines()
     at = lines.index("for (var i = 0u; i < B.x; i++) {")
-    assert [line.split()[:2] for line in lines[at - 2 : at]] == [["//", "uge"], ["//", "breakc_nz"]]
+    assert [line.split()[1] for line in lines[at - 3 : at]] == ["uge", "breakc_nz", "iadd"]
 
 
 def test_a_loops_line_maps_to_its_test():

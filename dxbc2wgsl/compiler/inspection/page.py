@@ -22,7 +22,10 @@ def listed(warning: ShaderWarning) -> dict[str, object]:
 
 def side_by_side(description: Description, shader: Shader, name: str) -> str:
     """The page is in ASCII, so that it reads the same however a shell encodes it."""
-    offsets = {line: [location.offset] for line, location in shader.source_map.items()}
+    offsets = {
+        line: [each.offset for each in location.instructions]
+        for line, location in shader.source_map.items()
+    }
     lines = enumerate(shader.wgsl.splitlines(), 1)
     bindings = serialization.plain(shader.reflection)["bindings"]
     listings = {

@@ -29,8 +29,12 @@ _SMALL_FILE: Final = 1 << 16  # hashing it and loading its entry would save next
 _LARGE_FILE: Final = 8 << 20
 _COARSEST_TICK_NS: Final = 2 * 10**9  # FAT's
 _MOST_READ_BYTES: Final = 128 << 20  # of one file's blobs, which are held until its end
-# All that an entry may name. They only hold data, so no entry can make us run anything else.
+# All that an entry may name. They only hold data or translate, so it can make us run nothing else.
 _DATA: Final = {
+    "dxbc2wgsl.compiler.translation": "traced",
+    "dxbc2wgsl.options": "Options",
+    "dxbc2wgsl.options.checks": "_FrozenDict",
+    "dxbc2wgsl.options.samplers": "SamplerState",
     "dxbc2wgsl.diagnostics": "Setting ShaderWarning Error MalformedError OptionsError "
     "UnsupportedError ValidationError",
     "dxbc2wgsl.driver.linking": "Built Module _unpacked",

@@ -1,14 +1,16 @@
 """The backend behind `gpu.dispatch` and `gpu.draw`."""
 
 import functools
+import re
 from typing import Any, Final
 
 from dxbc2wgsl.diagnostics import RunError
 from dxbc2wgsl.gpu.device import wgpu_client
 from dxbc2wgsl.gpu.device.child import ChildDiedError, ChildTimedOutError
-from dxbc2wgsl.gpu.device.work import Capabilities, Work
+from dxbc2wgsl.gpu.device.work import Capabilities, Pass, Work
 from dxbc2wgsl.gpu.run.backend import Backend
 
+_LOOP: Final = r"(?m)^ *(loop \{|for \(|while )"
 _LOST: Final = "the GPU device was lost. The next call starts a new device"
 
 
@@ -28,14 +30,22 @@ def _open_device() -> Capabilities:
     return offered
 
 
+def _code_of(work: Pass) -> list[str]:
+    stages = [work.pipeline.get(name) for name in ("compute", "vertex", "fragment")]
+    return [stage["code"] for stage in stages if stage]
+
+
 def _execute_in_time(work: Work) -> list[bytes]:
     try:
         contents: list[bytes] = _value(wgpu_client.ask("execute", work, work.timeout))
     except ChildTimedOutError:
+        cause = "The shader has no loop, so it is only slow. To wait for it"
+        if any(re.search(_LOOP, code) for each in work.passes for code in _code_of(each)):
+            cause = "One of its loops may never end. If it is only slow"
         raise RunError(
             "timed-out",
-            f"the work did not finish in {work.timeout:g} seconds. A loop in the shader may never "
-            "end; if it is only slow, raise `timeout` or --timeout",
+            f"the work did not finish in {work.timeout:g} seconds, which include the driver's time "
+            f"to compile it. {cause}, raise `timeout` or --timeout",
         ) from None
     return contents
 

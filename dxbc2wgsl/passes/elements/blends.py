@@ -31,7 +31,7 @@ from dxbc2wgsl.ir.nodes import Arena, Value, lanes_of
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.passes.elements.structures import uncomposed, untranspose
 
-_SUMS: Final = [ops.FADD, ops.FMAD, ops.ACCUMULATE]
+_SUMS: Final = [ops.FADD, ops.FMAD]
 
 # A weight, an element, and the word in it at which the matrix starts.
 _Term = tuple[Lane, Value, int]

@@ -14,10 +14,13 @@ from dxbc2wgsl.ir.lanes import (
     component_at,
     constant,
     in_order,
+    inverse,
     is_one_vector,
     is_splat,
     mask_of,
+    natural_order,
     number_of,
+    repeats_a_component,
     sources_of,
     swizzle_of,
     width_of,
@@ -27,7 +30,6 @@ from dxbc2wgsl.ir.nodes import Value, lanes_of
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.passes.idioms.columns import Column, Columns
 from dxbc2wgsl.passes.idioms.matching import Match, are_same
-from dxbc2wgsl.passes.idioms.vectors import inverse, natural_order, repeats_a_component
 
 _Dots = dict[int, tuple[Value, Column]]
 _ONE: Final = 0x3F800000
@@ -78,7 +80,7 @@ class Matrices:
                 self._add_term(ir.pick(sources[at + 1], lanes), ir.lane(sources[0], at))
                 for at in range(width_of(sources[0]))
             )
-        is_sum = op is ops.FMAD or op is ops.ACCUMULATE or op is ops.FADD
+        is_sum = op is ops.FMAD or op is ops.FADD
         if not (is_sum or op is ops.FMUL) or not depth:
             return False
         left, right = ir.pick(sources[0], lanes), ir.pick(sources[1], lanes)
@@ -242,6 +244,7 @@ class Matrices:
                 whole = self._product(ops.TIMES_MATRIX, sources)
                 for at, lane in enumerate(ir.each(lanes)):
                     if ir.value(lane) in dots:
+                        ir.note_folded(ir.value(lane), whole)
                         lanes = ir.with_lane(lanes, at, ir.lane(whole, dots.index(ir.value(lane))))
                 break
         return lanes

@@ -43,6 +43,8 @@ _HINTS: Final[dict[Replacement, int]] = {
     vectors.cross: _CROSS,
     vectors.doubled_dot: _DOUBLED,
     scalars.mix: _MIX,
+    scalars.mix_from_negative: _MIX,
+    scalars.mix_to_negative: _MIX,
     vectors.any_of: _SCALAR,
     vectors.all_of: _SCALAR,
 }
@@ -165,7 +167,7 @@ class _Recovery:
             if _may_be_column(ir.op(sources[0])) or _may_be_column(ir.op(sources[1])):
                 product = self._finder().from_dot(value)
             self._dots += not product
-        elif op is ops.ACCUMULATE or op is ops.FMAD or op is ops.FADD:
+        elif op is ops.FMAD or op is ops.FADD:
             is_first = op is ops.FADD and _may_hold_columns(ir.op(sources[0]))
             if is_first or _may_hold_columns(ir.op(sources[-1])):
                 product = self._finder().from_sum(value)
@@ -203,7 +205,7 @@ class _Recovery:
 
     def _with_addend(self, product: Lanes, fused: Value) -> Lanes:
         op, addend = fused.op, fused.sources[2]
-        is_last = op is ops.ACCUMULATE or op is ops.DEDUCT
+        is_last = op is ops.DEDUCT or (op is ops.FMAD and self._ir.op(addend).ends_in_term)
         sum = ops.FSUB if op is ops.FMSUB or op is ops.DEDUCT else ops.FADD
         terms = sources_of(addend, product) if is_last else sources_of(product, addend)
         return self.match.emit(sum, terms, fused.width)
@@ -214,4 +216,4 @@ def _may_be_column(op: Operation) -> bool:
 
 
 def _may_hold_columns(op: Operation) -> bool:
-    return op is ops.FMUL or op is ops.ACCUMULATE or op is ops.FMAD or op is ops.MATRIX_TIMES
+    return op is ops.FMUL or op is ops.FMAD or op is ops.MATRIX_TIMES

@@ -49,16 +49,27 @@ def _has_size_of(ir: Arena, one: Lane, other: Lane) -> bool:
 
 
 def mix(match: Match) -> Lanes:
+    return _mix(match, False, False)
+
+
+def mix_from_negative(match: Match) -> Lanes:
+    return _mix(match, True, False)
+
+
+def mix_to_negative(match: Match) -> Lanes:
+    return _mix(match, False, True)
+
+
+def _mix(match: Match, negates_start: bool, negates_end: bool) -> Lanes:
     """WGSL's `mix` may be `a * (1 - t) + b * t`, whose error grows with t even if a equals b."""
     start, weight = match.lanes(A), match.lanes(X)
     if is_constant(start) and is_constant(weight):  # more likely a scale about a centre
         return NO_LANES
-    op = (
-        ops.MIX
-        if all(_is_fraction(match.ir, lane, 3) for lane in match.ir.each(weight))
-        else ops.LERP
-    )
-    return compute(match, op, start, match.lanes(B), weight)
+    end = match.lanes(B)
+    start = compute(match, ops.FNEG, start) if negates_start else start
+    end = compute(match, ops.FNEG, end) if negates_end else end
+    is_between = all(_is_fraction(match.ir, lane, 3) for lane in match.ir.each(weight))
+    return compute(match, ops.MIX if is_between else ops.LERP, start, end, weight)
 
 
 def _is_fraction(ir: Arena, lane: Lane, depth: i64) -> bool:

@@ -120,6 +120,10 @@ _FRACTION: Final = call(ops.FRACT, absolute(X))
 _REFRACTS: Final = shared(0, call(ops.LERP, ONE, dot(U, V) * dot(U, V), X * X))
 _REFRACTED: Final = -((sqrt(_REFRACTS) + X * dot(U, V)) * component(V)) + X * component(U)
 
+# With a constant ratio K, whose square is J.
+_BENDS: Final = shared(0, ONE - (ONE - dot(U, V) * dot(U, V)) * J)
+_BENT: Final = -((sqrt(_BENDS) + K * dot(U, V)) * component(V)) + K * component(U)
+
 FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (call(ops.FADD, X, X), X * TWO),
     (call(ops.RSQ, dot(U, U)) * component(U), vectors.normalize),
@@ -128,6 +132,8 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (A * B - X * Y, vectors.cross),
     (-(dot(U, V) * TWO * component(V)) + component(U), vectors.reflect),
     (select(ZERO, _REFRACTED, at_least(_REFRACTS, ZERO)), vectors.refract),
+    (select(ZERO, _BENT, at_least(_BENDS, ZERO)), vectors.refract_by_constant),
+    (_BENT, vectors.refract_without_test),
     (exp2(log2(X) * Y), call(ops.POW, X, Y)),
     (exp2(LOG2_E * X), exp(X)),
     (exp2(-LOG2_E * X), exp(-X)),
@@ -150,6 +156,8 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (_hermite(X), call(ops.SMOOTHSTEP, ZERO, ONE, X)),
     (_cubic(X), scalars.smoothstep_of_fraction),
     ((B - A) * X + A, scalars.mix),
+    ((B + A) * X - A, scalars.mix_from_negative),
+    ((-B - A) * X + A, scalars.mix_to_negative),
     (call(ops.FMIN, call(ops.FMAX, X, ZERO), ONE), call(ops.SATURATE, X)),
     _clamp(ops.FMIN, ops.FMAX, ops.FCLAMP),
     (call(ops.ISUB, less(X, ZERO), less(ZERO, X)), call(ops.SIGN_AS_INTEGER, X)),
@@ -162,7 +170,6 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     _fwidth(ops.DDX_COARSE, ops.DDY_COARSE, ops.FWIDTH_COARSE),
     # What FXC writes without optimisation.
     (call(ops.FMAX, -X, X), absolute(X)),
-    (call(ops.FMUL, ONE, X), X),
     (call(ops.FADD, -Y, X), scalars.difference),
 ]
 

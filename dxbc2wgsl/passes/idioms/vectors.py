@@ -8,24 +8,24 @@ from dxbc2wgsl.ir.lanes import (
     Lane,
     Lanes,
     Swizzle,
+    bits_of,
     component_at,
-    in_order,
+    inverse,
     is_constant,
-    is_in_order,
     is_one_vector,
     is_splat,
-    mask_of,
+    natural_order,
     repeat,
+    repeats_a_component,
     select_components,
     sources_of,
     width_of,
-    with_component,
 )
 from dxbc2wgsl.ir.nodes import Arena, Value, is_of
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import real_constant
+from dxbc2wgsl.ir.simplify import bits_as_float, real_constant
 from dxbc2wgsl.passes.idioms.matching import Match, are_same
-from dxbc2wgsl.passes.idioms.patterns import A, B, U, V, X, Y
+from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, U, V, X, Y
 
 
 def normalize(match: Match) -> Lanes:
@@ -45,7 +45,28 @@ def reflect(match: Match) -> Lanes:
 
 
 def refract(match: Match) -> Lanes:
-    ratio = match.lanes(X)
+    return _refract(match, match.lanes(X))
+
+
+def refract_by_constant(match: Match) -> Lanes:
+    ratio, square = match.lanes(K), match.lanes(J)
+    exact = bits_as_float(bits_of(match.ir.first(ratio))) ** 2
+    error = bits_as_float(bits_of(match.ir.first(square))) - exact
+    is_square = is_splat(square) and abs(error) <= exact * 2.0**-22
+    return _refract(match, ratio) if is_square else NO_LANES
+
+
+def refract_without_test(match: Match) -> Lanes:
+    """With a ratio of at most 1 the ray always passes, and FXC may leave out the test for that."""
+    start, end = match.nearby()
+    for user in match.values[start:end]:
+        if user.op is ops.SELECT and is_of(user.sources[1], match.root):
+            return NO_LANES
+    passes = bits_as_float(bits_of(match.ir.first(match.lanes(J)))) <= 1
+    return refract_by_constant(match) if passes else NO_LANES
+
+
+def _refract(match: Match, ratio: Lanes) -> Lanes:
     if not is_splat(ratio):
         return NO_LANES
     return _components(match, ops.REFRACT, match.lanes(V), match.ir.first(ratio), match.block.index)
@@ -59,27 +80,6 @@ def _components(match: Match, op: Operation, normal: Lanes, ratio: Lane, home: i
     )
     whole = match.share(op, sources, width_of(order), home)
     return ir.pick(ir.pick(whole, inverse(order)), match.components)
-
-
-def natural_order(lanes: Lanes) -> Swizzle:
-    """The places of one value's lanes, by component. Those of several values keep their order."""
-    if is_in_order(lanes) or is_constant(lanes) or not is_one_vector(lanes):
-        return in_order(0, width_of(lanes))
-    order = NO_LANES
-    for component in range(4):
-        for at in range(width_of(lanes)):
-            if component_at(lanes, at) == component:
-                order = with_component(order, at)
-    return order
-
-
-def inverse(order: Swizzle) -> Swizzle:
-    """The swizzle that puts lanes back, once they have been picked in this order."""
-    return natural_order(order)
-
-
-def repeats_a_component(lanes: Lanes) -> bool:
-    return width_of(select_components(mask_of(lanes))) < width_of(lanes)
 
 
 def may_be_doubled(ir: Arena, dot: Value) -> bool:

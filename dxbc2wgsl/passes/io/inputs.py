@@ -34,7 +34,6 @@ def lower_inputs(entry: EntryPoint) -> None:
         row.lanes = ir.blend(row.lanes, lanes_of(value), source.mask)
         row.mask |= source.mask
     del entry.blocks[0].values[: len(interface.loads)]
-    interface.loads.clear()
     if interface.builtins:
         builder, converted = Builder(entry), Replacements(ir)
         builder.block = Block(0, 0)

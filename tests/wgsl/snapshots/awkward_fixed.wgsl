@@ -114,7 +114,7 @@ fn main(@builtin(global_invocation_id) thread_id: vec3u) {
   if v0 < arrayLength(&results) {
     results[v0] = vec4u(select(9u, 7u, scalars.flag != 0u), shifted);
   }
-  let v1 = thread_id.x * 20u + 1u;
+  let v1 = v0 + 1u;
   if v1 < arrayLength(&results) { results[v1] = vec4u(u32(scalars.count), middle, scalars.last); }
   let v2 = v1 + 1u;
   if v2 < arrayLength(&results) {
@@ -181,13 +181,14 @@ fn main(@builtin(global_invocation_id) thread_id: vec3u) {
     results[v18] = bitcast<vec4u>(vec4f(bitcast<vec3f>(shifted) * bitcast<f32>(middle.x),
         scalars.small + 1.0));
   }
-  let v19 = vec3f(1.0, 2.0, -1.0) * mat4x3f(vec3f(matrices.columns_0_x,
-      bitcast<f32>(matrices.columns_0_y), matrices.columns_0_w),
-      vec3f(matrices.columns_1_x, bitcast<f32>(matrices.columns_1_y), matrices.columns_1_w),
-      vec3f(matrices.columns_2_x, bitcast<f32>(matrices.columns_2_y), matrices.columns_2_w),
-      vec3f(matrices.columns_3_x, bitcast<f32>(matrices.columns_3_y), matrices.columns_3_w));
-  let v20 = vec2f(1.0) * mat4x2f(matrices.rows_0.yz, matrices.rows_1.yz, matrices.rows_2.yz,
-      bitcast<vec2f>(matrices.rows_3.yz));
-  let v21 = v18 | 3u;
-  if v21 < arrayLength(&results) { results[v21] = bitcast<vec4u>(v19 + v20); }
+  let transformed = vec3f(1.0, 2.0, -1.0)
+      * mat4x3f(vec3f(matrices.columns_0_x, bitcast<f32>(matrices.columns_0_y),
+          matrices.columns_0_w), vec3f(matrices.columns_1_x, bitcast<f32>(matrices.columns_1_y),
+          matrices.columns_1_w), vec3f(matrices.columns_2_x, bitcast<f32>(matrices.columns_2_y),
+          matrices.columns_2_w), vec3f(matrices.columns_3_x, bitcast<f32>(matrices.columns_3_y),
+          matrices.columns_3_w));
+  let transformed_2 = vec2f(1.0) * mat4x2f(matrices.rows_0.yz, matrices.rows_1.yz,
+      matrices.rows_2.yz, bitcast<vec2f>(matrices.rows_3.yz));
+  let v19 = v18 | 3u;
+  if v19 < arrayLength(&results) { results[v19] = bitcast<vec4u>(transformed + transformed_2); }
 }

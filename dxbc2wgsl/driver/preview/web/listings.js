@@ -15,9 +15,11 @@ export async function listingsOf({ manifest, index }, name, stage) {
     `shaders/${module.replace(/^modules(.*)wgsl$/, "maps$1map.json")}`,
   ];
   const [disassembly, code, map] = await Promise.all(paths.map(readText));
-  /** @type {{line: number, offset: number}[]} */
+  /** @type {{line: number, instructions: {offset: number}[]}[]} */
   const locations = JSON.parse(map).lines;
-  const instructions = new Map(locations.map(({ line, offset }) => [line, [offset]]));
+  const instructions = new Map(
+    locations.map((each) => [each.line, each.instructions.map(({ offset }) => offset)]),
+  );
   return viewer({
     disassembly: JSON.parse(disassembly),
     wgsl: code

@@ -1,0 +1,358 @@
+"""Computes once what would be written out more than once, so that it gets a name.
+
+That is a value which FXC did twice, the product inside a fused sum, a vector or a matrix that is
+put together from others, or a change of sign type. It needs types and the code out of SSA, and
+keeps the counts of uses right. Nothing but the putting together of a vector leaves its branch.
+
+    a = dot (x, y, z), n; b = fmul (x, y, z), k
+    ->  v = copy (x, y, z); a = dot v, n; b = fmul v, k
+"""
+
+from __future__ import annotations
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64, mypyc_attr
+
+from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.ir import address_spaces as spaces
+from dxbc2wgsl.ir import operations as ops
+from dxbc2wgsl.ir.lanes import (
+    NO_LANES,
+    NO_SOURCES,
+    Lanes,
+    Sources,
+    is_constant,
+    is_one_vector,
+    is_splat,
+    repeat,
+    sources_of,
+    width_of,
+)
+from dxbc2wgsl.ir.memory import Access, access_of
+from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Value, lane_of, lanes_of
+from dxbc2wgsl.ir.numbering import Numbering
+from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.replacements import Replacements
+from dxbc2wgsl.ir.simplify import widen
+from dxbc2wgsl.ir.textures import TextureAccess
+from dxbc2wgsl.ir.types import BOOL, CONCRETE, EITHER_SIGN, SAME
+from dxbc2wgsl.passes.identities import simplify_sum_or_product
+
+
+def share_repeats(entry: EntryPoint) -> None:
+    sharing = _Sharing(entry)
+    for block in entry.blocks:
+        sharing.visit(block)
+    sharing.finish()
+
+
+@mypyc_attr(acyclic=True)
+class _Sharing:
+    """The numbering gives the value that is an expression or, until there is one, its last user."""
+
+    def __init__(self, entry: EntryPoint) -> None:
+        self._entry = entry
+        self._ir = entry.ir
+        self._may_round = not (entry.module.is_exact or entry.is_precise)
+        self._seen = Numbering(entry.ir)
+        self._replaced = Replacements(entry.ir)
+        self._depth: i64 = 0
+        # For each block: the first of its branch, and the one that opens the construct around it.
+        self._starts = vec[i64]([0] * len(entry.blocks))
+        self._openers = vec[i64]([0] * len(entry.blocks))
+        self._open = vec[i64]([0] * len(entry.blocks))  # for each depth, the start of its branch
+        self._before: dict[Value, list[Value]] | None = None  # new values, by what they precede
+        self._is_changed = False
+        self._has_moved = False  # a value has been replaced after some of its users were visited
+
+    def visit(self, block: Block) -> None:
+        depth = self._depth = block.depth
+        if block.index:
+            before = self._entry.blocks[block.index - 1]
+            last, is_first = before.values[-1].op, before.depth < depth
+            opener = before.index if is_first else self._openers[self._open[depth]]
+            if is_first or last is ops.ELSE or last is ops.CASE:
+                self._open[depth] = block.index
+            self._starts[block.index], self._openers[block.index] = self._open[depth], opener
+        for value in block.values:
+            if self._is_changed:
+                self._follow(value)
+            if lanes := self._equal_to(value):
+                self._replace(value, lanes)
+            else:
+                self._share_parts(value)
+
+    def _is_in_scope(self, value: Value) -> bool:
+        if value.block == NO_BLOCK:
+            return False
+        depth = self._entry.blocks[value.block].depth
+        return depth <= self._depth and self._starts[value.block] == self._open[depth]
+
+    def _follow(self, user: Value) -> None:
+        sources = user.sources
+        for at in range(len(sources)):
+            sources[at] = self._current(sources[at])
+
+    def _current(self, lanes: Lanes) -> Lanes:
+        while (new := self._replaced.current(lanes)) != lanes:
+            self._count(lanes, -1)
+            self._count(new, 1)
+            lanes = new
+        return lanes
+
+    def _equal_to(self, value: Value) -> Lanes:
+        op, tag = value.op, value.type
+        if op.is_sum or op is ops.FMUL:
+            if self._may_round and (lanes := self._simplified(value)):
+                return lanes
+            if value.op is ops.FMUL:
+                return self._product(value)
+        elif op is ops.IMUL:
+            return self._product(value)
+        elif op is ops.COMPOSE:
+            lanes = value.sources[0]
+            return lanes if is_one_vector(lanes) else self._operand(lanes, F32, value)
+        elif op.form == ops.MEMORY:
+            access = access_of(value)
+            if op is not ops.LENGTH and access.memory.address_space is not spaces.TABLE:
+                return NO_LANES
+            tag = self._seen.tag(access.memory, access.word, access.count, value.wanted)
+        elif op.form != ops.ARITHMETIC or op.effect != ops.PURE:
+            return NO_LANES
+        elif op is ops.FNEG or op is ops.BLEND or op is ops.COLUMN:
+            return NO_LANES  # a sign is shorter than a name, and the others have theirs
+        if not self._may_recur(value.sources):
+            return NO_LANES
+        earlier = self._earlier(value.op, value.sources, tag, value)
+        return NO_LANES if earlier is None else lanes_of(earlier)
+
+    def _simplified(self, value: Value) -> Lanes:
+        sources = value.sources
+        if is_constant(sources[0]) or is_constant(sources[1]) or is_constant(sources[-1]):
+            return simplify_sum_or_product(self._ir, value)
+        return NO_LANES
+
+    def _may_recur(self, sources: Sources) -> bool:
+        """Most values have a source that nothing else uses."""
+        return not any(self._is_used_once(lanes) for lanes in sources)
+
+    def _is_used_once(self, lanes: Lanes) -> bool:
+        value = self._ir.value(lanes)
+        return value.uses == 1 and value.op is not ops.PHI and value.block != NO_BLOCK
+
+    def _earlier(self, op: Operation, sources: Sources, tag: i64, value: Value) -> Value | None:
+        """What stands for the same expression, if it is in scope. Otherwise this one now does."""
+        lanes = self._seen.exchange(op, sources, tag, lane_of(value))
+        if not lanes or not self._is_in_scope(self._ir.value(lanes)):
+            return None
+        self._seen.add(op, sources, tag, lanes)
+        return self._ir.value(lanes)
+
+    def _replace(self, value: Value, lanes: Lanes) -> None:
+        if is_one_vector(lanes):
+            self._replaced.add(value, lanes)
+            self._remove(value)
+        else:  # each use may take another part of it, so the value stays as their one name
+            self._rewrite(value, ops.COPY, sources_of(lanes))
+
+    def _remove(self, value: Value) -> None:
+        for lanes in value.sources:
+            self._count(lanes, -1)
+        value.block, self._is_changed = NO_BLOCK, True
+
+    def _count(self, lanes: Lanes, change: i32) -> None:
+        while lanes:
+            value = self._ir.value(lanes)
+            if value.block != NO_BLOCK:
+                value.uses += change
+            lanes = self._ir.after_run(lanes)
+
+    def _rewrite(self, value: Value, op: Operation, sources: Sources) -> None:
+        """The old sources are left as they are, since the numbering may hold them."""
+        for lanes in sources:
+            self._count(lanes, 1)
+        for lanes in value.sources:
+            self._count(lanes, -1)
+        value.op, value.sources = op, sources
+
+    def _insert(self, op: Operation, sources: Sources, width: i64, type: i64, at: Value) -> Value:
+        value = self._ir.add(op, NO_SOURCES, width)
+        value.type, value.block, value.origin = type, at.block, at.origin
+        self._rewrite(value, op, sources)
+        if self._before is None:
+            self._before, self._is_changed = {}, True
+        self._before.setdefault(at, []).append(value)
+        return value
+
+    def _product(self, value: Value) -> Lanes:
+        """The one that is in scope of the value's first two sources, in either order."""
+        ir, a, b = self._ir, value.sources[0], value.sources[1]
+        if self._is_used_once(a) or self._is_used_once(b) or (is_constant(a) and is_constant(b)):
+            return NO_LANES
+        is_scalar = is_splat(a) and is_splat(b)
+        if is_scalar:
+            a, b = ir.first(a), ir.first(b)
+        key = sources_of(a, b) if ir.first(a) < ir.first(b) else sources_of(b, a)
+        op, type = ops.FMUL if value.type == F32 else ops.IMUL, value.type
+        earlier = self._earlier(op, key, type, value)
+        if earlier is None:
+            return NO_LANES
+        if earlier.op is not op:
+            fused, factors = earlier, sources_of(a, b) if is_scalar else earlier.sources[:2]
+            earlier = self._insert(op, factors, width_of(a), type, fused)
+            self._add_product(fused, widen(lanes_of(earlier), fused.width))
+            self._seen.add(op, key, type, lane_of(earlier))
+        return repeat(lane_of(earlier), value.width) if is_scalar else lanes_of(earlier)
+
+    def _add_product(self, fused: Value, product: Lanes) -> None:
+        op, addend = fused.op, fused.sources[2]
+        is_last = op is ops.DEDUCT or (op is ops.FMAD and self._ir.op(addend).ends_in_term)
+        terms = sources_of(addend, product) if is_last else sources_of(product, addend)
+        sum = ops.FADD if op is ops.FMAD else ops.IADD if op is ops.IMAD else ops.FSUB
+        self._rewrite(fused, sum, terms)
+
+    def _share_parts(self, value: Value) -> None:
+        op = value.op
+        is_fused = (op.is_fused and self._may_round) or op is ops.IMAD
+        if is_fused and (product := self._product(value)):
+            self._add_product(value, product)
+        elif op is ops.COMPOSE or op is ops.COPY or op is ops.LOOP or op is ops.BLEND:
+            return
+        if value.is_inlined:  # a column of a blend, whose whole matrix is written once
+            return
+        is_product = op is ops.MATRIX_TIMES or op is ops.TIMES_MATRIX
+        for at in range(1 if is_product else len(value.sources)):
+            lanes = value.sources[at]
+            if is_one_vector(lanes) and (op.takes_only_floats or is_constant(lanes)):
+                continue
+            type = self._type_read(value, at)
+            if not type or (is_one_vector(lanes) and not _is_cast(self._ir.value(lanes), type)):
+                continue
+            if named := self._operand(lanes, type, value):
+                self._substitute(value, lanes, type, named)
+        if is_product:
+            self._share_matrix(value)
+
+    def _type_read(self, user: Value, at: i64) -> i64:
+        """0 if that is left to the layout or the printer."""
+        detail = user.detail
+        if user.op is ops.RETURN:
+            return F32 if self._entry.interface.outputs[at].type == F32 else 0
+        rule = detail.types[at] if isinstance(detail, TextureAccess) else user.op.sources[at]
+        if rule == EITHER_SIGN and isinstance(detail, Access) and detail.checks_element:
+            return U32
+        rule = user.type if rule == SAME else rule
+        return 0 if user.op is ops.IS_ZERO else rule & CONCRETE
+
+    def _operand(self, lanes: Lanes, type: i64, user: Value) -> Lanes:
+        """One value for the operand as that type, if it has been read so before."""
+        if self._is_used_once(lanes):
+            return NO_LANES
+        key = sources_of(lanes)
+        found = self._seen.exchange(ops.COPY, key, type, lane_of(user))
+        first = self._ir.value(found)
+        at = None if first.block == NO_BLOCK else self._place_for(lanes, first)
+        if at is None:
+            return NO_LANES
+        named, is_named = first, first.op is ops.COPY or first.op is ops.COMPOSE
+        if not is_named or at is not first:
+            named = self._insert(ops.COPY, sources_of(lanes), width_of(lanes), type, at)
+            if is_named:
+                self._replace(first, lanes_of(named))
+                self._has_moved = True
+            else:
+                self._substitute(first, lanes, type, lanes_of(named))
+        self._seen.add(ops.COPY, key, type, lane_of(named))
+        return lanes_of(named)
+
+    def _place_for(self, lanes: Lanes, first: Value) -> Value | None:
+        """What the operand must precede, to be in scope both at its first use and here."""
+        at = first
+        while not self._is_in_scope(at) or self._opens_loop(at.block):
+            opener = self._entry.blocks[self._openers[at.block]]
+            if any(each.block > opener.index for each in self._ir.values_in(sources_of(lanes))):
+                return at if self._is_in_scope(at) else None
+            at = opener.values[-1]
+        return at
+
+    def _opens_loop(self, block: i64) -> bool:
+        """A loop's test is part of its first line only if nothing comes before it."""
+        blocks = self._entry.blocks
+        if not block or blocks[block].values[-1].op is not ops.BREAK:
+            return False
+        return blocks[block - 1].values[-1].op is ops.LOOP
+
+    def _substitute(self, user: Value, lanes: Lanes, type: i64, named: Lanes) -> None:
+        sources = vec[Lanes](user.sources)
+        is_product = user.op is ops.MATRIX_TIMES or user.op is ops.TIMES_MATRIX
+        for at in range(1 if is_product else len(sources)):
+            if self._ir.are_equal(sources[at], lanes) and self._type_read(user, at) == type:
+                sources[at] = named
+        self._rewrite(user, user.op, sources)
+
+    def _share_matrix(self, product: Value) -> None:
+        """One of computed columns. The layout and the printer know the others by their names."""
+        columns = product.sources[1:]
+        first = self._ir.op(columns[0])
+        if (first.form != ops.ARITHMETIC and first is not ops.PHI) or first is ops.COLUMN:
+            return
+        earlier = self._earlier(ops.MATRIX, columns, U32, product)
+        if earlier is None:
+            return
+        if earlier.op is not ops.MATRIX:
+            user, earlier = earlier, self._insert(ops.MATRIX, columns, 1, U32, earlier)
+            self._rewrite(user, user.op, sources_of(user.sources[0], lane_of(earlier)))
+            self._seen.add(ops.MATRIX, columns, U32, lane_of(earlier))
+        self._rewrite(product, product.op, sources_of(product.sources[0], lane_of(earlier)))
+
+    def _join_scalars(self, copy: Value) -> None:
+        """`(select(a, v.x, c), select(b, v.y, c))` becomes `select((a, b), v.xy, c)`."""
+        ir, joined = self._ir, vec[Lanes]([NO_LANES] * 3)
+        scalars = ir.values_in(copy.sources)
+        for each in scalars:
+            if each.op is not ops.SELECT or not each.width == each.uses == 1:
+                return
+            if each.type != copy.type or self._starts[each.block] != self._starts[copy.block]:
+                return
+            for at in range(3):
+                joined[at] = ir.extend(joined[at], each.sources[at])
+        if len(scalars) == copy.width > 1 and is_splat(joined[2]):
+            self._rewrite(copy, ops.SELECT, joined)
+            for each in scalars:
+                ir.note_folded(each, lanes_of(copy))
+                self._remove(each)
+                copy.origin = each.origin
+
+    def finish(self) -> None:
+        if not self._is_changed:
+            return
+        before = self._before or {}
+        for block in self._entry.blocks:
+            for phi in block.phis:
+                self._follow(phi)
+                phi.initial = self._current(phi.initial)
+            for value in _kept(block.values, before) if self._has_moved else []:
+                self._follow(value)
+        for values in before.values():
+            for value in values:
+                is_copy = value.op is ops.COPY and value.block != NO_BLOCK
+                if is_copy and self._ir.op(value.sources[0]) is ops.SELECT:
+                    self._join_scalars(value)
+        for block in self._entry.blocks:
+            block.values = _kept(block.values, before)
+
+
+def _is_cast(value: Value, type: i64) -> bool:
+    """Whether it has to be tested or to change its sign type. The layout has yet to type some."""
+    return value.type != BOOL if type == BOOL else value.type | type == I32 | U32
+
+
+def _kept(values: list[Value], before: dict[Value, list[Value]]) -> list[Value]:
+    kept: list[Value] = []
+    for value in values:
+        if before and value in before:
+            kept += _kept(before[value], before)
+        if value.block != NO_BLOCK:
+            kept.append(value)
+    return kept
