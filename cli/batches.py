@@ -31,9 +31,9 @@ _REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False)
 _FLAGS = flags.together(
     flags.paths_argument,
     flags.selection_flags,
-    click.option("--strict", is_flag=True, help="Warnings fail too."),
+    click.option("--strict", is_flag=True, help="Fail for warnings too."),
     click.option("--baseline", type=_REPORT, help="Fail only for what this file does not list."),
-    click.option("--update-baseline", is_flag=True, help="Accept today's failures into it."),
+    click.option("--update-baseline", is_flag=True, help="Add today's failures to the baseline."),
     click.option("--json", type=_REPORT, help="Write a JSON report (- for stdout)."),
     click.option("--junit", type=_REPORT, help="Write JUnit XML (- for stdout)."),
     click.option("--github", is_flag=True, help="Print GitHub Actions annotations."),
@@ -42,17 +42,19 @@ _FLAGS = flags.together(
         "--jobs",
         type=click.IntRange(min=1),
         metavar="N",
-        help="Worker processes (by default, one for each core).",
+        help="Worker processes (default: one for each core).",
     ),
     flags.quiet_flag,
     flags.option_flags,
 )
 linking_flags = flags.together(
-    click.option("-v", "--verbose", is_flag=True, help="List every program and every config line."),
+    click.option(
+        "-v", "--verbose", is_flag=True, help="List every program and suggested config line."
+    ),
     click.option(
         "--cache/--no-cache",
         default=True,
-        help="Reuse what earlier runs have done (on by default). DXBC2WGSL_CACHE_DIR moves it.",
+        help="Reuse the work of earlier runs. This is on by default.",
     ),
 )
 
@@ -68,7 +70,7 @@ def batch_flags(command: Command) -> Command:
 
 
 def _resolved(place: str) -> str:
-    """Two streams may lead to one terminal, but two links must not lead to one file."""
+    """Follows links to files, which would overwrite each other, but not links to a terminal."""
     is_stream = os.path.exists(place) and not os.path.isfile(place)
     return os.path.normcase(os.path.abspath(place) if is_stream else os.path.realpath(place))
 
@@ -133,7 +135,7 @@ class Run:
     def finish(self, report: Report, is_linked: bool, tell: Callable[[Results], None]) -> None:
         """Writes the reports and exits. `tell` prints what is for people."""
         baseline, files = self._baseline, {}
-        order = {file: number for number, file in enumerate(self.files)}  # pairs come in late
+        order = {file: number for number, file in enumerate(self.files)}  # pairs finish last
         report.verdicts.sort(key=lambda each: order.get(each.origins[0].file, -1))
         results = Results(report, self._strict, self._validator)
         if baseline:
@@ -149,7 +151,7 @@ class Run:
             files |= {self._junit: reports.as_junit(results)} if self._junit else {}
         try:
             write_files({path: data for path, data in files.items() if path != "-"})
-        finally:  # a place that cannot be written does not cost the others
+        finally:  # the other reports are still printed if a file cannot be written
             if self._github:
                 print_lines(reports.as_github(results))
             if report.verdicts:
@@ -162,9 +164,9 @@ class Run:
             raise click.exceptions.Exit(1)
 
     def _judge_alone(self, results: Results, baseline: Baseline) -> None:
-        """A baseline that was made from lone shaders cannot speak of programs.
+        """A baseline that `translate` wrote lists single shaders, and knows nothing of programs.
 
-        So where a program has a fault, its shaders decide, each by itself.
+        So the shaders of each failed program are tried alone, and only their failures count.
         """
         failed = [each for each in results.cases if each.status == "failed"]
         files = {origin.file for each in failed for origin in each.verdict.origins}

@@ -8,11 +8,11 @@ from dxbc2wgsl.driver.api import build_bundle
 
 from .batches import Run, batch_flags, linking_flags
 from .common import counted, printable, say_lines, skipped_note
-from .flags import source_map_flag, validate_flags
+from .flags import GroupedHelp, source_map_flag, validate_flags
 from .results import Results
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.option(
     "-o",
     "--output",

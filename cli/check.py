@@ -6,16 +6,16 @@ from dxbc2wgsl.driver.api import check_programs
 
 from .batches import Run, batch_flags, linking_flags
 from .common import counted, print_lines, say_lines, skipped_note
-from .flags import validator_flag
+from .flags import GroupedHelp, validator_flag
 from .results import Results
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @validator_flag
 @linking_flags
 @batch_flags
 def check(run: Run, validator: str | None, verbose: bool, cache: bool) -> None:
-    """Validate the programs that `build` would ship, and sum up by cause."""
+    """Validate the programs that `build` would ship."""
     validator = validator or "wgpu"
     run.prepare(validator)
     with run.batch(cache) as batch:

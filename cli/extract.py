@@ -39,7 +39,7 @@ from .flags import paths_argument, quiet_flag, unity_flag, unity_version
 @quiet_flag
 @unity_flag
 def extract(paths: tuple[str, ...], output: str | None, quiet: bool) -> None:
-    """Take the shaders out of effects, C headers and archives.
+    """Take the blobs out of engines' files, headers and archives.
 
     Each distinct blob is written once, as a .dxbc file, and again for each further name.
     """

@@ -21,6 +21,15 @@ Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
 
+class GroupedHelp(click.Command):
+    """For a command with so many flags that its help needs headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from .help import write_flags
+
+        write_flags(self, ctx, formatter)
+
+
 class OptionFlags(Config):
     """The options for each file: those of its nearest config, changed by the flags."""
 
@@ -145,36 +154,44 @@ def unity_version() -> str:
 unity_flag: Decorator = click.option(
     "--unity-version",
     metavar="VERSION",
-    is_eager=True,  # the inputs are made from it
+    is_eager=True,  # other arguments need it as they are parsed
     expose_value=False,
     callback=_keep_unity_version,
-    help="For a Unity build that hides its own, such as 2022.3.20f1.",
+    help="The version of a Unity build that hides it, such as 2022.3.20f1.",
 )
+# docs/make_flags.py copies these texts into the manual.
 _FLAGS: list[Decorator] = [
     unity_flag,
     click.option(
-        "--config",
-        type=_FILE,
-        help=f"Use this instead of the nearest {CONFIG_NAME}.",
+        "--config", type=_FILE, help=f"Use this file instead of the nearest {CONFIG_NAME}."
     ),
-    _switch("exact", "Add the NaN and denormal guards."),
-    _switch("guards", "Bounds-check memory accesses (on by default)."),
-    _switch("host-texture-sizes", "Check texture loads against sizes that the host gives."),
+    _switch("exact", "Treat NaN and denormals as Direct3D does, at some cost in speed."),
+    _switch("guards", "Read 0 out of range, and drop such writes. This is on by default."),
+    _switch(
+        "host-texture-sizes",
+        "Check texture loads against sizes that the host supplies, which saves a query. "
+        "This is on by default only in a bundle.",
+    ),
     _switch("annotate", "Put the disassembly in comments."),
-    click.option("--entry-point", metavar="NAME", help="The WGSL function's name (main)."),
+    click.option("--entry-point", metavar="NAME", help="The WGSL function's name (default: main)."),
     click.option(
         "--binding-scheme",
         type=click.Choice(["slots", "dense"]),
-        help="Number bindings by register (the default), or without gaps.",
+        help="Derive each binding from its register (the default), or count them from 0.",
     ),
-    _table("--shift", "shifts", "b|t|s|u=N", _integer, "The binding of register 0 of a kind."),
+    _table(
+        "--shift",
+        "shifts",
+        "b|t|s|u=N",
+        _integer,
+        "In the slots scheme, the binding of b0, t0, s0 or u0.",
+    ),
     _table(
         "--binding",
         "bindings",
         "KEY=GROUP,BINDING",
         _slot,
-        "Place a resource. A KEY is t0, t0.space1 or an HLSL name, after an optional vs:, hs:, "
-        "ds:, gs:, ps: or cs:. Flags with keys can be repeated.",
+        "Place one resource, whatever the scheme.",
     ),
     _table("--resource-name", "names", "KEY=NAME", str, "Name a resource of a stripped blob."),
     _table(
@@ -182,26 +199,42 @@ _FLAGS: list[Decorator] = [
         "constant_layouts",
         "KEY=HLSL",
         str,
-        "The variables of a constant buffer.",
+        "A constant buffer's variables, as HLSL declares them.",
     ),
     click.option(
         "--names-from",
         type=_FILE,
         multiple=True,
         callback=_blobs,
-        help="Borrow names from this blob, which has its reflection chunk.",
+        help="Borrow names from a blob that has its reflection chunk, such as a debug build.",
     ),
-    _table("--format", "formats", "KEY=FORMAT", str, "A typed buffer's or UAV texture's format."),
-    _keys("--depth-texture", "depth_textures", "This texture is bound as a depth texture."),
-    _keys("--unfilterable-texture", "unfilterable_textures", "This texture is never filtered."),
+    _table(
+        "--format",
+        "formats",
+        "KEY=FORMAT",
+        str,
+        "The format of a texture or a typed buffer, by its WebGPU or DXGI name.",
+    ),
+    _keys("--depth-texture", "depth_textures", "The host binds a depth texture here."),
+    _keys(
+        "--unfilterable-texture",
+        "unfilterable_textures",
+        "The host binds a texture here that WebGPU cannot filter.",
+    ),
     _table(
         "--constant-buffer-size",
         "constant_buffer_sizes",
         "KEY=BYTES",
         _integer,
-        "The size of a constant buffer.",
+        "The size of a constant buffer that is read past its declared end.",
     ),
-    _table("--array-size", "array_sizes", "KEY=N", _integer, "The size of an unbounded array."),
+    _table(
+        "--array-size",
+        "array_sizes",
+        "KEY=N",
+        _integer,
+        "The size of an unbounded resource array, or the layers of a multisampled array.",
+    ),
     click.option(
         "--sampler",
         "samplers",
@@ -210,23 +243,30 @@ _FLAGS: list[Decorator] = [
         callback=_samplers,
         help="Sampler state to emulate: address, border_color, lod_bias, filter or compare.",
     ),
-    _table("--class-instance", "class_instances", "KEY=CLASS", str, "The class of an interface."),
-    _switch("dual-source-blending", "Targets 0 and 1 are the two blend sources."),
+    _table(
+        "--class-instance",
+        "class_instances",
+        "KEY=CLASS",
+        str,
+        "Fix the class of an HLSL interface. Otherwise the host chooses at run time.",
+    ),
+    _switch("dual-source-blending", "Targets 0 and 1 are the two sources of one blend."),
     _switch("base-vertex", "Read the draw's base vertex from the host, or promise that it is 0."),
-    _switch("base-instance", "Likewise for the base instance."),
-    click.option("--sample-count", type=int, metavar="N", help="That of the render target."),
+    _switch("base-instance", "The same for the draw's base instance."),
+    click.option("--sample-count", type=int, metavar="N", help="The render target's sample count."),
     _table(
         "--attribute-type",
         "attribute_types",
         "SEMANTIC=TYPE",
         str,
-        "What the vertex data holds: f32, i32, u32 or a format.",
+        "What the vertex data holds, if not the input's own type: f32, i32, u32 or a format.",
     ),
-    _table("--target-type", "target_types", "o0=TYPE", str, "Likewise for a render target."),
+    _table("--target-type", "target_types", "o0=TYPE", str, "The same for a render target."),
     click.option(
         "--depth-compare",
         metavar="FUNCTION",
-        help="The depth test that an [earlydepthstencil] shader makes before it writes a UAV.",
+        help="The depth test, by its WebGPU name, of an [earlydepthstencil] shader that writes a "
+        "UAV.",
     ),
     click.option(
         "--target",
@@ -236,9 +276,11 @@ _FLAGS: list[Decorator] = [
     click.option(
         "--features",
         metavar="A,B|none",
-        help="The optional WebGPU features that the target has (by default, any).",
+        help="The optional WebGPU features that the target has (default: any).",
     ),
-    _table("--limit", "limits", "NAME=N", _integer, "One of the target's WebGPU limits."),
+    _table(
+        "--limit", "limits", "NAME=N", _integer, "A limit of the target, such as maxBindGroups."
+    ),
 ]
 
 
@@ -259,22 +301,22 @@ def option_flags(command: Command) -> Command:
 validator_flag: Decorator = click.option(
     "--validator",
     type=click.Choice(["wgpu", "dawn", "both"]),
-    help="Who validates. The default is wgpu; dawn needs Node and no GPU driver.",
+    help="Validate with this. The default is wgpu; dawn needs Node and no GPU driver.",
 )
 validate_flags: Decorator = together(
     click.option(
-        "--validate", is_flag=True, help="Make a real pipeline, and write only if it works."
+        "--validate", is_flag=True, help="Make real pipelines, and write only what passes."
     ),
     validator_flag,
 )
 selection_flags: Decorator = together(
-    _keys("--only", "only", "Take only what has this name, keyword or path. A glob.", "PATTERN"),
-    _keys("--exclude", "exclude", "Leave out what has this name, keyword or path.", "PATTERN"),
+    _keys("--only", "only", "Take only programs whose name, keyword or path matches.", "PATTERN"),
+    _keys("--exclude", "exclude", "Leave out the programs that match.", "PATTERN"),
 )
 paths_argument: Decorator = click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=FILE_OR_FOLDER
 )
 source_map_flag: Decorator = click.option(
-    "--source-map", is_flag=True, help="Also write a .map.json for each module."
+    "--source-map", is_flag=True, help="Also write a source map for each module."
 )
 quiet_flag: Decorator = click.option("-q", "--quiet", is_flag=True, help="Print only errors.")

@@ -11,11 +11,11 @@ from dxbc2wgsl.driver.units import Origin
 from dxbc2wgsl.options.keys import STAGES
 
 from .common import printable, write_stdout
-from .flags import OptionFlags, option_flags
+from .flags import GroupedHelp, OptionFlags, option_flags
 from .references import REFERENCE, read_program, say_unmatched_keys
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.argument("file", metavar="FILE[#NAME]", type=REFERENCE)
 @click.option(
     "--view",
@@ -31,7 +31,7 @@ from .references import REFERENCE, read_program, say_unmatched_keys
 )
 @option_flags
 def inspect(file: Origin, view: Any, after: Any, flags: OptionFlags) -> None:
-    """Show a shader's summary, disassembly, IR or control flow, or a page with its WGSL."""
+    """Show a shader's summary, disassembly, IR or control flow."""
     view = view or ("ir" if after else "summary")
     if after and view not in ("ir", "cfg"):
         raise click.UsageError("--after goes with --view ir or --view cfg.")

@@ -16,12 +16,19 @@ from dxbc2wgsl.driver.units import Origin
 from dxbc2wgsl.options import for_pipeline
 
 from .common import printable, say, say_warnings
-from .flags import OptionFlags, option_flags, quiet_flag, source_map_flag, validate_flags
+from .flags import (
+    GroupedHelp,
+    OptionFlags,
+    option_flags,
+    quiet_flag,
+    source_map_flag,
+    validate_flags,
+)
 from .pipelines import modules_of, read_pipeline, stage_flags
 from .references import REFERENCE, say_unmatched_keys
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.argument("vertex", metavar="VS", type=REFERENCE)
 @click.argument("pixel", metavar="[PS]", type=REFERENCE, required=False)
 @click.option(
@@ -54,7 +61,7 @@ def link(
     quiet: bool,
     flags: OptionFlags,
 ) -> None:
-    """Translate a vertex and a pixel shader, and any between them, to fit each other.
+    """Translate the shaders of one pipeline to fit each other.
 
     Each is FILE or FILE#NAME. The name of a whole program serves for both.
 

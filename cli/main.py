@@ -71,6 +71,9 @@ def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None
 def commands() -> None:
     """Translate compiled Direct3D shaders (DXBC, shader model 4.0 to 5.1) into WGSL.
 
+    Start with `dxbc2wgsl preview GAME` to see a game's shaders, `dxbc2wgsl build GAME -o shaders`
+    to draw with them, or `dxbc2wgsl translate FILE` to read one.
+
     Exits 0 on success, 1 when a shader or a file fails, and 2 for wrong usage.
     """
 

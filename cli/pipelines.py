@@ -46,9 +46,9 @@ stage_flags = together(
         multiple=True,
         callback=_captures,
         metavar="soN=[mN:]A,B.xy,...",
-        help="Stream output to a buffer: a stream, then semantics or counts of words to skip.",
+        help="Stream output to a buffer: the stream, then semantics or counts of words to skip.",
     ),
-    click.option("--stream", type=click.IntRange(0, 3), help="The one to draw (default 0)."),
+    click.option("--stream", type=click.IntRange(0, 3), help="The stream to draw (default: 0)."),
 )
 
 

@@ -18,10 +18,11 @@ from dxbc2wgsl.driver.preview.site import write_site
 
 from .batches import Run, batch_flags, linking_flags
 from .common import counted, print_lines, printable, say_lines, skipped_note
+from .flags import GroupedHelp
 from .results import Results
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.option(
     "-o",
     "--output",
@@ -29,8 +30,19 @@ from .results import Results
     metavar="FOLDER",
     help="Write the page as a static site, and do not serve it.",
 )
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
-@click.option("--open/--no-open", "opens", default=True, help="Open the page in a browser.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port to serve on (default: a free one).",
+)
+@click.option(
+    "--open/--no-open",
+    "opens",
+    default=True,
+    help="Open the page in a browser, or only print its address.",
+)
 @linking_flags
 @batch_flags
 def preview(

@@ -19,7 +19,7 @@ from dxbc2wgsl.options import for_pipeline
 from . import arrays
 from .common import counted, printable, say, say_run_warnings
 from .constants import set_constants
-from .flags import Decorator, OptionFlags, option_flags
+from .flags import Decorator, GroupedHelp, OptionFlags, option_flags
 from .pipelines import Pipeline, modules_of, read_pipeline, stage_flags
 from .references import REFERENCE
 from .run_keys import Resource, nearest, resources_of, result_key, semantic, synonym
@@ -82,7 +82,7 @@ class _Warnings(logging.Handler):
 WARNINGS = _Warnings()
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.argument("shader", type=REFERENCE)
 @click.argument("pixel", type=REFERENCE, required=False)
 @_repeated(
@@ -117,13 +117,16 @@ WARNINGS = _Warnings()
     "or raw bytes.",
 )
 @click.option(
-    "--groups", metavar="X[xY[xZ]]", callback=_extent(1, 2, 3), help="Thread groups (default 1)."
+    "--groups", metavar="X[xY[xZ]]", callback=_extent(1, 2, 3), help="Thread groups (default: 1)."
 )
 @click.option(
-    "--size", metavar="WIDTHxHEIGHT", callback=_extent(2), help="Of the targets (default 256x256)."
+    "--size",
+    metavar="WIDTHxHEIGHT",
+    callback=_extent(2),
+    help="The targets' size (default: 256x256).",
 )
 @click.option("--count", type=click.IntRange(0), help="Vertices to draw (default: all given).")
-@click.option("--instances", type=click.IntRange(0), help="Instances to draw (default 1).")
+@click.option("--instances", type=click.IntRange(0), help="Instances to draw (default: 1).")
 @click.option("--topology", help="Such as line-strip (default: a list of what the shaders take).")
 @click.option("--layers", type=click.IntRange(1, 2048), help="Give each target this many layers.")
 @stage_flags
@@ -132,7 +135,7 @@ WARNINGS = _Warnings()
     type=click.FloatRange(0, min_open=True),
     default=60,
     metavar="SECONDS",
-    help="Give up on the GPU after this long (default 60; inf for never).",
+    help="Give up on the GPU after this long (default: 60; inf for never).",
 )
 @option_flags
 def run(
@@ -157,10 +160,11 @@ def run(
     timeout: float,
     flags: OptionFlags,
 ) -> None:
-    """Run a compute shader, a vertex and a pixel shader, or a pixel shader over a whole picture.
+    """Run shaders on the GPU, with files as their resources.
 
-    Each is FILE or FILE#NAME, which may name a whole program. A draw takes its indices, and the
-    buffers that it captures to, from the keys `indices` and `so0` to `so3`.
+    Give a compute shader, a vertex and a pixel shader, or a pixel shader to draw over a whole
+    picture. Each is FILE or FILE#NAME, which may name a whole program. A draw takes its indices
+    and its stream-output buffers from the keys `indices` and `so0` to `so3`.
     """
     if len({Path(file).resolve() for _, file in outputs}) < len(outputs):
         raise click.UsageError("Two outputs name the same file.")

@@ -15,11 +15,11 @@ from dxbc2wgsl.driver.units import ALONE, Unit
 
 from .batches import Run, batch_flags
 from .common import counted, say, say_run_warnings, skipped_note, write_stdout
-from .flags import source_map_flag, validate_flags
+from .flags import GroupedHelp, source_map_flag, validate_flags
 from .results import Results
 
 
-@click.command()
+@click.command(cls=GroupedHelp)
 @click.option(
     "-o",
     "--output",
