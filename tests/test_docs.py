@@ -7,6 +7,7 @@ that cannot run here follows a line `<!-- not run: the reason -->`.
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -17,9 +18,10 @@ import pytest
 import yaml
 
 import dxbc2wgsl
+from dxbc2wgsl.passes.pipeline import PASSES
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 BLOCK = re.compile(r"^(<!-- not run: .+ -->\n+)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
 # Installing is covered by test_packaging.py, and the rest would start this suite again.
 SETS_UP = re.compile(r"\b(pip|npm|apt-get) install\b|tests/run\.py|\.ci/run|\bpytest\b|-m venv\b")
@@ -63,9 +65,13 @@ def steps(page):
                 yield "sh", without_setup(code)
 
 
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def pages_with(find):
     return pytest.mark.parametrize(
-        "page", [page for page in PAGES if list(find(page))], ids=lambda page: page.name
+        "page", [page for page in PAGES if list(find(page))], ids=name_of
     )
 
 
@@ -110,6 +116,28 @@ def test_the_links_lead_somewhere(page):
 def test_every_option_and_public_name_is_in_the_manual():
     options = (ROOT / "docs/options.md").read_text("utf-8")
     for kind in (dxbc2wgsl.Options, dxbc2wgsl.SamplerState):
-        assert [name for name in kind.__dataclass_fields__ if f"| `{name}` |" not in options] == []
+        assert [
+            name for name in kind.__dataclass_fields__ if f"- **`{name}`**" not in options
+        ] == []
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     assert [name for name in dxbc2wgsl.__all__ if name not in manual] == []
+
+
+def test_the_lists_of_flags_are_complete_and_as_the_commands_have_them():
+    script = runpy.run_path(str(ROOT / "docs/make_flags.py"))
+    texts = [page.read_text("utf-8") for page in script["PAGES"]]
+    assert texts == [*map(script["filled"], script["PAGES"])], "run python docs/make_flags.py"
+    listed = [name for text in texts for _, name, _ in script["LIST"].findall(text)]
+    assert sorted(listed) == sorted([*script["COMMANDS"], *script["GROUPS"]])
+
+
+def test_the_architecture_page_has_the_passes_in_order():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    section = page.partition("## The passes")[2].partition("\n## ")[0]
+    subjects = re.findall(r"^- ((?:`[\w-]+`(?:,|\s+and)?\s+)+)", section, re.MULTILINE)
+    assert re.findall(r"`(.+?)`", "".join(subjects)) == list(PASSES)
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {link.partition("#")[0] for link in links(ROOT / "README.md")}
+    assert set(map(name_of, PAGES)) - linked == {"README.md"}

@@ -46,7 +46,7 @@ def bundle(tmp_path_factory):
 
 def test_the_manuals_material_is_lit_and_has_a_shadow(run):
     """A row of pixels crosses a floor, and the shadow of a tile that is above the row."""
-    manual = (FOLDER.parent / "docs/materials.md").read_text("utf-8")
+    manual = (FOLDER.parent / "docs/guides/unity.md").read_text("utf-8")
     lines = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1].splitlines()
     assert len(lines) <= 30
     example = "\n".join(line for line in lines if not line.startswith("import "))
