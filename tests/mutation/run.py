@@ -2,7 +2,7 @@
 
     python -m tests.mutation.run [WORD...]
 
-With words, only the mutants whose name has one of them are tried.
+With words, only the mutants whose name or file has one of them are tried.
 """
 
 import shutil
@@ -25,12 +25,17 @@ def run_tests(copy, mutant):
     return subprocess.run(command, cwd=copy, capture_output=True, text=True, check=False)
 
 
+def is_stale(root, mutant):
+    path = root / "dxbc2wgsl" / mutant.file
+    return not path.exists() or path.read_text(encoding="utf-8").count(mutant.original) != 1
+
+
 def try_mutant(copy, mutant):
-    """(verdict, the test that failed)"""
-    path = copy / "dxbc2wgsl" / mutant.file
-    source = path.read_text(encoding="utf-8") if path.exists() else ""
-    if source.count(mutant.original) != 1:
+    """Returns the verdict, and the test that failed or the reason that none was run."""
+    if is_stale(copy, mutant):
         return "STALE", f"{mutant.file} has changed: update mutants.py"
+    path = copy / "dxbc2wgsl" / mutant.file
+    source = path.read_text(encoding="utf-8")
     if run_tests(copy, mutant).returncode != pytest.ExitCode.OK:
         return "UNTRIED", "its tests do not pass on the unbroken translator"
     path.write_text(source.replace(mutant.original, mutant.broken), encoding="utf-8")
@@ -43,7 +48,9 @@ def try_mutant(copy, mutant):
 
 
 def main(words):
-    chosen = [mutant for mutant in MUTANTS if any(word in mutant.name for word in words or [""])]
+    chosen = [
+        each for each in MUTANTS if any(w in f"{each.name} {each.file}" for w in words or [""])
+    ]
     caught = 0
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
