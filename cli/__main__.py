@@ -14,14 +14,14 @@ def start() -> None:
     stop_on_signals()
     statuses: list[object] = []
     atexit.register(_leave, statuses)  # first, so that it runs after all other tidying
-    # Importing makes many objects and no garbage. Frozen, they are not searched at exit either.
+    # Importing makes many objects and no garbage. Freezing them skips them at exit too.
     gc.disable()
     # Our messages are English, and looking for translations of click's few would take 2 ms.
     gettext.gettext = str  # type: ignore[assignment]
     from .main import main
 
     gc.freeze()
-    gc.set_threshold(20_000)  # a large run, too, keeps most of what it makes
+    gc.set_threshold(20_000)  # collect rarely, since a run keeps most of what it makes
     gc.enable()
     try:
         main()

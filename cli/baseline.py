@@ -22,7 +22,7 @@ class Baseline:
         self._folder = os.path.dirname(os.path.abspath(path))
         document = {} if may_be_absent and not os.path.exists(path) else _read(path)
         self._known: dict[str, list[str]] = document.get("known", {})
-        self.is_linked = bool(document.get("linked"))  # and else it lists lone shaders
+        self.is_linked = bool(document.get("linked"))  # otherwise it lists single shaders
         self._spellings = {
             os.path.normcase(file): file for key in self._known for file in _prefixes(key)
         }
@@ -37,7 +37,7 @@ class Baseline:
         return f"{path}#{name}" if name else path
 
     def excuse(self, results: Results) -> None:
-        """A program from several files needs an entry for each, since any may be in others too."""
+        """A code is excused only if every file of the program lists it, as programs share files."""
         for case in results.cases:
             listed = []
             for origin in case.verdict.origins:
@@ -69,7 +69,7 @@ class Baseline:
 
 
 def _prefixes(key: str) -> list[str]:
-    """What may be its file. Both a path and a name can hold a `#`."""
+    """The starts of `FILE#NAME` that could be FILE, since either part may hold a `#`."""
     return [key, *(key[:at] for at, char in enumerate(key) if char == "#")]
 
 

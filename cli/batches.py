@@ -60,7 +60,7 @@ linking_flags = flags.together(
 
 
 def batch_flags(command: Command) -> Command:
-    """Adds them to a command, which receives them as `run: Run`."""
+    """Adds the shared flags to a command, which receives them as `run: Run`."""
 
     @functools.wraps(command)
     def with_run(**arguments: Any) -> None:

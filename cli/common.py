@@ -1,4 +1,4 @@
-"""The terminal: what is read from it and written to it. Users' text never acts on it."""
+"""Prints messages and progress. Users' text is escaped, so it cannot control the terminal."""
 
 import errno
 import os
@@ -31,7 +31,7 @@ def block(text: str) -> str:
 
 
 def say(text: str, end_line: bool = True) -> None:
-    with suppress(OSError):  # with nowhere left to complain, the exit code still tells
+    with suppress(OSError):  # if standard error is broken, only the exit code can report a failure
         erase_progress = ERASE_LINE if sys.stderr.isatty() else ""
         click.echo(erase_progress + block(text), err=True, nl=end_line)
 
@@ -94,7 +94,7 @@ def write_stdout(data: bytes) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    """For people to read, so in the terminal's encoding."""
+    """Uses the terminal's encoding, because these lines are for people to read."""
     text = "".join(f"{line}\n" for line in lines)
     write_stdout(text.encode(sys.stdout.encoding, "backslashreplace"))
 

@@ -49,7 +49,7 @@ def _variables(buffer: Resource) -> list[Json]:
 
 
 def _path_in(buffer: Resource, name: str) -> str:
-    """Without the stage, or the buffer's key, that it may start with."""
+    """Removes a leading stage or buffer, so that `ps:gain` and `Scene.gain` become `gain`."""
     starts = [*(f"{key}." for key in buffer.keys), buffer.own_key[:3]]
     return name.removeprefix(next(filter(name.startswith, starts), ""))
 

@@ -47,7 +47,7 @@ class OptionFlags(Config):
         self._of_folder = functools.cache(self._nearest)
 
     def configs(self) -> list[Config]:
-        """Those that have been read."""
+        """The config files that have been read so far."""
         return [*dict.fromkeys(filter(None, (self._named, *self._by_folder.values())))]
 
     @property

@@ -27,7 +27,7 @@ def _stop(*_: object) -> None:
     try:
         for number in _SIGNALS:
             signal.signal(number, lambda *_: None)  # SIG_IGN complains of one that is pending
-        with suppress(KeyError, AttributeError):  # not imported, or not yet wholly: no workers
+        with suppress(KeyError, AttributeError):  # there are no workers until that is imported
             workers = sys.modules["multiprocessing"].active_children()
             sys.modules["dxbc2wgsl.driver.signals"].stop(workers)
         with suppress(KeyError, AttributeError):

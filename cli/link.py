@@ -120,7 +120,7 @@ def link(
 
 
 def _earlier_files(stem: str) -> list[str]:
-    """What only some links write: source maps, a plan, and the passes that this plan names."""
+    """The files that an earlier link may have left: source maps, a plan and that plan's passes."""
     paths = [f"{stem}.{part}.map.json" for part in ("vertex", "fragment")]
     with suppress(OSError):
         if b'"topologies"' in (plan := Path(f"{stem}.plan.json").read_bytes()):  # so it is ours

@@ -38,7 +38,7 @@ class Commands(click.Group):
         except dxbc2wgsl.Error as error:
             say(f"error: {error}")
             ctx.exit(WRONG_USAGE if error.code == "bad-config" else FAILED)
-        except BrokenPipeError:  # whoever was reading has all that they want, as `head` does
+        except BrokenPipeError:  # the reader has stopped early, as `head` does
             ctx.exit(FAILED)
         except OSError as error:
             place = "" if error.filename is None else f"{error.filename}: "
@@ -47,7 +47,7 @@ class Commands(click.Group):
         except MemoryError:
             say("error: [out-of-memory]: There is not enough memory for this input.")
             ctx.exit(FAILED)
-        except KeyboardInterrupt:  # where another program calls the group, and keeps the signals
+        except KeyboardInterrupt:  # only if a program calls this without our signal handlers
             say(interrupts.MESSAGE)
             ctx.exit(interrupts.INTERRUPTED)
 
@@ -107,5 +107,5 @@ def main() -> None:
         say(f"error: standard output: {error.strerror}")
         sys.exit(FAILED)
     finally:
-        # All is flushed by now, or Python would complain as it exits of what was not taken.
+        # Python flushes again as it exits, and would complain of output that a closed pipe refused.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -76,6 +76,6 @@ def read_pipeline(
 
 
 def modules_of(linked: LinkedPair) -> dict[str, Shader]:
-    """By the part of its file's name that tells it from the others."""
+    """Keyed by the middle of each module's file name, such as `vertex` or `compute.hull`."""
     passes = {f"compute.{name}": each for name, each in linked.compute.items()}
     return passes | {"vertex": linked.vertex, "fragment": linked.fragment}

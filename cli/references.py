@@ -28,7 +28,7 @@ def read_program(origin: Origin, quiet: bool = False) -> EmbeddedProgram:
 
 
 def say_unmatched_keys(shaders: list[tuple[EmbeddedShader, Options]]) -> None:
-    if any(has_keys(options) for _, options in shaders):  # or the search is not even imported
+    if any(has_keys(options) for _, options in shaders):  # this spares most runs an import
         say_run_warnings(dxbc2wgsl.unmatched_keys(shaders))
 
 

@@ -14,7 +14,7 @@ REPORT_VERSION = 1
 
 
 def _path(verdict: Verdict) -> str:
-    """Of a program's last stage, if it comes from several files."""
+    """A program that comes from several files is reported under its last stage's."""
     return verdict.origins[-1].file.path
 
 
@@ -84,7 +84,7 @@ def as_junit(results: Results) -> bytes:
 
 
 def _text(findings: Iterable[Finding]) -> str:
-    """With no character that XML forbids."""
+    """Joins the messages, and escapes the characters that XML forbids."""
     return "\n".join(printable(line) for item in findings for line in str(item).split("\n"))
 
 

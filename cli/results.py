@@ -17,7 +17,7 @@ _SHOWN_CONFIG_LINES = 40
 class Case:
     def __init__(self, verdict: Verdict, strict: bool) -> None:
         self.verdict = verdict
-        self.faults: list[Finding] = [verdict.error] if verdict.error else []  # with no baseline
+        self.faults: list[Finding] = [verdict.error] if verdict.error else []  # even known ones
         self.harmless = verdict.warnings
         self.known: Collection[str] = ()  # the codes that the baseline excuses
         if strict and not verdict.error:

@@ -224,7 +224,7 @@ def run(
 
 
 def _options(pipeline: Pipeline, flags: OptionFlags, main: Origin) -> dxbc2wgsl.Options:
-    """But for the names, the pixel shader's options serve for every stage."""
+    """Every stage gets the pixel shader's options, but keeps those that name its resources."""
     options, for_stages = flags.options_for(str(main)), {}
     for stage, reference in pipeline.references.items():
         own = flags.options_for(str(reference))
@@ -324,7 +324,7 @@ def _load(files: list[tuple[str, str]], shapes: dict[str, Shape]) -> dict[str, A
 
 
 def _default_samplers(reflections: list[dxbc2wgsl.Reflection]) -> dict[str, Any]:
-    """Under the least specific key, so that any other spelling of the user's comes first."""
+    """Each default has the least specific key, so that any key of the user's overrides it."""
     return {
         f"{binding.register}.space{binding.space}".removesuffix(".space0"): DEFAULT_SAMPLER
         for reflection in reflections

@@ -21,7 +21,7 @@ def resources_of(reflections: Iterable[Reflection]) -> list[Resource]:
     found = []
     for reflection in reflections:
         for binding in given_bindings(reflection):
-            if binding.register and binding.register[1:].isdecimal():  # the rest are not the user's
+            if binding.register and binding.register[1:].isdecimal():  # the rest are our own
                 suffix = ".counter" if binding.kind == "counter" else ""
                 keys = keys_of(stage_of(reflection), binding)
                 found.append(Resource(binding, own_key(keys) + suffix, [e + suffix for e in keys]))
@@ -29,7 +29,7 @@ def resources_of(reflections: Iterable[Reflection]) -> list[Resource]:
 
 
 def synonym(key: str, given: Collection[str], resources: list[Resource]) -> str:
-    """The given key that is used for all that `key` names, and for nothing else; or `key`."""
+    """Finds a key in `given` that names exactly the same resources, or else returns `key`."""
 
     def named_by(key: str) -> list[Resource]:
         return [each for each in resources if key in each.keys]
@@ -49,6 +49,6 @@ def semantic(key: str) -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
-    """A sentence, after a space, or nothing if there is nothing to suggest."""
+    """A sentence to append to a message, which suggests the nearest known word if there is one."""
     near = checks.nearest(word, known, 0)
     return f" The nearest is {near!r}." if near else ""

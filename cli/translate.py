@@ -107,7 +107,7 @@ def _means_folder(output: str, one_file: bool) -> bool:
 
 
 def _at_most_one(units: Iterator[Unit]) -> Iterator[Unit]:
-    """A file may give its one shader under several names, and be damaged too."""
+    """Refuses a file of several shaders. Other names for one shader, and errors, do not count."""
     found: dict[object, Unit] = {}
     for unit in units:
         found.setdefault(unit.error or (unit.shaders[ALONE], unit.options), unit)

@@ -1,4 +1,4 @@
-"""What a shell and a terminal do for a program elsewhere, and on Windows do not."""
+"""Does two things that Windows leaves to the program: wildcards, and escape sequences."""
 
 import glob
 import os
@@ -10,7 +10,7 @@ _STANDARD_ERROR, _ESCAPE_SEQUENCES = -12, 4  # STD_ERROR_HANDLE, ENABLE_VIRTUAL_
 
 
 def expanded(arguments: Sequence[str]) -> list[str]:
-    """Wildcards and `~`. click would also expand our own patterns, and `[1]` in a file's name."""
+    """Expands wildcards and `~`. click's way would also expand --only, and `[1]` in a name."""
     result: list[str] = []
     for before, argument in zip(["", *arguments], arguments, strict=False):
         if before in _TAKE_PATTERNS or argument.startswith("-") or os.path.lexists(argument):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from dxbc2wgsl.driver.workers import Workers
 
     class Sink(Protocol):
-        keeps_results: bool  # so it never asks for one job twice
+        keeps_results: bool  # if so, it never asks for the same job twice
 
         def job(self, unit: Unit) -> Job | None:
             """None if the result of an earlier unit's job will serve."""
@@ -64,7 +64,7 @@ class Batch(ExitStack[None]):
         self.options_used: dict[str, Options] = {}
         self.digests: dict[str, bytes | None] = {}
         self._keys_tried: set[tuple[bytes, Options]] = set()
-        self._keyless: Options | None = None  # most shaders in a row have the same
+        self._keyless: Options | None = None  # the last options seen that had no key to check
 
     @cached_property
     def workers(self) -> Workers:
@@ -130,7 +130,7 @@ class Batch(ExitStack[None]):
         is_small = len(self.files) < 2 and sum(map(os.path.getsize, paths)) <= _SMALL_FILE
         if is_small and not self.executor:
             first = list(itertools.islice(jobs, 2))
-            if len(first) < 2:  # it is done before a worker would have started
+            if len(first) < 2:  # one job takes less time than starting a worker
                 return (unless_fatal(job.run()) for job in first)
             jobs = itertools.chain(first, jobs)
         return self.enter_context(closing(self.workers.results(jobs, self.cache, may_repeat)))

@@ -30,7 +30,7 @@ class Job(NamedTuple):
 
 
 def unless_fatal(result: Any) -> Any:
-    """Raises the one error that says nothing of the job, and would hit all the others too."""
+    """Raises if there is no validator, since every other job would fail in the same way."""
     if isinstance(result, Error) and result.code == "no-validator":
         raise result
     return result

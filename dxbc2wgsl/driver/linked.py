@@ -1,4 +1,4 @@
-"""The sink of `check`, which links each program as a bundle ships it. A bundle's builds on it."""
+"""The sink of `check`, which links each program as a bundle would. `build`'s sink extends it."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from dxbc2wgsl.files.embedded import EmbeddedShader
 
 
 class _Kept(NamedTuple):
-    """Of a job, for the later programs that have the same."""
+    """What is kept of a job's result, for later programs that need the same job."""
 
     warnings: list[ShaderWarning]
     wishes: Wishes
@@ -25,7 +25,7 @@ class _Kept(NamedTuple):
 
 class Linked:
     keeps_results = True
-    warns_of_lone = False  # to check a shader by itself is a use of its own, and no mishap
+    warns_of_lone = False  # checking a shader that has no partner is a normal use
 
     def __init__(self, batch: Batch, has_maps: bool = False) -> None:
         self.batch = batch
@@ -41,7 +41,7 @@ class Linked:
 
     def job(self, unit: Unit) -> Job | None:
         assert unit.program
-        # A module is shared by many programs, so it gets their names later, all together.
+        # Names are left out, so that programs can share a job. The bundle adds them later.
         stages = tuple(
             (stage, EmbeddedShader(each.blob, "", 0, table=each.table))
             for stage, each in unit.shaders.items()

@@ -1,4 +1,4 @@
-"""The compiler knows an instruction by its byte. Whoever wrote a listing knows it by its line."""
+"""Adds the line number to errors and warnings about a shader that came from a listing."""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -11,7 +11,7 @@ _Finding = TypeVar("_Finding", Error, ShaderWarning)
 
 
 def with_line(finding: _Finding, unit: Unit) -> _Finding:
-    """A finding does not say which stage it is of, so that is known by the text that it quotes."""
+    """A finding does not name its stage, so the stage is found by the instruction it quotes."""
     for shader in unit.shaders.values():
         if shader.lines and finding.offset and finding.offset in shader.lines:
             if len(unit.shaders) > 1:

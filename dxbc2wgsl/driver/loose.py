@@ -84,7 +84,7 @@ class Loose:
         return warnings
 
     def shared_layouts(self, stem: str) -> dict[str, bytes]:
-        """A compute shader may reuse the others' numbers, so those of both kinds get two files."""
+        """Compute shaders may reuse the graphics shaders' numbers, so each kind gets a file."""
         from dxbc2wgsl.compiler.linker import bind_group_layouts
 
         graphics = [each for each in self._distinct.values() if each.stage != "compute"]

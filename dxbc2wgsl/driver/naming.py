@@ -32,7 +32,7 @@ def _shortened(path: str) -> str:
 
 
 def _kind(file: InputFile) -> str:
-    """Empty if it holds no shader."""
+    """Says whether the file is a "listing" or a "binary", or is empty if it holds no shader."""
     first = next(file.programs(), None) if os.path.isfile(file.path) else None
     if first is None or isinstance(first[1], Error):
         return ""
@@ -61,7 +61,7 @@ class OutputNames:
                     self._stems[file] = _path(file.mirrored)
 
     def claim(self, origin: Origin) -> str:
-        """A path that lacks only its suffix."""
+        """Reserves an output path for the shader, and returns it without a suffix."""
         stem = self._stems[origin.file] + (f".{safe_name(origin.name)}" if origin.name else "")
         name = stem = _shortened(stem)
         while _folded(name) in self._counts:

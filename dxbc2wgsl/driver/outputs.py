@@ -22,7 +22,7 @@ _temporaries: Final[set[str]] = set()
 
 
 def json_bytes(document: object) -> bytes:
-    import json  # which a plain `translate` starts faster without
+    import json  # here, so that a plain `translate` starts faster
 
     return f"{json.dumps(document, indent=2)}\n".encode()
 
@@ -53,7 +53,7 @@ def write_files(contents: Mapping[str, bytes]) -> bool:
 
 
 def temporary_beside(path: str) -> str:
-    """A new name. It is remembered until it is committed or removed."""
+    """Makes up a temporary file's name, and remembers it so that Ctrl-C can remove the file."""
     temporary = os.path.join(os.path.dirname(path), f".dxbc2wgsl-{os.urandom(8).hex()}.tmp")
     _temporaries.add(temporary)
     return temporary

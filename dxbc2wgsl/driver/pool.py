@@ -48,7 +48,7 @@ class _Worker:
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         if not self._has_started:
-            # On Windows, its end of the pipe stays open in this process until it has taken it.
+            # On Windows the pipe does not close if the worker dies before it has opened its end.
             if self.pipe not in wait([self.pipe, self.process.sentinel]):
                 raise EOFError("it died while starting")
             self.pipe.recv()

@@ -24,7 +24,7 @@ def identity(path: str) -> Identity | None:
 
 
 def _holds_shader(path: str) -> bool:
-    """In any form that we read, even a damaged one."""
+    """Whether the file has a shader in any format that we read, even a damaged shader."""
     try:
         return any(extract(path))
     except Error as error:

@@ -1,4 +1,4 @@
-"""`--only` and `--exclude`."""
+"""Decides which programs and shaders `--only` and `--exclude` select."""
 
 import fnmatch
 import re
@@ -35,7 +35,7 @@ class _Patterns:
 
 
 def _prefixes(name: str) -> list[str]:
-    """The whole, and what comes before each separator, short of the second keyword."""
+    """For `Lit/0+FOG+DAY`, gives the whole name, `Lit` and `Lit/0`."""
     start = name.rfind("#") + 1
     keywords = name.find("+", start)
     stop = len(name) if keywords < 0 else keywords + 1

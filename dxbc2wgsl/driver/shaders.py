@@ -26,7 +26,7 @@ def in_file(file: InputFile) -> Iterator[Unit]:
 
 
 def selected_shaders(batch: Batch, name: Callable[[Origin], str] = str) -> Iterator[Unit]:
-    """`name` is asked of every unit, so that selecting some does not rename others."""
+    """Units are named before they are selected, so that selecting some does not rename others."""
     found = (unit for file in batch.files for unit in batch.count_file(in_file(file)))
     for unit in batch.selected(each._replace(title=name(each.origins[ALONE])) for each in found):
         if shader := unit.shaders.get(ALONE):

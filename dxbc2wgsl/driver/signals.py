@@ -49,7 +49,7 @@ def ignored_by_children() -> Iterator[None]:
 
 
 def stop(processes: list[Any]) -> None:
-    """At once, except that one which is replacing a file may finish that."""
+    """Ends the workers at once, but gives one that is replacing a file a moment to finish."""
     for process in processes:
         with suppress(OSError):  # Windows refuses to end a process that is ending
             process.terminate()

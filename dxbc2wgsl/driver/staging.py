@@ -1,4 +1,4 @@
-"""The sink of `translate` for a folder: one process cannot write as fast as many translate.
+"""The sink of `translate` for a folder. Workers write too, or the parent would fall behind.
 
 Workers write each shader's files under temporary names. The parent renames them in the order of the
 inputs, so a run that stops early has written just what it would have written alone.
@@ -38,7 +38,7 @@ def _translate_and_stage(job: Job, stem: str, temporaries: list[str]) -> _Staged
         for (path, data), temporary in zip(contents.items(), temporaries, strict=True):
             if not (path in existing and outputs.holds(path, data)):
                 staged[path] = outputs.stage(path, data, temporary)
-    except OSError:  # the parent will meet it too, at the right moment
+    except OSError:  # the parent tries again, and reports the error in the inputs' order
         return _Staged(result, {}, [])
     return _Staged(result._replace(files={}), staged, [each for each in existing if each in staged])
 
@@ -54,7 +54,7 @@ class Staging(Loose):
 
         super().__init__(batch, deliver, *wanted)
         self._protection = protection
-        self._firsts: dict[object, str] = {}  # the title of the first unit of each kind
+        self._firsts: dict[object, str] = {}  # the title of each distinct shader's first unit
         self._originals: dict[str, str] = {}  # that title, by the title of a repeat
         self._temporaries: dict[str, list[str]] = {}
         self._done: dict[str, tuple[_Outcome, Files]] = {}

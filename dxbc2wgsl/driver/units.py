@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from dxbc2wgsl.engines.programs import EmbeddedProgram
 
 ALONE: Final = ""  # stands for the stage of a shader that is taken by itself
-# A suffix, after any that only say how the file was built or packed.
+# A file's suffix, together with a `.dx11` or `.bin` before it and a `.gz` after it.
 _SUFFIXES: Final = r"(?<=[^/.])(?:\.(?:dx11|bin))?\.\w+(?:\.gz)?$"
 
 
 class Origin(NamedTuple):
-    """`FILE#NAME`."""
+    """Where a shader or a program came from, which users write as `FILE#NAME`."""
 
     file: InputFile
     name: str

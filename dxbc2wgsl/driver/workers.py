@@ -70,7 +70,7 @@ class Workers:
 
     @cached_property
     def identity(self) -> bytes | None:
-        """Of the translator and the validator that they have. None if the validator fails."""
+        """A digest of the workers' translator and validator, or None if the validator fails."""
         if isinstance(self._executor, ProcessPool) and not self._validator:
             return TRANSLATOR
         answer = pickle.loads(self.run_alone(Job(_identify, (self._validator,))))
@@ -159,7 +159,7 @@ class _Chunk:
     future: Future[list[bytes]] | None = None
 
     def has_failed(self) -> bool:
-        """Waits for it. It is cancelled if another window has replaced the workers."""
+        """Waits for the chunk. It also fails if another window has replaced the workers."""
         while self.future and not self.future.done():
             wait([self.future], 0.1)  # on Windows, Ctrl-C does not end a wait
         return self.future is not None and bool(self.future.cancelled() or self.future.exception())

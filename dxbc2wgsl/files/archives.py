@@ -35,7 +35,7 @@ def zip_span(file: BinaryIO, end_record: int) -> tuple[int, int]:
 
 
 def members(file: BinaryIO, size: int, budget: unpacking.Budget) -> Iterator[Member]:
-    """What a gzip file holds has no name. Reading that leaves the file at the gzip's end."""
+    """A gzip file has one member, with no name. Unpacking it leaves `file` at the gzip's end."""
     if read_at(file, 0, len(GZIP)) == GZIP:
         yield "", partial(_unpacked, "a gzip file", _gzip_blocks(file), size, budget)
         return

@@ -39,7 +39,7 @@ def arrays(text: str, work: Work) -> Iterator[tuple[str, bytes | MalformedError]
 
 
 def _content(name: str, text: str) -> bytes | MalformedError | None:
-    """The values say how wide they are: type names for either width are past counting."""
+    """Tells bytes from words by their values, since C has countless names for both types."""
     words = bytearray()
     are_bytes = True
     for piece in _PIECE.findall(text):

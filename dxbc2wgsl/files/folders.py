@@ -45,7 +45,7 @@ def list_files(paths: Sequence[str], output: str | None) -> list[Listed]:
 
 
 def _is_same(first: str, second: str) -> bool:
-    """Whether case matters is up to the file system, so where it differs that is asked."""
+    """If two paths differ only in case, the file system is asked whether they are one file."""
     if first == second or first.casefold() != second.casefold():
         return first == second
     try:

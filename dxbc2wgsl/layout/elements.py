@@ -30,7 +30,7 @@ _MOST_MOVES: Final = 2  # that are followed back from a store
 
 
 def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataType:
-    """Also gives each load its type."""
+    """Chooses the type of the memory's elements, and gives each load its type."""
     is_indexed = any(access_of(value).word == ANY_WORD for value in values)
     if is_indexed:
         memory.fields = [Field("", 0, memory.stride)]
@@ -121,7 +121,7 @@ def _scalar_type(module: Module, memory: Memory, field: Field, users: list[Value
 
 
 def _sums_floats(module: Module, users: list[Value]) -> bool:
-    """As a reduction's array does: it takes floats from a buffer, and then computed ones."""
+    """Whether only floats are stored, some of them computed, as in a reduction's array."""
     ir = module.ir
     lanes = [lane for value in users if value.op is ops.STORE for lane in ir.each(value.sources[1])]
     is_computed = any(ir.op(lane).result == F32 for lane in lanes)
@@ -129,7 +129,7 @@ def _sums_floats(module: Module, users: list[Value]) -> bool:
 
 
 def _is_float(module: Module, lane: Lane, moves: int) -> bool:
-    """Whether the HLSL has it as one, though it may only have been moved so far."""
+    """Whether the lane is a float in the HLSL, even if the code has so far only moved it."""
     ir = module.ir
     value = ir.value(module.variables.current(lane))
     if value.op is ops.LOAD or value.op is ops.PART:
@@ -175,7 +175,7 @@ def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[V
 
 
 def _matrix_from(memory: Memory, at: int) -> Matrix | None:
-    """WGSL pads a column of three, and has no matrix of integers."""
+    """The matrix that starts at this field. WGSL has none of integers, and pads columns of 3."""
     first = memory.fields[at]
     if first.column or not 1 < first.columns <= 4 or first.width % 2:
         return None
@@ -190,7 +190,7 @@ def _name_columns(fields: list[Field], member: str, matrix: Matrix | None) -> No
 
 
 def share_struct(layout: Layout, wish: str, struct: Struct) -> Struct:
-    """Names and declares it, unless one with the same members is declared already."""
+    """Names and declares the struct, unless one with the same members is declared already."""
     shape = tuple([(each.name, _full_name(each.type), each.size) for each in struct.members])
     shared = layout.shared_structs.setdefault((struct.size, shape), struct)
     if shared is struct:

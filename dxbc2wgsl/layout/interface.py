@@ -68,7 +68,7 @@ def _add(layout: Layout, signature: Signature, port: Port) -> Value:
 
 
 def _resolve(layout: Layout, lanes: Lanes, mask: i64, value: Value) -> None:
-    """Has the lanes of an input that are in the mask read from this parameter."""
+    """Redirects reads of the input's lanes that are in the mask to this parameter."""
     ir, variables = layout.module.ir, layout.module.variables
     for component in range(4):
         if mask >> component & 1:

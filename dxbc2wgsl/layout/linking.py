@@ -1,6 +1,7 @@
 """Makes one stage's outputs meet the next one's inputs, and chooses the varyings of a pair.
 
-Those are the ones that the pixel shader reads, and the ones that it discards by.
+A pair's varyings are the inputs that the pixel shader reads, and any value that it must test to
+discard pixels, such as a clip distance.
 """
 
 from typing import Final
@@ -33,7 +34,7 @@ _MODE_NAMES: Final = "none flat smooth centroid linear linear_centroid sample li
 
 
 class Junction:
-    """Where two stages meet. The later one says by which key: see `Description.links_by`."""
+    """Where two stages meet. The later one's `links_by` says whether by register or semantic."""
 
     def __init__(
         self, producer: str, outputs: list[SignatureElement], consumer: Description
@@ -48,7 +49,7 @@ class Junction:
         return self._namesake(wanted)
 
     def components(self, wanted: SignatureElement, mask: int) -> list[int]:
-        """Those of the outputs that give the mask's components of an input."""
+        """For each component of the input that is in the mask, the output that feeds it."""
         if self._consumer.links_by == "register":
             return components_of(wanted.register, mask)
         given = self.source(wanted)
@@ -57,7 +58,7 @@ class Junction:
         return [written[at] if 0 <= at < len(written) else UNWRITTEN for at in places]
 
     def mismatch(self, wanted: SignatureElement) -> str:
-        """Direct3D connects whatever is there, and only its debug layer makes this check."""
+        """Describes a mismatch, if any. Direct3D links anyway, so this is only a warning."""
         held, namesake = self.source(wanted), self._namesake(wanted)
         if namesake and self.components(wanted, wanted.mask)[0] == _first_component(namesake):
             return ""
@@ -84,7 +85,7 @@ def _first_component(element: SignatureElement) -> int:
 
 
 def link_varyings(junction: Junction, fragment: EntryPoint) -> list[Varying]:
-    """The pixel shader has yet to be laid out."""
+    """Chooses and numbers the pair's varyings. Call this before the pixel shader is laid out."""
     outputs = junction.outputs
     varyings: list[Varying] = []
     for row in fragment.interface.rows:
@@ -197,7 +198,7 @@ def _distances(outputs: list[SignatureElement], system_value: int, name: str) ->
 
 
 def _room(outputs: list[SignatureElement], fragment: EntryPoint) -> int:
-    """Locations within WebGPU's default limit, or the target's if that is lower."""
+    """How many varyings fit in WebGPU's default limit, or in the target's if that is lower."""
     options = fragment.options
     limit = min(options.limits.get("maxInterStageShaderVariables", 32), DEFAULT_LOCATIONS)
     clips = components_with(outputs, system_values.CLIP_DISTANCE)

@@ -74,7 +74,7 @@ class Scope:
         self.words.sort()
         self.length = length  # in rows: no member may go further
         self.depth = 0
-        self.stray_rows = range(0)  # of which every word must be declared that a stray read takes
+        self.stray_rows = range(0)  # rows that an index can reach by leaving its array
 
     def span_at(self, word: int) -> Span:
         """The scalar, vector, matrix or array of those that holds the word, or else its row."""

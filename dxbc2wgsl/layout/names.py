@@ -124,7 +124,7 @@ class Names:
         return name not in self._clashes and _variable_name(name) == name
 
     def claim(self, wish: str) -> str:
-        """Takes any text."""
+        """Makes a legal and free identifier of any text, and reserves it."""
         return self.claim_legal(_member_name(wish) if self._are_members else _variable_name(wish))
 
     def claim_legal(self, wish: str) -> str:

@@ -67,7 +67,7 @@ def place_private(layout: Layout, accesses: dict[Memory, list[Value]]) -> None:
             memory.contents = [bits for at in rows for bits in memory.contents[at : at + used]]
             memory.stride, memory.fields = used, [Field("", 0, used)]
     if _private_bytes(arrays) > PRIVATE_BYTES and layout.options.target is not None:
-        for memory in arrays:  # only with a target, as other hosts do not expect the binding
+        for memory in arrays:  # a host that gave no target does not expect this binding
             memory.is_in_storage = memory.address_space is spaces.TABLE
     size = _private_bytes(arrays)
     if size > PRIVATE_BYTES:

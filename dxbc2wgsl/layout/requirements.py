@@ -112,7 +112,7 @@ def _require_feature(layout: Layout, feature: str) -> None:
 
 
 def _check_numbers(needs: Needs, layout: Layout) -> None:
-    """Only options put a binding this high, so nothing is assumed of the target."""
+    """Only an option can put a binding past the limits, so that is an error in the options."""
     groups = layout.bindings[-1].group + 1  # they are sorted
     bindings = max([bound.binding for bound in layout.bindings]) + 1
     if needs.has_target or groups > 4 or bindings > 1000:
@@ -171,7 +171,7 @@ def _check_fragment(needs: Needs, signature: Signature) -> None:
 
 
 def _check_targets(needs: Needs) -> None:
-    """Of those whose format the options give."""
+    """Requires the bytes and features of the render targets whose formats the options give."""
     total = 0
     for _, name in sorted(needs.layout.options.target_types.items()):
         format = find_format(name)
@@ -184,7 +184,7 @@ def _check_targets(needs: Needs) -> None:
 
 
 def _check_sizes(layout: Layout) -> None:
-    """The limits of WGSL that nothing has kept the shader within."""
+    """Warns of structs and functions past WGSL's limits, which no pass can make smaller."""
     for struct in layout.structs:
         if len(struct.members) > STRUCT_MEMBERS:
             warn_of_limit(layout, f"a struct of {len(struct.members):,} members", STRUCT_MEMBERS)

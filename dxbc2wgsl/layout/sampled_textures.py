@@ -42,7 +42,7 @@ def lay_out_sampled(layout: Layout, texture: Texture) -> None:
 
 
 def _report_guesses(layout: Layout, texture: Texture) -> None:
-    """Of the two kinds of view that behave unlike their declarations: stencil and depth."""
+    """Warns if the texture may hold stencil or depth, which its declaration does not show."""
     is_settled = texture.is_open and not texture.uses & textures.SAMPLED  # only a load is swizzled
     if texture.reading == "uint" and texture.channels_read == _GREEN and not is_settled:
         layout.diagnostics.warn(

@@ -1,7 +1,7 @@
 """Fits a stage's buffers into the bindings that the target has.
 
-Constant buffers past its limit become storage buffers, and past that limit the buffers that
-it only reads share one, in which the host says where each is.
+If there are too many constant buffers, some become storage buffers. If there are then too many
+storage buffers, some read-only ones share a binding, and the host gives the range of each.
 """
 
 from typing import Final
@@ -45,7 +45,7 @@ def _storage(layout: Layout) -> list[BoundVariable]:
 
 
 def _never_written(layout: Layout, storage: list[BoundVariable]) -> list[BoundVariable]:
-    """Those best kept by themselves come first: UAVs, which other work writes, then constants."""
+    """The buffers that could share a binding. UAVs and constants, which share worst, are first."""
     written = {
         value.detail.resource
         for entry in layout.module.entry_points

@@ -18,7 +18,7 @@ def storage_access(layout: Layout, texture: Texture) -> str:
     if texture.uses & textures.STORED:
         return "read-write" if texture.uses & textures.LOADED else "write-only"
     is_only_measured = texture.uses == textures.QUERIED and layout.stage != "vertex"
-    return "write-only" if is_only_measured else "read-only"  # the first allows more formats
+    return "write-only" if is_only_measured else "read-only"  # write-only allows more formats
 
 
 def lay_out_storage(layout: Layout, texture: Texture) -> None:

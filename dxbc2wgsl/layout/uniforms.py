@@ -22,7 +22,7 @@ _SUBSCRIPTS: Final = vec[str]([f"[{index}]" for index in range(16)])  # spelling
 
 
 def words_of(type: DataType) -> int:
-    """Every element and column of these types has rows of its own, and a struct has a size."""
+    """The size in words. Each array element and matrix column takes whole rows."""
     if isinstance(type, Numeric):
         return type.words if type.vectors == 1 else 4 * type.vectors
     if isinstance(type, Array):
@@ -32,7 +32,7 @@ def words_of(type: DataType) -> int:
 
 
 def stride_of(type: DataType) -> int:
-    """In words, of an array or a matrix."""
+    """The words from one element of an array, or one column of a matrix, to the next."""
     return (words_of(type.element) + 3) & ~3 if isinstance(type, Array) else 4
 
 
@@ -63,7 +63,7 @@ def end_of(member: Member) -> int:
 class Place:
     """A part of a variable that holds a word, and the members and indices that lead to it.
 
-    If it starts with no path, none is kept.
+    Give an empty path to follow only the types, without building the text.
     """
 
     def __init__(self, path: str, type: DataType, word: i64) -> None:

@@ -17,7 +17,7 @@ def folded(text: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """A glob for this very name. What no glob can spell gets a class that it falls in."""
+    """A glob that matches this name. An unprintable character becomes a character class."""
     text = text.translate(_ESCAPES)
     return text if text.isprintable() else "".join(c if c.isprintable() else "[! -~]" for c in text)
 
@@ -30,7 +30,7 @@ def relative_parts(path: str, folder: str) -> list[str]:
 
 
 class _Glob:
-    """Of paths, or after a `#` also of the names within a file. A path may hold a `#` too."""
+    """Matches paths, and after a `#` the names within a file. A path may hold a `#` too."""
 
     def __init__(self, text: str) -> None:
         self.text = folded(text.replace("\\", "/"))

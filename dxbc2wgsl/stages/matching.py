@@ -26,7 +26,7 @@ def _check_inputs(producer: Stage, consumer: Stage) -> None:
 def check_reads(
     junction: Junction, consumer: Description, inputs: list[SignatureElement], reads: list[Read]
 ) -> None:
-    """A warning goes into the consumer's own."""
+    """Adds a warning to the consumer for each input that the stage before does not match."""
     for read in reads:
         wanted = element_at(inputs, read.register, read.mask)
         message = junction.mismatch(wanted) if wanted else ""

@@ -54,7 +54,7 @@ class _List(NamedTuple):
 
 
 class _Cost(NamedTuple):
-    """Of one primitive."""
+    """The memory and the threads that one primitive needs."""
 
     rows: Formula  # of records
     words: Formula  # of lists
@@ -106,7 +106,7 @@ def write_plan(
 
 
 def _topologies(stages: dict[str, Stage], is_captured: bool) -> dict[str, dict[str, int]]:
-    """Those that the pipeline takes."""
+    """The topologies that the pipeline takes, each with its values for the plan."""
     first = stages.get("hull") or stages.get("geometry")
     if first is None:
         rows = topologies.PRIMITIVES | (topologies.PATCHES if is_captured else {})
@@ -120,7 +120,7 @@ def _topologies(stages: dict[str, Stage], is_captured: bool) -> dict[str, dict[s
 
 
 def _most_tessellated(hull: Primitives) -> tuple[int, int]:
-    """Points and primitives, of one patch."""
+    """The most points, and the most primitives, that the tessellator makes of one patch."""
     segments = hull.most_segments
     if hull.domain == "isoline":
         points, primitives = segments * (segments + 1), segments * segments
@@ -133,7 +133,7 @@ def _most_tessellated(hull: Primitives) -> tuple[int, int]:
 
 
 def _most_emitted(geometry: Primitives) -> int:
-    """Primitives, of one invocation."""
+    """The most primitives that one invocation of a geometry shader can emit."""
     return max(geometry.most_vertices - geometry.corners + 1, 0)
 
 
@@ -311,7 +311,7 @@ class _Planner:
 
 
 def _capture(draft: Draft, primitives: _List, captures: list[Capture]) -> None:
-    """Of one stream."""
+    """Adds the steps that write one stream to its stream-output buffers."""
     values = primitives.values() | {f"room{buffer}": 0 for buffer in range(4)}
     values |= {f"room{each.buffer}": Formula(f"so{each.buffer}_rows") for each in captures}
     values["buffers"] = sum(1 << each.buffer for each in captures)

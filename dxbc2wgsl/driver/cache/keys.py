@@ -33,7 +33,7 @@ TRANSLATOR: Final = digest_of(sys.version_info[:2], *_files(resources.files("dxb
 
 
 def key_of(*values: object) -> bytes:
-    """For what may hold options and shaders, whose own text is too long or says too little."""
+    """A digest of values that may hold options and shaders, whose `repr` would not do."""
     return digest_of(_plain(values))
 
 

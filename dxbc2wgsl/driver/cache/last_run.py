@@ -1,4 +1,4 @@
-"""A record of all that a run read and wrote. While that stays so, there is nothing to do."""
+"""Records all that a run read and wrote, so that the next is skipped if none of it has changed."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Bytes by key, in SQLite. Whatever goes wrong with it only makes it forget."""
+"""Bytes by key, in SQLite. No failure is raised: the store then just lacks the entry."""
 
 import os
 import sqlite3
@@ -26,7 +26,7 @@ _DROP_OLDEST: Final = """
     WHERE rowid <= (SELECT min(rowid) + (max(rowid) - min(rowid)) / 8 FROM entries)
 """
 _FAILURES: Final = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote the file
-# The last is what a table of another shape gives.
+# SQLITE_ERROR is what a file with other tables or columns gives.
 _DAMAGE: Final = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -103,7 +103,7 @@ class Store:
         self._unsaved, self._unsaved_bytes, self._saved_at = {}, 0, time.monotonic()
 
     def _make_room(self, database: sqlite3.Connection) -> None:
-        """Twice the new bytes, since a page may be left half empty."""
+        """Drops old entries until twice the new bytes fit, since pages may be half empty."""
         room = self._max_bytes - 2 * self._unsaved_bytes
         while database.execute(_USED_PAGES).fetchone()[0] * _PAGE > room:
             if not database.execute(_DROP_OLDEST).rowcount:
