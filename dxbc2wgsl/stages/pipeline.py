@@ -8,11 +8,10 @@ from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.reflection.shader import Shader
 from dxbc2wgsl.stages.capture import Declaration, read_captures, stream_outputs
-from dxbc2wgsl.stages.draft import Draft
 from dxbc2wgsl.stages.drawing import Drawing, Drawn
 from dxbc2wgsl.stages.matching import cannot_link, check_stage, check_stages
 from dxbc2wgsl.stages.modules import Stage, generate
-from dxbc2wgsl.stages.plan import write_plan
+from dxbc2wgsl.stages.plan import Draft, write_plan
 from dxbc2wgsl.wgsl.wrappers import capture_facts
 
 _FIELDS: Final = attrgetter("name", "index", "system_value", "type", "register", "mask")
