@@ -74,7 +74,7 @@ class InstanceResources:
         return self._fitting(declared, operand.kind, user)
 
     def _fitting(self, among: list[ResourceDeclaration], kind: int, user: Instruction) -> list[int]:
-        """The registers of those whose type suits the instruction."""
+        """The registers of the declared resources whose type suits the instruction."""
         wanted = read_resource(self._implied(kind, 0, user))
         if kind == dxbc.RESOURCE and not user.states_dimension():
             return [each.number for each in among if _family(each) == _family(wanted)]
@@ -108,7 +108,7 @@ def _type(resource: ResourceDeclaration) -> tuple[str, str, int, bool, bool]:
 
 
 def _family(resource: ResourceDeclaration) -> tuple[bool, bool]:
-    """Whether it is a texture, and multisampled. `lod` and the sample queries ask no more."""
+    """Whether it is a texture, and multisampled, which is all that `lod` and queries need."""
     return resource.dimension not in ("", "buffer"), "multisampled" in resource.dimension
 
 

@@ -38,7 +38,7 @@ class CallGraph:
         return self._routine(label.kind, label.indices[0], call)
 
     def methods(self, fcall: Instruction) -> dict[int, Routine]:
-        """What it runs for each function table that it may meet."""
+        """The routine that the `fcall` runs for each function table that its interface may hold."""
         bodies = self._interfaces.bodies(fcall)
         return {
             table: self._routine(dxbc.FUNCTION_BODY, body, fcall) for table, body in bodies.items()

@@ -116,7 +116,7 @@ def _clamp(
 
 
 def _results(instruction: Instruction) -> list[int]:
-    """The positions of the registers that it writes."""
+    """The positions of the instruction's operands that are destinations."""
     return [
         position
         for position, letter in enumerate(instruction.opcode.destinations)

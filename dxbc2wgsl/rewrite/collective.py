@@ -86,7 +86,7 @@ class Collective:
 
 
 def _loops_with_barriers(code: list[Instruction]) -> set[int]:
-    """By the position of the `endloop`."""
+    """The loops that contain a barrier, each as the position of its `endloop`."""
     barriers = list(accumulate(instruction.waits() for instruction in code))
     starts: list[int] = []
     ends: set[int] = set()

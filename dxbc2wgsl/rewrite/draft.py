@@ -78,7 +78,7 @@ class Draft:
 
 
 def _check_temps(diagnostics: Diagnostics, code: list[Instruction], count: int) -> None:
-    """The lifter could not tell an undeclared temp from one that a rewrite adds."""
+    """Refuses undeclared temps now, since later they would look like those that rewrites add."""
     for instruction in code:
         for operand in instruction.operands:
             if _highest_temp(operand) >= count:

@@ -57,14 +57,14 @@ class Interfaces:
         return sorted(self._slots)
 
     def slots(self, pointer: Operand, user: Instruction) -> list[int]:
-        """Those that an `fp` operand may mean."""
+        """The interface slots that an `fp` operand may mean."""
         if pointer.relative is None:
             return [pointer.indices[0] + pointer.indices[1]]
         interface = self._interface(pointer.indices[0], user)
         return list(range(interface.first, interface.first + len(interface.choices)))
 
     def bodies(self, fcall: Instruction) -> dict[int, int]:
-        """The function body that it runs, for each table that it may meet."""
+        """The function body that the `fcall` runs for each table that its interface may hold."""
         slots = self.slots(fcall.operands[0], fcall)
         interface = self._interface(slots[0], fcall)
         choices = [interface.choices[slot - interface.first] for slot in slots]

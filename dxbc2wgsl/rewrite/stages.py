@@ -1,4 +1,4 @@
-"""Makes a geometry or hull shader one routine that says for itself when it ends."""
+"""Merges a hull shader's phases, and makes a geometry shader return once its output is full."""
 
 from dxbc2wgsl.diagnostics import Diagnostics
 from dxbc2wgsl.dxbc import instructions as dxbc

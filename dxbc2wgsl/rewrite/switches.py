@@ -9,7 +9,7 @@ Case = tuple[list[Instruction], list[Instruction]]  # its labels and its body
 
 
 def split_switches(code: list[Instruction]) -> list[Instruction]:
-    """No case may fall through to the next."""
+    """Run this after fallthrough is removed, since it moves cases apart."""
     result: list[Instruction] = []
     switches: list[tuple[Instruction, list[Case], list[Instruction]]] = []  # with the code around
     for position, instruction in enumerate(code):

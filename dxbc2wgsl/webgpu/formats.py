@@ -1,4 +1,4 @@
-"""Texel formats, by WebGPU's name or DXGI's. Those that WebGPU lacks are spelled in its manner."""
+"""Texel formats, by WebGPU's name or DXGI's. Those that WebGPU lacks get a name in its style."""
 
 from typing import Final
 
@@ -120,7 +120,7 @@ def format_names() -> list[str]:
 
 
 def is_viewed_otherwise(name: str) -> bool:
-    """Whether it is a DXGI format that a shader sees only through a view of another."""
+    """Whether it is a typeless or video format, which shaders see through a view of another."""
     dxgi = name.upper().removeprefix("DXGI_FORMAT_")
     return dxgi in _VIDEO or dxgi.endswith("_TYPELESS")
 

@@ -67,7 +67,7 @@ def stage_limit(limits: Mapping[str, int], what: str, stage: str) -> int:
 
 
 def most_invocations(group: list[int], limits: Mapping[str, int]) -> int:
-    """How many a workgroup of one dimension may have, or 0 if this group fits as it is."""
+    """The most invocations in a workgroup of one dimension, or 0 if this group needs no split."""
     x, y, z = group
     total = limits.get("maxComputeInvocationsPerWorkgroup", 1024)
     most_x, most_y, most_z = [limits.get("maxComputeWorkgroupSize" + axis, 1024) for axis in "XYZ"]

@@ -38,7 +38,7 @@ def merge_entries(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[s
 
 
 def state_features(state: Mapping[str, Any]) -> list[str]:
-    """Those that a render state needs. It has the form that bundle.schema.json describes."""
+    """The optional features that a render state needs. bundle.schema.json describes its form."""
     blends = [each["blend"] for each in state.get("targets", []) if "blend" in each]
     factors = {word for blend in blends for part in blend.values() for word in part.values()}
     features = ["depth-clip-control"] if state.get("primitive", {}).get("unclippedDepth") else []

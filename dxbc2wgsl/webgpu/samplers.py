@@ -10,7 +10,7 @@ _MOST_ANISOTROPY: Final = 16
 
 
 def _clamped(value: float | str, least: float, most: float) -> float:
-    """NaN gives the least. A manifest has that, and the infinities, as text."""
+    """NaN gives `least`. The value may be text, which is how a manifest holds NaN and infinity."""
     return min(max(least, float(value)), most)
 
 

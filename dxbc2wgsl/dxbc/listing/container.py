@@ -150,7 +150,7 @@ def _reflection(program: Program) -> bytes:
 
 
 def _type(declared: DataType, payload: _Payload) -> int:
-    """Gives its place. A shape is a D3D_SHADER_VARIABLE_CLASS."""
+    """Writes the type, and returns its offset. `shape` is a D3D_SHADER_VARIABLE_CLASS."""
     type, count = datatypes.split_array(declared)
     values = {"elements": count, "name_offset": payload.name(type.alias) if type.alias else 0}
     if isinstance(type, Struct):

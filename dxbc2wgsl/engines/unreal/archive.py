@@ -121,7 +121,7 @@ def _maps_by_shader(archive: Any, budget: Budget) -> dict[int, dict[str, None]]:
 
 
 def _unpacked(streams: list[tuple[memoryview, int]], budget: Budget) -> Iterator[bytes | None]:
-    """None for each that is damaged."""
+    """Unpacks each stream, and gives None for one that is damaged."""
     packed = [(code, size) for code, size in streams if len(code) != size]
 
     def are_most(start: re.Pattern[bytes]) -> bool:

@@ -23,7 +23,7 @@ def is_installed() -> bool:
 
 
 def unpack(streams: Sequence[Stream]) -> Iterator[bytes | None]:
-    """None for each that is damaged. Raises a ValueError once many have crashed pyooz."""
+    """Gives None for a damaged stream. Raises a ValueError once many have crashed pyooz."""
     at = crashes = 0
     while at < len(streams):
         end, room = at, _BATCH_BYTES

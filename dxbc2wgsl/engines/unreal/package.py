@@ -22,7 +22,7 @@ def recognises(file: BinaryIO, size: int) -> bool:
 
 
 def read(file: BinaryIO, budget: Budget) -> Iterator[Entry]:
-    """One that stores its shaders uncompressed is left to the search."""
+    """Refuses the package, unless it has uncompressed shaders, which the search for blobs finds."""
     if isinstance(next(search(file, budget.work))[1], Error):
         raise UnsupportedError(
             "unsupported-compression",

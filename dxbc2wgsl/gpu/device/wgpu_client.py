@@ -12,7 +12,7 @@ _START: Final = (
     "from dxbc2wgsl.gpu.device.wgpu_server import serve; serve()"
 )
 
-# For all that runs no shader of the caller's, such as opening a device.
+# The time limit for requests that run none of the caller's shaders, such as opening a device.
 START_SECONDS = 120.0
 
 WGPU: Final = Child(lambda: [sys.executable, "-c", _START, *map(str, sys.path)])

@@ -62,7 +62,7 @@ def validate(
 def validate_pipeline(
     shader: Shader | LinkedPair, validator: str, state: Mapping[str, Any] | None = None
 ) -> None:
-    """Of a pair with a plan, only the pipeline that draws. `state` is an engine's render state."""
+    """Validates one pipeline: with a plan, the one that draws. `state` is an engine's."""
     features, limits = pipelines.requirements(shader)
     pipeline = pipelines.describe(shader)
     if state and "fragment" in pipeline:
@@ -87,7 +87,7 @@ def _names(validator: str) -> tuple[str, ...]:
 
 
 def _check_that_it_works(name: str) -> str:
-    """Gives its identity. One that fails on an empty shader has said nothing about the caller's."""
+    """Returns the validator's identity, or raises if it fails even an empty shader."""
     request = {"pipeline": _EMPTY_PIPELINE, "features": [], "limits": {}}
     reply = _ask(name, request, wgpu_client.START_SECONDS)
     if reply["status"] != "ok":
