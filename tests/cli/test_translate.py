@@ -149,6 +149,13 @@ def test_only_changed_outputs_are_rewritten(cli, output):
     assert (b.read_bytes(), stat.S_IMODE(b.stat().st_mode)) == (wgsl(SCALE), mode)
 
 
+def test_a_single_output_that_has_not_changed_keeps_its_time(cli):
+    lay_out({"a.dxbc": TINT, "a.wgsl": wgsl(TINT)})
+    os.utime("a.wgsl", (1, 1))
+    assert cli("translate", "a.dxbc", "-o", "a.wgsl").exit_code == 0
+    assert Path("a.wgsl").stat().st_mtime == 1
+
+
 @pytest.mark.parametrize(
     ("first", "second", "outputs"),
     [

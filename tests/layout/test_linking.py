@@ -30,6 +30,7 @@ def test_what_the_pixel_shader_does_not_read_is_not_computed():
 def test_semantics_match_whatever_their_case():
     pair = link(stage("varyings_vs").replace(b"FOG", b"Fog"), stage("varyings_ps"))
     assert "fog: f32" in pair.vertex.wgsl
+    assert pair.fragment.warnings == ()
 
 
 @pytest.mark.parametrize(

@@ -243,7 +243,7 @@ MUTANTS = [
         "return digest_of(options)",
         "return digest_of()",
         "driver/test_cache.py",
-        "not real_validators",  # the copy has no Dawn
+        "not real_validators",
     ),
     Mutant(
         "bind a pixel shader in the vertex shader's group",
@@ -347,7 +347,7 @@ MUTANTS = [
         "elif not holds(path, data):",
         "else:",
         "cli/test_translate.py",
-        "",
+        "keeps_its_time",
     ),
     Mutant(
         "leave half of a shader's files replaced",

@@ -58,6 +58,7 @@ def main(words):
         for name in ("dxbc2wgsl", "fixtures", "tests"):
             shutil.copytree(ROOT / name, copy / name, ignore=compiled)
         shutil.copy(ROOT / "pyproject.toml", copy)
+        (copy / "node_modules").symlink_to(ROOT / "node_modules")  # for Dawn
         for mutant in chosen:
             verdict, detail = try_mutant(copy, mutant)
             caught += verdict == CAUGHT
