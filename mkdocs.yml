@@ -35,6 +35,7 @@ nav:
       - docs/running.md
       - docs/ci.md
       - docs/engines.md
+      - docs/d3d9.md
       - docs/bundles.md
       - docs/runtime.md
       - docs/materials.md

@@ -15,7 +15,7 @@ from setuptools.errors import BaseError, CCompilerError
 PACKAGE = Path("dxbc2wgsl")
 HOT = """
     datatypes compiler/steps options/keys webgpu/* dxbc/* rewrite/* ir/* lift/* passes/* layout/*
-    wgsl/*
+    wgsl/* d3d9/tokens d3d9/code d3d9/registers d3d9/arithmetic d3d9/interface d3d9/reader
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """

@@ -18,9 +18,12 @@ Scalar = tuple[int, str]  # its byte offset in the buffer, and its type
 
 
 def set_constants(
-    settings: list[tuple[str, str]], resources: list[Resource], values: dict[str, Any]
+    settings: list[tuple[str, str]], resources: list[Resource], values: dict[str, Any], is_old: bool
 ) -> Iterator[ShaderWarning]:
-    """Changes `values`. A buffer that is there already keeps the bytes that are not set."""
+    """Changes `values`. A buffer that is there already keeps the bytes that are not set.
+
+    For a shader that `is_old`, Direct3D 9's, the draw takes the names and knows the defaults.
+    """
     buffers = [each for each in resources if each.binding.kind == "constant-buffer"]
     unused = {name for name, _ in settings}
     known: list[str] = []
@@ -30,7 +33,13 @@ def set_constants(
         writes = []
         for name, text in settings:
             if (path := _path_in(buffer, name)) in places:
-                writes += _packed(name, text, places[path])
+                packed = _packed(name, text, places[path])
+                if is_old and not buffer.key_in(values):
+                    code = SCALAR_CODES[places[path][0][1]]
+                    numbers = [struct.unpack(code, each)[0] for _, each in packed]
+                    values[buffer.own_key[:3] + path] = numbers
+                else:
+                    writes += packed
                 unused.discard(name)
         if writes:
             yield from _write(buffer, writes, places, values)

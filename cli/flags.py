@@ -269,6 +269,26 @@ _FLAGS: list[Decorator] = [
         "UAV.",
     ),
     click.option(
+        "--alpha-test",
+        type=(str, int),
+        metavar="FUNCTION 0-255",
+        help="The alpha test, by its WebGPU name, and its reference, as in `greater 128`.",
+    ),
+    click.option("--fog", metavar="MODE", help="Fog: none, vertex, linear, exp or exp2."),
+    _switch("half-pixel", "Move positions half a pixel right and down."),
+    _keys(
+        "--projected-texture",
+        "projected_textures",
+        "Up to ps_1_3, divide this texture's coordinates by w.",
+    ),
+    _table(
+        "--texture-shape",
+        "texture_shapes",
+        "KEY=SHAPE",
+        str,
+        "A texture's shape in ps_1_x: 2d, 3d or cube.",
+    ),
+    click.option(
         "--target",
         type=click.Choice(["default"]),
         help="Fit shaders to WebGPU's default limits, with no optional feature.",

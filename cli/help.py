@@ -17,6 +17,7 @@ GROUPS = {
         samplers class_instances""",
     "The pipeline": """dual_source_blending base_vertex base_instance sample_count attribute_types
         target_types depth_compare""",
+    "Direct3D 9": "alpha_test fog half_pixel projected_textures texture_shapes",
 }
 KEYS = (
     "A KEY is a register (t0, t0.space1) or an HLSL name. To limit it to one stage, put vs:, hs:, "

@@ -29,6 +29,7 @@ Shape = tuple[str, tuple[int, ...]]
 TARGET = re.compile(r"o[0-7]|depth")
 STREAMED = re.compile(r"indices|so[0-3]")  # keys of arrays that are arguments of the draw
 INTERFACE = re.compile(r"([vhdgpc]s:)?fp\d+.*")
+FILES = re.compile(r"([vp]s:)?([cib]|bump)")  # Direct3D 9's files of registers
 DEFAULT_EXTENT = (256, 256)
 DTYPES = ("float32", "float16", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float64")
 # What Direct3D uses for a slot with no sampler.
@@ -195,8 +196,9 @@ def run(
     vertices = _load(attributes, _take_vertex_shapes(shapes, attributes, known))
     files = dict(inputs)
     resources = _load(inputs, {synonym(key, files, known): shapes[key] for key in shapes})
-    _warn_of_unused_keys(resources, known)
-    say_run_warnings(set_constants(constants, known, resources))
+    is_old = any(each.shader_model < "4" for each in reflections)
+    _warn_of_unused_keys([key for key in resources if not (is_old and FILES.fullmatch(key))], known)
+    say_run_warnings(set_constants(constants, known, resources, is_old))
     resources = _default_samplers(reflections) | resources
     logging.getLogger("dxbc2wgsl.gpu").addHandler(WARNINGS)
     settings: dict[str, Any] = {"options": options, "timeout": timeout}
@@ -272,7 +274,7 @@ def _warn_of_size(values: dict[str, Any], known: list[Resource]) -> None:
             return _warn(ShaderWarning("guessed-size", f"{message} {shape[1]}x{shape[0]}"))
 
 
-def _warn_of_unused_keys(given: dict[str, Any], known: list[Resource]) -> None:
+def _warn_of_unused_keys(given: list[str], known: list[Resource]) -> None:
     """A misspelt sampler or target would otherwise pass for one that was left at its default."""
     keys = [key for each in known for key in each.keys]
     for key in given:

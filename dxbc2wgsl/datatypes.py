@@ -84,6 +84,7 @@ class Member:
         self.type = type
         self.offset = offset  # in bytes, from the start of what holds it
         self.size = size  # in bytes; 0 leaves it to the packing rules
+        self.whole: DataType | None = None  # as it is declared, if only `size` bytes of it are kept
         self.is_guest = False  # HLSL packs it after the struct, in a row that WGSL gives the struct
 
 

@@ -8,8 +8,8 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "dxbc2wgsl"
 ORDER = """
-    collector diagnostics webgpu datatypes options ir dxbc files engines rewrite lift passes layout
-    wgsl reflection stages compiler gpu driver
+    collector diagnostics webgpu datatypes options ir dxbc d3d9 files engines rewrite lift passes
+    layout wgsl reflection stages compiler gpu driver
 """.split()
 MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path

@@ -81,7 +81,8 @@ CLASSES = {
         " constant_buffer_sizes depth_textures dual_source_blending entry_point exact features "
         "formats guards host_texture_sizes limits constant_layouts names names_from paired_with "
         "sample_count samplers shifts unfilterable_textures "
-        "attribute_types depth_compare target target_types"
+        "attribute_types depth_compare target target_types "
+        "alpha_test fog half_pixel projected_textures texture_shapes"
     ),
     "Reflection": (
         "bind_group_layouts bindings builtins entry_point features from_json host_notes "
@@ -109,6 +110,7 @@ OPTION_FLAGS = (
     "--no-annotate --no-base-instance --no-base-vertex --no-dual-source-blending --no-exact"
     " --no-guards --sample-count --sampler --shift --unfilterable-texture "
     "--attribute-type --depth-compare --target --target-type "
+    "--alpha-test --fog --half-pixel --no-half-pixel --projected-texture --texture-shape "
     "--constant-layout --names-from --resource-name --unity-version "
 )
 STAGE_FLAGS = "--capture --domain --geometry --hull --stream "
@@ -200,6 +202,8 @@ def test_the_defaults():
         "base_instance",
         "sample_count",
         "depth_compare",
+        "alpha_test",
+        "fog",
         "target",
         "features",
     ]

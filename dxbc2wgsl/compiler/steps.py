@@ -3,6 +3,7 @@
 A build may start the command once for each shader, so what few shaders need is imported late.
 """
 
+from dxbc2wgsl.dxbc.container.identification import is_old_shader
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.files.embedded import Blob, EmbeddedShader, Table
@@ -27,10 +28,24 @@ def describe(blob: Blob, options: Options | None = None, is_traced: bool = False
         data, table = blob.blob, blob.table
     else:
         data, table = blob if isinstance(blob, bytes) else memoryview(blob).tobytes(), None
-    description = DescribedProgram(_read_named(data, table, options or DEFAULTS))
+    if is_old_shader(data):
+        description = _describe_old(data, table, options or DEFAULTS)
+    else:
+        description = DescribedProgram(_read_named(data, table, options or DEFAULTS))
     description.is_traced = is_traced
     if isinstance(blob, EmbeddedShader) and (blob.programs or blob.symbols):
         description.labels = blob.programs, blob.symbols
+    return description
+
+
+def _describe_old(blob: bytes, table: Table | None, options: Options) -> DescribedProgram:
+    from dxbc2wgsl.lift.d3d9 import DescribedTokens
+
+    description = DescribedTokens(blob, table, options)
+    if options.names or options.constant_layouts:
+        from dxbc2wgsl.rewrite.names import apply_given_names
+
+        apply_given_names(description.program, options)
     return description
 
 

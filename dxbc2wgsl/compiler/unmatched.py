@@ -29,6 +29,8 @@ _LETTERS: Final = {
     "formats": "tu",
     "depth_textures": "t",
     "unfilterable_textures": "t",
+    "projected_textures": "t",
+    "texture_shapes": "t",
     "constant_buffer_sizes": "b",
     "array_sizes": "btsu",
     "samplers": "s",

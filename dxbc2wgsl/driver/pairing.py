@@ -9,11 +9,14 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Final
 
+from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.units import Unit
 from dxbc2wgsl.dxbc.container.chunks import read_chunks
+from dxbc2wgsl.dxbc.container.identification import is_old_shader
 from dxbc2wgsl.dxbc.signatures import read_signature
 from dxbc2wgsl.engines.programs import EmbeddedProgram
+from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.options.keys import MIDDLE_STAGES, STAGES
 
 Signature = frozenset[tuple[str, int, int, int]]  # semantic, index, register, first component
@@ -69,6 +72,9 @@ class _Candidate:
         self.inputs: Signature = frozenset()
         self.outputs: Signature = frozenset()
         with suppress(Error):  # translating reports it
+            if is_old_shader(self.shader.blob):
+                self.inputs, self.outputs = _by_semantic(describe(self.shader))
+                return
             for chunk in read_chunks(self.shader.blob):
                 if chunk.tag in ("ISGN", "ISG1", "OSGN", "OSG1", "OSG5"):
                     signature = frozenset(
@@ -82,6 +88,15 @@ class _Candidate:
 
     def _without(self, marker: re.Pattern[str]) -> str:
         return re.sub(r"[\W_]+", "", marker.sub("", self.unit.title)).casefold()
+
+
+def _by_semantic(shader: Description) -> list[Signature]:
+    """Direct3D 9 links without registers, but model 3 only with its own kind."""
+    kind = int(shader.model >= "3")
+    return [
+        frozenset((each.name, each.index, -1, kind) for each in elements if not each.system_value)
+        for elements in (shader.inputs(), shader.outputs())
+    ]
 
 
 def pair(units: list[Unit], warns_of_lone: bool) -> Iterator[Unit]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.compiler.steps import describe
+from dxbc2wgsl.dxbc.container.identification import is_old_shader
 from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.ir.address_spaces import SAMPLER
 from dxbc2wgsl.options import Options, SamplerState
@@ -31,6 +32,11 @@ def with_state(binding: dict[str, Any], shader: EmbeddedShader, options: Options
         state = stored.state if stored else shader.table.default_samplers.get(binding["register"])
         if descriptor := _descriptor(state or {}, binding["layout"]["sampler"]["type"]):
             binding["samplerState"] = descriptor
+    if is_old_shader(shader.blob):  # whose device had these in place of Direct3D 11's
+        if binding["kind"] == "texture":
+            binding["defaultColor"] = [0.0, 0.0, 0.0, 1.0]
+        elif binding["layout"].get("sampler", {}).get("type") == "comparison":
+            binding["samplerState"] = binding.get("samplerState", {}) | {"compare": "less-equal"}
     return binding
 
 

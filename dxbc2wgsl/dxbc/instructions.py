@@ -182,6 +182,13 @@ class Instruction:
         if operand.relative is not None or operand.names_interface():
             self.may_be_indirect = True
 
+    def saturate(self) -> None:
+        """Only while the instruction is being made, as for the next."""
+        self.token |= SATURATE
+
+    def invert_test(self) -> None:
+        self.token ^= TEST_NONZERO
+
     def operand(self, at: i64) -> Operand:
         if at < 2:
             return self.second if at else self.first

@@ -10,6 +10,7 @@ HEADER_BYTES: Final = 64 << 20  # of a C header, which is read whole
 PIPE_BYTES: Final = 4 << 30  # a pipe is copied to a temporary file, and may never end
 CHUNKS: Final = 256
 INSTRUCTIONS: Final = 600_000  # as stored, and again after inlining; more would pass 1 GB
+OLD_INSTRUCTIONS: Final = 65_536  # of shader models 1 to 3; Direct3D 9 allows 32,768
 NESTING: Final = 8192  # of if, loop and switch; Direct3D allows 64
 CALL_DEPTH: Final = 64  # Direct3D allows 32
 SWITCH_CASES: Final = 16_000  # in one switch; WGSL promises 1,023, and Tint takes 16,383

@@ -287,6 +287,19 @@ _TABLE: Final = """
 """
 OPCODES: Final = [Opcode(row) for row in _TABLE.strip().splitlines()]
 BY_NAME: Final = {opcode.name: opcode for opcode in OPCODES}
+# No blob has these. They stand for Direct3D 9's arithmetic, and for that of its preshaders.
+_SYNTHETIC_TABLE: Final = """
+235 safe_rcp f:f arithmetic safe_rcp
+236 safe_rsq f:f arithmetic safe_rsq
+237 safe_exp f:f arithmetic safe_exp
+238 safe_log f:f arithmetic safe_log
+239 safe_pow f:ff arithmetic safe_pow
+240 asin f:f arithmetic asin
+241 acos f:f arithmetic acos
+242 atan f:f arithmetic atan
+243 atan2 f:ff arithmetic atan2
+"""
+SYNTHETIC: Final = {row.split()[1]: Opcode(row) for row in _SYNTHETIC_TABLE.strip().splitlines()}
 IF: Final = BY_NAME["if"]
 ELSE: Final = BY_NAME["else"]
 END_IF: Final = BY_NAME["endif"]

@@ -18,12 +18,13 @@ _RESOURCE_KINDS: Final = (
 ).split(", ")
 
 
-def summarize(program: Program) -> str:
+def summarize(program: Program, profile: str = "", count: int = 0) -> str:
+    """A program that was made from another kind of shader is given its `profile` and `count`."""
     declarations = [
         each for each in program.instructions if each.opcode.family == opcodes.DECLARATION
     ]
-    count = len(program.code)
-    profile = f"{STAGES[program.stage]}_{program.major}_{program.minor}"
+    count = count if profile else len(program.code)
+    profile = profile or f"{STAGES[program.stage]}_{program.major}_{program.minor}"
     noun = "instruction" if count == 1 else "instructions"
     lines = [f"{profile}: {program.stage_name} shader, {count:,} {noun}"]
     sections = {

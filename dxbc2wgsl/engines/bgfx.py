@@ -1,5 +1,7 @@
 """bgfx's compiled shaders: one stage a file, with a table of its uniforms."""
 
+import io
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, Final
@@ -22,6 +24,7 @@ from construct import (
 
 from dxbc2wgsl import datatypes
 from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_header
+from dxbc2wgsl.dxbc.container.identification import is_old_shader
 from dxbc2wgsl.engines.programs import Entry, declared, loose
 from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.embedded import EmbeddedShader, Table
@@ -29,6 +32,9 @@ from dxbc2wgsl.files.unpacking import Budget
 
 WHAT: Final = "a bgfx shader file"
 NEWEST: Final = 11
+_OLD_VERSION: Final = re.compile(
+    rb".[\x01-\x03][\xfe\xff]\xff(?=\xfe\xff..(?:CTAB|DBUG))", re.DOTALL
+)
 _FIRST_STRIPPED: Final = 4  # older blobs keep their reflection chunk, and need no table
 
 
@@ -72,7 +78,8 @@ def recognises(head: bytes) -> bool:
 def read(data: bytes, budget: Budget) -> Iterator[Entry]:
     version = data[3]
     if MAGIC not in data:
-        raise refusals.other_platform(WHAT)
+        yield loose("", _old_shader(data, budget))
+        return
     if version > NEWEST:
         raise refusals.other_version(f"{WHAT} of version {version}", f"those up to {NEWEST}")
     if data.startswith(b"CSH") and version == 3:  # compute files were numbered apart at first
@@ -88,6 +95,18 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         shader = budget.parse(Select(*(layout(version, hashes) for hashes in counts)), data)
         table = _table(shader.uniforms, shader.size, shader.code)
     yield loose("", EmbeddedShader(shader.code, "", 0, table=table))
+
+
+def _old_shader(data: bytes, budget: Budget) -> EmbeddedShader:
+    """Direct3D 9's keeps its own table of names, so the file's is not needed."""
+    for match in _OLD_VERSION.finditer(data):
+        start = match.start()
+        if is_old_shader(data[start : start + 4]):
+            from dxbc2wgsl.files.old_shaders import shader_at
+
+            blob = shader_at(io.BytesIO(data), start, budget.work)
+            return EmbeddedShader(blob, "", start)
+    raise refusals.other_platform(WHAT)
 
 
 def _table(uniforms: list[Any], size: int, blob: bytes) -> Table:

@@ -7,7 +7,7 @@ from typing import BinaryIO, Final, NamedTuple
 
 from dxbc2wgsl.diagnostics import UnsupportedError
 from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.dxbc.container.identification import HEAD
+from dxbc2wgsl.dxbc.container.identification import HEAD, OLD_EFFECT, XNA_EFFECT
 from dxbc2wgsl.engines import bgfx, renderdoc
 from dxbc2wgsl.engines.effects import files as effects
 from dxbc2wgsl.engines.monogame import effects as monogame
@@ -95,7 +95,7 @@ FORMATS: Final = [
         _of_bytes(xnb.read),
         lambda head, _: head.startswith(b"XNB") and b"\0" < head[4:5] < b"\t",
         True,
-        rb"XNB[A-Za-z][\x04\x05][\x00\x01\x40\x41\x80\x81\xc0\xc1]...[\x00-\x0f]",
+        rb"XNB[A-Za-z][\x03-\x05][\x00\x01\x40\x41\x80\x81\xc0\xc1]...[\x00-\x0f]",
         _sized(0, 6),
     ),
     Format(
@@ -122,6 +122,15 @@ FORMATS: Final = [
         False,
         rb"\x01\x20\xff\xfe",
         is_sure=False,
+    ),
+    Format(
+        "an fx_2_0 effect",
+        _of_bytes(xnb.read_old_effect),
+        lambda head, _: head.startswith((OLD_EFFECT, XNA_EFFECT)),
+        True,  # a search for DXBC finds none of its shaders
+        re.escape(OLD_EFFECT),
+        lambda file, at: (at, None if at else file.seek(0, io.SEEK_END)),
+        False,
     ),
     Format(
         unreal_cache.WHAT,

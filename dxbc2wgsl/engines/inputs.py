@@ -127,6 +127,10 @@ def find_shaders(file: BinaryIO, place: Place) -> Iterator[Labelled]:
     is_bare = head.startswith(MAGIC) and identification.wrapper_name(head) is None
     if is_bare and (blob := _lone_shader(file)):
         return iter([("", EmbeddedShader(blob, "", 0))])
+    if identification.is_old_shader(head) and file.seek(0, os.SEEK_END) <= _LONE_BYTES:
+        from dxbc2wgsl.files.search import search
+
+        return search(file)
     from dxbc2wgsl.engines import names
 
     return names.find_shaders(file, place)

@@ -7,7 +7,7 @@ from typing import Any, Final
 from dxbc2wgsl.diagnostics import Error, MalformedError, ShaderWarning
 from dxbc2wgsl.dxbc.container import row_formats
 from dxbc2wgsl.dxbc.container.chunks import read_chunks
-from dxbc2wgsl.dxbc.container.identification import without_code
+from dxbc2wgsl.dxbc.container.identification import is_old_shader, without_code
 from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.files.embedded import EmbeddedShader
@@ -60,6 +60,8 @@ Entry = EmbeddedProgram | Unreadable
 
 def stage_of(blob: bytes) -> str:
     """Raises the error that translating would, for a blob with no DXBC program."""
+    if is_old_shader(blob):
+        return "pixel" if blob[2] == 0xFF else "vertex"
     chunks = read_chunks(blob)
     for chunk in chunks:
         if chunk.tag in ("SHDR", "SHEX"):
@@ -82,6 +84,16 @@ def declared(blob: bytes) -> dict[str, int]:
 
 def loose(name: str, shader: EmbeddedShader) -> Entry:
     try:
-        return EmbeddedProgram(name=name, stages={stage_of(shader.blob): shader}, is_loose=True)
+        stages, defaults = {stage_of(shader.blob): shader}, _own_defaults(shader.blob)
+        return EmbeddedProgram(name=name, stages=stages, defaults=defaults, is_loose=True)
     except Error as error:
         return Unreadable(name, error)
+
+
+def _own_defaults(blob: bytes) -> Mapping[str, Default]:
+    if not is_old_shader(blob):
+        return {}
+    from dxbc2wgsl.d3d9.buffers import defaults_of
+    from dxbc2wgsl.d3d9.tokens import decode
+
+    return defaults_of([decode(blob)])

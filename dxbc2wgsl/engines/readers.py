@@ -9,7 +9,8 @@ from typing import BinaryIO, Final, NamedTuple, cast
 
 from dxbc2wgsl.diagnostics import Error, MalformedError
 from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.dxbc.container.identification import HEAD
+from dxbc2wgsl.dxbc.container.chunks import MAGIC
+from dxbc2wgsl.dxbc.container.identification import HEAD, OLD_EFFECT
 from dxbc2wgsl.dxbc.limits import Work, unmetered
 from dxbc2wgsl.engines import bgfx, formats
 from dxbc2wgsl.engines.admission import Admission
@@ -22,11 +23,12 @@ from dxbc2wgsl.files.search import search
 from dxbc2wgsl.files.sources import Place, Slice, read_at
 
 _FOREIGN: Final = ("other-platform", "dxil")
-# The magic of a bgfx file, of an fx_5_0 effect and of an fx_4 one's chunk, as their tools write C.
+# The magic of a bgfx file, of an effect and of an fx_4 one's chunk, as their tools write C.
 # They are apart because a pattern that starts with plain text is searched for far faster.
 _ENGINE_ARRAYS: Final = [
     re.compile(rb"0x53,\s*+0x48,\s*+0x[01]"),
-    re.compile(rb"1,\s*+32,\s*+255,\s*+254,"),
+    re.compile(rb"1,\s*+(?:9|32),\s*+255,\s*+254,"),
+    re.compile(rb"0x(?:01,\s*+0x09,\s*+0x[fF]{2},|(?i:feff0901))"),
     re.compile(rb"70,\s*+88,\s*+49,\s*+48,"),
 ]
 
@@ -35,6 +37,7 @@ class Reader(NamedTuple):
     what: str
     entries: Iterator[Entry]
     compresses: bool  # so a search of the file's bytes may miss shaders
+    is_whole: bool = False  # the file is of its format, and not one that has such a piece in it
 
 
 def choose(file: BinaryIO, place: Place, budget: unpacking.Budget | None = None) -> Reader | None:
@@ -52,7 +55,8 @@ def choose(file: BinaryIO, place: Place, budget: unpacking.Budget | None = None)
         if (first := next(found, None)) is None:
             return None
         found = itertools.chain([first], found)
-    return Reader(pieces[0].format.what, found, any(each.format.compresses for each in pieces))
+    compresses = any(each.format.compresses for each in pieces)
+    return Reader(pieces[0].format.what, found, compresses, not pieces[0].start)
 
 
 def _admitted(found: Iterator[Entry], opened: Opened) -> Iterator[Entry]:
@@ -130,7 +134,7 @@ def _loose(label: str, found: EmbeddedShader | Error) -> list[Entry]:
 
 def search_beside(file: BinaryIO, reader: Reader, work: Work = unmetered) -> Iterator[Labelled]:
     """Compressed shaders look damaged to a search, so there only the reader may complain."""
-    for label, found in search(file, work):
+    for label, found in search(file, work, takes_old=not reader.is_whole):
         if isinstance(found, EmbeddedShader):
             yield label, replace(found, warnings=()) if reader.compresses else found
         elif not reader.compresses and found.code != "not-a-shader":
@@ -169,22 +173,30 @@ def _is_over_limit(entry: Entry) -> bool:
 
 
 def _in_header(source: bytes, opened: Opened) -> Iterator[Entry]:
-    """bgfx writes an array for each of its backends, and only Direct3D 11's is wanted."""
+    """bgfx writes an array for each backend. Direct3D 9's serve only if there are none for 11."""
     budget, is_foreign, found = opened.budget, False, False
+    old: list[Entry] = []
     for name, content in c_headers.arrays(source.decode(errors="replace"), budget.work):
         if isinstance(content, Error):
             yield Unreadable("", content, name)
-        elif bgfx.recognises(content[:HEAD]) or effects.recognises(content[:HEAD]):
+        elif (
+            bgfx.recognises(content[:HEAD])
+            or effects.recognises(content[:HEAD])
+            or content.startswith(OLD_EFFECT)
+        ):
             file = io.BytesIO(content)
             for entry in entries(file, choose(file, Place(name, depth=1), budget), budget.work):
                 if isinstance(entry, Unreadable) and entry.error.code in _FOREIGN:
                     is_foreign = True
+                elif bgfx.recognises(content[:HEAD]) and MAGIC not in content:
+                    old.append(_within(name, entry))
                 else:
                     found = True
                     yield _within(name, entry)
             if budget.is_spent():
                 return
-    if is_foreign and not found:
+    yield from () if found else old
+    if is_foreign and not (found or old):
         raise refusals.other_platform("a C header of bgfx shaders")
 
 

@@ -21,11 +21,14 @@ class Table:
         self.samplers: dict[str, Mapping[str, Any]] = {}
         # By register: what the engine starts a sampler with, if the file has no state for it.
         self.default_samplers: dict[str, Mapping[str, Any]] = {}
+        # Of a Direct3D 9 pass, what its shader has to do: "alpha_test", "fog" and "projected".
+        self.state: dict[str, Any] = {}
 
     @cached_property
     def digest(self) -> bytes:
         """Equal for tables that say the same."""
-        parts = [sorted(each.items()) for each in (self.names, self._plain(), self.samplers)]
+        tables = self.names, self._plain(), self.samplers, self.state
+        parts = [sorted(each.items()) for each in tables]
         return _sha256(
             ascii((parts, self.enlarged, sorted(self.default_samplers.items()))).encode()
         )

@@ -4,6 +4,7 @@ A binary file takes linear time, with one window of it in memory.
 """
 
 import io
+import itertools
 import json
 import os
 import re
@@ -28,6 +29,8 @@ WINDOW = 1 << 20
 # A filter that rejects most chance occurrences of the magic without a step in Python. It asks for
 # version 1, a chunk count from 1 to 65,535, and a first chunk that starts before 16 MiB.
 _CANDIDATE = re.compile(rb"DXBC(?=.{16}\x01\0\0\0.{4}(?!\0\0)..\0\0...\0)", re.DOTALL)
+# The last byte of a Direct3D 9 version token, and the start of a comment.
+_OLD_CANDIDATE = re.compile(rb"\xff\xfe\xff..(?:CTAB|DBUG|PRES)", re.DOTALL)
 _HEADER_BYTES = HEADER.size + 4
 _PROGRAMS = {b"SHDR", b"SHEX", b"DXIL"}
 _WHOLE = _PROGRAMS | {b"LIBF"}  # what is inside any other container is searched too
@@ -35,9 +38,12 @@ _CONTROL: Final = re.compile("[\x01-\x08]")
 _MODEL: Final = re.compile(r"_[1-5]_[0-4xX](?<=[sS]_._.)")  # as in ps_5_0
 
 
-def search(file: BinaryIO, work: Work = unmetered) -> Iterator[Labelled]:
-    """Each distinct blob, under its array's name or else its number; then at most one error."""
-    found = _labelled(file, work)
+def search(file: BinaryIO, work: Work = unmetered, takes_old: bool = True) -> Iterator[Labelled]:
+    """Each distinct blob, under its array's name or else its number; then at most one error.
+
+    Direct3D 9's are looked for only if it `takes_old`, and in a binary file only if it has no DXBC.
+    """
+    found = _labelled(file, work, takes_old)
     first, second = next(found), next(found, None)
     if second is None:
         yield ("", first[1]) if first[0] == "0" else first
@@ -46,10 +52,10 @@ def search(file: BinaryIO, work: Work = unmetered) -> Iterator[Labelled]:
         yield from found
 
 
-def _labelled(file: BinaryIO, work: Work) -> Iterator[Labelled]:
+def _labelled(file: BinaryIO, work: Work, takes_old: bool) -> Iterator[Labelled]:
     labels: set[str] = set()
     try:
-        for index, shader in enumerate(_distinct(_in_file(file, work))):
+        for index, shader in enumerate(_distinct(_in_file(file, work, takes_old))):
             label = shader.name or str(index)
             while label in labels:
                 label = f"{label}.{index}"
@@ -97,10 +103,10 @@ class _Held:
         return replace(self.shader, aliases=tuple(self.names)[1:], warnings=tuple(self.warnings))
 
 
-def _in_file(file: BinaryIO, work: Work) -> Iterator[EmbeddedShader]:
+def _in_file(file: BinaryIO, work: Work, takes_old: bool) -> Iterator[EmbeddedShader]:
     size = file.seek(0, os.SEEK_END)
     found = False
-    for shader in _in_binary(file, size, "", work):
+    for shader in _in_binary(file, size, "", work, takes_old):
         found = True
         yield shader
     if not found and size <= limits.HEADER_BYTES:
@@ -138,10 +144,10 @@ def _in_source(text: str, work: Work) -> Iterator[EmbeddedShader]:
         if isinstance(content, Error):
             failure = failure or content
             continue
-        if MAGIC not in content and identification.old_model(content, content) is None:
+        if MAGIC not in content and not identification.is_old_shader(content):
             continue
         try:
-            yield from _in_binary(io.BytesIO(content), len(content), name, work)
+            yield from _in_binary(io.BytesIO(content), len(content), name, work, True)
         except Error as error:
             message = f"in the array {name!a}: {error.message}"
             failure = failure or type(error)(error.code, message, error.offset)
@@ -149,7 +155,9 @@ def _in_source(text: str, work: Work) -> Iterator[EmbeddedShader]:
         raise failure
 
 
-def _in_binary(file: BinaryIO, size: int, name: str, work: Work) -> Iterator[EmbeddedShader]:
+def _in_binary(
+    file: BinaryIO, size: int, name: str, work: Work, takes_old: bool
+) -> Iterator[EmbeddedShader]:
     """Raises for a file whose first bytes promise shaders that it does not deliver."""
     head = read_at(file, 0, HEAD)
     wrapper = identification.wrapper_name(head)
@@ -178,12 +186,30 @@ def _in_binary(file: BinaryIO, size: int, name: str, work: Work) -> Iterator[Emb
         raise identification.without_code(
             [chunk.tag for chunk in read_chunks(read_at(file, 0, size))]
         )
-    old_model = identification.old_model(head, read_at(file, max(size - 4, 0), 4))
-    if old_model is not None:
-        raise old_model
+    if takes_old and damaged is None:
+        yield from _old_shaders(file, size, name, work)
     if damaged is not None and identification.foreign(head) is None:
         message = "the only shader in this file is cut short, damaged or compressed"
         raise MalformedError("bad-container", message, damaged)
+
+
+def _old_shaders(file: BinaryIO, size: int, name: str, work: Work) -> Iterator[EmbeddedShader]:
+    """Past the start of a file, only the compiler's first comment tells one from other data."""
+    marks = (
+        start + match.start() - 3
+        for start in range(0, size, WINDOW)
+        for match in _OLD_CANDIDATE.finditer(read_at(file, start, WINDOW + 8))
+        if start + match.start() > 3
+    )
+    first, starts = next(marks, None), identification.is_old_shader(read_at(file, 0, 4))
+    if starts or first is not None:
+        from dxbc2wgsl.files import old_shaders
+
+        if blob := old_shaders.at_start(file, size, work):
+            yield EmbeddedShader(blob, name, 0)
+        later = itertools.chain([] if first is None else [first], marks)
+        for offset, blob in old_shaders.at_marks(file, later, work):
+            yield EmbeddedShader(blob, name, offset)
 
 
 def _unread(offset: int, name: str) -> ShaderWarning:

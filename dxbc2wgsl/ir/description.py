@@ -71,7 +71,12 @@ class Description:
         self.is_traced = False  # its translation is to come with a source map
         self.labels: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # programs and symbols
         self.links_by: LinkKey = "register"  # how its inputs find the outputs of the stage before
+        self.has_register_files = False  # its constants are Direct3D 9's c#, i# and b#
         self.warnings: list[ShaderWarning] = []
+
+    def defaults(self) -> dict[str, tuple[float, ...]]:
+        """By name, what such constants hold until they are set, in the order of their buffer."""
+        return {}
 
     def inputs(self) -> list[SignatureElement]:
         return []

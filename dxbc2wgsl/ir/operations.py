@@ -225,6 +225,12 @@ ACOS: Final = _emulated("acos", "f:f")  # FXC's own polynomials, as are the next
 ASIN: Final = _emulated("asin", "f:f")
 ATAN: Final = _emulated("atan", "f:f")
 ATAN2: Final = _emulated("atan2", "f:ff")
+# Direct3D 9's, which take the magnitude and give the largest float in place of infinity.
+SAFE_RCP: Final = _emulated("safe_rcp", "f:f")
+SAFE_RSQ: Final = _emulated("safe_rsq", "f:f")
+SAFE_EXP: Final = _emulated("safe_exp", "f:f")
+SAFE_LOG: Final = _emulated("safe_log", "f:f")
+SAFE_POW: Final = _emulated("safe_pow", "f:ff")
 DEGREES: Final = Operation("degrees", "f:f")
 RADIANS: Final = Operation("radians", "f:f")
 LERP: Final = _emulated("lerp", "f:fff")  # a + t * (b - a)

@@ -88,6 +88,7 @@ class Texture(Resource):
         self.declared_channels = 0  # 0 if the shader does not say
         self.channels_seen = 1  # how many its loads and stores suggest that it has
         self.channels_read = 0  # a bit for each that a load or a gather gives to the shader
+        self.pads_with_one = False  # as in Direct3D 9, where missing green and blue read 1
         self.is_compared = False  # anywhere in the shader, which makes it a depth texture
         # Set by the layout.
         self.uses = 0

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from dxbc2wgsl.datatypes import F32, U32
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
-from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, OPCODES, Opcode
+from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, OPCODES, SYNTHETIC, Opcode
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import (
     NO_LANES,
@@ -61,8 +61,8 @@ class _Form:
         self.difference = _DIFFERENCES.get(self.first)
 
 
-_FORMS: Final = vec[_Form | None]([None] * (OPCODES[-1].number + 1))
-for _opcode in OPCODES:
+_FORMS: Final = vec[_Form | None]([None] * (OPCODES[-1].number + 1 + len(SYNTHETIC)))
+for _opcode in [*OPCODES, *SYNTHETIC.values()]:
     if _opcode.family == ARITHMETIC:
         _FORMS[_opcode.number] = _Form(_opcode)
 

@@ -79,6 +79,8 @@ class Resources:
         resource.origin = declaration.offset
         resource.is_coherent = declaration.is_coherent
         resource.is_rasterizer_ordered = declaration.is_rasterizer_ordered
+        if self._program.major < 4 and isinstance(resource, Texture):
+            resource.pads_with_one = True
         definition = self._program.definition_of(where.prefix, declaration.first, declaration.space)
         buffer: BufferDefinition | None = None
         if definition is not None:

@@ -26,6 +26,9 @@ else:
         return import_module(".samplers", __name__).SamplerState
 
 
+Fog = Literal["none", "vertex", "linear", "exp", "exp2"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """See docs/options.md."""
@@ -66,13 +69,20 @@ class Options:
     target_types: Mapping[str, str] = field(default_factory=dict)
     depth_compare: Comparison | None = None  # for [earlydepthstencil] with a UAV write
 
+    # Only for Direct3D 9, whose device did these. None leaves it to an effect's pass.
+    alpha_test: tuple[Comparison, int] | None = None  # with a reference from 0 to 255
+    fog: Fog | None = None
+    half_pixel: bool = False  # move positions half a pixel right and down
+    projected_textures: Collection[str] = ()  # up to ps_1_3
+    texture_shapes: Mapping[str, str] = field(default_factory=dict)  # key -> "2d", "3d" or "cube"
+
     # "default" fills in `features` and `limits` with exactly what every WebGPU device has.
     target: Literal["default"] | None = None
     features: Collection[str] | None = None  # optional features on the target; None allows any
     limits: Mapping[str, int] = field(default_factory=dict)  # WebGPU limit name -> the target's
 
     def __post_init__(self) -> None:
-        for name in ("exact", "guards", "annotate"):
+        for name in ("exact", "guards", "annotate", "half_pixel"):
             check.instance(name, getattr(self, name), bool, "true or false")
         for name in ("host_texture_sizes", "dual_source_blending", "base_vertex", "base_instance"):
             if getattr(self, name) is not None:
@@ -92,6 +102,7 @@ class Options:
             check.integer(f"limits.{limit}", value, 0, 2**64 - 1)
         self._check_resources()
         self._check_pipeline()
+        self._check_device()
         if self.target is not None:
             check.one_of("target", self.target, ("default",))
             object.__setattr__(self, "features", self.features or ())
@@ -125,6 +136,17 @@ class Options:
         for key in self.target_types:
             check.one_of("target_types", key, [f"o{slot}" for slot in range(8)])
 
+    def _check_device(self) -> None:
+        if self.alpha_test is not None:
+            what = "values, a comparison and a reference"
+            comparison, reference = check.row("alpha_test", self.alpha_test, 2, what)
+            check.one_of("alpha_test", comparison, get_args(Comparison))
+            check.integer("The reference of alpha_test", reference, 0, 255)
+        if self.fog is not None:
+            check.one_of("fog", self.fog, get_args(Fog))
+        for where, shape in check.by_resource("texture_shapes", self.texture_shapes):
+            check.one_of(where, shape, ("2d", "3d", "cube"))
+
     def _check_resources(self) -> None:
         for where, name in check.by_resource("names", self.names):
             check.resource_key(where, name)
@@ -135,7 +157,7 @@ class Options:
             parse(where, text)
         for blob in check.names("names_from", self.names_from):
             check.instance("Each of names_from", blob, bytes, "a blob")
-        for name in ("depth_textures", "unfilterable_textures"):
+        for name in ("depth_textures", "unfilterable_textures", "projected_textures"):
             for key in check.names(name, getattr(self, name)):
                 check.resource_key(name, key)
         for name in ("constant_buffer_sizes", "array_sizes"):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _VERSION: Final = 1
 _USE_SLASHES: Final = "Write paths with forward slashes."
-_ADDED_TO: Final = ("depth_textures", "unfilterable_textures")
+_ADDED_TO: Final = ("depth_textures", "unfilterable_textures", "projected_textures")
 
 
 class Config:

@@ -6,8 +6,10 @@ from typing import Any, Final
 
 from dxbc2wgsl.diagnostics import OptionsError
 
-_OF_VERTEX: Final = ("base_vertex", "base_instance", "attribute_types")
-_OF_PIXEL: Final = ("dual_source_blending", "sample_count", "target_types", "depth_compare")
+_OF_VERTEX: Final = ("base_vertex", "base_instance", "attribute_types", "half_pixel")
+_OF_PIXEL: Final = (
+    "dual_source_blending sample_count target_types depth_compare alpha_test fog".split()
+)
 
 
 def for_all(stages: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
@@ -23,7 +25,7 @@ def for_all(stages: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
             fields[name] = said.pop()
         elif name == "names_from":
             fields[name] = tuple(blob for each in given.values() for blob in each)
-        elif name in ("depth_textures", "unfilterable_textures"):
+        elif name in ("depth_textures", "unfilterable_textures", "projected_textures"):
             fields[name] = tuple(key for each in given.items() for key in _keys_for(*each))
         elif isinstance(for_vertex, Mapping) and name not in ("shifts", "limits"):
             fields[name] = {

@@ -89,7 +89,7 @@ def _fields(type: datatypes.DataType) -> list[datatypes.Member]:
 
 
 def _member(member: datatypes.Member, alignment: int) -> Member:
-    element, count = datatypes.split_array(member.type)
+    element, count = datatypes.split_array(member.whole or member.type)
     element_size = datatypes.hlsl_size(element, alignment)
     return Member(
         name=member.name,

@@ -28,8 +28,12 @@ def add_names(program: Program, table: Table | None, options: Options) -> None:
     if options.names_from and (lacking := [r for r in lengths if not program.definition_of(*r)]):
         _borrow(program, lacking, _lender(program, options))
     if options.names or options.constant_layouts:
-        for register in lengths:
-            _apply_given(program, register, options)
+        apply_given_names(program, options)
+
+
+def apply_given_names(program: Program, options: Options) -> None:
+    for register in _declared(program):
+        _apply_given(program, register, options)
 
 
 def _declared(program: Program) -> dict[Register, int]:

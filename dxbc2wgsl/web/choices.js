@@ -130,6 +130,7 @@ function keyOf({ choice, slot, sampler }, facts) {
     case "format":
       return slot.binding.case;
     case "channels":
+      if ("rg" in choice.table.cases) return /^rg?(?=\d+[a-z]+$)/.exec(format)?.[0];
       if (format.endsWith("stencil8") && "stencil" in choice.table.cases) return "stencil";
       return isDepth(format) ? "depth" : format && !hasAlpha(format) ? "no-alpha" : undefined;
     case "comparison": {

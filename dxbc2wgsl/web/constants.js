@@ -162,12 +162,40 @@ function scatter(from, places, to, start) {
   for (let at = 0, end = places.length; at < end; at++) to[start + places[at]] = from[at];
 }
 
+/** The bytes that its type takes. @param {Member} member @returns {number} */
+function extentOf(member) {
+  const ends = member.members.map((field) => field.offset + extentOf(field));
+  const element = Math.max(0, ...ends, ...offsetsOf(member).map((at) => at + 4));
+  return element + Math.max(member.elements - 1, 0) * member.stride;
+}
+
+/**
+ * Direct3D 9 gives a variable's last registers to another, if the shader never reads them.
+ * @param {Block} block @param {Member} member @param {string} path @param {boolean} isColor
+ * @returns {Writer}
+ */
+function cutWriter(block, member, path, isColor) {
+  const size = extentOf(member);
+  const whole = new Block(size);
+  const write = writerOf(whole, { ...member, offset: 0, size }, path, isColor);
+  const kept = whole.bytes.subarray(0, member.size);
+  return (value, base) => {
+    const start = base + member.offset;
+    kept.set(block.bytes.subarray(start, start + kept.length));
+    whole.isExternal = block.isExternal;
+    write(value, 0);
+    block.bytes.set(kept, start);
+    block.isDirty = true;
+  };
+}
+
 /**
  * @param {Block} block @param {Member} member @param {string} path
  * @param {boolean} isColor whether the engine keeps four numbers for it
  * @returns {Writer}
  */
 export function writerOf(block, member, path, isColor = false) {
+  if (extentOf(member) > member.size) return cutWriter(block, member, path, isColor);
   const write = member.members.length
     ? structWriter(block, member, path)
     : numericWriter(block, member, path, isColor);
@@ -207,7 +235,7 @@ function* scalarsOf(member, base) {
 export function writeDefault(block, member, numbers) {
   let from = 0;
   for (const [scalar, at] of scalarsOf(member, 0)) {
-    if (from === numbers.length) break;
+    if (from === numbers.length || at >= member.offset + member.size) break;
     const number = Number(numbers[from++]);
     if (scalar.endsWith("int")) block.view.setUint32(at, number, true);
     else scalarWriter(block, scalar, member.name)(at, number);

@@ -87,6 +87,7 @@ export interface Interface {
   workgroupSize?: number[] | null;
   sourceStage?: string | null;
   hasFineDerivatives?: boolean;
+  shaderModel: string;
 }
 
 export interface StageEntry {

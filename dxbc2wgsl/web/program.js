@@ -298,7 +298,7 @@ export class Program {
     if (!vertex) throw new TypeError(`${this.name} has no vertex shader, so it cannot draw.`);
     let layout = this.#layouts.get(vertices);
     if (!layout) {
-      layout = new VertexLayout(this.#context, vertex.inputs, vertices);
+      layout = new VertexLayout(this.#context, vertex.inputs, vertices, vertex.shaderModel < "4");
       this.#layouts.set(vertices, layout);
     }
     return layout;

@@ -1,5 +1,6 @@
 // Copies a draw's vertices into a form that WebGPU can fetch, where it cannot fetch the caller's: the
-// draw runs past a buffer's end or starts before it, or the layout breaks one of WebGPU's rules.
+// draw runs past a buffer's end or starts before it, the layout breaks one of WebGPU's rules, or a
+// Direct3D 9 shader reads integers as floats.
 /** @import { Context } from "./context.js" */
 /** @import { Frame } from "./frame.js" */
 /** @import { Range } from "./resources.js" */
@@ -17,8 +18,9 @@ const INSTANCE_STEPS = { vertex: undefined, instance: 1, draw: 0 };
 
 const COPY_ELEMENT = `
   struct Job {
-    first: u32, step: u32, capacity: u32, start: u32, stride: u32, bytes: u32,
+    first: u32, step: u32, capacity: u32, start: u32, stride: u32, words: u32,
     count: u32, copy_start: u32, copy_stride: u32,
+    integer_bytes: u32, is_signed: u32, // of each channel, where it becomes a float
   }
   @group(0) @binding(0) var<storage> job: Job;
   @group(0) @binding(1) var<storage> source: array<u32>;
@@ -29,15 +31,20 @@ const COPY_ELEMENT = `
     for (var row = thread.x; row < job.count; row += groups.x * ${KERNEL_THREADS}u) {
       // A negative index wraps round, and so is out of range as in Direct3D.
       let index = job.first + row / job.step;
-      for (var byte = 0u; byte < job.bytes; byte += 4u) {
+      for (var part = 0u; part < job.words; part++) {
         var word = 0u;
         if index < job.capacity {
-          let at = job.start + index * job.stride + byte;
+          let at = job.start + index * job.stride + part * select(job.integer_bytes, 4u, job.integer_bytes == 0u);
           let shift = at % 4u * 8u;
           word = source[at / 4u] >> shift;
           if shift != 0u { word |= source[at / 4u + 1u] << (32u - shift); }
         }
-        copy[(job.copy_start + row * job.copy_stride + byte) / 4u] = word;
+        if job.integer_bytes != 0u {
+          let bits = 8u * job.integer_bytes;
+          let signed = f32(extractBits(bitcast<i32>(word), 0u, bits));
+          word = bitcast<u32>(select(f32(extractBits(word, 0u, bits)), signed, job.is_signed != 0u));
+        }
+        copy[(job.copy_start + row * job.copy_stride) / 4u + part] = word;
       }
     }
   }`;
@@ -50,6 +57,11 @@ export class Repacked extends VertexBuffers {
   }
 }
 
+/** How many words an element's copy has. @param {Fetched} element */
+function wordsOf({ isConverted, channels, bytes }) {
+  return isConverted ? channels : aligned(bytes, 4) / 4;
+}
+
 /**
  * Room for the copies: one interleaved buffer for each rate.
  * @param {Context} context @param {VertexLayout} layout @param {number} vertices @param {number} instances
@@ -59,13 +71,14 @@ export function repackedBuffers(context, layout, vertices, instances) {
   const elements = [...layout.elements];
   for (const rate of new Set(elements.map((each) => each.rate))) {
     const own = layout.elements.filter((each) => each.rate === rate);
-    const stride = own.reduce((sum, each) => sum + aligned(each.bytes, 4), 0);
+    const stride = own.reduce((sum, each) => sum + 4 * wordsOf(each), 0);
     const buffer = context.scratch(`The copy of the data for each ${rate}`, stride * counts[rate]);
     const stream = { buffer, offset: 0, stride, instanceStep: INSTANCE_STEPS[rate] };
     let offset = 0;
     for (const each of own) {
-      elements[elements.indexOf(each)] = { ...each, stream, offset };
-      offset += aligned(each.bytes, 4);
+      const format = each.isConverted ? `float32x${each.channels}`.replace("x1", "") : each.format;
+      elements[elements.indexOf(each)] = { ...each, format, stream, offset };
+      offset += 4 * wordsOf(each);
     }
   }
   return new Repacked(elements, counts);
@@ -108,10 +121,12 @@ export function repack(frame, layout, vertices, instances) {
       capacityOf(element),
       stream.offset + offset,
       stream.stride,
-      bytes,
+      wordsOf(element),
       counts[rate],
       copy.offset,
       copy.stream.stride,
+      element.isConverted ? bytes / element.channels : 0,
+      Number(element.type === "i32"),
     ]);
     if (typeof first !== "number") copyPadded(frame, "indirect", first, { ...job, size: 4 });
     const source = asStorage(frame, `The buffer of ${name}`, stream.buffer);

@@ -101,7 +101,7 @@ function isFetchable({ device }, { stream, offset, bytes }) {
 
 /**
  * @typedef {"vertex" | "instance" | "draw"} Rate
- * @typedef {Element & {name: string, location: number, rate: Rate}} Fetched
+ * @typedef {Element & {name: string, location: number, rate: Rate, isConverted: boolean}} Fetched
  */
 
 /** The vertex buffers of a pipeline. */
@@ -127,18 +127,23 @@ export class VertexBuffers {
 
 /** The caller's streams, for a vertex shader that runs as one, and the draws that stay inside them. */
 export class VertexLayout extends VertexBuffers {
-  /** @param {Context} context @param {Attribute[]} inputs @param {readonly VertexStream[]} given */
-  constructor(context, inputs, given) {
+  /**
+   * @param {Context} context @param {Attribute[]} inputs @param {readonly VertexStream[]} given
+   * @param {boolean} converts whether integers become floats, as in Direct3D 9
+   */
+  constructor(context, inputs, given, converts) {
     const zeros = { buffer: context.scratch("zeros", 16), offset: 0, stride: 0 };
     const elements = matchInputs(inputs, given).map(({ input, element }) => {
       const zero = factsOf(input.semantic, ZERO_FORMATS[input.type]);
-      return fetched(input, element ?? { ...zero, stream: zeros, offset: 0 });
+      return fetched(input, element ?? { ...zero, stream: zeros, offset: 0 }, converts);
     });
     super(elements);
     /** Whether WebGPU can fetch from the streams as they are. */
     this.isFetchable =
       this.streams.length <= context.device.limits.maxVertexBuffers &&
-      elements.every((each) => isFetchable(context, each) && capacityOf(each) > 0);
+      elements.every(
+        (each) => !each.isConverted && isFetchable(context, each) && capacityOf(each) > 0,
+      );
     /** @param {Rate} rate @param {(element: Element) => number} of */
     const least = (rate, of) => Math.min(...elements.filter((e) => e.rate === rate).map(of));
     // Each of these is infinite if no stream has that rate.
@@ -151,16 +156,18 @@ export class VertexLayout extends VertexBuffers {
   }
 }
 
-/** @param {Attribute} input @param {Element} element @returns {Fetched} */
-function fetched(input, element) {
+/** @param {Attribute} input @param {Element} element @param {boolean} converts @returns {Fetched} */
+function fetched(input, element, converts) {
   const { format, stream, type, isNative } = element;
   const name = input.semantic + input.index;
-  if (type !== input.type) {
+  const isPacked = format.includes("-");
+  const isConverted = converts && input.type === "f32" && type !== "f32" && !isPacked;
+  if (type !== input.type && !isConverted) {
     throw new TypeError(
       `${name} is read as ${input.type}, and is ${format}. Give its type in the build's attribute_types option.`,
     );
   }
-  if (!isNative) throw new RangeError(`WebGPU cannot fetch ${name} as ${format}.`);
+  if (!isNative && !isConverted) throw new RangeError(`WebGPU cannot fetch ${name} as ${format}.`);
   checkUsage(`The buffer of ${name}`, stream.buffer, "VERTEX");
-  return { ...element, name, location: input.location, rate: rateOf(element) };
+  return { ...element, name, location: input.location, rate: rateOf(element), isConverted };
 }

@@ -108,10 +108,12 @@ def _blend_sources(struct: str) -> Cases:
     )
 
 
-def _channels(type: int, reads_alpha: bool) -> Cases:
+def _channels(type: int, reads_alpha: bool, pads_with_one: bool) -> Cases:
     texel = type_name(type, 4)
     swizzles = {"no-alpha": "value.xyz, 1"} if reads_alpha else {}
-    if type == F32:
+    if pads_with_one:
+        swizzles = {"r": "value.x, 1, 1, 1", "rg": "value.xy, 1, 1"}
+    elif type == F32:
         swizzles["depth"] = "value.x, 0, 0, 1"
     elif type == U32:
         swizzles["stencil"] = "0, value.x, 0, 1"

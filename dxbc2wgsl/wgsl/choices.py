@@ -70,11 +70,11 @@ def _is_alike(first: TextureAccess, second: TextureAccess) -> bool:
 
 
 def with_channels(printer: Printer, texture: Texture, texel: str) -> str:
-    """For a load. Only the first channel is the same whatever the format."""
-    if not texture.channels_read & ~_RED or texture.is_compared:
+    """For a load, or Direct3D 9's sample. Only the first channel is the same in every format."""
+    if not (texture.channels_read & ~_RED or texture.pads_with_one) or texture.is_compared:
         return texel
     name = _identity(printer, f"channels_{texture.wgsl_name}", type_name(texture.type, 4))
-    table = texture.type, texture.channels_read & _ALPHA != 0
+    table = texture.type, texture.channels_read & _ALPHA != 0, texture.pads_with_one
     _add(printer, "channels", table, binding=texture.wgsl_name, names={"channels": name})
     return f"{name}({texel})"
 

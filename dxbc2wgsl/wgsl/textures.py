@@ -35,7 +35,12 @@ def texture_expression(printer: Printer, value: Value) -> str:
         sources[-1] = fit_to_format(printer, texture.format, sources[-1])
     arguments = ", ".join(sources)
     if access.sampler is not None:
-        return _lookup(access, access.sampler, arguments)
+        lookup = _lookup(access, access.sampler, arguments)
+        if texture.pads_with_one and printer.leaves_choices:
+            from dxbc2wgsl.wgsl.choices import with_channels
+
+            return with_channels(printer, texture, lookup)
+        return lookup
     if texture.is_in_buffer:
         if access.use == textures.QUERIED:
             return buffer_query(texture, op)

@@ -1,6 +1,6 @@
 import os
 
-from tests.support.command import MESH, SCALE, SHADER_MODEL_3, TINT, c_header, lay_out, tree
+from tests.support.command import BAD_MODEL_3, MESH, SCALE, TINT, c_header, lay_out, tree
 from tests.support.engines.archives import zipped
 
 
@@ -9,7 +9,7 @@ def test_each_distinct_blob_is_written_once(cli):
         {
             "in/a.h": c_header(g_vs=MESH, g_ps=TINT),
             "in/b.pak": b"PAK" + TINT + b"gap" + SCALE + SCALE,
-            "in/c.cso": SHADER_MODEL_3,
+            "in/c.cso": BAD_MODEL_3,
         }
     )
     result = cli("extract", "in", "-o", "out", exits=1)
@@ -17,7 +17,7 @@ def test_each_distinct_blob_is_written_once(cli):
     assert f"in/b.pak#1 ({len(SCALE)} bytes) -> out/b.1.dxbc\n" in result.stdout.replace(
         os.sep, "/"
     )
-    assert f"in{os.sep}c.cso: [old-shader-model]" in result.stderr
+    assert f"in{os.sep}c.cso: [bad-instruction]" in result.stderr
 
 
 def test_without_a_folder_the_shaders_are_only_listed(cli):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.command import (
+    BAD_MODEL_3,
     MESH,
     SCALE,
-    SHADER_MODEL_3,
     TINT,
     c_header,
     lay_out,
@@ -26,7 +26,7 @@ HOLDERS = {
     "cut header": c_header(g_main=TINT)[:900],
     "archive": b"PAK" + TINT,
     "cut archive": b"PAK" + TINT[:200],
-    "shader model 3": SHADER_MODEL_3,
+    "shader model 3": BAD_MODEL_3,
 }
 
 
@@ -84,6 +84,6 @@ def test_a_report_cannot_reach_the_baseline_through_a_link(cli):
 
 
 def test_an_old_report_in_the_checked_folder_is_replaced(cli):
-    lay_out({"a.cso": SHADER_MODEL_3, "report.json": "{}"})
+    lay_out({"a.cso": BAD_MODEL_3, "report.json": "{}"})
     cli("check", ".", "--json=report.json", exits=1)
     assert json.loads(Path("report.json").read_text())["summary"]["failed"] == 1

@@ -8,10 +8,10 @@ import pytest
 import dxbc2wgsl
 from tests.support.assembler import assemble
 from tests.support.command import (
+    BAD_MODEL_3,
     MESH,
     REFUSED,
     SCALE,
-    SHADER_MODEL_3,
     TINT,
     TRUNCATED,
     WARNED,
@@ -52,7 +52,7 @@ def test_warnings_go_to_standard_error_unless_quiet(cli):
     assert cli("translate", "a.dxbc", "-q").stderr == ""
 
 
-@pytest.mark.parametrize("blob", [TRUNCATED, REFUSED, SHADER_MODEL_3, b"", b"float4 main();"])
+@pytest.mark.parametrize("blob", [TRUNCATED, REFUSED, BAD_MODEL_3, b"", b"float4 main();"])
 def test_a_failure_names_the_file_and_keeps_the_old_output(cli, blob):
     lay_out({"a.any": blob, "a.wgsl": "old"})
     result = cli("translate", "a.any", "-o", "a.wgsl", exits=1)
@@ -112,7 +112,7 @@ def test_a_folder_is_mirrored_and_a_failure_costs_only_itself(cli):
             "in/b.hlsl": "float4 main();",
             "in/empty.dxbc": b"",
             "in/empty.txt": b"",
-            "in/old.any": SHADER_MODEL_3,
+            "in/old.any": BAD_MODEL_3,
             "in/shaders.h": c_header(g_vs=MESH, g_cs=SCALE),
             "in/.git/object": TINT,
         }

@@ -79,9 +79,9 @@ def test_a_lying_container_is_named_and_placed(blob, cause, offset):
 @pytest.mark.parametrize(
     ("data", "code", "advice"),
     [
-        ((SAMPLES / "ps_3_0.cso").read_bytes(), "old-shader-model", "pixel shader .shader model 3"),
-        ((SAMPLES / "fx_2_0.cso").read_bytes(), "old-shader-model", "fx_2_0"),
-        (b"\x01\x01\xfe\xff\xff\xff\0\0", "old-shader-model", "vertex shader .shader model 1"),
+        ((SAMPLES / "ps_3_0.cso").read_bytes(), "old-shader-model", "Direct3D 9"),
+        ((SAMPLES / "fx_2_0.cso").read_bytes(), "wrapped-shader", "fx_2_0"),
+        (b"\x01\x01\xfe\xff\xff\xff\0\0", "old-shader-model", "Direct3D 9"),
         (container([(b"DXIL", bytes(24))]), "dxil", "shader model 6.*fxc"),
         (container([(b"LIBF", b""), (b"LIBH", b"")]), "shader-library", "no entry point"),
         (container([(b"RTS0", bytes(24))]), "not-a-shader", "root signature"),

@@ -74,7 +74,9 @@ def fuzz(arguments):
     import atheris
 
     # Coverage of the translator would only slow the search for faults in the readers.
-    passed_over = TRANSLATOR if arguments.target == "engines" else ["dxbc.container.checksum"]
+    passed_over = (
+        TRANSLATOR if arguments.target in ("engines", "fx_2_0") else ["dxbc.container.checksum"]
+    )
     excluded = [f"dxbc2wgsl.{name}" for name in passed_over]
     with atheris.instrument_imports(include=["dxbc2wgsl"], exclude=excluded):
         import dxbc2wgsl
@@ -113,7 +115,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    targets = ["shaders", "debug", "engines", "pipelines", "listings"]
+    targets = ["shaders", "debug", "engines", "pipelines", "listings", "d3d9", "fx_2_0"]
     parser.add_argument("--target", choices=targets, default="shaders")
     parser.add_argument("--seconds", type=int, default=1200)
     parser.add_argument("--validator", choices=["wgpu", "dawn", "both"], default="both")

@@ -17,6 +17,8 @@ from construct import ConstructError, GreedyBytes, Int16ul, Prefixed, Sequence, 
 import dxbc2wgsl
 from dxbc2wgsl import Error, Options
 from dxbc2wgsl.stages.formulas import evaluate
+from tests.d3d9 import lzx_writer
+from tests.d3d9.assembler import assemble as assemble_old
 from tests.robustness import edits, mutations
 from tests.support import fixtures
 from tests.support.assembler_containers import chunks_of, container
@@ -33,6 +35,18 @@ from tests.support.engines import (
 from tests.support.pipelines import shader
 
 SAMPLES = Path(__file__).parents[1] / "dxbc/samples"
+OLD_FILES = sorted(each for each in (fixtures.FOLDER / "d3d9").iterdir() if each.suffix != ".hlsl")
+OLD_LISTINGS = [
+    """ps_1_3; tex t0; texm3x3pad t1, t0_bx2; texm3x3pad t2, t0; texm3x3vspec t3, t0;
+    mul_x2 r0.rgb, t3, 1-v0; +cnd r0.a, r0.a, c0, t0""",
+    """ps_1_4; texld r0, t0_dw; texcrd r5.xy, t1; bem r1.xy, r5, r0; phase; texdepth r5;
+    texkill r1""",
+    """vs_3_0; def c1, 1, 2, 3, 4; dcl_position v0; dcl_position o0; dcl_color o1.xy; dcl_2d s0;
+    loop aL, i0; mov o1[aL], c0[aL]; breakp p0.x; endloop; callnz l0, b0; ret;
+    label l0; setp_lt p0, v0, c1; (p0) texldl r0, v0, s0; m4x4 o0, r0, c2; ret""",
+    """ps_3_0; dcl vPos.xy; dcl vFace; dcl_color v0; dcl_cube s1; if_gt vFace, c0.x; dsx r1, v0;
+    else; texldd r1, v0, s1, vPos, c1; endif; mov oC1, r1; mov oDepth, r1.x""",
+]
 TOKENS = [b"{", b"}", b"/*", b'"', b"-", b"[", b"\n", b"nan", b"inf", b"1e99", b"9" * 5000]
 
 
@@ -160,6 +174,35 @@ class EngineFiles:
         return key not in self.built and not self.built.add(key)
 
 
+class OldShaders(Shaders):
+    def seeds(self):
+        found = [each.blob for path in OLD_FILES for each in _shaders_in(path)]
+        return found + [assemble_old(each) for each in OLD_LISTINGS]
+
+    def mutate(self, data, chooser):
+        """Mostly flips a bit of a token, or swaps it for another of the same shader."""
+        at = chooser.randrange(len(data) // 4 or 1) * 4
+        if chooser.random() < 0.2 or len(data) < 4:
+            return damage(data, chooser)
+        if chooser.random() < 0.5:
+            other = chooser.randrange(len(data) // 4) * 4
+            return data[:at] + data[other : other + 4] + data[at + 4 :]
+        word = int.from_bytes(data[at : at + 4], "little") ^ 1 << chooser.randrange(32)
+        return data[:at] + word.to_bytes(4, "little") + data[at + 4 :]
+
+
+def _shaders_in(path):
+    [file] = dxbc2wgsl.find_files([str(path)])
+    return [each for _, each in file.shaders() if not isinstance(each, Error)]
+
+
+class OldEffects(EngineFiles):
+    def seeds(self):
+        effects = [path.read_bytes() for path in OLD_FILES if path.suffix == ".fxb"]
+        blocks = (lzx_writer.ALIGNED, 200), (lzx_writer.STORED, 99), (lzx_writer.VERBATIM, 999)
+        return [*effects, lzx_writer.as_xnb(monogame.xnb(effects[-1]), blocks)]
+
+
 class Listings:
     def seeds(self):
         texts = [path.read_text().partition("#endif")[0] for path in sorted(SAMPLES.glob("*.h"))]
@@ -266,4 +309,6 @@ TARGETS = {
     "engines": EngineFiles,
     "pipelines": Pipelines,
     "listings": Listings,
+    "d3d9": OldShaders,
+    "fx_2_0": OldEffects,
 }

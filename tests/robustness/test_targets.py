@@ -24,7 +24,15 @@ def outcomes(name, rounds):
 
 
 @pytest.mark.parametrize(
-    ("name", "rounds"), [("engines", 300), ("pipelines", 200), ("debug", 60), ("listings", 150)]
+    ("name", "rounds"),
+    [
+        ("engines", 300),
+        ("pipelines", 200),
+        ("debug", 60),
+        ("listings", 150),
+        ("d3d9", 600),
+        ("fx_2_0", 80),
+    ],
 )
 def test_damage_raises_only_our_errors(name, rounds):
     kinds = Counter(each if isinstance(each, str) else "read" for each in outcomes(name, rounds))

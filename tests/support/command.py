@@ -16,7 +16,7 @@ TINT, MESH, SCALE = load("tint"), load("mesh"), load("scale")
 WARNED = TINT[:4] + bytes(16) + TINT[20:]  # its checksum is wrong
 TRUNCATED = TINT[:200]
 REFUSED = assemble("cs_5_0\ndcl_thread_group 1, 1, 1\nabort\nret")
-SHADER_MODEL_3 = struct.pack("<II", 0xFFFF0300, 0xFFFF)
+BAD_MODEL_3 = struct.pack("<III", 0xFFFF0300, 60, 0xFFFF)  # there is no such opcode
 
 
 def storing(number):

@@ -6,6 +6,8 @@ from dxbc2wgsl.diagnostics import Error, MalformedError, UnsupportedError
 from dxbc2wgsl.dxbc import limits
 
 HEAD: Final = 64  # bytes by which a file's kind is known
+OLD_EFFECT: Final = b"\x01\x09\xff\xfe"
+XNA_EFFECT: Final = b"\xcf\x0b\xf0\xbc"  # XNA 4 puts this, and the offset of the effect, before it
 
 _RECOMPILE: Final = "compile its HLSL with fxc for shader model 4.0 to 5.1"
 _EXTRACT: Final = "take the shaders out first, with `dxbc2wgsl extract` or `dxbc2wgsl.extract`"
@@ -27,23 +29,18 @@ _PACKED: Final = {
 }
 
 
-def old_model(head: bytes, tail: bytes) -> Error | None:
-    """The refusal for Direct3D 9 bytecode, known by its first and last bytes."""
-    if head.startswith(b"\x01\x09\xff\xfe"):
-        what = "effect (fx_2_0), whose shaders are shader model 1 to 3"
-    elif (
-        head[2:4] in (b"\xff\xff", b"\xfe\xff")
-        and 1 <= head[1] <= 3
-        and (tail.endswith(b"\xff\xff\0\0") or head[8:12] in (b"CTAB", b"DBUG"))
-    ):
-        what = f"{'pixel' if head[2] == 0xFF else 'vertex'} shader (shader model {head[1]})"
-    else:
-        return None
-    return direct3d_9(f"a Direct3D 9 {what}")
+def is_old_shader(head: bytes) -> bool:
+    """Whether it starts with the version token of a Direct3D 9 shader."""
+    if len(head) < 4 or head[3] != 0xFF or head[2] < 0xFE:
+        return False
+    return head[0] <= 4 if head[1] == 1 else head[1] in (2, 3) and head[0] in (0, 1, 0xFF)
 
 
-def direct3d_9(what: str) -> Error:
-    return UnsupportedError("old-shader-model", f"this is {what}; {_RECOMPILE}", 0)
+def old_listing() -> Error:
+    message = (
+        "this is a listing of a Direct3D 9 shader, which is not read; give the compiled shader"
+    )
+    return UnsupportedError("old-shader-model", message, 0)
 
 
 def wrapper_name(head: bytes) -> str | None:
@@ -52,6 +49,8 @@ def wrapper_name(head: bytes) -> str | None:
         return "an fx_4 effect"
     if head.startswith(b"\x01\x20\xff\xfe"):
         return "an fx_5_0 effect"
+    if head.startswith((OLD_EFFECT, XNA_EFFECT)):
+        return "an fx_2_0 effect"
     if head.startswith(b"MGFX"):
         return "a MonoGame effect"
     if head[:3] in (b"VSH", b"FSH", b"CSH") and head[3:4] < b" ":
@@ -87,9 +86,8 @@ def not_a_container(data: bytes) -> Error:
     if b"DXBC".startswith(data):
         return MalformedError("truncated", "the file ends inside the container's header", len(data))
     head = data[:_SAMPLE]
-    error = old_model(head, data[-4:])
-    if error is not None:
-        return error
+    if is_old_shader(head):
+        return UnsupportedError("old-shader-model", "this is a Direct3D 9 shader, not DXBC", 0)
     packed = (name for magic, name in _PACKED.items() if head.startswith(magic))
     name = wrapper_name(head) or next(packed, None)
     if name is not None:

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 
 from dxbc2wgsl.diagnostics import Error, MalformedError, ShaderWarning
 from dxbc2wgsl.dxbc import limits, spelling
-from dxbc2wgsl.dxbc.container.identification import direct3d_9
+from dxbc2wgsl.dxbc.container.identification import old_listing
 from dxbc2wgsl.dxbc.listing import container, instructions
 from dxbc2wgsl.dxbc.listing.header import read_header
 from dxbc2wgsl.dxbc.listing.signatures import add_element
@@ -68,7 +68,7 @@ def find_listings(text: str) -> Iterator[Listing]:
             comments.append(comment)
     listings = [each for each in listings if _has_code(each)]
     if listings and all(each.lines[0][1][3] < "4" for each in listings):
-        raise direct3d_9("a Direct3D 9 listing")
+        raise old_listing()
     return (each for each in listings if each.lines[0][1][3] >= "4")
 
 

@@ -25,7 +25,7 @@ _DIRECT3D_11: Final = 1
 _MATRIX: Final = 2
 _SCALARS: Final = {1: "bool", 2: "int", 3: "float"}
 _ALIASES: Final = {"SV_POSITION0": "POSITION0"}  # XNA's vertices have only the second
-_SPRITE_DEFAULTS: Final[dict[str, Default]] = {
+SPRITE_DEFAULTS: Final[dict[str, Default]] = {
     "MatrixTransform": tuple(float(at % 5 == 0) for at in range(16))
 }
 _TRAILER: Final = b"MGFX"  # from version 10
@@ -96,8 +96,8 @@ def _programs(effect: Any, no_shader: int, budget: Budget) -> Iterator[Entry]:
                 yield EmbeddedProgram(
                     name=name,
                     stages=stages,
-                    implied_vertex=_sprite_vertex() if is_sprite else None,
-                    defaults=_SPRITE_DEFAULTS | defaults if is_sprite else defaults,
+                    implied_vertex=sprite_vertex() if is_sprite else None,
+                    defaults=SPRITE_DEFAULTS | defaults if is_sprite else defaults,
                     render_state=state_blocks.render_state(each, is_sprite),
                     attribute_aliases=_ALIASES,
                 )
@@ -107,7 +107,7 @@ def _programs(effect: Any, no_shader: int, budget: Budget) -> Iterator[Entry]:
 
 
 @cache
-def _sprite_vertex() -> EmbeddedShader:
+def sprite_vertex() -> EmbeddedShader:
     """Compiled from the sprite.hlsl beside it."""
     blob = (resources.files("dxbc2wgsl.engines.monogame") / "sprite.dxbc").read_bytes()
     return EmbeddedShader(blob, "", 0)

@@ -195,7 +195,8 @@ class Backend(ABC):
         shaders = pipelines.shaders_of(compiled)[-2:]  # a plan's passes are bound as they come
         pipeline = pipelines.describe(compiled)
         binder = Binder(words, options, draw_values)
-        binder.dtypes = {k: each.dtype for k, each in resources.items() if each is not words[k]}
+        arrays = ((key, each) for key, each in resources.items() if isinstance(each, np.ndarray))
+        binder.dtypes = {key: each.dtype for key, each in arrays if each is not words[key]}
         groups = binder.groups([shader.reflection for shader in shaders], len(pipeline["groups"]))
         return compiled, binder, Pass(pipeline, groups, counts)
 

@@ -14,7 +14,7 @@ from dxbc2wgsl.compiler.unmatched import unmatched_keys
 from dxbc2wgsl.diagnostics import OptionsError, RunError
 from dxbc2wgsl.files.embedded import Blob, EmbeddedShader, as_shader
 from dxbc2wgsl.gpu.device.work import Capabilities
-from dxbc2wgsl.gpu.run import declared, formats, samplers
+from dxbc2wgsl.gpu.run import declared, formats, registers, samplers
 from dxbc2wgsl.gpu.run.binder import is_compared
 from dxbc2wgsl.gpu.run.drawing import vertex_key
 from dxbc2wgsl.gpu.run.resources import (
@@ -69,18 +69,27 @@ def compile_for(
         LOG.warning("%s", warning)
     sizes = dict(options.array_sizes)
     has_doubles = False
+    shapes = dict(options.texture_shapes)
+    defaults = {}  # of each Direct3D 9 shader, by its stage
     for stage, blob in blobs.items():
         description = _describe(as_shader(blob), options)
         sizes |= declared.array_sizes(stage, description, resources, options)
         has_doubles |= description.has_doubles()
+        if description.has_register_files:
+            shapes |= registers.texture_shapes(description, resources, options)
+            defaults[stage] = description.defaults()
     allowed = offered.features if options.features is None else options.features
-    options = replace(options, array_sizes=sizes, features=sorted(offered.features & {*allowed}))
+    features = sorted(offered.features & {*allowed})
+    options = replace(options, array_sizes=sizes, texture_shapes=shapes, features=features)
     implied = _Implied(resources, options, offered)
     compiled = _compile(blobs, options, draw)
     if isinstance(compiled, Shader) and (given := stage_of(compiled.reflection)) not in blobs:
         message = f"this call takes a {next(iter(blobs))} shader, and was given a {given} shader"
         raise RunError("wrong-resource", message)
     for shader in shaders_of(compiled):
+        if (own := defaults.get(stage_of(shader.reflection))) is not None:
+            for note in registers.supply(resources, shader.reflection, own, draw.targets):
+                LOG.warning("%s", note)
         for binding in given_bindings(shader.reflection):
             if binding.register:
                 key = find(resources, stage_of(shader.reflection), binding)
@@ -142,10 +151,13 @@ class _Implied:
     def add_types(self, reflection: Reflection, draw: DrawData) -> None:
         for attribute in reflection.inputs if reflection.stage == "vertex" else ():
             key = vertex_key(draw.vertices, attribute)
-            scalar = formats.scalar_for(as_rows(key, draw.vertices[key]), attribute.type)
+            rows = as_rows(key, draw.vertices[key])
+            converts = reflection.shader_model < "4"  # Direct3D 9 turns integers into floats
+            is_index = converts and attribute.semantic == "BLENDINDICES"
+            scalar = formats.scalar_for(rows, "u32" if is_index else attribute.type)
             if scalar != attribute.type:
                 self.tables["attribute_types"].setdefault(key, scalar)
-                if "f32" in (scalar, attribute.type):
+                if "f32" in (scalar, attribute.type) and not converts:
                     LOG.warning(
                         "%s holds %s, whose bits are read as %s", key, scalar, attribute.type
                     )

@@ -168,6 +168,9 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (call(ops.FRACT, _by_sign(K, J) * X) * _by_sign(J, J), scalars.constant_modulus),
     _fwidth(ops.DDX, ops.DDY, ops.FWIDTH),
     _fwidth(ops.DDX_COARSE, ops.DDY_COARSE, ops.FWIDTH_COARSE),
+    # Shader models 1 to 3 have no square root.
+    (call(ops.SAFE_RCP, call(ops.SAFE_RSQ, dot(U, U))), vectors.length),
+    (call(ops.SAFE_RCP, call(ops.SAFE_RSQ, X)), sqrt(absolute(X))),
     # What FXC writes without optimisation.
     (call(ops.FMAX, -X, X), absolute(X)),
     (call(ops.FADD, -Y, X), scalars.difference),

@@ -51,6 +51,35 @@ fn d3d_mod(x: vecNf, y: vecNf) -> vecNf {
   return d3d_frc(x * (1.0 / divisor)) * divisor;
 }
 
+// Direct3D 9's arithmetic.
+
+// Direct3D 9's games expect 0 times 1 / 0 to be 0, so the largest float stands for infinity.
+fn d3d_safe_rcp(x: vecNf) -> vecNf {
+  return select(1.0 / x, vecNf(0x1.fffffep127f), abs(x) < vecNf(0x1p-126f));
+}
+
+// As in Direct3D 9: of the magnitude, and never infinite.
+fn d3d_safe_rsq(x: vecNf) -> vecNf {
+  return select(inverseSqrt(abs(x)), vecNf(0x1.fffffep127f), abs(x) < vecNf(0x1p-126f));
+}
+
+// As in Direct3D 9: never infinite.
+fn d3d_safe_exp(x: vecNf) -> vecNf {
+  return select(exp2(x), vecNf(0x1.fffffep127f), x >= vecNf(128.0));
+}
+
+// As in Direct3D 9: of the magnitude, and never infinite.
+fn d3d_safe_log(x: vecNf) -> vecNf {
+  return select(log2(abs(x)), vecNf(-0x1.fffffep127f), abs(x) < vecNf(0x1p-126f));
+}
+
+// As in Direct3D 9: of the magnitude, never infinite, and 1 for 0 to the power of 0.
+fn d3d_safe_pow(x: vecNf, y: vecNf) -> vecNf {
+  let power = min(pow(abs(x), y), vecNf(0x1.fffffep127f));
+  let is_zero = (x == vecNf(0.0)) & (y > vecNf(0.0));
+  return select(select(power, vecNf(0.0), is_zero), vecNf(1.0), y == vecNf(0.0));
+}
+
 // FXC's own approximations, which are too far from WGSL's functions for those to stand in.
 
 fn d3d_acos(x: vecNf) -> vecNf {

@@ -1,0 +1,93 @@
+"""Gives each file of constant registers a constant buffer, with a row for each register."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Final
+
+from dxbc2wgsl.d3d9.constant_table import ROW, Constant, read_constants, rows_in
+from dxbc2wgsl.d3d9.preshaders import Preshader, read_preshader
+from dxbc2wgsl.d3d9.tokens import Tokens
+from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Scalar, Struct, Vector, hlsl_size
+from dxbc2wgsl.dxbc.program import CONSTANTS, BufferDefinition, Program, ResourceDefinition
+
+NAMES: Final = ["$Globals", "$Integers", "$Booleans", "$Parameters", "$Device"]  # by register
+_DEVICE_DEFAULTS: Final = {"D3DRS_FOGEND": (1.0,), "D3DRS_FOGDENSITY": (1.0,)}
+
+Defaults = dict[str, tuple[float, ...]]
+
+
+def preshader_of(shader: Tokens) -> Preshader | None:
+    if b"PRES" not in shader.comments:
+        return None
+    return read_preshader(shader.blob, *shader.comments[b"PRES"])
+
+
+def define_buffer(
+    program: Program, register: int, rows: int, variables: list[Member], is_indexed: bool
+) -> None:
+    name = NAMES[register]
+    buffer = BufferDefinition(name, CONSTANTS, ROW * rows, variables)
+    buffer.is_whole = is_indexed  # an index past the last register reads 0, whatever is bound
+    program.resources.append(ResourceDefinition(name, CONSTANTS, register, 1, 0, 0))
+    program.buffers.append(buffer)
+
+
+def variables_of(
+    constants: list[Constant], file: str, looped: Collection[int] = ()
+) -> list[Member]:
+    """`looped` are the c# that have a relative address, or the i# that give aL a start and step."""
+    own = sorted((each for each in constants if each.file == file and each.rows), key=_register)
+    return [member for each in own for member in _members(each, looped)]
+
+
+def _register(constant: Constant) -> int:
+    return constant.register
+
+
+def _members(constant: Constant, looped: Collection[int]) -> Iterator[Member]:
+    name, file, register, rows, type, *_ = constant
+    is_looped = any(register <= each < register + rows for each in looped)
+    member = Member(name, _cut(type, rows), ROW * register)
+    if is_looped and isinstance(type, Array) and rows_in(type.element) > 1:
+        member.type = Array(Vector("float", 4), rows)  # an address counts registers, not elements
+    if member.type is not type:
+        member.whole, member.size = type, min(ROW * rows, hlsl_size(type, ROW))
+    yield member
+    if is_looped and file == "i" and isinstance(type, Scalar):
+        yield Member(f"{name}_start", type, member.offset + 4)
+        yield Member(f"{name}_step", type, member.offset + 8)
+
+
+def _cut(type: DataType, rows: int) -> DataType:
+    """The part of it that lies in so many registers. The compiler gives the rest to others."""
+    if rows >= rows_in(type):
+        return type
+    if isinstance(type, Array):
+        whole = rows // rows_in(type.element)
+        return Array(type.element, whole) if whole else _cut(type.element, rows)
+    if isinstance(type, Struct):
+        kept = [each for each in type.members if each.offset < ROW * rows]
+        cut = [Member(e.name, _cut(e.type, rows - e.offset // ROW), e.offset) for e in kept]
+        return Struct(type.name, cut, ROW * rows)
+    assert isinstance(type, Matrix)
+    scalar = type.name[:-3]
+    if rows == 1:
+        return Vector(scalar, type.words) if type.words > 1 else Scalar(scalar)
+    if type.is_row_major:
+        return Matrix(scalar, rows, type.words, True)
+    return Matrix(scalar, type.words, rows)
+
+
+def defaults_of(shaders: Iterable[Tokens]) -> Defaults:
+    """What their constants hold until the host sets them, where that is not 0."""
+    found: Defaults = {}
+    for shader in shaders:
+        preshader = preshader_of(shader)
+        constants = read_constants(shader.blob, shader.comments)
+        for each in constants + (preshader.inputs if preshader else []):
+            if any(each.default) and len(each.default) > len(found.get(each.name, ())):
+                found[each.name] = each.default
+            if each.file == "i":  # D3DX stores an `int` as a loop from 0 in steps of 1
+                found[f"{each.name}_step"] = (1,)
+        if shader.is_pixel and shader.major < 3:
+            found |= _DEVICE_DEFAULTS
+    return found

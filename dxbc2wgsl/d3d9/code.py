@@ -1,0 +1,208 @@
+"""Writes DXBC's operands, instructions and declarations into a program."""
+
+import struct
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from dxbc2wgsl.diagnostics import MalformedError
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc import limits, opcodes
+from dxbc2wgsl.dxbc.declarations import IMMEDIATE_CONSTANTS, declare
+from dxbc2wgsl.dxbc.instructions import NO_OPERAND, Instruction, Operand
+from dxbc2wgsl.dxbc.operands import NO_WORDS
+from dxbc2wgsl.dxbc.program import Program
+
+# Swizzles, with two bits for each lane.
+XYZW: Final = 0xE4
+X: Final = 0x00
+Y: Final = 0x55
+Z: Final = 0xAA
+W: Final = 0xFF
+
+# The constant buffers, by register.
+FLOATS: Final = 0
+INTEGERS: Final = 1
+BOOLEANS: Final = 2
+PARAMETERS: Final = 3  # what a preshader reads
+DEVICE: Final = 4  # state that Direct3D 9 kept outside the shader
+
+_OPCODES: Final = opcodes.BY_NAME | opcodes.SYNTHETIC
+_MASKED: Final = 2  # as the low bits of an operand's token, which only a listing looks at
+_SWIZZLED: Final = 6
+_SELECTED: Final = 10
+_LARGEST: Final = 3.4028234663852886e38
+
+
+def operand(kind: int, numbers: list[int], relative: list[Operand | None] | None = None) -> Operand:
+    """All four lanes of a register, to be read."""
+    return Operand(_SWIZZLED | XYZW << 4, kind, 0, XYZW, vec[i64](numbers), relative, 0)
+
+
+def masked(base: Operand, mask: int) -> Operand:
+    return Operand(_MASKED | mask << 4, base.kind, mask, XYZW, base.numbers, None, 0)
+
+
+def swizzled(base: Operand, swizzle: i64, modifier: i64 = 0) -> Operand:
+    """The swizzle and the modifier apply after those that it has."""
+    order: i64 = 0
+    for shift in range(0, 8, 2):
+        order |= (base.order >> 2 * (swizzle >> shift & 3) & 3) << shift
+    if not modifier & dxbc.ABSOLUTE:
+        modifier ^= base.modifier
+    extension: i64 = 1 | modifier << 6 if modifier else 0
+    if base.kind == dxbc.IMMEDIATE32:
+        words = vec[i64]([base.numbers[order >> 2 * lane & 3] for lane in range(4)])
+        return Operand(_MASKED, base.kind, 0, XYZW, words, None, extension)
+    return Operand(
+        _SWIZZLED | order << 4, base.kind, 0, order, base.numbers, base.relative, extension
+    )
+
+
+def negated(base: Operand) -> Operand:
+    return swizzled(base, XYZW, dxbc.NEGATE)
+
+
+def index(temp: Operand, lane: int) -> Operand:
+    """One lane, to be added to the number of a register."""
+    return Operand(_SELECTED | lane << 4, temp.kind, 0, lane * Y, temp.numbers, None, 0)
+
+
+def literal(words: list[int]) -> Operand:
+    return Operand(_MASKED, dxbc.IMMEDIATE32, 0, XYZW, vec[i64](words), None, 0)
+
+
+def integer(number: int) -> Operand:
+    return literal([number & 0xFFFFFFFF] * 4)
+
+
+def bits_of(number: float) -> int:
+    capped = _LARGEST if number > _LARGEST else -_LARGEST if number < -_LARGEST else number
+    return int.from_bytes(struct.pack("<f", capped), "little")
+
+
+def real(number: float) -> Operand:
+    return integer(bits_of(number))
+
+
+ZERO: Final = integer(0)
+ONE: Final = real(1.0)
+
+
+class Code:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.origin = 0  # of what is written next
+        self.opening: list[Instruction] = []  # runs ahead of the body, whenever it was written
+        self.body: list[Instruction] = []
+        self.into = self.body
+        self.rows = [0] * (DEVICE + 1)  # that are read, of each constant buffer
+        self.table: list[int] = []  # the words of the immediate constant buffer
+        self._scratch: list[Operand] = []
+        self._taken = 0
+
+    def malformed(self, code: str, message: str) -> MalformedError:
+        return MalformedError(code, message, self.origin)
+
+    def start(self, origin: int) -> None:
+        """Begins another statement, which may use the same scratch registers as the last."""
+        self.origin, self._taken = origin, 0
+        if len(self.body) + len(self.opening) > limits.INSTRUCTIONS:
+            raise limits.exceeded("instructions", limits.INSTRUCTIONS, origin)
+
+    def temp(self) -> Operand:
+        """A new register, which starts as zero."""
+        self.program.temps += 1
+        if self.program.temps > limits.TEMPS:
+            raise limits.exceeded("temporary registers", limits.TEMPS, self.origin)
+        return operand(dxbc.TEMP, [self.program.temps - 1])
+
+    def scratch(self) -> Operand:
+        if self._taken == len(self._scratch):
+            self._scratch.append(self.temp())
+        self._taken += 1
+        return self._scratch[self._taken - 1]
+
+    def row(self, buffer: int, number: int) -> Operand:
+        self.rows[buffer] = max(self.rows[buffer], number + 1)
+        return operand(dxbc.CONSTANT_BUFFER, [buffer, number])
+
+    def add_table(self, words: list[int]) -> int:
+        """Gives the row at which they start."""
+        self.table += words
+        return (len(self.table) - len(words)) // 4
+
+    def emit(
+        self,
+        name: str,
+        a: Operand = NO_OPERAND,
+        b: Operand = NO_OPERAND,
+        c: Operand = NO_OPERAND,
+        d: Operand = NO_OPERAND,
+    ) -> Instruction:
+        """A conditional instruction is made in its `_nz` form."""
+        opcode = _OPCODES[name]
+        token = opcode.number
+        if opcode.family == opcodes.FLOW:
+            token |= dxbc.TEST_NONZERO
+        instruction = Instruction(opcode, token, NO_WORDS, NO_WORDS, self.origin)
+        if a is not NO_OPERAND:
+            instruction.add(a)
+        if b is not NO_OPERAND:
+            instruction.add(b)
+        if c is not NO_OPERAND:
+            instruction.add(c)
+        if d is not NO_OPERAND:
+            instruction.add(d)
+        self.into.append(instruction)
+        return instruction
+
+    def value(
+        self, name: str, mask: int, a: Operand, b: Operand = NO_OPERAND, c: Operand = NO_OPERAND
+    ) -> Operand:
+        """Computes the mask's lanes of a scratch register."""
+        result = self.scratch()
+        self.emit(name, masked(result, mask), a, b, c)
+        return result
+
+    def scalar(
+        self, name: str, a: Operand, b: Operand = NO_OPERAND, c: Operand = NO_OPERAND
+    ) -> Operand:
+        """Computes on the first lane of each source. Every lane of the result reads that value."""
+        return swizzled(self.value(name, 1, a, b, c), X)
+
+    def saturated(self, mask: int, source: Operand) -> Operand:
+        result = self.scratch()
+        self.emit("mov", masked(result, mask), source).saturate()
+        return result
+
+    def gather(self, x: Operand, y: Operand, z: Operand, w: Operand) -> Operand:
+        """Takes from each the lane that it is named after."""
+        result = self.value("mov", 1, x)
+        self.emit("mov", masked(result, 2), y)
+        self.emit("mov", masked(result, 4), z)
+        self.emit("mov", masked(result, 8), w)
+        return result
+
+    def declare(self, name: str, subject: Operand, words: list[int], controls: int = 0) -> None:
+        opcode = _OPCODES[name]
+        declaration = Instruction(
+            opcode, opcode.number | controls << 11, words, NO_WORDS, self.origin
+        )
+        if subject is not NO_OPERAND:
+            declaration.add(subject)
+        declare(self.program, declaration)
+
+    def finish(self) -> None:
+        program = self.program
+        self.declare("dcl_globalFlags", NO_OPERAND, NO_WORDS, 1)  # Direct3D 9 has no `precise`
+        self.declare("dcl_temps", NO_OPERAND, [program.temps])
+        if self.table:
+            self.declare("customdata", NO_OPERAND, self.table, IMMEDIATE_CONSTANTS)
+        for buffer, rows in enumerate(self.rows):
+            if rows:
+                subject = operand(dxbc.CONSTANT_BUFFER, [buffer, rows])
+                self.declare("dcl_constantbuffer", subject, NO_WORDS)
+        program.code = self.opening + self.body
+        program.instructions += program.code

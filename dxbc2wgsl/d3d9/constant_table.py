@@ -1,0 +1,136 @@
+"""The CTAB comment, which says in which registers each of the HLSL's variables lies."""
+
+import struct
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Numeric, Scalar, Struct, Vector
+from dxbc2wgsl.diagnostics import MalformedError
+from dxbc2wgsl.dxbc import limits
+
+ROW: Final = 16  # bytes. Each register is one row of a constant buffer
+_FILES: Final = "bics"  # by D3DXREGISTER_SET
+_SCALARS: Final = {"b": "bool", "i": "int", "c": "float", "s": "float"}
+_ROW_MAJOR, _COLUMN_MAJOR, _OBJECT, _STRUCT = 2, 3, 4, 5  # D3DXPARAMETER_CLASS
+_SHAPES: Final = {11: "2d", 12: "2d", 13: "3d", 14: "cube"}  # by D3DXPARAMETER_TYPE
+_MOST_ROWS: Final = 1 << 16
+
+Comments = dict[bytes, tuple[int, int]]
+
+
+class Constant(NamedTuple):
+    """Its type has the scalar of its file: an `int` that lies in `c#` is a float there."""
+
+    name: str
+    file: str  # "c", "i", "b" or "s"
+    register: int
+    rows: int  # that it has, which are fewer than its type's if the last are not read
+    type: DataType
+    shape: str  # of a sampler's texture, where the HLSL says
+    default: tuple[float, ...]  # in the order of its registers, without padding
+
+
+def read_constants(blob: bytes, comments: Comments) -> list[Constant]:
+    if b"CTAB" not in comments:
+        return []
+    start, end = comments[b"CTAB"]
+    try:
+        return _Reader(blob[start:end], start).constants()
+    except (struct.error, ValueError, LookupError):
+        message = "the table of constants (CTAB) is damaged"
+        raise MalformedError("bad-chunk", message, start) from None
+
+
+def rows_in(type: DataType) -> int:
+    if isinstance(type, Array):
+        return type.count * rows_in(type.element)
+    if isinstance(type, Struct):
+        return type.size // ROW
+    assert isinstance(type, Numeric)
+    return type.vectors
+
+
+def words_of(type: DataType, rows: int, row: int = 0) -> Iterator[int]:
+    """Where each number lies, in the order that HLSL lists them. It stops soon after `rows`."""
+    if isinstance(type, Array):
+        stride = rows_in(type.element)
+        for start in range(row, min(row + type.count * stride, rows), stride or 1):
+            yield from words_of(type.element, rows, start)
+    elif isinstance(type, Struct):
+        for member in type.members:
+            yield from words_of(member.type, rows, row + member.offset // ROW)
+    elif isinstance(type, Matrix) and not type.is_row_major:
+        yield from (4 * (row + x) + y for y in range(type.words) for x in range(type.vectors))
+    elif isinstance(type, Numeric):
+        yield from (4 * (row + y) + x for y in range(type.vectors) for x in range(type.words))
+
+
+class _Reader:
+    def __init__(self, data: bytes, offset: int) -> None:
+        self._data = data
+        self._offset = offset
+        self._entries = 0
+
+    def constants(self) -> list[Constant]:
+        count, table = struct.unpack_from("<II", self._data, 12)
+        return [self._constant(table + 20 * at) for at in range(count)]
+
+    def _constant(self, at: int) -> Constant:
+        name, number, register, rows, type_at, default = struct.unpack_from(
+            "<IHHH2xII", self._data, at
+        )
+        file = _FILES[number]
+        type = self._type(type_at, file, 0)
+        shape = _SHAPES.get(struct.unpack_from("<H", self._data, type_at + 2)[0], "")
+        rows = min(rows, rows_in(type))
+        numbers = self._default(default, file, type, rows) if default and file != "s" else ()
+        return Constant(self._name(name), file, register, rows, type, shape, numbers)
+
+    def _default(self, at: int, file: str, type: DataType, rows: int) -> tuple[float, ...]:
+        self._spend(rows // 4)
+        if file == "b":
+            return tuple(bool(each) + 0 for each in struct.unpack_from(f"<{rows}I", self._data, at))
+        words = struct.unpack_from(f"<{4 * rows}{'f' if file == 'c' else 'i'}", self._data, at)
+        return tuple(words[each] for each in sorted(words_of(type, rows)) if each < len(words))
+
+    def _name(self, at: int) -> str:
+        """A parameter of the entry point has a `$` before its name."""
+        name = self._data[at : self._data.index(b"\0", at, at + limits.NAME_BYTES)]
+        return name.decode(errors="replace").removeprefix("$")
+
+    def _spend(self, entries: int) -> None:
+        self._entries += entries
+        if self._entries > limits.REFLECTION_ENTRIES:
+            raise limits.exceeded("reflection entries", limits.REFLECTION_ENTRIES, self._offset)
+
+    def _type(self, at: int, file: str, depth: int) -> DataType:
+        self._spend(1)
+        if depth > limits.TYPE_DEPTH:
+            raise limits.exceeded("levels of structure", limits.TYPE_DEPTH, self._offset)
+        kind, _, rows, columns, elements, count, fields = struct.unpack_from("<6HI", self._data, at)
+        scalar = _SCALARS[file]
+        type: DataType
+        if kind == _STRUCT:
+            type = self._struct(fields, count, file, depth)
+        elif kind == _OBJECT:
+            type = Scalar(scalar)
+        elif not (1 <= rows <= 4 and 1 <= columns <= 4):
+            raise ValueError
+        elif file == "b":  # whose registers hold one value each
+            type, elements = Scalar(scalar), max(elements, 1) * rows * columns
+        elif kind in (_ROW_MAJOR, _COLUMN_MAJOR):
+            type = Matrix(scalar, rows, columns, kind == _ROW_MAJOR)
+        else:
+            type = Vector(scalar, columns) if columns > 1 else Scalar(scalar)
+        type = Array(type, elements) if elements > 1 else type
+        if not 0 < rows_in(type) <= _MOST_ROWS:
+            raise ValueError
+        return type
+
+    def _struct(self, at: int, count: int, file: str, depth: int) -> Struct:
+        members, size = [], 0
+        for number in range(count):
+            name, type = struct.unpack_from("<II", self._data, at + 8 * number)
+            members.append(Member(self._name(name), self._type(type, file, depth + 1), size))
+            size += ROW * rows_in(members[-1].type)
+        return Struct("struct", members, size)

@@ -1,0 +1,157 @@
+"""A Direct3D 9 sampler is a texture too, so each s# becomes the t# and the s# of that number."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Final
+
+from dxbc2wgsl.d3d9 import tokens
+from dxbc2wgsl.d3d9.code import ONE, Code, W, X, Y, Z, masked, operand, swizzled
+from dxbc2wgsl.d3d9.constant_table import Constant
+from dxbc2wgsl.d3d9.tokens import Statement, number_of
+from dxbc2wgsl.datatypes import Array
+from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.instructions import Operand
+from dxbc2wgsl.dxbc.operands import NO_WORDS
+from dxbc2wgsl.dxbc.program import ResourceDefinition
+from dxbc2wgsl.options import Options
+from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
+from dxbc2wgsl.webgpu.formats import find_format
+
+_SAMPLERS: Final = 16
+_SHAPES: Final = {2: "2d", 3: "cube", 4: "3d"}  # by D3DSAMPLER_TEXTURE_TYPE
+_DIMENSIONS: Final = {"2d": 3, "3d": 5, "cube": 6}  # as DXBC declares them
+_FLOATS: Final = 0x5555
+_TEXTURE_INPUT: Final = 2  # D3D_SHADER_INPUT_TYPE, as is the next
+_SAMPLER_INPUT: Final = 3
+
+
+def sampler_names(constants: list[Constant]) -> dict[int, str]:
+    """By register, as an effect's parameters name them."""
+    return {
+        each.register + at: f"{each.name}[{at}]" if isinstance(each.type, Array) else each.name
+        for each in constants
+        if each.file == "s"
+        for at in range(min(each.rows, _SAMPLERS))
+    }
+
+
+def _both_names(name: str, texture: str) -> tuple[str, str]:
+    """Of the texture and of the sampler, which must differ. `texture` is an effect's, or empty."""
+    name, plus, own = name.partition("+")  # FXC joins the names of a SamplerState and a Texture2D
+    if plus or (texture and name and texture != name):
+        return own or texture, name
+    stem, bracket, rest = (name or texture).partition("[")
+    if match := re.fullmatch(r"(.*?)(?:Texture)?[Ss]ampler|(s\d*)", stem):
+        return f"{match[1] or match[2] or ''}Texture{bracket}{rest}", stem + bracket + rest
+    return stem + bracket + rest, f"{stem}Sampler{bracket}{rest}"
+
+
+class Unit:
+    """What is known of the texture at one sampler."""
+
+    def __init__(self, number: int, shape: str) -> None:
+        self.texture = operand(dxbc.RESOURCE, [number])
+        self.sampler = operand(dxbc.SAMPLER, [number])
+        self.shape = shape
+        self.is_depth = False
+        self.missing = 0  # the mask of those of green and blue that its format lacks
+        self.divisor = 0  # up to ps_1_3, the lane that projects its coordinates, if any
+
+
+class Samplers:
+    def __init__(
+        self,
+        code: Code,
+        constants: list[Constant],
+        options: Options,
+        names: Mapping[str, str],
+        stored: Mapping[str, Any],
+    ) -> None:
+        self._code = code
+        self._options = options
+        self._given_names = names
+        self._projected: dict[int, int] = dict(stored.get("projected", ()))
+        self._names = sampler_names(constants)
+        self._hints = {
+            each.register + at: each.shape
+            for each in constants
+            if each.file == "s"
+            for at in range(min(each.rows, _SAMPLERS))
+        }
+        self._declared: dict[int, str] = {}
+        self._units: dict[int, Unit] = {}
+
+    def declare(self, statement: Statement) -> None:
+        self._declared[number_of(statement.destination)] = _SHAPES.get(
+            statement.words[0] >> 27 & 15, "2d"
+        )
+
+    def unit(self, parameter: int, usual_shape: str = "2d") -> Unit:
+        number = number_of(parameter)
+        if number not in self._units:
+            if number >= _SAMPLERS:
+                raise self._code.malformed("bad-operand", f"there is no sampler {number}")
+            self._units[number] = self._new_unit(number, usual_shape)
+        return self._units[number]
+
+    def _new_unit(self, number: int, usual_shape: str) -> Unit:
+        code, options, label = self._code, self._options, f"t{number}"
+        name = self._names.get(number) or self._given_names.get(f"s{number}", "")
+        texture = self._given_names.get(label, "")
+        if name or texture:
+            texture, name = _both_names(name, texture)
+            code.program.resources += [
+                ResourceDefinition(texture, _TEXTURE_INPUT, number, 1, 0, 4),
+                ResourceDefinition(name, _SAMPLER_INPUT, number, 1, 0, 0),
+            ]
+        keys = resource_keys(code.program.stage_name, label, 0, texture)
+        if renamed := look_up(options.names, keys):
+            keys = resource_keys(code.program.stage_name, label, 0, renamed)
+        shape = self._declared.get(number) or look_up(options.texture_shapes, keys)
+        unit = Unit(number, shape or self._hints.get(number) or usual_shape)
+        unit.is_depth = unit.shape == "2d" and is_listed(options.depth_textures, keys)
+        is_projected = is_listed(options.projected_textures, keys)
+        unit.divisor = self._projected.get(number, 3 if is_projected else 0)
+        format = find_format(look_up(options.formats, keys) or "")
+        if format and not format.swizzle:
+            unit.missing = 6 & -1 << format.channels
+        code.declare("dcl_sampler", unit.sampler, NO_WORDS, int(unit.is_depth))
+        code.declare("dcl_resource", unit.texture, [_FLOATS], _DIMENSIONS[unit.shape])
+        return unit
+
+    def project(self, unit: Unit, coordinates: Operand, lane: int) -> Operand:
+        if unit.shape == "cube":  # whose direction has no length
+            return coordinates
+        mask = 7 if unit.is_depth or unit.shape == "3d" else 3
+        return self._code.value("div", mask, coordinates, swizzled(coordinates, lane * Y))
+
+    def sample(self, unit: Unit, name: str, coordinates: Operand, more: list[Operand]) -> Operand:
+        """`more` are the bias, the level or the gradients that the instruction takes."""
+        code, result = self._code, self._code.scratch()
+        if unit.is_depth:
+            name = "sample_c" if name in ("sample", "sample_b") else "sample_c_lz"
+            more = [swizzled(coordinates, Z)]
+        lookup = code.emit(name, masked(result, 15), coordinates, unit.texture, unit.sampler)
+        for each in more:
+            lookup.add(each)
+        if unit.is_depth:
+            return swizzled(result, X)
+        if unit.missing:
+            code.emit("mov", masked(result, unit.missing), ONE)
+        return result
+
+    def load(self, statement: Statement, sources: list[Operand]) -> Operand:
+        """texld, texldl and texldd of models 2 and 3. `sources` leave out the sampler."""
+        sampler, coordinates = statement.sources[1], sources[0]
+        if tokens.file_of(sampler) != tokens.SAMPLER:
+            raise self._code.malformed("bad-operand", "its second source must be a sampler")
+        unit, name, more = self.unit(sampler), "sample", sources[1:]
+        if statement.name == "texldd":
+            name = "sample_d"
+        elif statement.name == "texldl":
+            name, more = "sample_l", [swizzled(coordinates, W)]
+        elif statement.controls & 2:
+            name, more = "sample_b", [swizzled(coordinates, W)]
+        elif statement.controls & 1:
+            coordinates = self.project(unit, coordinates, 3)
+        return swizzled(self.sample(unit, name, coordinates, more), tokens.swizzle_of(sampler))

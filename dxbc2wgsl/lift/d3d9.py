@@ -1,0 +1,48 @@
+"""A Direct3D 9 shader, as the rest of the compiler sees it. People see its own statements."""
+
+from dxbc2wgsl.d3d9.buffers import defaults_of
+from dxbc2wgsl.d3d9.reader import Reader
+from dxbc2wgsl.d3d9.tokens import decode
+from dxbc2wgsl.diagnostics import Error
+from dxbc2wgsl.files.embedded import Table
+from dxbc2wgsl.lift.front_end import DescribedProgram
+from dxbc2wgsl.options import Options
+
+
+class DescribedTokens(DescribedProgram):
+    def __init__(self, blob: bytes, table: Table | None, options: Options) -> None:
+        self._shader = decode(blob)
+        self._texts: dict[int, str] = {}
+        table = table or Table()
+        variables = table.buffers["b0"].members if "b0" in table.buffers else []
+        try:
+            program = Reader(self._shader, options, table.names, table.state).program(variables)
+        except Error as error:
+            if error.code != "bad-chunk" and error.code != "unsupported-instruction":
+                error.disassembly = self.quote(error.offset or 0) or None
+            raise
+        super().__init__(program)
+        self.links_by = "semantic"
+        self.has_register_files = True
+
+    def defaults(self) -> dict[str, tuple[float, ...]]:
+        return defaults_of([self._shader])
+
+    def quote(self, origin: int) -> str:
+        self._texts = self._texts or dict(self.listing())
+        return self._texts.get(origin, "").lstrip()
+
+    def listing(self) -> list[tuple[int, str]]:
+        from dxbc2wgsl.d3d9.disassembler import lines_of
+
+        return lines_of(self._shader)
+
+    def disassembly(self, rewritten_for: Options | None = None) -> str:
+        if rewritten_for is not None:
+            return super().disassembly(rewritten_for)
+        return "\n".join([self._shader.profile(), *[text for _, text in self.listing()], ""])
+
+    def summary(self) -> str:
+        from dxbc2wgsl.dxbc.summary import summarize
+
+        return summarize(self.program, self._shader.profile(), len(self._shader.statements))
