@@ -4,8 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from UnityPy.enums import ArchiveFlags, ArchiveFlagsOld
+from UnityPy.files import BundleFile
+from UnityPy.helpers import Tpk
+from UnityPy.streams import EndianBinaryReader
 
 from dxbc2wgsl import extract, find_files, gpu, link, translate
+from dxbc2wgsl.engines.unity import files, releases
+from dxbc2wgsl.files.sources import Place
+from dxbc2wgsl.files.unpacking import Budget
 from tests.support.assembler import assemble
 from tests.support.engines import sprite, unity
 from tests.support.engines.reading import (
@@ -255,3 +262,40 @@ def test_without_unitypy_the_error_names_the_command():
     command = [sys.executable, "-c", script, "translate", "game", "-o", "out"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and 'pip install "dxbc2wgsl[unity]"' in done.stderr
+
+
+@pytest.mark.parametrize("class_id", [48, 72, 129])
+def test_the_built_in_trees_are_those_that_unitypy_reads(class_id):
+    def plain(node):
+        return node.m_Type, node.m_Name, node.m_MetaFlag, [plain(each) for each in node.m_Children]
+
+    theirs = [version for version, has in Tpk.get_typetree().ClassInformation[class_id] if has]
+    ours = releases.changes(class_id)
+    assert ours == [version.as_tuple() for version in theirs]
+    for version, same in zip(ours[::4], theirs[::4], strict=True):
+        assert plain(releases.tree(class_id, version)) == plain(
+            Tpk.get_typetree_node(class_id, same)
+        )
+    assert releases.common_names() == Tpk.get_common_strings()
+
+
+@pytest.mark.parametrize("text", ["5.4.0", "2019.4.18f1", "6000.0.0b11", "2021.3.4f1c1", "5.6.7z2"])
+def test_a_version_is_read_as_unitypy_reads_it(text):
+    assert releases.engine_version(text) == Tpk.UnityVersion.from_str(text).as_tuple()
+
+
+@pytest.mark.parametrize("version", ["2018.4.36f1", "2019.4.18f1", "2021.3.4f1", "6000.0.1f1"])
+@pytest.mark.parametrize("flags", [0x40, 0x42, 0xC2, 0x242])
+def test_a_bundle_is_read_as_unitypy_writes_it(version, flags):
+    written = BundleFile(EndianBinaryReader(bundle(FILE)), None)
+    written.files = {"CAB-0": EndianBinaryReader(FILE)}
+    written.files["CAB-0"].flags = 4
+    is_recent = version > "2020"
+    written.version_engine, written.version = version, 8 if is_recent else 6
+    written._uses_block_alignment = version > "2019"
+    written.dataflags = (ArchiveFlags if is_recent else ArchiveFlagsOld)(0)
+    assert shaders_in(written.save((flags, 2))) == shaders_in(FILE) != []
+
+
+def shaders_in(data):
+    return [each.name for each in files.read(data, Budget(len(data)), Place(""))]

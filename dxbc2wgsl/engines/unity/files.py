@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from importlib import import_module
 from typing import BinaryIO, Final
 
 from dxbc2wgsl.collector import without_collector
@@ -33,10 +32,9 @@ def is_serialized(head: bytes) -> bool:
 
 
 def read(data: bytes, budget: Budget, place: Place) -> Iterator[Entry]:
-    try:
-        opening = without_collector(import_module, f"{__package__}.opening")  # with UnityPy
-    except ImportError:
-        raise refusals.missing_extra(WHAT, "UnityPy", "unity") from None
+    from dxbc2wgsl.engines.unity import opening, releases  # the first imports this module
+
+    releases.common_names()  # without UnityPy, the file fails once and not for each shader
     has_code = found = False
     parts = opening.serialized_files(data, budget, place)
     with refusals.reading(WHAT):

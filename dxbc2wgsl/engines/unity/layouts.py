@@ -1,4 +1,4 @@
-"""The byte layouts of Unity's files that UnityPy leaves to us, or that are needed without it."""
+"""The byte layouts of Unity's serialized files and compiled shaders."""
 
 from typing import Any, Final
 

@@ -7,12 +7,10 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any, Final
 
-from UnityPy.helpers.Tpk import get_common_strings, get_typetree, get_typetree_node
-from UnityPy.helpers.UnityVersion import UnityVersion
-
 from dxbc2wgsl.diagnostics import UnsupportedError
-from dxbc2wgsl.engines.unity import layouts, type_trees
+from dxbc2wgsl.engines.unity import layouts, releases, type_trees
 from dxbc2wgsl.engines.unity.fields import Rows
+from dxbc2wgsl.engines.unity.releases import Version, engine_version
 from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.unpacking import Budget
 
@@ -23,8 +21,6 @@ _NEWEST_FORMAT: Final = 23
 _NEWEST_READ: Final = (6000, 2)  # in real files
 _MOST_TREES, _MOST_FOR_A_RELEASE = 12, 3  # that are tried on one object
 _LAST_FIELD: Final = "compressedBlob"  # that is needed of a shader
-
-engine_version: Final = UnityVersion.from_str
 
 
 @cache
@@ -57,8 +53,8 @@ class SerializedFile:
         self.stamp: str = hint() if self._is_stripped else self._listing.version
         # With type trees, the version decides only whether channels are numbered as since 2018.
         self.version = engine_version(self.stamp or ("2018.1.0" if header.format > 16 else "5.4.0"))
-        self._readers: dict[tuple[int, int, bool], type_trees.Read] = {}
-        self._fitting: dict[int, list[Any]] = {}  # versions by class, the likeliest first
+        self._readers: dict[tuple[int, Version, bool], type_trees.Read] = {}
+        self._fitting: dict[int, list[Version]] = {}  # versions by class, the likeliest first
 
     def is_unfamiliar(self) -> bool:
         """Whether a sound object may have a layout that is not known."""
@@ -128,19 +124,19 @@ class SerializedFile:
                         return dict(fields)
         raise ValueError("it does not have the fields of its version")
 
-    def _candidates(self, versions: list[Any], class_id: int) -> Iterator[Any]:
+    def _candidates(self, versions: list[Version], class_id: int) -> Iterator[Version]:
         """Adds the nearest versions at which the class changed, once the first has failed."""
         yield versions[0]
         if len(versions) == 1:
-            changes = [version for version, has in get_typetree().ClassInformation[class_id] if has]
-            own = sum(int(each) <= int(self.version) for each in changes) - 1
+            changes = releases.changes(class_id)
+            own = sum(each <= self.version for each in changes) - 1
             nearest = sorted(range(len(changes)), key=lambda at: abs(at - own - 0.25))
             count = _MOST_TREES if self.is_unfamiliar() else _MOST_FOR_A_RELEASE
             versions += [changes[at] for at in nearest[:count] if at != own]
         yield from versions[1:]
 
-    def _reader(self, row: Any, type: Any, version: Any, is_cut: bool) -> type_trees.Read:
-        if (key := (row.type, int(version), is_cut)) not in self._readers:
+    def _reader(self, row: Any, type: Any, version: Version, is_cut: bool) -> type_trees.Read:
+        if (key := (row.type, version, is_cut)) not in self._readers:
             fields = self._tree(type, version).m_Children
             names = [each.m_Name for each in fields]
             count = names.index(_LAST_FIELD) + 1 if is_cut and _LAST_FIELD in names else None
@@ -148,12 +144,12 @@ class SerializedFile:
             self._readers[key] = type_trees.reader(root, self._budget)
         return self._readers[key]
 
-    def _tree(self, type: Any, version: Any) -> Any:
+    def _tree(self, type: Any, version: Version) -> type_trees.Node:
         if not type.tree:
-            return get_typetree_node(type.class_id, version)
+            return releases.tree(type.class_id, version)
         self._budget.work(type.tree.count)
         rows = self._nodes.bare(type.tree.nodes, 0, type.tree.count)
-        return type_trees.from_rows(rows, type.tree.names, get_common_strings())
+        return type_trees.from_rows(rows, type.tree.names, releases.common_names())
 
 
 def _holds_its_code(fields: dict[str, Any]) -> bool:

@@ -11,7 +11,7 @@ from dxbc2wgsl.engines.unity import layouts
 from dxbc2wgsl.files.embedded import Table
 from dxbc2wgsl.files.unpacking import Budget
 
-Fields = Mapping[str, Any]  # an object or a part of one, as UnityPy reads it
+Fields = Mapping[str, Any]  # an object or a part of one, as its type tree reads it
 
 _SCALARS: Final = ("float", "int", "bool", "float", "int", "uint")  # the fourth is half
 _LARGEST_BUFFER: Final = 1 << 16

@@ -38,7 +38,7 @@ _COUNT: Final = struct.Struct("<I").unpack_from
 
 
 class Node(NamedTuple):
-    """With the names that UnityPy's nodes have, so that either kind will do."""
+    """With the names that Unity gives these fields."""
 
     m_Type: str
     m_Name: str
