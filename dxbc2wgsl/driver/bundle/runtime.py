@@ -1,7 +1,8 @@
 """The JavaScript runtime as it is written beside a manifest, with types for its programs."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from importlib import resources
 from typing import Any, Final
 
@@ -47,41 +48,59 @@ def _declarations(manifest: Json) -> Iterator[str]:
     yield f'export * from "./{FOLDER}/types.js";\n\n'
     yield "export function loadBundle(\n  url: string | URL,\n  options?: api.LoadOptions,\n"
     yield "): Promise<api.Bundle<Programs>>;\n\nexport interface Programs {\n"
-    # Variants are many and their values are alike, so each distinct type is written once.
-    by_stages: dict[str, int] = {}
-    types: dict[str, int] = {}
+    types = _Types(manifest)
     for name, program in manifest["programs"].items():
-        stages = {**program["stages"], **program.get("compute", {})}
-        key = str([(each["interface"], each["bindings"]) for each in stages.values()])
-        if key not in by_stages:
-            by_stages[key] = types.setdefault(_values(manifest, stages), len(types))
-        yield f"  {json.dumps(name)}: Values{by_stages[key]};\n"
-    yield "}\n"
-    for body, number in types.items():
-        yield f"\nexport interface Values{number} {{\n{body}}}\n"
+        yield f"  {json.dumps(name)}: {types.of_program(program)};\n"
+    yield "}\n\n"
+    # A constant is given by its name, or by its name after the prefix of its stage.
+    yield "type Constants<Prefix extends string, Members> = {\n"
+    yield "  [Name in keyof Members & string as Name | `${Prefix}${Name}`]: Members[Name];\n};\n\n"
+    yield from (f"type {name} = {text};\n" for text, name in types.names.items())
+    yield "\nexport {};\n"  # or else every type above would be exported
 
 
-def _values(manifest: Json, stages: Json) -> str:
-    table: dict[str, dict[str, None]] = {}
-    for stage in stages.values():
-        bindings = [manifest["bindings"][index] for index in stage["bindings"]]
-        for keys, type_ in _names(bindings, manifest["interfaces"][stage["interface"]]):
-            for key in keys:
-                table.setdefault(key, {})[type_] = None
-    return "".join(f"  {json.dumps(key)}: {_all_of([*types])};\n" for key, types in table.items())
+class _Types:
+    """Variants share most of their stages and bindings, so each distinct type is named once."""
 
+    def __init__(self, manifest: Json) -> None:
+        self._manifest = manifest
+        self.names: dict[str, str] = {}  # by their texts
+        self._of_stage = cache(self._stage)
+        self._of_binding = cache(self._binding)
 
-def _all_of(types: list[str]) -> str:
-    return types[0] if len(types) == 1 else " & ".join(f"({each})" for each in types)
+    def _named(self, text: str) -> str:
+        return self.names.setdefault(text, f"T{len(self.names)}")
 
+    def _all_of(self, types: Iterable[str]) -> str:
+        """Empty if they all are."""
+        names = [*dict.fromkeys(filter(None, types))]
+        return self._named(" & ".join(names)) if len(names) > 1 else "".join(names)
 
-def _names(bindings: list[Json], interface: Json) -> Iterator[tuple[list[str], str]]:
-    for binding in (part for each in bindings for part in each["parts"] or [each]):
-        for member in binding["members"] if binding["kind"] == "constant-buffer" else ():
-            yield [member["name"], interface["prefix"] + member["name"]], _member_type(member)
-        yield binding["keys"], "api." + _VALUE_TYPES.get(binding["kind"], "BufferValue")
-    for value in interface["hostValues"]:
-        yield value.get("keys", []), "ArrayLike<number>"
+    def of_program(self, program: Json) -> str:
+        stages = *program["stages"].values(), *program.get("compute", {}).values()
+        types = (self._of_stage(each["interface"], *each["bindings"]) for each in stages)
+        return self._all_of(types) or "{}"
+
+    def _stage(self, index: int, *bindings: int) -> str:
+        interface = self._manifest["interfaces"][index]
+        values = [key for each in interface["hostValues"] for key in each.get("keys", ())]
+        types = [self._of_binding(each, interface["prefix"]) for each in bindings]
+        return self._all_of([*types, self._object(dict.fromkeys(values, "ArrayLike<number>"))])
+
+    def _binding(self, index: int, prefix: str) -> str:
+        binding = self._manifest["bindings"][index]
+        types = []
+        for part in binding["parts"] or [binding]:
+            value = "api." + _VALUE_TYPES.get(part["kind"], "BufferValue")
+            types.append(self._object(dict.fromkeys(part["keys"], value)))
+            if part["kind"] == "constant-buffer" and part["members"]:
+                members = self._object({e["name"]: _member_type(e) for e in part["members"]})
+                types.append(self._named(f"Constants<{json.dumps(prefix)}, {members}>"))
+        return self._all_of(types)
+
+    def _object(self, fields: Mapping[str, str]) -> str:
+        texts = [f"{json.dumps(key)}: {type_}" for key, type_ in fields.items()]
+        return self._named(f"{{ {'; '.join(texts)} }}") if texts else ""
 
 
 def _member_type(member: Json) -> str:
