@@ -2,6 +2,7 @@
 /** @import * as api from "./types.js" */
 /** @import { Shared } from "./inputs.js" */
 /** @import { Lease } from "./pool.js" */
+/** @import { Repeat } from "./repeat.js" */
 /** @import { Range } from "./resources.js" */
 import { cached, idOf } from "./cache.js";
 import { contextOf, counterOf, createBuffer } from "./context.js";
@@ -32,6 +33,8 @@ class PassState {
   viewport = -1;
   /** The stamp of each bind group. @type {number[]} */
   groups = [];
+  /** @type {Repeat | null} */
+  repeat = null;
 }
 
 /** @implements {api.Frame} */

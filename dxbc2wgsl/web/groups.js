@@ -175,6 +175,19 @@ export class Groups {
     return readOnly;
   }
 
+  /** Whether a call like the last would have only its constants to update. */
+  get areSteady() {
+    return this.hazards.areAbsent && !this.refreshed.some((each) => each.refresh);
+  }
+
+  /** In place of `update`, while they are steady. Gives false if a slot binds something else. */
+  storeConstants(/** @type {Frame} */ frame) {
+    const { groups } = this;
+    for (let at = 0; at < groups.length; at++) if (groups[at].current === null) return false;
+    for (let at = 0; at < groups.length; at++) groups[at].update(frame);
+    return true;
+  }
+
   /** Follows each draw or dispatch. */
   finish(/** @type {Frame} */ frame) {
     this.hazards.writeBack(frame);

@@ -37,6 +37,11 @@ export class Hazards {
     this.written = slots.filter((each) => each.isWritten);
   }
 
+  /** Whether the last call needed no substitute, and wrote nothing. */
+  get areAbsent() {
+    return this.#settled.targets >= 0 && this.written.length === 0;
+  }
+
   /** Whether a shader writes any part of this buffer. */
   writes(/** @type {GPUBuffer} */ buffer) {
     return this.written.some(

@@ -30,6 +30,7 @@ import {
 } from "./pipelines.js";
 import { DRAWN, follow, leaves, topologyValues } from "./plan.js";
 import { repackedBuffers } from "./repack.js";
+import { Repeat } from "./repeat.js";
 import { asArguments } from "./resources.js";
 import { Slots } from "./slots.js";
 import { NO_FACTS, Specializer } from "./specializer.js";
@@ -42,6 +43,8 @@ const NO_VERTICES = [];
 const NO_STATE = {};
 /** @type {Call} */
 const NO_CALL = { baseVertex: 0, baseInstance: 0, layer: 0, layers: 1, viewport: 0 };
+
+let lastStamp = 0;
 
 /**
  * @typedef {object} Loaded
@@ -92,6 +95,8 @@ export class Program {
    *   indexFormat?: string, chosen: Specialization, variant: Variant} | undefined}
    */
   #last;
+  /** No other program has it, and it changes with anything but values that a draw depends on. */
+  #stamp = 0;
 
   /** @param {Context} context @param {Loaded} loaded */
   constructor(context, { description, stages, passes, plan, defaults, stateEnums, maxInstances }) {
@@ -155,6 +160,7 @@ export class Program {
       this.renderState = state;
       this.#storedKey = key;
       this.#last = this.#lastFacts = undefined;
+      this.#stamp = ++lastStamp;
     }
     return this;
   }
@@ -179,6 +185,7 @@ export class Program {
 
   /** @param {api.Frame} frame @returns {[GPUBindGroup, number[]][]} */
   bindGroups(frame) {
+    this.#stamp = ++lastStamp;
     const { groups } = this.#specializer.select();
     groups.update(this.#own(frame), NO_CALL);
     const copied = groups.hazards.written.find((each) => each.substitute || each.finish);
@@ -273,6 +280,7 @@ export class Program {
 
   /** The stages that suit a draw. @param {Pick<Targets, "formats" | "key" | "isDepthOurs">} targets */
   #select({ formats, key, isDepthOurs }, given = NO_STATE) {
+    this.#stamp = ++lastStamp;
     if (!this.#specializer.readsDraw) return this.#specializer.select(NO_FACTS);
     const described = `${key} ${isDepthOurs}`;
     if (this.#lastFacts?.formats !== described || this.#lastFacts.given !== given) {
@@ -370,6 +378,7 @@ export class Program {
   /** @param {Frame} frame @param {Targets} targets @param {Variant} variant @param {Call} call */
   #beginDraw(frame, targets, variant, call) {
     const { groups } = variant;
+    frame.bound.repeat = null;
     const readOnly = groups.update(frame, call, targets, variant.writes);
     // Direct3D orders a draw's UAV writes against every other draw, and WebGPU only between passes.
     if (groups.hazards.written.length) frame.endPass();
@@ -394,6 +403,14 @@ export class Program {
   /** @param {api.Frame} into @param {api.Draw} draw */
   draw(into, draw) {
     const frame = this.#own(into);
+    if (!frame.bound.repeat?.again(frame, draw, this.#stamp, this.#slots.version)) {
+      this.#draw(frame, draw);
+    }
+  }
+
+  /** @param {Frame} frame @param {api.Draw} draw */
+  #draw(frame, draw) {
+    const isAgain = draw === frame.checked;
     checkDraw(frame, draw);
     if (this.#maxInstances < Infinity) this.#checkInstances(frame, draw);
     const isEmpty = draw.count === 0 || draw.instances === 0;
@@ -419,11 +436,17 @@ export class Program {
     );
     input.layers = uses.layers ? targets.layers : 1;
     const viewports = uses.viewports ? (targets.viewports?.length ?? 1) : 1;
+    const isDirect = input.vertices === layout && input.indices === indices && !input.indirect;
+    const mayRepeat = isAgain && isDirect && input.layers * viewports === 1;
     for (input.layer = 0; input.layer < input.layers; input.layer++) {
       for (input.viewport = 0; input.viewport < viewports; input.viewport++) {
         const pass = this.#beginDraw(frame, targets, variant, input);
         if (chosen !== plain) bindEnds(frame, pass, plain.groups.groups.length, input);
         issue(frame, pass, draw, input);
+        if (mayRepeat && variant.groups.areSteady) {
+          const { version } = this.#slots;
+          frame.bound.repeat = new Repeat(this.#stamp, version, draw, input, variant.groups, pass);
+        }
         this.#endDraw(frame, variant);
       }
     }

@@ -333,6 +333,7 @@ export class Slots {
         this.inputs.add(value.keys ?? [], { name, source: UNSET }, (given) => {
           if (given?.length !== value.words) throw wrongType(name, `${value.words} numbers`, given);
           words = Array.from(given, (each) => wholeNumber(name, each));
+          this.version++;
         });
         return () => words ?? fail(`The interface ${name} needs a class instance.`);
       }

@@ -265,3 +265,34 @@ def test_an_indirect_draw_that_outgrows_its_plan_rejects_its_submit_and_then_has
         return [await thrown(drawMany), await thrown(drawMany)];""")
     assert "20000 vertices and 1 instances was cut short" in first
     assert second == ""
+
+
+CHANGES = {
+    "the count": ("draw.count = 2", row(10, 11)),
+    "the first index": ("draw.first = 1", {1: (11, 0)}),
+    "the vertices": ("draw.vertices = [stream(floats(7))]", row(7)),
+    "the index buffer": ("draw.indices.buffer = shorts([2, 0]).buffer", {2: (12, 0)}),
+    "the offset of the indices": ("draw.indices.offset = 4", {2: (12, 0)}),
+    "the state": ("draw.state = { targets: [{ writeMask: 0 }] }", {}),
+    "indirect": ("draw.indirect = words(1, 1, 3, 0, 0)", {3: (13, 0)}),
+    "another program": (
+        '(await program("numbered")).draw(frame, { ...draw, vertices: [stream(floats(7))] })',
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_between_draws_of_one_object_is_heeded(run, change):
+    statement, expected = CHANGES[change]
+    script = f"""{SCENE}
+        const indices = shorts([0, 1, 2, 3]);
+        const draw = {{ topology: "point-list", vertices: [values], indices, count: 1 }};
+        const numbered = await program("numbered");
+        for (let time = 0; time < 3; time++) numbered.draw(frame, draw);
+        {statement};
+        numbered.draw(frame, draw);
+        return read(target);"""
+    pixels = np.reshape(run(script), (8, 4))[:, :2].tolist()
+    found = {column: tuple(pixel) for column, pixel in enumerate(pixels) if pixel != [-1, -1]}
+    assert found == row(10) | expected
