@@ -7,7 +7,7 @@ import json
 import pickle
 import zlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from typing import Any, Final, NamedTuple
 
@@ -32,7 +32,7 @@ from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.config import changed
 from dxbc2wgsl.options.keys import STAGES, resource_keys
 from dxbc2wgsl.reflection import serialization
-from dxbc2wgsl.reflection.records import Reflection
+from dxbc2wgsl.reflection.records import Binding, Reflection
 from dxbc2wgsl.reflection.shader import Shader, choices_of
 from dxbc2wgsl.reflection.source_map import SourceLocation
 from dxbc2wgsl.stages.drawing import Drawing, Drawn
@@ -42,10 +42,13 @@ from dxbc2wgsl.stages.pipeline import Passes, PreRasterization
 _GIVEN_ELSEWHERE: Final = ("stage", "entryPoint", "bindings", "features", "limits")
 _JSON: Final = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False)
 _KEPT: Final = 64
+_KEPT_BINDINGS: Final = 2048
 _FINE_DERIVATIVES: Final = ("dpdxFine(", "dpdyFine(", "fwidthFine(")
 
 Assumption = tuple[str, str, Setting]  # after its stage and the code of its warning
 Stages = tuple[tuple[str, EmbeddedShader], ...]  # in the order in which they run
+
+_bindings: Final[dict[tuple[object, ...], str]] = {}  # the JSON of each, by its fields
 
 
 class Module(NamedTuple):
@@ -233,14 +236,9 @@ def _layouts(reflections: list[Reflection]) -> list[str]:
 def _module(
     stage: str, label: str, shader: Shader, source: EmbeddedShader, options: Options, has_map: bool
 ) -> Module:
-    reflection = serialization.plain(shader.reflection)
     resources = [part for each in shader.reflection.bindings for part in each.parts or [each]]
-    keys = (
-        key
-        for each in resources
-        for name in {each.name, (each.name or "").partition("[")[0]}
-        for key in resource_keys(stage, each.register or "", each.space, name)
-    )
+    keys = [_keys(stage, each.register or "", each.space, each.name or "") for each in resources]
+    reflection = serialization.plain(replace(shader.reflection, bindings=()))
     interface = {key: each for key, each in reflection.items() if key not in _GIVEN_ELSEWHERE}
     if any(call in shader.wgsl for call in _FINE_DERIVATIVES):
         interface["hasFineDerivatives"] = True
@@ -251,12 +249,30 @@ def _module(
         shader.wgsl,
         shader.source_map if has_map else None,
         shader.entry_point,
-        [as_json(samplers.with_state(each, source, options)) for each in reflection["bindings"]],
+        [_binding_json(each, source, options) for each in shader.reflection.bindings],
         as_json(interface),
         [(as_json(entry), table) for entry, table in choices_of(shader)],
         tuple(each for each in shader.warnings if each.code not in LEFT_TO_THE_DRAW),
-        frozenset(keys),
+        frozenset().union(*keys),
     )
+
+
+@lru_cache(_KEPT_BINDINGS)
+def _keys(stage: str, register: str, space: int, name: str) -> set[str]:
+    names = name, name.partition("[")[0]
+    return {key for each in names for key in resource_keys(stage, register, space, each) if key}
+
+
+def _binding_json(binding: Binding, source: EmbeddedShader, options: Options) -> str:
+    """Most bindings have been seen in another variant, and a look-up is quicker than encoding."""
+    defaults = samplers.defaults_of(binding, source, options)
+    fields = vars(binding) | {"layout": repr(binding.layout), "parts": repr(binding.parts)}
+    key = *fields.values(), repr(defaults)
+    if not (text := _bindings.get(key)):
+        if len(_bindings) >= _KEPT_BINDINGS:
+            _bindings.clear()
+        text = _bindings[key] = as_json(serialization.plain(binding) | defaults)
+    return text
 
 
 def as_json(value: Any) -> str:

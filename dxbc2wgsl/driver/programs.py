@@ -170,14 +170,17 @@ def _entitled(units: Iterable[Unit]) -> Iterator[Unit]:
     """Exact repeats share a title, as a game ships a shader in each of the files that use it."""
     names = UniqueNames()
     titles: dict[bytes, str] = {}
+    stored: tuple[object, ...] = ()
     for unit in units:
         if program := unit.program:
-            stored = program.render_state, program.defaults, program.tags, program.vertex_channels
+            own = program.render_state, program.defaults, program.tags, program.vertex_channels
+            if own != stored:  # these are long, and a pass's variants share them
+                stored, stored_key = own, key_of(ascii(own))
             code = [digest(each) for each in unit.shaders.values()], program.stream_output
             key = key_of(
                 unit.title,
                 unit.options,
-                ascii((code, program.drawn_stream, program.color_space, stored)),
+                ascii((code, program.drawn_stream, program.color_space, stored_key)),
             )
             if key not in titles:
                 titles[key] = names.claim(unit.title)

@@ -12,6 +12,7 @@ from dxbc2wgsl.files.embedded import EmbeddedShader
 from dxbc2wgsl.ir.address_spaces import SAMPLER
 from dxbc2wgsl.options import Options, SamplerState
 from dxbc2wgsl.options.keys import STAGES, is_listed, look_up, resource_keys
+from dxbc2wgsl.reflection.records import Binding
 from dxbc2wgsl.webgpu.samplers import fitted_sampler
 
 _AXES: Final = ("addressModeU", "addressModeV", "addressModeW")
@@ -25,19 +26,21 @@ class StoredSampler(NamedTuple):
     keys: list[str]  # by which the user's options may name it
 
 
-def with_state(binding: dict[str, Any], shader: EmbeddedShader, options: Options) -> dict[str, Any]:
-    """Takes a binding as the reflection's JSON has it."""
-    if binding["kind"] == "sampler" and shader.table:
-        stored = stored_samplers(shader, options).get(binding["register"])
-        state = stored.state if stored else shader.table.default_samplers.get(binding["register"])
-        if descriptor := _descriptor(state or {}, binding["layout"]["sampler"]["type"]):
-            binding["samplerState"] = descriptor
-    if is_old_shader(shader.blob):  # whose device had these in place of Direct3D 11's
-        if binding["kind"] == "texture":
-            binding["defaultColor"] = [0.0, 0.0, 0.0, 1.0]
-        elif binding["layout"].get("sampler", {}).get("type") == "comparison":
-            binding["samplerState"] = binding.get("samplerState", {}) | {"compare": "less-equal"}
-    return binding
+def defaults_of(binding: Binding, shader: EmbeddedShader, options: Options) -> dict[str, Any]:
+    """The fields that a manifest adds to a binding, for what it holds until something is bound."""
+    state: dict[str, Any] = {}
+    # A Direct3D 9 device had another colour and another comparison than Direct3D 11's.
+    if binding.kind == "texture" and is_old_shader(shader.blob):
+        return {"defaultColor": [0.0, 0.0, 0.0, 1.0]}
+    if binding.kind == "sampler":
+        type, register = binding.layout["sampler"]["type"], binding.register or ""
+        if shader.table:
+            stored = stored_samplers(shader, options).get(register)
+            given = stored.state if stored else shader.table.default_samplers.get(register)
+            state = _descriptor(given, type) if given else {}
+        if type == "comparison" and is_old_shader(shader.blob):
+            state["compare"] = "less-equal"
+    return {"samplerState": state} if state else {}
 
 
 def _descriptor(state: Mapping[str, Any], binding_type: str) -> dict[str, Any]:

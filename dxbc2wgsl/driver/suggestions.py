@@ -33,7 +33,7 @@ class Wishes(NamedTuple):
 
     @staticmethod
     def of(built: Built) -> "Wishes":
-        keys = dict.fromkeys((each.source_stage, each.keys - {""}) for each in built.modules)
+        keys = dict.fromkeys((each.source_stage, each.keys) for each in built.modules)
         return Wishes(built.settings, tuple(keys))
 
 

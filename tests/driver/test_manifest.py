@@ -90,6 +90,6 @@ def test_a_name_that_two_stages_claim_goes_to_the_stronger():
     vertex = [claims("constant-buffer", None, "b0", "sky")]
     pixel = [claims("texture", "sky", "t0"), claims("sampler", "sky", "s0")]
     stages = [keys.StageClaims("vs:", vertex), keys.StageClaims("ps:", pixel)]
-    [texture], [sampler] = stages[1].won(stages)
+    [texture], [sampler] = stages[1].won(keys.lost_names(stages)[1])
     assert texture == ("ps:sky", "ps:t0.space1", "t0.space1")
     assert sampler == ("ps:s0.space1", "s0.space1")

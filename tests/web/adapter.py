@@ -47,7 +47,7 @@ def bundle_files(compiled, options):
     built = describe(compiled, plan and Passes(plan, compiled.compute), shaders, options, False)
     files = {f"modules/{each.label}.wgsl": each.wgsl for each in built.modules}
     manifest, program = Manifest(), EmbeddedProgram(name="case", stages={})
-    manifest.add(Unit({}, {}, "case", program), manifest.code_fields(built, list(files)))
+    manifest.add(Unit({}, {}, "case", program), manifest.code_of(built, list(files)))
     return files | {"bundle.json": manifest.encoded().decode()}
 
 

@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, Final, NamedTuple
 
-_CONSTANT, _RESOURCE, _SAMPLER, _REGISTER = range(4)  # from the strongest
+_RANKS: Final = range(4)
+_CONSTANT, _RESOURCE, _SAMPLER, _REGISTER = _RANKS  # from the strongest
 _RANK: Final = itemgetter(1)
 _FILLED_BY_THE_HOST: Final = ("host-values", "plan", "table", "groupshared", "shared-buffer")
 
@@ -48,24 +49,24 @@ class StageClaims:
         claims = [claim for group in groups for claim in group]
         named = sorted((each for claim in claims for each in claim.names), key=_RANK, reverse=True)
         self._best = dict(named) | {name: _CONSTANT for each in claims for name in each.constants}
-        self._uncontested = self._won(())
+        self._by_rank = [{n for n, own in self._best.items() if own == rank} for rank in _RANKS]
 
-    def won(self, program: Sequence["StageClaims"]) -> list[tuple[Keys, ...]]:
-        """In the place of each claim, the keys that it has among all the stages of a program."""
-        lost = {
-            name
-            for other in program
-            if other is not self
-            for name in self._best.keys() & other._best.keys()
-            if other._best[name] < self._best[name]
-        }
-        return self._won(lost) if lost else self._uncontested
-
-    def _won(self, lost: Collection[str]) -> list[tuple[Keys, ...]]:
-        """`lost` are the names that another stage has, unless they have this one's prefix."""
+    def won(self, lost: Collection[str]) -> list[tuple[Keys, ...]]:
+        """In the place of each claim, its keys. `lost` is what `lost_names` gives."""
 
         def keys(claim: Claim) -> Keys:
             own = [name for name, rank in claim.names if self._best[name] == rank]
             return (*[self.prefix + each for each in own], *[e for e in own if e not in lost])
 
         return [tuple(map(keys, group)) for group in self._groups]
+
+
+def lost_names(program: Sequence[StageClaims]) -> list[frozenset[str]]:
+    """For each stage, the names that reach it only with its prefix, since another has them."""
+    lost: list[frozenset[str]] = [frozenset()] * len(program)
+    taken: set[str] = set()
+    for names in zip(*(each._by_rank for each in program), strict=True):
+        if any(map(taken.intersection, names)):
+            lost = [own | (each & taken) for own, each in zip(lost, names, strict=True)]
+        taken.update(*names)
+    return lost

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.driver.bundle.answers import shared_binding, shared_interface, stage_claims
-from dxbc2wgsl.driver.bundle.keys import Keys
-from dxbc2wgsl.driver.linking import Built, as_json
+from dxbc2wgsl.driver.bundle.keys import Keys, StageClaims, lost_names
+from dxbc2wgsl.driver.linking import Built, Module, as_json
 from dxbc2wgsl.driver.units import Unit
 from dxbc2wgsl.engines.programs import Default
 from dxbc2wgsl.engines.unity.defaults import TEXTURES
@@ -31,6 +31,14 @@ class _Stage(NamedTuple):
 
     entry: dict[str, Any]
     bindings: list[tuple[str, tuple[Keys, ...]]]  # the JSON of each, and the keys that it has won
+    texts: dict[int, str]  # its whole JSON, by the index of the defaults
+
+
+class Code(NamedTuple):
+    """The part of a program's entry that follows from its shaders alone."""
+
+    fields: dict[str, Any]
+    stages: dict[str, dict[str, _Stage]]  # by the entry's key, and then by name
 
 
 class Manifest:
@@ -43,48 +51,64 @@ class Manifest:
         self._limits: dict[str, int] = {}
         self._tables: dict[tuple[Any, ...], int] = {}  # by the arguments that make each
         self._answered: dict[tuple[object, ...], int] = {}  # bindings and interfaces, likewise
+        self._stages: dict[tuple[object, ...], _Stage] = {}  # likewise
         self._optional: dict[str, Any] = {}  # top-level keys that only some programs call for
-        self._properties: tuple[object, int] = None, 0  # the last program's, and their index
+        self._latest: dict[str, tuple[object, int]] = {}  # by list: a value, and its index
 
     def _index(self, list_name: str, text: str) -> int:
         return self._lists[list_name].setdefault(text, len(self._lists[list_name]))
+
+    def _shared(self, list_name: str, value: object) -> int:
+        """For what the variants of a pass, which come in a row, have as one object."""
+        if self._latest.get(list_name, (None,))[0] is not value:
+            self._latest[list_name] = value, self._index(list_name, as_json(value))
+        return self._latest[list_name][1]
 
     def _choice(self, entry: str, table: tuple[Any, ...]) -> int:
         if table not in self._tables:
             self._tables[table] = self._index("caseTables", as_json(table_of(*table)))
         return self._index("choices", f'{entry.removesuffix("}")},"cases":{self._tables[table]}}}')
 
-    def code_fields(self, built: Built, modules: list[str]) -> dict[str, Any]:
-        """The part of an entry that follows from its shaders alone."""
+    def code_of(self, built: Built, paths: list[str]) -> Code:
+        """`paths` are those of its modules."""
         for name, value in built.limits.items():
             self._limits[name] = max(value, self._limits.get(name, 0))
-        stages = self._stages(built, modules)
-        fields: dict[str, Any] = {
-            "stages": {each.stage: next(stages) for each in built.pipeline},
-            "bindGroupLayouts": self._layouts(built.layouts),
-            "features": built.features,
-            "limits": built.limits,
-        }
-        if built.passes:
-            fields["plan"] = self._index("plans", built.passes.plan)
-            fields["compute"] = dict(zip(built.passes.layouts, stages, strict=True))
-            for name, layouts in built.passes.layouts.items():
-                fields["compute"][name].entry["bindGroupLayouts"] = self._layouts(layouts)
-            self._optional["vertexFormats"] = VERTEX_FORMATS
-        return fields
-
-    def _stages(self, built: Built, paths: list[str]) -> Iterator[_Stage]:
         claims = [
             stage_claims(f"{STAGES[each.source_stage]}:", each.interface, *each.bindings)
             for each in built.modules
         ]
-        for module, path, own in zip(built.modules, paths, claims, strict=True):
-            values, *bindings = own.won(claims)
+        parts = zip(built.modules, paths, claims, lost_names(claims), strict=True)
+        stages = {"stages": {each.stage: self._stage(*next(parts)) for each in built.pipeline}}
+        fields: dict[str, Any] = {"bindGroupLayouts": self._layouts(built.layouts)}
+        fields |= {"features": built.features, "limits": built.limits}
+        if built.passes:
+            fields["plan"] = self._index("plans", built.passes.plan)
+            stages["compute"] = {
+                name: self._stage(*part, self._layouts(layouts))
+                for (name, layouts), part in zip(built.passes.layouts.items(), parts, strict=True)
+            }
+            self._optional["vertexFormats"] = VERTEX_FORMATS
+        return Code(fields, stages)
+
+    def _stage(
+        self,
+        module: Module,
+        path: str,
+        claims: StageClaims,
+        lost: frozenset[str],
+        layouts: tuple[int, ...] | None = None,
+    ) -> _Stage:
+        """Only a pass of a plan has `layouts` of its own."""
+        choices = tuple([self._choice(*each) for each in module.choices])
+        if (key := (path, claims, lost, choices, layouts)) not in self._stages:
+            values, *bindings = claims.won(lost)
             entry: dict[str, Any] = {"module": path, "entryPoint": module.entry_point}
-            entry["interface"] = self._interface(module.interface, values, own.prefix)
-            if module.choices:
-                entry["choices"] = [self._choice(*each) for each in module.choices]
-            yield _Stage(entry, [*zip(map(sys.intern, module.bindings), bindings, strict=True)])
+            entry["interface"] = self._interface(module.interface, values, claims.prefix)
+            entry |= {"choices": choices} if choices else {}
+            entry |= {} if layouts is None else {"bindGroupLayouts": layouts}
+            texts = map(sys.intern, module.bindings)
+            self._stages[key] = _Stage(entry, [*zip(texts, bindings, strict=True)], {})
+        return self._stages[key]
 
     def _interface(self, text: str, won: tuple[Keys, ...], prefix: str) -> int:
         if (key := (text, won, prefix)) not in self._answered:
@@ -92,20 +116,22 @@ class Manifest:
             self._answered[key] = self._index("interfaces", as_json(answered))
         return self._answered[key]
 
-    def _entry(self, stage: _Stage, defaults: Mapping[str, Default], index: int) -> dict[str, Any]:
+    def _entry(self, stage: _Stage, defaults: Mapping[str, Default], index: int) -> str:
         """`index` is that of the defaults."""
+        if index in stage.texts:
+            return stage.texts[index]
         bindings = []
         for text, won in stage.bindings:
             if (key := (text, won, index)) not in self._answered:
                 answered = shared_binding(text).answered(won, defaults)
                 self._answered[key] = self._index("bindings", as_json(answered))
             bindings.append(self._answered[key])
-        return stage.entry | {"bindings": bindings}
+        return stage.texts.setdefault(index, as_json(stage.entry | {"bindings": bindings}))
 
-    def _layouts(self, groups: list[str]) -> list[int]:
-        return [self._index("bindGroupLayouts", each) for each in groups]
+    def _layouts(self, groups: list[str]) -> tuple[int, ...]:
+        return tuple([self._index("bindGroupLayouts", each) for each in groups])
 
-    def add(self, unit: Unit, code_fields: Mapping[str, Any]) -> None:
+    def add(self, unit: Unit, code: Code) -> None:
         program = unit.program
         assert program
         sources = (
@@ -123,27 +149,25 @@ class Manifest:
         }
         entry: dict[str, Any] = {key: value for key, value in stored.items() if value}
         if program.defaults:
-            entry["defaults"] = self._index("defaults", as_json(program.defaults))
+            entry["defaults"] = self._shared("defaults", program.defaults)
         if program.render_state:
-            entry["renderState"] = self._index("renderStates", as_json(program.render_state))
+            entry["renderState"] = self._shared("renderStates", program.render_state)
         if "properties" in program.render_state:
             self._optional["stateEnums"] = STATE_ENUMS
         if program.properties:
-            if program.properties is not self._properties[0]:  # a shader's variants share them
-                index = self._index("properties", as_json(program.properties))
-                self._properties = program.properties, index
-            entry["properties"] = self._properties[1]
+            entry["properties"] = self._shared("properties", program.properties)
         # Few of a game's files tell its colour space, so the first that does speaks for the rest.
         space = program.color_space
         if space and space != self._optional.setdefault("colorSpace", space):
             entry["colorSpace"] = space
-        features = sorted({*code_fields["features"], *state_features(program.render_state)})
+        features = sorted({*code.fields["features"], *state_features(program.render_state)})
         self._features.update(features)
-        entry |= {**code_fields, "features": features}
+        pieces = [as_json(entry | code.fields | {"features": features}).removesuffix("}")]
         defaults = program.defaults, entry.get("defaults", -1)
-        for key in ("stages", "compute") if "plan" in entry else ("stages",):
-            entry[key] = {name: self._entry(each, *defaults) for name, each in entry[key].items()}
-        self.programs[unit.title] = as_json(entry)
+        for key, stages in code.stages.items():
+            texts = [f'"{name}":{self._entry(each, *defaults)}' for name, each in stages.items()]
+            pieces.append(f'"{key}":{{{",".join(texts)}}}')
+        self.programs[unit.title] = ",".join(pieces) + "}"
 
     def encoded(self) -> bytes:
         return "".join(self._pieces()).encode()

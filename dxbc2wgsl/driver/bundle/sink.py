@@ -7,13 +7,12 @@ import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any
 
 from dxbc2wgsl.collector import without_collector
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
 from dxbc2wgsl.driver.bundle import folder
-from dxbc2wgsl.driver.bundle.manifest import Manifest
+from dxbc2wgsl.driver.bundle.manifest import Code, Manifest
 from dxbc2wgsl.driver.bundle.modules import ModuleFile, module_path
 from dxbc2wgsl.driver.cache.last_run import Snapshot, snapshot
 from dxbc2wgsl.driver.header import file as header_file
@@ -24,7 +23,7 @@ from dxbc2wgsl.driver.outputs import write_files
 from dxbc2wgsl.driver.units import Report, Unit
 from dxbc2wgsl.options.keys import STAGES
 
-_Kept = tuple[dict[str, Any], dict[str, ModuleFile]]  # a manifest's fields, and files by label
+_Kept = tuple[Code, dict[str, ModuleFile]]  # the files are by label
 
 
 class Bundle(Linked):
@@ -72,7 +71,7 @@ class Bundle(Linked):
 
     def keep(self, unit: Unit, built: Built) -> _Kept:
         files = {each.label: self._file(each, unit.title) for each in built.modules}
-        return self._manifest.code_fields(built, [each.path for each in files.values()]), files
+        return self._manifest.code_of(built, [each.path for each in files.values()]), files
 
     def _file(self, module: Module, title: str) -> ModuleFile:
         """It is named after the first program that uses it."""
@@ -85,8 +84,8 @@ class Bundle(Linked):
     def enter(self, unit: Unit, kept: _Kept) -> None:
         if unit.title in self._manifest.programs:  # from another copy of its file
             return
-        fields, files = kept
-        self._manifest.add(unit, fields)
+        code, files = kept
+        self._manifest.add(unit, code)
         symbols = {STAGES[stage]: each.symbols for stage, each in unit.shaders.items()}
         for label, file in files.items():
             file.programs.append(unit.title)
