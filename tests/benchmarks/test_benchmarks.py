@@ -5,6 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from dxbc2wgsl_cli.main import COMMANDS
+from tests.support.engines import unity
+
 FOLDER = Path(__file__).parents[2] / "benchmarks"
 
 
@@ -58,3 +61,10 @@ def test_both_scenes_are_drawn_as_their_twins_draw_them():
 
 def test_the_runtime_draws_what_webgpu_written_by_hand_does():
     assert "median" in first_words(run(FOLDER / "draws.py", "--draws", "100", "--rounds", "1"))
+
+
+def test_every_command_and_call_is_timed(tmp_path):
+    (game := tmp_path / "game.assets").write_bytes(unity.assets(unity.shader()))
+    result = run(FOLDER / "waits.py", game, "--rounds", "1")
+    assert {*COMMANDS, "link()", "program()"} < first_words(result)
+    assert "fails" not in result.stdout
