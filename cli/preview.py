@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from dxbc2wgsl.driver import signals
+from dxbc2wgsl.driver.jobs import Job
 from dxbc2wgsl.driver.preview.server import Server
 from dxbc2wgsl.driver.preview.site import write_site
 
@@ -58,10 +59,10 @@ def preview(
         raise click.UsageError("Programs are named after their files, so inputs must be files.")
     run.prepare(None, output)
 
-    def write(place: str) -> None:
+    def write(place: str, left: dict[str, Job] | None = None) -> None:
         title = ", ".join(os.path.basename(os.path.abspath(each)) for each in run.paths)
         with run.batch(cache) as batch:
-            report = write_site(batch, place, title)
+            report = write_site(batch, place, title, left)
 
         def tell(results: Results) -> None:
             totals = f"{counted(report.programs, 'program')} built, {results.failure_counts()}."
@@ -78,7 +79,7 @@ def preview(
         return write(output)
     # The port is taken first, so that one which is in use does not cost a build.
     with _temporary_folder() as folder, Server(folder, port) as server:
-        write(folder)
+        write(folder, server.on_demand)
         print_lines([f"Serving {server.url} until Ctrl-C."])
         if opens:  # a browser in the terminal would block until it is closed
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
 from dxbc2wgsl.driver.cache.keys import job_key
-from dxbc2wgsl.driver.jobs import Job
+from dxbc2wgsl.driver.jobs import Job, Validator
 from dxbc2wgsl.driver.linking import Built, build_program
 from dxbc2wgsl.driver.programs import selected_programs
 from dxbc2wgsl.driver.suggestions import Suggestions, Wishes
@@ -21,6 +21,19 @@ class _Kept(NamedTuple):
     warnings: list[ShaderWarning]
     wishes: Wishes
     entry: Any  # what `keep` gave
+
+
+def linking_job(unit: Unit, validator: Validator | None, has_maps: bool) -> Job:
+    assert unit.program
+    # A module is shared by many programs, so it gets their names later, all together.
+    stages = tuple(
+        (stage, EmbeddedShader(each.blob, "", 0, table=each.table))
+        for stage, each in unit.shaders.items()
+    )
+    capture = unit.program.stream_output, unit.program.drawn_stream
+    state = unit.program.render_state if validator else None
+    arguments = stages, unit.options, *capture, validator, state, has_maps
+    return Job(build_program, arguments, sum(len(each.blob) for _, each in stages), True)
 
 
 class Linked:
@@ -40,17 +53,7 @@ class Linked:
         return report
 
     def job(self, unit: Unit) -> Job | None:
-        assert unit.program
-        # Names are left out, so that programs can share a job. The bundle adds them later.
-        stages = tuple(
-            (stage, EmbeddedShader(each.blob, "", 0, table=each.table))
-            for stage, each in unit.shaders.items()
-        )
-        program, validator = unit.program, self.batch.validator
-        capture = program.stream_output, program.drawn_stream
-        state = program.render_state if validator else None
-        arguments = stages, unit.options, *capture, validator, state, self.has_maps
-        job = Job(build_program, arguments, sum(len(each.blob) for _, each in stages), True)
+        job = linking_job(unit, self.batch.validator, self.has_maps)
         self._waiting.append(key := job_key(job))
         if key in self._results:
             return None

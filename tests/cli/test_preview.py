@@ -9,6 +9,7 @@ import sys
 import threading
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 from PIL import Image
@@ -194,6 +195,16 @@ def test_of_ten_thousand_shaders_only_a_screenful_is_made(visit, site):
     assert visit(work, before=multiply) == (60, ["n9999"])
 
 
+def test_each_line_of_a_module_is_tied_to_its_own_instructions(visit, site):
+    def work(page):
+        shown(page)
+        page.locator("#disassembly li", has_text="mov o0").hover()
+        return page.locator("#wgsl .lit").all_inner_texts()
+
+    [line] = visit(work, "#shader=lone/straight")
+    assert "return" in line
+
+
 def test_opened_as_a_file_the_page_says_what_to_do(site):
     def work(page):
         page.goto((site[0] / "index.html").as_uri())
@@ -225,6 +236,7 @@ def test_the_server_gives_only_its_folder_and_only_under_its_own_name(site):
 
 def test_the_command_serves_despite_a_failure_and_leaves_nothing(tmp_path):
     lay_out({tmp_path / "in/tint.dxbc": TINT, tmp_path / "in/cut.dxbc": TRUNCATED})
+    run_process("preview", tmp_path / "in", "-o", site := tmp_path / "site")
     (temporary := tmp_path / "temporary").mkdir()
     command = [*COMMAND, "preview", tmp_path / "in", "--no-open", "-q"]
     environment = os.environ | {"TMPDIR": str(temporary)}
@@ -232,6 +244,11 @@ def test_the_command_serves_despite_a_failure_and_leaves_nothing(tmp_path):
         try:
             port = int(process.stdout.readline().split(":")[2].partition("/")[0])
             assert status_of(port, "/preview/index.json") == 200
+            views = [*(site / "preview/listings").iterdir(), *(site / "preview/maps").iterdir()]
+            assert len(views) == 2 and not list(temporary.glob("*/preview/*/*"))
+            for path in views:
+                with urlopen(f"http://127.0.0.1:{port}/{path.relative_to(site).as_posix()}") as got:
+                    assert got.read() == path.read_bytes()
         finally:
             process.terminate()
     # Windows ends a process with no signal.

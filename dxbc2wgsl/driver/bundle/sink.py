@@ -23,7 +23,7 @@ from dxbc2wgsl.driver.outputs import write_files
 from dxbc2wgsl.driver.units import Report, Unit
 from dxbc2wgsl.options.keys import STAGES
 
-_Kept = tuple[Code, dict[str, ModuleFile]]  # the files are by label
+Kept = tuple[Code, dict[str, ModuleFile]]  # the files are by label
 
 
 class Bundle(Linked):
@@ -69,7 +69,7 @@ class Bundle(Linked):
             result = with_guesses(result, unit.options)
         return super().take(unit, result)
 
-    def keep(self, unit: Unit, built: Built) -> _Kept:
+    def keep(self, unit: Unit, built: Built) -> Kept:
         files = {each.label: self._file(each, unit.title) for each in built.modules}
         return self._manifest.code_of(built, [each.path for each in files.values()]), files
 
@@ -81,7 +81,7 @@ class Bundle(Linked):
             pickle.dump((module.wgsl, module.source_map), self._spool)
         return self._files[key]
 
-    def enter(self, unit: Unit, kept: _Kept) -> None:
+    def enter(self, unit: Unit, kept: Kept) -> None:
         if unit.title in self._manifest.programs:  # from another copy of its file
             return
         code, files = kept

@@ -1,10 +1,11 @@
 """Writes the preview's folder: a bundle, the page, and what the page shows beyond the manifest.
 
 index.html
-shaders/              the bundle, with source maps
+shaders/              the bundle
 preview/*.js, *.css   the page
 preview/index.json    each program's warnings and listings, and the programs that failed
 preview/listings/     the disassembly of each distinct blob
+preview/maps/         the instructions behind each line of each module
 """
 
 import hashlib
@@ -20,29 +21,38 @@ from dxbc2wgsl.compiler.inspection.page import listed, viewer_file
 from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.diagnostics import Error, ShaderWarning
 from dxbc2wgsl.driver.batch import Batch
-from dxbc2wgsl.driver.bundle.sink import Bundle
+from dxbc2wgsl.driver.bundle.sink import Bundle, Kept
 from dxbc2wgsl.driver.jobs import Job
+from dxbc2wgsl.driver.linked import linking_job
 from dxbc2wgsl.driver.linking import Built
 from dxbc2wgsl.driver.outputs import read, write_files
 from dxbc2wgsl.driver.units import Report, Unit
 
 _PAGE: Final = "index.html"
 _MARK: Final = b"Written by dxbc2wgsl preview, which will overwrite it."
-_LISTING: Final = r"[0-9a-f]{16}\.json"
+_VIEW: Final = r"[0-9a-f]{12,16}\.json"
 _LOOP: Final = re.compile(r"^ +(loop|for|while) ", re.MULTILINE)
 
 
 class _Recorded(Bundle):
-    """A bundle that notes each program's blobs and warnings."""
+    """A bundle that notes each program's listings and warnings."""
 
     def __init__(self, batch: Batch, place: str) -> None:
-        super().__init__(batch, place, True)
-        self.blobs: dict[str, bytes] = {}  # by the name of the listing
+        super().__init__(batch, place, False)
+        self.views: dict[str, Job] = {}  # what makes each listing and each map, by its path
         self.warnings: dict[ShaderWarning, int] = {}
         self.programs: dict[str, dict[str, Any]] = {}
         self.failures: list[dict[str, str]] = []
         self.looping: set[str] = set()  # the names of listings
         self._raised_by: dict[str, set[ShaderWarning]] = {}  # by the name of the listing
+
+    def keep(self, unit: Unit, built: Built) -> Kept:
+        code, files = super().keep(unit, built)
+        linking = linking_job(unit, None, True)
+        for label, file in files.items():
+            path = f"preview/maps/{file.path.split('.')[-2]}.json"  # after the hash in its name
+            self.views.setdefault(path, Job(_map, (linking, label), linking.size))
+        return code, files
 
     def take(self, unit: Unit, result: Built | Error | None) -> Error | Sequence[ShaderWarning]:
         outcome = super().take(unit, result)
@@ -51,7 +61,9 @@ class _Recorded(Bundle):
             self.failures.append({"name": name, "message": str(outcome)})
             return outcome
         listings = {stage: _listing_name(each.blob) for stage, each in unit.shaders.items()}
-        self.blobs |= {listings[stage]: each.blob for stage, each in unit.shaders.items()}
+        for stage, each in unit.shaders.items():
+            job = Job(_listing, (each.blob,), len(each.blob))
+            self.views[f"preview/listings/{listings[stage]}"] = job
         for module in result.modules if isinstance(result, Built) else ():
             name = listings[module.source_stage]
             self._raised_by.setdefault(name, set()).update(module.warnings)
@@ -76,9 +88,23 @@ def _json(document: object) -> bytes:
     return json.dumps(document, separators=(",", ":")).encode()
 
 
-def _write_listing(path: str, blob: bytes) -> OSError | None:
+def _listing(blob: bytes) -> bytes:
+    return _json(describe(blob).listing())
+
+
+def _map(linking: Job, label: str) -> bytes:
+    """The offsets of the instructions behind each line, counted from after the module's header."""
+    if isinstance(built := linking.run(), Error):
+        raise built
+    lines = next(each for each in built.modules if each.label == label).source_map or {}
+    return _json({line: [each.offset for each in at.instructions] for line, at in lines.items()})
+
+
+def _write(path: str, job: Job) -> Exception | None:
+    if isinstance(content := job.run(), Error):
+        return content
     try:
-        write_files({path: _json(describe(blob).listing())})
+        write_files({path: content})
     except OSError as error:
         return error
     return None
@@ -94,8 +120,12 @@ def _check(folder: Path) -> None:
         raise Error("would-overwrite", f"{message} Name another output.")
 
 
-def write_site(batch: Batch, place: str, title: str) -> Report:
-    """Writes nothing if no program was built."""
+def write_site(batch: Batch, place: str, title: str, left: dict[str, Job] | None = None) -> Report:
+    """Writes nothing if no program was built.
+
+    The listings and maps take longer than the bundle, and few are ever opened. So a server gives
+    `left`, which gets the job that makes each of them, by its path, and they are not written.
+    """
     folder = Path(place)
     _check(folder)
     bundle = _Recorded(batch, str(folder / "shaders"))
@@ -107,10 +137,12 @@ def write_site(batch: Batch, place: str, title: str) -> Report:
     }
     write_files({str(folder / _PAGE): own.pop(_PAGE)})
 
-    listings = folder / "preview/listings"
-    jobs = (Job(_write_listing, (str(listings / n), b), len(b)) for n, b in bundle.blobs.items())
-    for failure in filter(None, batch.run_on_files(jobs)):
-        raise failure
+    if left is None:
+        jobs = (Job(_write, (str(folder / p), job), job.size) for p, job in bundle.views.items())
+        for failure in filter(None, batch.run_on_files(jobs)):
+            raise failure
+    else:
+        left |= bundle.views
     index = {
         "title": title,
         "programs": bundle.programs,
@@ -121,7 +153,8 @@ def write_site(batch: Batch, place: str, title: str) -> Report:
     own |= {name: viewer_file(name).encode() for name in ("viewer.js", "viewer.css")}
     own["index.json"] = _json(index)
     write_files({str(folder / "preview" / name): content for name, content in own.items()})
-    for path in listings.iterdir():
-        if path.name not in bundle.blobs and re.fullmatch(_LISTING, path.name):
+    for path in (*folder.glob("preview/listings/*"), *folder.glob("preview/maps/*")):
+        is_wanted = path.relative_to(folder).as_posix() in bundle.views
+        if not is_wanted and re.fullmatch(_VIEW, path.name):
             path.unlink()
     return report

@@ -12,20 +12,17 @@ export async function listingsOf({ manifest, index }, name, stage) {
   const paths = [
     `preview/listings/${listing}`,
     `shaders/${module}`,
-    `shaders/${module.replace(/^modules(.*)wgsl$/, "maps$1map.json")}`,
+    `preview/maps/${module.split(".").at(-2)}.json`,
   ];
   const [disassembly, code, map] = await Promise.all(paths.map(readText));
-  /** @type {{line: number, instructions: {offset: number}[]}[]} */
-  const locations = JSON.parse(map).lines;
-  const instructions = new Map(
-    locations.map((each) => [each.line, each.instructions.map(({ offset }) => offset)]),
-  );
+  /** @type {Record<number, number[]>} */
+  const instructions = JSON.parse(map);
+  // The map counts from 1, after the comments at the top and the empty line that ends them.
+  const lines = code.trimEnd().split("\n");
+  const header = lines.indexOf("");
   return viewer({
     disassembly: JSON.parse(disassembly),
-    wgsl: code
-      .trimEnd()
-      .split("\n")
-      .map((text, at) => [instructions.get(at + 1) ?? [], text]),
+    wgsl: lines.map((text, at) => [instructions[at - header] ?? [], text]),
     bindings: bindings.flatMap((at) => [
       manifest.bindings[at],
       ...(manifest.bindings[at].parts ?? []),
