@@ -14,6 +14,7 @@ from dxbc2wgsl.engines.monogame import effects as monogame
 from dxbc2wgsl.engines.monogame import xnb
 from dxbc2wgsl.engines.programs import Entry
 from dxbc2wgsl.engines.unity import files as unity
+from dxbc2wgsl.engines.unity import headers as unity_headers
 from dxbc2wgsl.engines.unreal import archive as unreal_archive
 from dxbc2wgsl.engines.unreal import cache as unreal_cache
 from dxbc2wgsl.engines.unreal import package as unreal_package
@@ -141,17 +142,17 @@ FORMATS: Final = [
         is_sure=False,
     ),
     Format(
-        unity.WHAT,
+        unity_headers.WHAT,
         lambda opened: unity.read(opened.data(), opened.budget, opened.place),
-        lambda head, _: head.startswith(unity.BUNDLE_MAGICS),
+        lambda head, _: head.startswith(unity_headers.BUNDLE_MAGICS),
         True,
         rb"Unity(?:FS|Web|Raw)\x00{4}[\x01-\x3f][0-9][.\w]{1,12}\x00[0-9]",
-        unity.bundle_span,
+        unity_headers.bundle_span,
     ),
     Format(
-        unity.WHAT,
+        unity_headers.WHAT,
         lambda opened: unity.read(opened.data(), opened.budget, opened.place),
-        lambda head, _: unity.is_serialized(head),
+        lambda head, _: unity_headers.is_serialized(head),
     ),
     Format(
         renderdoc.WHAT,

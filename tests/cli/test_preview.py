@@ -198,7 +198,7 @@ def test_of_ten_thousand_shaders_only_a_screenful_is_made(visit, site):
 def test_each_line_of_a_module_is_tied_to_its_own_instructions(visit, site):
     def work(page):
         shown(page)
-        page.locator("#disassembly li", has_text="mov o0").hover()
+        page.locator("#disassembly li", has_text="ret").hover()
         return page.locator("#wgsl .lit").all_inner_texts()
 
     [line] = visit(work, "#shader=lone/straight")

@@ -8,7 +8,7 @@ from typing import Final
 
 from dxbc2wgsl.diagnostics import Error
 from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.engines.unity import files, project
+from dxbc2wgsl.engines.unity import headers, project
 from dxbc2wgsl.engines.unity.releases import engine_version
 from dxbc2wgsl.engines.unity.serialized import STRIPPED, SerializedFile
 from dxbc2wgsl.files import refusals, unpacking
@@ -61,7 +61,7 @@ class _Bundle:
         for offset, size in nodes:
             if offset + size > len(contents):
                 raise ValueError("a file lies past the end of the bundle")
-            if files.is_serialized(contents[offset : offset + min(size, 64)]):
+            if headers.is_serialized(contents[offset : offset + min(size, 64)]):
                 budget.spend(size, size)  # false nodes could overlap
                 budget.work(32)
                 self.parts.append(contents[offset : offset + size])
@@ -123,8 +123,8 @@ def serialized_files(data: bytes, budget: unpacking.Budget, place: Place) -> lis
     def hint() -> str:
         return place.unity_version or project.version_around("" if place.depth else place.name)
 
-    if not data.startswith(files.BUNDLE_MAGICS):
-        with refusals.reading(files.WHAT):
+    if not data.startswith(headers.BUNDLE_MAGICS):
+        with refusals.reading(headers.WHAT):
             return [SerializedFile(data, budget, hint)]
     try:
         with refusals.reading(_WHAT):
@@ -135,13 +135,13 @@ def serialized_files(data: bytes, budget: unpacking.Budget, place: Place) -> lis
             what = f"a Unity bundle in the format {format}"
             raise refusals.other_version(what, f"those up to {_NEWEST_BUNDLE}") from None
         raise
-    with refusals.reading(files.WHAT):
+    with refusals.reading(headers.WHAT):
         return [SerializedFile(part, budget, bundle.stamp) for part in bundle.parts]
 
 
 def color_space(own: list[SerializedFile], place: Place) -> str:
     """Empty unless the player's settings are among these files or beside them, and are sound."""
-    with suppress(Error, OSError), refusals.reading(files.WHAT):
+    with suppress(Error, OSError), refusals.reading(headers.WHAT):
         for each in own:
             if found := each.color_space():
                 return found

@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from dxbc2wgsl.engines.unity.headers import WHAT
 from dxbc2wgsl.engines.unity.type_trees import Node
 from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.unpacking import Budget
@@ -114,7 +115,7 @@ def _trees() -> _Trees:
     if package and package.origin:
         packed = Path(package.origin).with_name("resources").joinpath("lzma.tpk").read_bytes()
     if not packed.startswith(_OPENING):
-        raise refusals.missing_extra("a Unity file", "UnityPy", "unity")
+        raise refusals.missing_extra(WHAT, "UnityPy", "unity")
     stream = packed[_HEADER_BYTES:]
     return _Trees(Budget(len(stream)).lzma(stream, _COUNT.unpack_from(packed, 16)[0]))
 
