@@ -69,7 +69,7 @@ def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None
     help="Show the version, and whether this build is compiled.",
 )
 def commands() -> None:
-    """Translate compiled Direct3D shaders (DXBC, shader model 4.0 to 5.1) into WGSL.
+    """Translate compiled Direct3D shaders (shader models 1 to 5.1) into WGSL.
 
     Start with `dxbc2wgsl preview GAME` to see a game's shaders, `dxbc2wgsl build GAME -o shaders`
     to draw with them, or `dxbc2wgsl translate FILE` to read one.

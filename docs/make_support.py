@@ -14,7 +14,7 @@ INTRODUCTION = """\
 All six stages of shader model 4.0 to 5.1 translate; geometry, hull and domain shaders become
 [compute passes](stages.md). `docs/make_support.py` writes this page from the translator's tables.
 
-Rasterizer-ordered views are refused.
+Rasterizer-ordered views are refused. Shader models 1 to 3 have [their own page](d3d9.md).
 """
 LEVELS = {
     "exact": "These give Direct3D's result, within [what WGSL promises](semantics.md#floats).",
