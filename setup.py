@@ -16,17 +16,23 @@ PACKAGE = Path("dxbc2wgsl")
 HOT = """
     datatypes compiler/steps options/keys webgpu/* dxbc/* rewrite/* ir/* lift/* passes/* layout/*
     wgsl/* d3d9/tokens d3d9/code d3d9/registers d3d9/arithmetic d3d9/interface d3d9/reader
+    diagnostics/collecting
+""".split()
+# Compiled, but not optimised, which takes a quarter of the time. Few shaders need them.
+LUKEWARM = """
+    rewrite/[!s]* rewrite/subroutines lift/doubles wgsl/texel_* wgsl/broadcasts wgsl/atomics
+    layout/own_memory dxbc/synthesis dxbc/container/identification passes/elements/blends
+    passes/textures/c* passes/textures/lod_queries webgpu/formats webgpu/pipelines
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
-    */__init__ rewrite/order rewrite/barriers rewrite/chains
-    rewrite/collective rewrite/switches rewrite/threads layout/sharing
-    rewrite/names ir/printer ir/verifier
-    passes/io/interpolation passes/textures/[acfls]* layout/linking passes/early_depth
-    layout/shared_bindings dxbc/summary dxbc/limits dxbc/*/layouts dxbc/container/derive*
-    dxbc/primitives ir/primitives rewrite/stages lift/records wgsl/trace wgsl/wrappers
-    wgsl/choices wgsl/cases wgsl/filtering
-    passes/idioms/table webgpu/samplers webgpu/vertex_formats dxbc/listing/*
+    */__init__ dxbc/*/layouts dxbc/container/derive* dxbc/limits dxbc/listing/* dxbc/primitives
+    dxbc/summary ir/primitives ir/printer ir/verifier layout/linking layout/shared_bindings
+    layout/sharing lift/records passes/early_depth passes/idioms/table passes/io/interpolation
+    passes/textures/[afs]* passes/textures/lod_clamp rewrite/barriers rewrite/chains
+    rewrite/collective rewrite/names rewrite/order rewrite/stages rewrite/switches rewrite/threads
+    webgpu/samplers webgpu/vertex_formats wgsl/cases wgsl/choices wgsl/filtering wgsl/trace
+    wgsl/wrappers
 """.split()
 PARTS = 4
 # Most of mypyc's C handles errors. Told so, the compiler moves it away from the code that runs.
@@ -43,6 +49,7 @@ INLINED = r"""
 """.split()
 # A module's top level, and the wrappers through which the interpreter calls a function or reads an
 # attribute. They are half of the C and take none of the time, so they are not worth optimising.
+NOT_OPTIMISED = '__attribute__((optimize("O0"))) '
 UNOPTIMISED = [
     r"char CPyDef_\w+__top_level__",
     r"PyObject \*CPyPy_",
@@ -89,9 +96,17 @@ def can_build_extensions(*flags: str) -> bool:
 def with_hints(code: str) -> str:
     """mypyc's C, with what it cannot tell GCC: which functions are hot, and which are cold."""
     inlined = rf"(?m)^(?=\w[\w ]+\*?CPyDef_\w*({'|'.join(INLINED)})\(.*\{{)"
-    code = re.sub(rf"(?m)^(?={'|'.join(UNOPTIMISED)})", '__attribute__((optimize("O0"))) ', code)
+    code = re.sub(rf"(?m)^(?={'|'.join(UNOPTIMISED)})", NOT_OPTIMISED, code)
     cold = "".join(f"__attribute__((cold)) __typeof__({each}) {each};\n" for each in RARELY_CALLED)
     return cold + re.sub(inlined, "inline ", code)
+
+
+def code_of(source: Path, is_gcc: bool) -> str:
+    name = source.stem.removeprefix(f"__native_{PACKAGE}___").replace("___", "/")
+    code = source.read_text("utf-8")
+    if is_gcc and any(fnmatch(name, pattern) for pattern in LUKEWARM):
+        return re.sub(r"(?m)^(?=\w[\w ]+\*?CPyDef_\w+\(.*\{)", NOT_OPTIMISED, code)
+    return code
 
 
 def joined(sources: list[str], is_gcc: bool) -> list[str]:
@@ -100,7 +115,7 @@ def joined(sources: list[str], is_gcc: bool) -> list[str]:
     paths = [Path(modules[0]).with_name(f"part{number}.c") for number in range(PARTS)]
     for number, path in enumerate(paths):
         part = modules[number * len(modules) // PARTS : (number + 1) * len(modules) // PARTS]
-        code = "".join(Path(module).read_text("utf-8") for module in part)
+        code = "".join(code_of(Path(module), is_gcc) for module in part)
         prelude = f"#include <Python.h>\n#include <CPy.h>\n{NO_TRASHCAN}{NO_TRACEBACKS}"
         path.write_text(prelude + (with_hints(code) if is_gcc else code), "utf-8")
     return [*map(str, paths), *(source for source in sources if source not in modules)]

@@ -1,6 +1,5 @@
 """Errors and warnings. Every code is stable, and has a row in codes.py."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -80,49 +79,3 @@ class ShaderWarning:
 
     def __str__(self) -> str:
         return _located(self.message, self.code, self.offset, self.disassembly)
-
-
-class Diagnostics:
-    """Collects what a translation has to tell its caller.
-
-    An origin is the byte offset of an instruction in the blob, or 0 where there is none.
-    """
-
-    def __init__(self, warnings: list[ShaderWarning], quote: Callable[[int], str]) -> None:
-        self.warnings = list(warnings)
-        self._inherited = len(warnings)
-        self.quote = quote  # the disassembly at an origin
-        self.host_notes: list[tuple[str, str, str | None, int]] = []  # the arguments of `note`
-        self._said: set[str] = set()
-
-    def warn(
-        self, code: str, message: str, origin: int = 0, assumed: Setting | None = None
-    ) -> None:
-        """Each message is given once, at the first instruction that causes it.
-
-        One that assumes something of a resource ends with the option that would settle it.
-        """
-        if assumed and assumed.resource:
-            message = f"{message}. {assumed.advice()}"
-        if message not in self._said:
-            self._said.add(message)
-            self.warnings.append(ShaderWarning(code, message, *self._place(origin), assumed))
-
-    def sort_warnings(self) -> None:
-        """Puts those given so far in the program's order."""
-        given = self.warnings[self._inherited :]
-        self.warnings[self._inherited :] = sorted(given, key=lambda each: each.offset or 0)
-
-    def note(self, code: str, message: str, register: str | None = None, space: int = 0) -> None:
-        note = (code, message, register, space)
-        if note not in self.host_notes:
-            self.host_notes.append(note)
-
-    def refuse(self, code: str, message: str, origin: int = 0) -> UnsupportedError:
-        return UnsupportedError(code, message, *self._place(origin))
-
-    def malformed(self, code: str, message: str, origin: int) -> MalformedError:
-        return MalformedError(code, message, *self._place(origin))
-
-    def _place(self, origin: int) -> tuple[int | None, str | None]:
-        return (origin, self.quote(origin)) if origin else (None, None)

@@ -80,6 +80,11 @@ class OperandReader:
         if at >= self.end:
             return -1
         token = word(blob, at)
+        if token >> 20 == 1 and at + 8 <= self.end and token >> 12 & 255 < IMMEDIATE32:
+            number = word(blob, at + 4)  # as usual, it is a register with one index and no modifier
+            if not number >> 13:
+                self.at = at + 8
+                return token | number << 22
         is_literal = IMMEDIATE32 <= token >> 12 & 255 <= IMMEDIATE64
         end = at + 4 * (1 + (token >> 31) + (token >> 20 & 3) + is_literal)
         if token & _UNPOOLED or end > self.end or (is_literal and token != _SCALAR_LITERAL):

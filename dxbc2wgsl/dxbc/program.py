@@ -115,8 +115,9 @@ class Program:
         self.thread_group = [0, 0, 0]
         self.allows_refactoring = False
         self.tests_depth_early = False
-        # From the rewrites: an interface, and the names of the words that the host gives for it.
-        self.instance_words: list[tuple[str, list[str]]] = []
+        # From the rewrites: an interface, and the names of the words that the host gives for each
+        # of its elements. With none, those words are an array that holds this many elements.
+        self.instance_words: list[tuple[str, list[list[str]], int]] = []
         # From the signatures.
         self.inputs: list[SignatureElement] = []
         self.outputs: list[SignatureElement] = []

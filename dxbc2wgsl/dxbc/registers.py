@@ -62,7 +62,7 @@ REGISTERS: Final = {
         Register(p.CYCLE_COUNTER, "vCycleCounter", "", READ, ALL),
         Register(p.OUTPUT_STENCIL_REF, "oStencilRef", "", WRITE, PS),
         Register(p.INNER_COVERAGE, "vInnerCoverage", "", READ, PS),
-        Register(p.INSTANCE_WORD, "instance", "nn", 0, 0),
+        Register(p.INSTANCE_WORD, "instance", "nnn", 0, 0),
     ]
 }
 

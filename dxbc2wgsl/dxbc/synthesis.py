@@ -123,8 +123,10 @@ def declaration(name: str, operands: list[Operand], numbers: list[int]) -> Instr
     return _with(operands, Instruction(BY_NAME[name], 0, numbers, NO_WORDS, 0))
 
 
-def instance_word(interface: int, word: int) -> Operand:
-    return _operand(_SELECTED, dxbc.INSTANCE_WORD, 0, 0, [interface, word])
+def instance_word(interface: int, element: int, word: int, index: Operand | None = None) -> Operand:
+    """An `index` is added to the element."""
+    operand = _operand(_SELECTED, dxbc.INSTANCE_WORD, 0, 0, [interface, element, word])
+    return with_indices(operand, operand.indices, [None, index, None])
 
 
 def stage_test(phase: int) -> Operand:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
 from dxbc2wgsl.datatypes import SignatureElement
-from dxbc2wgsl.diagnostics import Diagnostics, ShaderWarning
+from dxbc2wgsl.diagnostics import ShaderWarning
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.address_spaces import AddressSpace
 from dxbc2wgsl.ir.builder import Builder

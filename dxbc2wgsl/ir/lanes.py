@@ -30,7 +30,9 @@ _WIDTH: Final = 7
 _CONSTANT: Final = 8
 _MIXED: Final = 16
 _PAYLOAD: Final = 5
-_NUMBER: Final = 37
+NUMBER: Final = 37
+# This mask changes no number, but tells the C compiler that one is not negative.
+ANY_NUMBER: Final = (1 << 64 - NUMBER) - 1
 _WORD: Final = 0xFFFFFFFF
 _XYZW: Final = 0b11100100
 
@@ -44,12 +46,12 @@ def constant(bits: i64) -> Lane:
 
 def lane_at(number: i64, component: i64) -> Lane:
     """Of the value with that number."""
-    return number << _NUMBER | component << _PAYLOAD | 1
+    return number << NUMBER | component << _PAYLOAD | 1
 
 
 def in_order(number: i64, width: i64) -> Lanes:
     """The first components of the value with that number."""
-    return number << _NUMBER | (_XYZW & (1 << 2 * width) - 1) << _PAYLOAD | width
+    return number << NUMBER | (_XYZW & (1 << 2 * width) - 1) << _PAYLOAD | width
 
 
 def repeat(lane: Lane, width: i64) -> Lanes:
@@ -58,7 +60,7 @@ def repeat(lane: Lane, width: i64) -> Lanes:
     if lane & _CONSTANT:
         return lane - 1 + width
     swizzle = component_of(lane) * 0b01010101 & (1 << 2 * width) - 1
-    return lane >> _NUMBER << _NUMBER | swizzle << _PAYLOAD | width
+    return lane >> NUMBER << NUMBER | swizzle << _PAYLOAD | width
 
 
 def width_of(lanes: Lanes) -> i64:
@@ -67,8 +69,7 @@ def width_of(lanes: Lanes) -> i64:
 
 def number_of(lanes: Lanes) -> i64:
     """Of the first lane's value."""
-    # The mask changes nothing, but tells the C compiler that the number is not negative.
-    return lanes >> _NUMBER & (1 << 64 - _NUMBER) - 1
+    return lanes >> NUMBER & ANY_NUMBER
 
 
 def index_of(lane: Lane) -> i64:
@@ -77,7 +78,9 @@ def index_of(lane: Lane) -> i64:
 
 
 def component_of(lane: Lane) -> i64:
-    return component_at(lane, 0)
+    if lane & _CONSTANT:
+        return 0
+    return lane >> _PAYLOAD & 3
 
 
 def component_at(lanes: Lanes, at: i64) -> i64:
@@ -107,12 +110,13 @@ def is_splat(lanes: Lanes) -> bool:
     if lanes & (_MIXED | _CONSTANT):
         return not lanes & _MIXED
     swizzle = lanes >> _PAYLOAD & 255
-    return not (swizzle ^ swizzle >> 2) & (1 << 2 * width_of(lanes)) - 1 >> 2
+    return not (swizzle ^ swizzle >> 2) & (1 << 2 * (lanes & _WIDTH)) - 1 >> 2
 
 
 def is_in_order(lanes: Lanes) -> bool:
     """Whether they are the first components of one value, from x on."""
-    return lanes == in_order(number_of(lanes), width_of(lanes))
+    width = lanes & _WIDTH
+    return lanes & (1 << NUMBER) - 1 == (_XYZW & (1 << 2 * width) - 1) << _PAYLOAD | width
 
 
 def mask_of(lanes: Lanes) -> i64:
@@ -127,7 +131,7 @@ def swizzle_of(lanes: Lanes) -> Swizzle:
     """Of lanes that are one vector."""
     if lanes & _CONSTANT:
         return width_of(lanes)
-    return lanes & (1 << _NUMBER) - 1
+    return lanes & (1 << NUMBER) - 1
 
 
 def select_components(mask: i64, order: i64 = _XYZW) -> Swizzle:
@@ -145,7 +149,7 @@ def select_components(mask: i64, order: i64 = _XYZW) -> Swizzle:
 
 
 def with_component(swizzle: Swizzle, component: i64) -> Swizzle:
-    return swizzle + (component << _PAYLOAD + 2 * width_of(swizzle)) + 1
+    return swizzle + (component << _PAYLOAD + 2 * (swizzle & _WIDTH)) + 1
 
 
 def _spell_swizzles() -> vec[str]:
@@ -201,13 +205,15 @@ class LaneTable:
 
     def lane(self, lanes: Lanes, at: i64) -> Lane:
         if not lanes & (_MIXED | _CONSTANT):
-            return lanes >> _NUMBER << _NUMBER | (lanes >> 2 * at & 3 << _PAYLOAD) | 1
+            return lanes >> NUMBER << NUMBER | (lanes >> 2 * at & 3 << _PAYLOAD) | 1
         if not lanes & _MIXED:
             return lanes & ~_WIDTH | 1
         place = (lanes >> _PAYLOAD & _WORD) + at
         return self._mixed[place]
 
     def first(self, lanes: Lanes) -> Lane:
+        if not lanes & (_MIXED | _CONSTANT):
+            return lanes >> NUMBER << NUMBER | (lanes & 3 << _PAYLOAD) | 1
         return self.lane(lanes, 0)
 
     def each(self, lanes: Lanes) -> vec[Lane]:
@@ -217,7 +223,7 @@ class LaneTable:
         """With one more lane at the end."""
         if not lanes:
             return lane
-        if not lanes & _MIXED and lanes >> _NUMBER == lane >> _NUMBER:
+        if not lanes & _MIXED and lanes >> NUMBER == lane >> NUMBER:
             if not lane & _CONSTANT:
                 return with_component(lanes, lane >> _PAYLOAD & 3)
             if lanes | _WIDTH == lane | _WIDTH:
@@ -232,7 +238,7 @@ class LaneTable:
                 self._mixed = append(self._mixed, self.lane(lanes, at))
         self._mixed = append(self._mixed, lane)
         kind = _MIXED | lanes & lane & _CONSTANT
-        return lanes >> _NUMBER << _NUMBER | start << _PAYLOAD | kind | width + 1
+        return lanes >> NUMBER << NUMBER | start << _PAYLOAD | kind | width + 1
 
     def join(self, lanes: Lanes, more: Lanes) -> Lanes:
         if not lanes:
@@ -250,7 +256,7 @@ class LaneTable:
     def pick(self, lanes: Lanes, swizzle: Swizzle) -> Lanes:
         """The lanes at the places that a swizzle, or an operand of one value, names."""
         if is_in_order(lanes):
-            return lanes >> _NUMBER << _NUMBER | swizzle_of(swizzle)
+            return lanes >> NUMBER << NUMBER | swizzle_of(swizzle)
         if swizzle_of(swizzle) == in_order(0, width_of(lanes)):
             return lanes
         picked = NO_LANES
@@ -289,17 +295,18 @@ class LaneTable:
 
     def after_run(self, rest: Lanes) -> Lanes:
         """For walking an operand's runs. Of what is left, ask only for its value or its run."""
-        if is_one_vector(rest):
+        if rest & (_MIXED | _CONSTANT) != _MIXED:
             return NO_LANES
         done = self._run_width(rest)
         if done == width_of(rest):
             return NO_LANES
-        following = self.lane(rest, done) >> _NUMBER << _NUMBER
-        return following | (rest & (1 << _NUMBER) - 1) + (done << _PAYLOAD) - done
+        following = self.lane(rest, done) >> NUMBER << NUMBER
+        return following | (rest & (1 << NUMBER) - 1) + (done << _PAYLOAD) - done
 
     def _run_width(self, rest: Lanes) -> i64:
         width: i64 = 1
-        while width < width_of(rest) and number_of(self.lane(rest, width)) == number_of(rest):
+        start, number = rest >> _PAYLOAD & _WORD, rest >> NUMBER
+        while width < rest & _WIDTH and self._mixed[start + width] >> NUMBER == number:
             width += 1
         return width
 

@@ -7,8 +7,8 @@ from typing import Final, Literal
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-from dxbc2wgsl.datatypes import U32
-from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.datatypes import U32, Array, DataType, Member, vector_of
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.interface import Interface
 from dxbc2wgsl.ir.lanes import NO_SOURCES, Lane, Lanes
@@ -21,6 +21,7 @@ from dxbc2wgsl.options import Options
 from dxbc2wgsl.webgpu.pipelines import Stage
 
 HOST: Final = "host"  # the variable that holds the host values
+INSTANCE_WORDS: Final = 5
 _NO_THREADS: Final = [0, 0, 0]
 HostValueKind = Literal[
     "base-vertex",  # the draw's firstVertex or baseVertex
@@ -44,6 +45,8 @@ class Module:
         # Kind, byte offset, words, register and space.
         self.host_values: list[tuple[HostValueKind, int, int, str | None, int]] = []
         self.host_words: dict[str, Lane] = {}
+        self.host_members: list[Member] = []  # of the variable that holds them
+        self._host_bytes = 0
         # Bindings that the code around a stage in compute will add.
         self.other_uniform_buffers = 0
         self.other_storage_buffers = 0
@@ -79,9 +82,23 @@ class Module:
     ) -> None:
         """For one word under each name. Asking again changes nothing."""
         if names[0] not in self.host_words:
-            self.host_values.append((kind, 4 * len(self.host_words), len(names), register, space))
+            self.host_values.append((kind, self._host_bytes, len(names), register, space))
             for name in names:
+                self._add_host_member(name, vector_of(U32, 1), 4)
                 self.host_words[name] = lane_of(self.reference(Reference(f"{HOST}.{name}"), U32, 1))
+
+    def ask_for_instances(self, label: str, count: int) -> None:
+        """For an array with the words of each, which a `Callee` of that name reads."""
+        if all(member.name != label for member in self.host_members):
+            self._host_bytes += -self._host_bytes % 16
+            words = INSTANCE_WORDS * count
+            self.host_values.append(("class-instance", self._host_bytes, words, label, 0))
+            rows = (words + 3) // 4
+            self._add_host_member(label, Array(vector_of(U32, 4), rows), 16 * rows)
+
+    def _add_host_member(self, name: str, type: DataType, size: int) -> None:
+        self.host_members.append(Member(name, type, self._host_bytes))
+        self._host_bytes += size
 
     def require_feature(self, feature: str) -> None:
         if feature not in self.features:

@@ -9,8 +9,10 @@ from mypy_extensions import i32, i64, mypyc_attr
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import (
+    ANY_NUMBER,
     NO_LANES,
     NO_SOURCES,
+    NUMBER,
     ZERO,
     Lane,
     Lanes,
@@ -77,6 +79,7 @@ class Value:
         self.is_inlined = False  # it may be written inside its only user
         self.is_assigned = False  # and is then the whole right side of an assignment
         self.is_inline = False  # the printer has done so
+        self.follows_new = False  # while sharing: new values are to go just before it
 
     def want_at(self, component: i64, types: i64) -> None:
         self.wanted |= types << _TYPE_BITS * component
@@ -126,11 +129,12 @@ class Arena(LaneTable):
 
     def value(self, lanes: Lanes) -> Value:
         """That of the first lane."""
-        number = number_of(lanes)  # which, compiled, spares the table a reference count
+        # `number_of` in place, for the pure build. Compiled, naming it spares a reference count.
+        number = lanes >> NUMBER & ANY_NUMBER
         return self.values[number]
 
     def op(self, lanes: Lanes) -> Operation:
-        number = number_of(lanes)
+        number = lanes >> NUMBER & ANY_NUMBER
         return self.values[number].op
 
     def source(self, lane: Lane, at: i64) -> Lane:

@@ -9,7 +9,7 @@ from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, Sources
 from dxbc2wgsl.ir.nodes import Arena
 from dxbc2wgsl.ir.operations import Operation
 
-_FIRST_SIZE: Final = 32
+_FIRST_SIZE: Final = 64
 
 
 @mypyc_attr(acyclic=True)

@@ -57,12 +57,13 @@ class Replacements:
         return changed
 
     def apply_to(self, user: Value) -> None:
-        if self.is_empty():
+        known, sources = self._lanes, user.sources
+        if not len(known):
             return
-        sources = user.sources
         for at in range(len(sources)):
             lanes = sources[at]
-            if not is_one_vector(lanes) or self._of(lanes):
+            number = number_of(lanes)
+            if (number < len(known) and known[number]) or not is_one_vector(lanes):
                 sources[at] = self.current(lanes)
 
     def _of(self, lanes: Lanes) -> Lanes:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import product
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -32,7 +33,7 @@ KEYWORDS: Final = _words(
     volatile wgsl where with writeonly yield
     """
 )
-# A declaration would shadow these. Families such as vec3f and textureLoad are matched below.
+# A declaration would shadow these. Families such as vec3f and textureLoad follow below.
 _PREDECLARED: Final = _words(
     """
     array atomic bitcast bool f16 f32 f64 i32 i64 u32 u64 ptr sampler sampler_comparison
@@ -48,25 +49,26 @@ _PREDECLARED: Final = _words(
 )
 # `host`, and the locals of generated functions, which would shadow a resource of that name.
 _OWN: Final = _words("host Host i j value old expected layer level bits kept part tries")
-# How the names of each family start, and their pattern. Compiling one takes as long as a
-# translation, so that waits for a name which starts in that way.
-_FAMILIES: Final = {
-    ("vec2", "vec3", "vec4", "mat2", "mat3", "mat4"): r"vec[234][fiuh]?$|mat[234]x[234][fh]?$",
-    ("pack2", "pack4", "unpack2", "unpack4", "d3d_"): r"(un)?pack[24]x|d3d_",
-    ("texture_",): r"texture_(depth_|storage_)?(multisampled_)?(\dd|cube|external)(_array)?$",
-    tuple("texture" + each for each in "Barrier Dim Gather Load Num Sample Store".split()): (
-        r"texture(Barrier|Dimensions|Gather|Load|Num|Sample|Store)"
-        r"(Compare|Layers|Levels|Samples|Bias|Grad|Level)*$"
-    ),
-    tuple([f"v{digit}" for digit in range(10)]): r"v\d+$",
-    ("atomic",): r"atomic(Load|Store|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)$",
-    (
-        *[f"r{digit}" for digit in range(10)],
-        "rg",
-        "bgra",
-    ): r"(r|rg|rgba|bgra|rgb10a|rg11b)\d+(u?float|[us]norm|[us]int)$",
-}
-_FAMILY_STARTS: Final = {start[:2] for starts in _FAMILIES for start in starts}
+
+
+def _joined(*choices: str) -> set[str]:
+    """Each word of the first, followed by each of the second, and so on. `-` stands for none."""
+    words = [each.split() for each in choices]
+    return {"".join(parts).replace("-", "") for parts in product(*words)}
+
+
+_FAMILIES: Final = set[str]().union(
+    _joined("vec2 vec3 vec4", "- f i u h"),
+    _joined("mat2 mat3 mat4", "x2 x3 x4", "- f h"),
+    _joined("texture_", "- depth_ storage_", "- multisampled_", "1d 2d 3d cube", "- _array"),
+    _joined("texture", "_external Barrier Dimensions Gather GatherCompare Load Store"),
+    _joined("textureNum", "Layers Levels Samples"),
+    _joined("textureSample", "- Bias Compare CompareLevel Grad Level"),
+    _joined("atomic", "Load Store Add Sub Max Min And Or Xor Exchange CompareExchangeWeak"),
+    _joined("r rg rgba", "8 16 32", "float unorm snorm uint sint"),
+    _words("bgra8unorm rgb10a2unorm rgb10a2uint rg11b10ufloat"),
+)
+_PREFIXES: Final = ("d3d_", "pack2x", "pack4x", "unpack2x", "unpack4x")
 
 
 def _legal(wish: str) -> str:
@@ -81,13 +83,9 @@ def _legal(wish: str) -> str:
 
 def is_reserved(name: str) -> bool:
     """Whether the name is unfit for module scope."""
-    if name in KEYWORDS or name in _PREDECLARED or name in _OWN:
+    if name in KEYWORDS or name in _PREDECLARED or name in _OWN or name in _FAMILIES:
         return True
-    if name[:2] not in _FAMILY_STARTS:
-        return False
-    return any(
-        name.startswith(starts) and re.match(pattern, name) for starts, pattern in _FAMILIES.items()
-    )
+    return name.startswith(_PREFIXES) or (name[0] == "v" and name[1:].isdecimal())
 
 
 # The shaders of one game have most of their names in common.

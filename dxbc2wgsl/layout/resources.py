@@ -1,6 +1,6 @@
 """Lays out every resource that a shader still uses once dead code is gone."""
 
-from dxbc2wgsl.datatypes import U32, Member, Struct, vector_of
+from dxbc2wgsl.datatypes import Struct
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory, access_of
@@ -15,6 +15,7 @@ from dxbc2wgsl.layout.own_memory import (
     place_private,
 )
 from dxbc2wgsl.layout.textures import lay_out_textures
+from dxbc2wgsl.layout.uniforms import end_of
 from dxbc2wgsl.layout.variables import Layout
 
 
@@ -49,7 +50,7 @@ def lay_out_resources(module: Module) -> Layout:
     for resource in module.resources:
         if isinstance(resource, ConstantBuffer) and resource.is_overrun and not resource.host_range:
             resource.length_name = layout.names.claim(resource.wgsl_name + "_rows")
-    if module.host_words:
+    if module.host_members:
         _lay_out_host_values(layout)
     if layout.has_broadcasts and layout.lender is None:
         layout.workgroup_bytes += BROADCAST_BYTES
@@ -57,9 +58,8 @@ def lay_out_resources(module: Module) -> Layout:
 
 
 def _lay_out_host_values(layout: Layout) -> None:
-    words = layout.module.host_words
-    struct = Struct(
-        "Host", [Member(name, vector_of(U32, 1), 4 * at) for at, name in enumerate(words)]
-    )
+    members = layout.module.host_members
+    struct = Struct("Host", members)
     layout.structs.append(struct)
-    layout.bind_buffer(None, "host-values", HOST, struct, "uniform", (4 * len(words) + 15) & ~15)
+    size = (4 * end_of(members[-1]) + 15) & ~15
+    layout.bind_buffer(None, "host-values", HOST, struct, "uniform", size)

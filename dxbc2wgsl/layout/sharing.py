@@ -25,7 +25,7 @@ _READ_ONLY: Final = "read-only-storage"
 def fit_buffers(layout: Layout) -> None:
     room = stage_limit(layout.options.limits, "StorageBuffers", layout.stage)
     room -= layout.module.other_storage_buffers
-    _move_constants(layout, bool(layout.module.host_words))
+    _move_constants(layout, bool(layout.module.host_members))
     if len(_storage(layout)) > room:
         _move_constants(layout, True)  # the ranges are host values
         storage = _storage(layout)

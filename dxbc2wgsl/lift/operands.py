@@ -26,6 +26,7 @@ from dxbc2wgsl.ir.lanes import (
     width_of,
 )
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory, access_of
+from dxbc2wgsl.ir.nodes import Callee
 from dxbc2wgsl.lift.accesses import load_words, store_words
 from dxbc2wgsl.lift.builder import FIRST_TEMP, Lifter, input_key
 
@@ -61,12 +62,10 @@ def read_unmodified(builder: Lifter, operand: Operand, mask: i64) -> Lanes:
         row = _load_row(builder, _rows_of(builder, operand), operand, mask_of(swizzle))
     elif builder.records is not None and builder.records.supplies(kind):
         row = builder.records.read(builder, operand)
+    elif kind == dxbc.INSTANCE_WORD:
+        row = _instance_word(builder, operand)
     elif operand.relative is not None:
         return _read_indexed_input(builder, operand, swizzle)
-    elif kind == dxbc.INSTANCE_WORD:
-        interface, names = builder.program.instance_words[operand.number]
-        builder.module.ask_host("class-instance", names, interface)
-        row = builder.module.host_words[names[operand.numbers[1]]]
     else:
         row = _input(builder, kind, operand.number)
     return builder.ir.pick(row, swizzle) if swizzle else NO_LANES
@@ -137,6 +136,17 @@ def indexed_registers(builder: Lifter, operand: Operand) -> range:
         if run.kind == operand.kind and 0 <= operand.number - run.register < run.count:
             return range(run.register, run.register + run.count)
     return range(DEPTH_REGISTER)
+
+
+def _instance_word(builder: Lifter, operand: Operand) -> Lane:
+    label, names, count = builder.program.instance_words[operand.number]
+    module, word = builder.module, operand.numbers[2]
+    if names:
+        module.ask_host("class-instance", [name for each in names for name in each], label)
+        return module.host_words[names[operand.numbers[1]][word]]
+    module.ask_for_instances(label, count)
+    sources = sources_of(index(builder, operand, 1), constant(word))
+    return builder.emit(ops.CALL_READ, sources, 1, Callee(label))
 
 
 def _input(builder: Lifter, kind: i64, register: i64) -> Lanes:

@@ -66,7 +66,8 @@ def _sweep(entry: EntryPoint, block: Block, round: i32) -> None:
     for value in values:
         if value.live_in != round:
             continue
-        values[kept] = value
+        if values[kept] is not value:
+            values[kept] = value
         kept += 1
         op = value.op
         if op.form == ops.MEMORY or op.form == ops.TEXTURE:

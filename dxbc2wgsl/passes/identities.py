@@ -29,6 +29,12 @@ from dxbc2wgsl.ir.simplify import SIGN
 _ONE: Final = 0x3F800000
 
 
+def may_be_idle(constants: Lanes) -> bool:
+    """Whether a sum or a product of these is worth a closer look."""
+    bits = bits_of(constants)
+    return not is_splat(constants) or not bits or bits == _ONE or bits >= SIGN
+
+
 def simplify_sum_or_product(ir: Arena, value: Value) -> Lanes:
     """Changes the value in place. Returns the operand that it equals, if nothing else is left."""
     sources = value.sources

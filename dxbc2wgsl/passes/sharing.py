@@ -36,8 +36,8 @@ from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.simplify import widen
 from dxbc2wgsl.ir.textures import TextureAccess
-from dxbc2wgsl.ir.types import BOOL, CONCRETE, EITHER_SIGN, SAME
-from dxbc2wgsl.passes.identities import simplify_sum_or_product
+from dxbc2wgsl.ir.types import BOOL, CONCRETE, EITHER_SIGN, NOTHING, SAME
+from dxbc2wgsl.passes.identities import may_be_idle, simplify_sum_or_product
 
 
 def share_repeats(entry: EntryPoint) -> None:
@@ -76,12 +76,31 @@ class _Sharing:
                 self._open[depth] = block.index
             self._starts[block.index], self._openers[block.index] = self._open[depth], opener
         for value in block.values:
+            if self._is_plain(value):
+                continue
             if self._is_changed:
                 self._follow(value)
             if lanes := self._equal_to(value):
                 self._replace(value, lanes)
             else:
                 self._share_parts(value)
+
+    def _is_plain(self, value: Value) -> bool:
+        """One look at each source shows that there is nothing to do, for most float arithmetic."""
+        op, sources = value.op, value.sources
+        if not op.takes_only_floats or not op.is_by_component:
+            return len(sources) == 0 and op is not ops.LENGTH
+        is_unique = False
+        for at in range(len(sources)):
+            lanes = sources[at]
+            source = self._ir.value(lanes)
+            if not is_one_vector(lanes) or (is_constant(lanes) and may_be_idle(lanes)):
+                return False
+            if source.block != NO_BLOCK:
+                is_unique = is_unique or (at < 2 and source.uses == 1 and source.op is not ops.PHI)
+            elif source.op.form != ops.LEAF:  # it has been replaced
+                return False
+        return is_unique and op is not ops.COMPOSE
 
     def _is_in_scope(self, value: Value) -> bool:
         if value.block == NO_BLOCK:
@@ -183,6 +202,7 @@ class _Sharing:
         if self._before is None:
             self._before, self._is_changed = {}, True
         self._before.setdefault(at, []).append(value)
+        at.follows_new = True
         return value
 
     def _product(self, value: Value) -> Lanes:
@@ -221,29 +241,37 @@ class _Sharing:
             return
         if value.is_inlined:  # a column of a blend, whose whole matrix is written once
             return
-        is_product = op is ops.MATRIX_TIMES or op is ops.TIMES_MATRIX
-        for at in range(1 if is_product else len(value.sources)):
+        for at in range(_count_operands(value)):
             lanes = value.sources[at]
-            if is_one_vector(lanes) and (op.takes_only_floats or is_constant(lanes)):
+            if is_one_vector(lanes) and (op.takes_only_floats or not self._may_be_cast(lanes)):
                 continue
             type = self._type_read(value, at)
             if not type or (is_one_vector(lanes) and not _is_cast(self._ir.value(lanes), type)):
                 continue
             if named := self._operand(lanes, type, value):
                 self._substitute(value, lanes, type, named)
-        if is_product:
+        if op is ops.MATRIX_TIMES or op is ops.TIMES_MATRIX:
             self._share_matrix(value)
+
+    def _may_be_cast(self, lanes: Lanes) -> bool:
+        type = self._ir.value(lanes).type
+        return not (type & (F32 | BOOL) or is_constant(lanes) or self._is_used_once(lanes))
 
     def _type_read(self, user: Value, at: i64) -> i64:
         """0 if that is left to the layout or the printer."""
-        detail = user.detail
-        if user.op is ops.RETURN:
-            return F32 if self._entry.interface.outputs[at].type == F32 else 0
-        rule = detail.types[at] if isinstance(detail, TextureAccess) else user.op.sources[at]
+        op, detail = user.op, user.detail
+        if op is ops.RETURN:
+            return self._entry.interface.outputs[at].type & F32
+        if isinstance(detail, TextureAccess):
+            return detail.types[at] & CONCRETE
+        rule = op.sources[at]
+        if rule == SAME:
+            return user.type
         if rule == EITHER_SIGN and isinstance(detail, Access) and detail.checks_element:
             return U32
-        rule = user.type if rule == SAME else rule
-        return 0 if user.op is ops.IS_ZERO else rule & CONCRETE
+        if op is ops.IS_ZERO:  # which compares with 0 in its own way
+            return NOTHING
+        return rule & CONCRETE
 
     def _operand(self, lanes: Lanes, type: i64, user: Value) -> Lanes:
         """One value for the operand as that type, if it has been read so before."""
@@ -285,8 +313,7 @@ class _Sharing:
 
     def _substitute(self, user: Value, lanes: Lanes, type: i64, named: Lanes) -> None:
         sources = vec[Lanes](user.sources)
-        is_product = user.op is ops.MATRIX_TIMES or user.op is ops.TIMES_MATRIX
-        for at in range(1 if is_product else len(sources)):
+        for at in range(_count_operands(user)):
             if self._ir.are_equal(sources[at], lanes) and self._type_read(user, at) == type:
                 sources[at] = named
         self._rewrite(user, user.op, sources)
@@ -340,7 +367,15 @@ class _Sharing:
                 if is_copy and self._ir.op(value.sources[0]) is ops.SELECT:
                     self._join_scalars(value)
         for block in self._entry.blocks:
-            block.values = _kept(block.values, before)
+            if any(value.follows_new or value.block == NO_BLOCK for value in block.values):
+                block.values = _kept(block.values, before)
+
+
+def _count_operands(value: Value) -> i64:
+    """Less the columns of a matrix, which are written as one."""
+    if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
+        return 1
+    return len(value.sources)
 
 
 def _is_cast(value: Value, type: i64) -> bool:
@@ -351,7 +386,7 @@ def _is_cast(value: Value, type: i64) -> bool:
 def _kept(values: list[Value], before: dict[Value, list[Value]]) -> list[Value]:
     kept: list[Value] = []
     for value in values:
-        if before and value in before:
+        if value.follows_new:
             kept += _kept(before[value], before)
         if value.block != NO_BLOCK:
             kept.append(value)

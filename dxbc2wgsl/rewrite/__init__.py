@@ -5,7 +5,7 @@ next, no `this` register and no dynamically chosen resource. Each new instructio
 the one that it stands for. Its thread group fits the target's limits.
 """
 
-from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.rewrite.survey import survey

@@ -1,6 +1,6 @@
 """Splits a program into routines, and refuses calls that cannot be inlined."""
 
-from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.instructions import Instruction

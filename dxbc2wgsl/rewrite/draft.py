@@ -1,6 +1,6 @@
 """The program that the rewrites are making: its new registers and declarations."""
 
-from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.declarations import declare
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand

@@ -150,15 +150,20 @@ class _Rewriter:
         return _in_place_of(operand, self._slot_temp(operand, sum(operand.indices), user))
 
     def _fetch_chosen(self, operand: Operand, index: Operand, user: Instruction) -> Operand:
+        temp = self._draft.temp("fetched", self._fetched)
+        self._fetched += 1
         if operand.kind == dxbc.CONSTANT_BUFFER:
             sources = self._elements(read_as(operand, vector(0)), user)
         else:
+            slots = self._registers(operand, user)
+            if words := self._interfaces.indexed_words(operand, index, slots, user):
+                for at in sorted(set(operand.swizzle)):
+                    self.code.append(make("mov", [destination(temp, 1 << at), words[at]], user))
+                return _in_place_of(operand, temp)
             sources = {
                 slot - sum(operand.indices) & ALL_ONES: vector(self._slot_temp(operand, slot, user))
-                for slot in self._registers(operand, user)
+                for slot in slots
             }
-        temp = self._draft.temp("fetched", self._fetched)
-        self._fetched += 1
         target = destination(temp, sum({1 << component for component in operand.swizzle}))
         move = make("mov", [target, operand], user)
         choice = Choice(index, {value: [target, source] for value, source in sources.items()})

@@ -3,18 +3,22 @@
 What options leave open, the host writes at run time.
 """
 
+from collections.abc import Sequence
 from typing import Final
 
 from dxbc2wgsl.datatypes import split_array
 from dxbc2wgsl.diagnostics import OptionsError
-from dxbc2wgsl.dxbc.instructions import Instruction, Operand
+from dxbc2wgsl.dxbc.instructions import THIS, Instruction, Operand
 from dxbc2wgsl.dxbc.program import CONSTANTS, INTERFACE_POINTERS, InterfaceDeclaration, Program
-from dxbc2wgsl.dxbc.synthesis import instance_word, literal
+from dxbc2wgsl.dxbc.synthesis import ALL_ONES, instance_word, literal
 from dxbc2wgsl.options.checks import suggestion
 from dxbc2wgsl.options.keys import look_up
 from dxbc2wgsl.rewrite.draft import Draft
 
 _HOST_WORDS: Final = ["table", "buffer", "row", "texture", "sampler"]  # the last four are `this`
+
+
+_MOST_NAMED: Final = 4
 
 
 class ClassChoice:
@@ -34,6 +38,10 @@ class _Interface:
             for element in range(declaration.count)
         ]
         self.request: int | None = None  # its place in Program.instance_words
+
+    def is_indexable(self) -> bool:
+        """Whether the host gives its words as an array. A few elements read better by name."""
+        return len(self.choices) > _MOST_NAMED and not any(self.choices)
 
 
 class Interfaces:
@@ -87,6 +95,17 @@ class Interfaces:
         """A register with the first `width` components of `this[slot]`."""
         return self._temp(slot, 1, 1 + width, user)
 
+    def indexed_words(
+        self, pointer: Operand, index: Operand, slots: Sequence[int], user: Instruction
+    ) -> list[Operand]:
+        """The components of `this` or of `fp`, if they can be read at the index as they are."""
+        interface = self._interface(slots[0], user) if slots else None
+        if not (interface and interface.is_indexable() and len(slots) == len(interface.choices)):
+            return []
+        element = sum(pointer.indices) - interface.first & ALL_ONES
+        words = range(1, 5) if pointer.kind == THIS else [0] * 4
+        return [instance_word(self._request(interface), element, word, index) for word in words]
+
     def _temp(self, slot: int, start: int, end: int, user: Instruction) -> int:
         if (slot, start, end) not in self._temps:
             interface = self._interface(slot, user)
@@ -96,7 +115,7 @@ class Interfaces:
             words = [
                 literal(known[word])
                 if word < len(known)
-                else instance_word(self._request(interface), element * len(_HOST_WORDS) + word)
+                else instance_word(self._request(interface), element, word)
                 for word in range(start, end)
             ]
             self._temps[slot, start, end] = self._draft.constant_temp(words, user)
@@ -106,9 +125,10 @@ class Interfaces:
         if interface.request is None:
             program = self._draft.program
             slots = range(interface.first, interface.first + len(interface.choices))
-            names = [f"fp{slot}_{word}" for slot in slots for word in _HOST_WORDS]
+            named = range(0) if interface.is_indexable() else slots
+            names = [[f"fp{slot}_{word}" for word in _HOST_WORDS] for slot in named]
             interface.request = len(program.instance_words)
-            program.instance_words.append((interface.label, names))
+            program.instance_words.append((interface.label, names, len(slots)))
             classes = program.table_classes
             tables = [f"{at} for {classes.get(at, f'ft{at}')}" for at in interface.tables]
             each = f"each of the {len(slots)} elements of " if len(slots) > 1 else ""

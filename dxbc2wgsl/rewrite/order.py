@@ -1,6 +1,6 @@
 """Runs the rewrites that a shader needs, in order."""
 
-from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.rewrite.barriers import defer_returns, remove_late_continues

@@ -1,6 +1,6 @@
 """Merges a hull shader's phases, and makes a geometry shader return once its output is full."""
 
-from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.primitives import PHASES

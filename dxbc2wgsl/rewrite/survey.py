@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import limits, opcodes
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand

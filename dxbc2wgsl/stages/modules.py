@@ -5,7 +5,8 @@ from itertools import count
 from typing import Final
 
 from dxbc2wgsl.datatypes import U32, Array, DataType, Member, Struct, vector_of
-from dxbc2wgsl.diagnostics import Diagnostics, ShaderWarning
+from dxbc2wgsl.diagnostics import ShaderWarning
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.ir.interface import Port, record_size
 from dxbc2wgsl.ir.module import EntryPoint, Module

@@ -5,11 +5,11 @@ from typing import Final
 from dxbc2wgsl.datatypes import U32, Array, DataType, Numeric, Struct, vector_of
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.memory import Memory
-from dxbc2wgsl.ir.module import HOST
+from dxbc2wgsl.ir.module import HOST, INSTANCE_WORDS
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.layout.variables import BoundVariable
 from dxbc2wgsl.webgpu.limits import CONSTRUCTOR_ELEMENTS
-from dxbc2wgsl.wgsl.types import literal, spell_type, type_name
+from dxbc2wgsl.wgsl.types import function_text, literal, spell_type, type_name
 
 GROUP: Final = "d3d_group"  # a private variable: the workgroup's number in the dispatch
 
@@ -44,6 +44,16 @@ def part_function(shared: BoundVariable, part: BoundVariable) -> str:
     )
 
 
+def instances_function(label: str, words: int) -> str:
+    """Reads one word of one element of an interface's array."""
+    count, word = words // INSTANCE_WORDS, f"{HOST}.{label}[at / 4u][at % 4u]"
+    body = [
+        f"let at = {INSTANCE_WORDS}u * min(i, {count - 1}u) + j;",
+        f"return select(0u, {word}, i < {count}u);",
+    ]
+    return function_text(f"fn d3d_{label}(i: u32, j: u32) -> u32", body)
+
+
 def _from_words(words: str, type: DataType, first: int) -> str:
     if isinstance(type, Numeric) and type.vectors == 1:
         text = ", ".join([f"{words}[j + {first + at}u]" for at in range(type.words)])
@@ -76,10 +86,17 @@ def _chunk_length(memory: Memory) -> int:
 
 def table_declaration(memory: Memory) -> str:
     type, width = memory.fields[0].type, memory.stride
-    words = [literal(bits, type) for bits in memory.contents]
     row = type_name(type, width)
-    starts = range(0, len(words), width)
-    rows = [f"{row}({', '.join(words[at : at + width])})" for at in starts] if width > 1 else words
+    rows: list[str] = []
+    zeros = [0] * width
+    for at in range(len(memory.contents) // width):
+        words = memory.contents[at * width : (at + 1) * width]
+        if width == 1:
+            rows.append(literal(words[0], type))
+        elif words == zeros:
+            rows.append(row + "()")
+        else:
+            rows.append(f"{row}({', '.join([literal(bits, type) for bits in words])})")
     if chunk := _chunk_length(memory):
         rows += [row + "()"] * (-len(rows) % chunk)
         rows = [_array(row, rows[at : at + chunk]) for at in range(0, len(rows), chunk)]

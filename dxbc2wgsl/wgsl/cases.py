@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Final, NamedTuple
 
 from dxbc2wgsl.datatypes import F32, U32
-from dxbc2wgsl.diagnostics import Diagnostics
+from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures

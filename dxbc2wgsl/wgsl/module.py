@@ -11,7 +11,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.memory import ConstantBuffer
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.layout.variables import BoundVariable, Layout, Signature
-from dxbc2wgsl.wgsl.arrays import GROUP, part_function, table_declaration
+from dxbc2wgsl.wgsl.arrays import GROUP, instances_function, part_function, table_declaration
 from dxbc2wgsl.wgsl.atomics import exchanges_after_discard
 from dxbc2wgsl.wgsl.broadcasts import broadcast_function
 from dxbc2wgsl.wgsl.comments import row_legend
@@ -71,6 +71,9 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
         sections.append("\n".join(variables))
     sections.extend(table_declaration(memory) for memory in layout.tables)
     sections.extend(part_function(each, part) for each in layout.bindings for part in each.parts)
+    for kind, _, words, label, _ in module.host_values:
+        if kind == "class-instance" and any(each.name == label for each in module.host_members):
+            sections.append(instances_function(label or "", words))
     sections.extend(break_lines(function) for function in printer.functions.values())
     text = StringWriter()
     for section in sections:

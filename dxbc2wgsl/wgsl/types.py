@@ -68,17 +68,19 @@ _SMALL_SIGNED: Final = vec[str]([f"{number}i" for number in range(_SMALL)])
 _SMALL_UNSIGNED: Final = vec[str]([f"{number}u" for number in range(_SMALL)])
 
 
-_floats: Final[dict[int, str]] = {}  # compiled, a table is twice as fast as `lru_cache`
-_MOST_FLOATS: Final = 4096
+# The floats that were last spelled, by a hash of their bits. A dict would take twice as long.
+_SLOTS: Final = 1021
+_spelled_bits: Final = vec[i64]([0] * _SLOTS)
+_spelled: Final = vec[str](["0.0"] * _SLOTS)
 
 
 def _float(bits: i64) -> str:
-    text = _floats.get(bits)
-    if text is None:
-        if len(_floats) == _MOST_FLOATS:
-            _floats.clear()
-        magnitude = _plain_decimal(bits & 0x7FFFFFFF) or _any_decimal(bits & 0x7FFFFFFF)
-        text = _floats[bits] = "-" + magnitude if bits >> 31 else magnitude
+    slot = bits % _SLOTS
+    if _spelled_bits[slot] == bits:
+        return _spelled[slot]
+    magnitude = _plain_decimal(bits & 0x7FFFFFFF) or _any_decimal(bits & 0x7FFFFFFF)
+    text = "-" + magnitude if bits >> 31 else magnitude
+    _spelled[slot], _spelled_bits[slot] = text, bits
     return text
 
 

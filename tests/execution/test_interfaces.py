@@ -104,3 +104,15 @@ def test_instances_named_by_option(backend):
         options=Options(class_instances=choices),
     )
     assert_words(results["u0"], (VALUES * 7 + 1 + 100) * 7 + 1)
+
+
+def test_a_long_array_of_instances_is_indexed_as_the_host_gave_it(backend):
+    shader = load("interfaces/many_instances")
+    assert "fp0: array<vec4u, 9>" in dxbc2wgsl.translate(shader).wgsl
+    near = NEAR.copy()
+    near[0, 0] = 7
+    add_near, add_far, affine_far = instance(1, 0, 1), instance(1, 1, 2), instance(0, 1, 0)
+    steps = [add_near, affine_far, add_far, add_near, add_near, add_far, affine_far]
+    resources = {"b0": near, "b1": FAR, "u0": VALUES, "fp0": np.concatenate(steps)}
+    results = backend.dispatch(shader=shader, resources=resources, groups=(1, 1, 1))
+    assert_words(results["u0"], ((VALUES + 100) * 7 + 1 + 2200) * 7 + 1)

@@ -16,7 +16,7 @@ LOAD = "ld_indexable({})(float,float,float,float) r0.x, r0.xyzw, t[r1.x + {}].xy
 def test_methods_return_by_breaking_from_the_switch_that_chose_them():
     assert rewritten(f"{CLASSES}; fcall fp3[1][0]; {METHODS}") == lines(
         """
-        mov r2.x, instance0[5].x
+        mov r2.x, instance0[1][0].x
         switch r2.x
           case l(4); breakc_z r0.x; nop; break
           case l(5); ineg r0.x, r0.x; break
@@ -41,10 +41,10 @@ def test_a_class_chosen_by_option_is_called_directly(pointer, choices):
 
 def test_the_host_is_asked_for_five_words_an_element():
     program, diagnostics = run(prepare(f"{CLASSES}; mov r0.x, this[4].y; ret"))
-    ((interface, words),) = program.instance_words
-    assert (interface, len(words), words[7]) == ("fp3", 10, "fp4_row")
+    ((interface, words, count),) = program.instance_words
+    assert (interface, count, words[1][2]) == ("fp3", 2, "fp4_row")
     assert rewritten(f"{CLASSES}; mov r0.x, this[4].y; ret")[1:3] == [
-        "mov r2.y, instance0[7].x",
+        "mov r2.y, instance0[1][2].x",
         "mov r0.x, r2.y",
     ]
     assert "4 for ft4, 5 for ft5" in diagnostics.host_notes[0][1]

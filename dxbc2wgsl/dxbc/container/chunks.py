@@ -16,6 +16,7 @@ from dxbc2wgsl.dxbc.container.rows import Row, RowFormat, word
 MAGIC: Final = b"DXBC"
 HEADER: Final = row_formats.CONTAINER_HEADER
 CHUNK_HEADER: Final = row_formats.CHUNK
+_NAME_BYTES: Final = limits.NAME_BYTES
 
 
 @mypyc_attr(acyclic=True)
@@ -61,16 +62,17 @@ class Chunk:
     def name(self, row: Row) -> str:
         """The NUL-terminated text that a row's `name_offset` points to."""
         first = self.follow(row, "name_offset", 1, "a name")
-        blob, end = self.blob, first
-        while blob[end] != 0:
-            end += 1
-            if end == self.start + self.size:
-                raise MalformedError(
-                    "bad-chunk", f"a name in the {self.tag} chunk has no end", first
-                )
-            if end - first > limits.NAME_BYTES:
-                raise limits.exceeded("bytes in a name", limits.NAME_BYTES, first)
-        return blob[first:end].decode("utf-8", "replace")
+        blob, end, last = self.blob, first, self.start + self.size - 1
+        seen: i64 = 0  # the bits of all its bytes
+        while (byte := blob[end]) != 0:
+            if end == last:
+                message = f"a name in the {self.tag} chunk has no end"
+                raise MalformedError("bad-chunk", message, first)
+            if end - first == _NAME_BYTES:
+                raise limits.exceeded("bytes in a name", _NAME_BYTES, first)
+            end, seen = end + 1, seen | byte
+        name = blob[first:end]
+        return name.decode("ascii") if seen < 128 else name.decode("utf-8", "replace")
 
 
 def read_header(blob: bytes) -> Row:

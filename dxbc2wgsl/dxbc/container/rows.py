@@ -23,13 +23,15 @@ class RowFormat:
     def __init__(self, row_size: int, **fields: tuple[int, int]) -> None:
         self.size: i64 = row_size
         self.fields = {name: Field(name, place[0], place[1]) for name, place in fields.items()}
-        self._in_order = vec[Field](self.fields.values())
+        lengths = range(max(map(len, fields)) + 1)
+        alike = [[each for each in self.fields.values() if len(each.name) == at] for at in lengths]
+        self._by_length = vec[vec[Field]]([vec[Field](each) for each in alike])
 
     def field(self, name: str) -> Field:
-        # Names in the source are interned, and so few are found sooner by a search than by a hash.
-        for at in range(len(self._in_order)):
-            if self._in_order[at].name is name:
-                return self._in_order[at]
+        # Names in the source are interned, and few have one length, so this is faster than a dict.
+        for field in self._by_length[len(name)]:
+            if field.name is name:
+                return field
         return self.fields[name]
 
 

@@ -39,12 +39,16 @@ _CROSS: Final = 1
 _DOUBLED: Final = 2
 _MIX: Final = 3
 _SCALAR: Final = 4
+_FROM_NEGATIVE: Final = 5
+_TO_NEGATIVE: Final = 6
+_BENT: Final = 7
 _HINTS: Final[dict[Replacement, int]] = {
     vectors.cross: _CROSS,
     vectors.doubled_dot: _DOUBLED,
     scalars.mix: _MIX,
-    scalars.mix_from_negative: _MIX,
-    scalars.mix_to_negative: _MIX,
+    scalars.mix_from_negative: _FROM_NEGATIVE,
+    scalars.mix_to_negative: _TO_NEGATIVE,
+    vectors.refract_without_test: _BENT,
     vectors.any_of: _SCALAR,
     vectors.all_of: _SCALAR,
 }
@@ -53,6 +57,12 @@ _HINTS: Final[dict[Replacement, int]] = {
 def _is_likely(ir: Arena, hint: i64, value: Value) -> bool:
     if hint == _CROSS:
         return vectors.may_be_cross(value)
+    if hint == _BENT:
+        return value.op is ops.FMSUB and value.width > 1 and ir.op(value.sources[2]) is ops.FMUL
+    if hint == _FROM_NEGATIVE:
+        return value.op is ops.FMSUB and scalars.may_be_mix(ir, value)
+    if hint == _TO_NEGATIVE:
+        return value.op is ops.FMAD and scalars.has_negated_term(ir, value)
     if hint == _DOUBLED:
         return vectors.may_be_doubled(ir, value)
     return scalars.may_be_mix(ir, value) if hint == _MIX else value.width == 1

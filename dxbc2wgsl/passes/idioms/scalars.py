@@ -44,6 +44,15 @@ def may_be_mix(ir: Arena, value: Value) -> bool:
     return False
 
 
+def has_negated_term(ir: Arena, fused: Value) -> bool:
+    """Whether a factor is `-a - b`."""
+    for at in range(2):
+        factor = ir.value(fused.sources[at])
+        if factor.op is ops.FSUB and ir.op(factor.sources[0]) is ops.FNEG:
+            return True
+    return False
+
+
 def _has_size_of(ir: Arena, one: Lane, other: Lane) -> bool:
     return is_same(ir, one, other, False) or is_same(ir, one, other, True)
 
