@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, Literal, NamedTuple
+from typing import TYPE_CHECKING, Final, Literal
 
 from dxbc2wgsl.datatypes import SignatureElement
 from dxbc2wgsl.diagnostics import ShaderWarning
@@ -23,28 +23,32 @@ UNBOUNDED: Final = 0xFFFFFFFF  # as the last register of a range
 STAGES: Final[dict[str, Stage]] = {"pixel": "fragment", "vertex": "vertex", "compute": "compute"}
 
 LinkKey = Literal["register", "semantic"]
+# An interface variable, for which the host chooses class instances: its label, name and length.
+Slots = tuple[str, str | None, int]
 
 
-class Read(NamedTuple):
+class Read:
     """Components of an input register that the shader declares."""
 
-    register: int
-    mask: int
-    system_value: int
-    origin: int
+    def __init__(self, register: int, mask: int, system_value: int, origin: int) -> None:
+        self.register = register
+        self.mask = mask
+        self.system_value = system_value
+        self.origin = origin
 
 
-class Declared(NamedTuple):
+class Declared:
     """A resource that the host binds, or a range of them, whether the code uses it or not."""
 
-    address_space: AddressSpace
-    first: int
-    last: int
-    space: int
-    dimension: str  # of a texture or a typed buffer
-    name: str | None
-    array_start: int | None  # the register of element 0, if the name is that of an array
-    variables: list[str]  # of a constant buffer
+    def __init__(self, address_space: AddressSpace, first: int, last: int, space: int) -> None:
+        self.address_space = address_space
+        self.first = first
+        self.last = last
+        self.space = space
+        self.dimension = ""  # of a texture or a typed buffer
+        self.name: str | None = None
+        self.array_start: int | None = None  # the register of element 0, if it names an array
+        self.variables: list[str] = []  # of a constant buffer
 
     def label(self, register: int) -> str:
         return f"{self.address_space.prefix}{register}"
@@ -53,14 +57,6 @@ class Declared(NamedTuple):
         if self.array_start is None:
             return self.name
         return f"{self.name}[{register - self.array_start}]"
-
-
-class Slots(NamedTuple):
-    """An interface variable, for which the host chooses class instances."""
-
-    label: str
-    name: str | None
-    length: int
 
 
 class Description:

@@ -54,23 +54,21 @@ class DescribedProgram(Description):
 
     def _declared(self, each: ResourceDeclaration) -> Declared:
         letter = dxbc.BOUND_LETTERS[each.kind]
-        definition = self.program.definition_of(letter, each.first, each.space)
-        name = definition.name if definition else None
-        start = definition.register if definition and definition.count != 1 else None
-        variables = [
-            variable.name
-            for buffer in self.program.buffers
-            if buffer.kind == CONSTANTS and buffer.name == name
-            for variable in buffer.variables
-        ]
-        place = spaces.BOUND[letter], each.first, each.last, each.space
-        return Declared(*place, each.dimension, name, start, variables)
+        declared = Declared(spaces.BOUND[letter], each.first, each.last, each.space)
+        declared.dimension = each.dimension
+        if definition := self.program.definition_of(letter, each.first, each.space):
+            declared.name = definition.name
+            declared.array_start = None if definition.count == 1 else definition.register
+            for buffer in self.program.buffers:
+                if buffer.kind == CONSTANTS and buffer.name == definition.name:
+                    declared.variables += [variable.name for variable in buffer.variables]
+        return declared
 
     def interfaces(self) -> list[Slots]:
         from dxbc2wgsl.rewrite.interfaces import interface_names
 
         names, interfaces = interface_names(self.program), self.program.interfaces
-        return [Slots(f"fp{each.first}", names.get(each.first), each.count) for each in interfaces]
+        return [(f"fp{each.first}", names.get(each.first), each.count) for each in interfaces]
 
     def primitives(self) -> Primitives:
         from dxbc2wgsl.dxbc.primitives import DeclaredPrimitives

@@ -322,7 +322,7 @@ class _Sharing:
         """One of computed columns. The layout and the printer know the others by their names."""
         columns = product.sources[1:]
         first = self._ir.op(columns[0])
-        if (first.form != ops.ARITHMETIC and first is not ops.PHI) or first is ops.COLUMN:
+        if first.form == ops.LEAF or first is ops.PART or first is ops.COLUMN:
             return
         earlier = self._earlier(ops.MATRIX, columns, U32, product)
         if earlier is None:

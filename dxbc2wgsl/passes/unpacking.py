@@ -105,7 +105,7 @@ def _reorder(ir: Arena, value: Value, read_as: Lanes, replaced: Replacements) ->
     for at in range(len(sources)):
         if ir.op(sources[at]) is ops.PHI and not is_splat(sources[at]):
             return False
-        added += 2 * int(not is_one_vector(sources[at]))
+        added += int(not is_one_vector(sources[at]))
         source = ir.value(picked[at])
         is_free = source.read_as == picked[at] or (
             source.uses == 1 and source.width == width and _can_reorder(source, read_as)

@@ -96,7 +96,8 @@ def table_declaration(memory: Memory) -> str:
         elif words == zeros:
             rows.append(row + "()")
         else:
-            rows.append(f"{row}({', '.join([literal(bits, type) for bits in words])})")
+            listed = [literal(bits, type).rstrip("iu") for bits in words]  # the row has the type
+            rows.append(f"{row}({', '.join(listed)})")
     if chunk := _chunk_length(memory):
         rows += [row + "()"] * (-len(rows) % chunk)
         rows = [_array(row, rows[at : at + chunk]) for at in range(0, len(rows), chunk)]

@@ -21,10 +21,8 @@ def matrix_operand(printer: Printer, columns: Sources) -> str:
     """Never needs parentheses."""
     if len(columns) == 1:
         return printer.operand(columns[0], U32, ATOM)
-    if text := _name(printer, columns) or _product(printer, columns):
-        return text
-    text = _constructed(printer, columns)
-    return printer.accessors.get(text, text)
+    text = _name(printer, columns) or _product(printer, columns) or _constructed(printer, columns)
+    return printer.accessors.get(text, text) if text[-1] == ")" else text
 
 
 def blend_expression(printer: Printer, value: Value) -> str:
@@ -70,7 +68,7 @@ def _constructed(printer: Printer, columns: Sources) -> str:
 
 def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
     """Puts together once, at the top, each matrix of inputs or constants that products share."""
-    if not entry.products:
+    if len(entry.products) < 2:
         return
     texts: dict[str, int] = {}
     for product in entry.products:
@@ -78,9 +76,10 @@ def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
         is_fixed = len(columns) > 1 and all(
             each.op.form == ops.LEAF for each in printer.ir.values_in(columns)
         )
-        if is_fixed and not _name(printer, columns):
-            text = _constructed(printer, columns)
-            texts[text] = texts.get(text, 0) + 1
+        if is_fixed:
+            text = _name(printer, columns) or _constructed(printer, columns)
+            if text[-1] == ")":  # and not just a member
+                texts[text] = texts.get(text, 0) + 1
     for text, uses in texts.items():
         printer.accessors.pop(text, None)  # another entry point's
         if uses > 1:

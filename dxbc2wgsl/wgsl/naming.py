@@ -43,7 +43,7 @@ _MADE: Final = ops.by_number(
         ops.COS: "cosine",
         ops.FRACT: "fraction",
         ops.FLOOR: "floored",
-        **dict.fromkeys([ops.MATRIX_TIMES, ops.TIMES_MATRIX], "transformed"),
+        **dict.fromkeys([ops.MATRIX_TIMES, ops.TIMES_MATRIX], "product"),
         **dict.fromkeys([ops.MIX, ops.LERP], "mixed"),
         **dict.fromkeys([ops.SATURATE, ops.FCLAMP, ops.ICLAMP, ops.UCLAMP], "clamped"),
         **dict.fromkeys([ops.SMOOTHSTEP, ops.SMOOTHSTEP_ANY], "smoothed"),

@@ -181,14 +181,14 @@ fn main(@builtin(global_invocation_id) thread_id: vec3u) {
     results[v18] = bitcast<vec4u>(vec4f(bitcast<vec3f>(shifted) * bitcast<f32>(middle.x),
         scalars.small + 1.0));
   }
-  let transformed = vec3f(1.0, 2.0, -1.0)
+  let product = vec3f(1.0, 2.0, -1.0)
       * mat4x3f(vec3f(matrices.columns_0_x, bitcast<f32>(matrices.columns_0_y),
           matrices.columns_0_w), vec3f(matrices.columns_1_x, bitcast<f32>(matrices.columns_1_y),
           matrices.columns_1_w), vec3f(matrices.columns_2_x, bitcast<f32>(matrices.columns_2_y),
           matrices.columns_2_w), vec3f(matrices.columns_3_x, bitcast<f32>(matrices.columns_3_y),
           matrices.columns_3_w));
-  let transformed_2 = vec2f(1.0) * mat4x2f(matrices.rows_0.yz, matrices.rows_1.yz,
-      matrices.rows_2.yz, bitcast<vec2f>(matrices.rows_3.yz));
+  let product_2 = vec2f(1.0) * mat4x2f(matrices.rows_0.yz, matrices.rows_1.yz, matrices.rows_2.yz,
+      bitcast<vec2f>(matrices.rows_3.yz));
   let v19 = v18 | 3u;
-  if v19 < arrayLength(&results) { results[v19] = bitcast<vec4u>(transformed + transformed_2); }
+  if v19 < arrayLength(&results) { results[v19] = bitcast<vec4u>(product + product_2); }
 }
