@@ -67,7 +67,10 @@ class Memory(Resource):
 
     def is_unit_table(self) -> bool:
         """FXC reads `v[i]` as the dot product of `v` and row `i` of the identity matrix."""
-        return self.contents == _IDENTITY and self.fields[0].type == F32
+        return self.is_identity() and self.fields[0].type == F32
+
+    def is_identity(self) -> bool:
+        return self.contents == _IDENTITY
 
     def field_at(self, word: i64) -> Field:
         """A binary search. Compiled, `bisect` with a key takes ten times as long."""

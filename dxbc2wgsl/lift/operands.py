@@ -212,7 +212,9 @@ def _load_row(builder: Lifter, memory: Memory, operand: Operand, words: i64) -> 
     element = index(builder, operand, len(operand.numbers) - 1)
     if memory.address_space is not spaces.TABLE:
         return load_words(builder, memory, element, ZERO, words)
-    # A table never changes, so one read serves.
+    # A table never changes, so one read serves. A unit vector is made whole in any case.
+    if memory.is_identity():
+        words = 15
     numbered, sources = builder.numbered, sources_of(element, constant(words))
     tag = numbered.tag(memory, builder.block)
     return numbered.find(ops.LOAD, sources, tag) or numbered.add(
