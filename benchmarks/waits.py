@@ -21,7 +21,7 @@ RUNTIME = Path(__file__).resolve().with_suffix(".mjs")
 COMMANDS = {
     "list": "list {input}",
     "extract": "extract {input} -o out",
-    "translate": "translate {input} -o out --no-cache",
+    "translate": "translate {input} -o out",
     "check": "check {input} --only {name} --no-cache",
     "link": "link {program} -o out --name linked",
     "inspect": "inspect {shader}",
