@@ -104,6 +104,7 @@ class ConstantBuffer(Memory):
         # Set by the layout, if it declares a struct.
         self.stray_rows = range(0)  # those that an index which leaves its array may read
         self.stray_type = 0
+        self.stray_reads = 0  # of a row, by such an index
         self.is_flat = False  # the struct only says what its rows hold: the variable is the rows
 
     def row(self, number: i64) -> Lanes:

@@ -36,7 +36,7 @@ from dxbc2wgsl.layout.variables import Alias, BoundVariable, Layout
 from dxbc2wgsl.webgpu.limits import STRUCT_MEMBERS
 
 # Past either of these, a buffer whose index may leave its array is declared as rows.
-_LONGEST_CHAIN: Final = 6
+_LONGEST_CHAIN: Final = 8
 _MOST_TESTS: Final = 48
 _NEARBY: Final = 64
 _LONG: Final = 32  # for the name of an alias
@@ -160,6 +160,7 @@ def _choose_members(
     if stray_mask:
         buffer.stray_rows = range(first_stray, stray_end)
         buffer.stray_type = F32 if stray_types == F32 else U32
+        buffer.stray_reads = stray_reads
         buffer.is_flat = _is_chain_costly(scope.variables, buffer.stray_rows, stray_reads)
         if buffer.is_flat:
             stray_mask = 0

@@ -18,6 +18,13 @@ from dxbc2wgsl.wgsl.templates import LOOSE
 from dxbc2wgsl.wgsl.types import function_text, spell_type, type_name
 
 _INDICES: Final = ["i", "j", "layer", "level"]  # no variable of the module has these names
+# What an element is made from: rows that are known to be its own, any rows, or FXC's masks.
+_OWN_ROWS: Final = 0
+_ANY_ROWS: Final = 1
+_MASKS: Final = 2
+# A branch to an element's own rows saves a sixth of a lighting loop's time on NVIDIA's driver. Past
+# this many reads of a row, the branches would take longer to compile than the rest of the shader.
+_MOST_BRANCHED_READS: Final = 32
 _STRAY: Final = "// As in Direct3D, an index that leaves its array reads the rest of the buffer.\n"
 _MASKED: Final = "// FXC chose the element with masks, which give this for an index out of range."
 
@@ -113,16 +120,15 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
         nothing = zero(type, element.count) if element.count else spelled + "()"
         rest = [f"return {nothing};"]
         if element.is_masked:
-            rest = [_MASKED, *_assembled(printer, element, result, type, True)]
+            rest = [_MASKED, *_assembled(printer, element, result, type, _MASKS)]
         elif element.strays():
             rest = [f"if i >= {element.limit}u {{ return {nothing}; }}"] if element.limit else []
-            rest += _assembled(printer, element, result, type, False)
-        if not element.buffer.is_flat:
-            body = [direct, *rest]
-        elif element.strays():
-            body = rest
-        else:
-            body = _assembled(printer, element, result, type, False)
+            rest += _assembled(printer, element, result, type, _ANY_ROWS)
+        body = [direct, *rest]
+        if element.strays() and element.buffer.stray_reads > _MOST_BRANCHED_READS:
+            body = rest if element.buffer.is_flat else body
+        elif element.buffer.is_flat:
+            body = _assembled(printer, element, result, type, _OWN_ROWS)
             body = [f"if {test} {{", *["  " + each for each in body], "}", *rest] if test else body
         parameters = ", ".join([index + ": u32" for index in _INDICES[: len(element.levels)]])
         printer.functions[name] = function_text(f"fn {name}({parameters}) -> {spelled}", body)
@@ -130,15 +136,16 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
 
 
 def _assembled(
-    printer: Printer, element: Element, result: DataType, type: int, from_masks: bool
+    printer: Printer, element: Element, result: DataType, type: int, source: int
 ) -> list[str]:
-    """The statements that put an element together from rows, or as FXC's masks do."""
+    """The statements that put an element together, and return it."""
+    from_masks, is_guarded = source == _MASKS, source == _ANY_ROWS
     names: dict[int, str] = {}  # of rows
 
     def read(word: int, width: int, type: int) -> str:
         if from_masks:
             return _from_masks(element, word, width, type)
-        row = names.get(word // 4) or _row(printer, element, word // 4)
+        row = names.get(word // 4) or _row(printer, element, word // 4, is_guarded)
         return _cast(row + _swizzle(word % 4, width, 4), element.buffer.stray_type, type, width)
 
     if element.count:
@@ -156,7 +163,9 @@ def _assembled(
     numbers = [] if from_masks else [word // 4 for word in places]
     shared = sorted({row for at, row in enumerate(numbers[1:]) if row == numbers[at]})
     names.update({number: f"v{at}" for at, number in enumerate(shared)})
-    statements = [f"let {name} = {_row(printer, element, row)};" for row, name in names.items()]
+    statements = [
+        f"let {name} = {_row(printer, element, row, is_guarded)};" for row, name in names.items()
+    ]
     statements.append(f"var value: {spell_type(result)};")
     for word, place in places.items():
         vector = place.to_vector()
@@ -165,13 +174,13 @@ def _assembled(
     return [*statements, "return value;"]
 
 
-def _row(printer: Printer, element: Element, first: int) -> str:
+def _row(printer: Printer, element: Element, first: int, is_guarded: bool) -> str:
     terms = [
         _INDICES[at] if level.stride == 1 else f"{level.stride}u * {_INDICES[at]}"
         for at, level in enumerate(element.levels)
     ]
     number = " + ".join([*terms, f"{first}u"] if first else terms)
-    if not element.strays():
+    if not is_guarded:
         return element_of(element.buffer, number)
     return f"{_row_function(printer, element.buffer)}({number})"
 
