@@ -4,7 +4,8 @@ python benchmarks/waits.py INPUT... [--against PYTHON] [--only ROW]... [--rounds
 
 Give a small and a large file of each engine: the row `extract()` is its reader. Every row runs in
 a new process with no cache, and a call is timed without its imports and the reading of its
-arguments. What takes one program gets the input's last. draws.py times the runtime's draws.
+arguments. What takes one program gets the input's last, but for `run`, which needs
+resources and so takes a fixture. draws.py times the runtime's draws.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import time
 from pathlib import Path
 
 RUNTIME = Path(__file__).resolve().with_suffix(".mjs")
+SCALE = RUNTIME.parents[1] / "fixtures/scale.dxbc"
 COMMANDS = {
     "list": "list {input}",
     "extract": "extract {input} -o out",
@@ -25,7 +27,8 @@ COMMANDS = {
     "check": "check {input} --only {name} --no-cache",
     "link": "link {program} -o out --name linked",
     "inspect": "inspect {shader}",
-    "run": "run {pixel} -o o0=out.npy",
+    "run": "run {scale} --set factor=2 --set bias=1 --shape t0=float32,64 --shape u0=float32,64 "
+    "-o u0=out.npy",
     "preview": "preview {input} -o out --no-cache",
     "build": "build {input} -o out --no-cache",
     "build, cached": "build {input} -o out",
@@ -83,15 +86,14 @@ def measured(command, folder):
 
 
 def names_in(script, path):
-    def last(*flags, having=""):
+    def last(*flags):
         lines = subprocess.run([script, "list", path, *flags], capture_output=True, text=True)
-        found = [each for each in lines.stdout.splitlines() if having in each] or [""]
+        found = lines.stdout.splitlines() or [""]
         return found[-1][found[-1].find(path) :]
 
     program, shader = last(), last("--shaders")
-    pixel = last("--shaders", having=":ps") or shader
     name = program.partition("#")[2] or "*"
-    return {"input": path, "program": program, "name": name, "shader": shader, "pixel": pixel}
+    return {"input": path, "program": program, "name": name, "shader": shader, "scale": SCALE}
 
 
 def time_row(row, python, names):
