@@ -98,7 +98,7 @@ export class Slots {
       slot.rebind = (other) => {
         if (other !== slot.binding) this.#bind(slot, slot.name, other, slot.value, supply);
       };
-      const source = needsValue(binding) ? UNSET : DEFAULT;
+      const source = needsValue(stage, binding) ? UNSET : DEFAULT;
       const input = { name: slot.name, source };
       this.#nameBinding(stage, binding, input, (value, name) => {
         const isColor = binding.kind === "texture" && typeof value?.[0] === "number";
@@ -342,10 +342,12 @@ export class Slots {
   }
 }
 
-/** Whether it is worth telling that nobody has set it. @param {Binding} binding */
-function needsValue({ kind, register, layout, samplerState, defaultColor }) {
+/** Whether it is worth telling that nobody has set it. @param {Stage} stage @param {Binding} binding */
+function needsValue({ shaderModel }, { kind, register, layout, samplerState, defaultColor }) {
   if (kind === "sampler") return layout.sampler?.type === "comparison" && !samplerState?.compare;
-  return kind !== "counter" && register !== "depth-buffer" && !defaultColor;
+  // Direct3D 9's colour is that of no texture, and not one that the shader's author chose.
+  const hasDefault = defaultColor && !(shaderModel < "4");
+  return kind !== "counter" && register !== "depth-buffer" && !hasDefault;
 }
 
 /**

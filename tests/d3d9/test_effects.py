@@ -115,6 +115,12 @@ def test_the_runtime_has_the_defaults_and_an_unbound_texture_is_opaque_black(sho
     assert shown("Tinted", "{ Transform }") == [0, 0, 0, 1]
 
 
+def test_an_unbound_texture_still_counts_as_unset(run):  # noqa: F811
+    assert "Picture" in run(
+        "return (await program(shaders.names.find((e) => e.endsWith('Tinted')))).unset()"
+    )
+
+
 def test_the_runtime_gives_missing_green_and_blue_as_1(shown):
     values = '{ Transform, Picture: surface("r32float", 1, { texels: [0.5] }) }'
     assert shown("Tinted", values) == [0.5, 0.5, 0.25, 1]

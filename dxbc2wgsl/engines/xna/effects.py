@@ -129,12 +129,13 @@ class _Passes:
         return preshaders.evaluate(expression, self._values)
 
     def _element(self, assignment: Assignment) -> Element | None:
-        """What it refers to. None if that is past the end of an array."""
+        """What it refers to. None if that is in a struct, or past the end of an array."""
         if assignment.usage == records.DATA:
             return assignment.value, 0
         if assignment.usage == records.BY_NAME:
             name, _, index = records.text_of(assignment.data).partition("[")
-            return self._parameters[name], int(index.removesuffix("]") or 0)
+            is_whole = name in self._parameters and "." not in index
+            return (self._parameters[name], int(index[:-1] or 0)) if is_whole else None
         name, expression = _indexed(assignment)
         parameter, number = self._parameters[name], self._evaluate(expression)[0]
         count = len(parameter.objects or parameter.samplers or parameter.numbers)
@@ -226,8 +227,8 @@ class _Passes:
             is_clamped = is_sprite and number == 0
             own = [e for e in by_sampler.get(number, ()) if e.state >= state_blocks.TEXTURE]
             name, _, index = names.get(number, "").partition("+")[0].partition("[")
-            if parameter := self._parameters.get(name):
-                own += parameter.samplers[int(index.removesuffix("]") or 0)]
+            if (parameter := self._parameters.get(name)) and parameter.samplers:
+                own += parameter.samplers[int(index[:-1] or 0)]
             self._budget.work(len(own))
             for each in own:
                 if each.state == state_blocks.TEXTURE and (element := self._element(each)):

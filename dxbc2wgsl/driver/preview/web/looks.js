@@ -21,6 +21,7 @@ const USUAL_KEYWORDS = [
   "DIRLIGHTMAP_OFF",
   "SHADOWS_OFF",
   "_SUNDISK_HIGH_QUALITY",
+  "ShaderIndex=12", // in XNA's stock effects, lit and textured
 ];
 
 function namesOf(/** @type {Description} */ { bindings }) {
