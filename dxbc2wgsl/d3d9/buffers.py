@@ -45,7 +45,7 @@ def _register(constant: Constant) -> int:
 
 def _members(constant: Constant, looped: Collection[int]) -> Iterator[Member]:
     name, file, register, rows, type, *_ = constant
-    is_looped = any(register <= each < register + rows for each in looped)
+    is_looped = bool(looped) and any(register <= each < register + rows for each in looped)
     member = Member(name, _cut(type, rows), ROW * register)
     if is_looped and isinstance(type, Array) and rows_in(type.element) > 1:
         member.type = Array(Vector("float", 4), rows)  # an address counts registers, not elements
@@ -84,8 +84,8 @@ def defaults_of(shaders: Iterable[Tokens]) -> Defaults:
         preshader = preshader_of(shader)
         constants = read_constants(shader.blob, shader.comments)
         for each in constants + (preshader.inputs if preshader else []):
-            if any(each.default) and len(each.default) > len(found.get(each.name, ())):
-                found[each.name] = each.default
+            if any(numbers := each.default()) and len(numbers) > len(found.get(each.name, ())):
+                found[each.name] = numbers
             if each.file == "i":  # D3DX stores an `int` as a loop from 0 in steps of 1
                 found[f"{each.name}_step"] = (1,)
         if shader.is_pixel and shader.major < 3:

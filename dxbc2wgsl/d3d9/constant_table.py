@@ -27,7 +27,16 @@ class Constant(NamedTuple):
     rows: int  # that it has, which are fewer than its type's if the last are not read
     type: DataType
     shape: str  # of a sampler's texture, where the HLSL says
-    default: tuple[float, ...]  # in the order of its registers, without padding
+    image: bytes  # what its registers start with, if the HLSL says
+
+    def default(self) -> tuple[float, ...]:
+        """In the order of its registers, without padding."""
+        code = "f" if self.file == "c" else "i"
+        words = struct.unpack(f"<{len(self.image) // 4}{code}", self.image)
+        if self.file == "b" or not any(words):
+            return words
+        places = sorted(words_of(self.type, self.rows))
+        return tuple(words[each] for each in places if each < len(words))
 
 
 def read_constants(blob: bytes, comments: Comments) -> list[Constant]:
@@ -83,15 +92,11 @@ class _Reader:
         type = self._type(type_at, file, 0)
         shape = _SHAPES.get(struct.unpack_from("<H", self._data, type_at + 2)[0], "")
         rows = min(rows, rows_in(type))
-        numbers = self._default(default, file, type, rows) if default and file != "s" else ()
-        return Constant(self._name(name), file, register, rows, type, shape, numbers)
-
-    def _default(self, at: int, file: str, type: DataType, rows: int) -> tuple[float, ...]:
+        size = 0 if file == "s" or not default else rows * (4 if file == "b" else ROW)
         self._spend(rows // 4)
-        if file == "b":
-            return tuple(bool(each) + 0 for each in struct.unpack_from(f"<{rows}I", self._data, at))
-        words = struct.unpack_from(f"<{4 * rows}{'f' if file == 'c' else 'i'}", self._data, at)
-        return tuple(words[each] for each in sorted(words_of(type, rows)) if each < len(words))
+        if len(image := self._data[default : default + size]) < size:
+            raise ValueError
+        return Constant(self._name(name), file, register, rows, type, shape, image)
 
     def _name(self, at: int) -> str:
         """A parameter of the entry point has a `$` before its name."""

@@ -1,6 +1,7 @@
 """A shader's statements and its preshader's steps, as text in the manner of fxc's."""
 
 import struct
+from bisect import bisect_left
 from typing import Final
 
 from dxbc2wgsl.d3d9 import preshaders, tokens
@@ -38,6 +39,15 @@ def lines_of(shader: Tokens) -> list[tuple[int, str]]:
         lines.append((each.offset, "  " * min(depth, 32) + _statement(shader, each)))
         depth += each.name in ("if", "ifc", "else", "loop", "rep")
     return [*lines, (shader.end, "end")]
+
+
+def line_at(shader: Tokens, origin: int) -> str:
+    """Without its indentation. Empty if nothing starts there."""
+    at = bisect_left(shader.statements, origin, key=lambda each: each.offset)
+    for each in shader.statements[at : at + 1]:
+        if each.offset == origin:
+            return _statement(shader, each)
+    return "end" if origin == shader.end else ""
 
 
 def _place(preshader: Preshader, place: Place) -> str:

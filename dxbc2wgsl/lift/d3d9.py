@@ -29,8 +29,12 @@ class DescribedTokens(DescribedProgram):
         return defaults_of([self._shader])
 
     def quote(self, origin: int) -> str:
-        self._texts = self._texts or dict(self.listing())
-        return self._texts.get(origin, "").lstrip()
+        from dxbc2wgsl.d3d9.disassembler import line_at
+
+        if text := line_at(self._shader, origin):
+            return text
+        self._texts = self._texts or dict(self.listing())  # it is a step of the preshader
+        return self._texts.get(origin, "")
 
     def listing(self) -> list[tuple[int, str]]:
         from dxbc2wgsl.d3d9.disassembler import lines_of

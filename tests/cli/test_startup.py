@@ -24,7 +24,7 @@ OTHERS = "construct hashlib json lz4 multiprocessing numpy pathlib pickle PIL sq
 OTHERS += "UnityPy wgpu"
 OURS = """
     compiler.inspection compiler.linker diagnostics.codes driver.bundle driver.cache driver.workers
-    engines.names engines.programs engines.readers files.search gpu options.samplers
+    d3d9 engines.names engines.programs engines.readers files.search gpu options.samplers
     passes.textures.sampler_state
     reflection.records rewrite.names rewrite.order stages
 """
