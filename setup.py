@@ -32,8 +32,8 @@ COLD = """
     layout/sharing lift/records passes/early_depth passes/idioms/table passes/io/interpolation
     passes/textures/[afs]* passes/textures/lod_clamp rewrite/barriers rewrite/chains
     rewrite/collective rewrite/names rewrite/order rewrite/stages rewrite/switches rewrite/threads
-    webgpu/samplers webgpu/vertex_formats wgsl/cases wgsl/choices wgsl/filtering wgsl/trace
-    wgsl/wrappers
+    webgpu/samplers webgpu/vertex_formats wgsl/cases wgsl/choices wgsl/filtering
+    wgsl/raw_vectors wgsl/trace wgsl/wrappers
 """.split()
 PARTS = 4
 # Most of mypyc's C handles errors. Told so, the compiler moves it away from the code that runs.

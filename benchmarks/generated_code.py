@@ -4,21 +4,26 @@ python benchmarks/generated_code.py [--small] [WORKLOAD...]
 """
 
 import argparse
+import re
 import statistics
 import struct
 import time
 from dataclasses import replace
 from pathlib import Path
+from string import Template
 
 from cases import CASES
 from runner import Case, Runner, Texture, open_device
 
 import dxbc2wgsl
+from dxbc2wgsl.options import BundleOptions
+from dxbc2wgsl.reflection.shader import choices_of
+from dxbc2wgsl.wgsl.cases import table_of
 
 WORKLOADS = Path(__file__).with_name("workloads")
 OPTIONS = {
     "default": dxbc2wgsl.Options(),
-    "host sizes": dxbc2wgsl.Options(host_texture_sizes=True),
+    "bundle": BundleOptions(host_texture_sizes=True),
     "no guards": dxbc2wgsl.Options(guards=False),
 }
 
@@ -35,13 +40,29 @@ def texture_sizes(reflection: dxbc2wgsl.Reflection, case: Case) -> bytes:
     return bytes(words)
 
 
+def as_drawn(shader: dxbc2wgsl.Shader) -> str:
+    """The module with the edit that the runtime would make, as all buffers are whole vectors."""
+    code = shader.wgsl
+    for choice, table in choices_of(shader):
+        if choice["on"] != "size":
+            continue
+        [bound] = (e for e in shader.reflection.bindings if e.wgsl_name == choice["binding"])
+        place = {"name": bound.wgsl_name, "group": bound.group, "binding": bound.binding}
+        for template in table_of(*table)["declarations"]:
+            text = Template(template).substitute(place | choice["names"])
+            start = re.escape(re.match(r"fn \w+\(|@group.*?\w+: ", text)[0])
+            rest = r"(?s:.*?)^\}" if text.startswith("fn") else ".*"
+            code = re.sub(f"(?m)^{start}{rest}", text, code)
+    return code
+
+
 def versions_of(name: str, case: Case) -> dict[str, Version]:
     blob = (WORKLOADS / f"{name}.dxbc").read_bytes()
     bindings = {key: (0, number) for number, key in enumerate([*case.resources, "host-values"])}
     found = {"twin": ((WORKLOADS / f"{name}.wgsl").read_text(encoding="utf-8"), b"")}
     for label, options in OPTIONS.items():
         shader = dxbc2wgsl.translate(blob, replace(options, bindings=bindings))
-        found[label] = (shader.wgsl, texture_sizes(shader.reflection, case))
+        found[label] = (as_drawn(shader), texture_sizes(shader.reflection, case))
     return found
 
 

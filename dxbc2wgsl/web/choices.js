@@ -6,7 +6,7 @@
 import { aligned, TEXTURE_USAGE } from "./context.js";
 import { classOf, unknownName } from "./errors.js";
 import { formatOf, hasAlpha, isDepth, isFilterable, textureOf } from "./formats.js";
-import { samplerState } from "./resources.js";
+import { asRange, samplerState } from "./resources.js";
 
 /**
  * What a draw's pass and state say.
@@ -44,6 +44,10 @@ export function bindingFor(context, stage, binding, name, value) {
   for (const choice of stage.choices) {
     if (choice.binding !== binding.wgslName) continue;
     if (choice.on === "format") return inFormat(context, choice, binding, name, value);
+    if (choice.on === "size" && value && asRange(name, value).size % ROW_BYTES === 0) {
+      const { layout = {} } = choice.table.cases.vectors;
+      return derived(context, binding, layout, { size: ROW_BYTES, case: "vectors" });
+    }
     if (choice.on === "filter" && format && !isFilterable(context.device, format)) {
       return derivedTexture(context, binding, { sampleType: "unfilterable-float" });
     }
@@ -128,6 +132,7 @@ function keyOf({ choice, slot, sampler }, facts) {
   const format = formatOf(slot?.value) ?? "";
   switch (choice.on) {
     case "format":
+    case "size":
       return slot.binding.case;
     case "channels":
       if ("rg" in choice.table.cases) return /^rg?(?=\d+[a-z]+$)/.exec(format)?.[0];

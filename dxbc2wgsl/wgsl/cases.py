@@ -21,7 +21,7 @@ from dxbc2wgsl.options import Options
 from dxbc2wgsl.passes.textures.comparisons import MARGINS, MOST_STEPS
 from dxbc2wgsl.webgpu.formats import Format, all_formats, storage_feature
 from dxbc2wgsl.webgpu.pipelines import Stage
-from dxbc2wgsl.wgsl import filtering, library
+from dxbc2wgsl.wgsl import filtering, library, raw_vectors
 from dxbc2wgsl.wgsl.module import declare_binding
 from dxbc2wgsl.wgsl.operands import Printer, zero
 from dxbc2wgsl.wgsl.texel_buffers import buffer_accessor
@@ -222,4 +222,5 @@ _MAKERS: Final[dict[str, Callable[..., Cases]]] = {
     "format": _format,
     "rows": _rows,
     "sample-count": _sample_count,
+    "size": raw_vectors.cases,
 }

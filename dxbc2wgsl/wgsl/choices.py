@@ -11,12 +11,14 @@ from dxbc2wgsl.datatypes import F32, Struct
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.interface import ASSUMED_COVERAGE
-from dxbc2wgsl.ir.memory import ConstantBuffer
+from dxbc2wgsl.ir.memory import ConstantBuffer, Memory, access_of
 from dxbc2wgsl.ir.resources import DEPTH_BUFFER
 from dxbc2wgsl.ir.textures import Texture, TextureAccess
 from dxbc2wgsl.layout.uniforms import end_of
 from dxbc2wgsl.layout.variables import BoundVariable
+from dxbc2wgsl.wgsl.accessors import accessor, raw_store
 from dxbc2wgsl.wgsl.operands import Printer, zero
+from dxbc2wgsl.wgsl.raw_vectors import load_placeholder, suits_vectors
 from dxbc2wgsl.wgsl.spellings import FUNCTIONS
 from dxbc2wgsl.wgsl.texel_accessors import known_accessor
 from dxbc2wgsl.wgsl.texel_buffers import verb_of
@@ -103,6 +105,8 @@ def list_choices(printer: Printer, blend_struct: str) -> None:
             _add_depth_buffer(printer, resource)
         elif isinstance(resource, Texture) and resource.is_open and resource.format:
             _add_format(printer, resource, bound)
+        elif isinstance(resource, Memory) and bound.kind == "raw-buffer":
+            _add_size(printer, resource, bound)
     if "d3d_sample_count" in printer.functions:
         _add(printer, "sample-count")
     if "d3d_depth_test" in printer.functions:
@@ -120,6 +124,29 @@ def _add_rows(printer: Printer, buffer: ConstantBuffer) -> None:
         names["rest"] = rest
         table = declare_struct(struct), (end_of(struct.members[-1]) + 3) // 4, buffer.stray_type
     _add(printer, "rows", table, binding=buffer.wgsl_name, names=names)
+
+
+def _add_size(printer: Printer, memory: Memory, bound: BoundVariable) -> None:
+    accesses = [
+        value
+        for entry in printer.layout.module.entry_points
+        for value in entry.accesses
+        if value.detail is not None and value.detail.resource is memory
+    ]
+    if memory.fields[0].is_atomic or not suits_vectors(printer.ir, accesses):
+        return
+    names: dict[str, str] = {}
+    loads = set()
+    for value in accesses:
+        access = access_of(value)
+        if value.op is ops.STORE:
+            names["store"] = raw_store(printer, access)
+        else:
+            loads.add((access.count, value.type))
+            name = accessor(printer, access, value.type)
+            names[load_placeholder(access.count, value.type)] = name
+    table = memory.fields[0].type, bound.buffer_type, tuple(sorted(loads)), "store" in names
+    _add(printer, "size", table, binding=memory.wgsl_name, names=names)
 
 
 def _add_depth_buffer(printer: Printer, texture: Texture) -> None:

@@ -1,6 +1,7 @@
 """What only a draw knows, in a bundle that was built with no options."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from tests.web.conftest import CALL
 from tests.web.test_package import ROOT, output
 
 PIXEL = "sampled lookups samples early sources fine listed".split()
-COMPUTE = "loaded compared fill add count typed indexed rows".split()
+COMPUTE = "loaded compared fill add count typed indexed rows raw".split()
 SMALL = {"without": ["float32-filterable", "texture-formats-tier1", "texture-formats-tier2"]}
 COMPATIBILITY = {"featureLevel": "compatibility", "without": ["core-features-and-limits"]}
 PRELUDE = """
@@ -442,6 +443,27 @@ def test_stages_that_share_a_binding_read_as_far_as_either_does(runtime, tmp_pat
         return read(target);"""
     folder = build(tmp_path, shared).manifest.parent
     assert runtime._evaluate(CALL, [folder.as_uri(), script, {}]) == [20]
+
+
+@pytest.mark.parametrize("words", [1, 4, 7, 8, 10, 12, 24])
+def test_a_raw_buffer_of_whole_vectors_is_declared_as_vectors(draw, words):
+    sums, modules = draw(f"""
+        const [modules, compile] = [[], device.createShaderModule.bind(device)];
+        device.createShaderModule = (given) => (modules.push(given.code), compile(given));
+        const numbers = () => buffer(Uint32Array.from({{ length: {words} }}, (_, at) => at + 1));
+        const sums = numbers();
+        const values = {{ aligned: numbers(), shifted: numbers(), sums, pairs: numbers() }};
+        (await program("raw")).set({{ ...values, index: 1 }}).dispatch(frame, [1]);
+        return [await read(sums, Uint32Array), modules];""")
+    given = np.zeros(32, int)
+    given[:words] = np.arange(words) + 1
+    expected = given.copy()
+    for thread, at in enumerate((0, 4, 8)):
+        pair = np.tile(given[3 * at + 4 :][:2], 2)
+        expected[at : at + 4] = given[at + 4 :][:4] + pair + given[thread] + given[at + 1 :][:4]
+    assert sums == expected[:words].tolist()
+    as_vectors = {name for code in modules for name in re.findall(r"(\w+): array<vec4", code)}
+    assert as_vectors == (set() if words % 4 else {"aligned", "sums"})
 
 
 def on_dawn(bundle, script):
