@@ -178,7 +178,7 @@ def run(
     for _, file in outputs:
         protection.check(file)
     declared = capture if capture or pipeline.stream_output else None
-    reflections, topologies = _reflections(pipeline, options, declared, stream)
+    reflections, usual_topology = _reflections(pipeline, options, declared, stream)
     stage = reflections[-1].stage
     if stage == "vertex" or reflections[-1].source_stage:
         kind = reflections[-1].source_stage or stage
@@ -218,7 +218,7 @@ def run(
             count = min(map(len, vertices.values()), default=3) if indices is None else len(indices)
         settings |= pipeline.middle() | {"indices": indices, "layers": layers, "stream": stream}
         settings["instances"] = 1 if instances is None else instances
-        settings["topology"] = topology or topologies[0]
+        settings["topology"] = topology or usual_topology
         settings["capture"] = None if declared is None else _with_buffers(declared, resources)
         vertex, fragment = map(pipeline.shaders.get, ("vertex", "pixel"))
         results = gpu.draw(vertex, fragment, resources, vertices, count, targets, **settings)
@@ -301,20 +301,21 @@ def _refuse_flags(values: dict[str, Any], kind: str) -> None:
 
 def _reflections(
     pipeline: Pipeline, options: dxbc2wgsl.Options, capture: dict[str, Any] | None, stream: int
-) -> tuple[list[dxbc2wgsl.Reflection], list[str]]:
-    """Also gives the topologies that the shaders take, the likeliest first."""
-    blobs, topologies = pipeline.shaders, ["triangle-list"]
+) -> tuple[list[dxbc2wgsl.Reflection], str]:
+    """Also gives the topology that the shaders were most likely written for."""
+    blobs, topology = pipeline.shaders, "triangle-list"
     if len(blobs) == 1 and capture is None:
-        return [dxbc2wgsl.translate(next(iter(blobs.values())), options).reflection], topologies
+        return [dxbc2wgsl.translate(next(iter(blobs.values())), options).reflection], topology
     if "vertex" not in blobs:
         raise click.UsageError(
             "A draw with these stages, or with --capture, needs a vertex shader."
         )
     vertex, pixel, middle = blobs["vertex"], blobs.get("pixel"), pipeline.middle()
     pair = dxbc2wgsl.link(vertex, pixel, options, capture=capture, stream=stream, **middle)
-    if pair.plan and topologies[0] not in pair.plan["topologies"]:
-        topologies = list(pair.plan["topologies"])
-    return [each.reflection for each in modules_of(pair).values()], topologies
+    # A geometry shader for points takes triangles too, but only one corner of each.
+    if pair.plan and pair.plan["topologies"].get(topology, {}).get("input_corners") != 3:
+        topology = next(iter(pair.plan["topologies"]))
+    return [each.reflection for each in modules_of(pair).values()], topology
 
 
 def _load(files: list[tuple[str, str]], shapes: dict[str, Shape]) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def item(flag: click.Option) -> str:
 
 def flags_of(name: str) -> str:
     if name in COMMANDS:
-        return "".join(item(flag) for flag in FLAGS[name][MAIN] if flag.name != "help")
+        return "".join(item(flag) for flag in FLAGS[name][MAIN] if "--help" not in flag.opts)
     takers = defaultdict(list)
     for command, groups in FLAGS.items():
         for flag in groups.get(name, []):

@@ -9,6 +9,7 @@ from librt.vecs import vec
 from dxbc2wgsl import translate
 from dxbc2wgsl.passes.idioms import recovery
 from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS
+from tests.d3d9.assembler import assemble
 from tests.support import idioms
 from tests.support.fixtures import load
 from tests.support.kernels import EXACT
@@ -66,11 +67,20 @@ def test_exact_keeps_the_idioms_of_integers():
     assert idioms.idioms_found("integers", EXACT) == found_in("integers")
 
 
+ROOTS = assemble(
+    "vs_2_0; dp3 r0.x, c0, c0; rsq r0.x, r0.x; rcp oPos.x, r0.x; rsq r0.y, c1.x; rcp oPos.yzw, r0.y"
+)
+
+
+def test_model_2_gets_its_square_roots_back():
+    assert re.search(r"length\(.*sqrt\(abs\(|sqrt\(abs\(.*length\(", wgsl_of(ROOTS), re.DOTALL)
+
+
 @pytest.mark.parametrize("number", range(len(FLOAT_IDIOMS + EXACT_IDIOMS)))
 def test_some_case_needs_each_row_of_the_table(number):
     pattern, _ = (FLOAT_IDIOMS + EXACT_IDIOMS)[number]
     blobs = ["scalars", "angles", "vectors", "integers", "unoptimized", "widths", "old_widths"]
-    blobs.append("bent")
+    blobs += ["bent", ROOTS]
     usual = [usual_wgsl(blob) for blob in blobs]
     index = recovery._ROWS
     whole = list(index)
@@ -84,7 +94,7 @@ def test_some_case_needs_each_row_of_the_table(number):
 
 
 def wgsl_of(blob):
-    return translate(load(f"idioms/{blob}")).wgsl
+    return translate(blob if isinstance(blob, bytes) else load(f"idioms/{blob}")).wgsl
 
 
 usual_wgsl = cache(wgsl_of)

@@ -50,7 +50,8 @@ def test_distinct_shaders_leave_nothing_behind():
             blob = template.replace(b"!!!", number.to_bytes(3, "little"))
             dxbc2wgsl.translate(blob.replace(b"____", b"%04d" % number))
         assert len(operands._pool) == len(pool)
-        operands._pool[:] = pool  # it fills slowly, and its size is fixed
+        for at, operand in enumerate(pool):  # it fills slowly, and its size is fixed
+            operands._pool[at] = operand
         gc.collect()
         return sys.getallocatedblocks()
 

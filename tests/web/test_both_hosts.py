@@ -89,7 +89,8 @@ def test_gpu(name):
     blob, expected = load(f"hosts/{case.shader}"), case.in_gpu or case.expected
     if case.are_constants:  # as `dxbc2wgsl run --set` does
         settings = [(key, str(each).strip("[]")) for key, each in case.values.items()]
-        list(set_constants(settings, resources_of([dxbc2wgsl.translate(blob).reflection]), values))
+        resources = resources_of([dxbc2wgsl.translate(blob).reflection])
+        list(set_constants(settings, resources, values, is_old=False))
     else:
         values |= {key: for_gpu(each) for key, each in case.values.items()}
     if expected == FAILS:
