@@ -19,6 +19,8 @@ _AXES: Final = ("addressModeU", "addressModeV", "addressModeW")
 _SAMPLER_REGISTERS: Final = 16
 _REGISTER: Final = re.compile(r"s\d+")
 _EMULATED: Final = ("border", "mirror-once")
+# Options check all of their values when they are made, and a pass's variants have the same ones.
+_shared_state: Final = lru_cache(64)(SamplerState)
 
 
 class StoredSampler(NamedTuple):
@@ -78,9 +80,9 @@ def stored_samplers(shader: EmbeddedShader, options: Options) -> dict[str, Store
 def emulating(options: Options, stages: Iterable[tuple[str, EmbeddedShader]]) -> Options:
     """Has each stage emulate the state that the engine stored, unless the user says otherwise."""
     added = {
-        f"{STAGES[stage]}:{register}": SamplerState(
-            address=[state[axis] if state[axis] in _EMULATED else "native" for axis in _AXES],
-            border_color=state.get("borderColor", (0, 0, 0, 0)),
+        f"{STAGES[stage]}:{register}": _shared_state(
+            address=tuple([state[e] if state[e] in _EMULATED else "native" for e in _AXES]),
+            border_color=tuple(state.get("borderColor", (0, 0, 0, 0))),
             lod_bias=state.get("lodBias", 0),
             filter=state["magFilter"],
             compare=state.get("compare"),
@@ -89,4 +91,9 @@ def emulating(options: Options, stages: Iterable[tuple[str, EmbeddedShader]]) ->
         for register, (state, keys) in stored_samplers(shader, options).items()
         if not is_listed(options.samplers, keys)
     }
-    return replace(options, samplers={**added, **options.samplers}) if added else options
+    return _with_samplers(options, tuple(added.items())) if added else options
+
+
+@lru_cache(64)
+def _with_samplers(options: Options, added: tuple[tuple[str, SamplerState], ...]) -> Options:
+    return replace(options, samplers={**dict(added), **options.samplers})

@@ -33,6 +33,8 @@ def lay_out_textures(layout: Layout, values: list[Value]) -> None:
         if access.sampler is not None:
             access.sampler.is_used = True
             access.sampler.names[access.sampler_type()] = ""
+            if access.offset:
+                layout.shifted_lookups.add((access.op, access.texture, access.sampler))
         elif access.op is ops.LOAD_TEXEL and access.reads_alpha:
             warn_of_alpha(layout, access.texture)
     for resource in layout.module.resources:

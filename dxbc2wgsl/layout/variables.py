@@ -93,6 +93,7 @@ class Layout:
         self.spills: list[tuple[Memory, DataType]] = []  # groupshared arrays in a storage buffer
         self.workgroup_bytes = 0
         self.texture_accesses: list[TextureAccess] = []
+        self.shifted_lookups: set[object] = set()  # the operation, texture and sampler of each
         self.choices: list[Choice] = []  # added as the module is written
 
     def name_resource(self, resource: Resource) -> str:

@@ -1,5 +1,6 @@
 """Builds a shader's reflection."""
 
+from functools import lru_cache
 from typing import Final, Literal
 
 from dxbc2wgsl import datatypes
@@ -11,6 +12,8 @@ from dxbc2wgsl.reflection.records import Attribute, Binding, HostNote, HostValue
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS, VISIBILITY, Stage
 
 _SCALARS: Final[dict[int, Literal["f32", "i32", "u32"]]] = {F32: "f32", I32: "i32", U32: "u32"}
+# A game's shaders repeat most of their members, and finding a record is quicker than making one.
+_shared_member: Final = lru_cache(4096)(Member)
 
 
 def reflect(summary: Summary) -> Reflection:
@@ -91,7 +94,7 @@ def _fields(type: datatypes.DataType) -> list[datatypes.Member]:
 def _member(member: datatypes.Member, alignment: int) -> Member:
     element, count = datatypes.split_array(member.whole or member.type)
     element_size = datatypes.hlsl_size(element, alignment)
-    return Member(
+    return _shared_member(
         name=member.name,
         type=element.name,
         offset=member.offset,

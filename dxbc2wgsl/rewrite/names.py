@@ -50,9 +50,7 @@ def _define(
 ) -> None:
     letter, number, space = register
     old = program.definition_of(*register)
-    if any(
-        each.name == name and each.letter == "b" and each is not old for each in program.resources
-    ):
+    if name in [each.name for each in program.resources if each.letter == "b" and each is not old]:
         name += f"_{letter}{number}"  # a buffer's variables are found by its name
     if old is not None and old.register == number:
         for buffer in program.buffers:
@@ -60,8 +58,8 @@ def _define(
                 buffer.name = name
         old.name = name
     else:
-        ranges = (each for each in program.declarations if BOUND_LETTERS.get(each.kind) == letter)
-        last = max(each.last for each in ranges if (each.first, each.space) == (number, space))
+        ranges = [e for e in program.declarations if e.first == number and e.space == space]
+        last = max(each.last for each in ranges if BOUND_LETTERS.get(each.kind) == letter)
         definition = ResourceDefinition(name, _KINDS[letter], number, last - number + 1, space, 0)
         program.resources.append(definition)
     if layout is not None and letter == "b":

@@ -1,6 +1,7 @@
 """The render pipeline: a vertex shader of ours that hands records to the pixel shader."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from dxbc2wgsl.datatypes import F32, U32, SignatureElement
@@ -67,7 +68,7 @@ def link_drawing(drawn: Drawn, pixel: Description | None, options: Options) -> D
     if pixel and sv.POSITION not in written:
         message = f"the {last} shader writes no SV_Position, so nothing is drawn"
         fragment.diagnostics.warn("no-position", message)
-    vertex = new_entry_point(replace(options, base_vertex=False), is_drawn=True)
+    vertex = new_entry_point(_without_base_vertex(options), is_drawn=True)
     vertex.interface.output_signature = handed.signature
     vertex.interface.varyings = link_varyings(
         Junction("vertex", handed.signature, shader), fragment
@@ -89,6 +90,11 @@ def link_drawing(drawn: Drawn, pixel: Description | None, options: Options) -> D
         written,
         wrapper,
     )
+
+
+@lru_cache(64)
+def _without_base_vertex(options: Options) -> Options:
+    return replace(options, base_vertex=False)
 
 
 class _Handed:

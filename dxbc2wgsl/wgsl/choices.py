@@ -57,18 +57,12 @@ def open_lookup(printer: Printer, access: TextureAccess, sources: list[str]) -> 
             _add(printer, "comparison", binding=binding, sampler=sampler_name, names=names)
     elif texture.type == F32 and (texture.is_filterable or sampler.state is None):
         # A host finds the calls by their first arguments, so all must take as many after those.
-        shifted = (each for each in printer.layout.texture_accesses if each.offset)
-        has_offset = any(_is_alike(access, each) for each in shifted)
+        has_offset = (access.op, texture, sampler) in printer.layout.shifted_lookups
         if has_offset and not access.offset:
             sources.append(f"vec{texture.dimension.size_axes}i()")
         channel = access.channel if access.op is ops.GATHER else None
         table = FUNCTIONS[access.op.name], texture.dimension.view, has_offset, channel
         _add(printer, "filter", table, binding=texture.wgsl_name, sampler=sampler_name)
-
-
-def _is_alike(first: TextureAccess, second: TextureAccess) -> bool:
-    is_same_pair = first.texture is second.texture and first.sampler is second.sampler
-    return is_same_pair and first.op is second.op
 
 
 def with_channels(printer: Printer, texture: Texture, texel: str) -> str:
