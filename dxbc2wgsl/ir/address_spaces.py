@@ -5,7 +5,7 @@ from typing import Final
 
 class AddressSpace:
     def __init__(self, prefix: str) -> None:
-        self.prefix = prefix  # of its resources' labels, by which the options name them
+        self.prefix = prefix  # the start of its resources' labels, such as `t` in `t0`
 
 
 # The host binds these.

@@ -26,7 +26,7 @@ class Builder:
         self.origin: i64 = 0
 
     def sample_count(self, assumed: int) -> Lane:
-        """The render target's. `assumed` stands in where neither the options nor a draw give it."""
+        """The render target's sample count, or `assumed` if no option or draw gives it."""
         if self.entry.leaves_sample_count():
             return lane_of(self.module.leaf(SAMPLE_COUNT, U32, 1))
         return constant(self.entry.options.sample_count or assumed)
@@ -47,7 +47,7 @@ class Builder:
     def emit(
         self, op: Operation, sources: Sources, width: i64, detail: Detail | None = None
     ) -> Lanes:
-        """Appends a value as it is. `simplify.compute` also folds constants and splats."""
+        """Appends a value without simplifying it, unlike `simplify.compute`."""
         value = self.append(op, sources, width)
         if detail is not None:
             value.detail = detail
@@ -61,7 +61,7 @@ class Builder:
 def replace_values(
     entry: EntryPoint, operations: list[Operation], lower: Callable[[Builder, Value], Lanes]
 ) -> None:
-    """Offers each value of these operations to `lower`, with a builder that stands in its place.
+    """Offers each value of these operations to `lower`, with a builder positioned at the value.
 
     `lower` returns the lanes that replace the value, or none to keep it.
     """

@@ -60,19 +60,20 @@ class Declared:
 
 
 class Description:
-    """As it stands, this is a shader with no code. A front end fills it in and overrides it."""
+    """A shader with no code, which each front end subclasses to describe a real one."""
 
     def __init__(self, stage: str, model: str = "5.0") -> None:
         self.stage = stage  # Direct3D's: "vertex", "hull", "domain", "geometry", "pixel", "compute"
         self.model = model
         self.is_traced = False  # its translation is to come with a source map
-        self.labels: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # programs and symbols
+        # The names of its programs and symbols, for the header of the generated file.
+        self.labels: tuple[tuple[str, ...], tuple[str, ...]] | None = None
         self.links_by: LinkKey = "register"  # how its inputs find the outputs of the stage before
         self.has_register_files = False  # its constants are Direct3D 9's c#, i# and b#
         self.warnings: list[ShaderWarning] = []
 
     def defaults(self) -> dict[str, tuple[float, ...]]:
-        """By name, what such constants hold until they are set, in the order of their buffer."""
+        """The initial values of Direct3D 9's constants, by name and in the buffer's order."""
         return {}
 
     def inputs(self) -> list[SignatureElement]:
@@ -85,7 +86,7 @@ class Description:
         return []
 
     def reads(self, of_patch: bool = False) -> list[Read]:
-        """Of its inputs, or else of its patch constants."""
+        """The declared input registers or, with `of_patch`, the declared patch constants."""
         return []
 
     def resources(self) -> list[Declared]:
@@ -106,7 +107,7 @@ class Description:
         return False
 
     def lift(self, options: Options) -> EntryPoint:
-        """Into a module of its own. A stage that WebGPU lacks is lifted to run in compute."""
+        """Lifts the shader into a new module. A stage that WebGPU lacks runs in compute."""
         entry = EntryPoint(
             self.module(options), options.entry_point, self.stage, STAGES[self.stage]
         )
@@ -114,11 +115,11 @@ class Description:
         return entry
 
     def lift_to_compute(self, options: Options) -> EntryPoint:
-        """As a function that reads and writes records. See lift/records.py."""
+        """Lifts the shader as a function that reads and writes records: see lift/records.py."""
         return self.lift(options)
 
     def lift_with_plain_inputs(self, options: Options) -> EntryPoint:
-        """For a pixel shader that is handed, as ordinary varyings, what `is_handed` says."""
+        """Lifts a pixel shader, making ordinary varyings of the inputs that pass `is_handed`."""
         return self.lift(options)
 
     def module(self, options: Options) -> Module:
@@ -128,7 +129,7 @@ class Description:
         return module
 
     def quote(self, origin: int) -> str:
-        """The instruction there, as one line of printable ASCII."""
+        """The instruction at that origin, as one line of printable ASCII."""
         return ""
 
     def listing(self) -> list[tuple[int, str]]:

@@ -1,7 +1,7 @@
 """What enters and leaves an entry point.
 
-The lifter says it in Direct3D's registers, with `load_input` and `store_output`. The passes in
-passes/io/ lower those to the builtins, rows and ports of a WebGPU stage.
+The lifter describes both in Direct3D's registers, with `load_input` and `store_output`. The passes
+in passes/io/ lower those to the builtins, rows and ports of a WebGPU stage.
 """
 
 from typing import Final
@@ -35,11 +35,13 @@ LINEAR: Final = 4
 LINEAR_CENTROID: Final = 5
 PERSPECTIVE_SAMPLE: Final = 6
 
-# Behind stages in compute, a pixel shader is handed these wherever the last stage wrote them.
+# When earlier stages run in compute, these reach the pixel shader by their system value, whatever
+# register the last stage wrote them to.
 HANDED_BY_NAME: Final = (TARGET_INDEX, VIEWPORT_INDEX, PRIMITIVE_ID)
-UNWRITTEN: Final = 4 * OUTPUT_REGISTERS  # as a component of the outputs: one that reads 0
+UNWRITTEN: Final = 4 * OUTPUT_REGISTERS  # the number of an imaginary output component that reads 0
 NO_LOCATION: Final = -1
-# A constant for the mask of one sample, which a parameter hides once a draw chooses four.
+# The name of a WGSL constant that holds the coverage mask for one sample. If a draw has four
+# samples, a `sample_mask` parameter of the same name shadows it.
 ASSUMED_COVERAGE: Final = "d3d_coverage"
 
 
@@ -77,7 +79,7 @@ class InputRow:
     """A v# register under one interpolation mode, without the builtins that are packed into it."""
 
     def __init__(self, declared: StageRegister, mode: int) -> None:
-        self.declared = declared  # the first part of it to be
+        self.declared = declared  # the first of the register's declared parts
         self.register = declared.register
         self.mode = mode
         self.mask: i64 = 0  # the components whose lanes are external
@@ -115,17 +117,21 @@ class Port:
         self.blend_source = -1
         self.elements: list[SignatureElement] = []  # what the signature calls its contents
         self.outputs: list[Output] = []  # what a result is made of
-        self.test = 0  # the system value, if any, for which the pixel shader discards by it
-        self.routes: list[int] = []  # of a position: indices that move a vertex out of view
+        # If not 0, the system value that the port carries for a linked pixel shader to test and
+        # discard by, such as a clip distance.
+        self.test = 0
+        # For the position: the layer and viewport indices, as system values, that move a vertex out
+        # of view when they are not the ones being drawn.
+        self.routes: list[int] = []
 
 
 class Varying:
-    """A variable on which a linked pair has agreed."""
+    """A variable that passes from a vertex shader to the pixel shader that it is linked with."""
 
     def __init__(self, port: Port, components: list[int], lanes: list[Lane]) -> None:
         self.port = port
-        self.components = components  # of the vertex shader's outputs
-        self.lanes = lanes  # of the pixel shader; none where it does not read one
+        self.components = components  # the vertex shader's output components that fill it
+        self.lanes = lanes  # the pixel shader's input lanes that read it, if any do
 
 
 class Interface:
@@ -138,10 +144,10 @@ class Interface:
         self.blend_sources: list[Port] = []  # two targets that a draw may blend into one
         self.assumes_coverage = False  # it reads ASSUMED_COVERAGE
         self.is_per_sample = False
-        # Of a vertex shader that runs in compute: its attributes, which a pass of the plan fetches.
+        # For a vertex shader that runs in compute: its attributes, which the plan's pass fetches.
         self.fetched: dict[SignatureElement, Lanes] | None = None
         self.varyings: list[Varying] | None = None  # None unless linked
-        # Once lowered.
+        # These are filled in when the inputs and outputs are lowered.
         self.rows: list[InputRow] = []
         self.builtins: list[BuiltinInput] = []
         self.results: list[Port] = []
@@ -155,7 +161,7 @@ class Interface:
 
 
 def used_mask(ir: Arena, lanes: Lanes) -> i64:
-    """Which of an input's lanes are read. Type inference finds that out."""
+    """A mask of the input's lanes that are read. It is only valid after type inference."""
     used: i64 = 0
     for at in range(width_of(lanes)):
         if ir.wanted(ir.lane(lanes, at)):
@@ -191,7 +197,7 @@ def is_varying(element: SignatureElement) -> bool:
 
 
 def is_handed(element: SignatureElement) -> bool:
-    """Whether a pixel shader gets it as an ordinary varying, where its pipeline runs in compute."""
+    """Whether a pixel shader gets it as an ordinary varying when earlier stages run in compute."""
     return is_varying(element) or element.system_value == PRIMITIVE_ID
 
 
@@ -205,5 +211,5 @@ def registers_of(signature: list[SignatureElement]) -> list[int]:
 
 
 def record_size(signature: list[SignatureElement]) -> int:
-    """In registers, of a vertex as it passes between stages that run in compute."""
+    """The number of registers in a vertex as it passes between stages that run in compute."""
     return max(registers_of(signature), default=0) + 1

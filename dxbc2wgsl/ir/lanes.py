@@ -20,10 +20,10 @@ import mypy_extensions
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-# Compiled, a bare `i64` here would be evaluated as `int`, of which there is no `vec`.
+# Compiled, a bare `i64` in these aliases would evaluate to `int`, and there is no `vec[int]`.
 Lanes = mypy_extensions.i64
 Lane = mypy_extensions.i64
-Swizzle = mypy_extensions.i64  # lanes of no value in particular
+Swizzle = mypy_extensions.i64  # an operand that only names components, and belongs to no value
 Sources: TypeAlias = "vec[Lanes]"
 
 _WIDTH: Final = 7
@@ -45,7 +45,7 @@ def constant(bits: i64) -> Lane:
 
 
 def lane_at(number: i64, component: i64) -> Lane:
-    """Of the value with that number."""
+    """The lane for one component of the value with that number."""
     return number << NUMBER | component << _PAYLOAD | 1
 
 
@@ -68,12 +68,12 @@ def width_of(lanes: Lanes) -> i64:
 
 
 def number_of(lanes: Lanes) -> i64:
-    """Of the first lane's value."""
+    """The number of the value that the first lane comes from."""
     return lanes >> NUMBER & ANY_NUMBER
 
 
 def index_of(lane: Lane) -> i64:
-    """Its place in a table that has four entries for each value."""
+    """The lane's index in a table that has four entries for each value."""
     return 4 * number_of(lane) + component_of(lane)
 
 
@@ -84,14 +84,14 @@ def component_of(lane: Lane) -> i64:
 
 
 def component_at(lanes: Lanes, at: i64) -> i64:
-    """Of lanes that are one vector."""
+    """The component that the lane at position `at` reads. The lanes must be one vector."""
     if lanes & _CONSTANT:
         return 0
     return lanes >> _PAYLOAD + 2 * at & 3
 
 
 def bits_of(lane: Lane) -> i64:
-    """0 unless it is a constant."""
+    """The bits of a constant lane, or 0 for any other lane."""
     if lane & _CONSTANT:
         return lane >> _PAYLOAD & _WORD
     return 0
@@ -120,7 +120,7 @@ def is_in_order(lanes: Lanes) -> bool:
 
 
 def mask_of(lanes: Lanes) -> i64:
-    """A bit for each component that is read, of lanes that are one vector."""
+    """A mask of the components that the lanes read. The lanes must be one vector."""
     mask: i64 = 0
     for at in range(width_of(lanes)):
         mask |= 1 << component_at(lanes, at)
@@ -128,15 +128,15 @@ def mask_of(lanes: Lanes) -> i64:
 
 
 def swizzle_of(lanes: Lanes) -> Swizzle:
-    """Of lanes that are one vector."""
+    """The swizzle with which the lanes read their value. They must be one vector."""
     if lanes & _CONSTANT:
         return width_of(lanes)
     return lanes & (1 << NUMBER) - 1
 
 
 def select_components(mask: i64, order: i64 = _XYZW) -> Swizzle:
-    """`order` has two bits for each of four places, and `mask` says which places are kept."""
-    if not mask & mask + 1:  # as usual, they are the first few
+    """The swizzle that keeps the places in `mask`, out of an `order` of two bits a place."""
+    if not mask & mask + 1:  # the usual case: the mask is x, xy, xyz or xyzw
         width = (mask & 1) + (mask >> 1 & 1) + (mask >> 2 & 1) + (mask >> 3)
         return (order & (1 << 2 * width) - 1) << _PAYLOAD | width
     swizzle = NO_LANES
@@ -153,7 +153,7 @@ def with_component(swizzle: Swizzle, component: i64) -> Swizzle:
 
 
 def _spell_swizzles() -> vec[str]:
-    """By a swizzle's bits, with a 1 bit above them."""
+    """The text of every swizzle, indexed by its bits with a 1 bit above them to mark its width."""
     texts = [""] * 512
     for width in range(1, 5):
         for code, letters in enumerate(product("xyzw", repeat=width), 4**width):
@@ -169,7 +169,7 @@ _REPEATING: Final = 2
 
 def _order_of(swizzle: str) -> i64:
     if len(set(swizzle)) <= 2 or swizzle in ".xy .xz .xw .yz .yw .zw .xyzw .xyw .xzw .yzw":
-        return _ASCENDING  # the dot counts as one of the two
+        return _ASCENDING  # the first test finds a splat: one letter and the dot
     return _SHUFFLED if len(set(swizzle)) == len(swizzle) else _REPEATING
 
 
@@ -177,14 +177,14 @@ _ORDERS: Final = vec[i64]([_order_of(each) for each in _SWIZZLES])
 
 
 def spell_swizzle(lanes: Lanes) -> str:
-    """Such as `.zxy`, for lanes that are one vector."""
+    """The swizzle as text, such as `.zxy`. The lanes must be one vector."""
     return _SWIZZLES[1 << 2 * width_of(lanes) | lanes >> _PAYLOAD & 255]
 
 
 def sources_of(
     a: Lanes = NO_LANES, b: Lanes = NO_LANES, c: Lanes = NO_LANES, d: Lanes = NO_LANES
 ) -> Sources:
-    """Those that are given."""
+    """The operands that are given, as a value's sources."""
     if not a:
         return NO_SOURCES
     if not b:
@@ -220,7 +220,7 @@ class LaneTable:
         return vec[Lane]([self.lane(lanes, at) for at in range(width_of(lanes))])
 
     def extend(self, lanes: Lanes, lane: Lane) -> Lanes:
-        """With one more lane at the end."""
+        """Returns the operand with one more lane at its end."""
         if not lanes:
             return lane
         if not lanes & _MIXED and lanes >> NUMBER == lane >> NUMBER:
@@ -276,7 +276,7 @@ class LaneTable:
         return self.blend(lanes, repeat(lane, width_of(lanes)), 1 << at)
 
     def blend(self, lanes: Lanes, others: Lanes, mask: i64) -> Lanes:
-        """With the lane of `others` in each place that the mask has."""
+        """Returns `lanes`, with the lane from `others` at each place that is set in the mask."""
         if mask == (1 << width_of(lanes)) - 1:
             return others
         blended = NO_LANES
@@ -285,7 +285,7 @@ class LaneTable:
         return blended
 
     def run(self, rest: Lanes) -> Lanes:
-        """The lanes from the first on that are one vector. WGSL names a value once for each run."""
+        """The first run: the leading lanes of one value, which WGSL writes as one swizzle."""
         if is_one_vector(rest):
             return rest
         run = NO_LANES
@@ -294,7 +294,7 @@ class LaneTable:
         return run
 
     def after_run(self, rest: Lanes) -> Lanes:
-        """For walking an operand's runs. Of what is left, ask only for its value or its run."""
+        """The lanes after the first run. The result is only fit for reading its value or runs."""
         if rest & (_MIXED | _CONSTANT) != _MIXED:
             return NO_LANES
         done = self._run_width(rest)
@@ -316,7 +316,7 @@ class LaneTable:
         return all(self.lane(one, at) == self.lane(other, at) for at in range(width_of(one)))
 
     def hashed(self, seed: i64, lanes: Lanes) -> i64:
-        """The same for operands that are equal. It has 60 bits, of which the top ones vary most."""
+        """A 60-bit hash that equal operands share. Its top bits vary the most."""
         if lanes & _MIXED:
             for at in range(width_of(lanes)):
                 seed = self.hashed(seed, self.lane(lanes, at))
@@ -325,7 +325,7 @@ class LaneTable:
 
 
 def natural_order(lanes: Lanes) -> Swizzle:
-    """The places of one value's lanes, by component. Those of several values keep their order."""
+    """The swizzle that sorts one value's lanes by component. Mixed lanes keep their order."""
     if is_in_order(lanes) or is_constant(lanes) or not is_one_vector(lanes):
         return in_order(0, width_of(lanes))
     order = NO_LANES
@@ -349,12 +349,12 @@ def is_shuffled(lanes: Lanes) -> bool:
 
 
 def repeats_a_component(lanes: Lanes) -> bool:
-    """Of lanes that are one vector."""
+    """Whether some component is read twice. The lanes must be one vector."""
     return width_of(select_components(mask_of(lanes))) < width_of(lanes)
 
 
 def is_ascending(lanes: Lanes) -> bool:
-    """Whether nothing in their order is worth a look. Also true of a splat, and of mixed lanes."""
+    """Whether the components ascend, as in `.xz`. Splats, constants and mixed lanes count too."""
     if lanes & (_MIXED | _CONSTANT):
         return True
     return _ORDERS[1 << 2 * width_of(lanes) | lanes >> _PAYLOAD & 255] == _ASCENDING

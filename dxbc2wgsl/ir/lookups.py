@@ -57,7 +57,7 @@ class Lookup:
         return other
 
     def moved(self, coordinates: Lanes) -> "Lookup":
-        """To coordinates that already include any offset."""
+        """A copy with new coordinates, which must already include any offset."""
         other = self.changed(self.op, self.arguments)
         other.coordinates = coordinates
         other.offset = NO_OFFSET
@@ -123,7 +123,7 @@ def query(builder: Builder, op: Operation, texture: Texture, width: i64 = 1) -> 
 
 
 def size_of(builder: Builder, texture: Texture, level: Lane) -> Lanes:
-    """One integer for each axis, and two for a cube. The level must exist."""
+    """A mip level's size: an integer for each axis, or two for a cube. The level must exist."""
     dimension = texture.dimension
     top = query(builder, ops.QUERY_SIZE, texture, 2 if dimension.is_cube else dimension.axes)
     return (

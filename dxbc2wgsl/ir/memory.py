@@ -25,8 +25,8 @@ class Field:
         self.name = name
         self.word = word
         self.width = width
-        self.declared_type = declared_type  # in HLSL, where that is known
-        # If it is a column of a matrix: which, of how many, and the matrix's name.
+        self.declared_type = declared_type  # its scalar type in HLSL, if that is known
+        # If the field is a column of a matrix: its index, the column count and the matrix's name.
         self.column = 0
         self.columns = 0
         self.matrix_name = ""
@@ -35,7 +35,7 @@ class Field:
         self.is_array = False  # else a scalar or a vector
         self.is_atomic = False
         self.member = ""  # its name in the element's struct; empty if it is the only field
-        self.matrix: Matrix | None = None  # if `member` is that, and this is one of its columns
+        self.matrix: Matrix | None = None  # set if `member` is a matrix and the field is its column
 
     def path(self) -> str:
         """From the element to the field."""
@@ -55,7 +55,7 @@ class Memory(Resource):
         self.contents: list[int] = []  # of the immediate constant buffer
         self.fields: list[Field] = []  # in order, covering every word
         self.wanted: i64 = 0  # types that its loads are read as
-        self.counter_name = ""  # set by the layout, as is the next
+        self.counter_name = ""  # set by the layout, as is `declared`
         self.declared: DataType | None = None  # a structured element, or a constant buffer's struct
         self.has_spare = False  # an extra last element, always 0, for indices out of range
         self.is_in_storage = False  # groupshared memory or a table that the host has to bind
@@ -73,7 +73,7 @@ class Memory(Resource):
         return self.contents == _IDENTITY
 
     def field_at(self, word: i64) -> Field:
-        """A binary search. Compiled, `bisect` with a key takes ten times as long."""
+        """The field that holds the word. Compiled, `bisect` would take ten times as long."""
         low: i64 = 0
         high: i64 = len(self.fields)
         while high - low > 1:
@@ -90,25 +90,25 @@ class ConstantBuffer(Memory):
         super().__init__(spaces.UNIFORM, register)
         self.stride = 4
         self.fields = [Field("", 0, 4)]
-        self.rows = vec[i64]()  # the numbers of those read at a fixed index, by first use
-        self._lanes = NO_SOURCES  # of each, by its number
+        self.rows = vec[i64]()  # the rows that are read at a fixed index, in order of first use
+        self._lanes = NO_SOURCES  # the lanes of each of those rows, by row number
         self._sorted: list[Member] | None = None
         self.is_indexed = False  # some row is read at a dynamic index
         self.is_sized_by_caller = False
-        self.is_open = False  # a draw may bind it longer, and an index then reads on
+        self.is_open = False  # a draw may bind a longer buffer, whose extra rows an index can read
         self.is_overrun = False  # set by the layout, if it is open and an index may pass its end
-        self.has_given_layout = False  # so its user has no HLSL in which to look up a row
+        self.has_given_layout = False  # an engine or the user gave the layout, not the blob
         self.indexed: set[Member] = set()  # the arrays that have a dynamic index
-        self.indexed_matrices: set[Member] = set()  # the variables whose columns have one
-        self.least_rows = 0  # that the binding has, whatever is read at a fixed index
+        self.indexed_matrices: set[Member] = set()  # the matrices whose columns have one
+        self.least_rows = 0  # the binding has at least this many rows, whatever the code reads
         # Set by the layout, if it declares a struct.
-        self.stray_rows = range(0)  # those that an index which leaves its array may read
+        self.stray_rows = range(0)  # the rows that an index may read if it overruns its array
         self.stray_type = 0
-        self.stray_reads = 0  # of a row, by such an index
-        self.is_flat = False  # the struct only says what its rows hold: the variable is the rows
+        self.stray_reads = 0  # how many reads may overrun in that way
+        self.is_flat = False  # the variable is an array of rows, and the struct only describes them
 
     def row(self, number: i64) -> Lanes:
-        """None unless it is read at a fixed index."""
+        """The lanes of a row that is read at a fixed index, or `NO_LANES` for any other row."""
         return self._lanes[number] if number < len(self._lanes) else NO_LANES
 
     def add_row(self, number: i64, lanes: Lanes) -> None:
@@ -120,7 +120,7 @@ class ConstantBuffer(Memory):
         self.rows = append(self.rows, number)
 
     def sorted_variables(self) -> list[Member]:
-        """By offset."""
+        """The buffer's variables, sorted by offset."""
         if self._sorted is None:
             variables = self.variables or []
             is_sorted = all(
@@ -139,14 +139,14 @@ class Access(Detail):
         self.memory = memory
         self.word = word  # in the element, or ANY_WORD
         self.count = count
-        # Of an atomic or a counter: add, sub, and, or, xor, min, max, signed_min, signed_max,
-        # exchange or compare_exchange.
+        # For an atomic or a counter, one of add, sub, and, or, xor, min, max, signed_min,
+        # signed_max, exchange and compare_exchange.
         self.function = ""
         self.checks_element = True
         self.checks_word = word == ANY_WORD
-        self.is_part = False  # of the ELEMENT that is its source
-        self.column = -1  # which, if such a part is a whole column of a matrix
-        self.row: i64 = 0  # of a constant buffer: what the operand adds to its register
+        self.is_part = False  # it reads part of the ELEMENT value that is its source
+        self.column = -1  # the column's index, if that part is a whole column of a matrix
+        self.row: i64 = 0  # in a constant buffer, the constant that is added to the index register
 
     def describe(self) -> str:
         word = "?" if self.word == ANY_WORD else str(self.word)
@@ -154,7 +154,7 @@ class Access(Detail):
 
 
 class Level:
-    """An array that has a dynamic index, or a matrix whose columns have one."""
+    """One dynamic index of an `Element`: into an array, or into the columns of a matrix."""
 
     def __init__(self, stride: int, length: int) -> None:
         self.stride = stride  # in rows
@@ -173,11 +173,14 @@ class Element(Access):
         super().__init__(buffer, word, count)
         self.buffer = buffer
         self.levels = levels
-        self.array = ""  # the name of the innermost
-        self.limit = 0  # if not 0, an index from here on reads 0 and never another variable
-        self.is_masked = False  # such an index reads `array[2] & (i - 3) | array[3]`, and not 0
+        self.array = ""  # the name of the innermost array
+        self.limit = 0  # if not 0, an index of this or more reads 0, never another variable
+        # If set, an index past the limit reads `array[2] & (i - 3) | array[3]` instead of 0, as
+        # FXC's chain of masks does.
+        self.is_masked = False
         self.reach = range(1 << 32)  # the rows that it may read when an index is out of range
-        self.parts: set[int] = set()  # set by the layout: the words that any such element reads
+        # Set by the layout: the words that the shader reads from any element of this array.
+        self.parts: set[int] = set()
 
     def strays(self) -> bool:
         """Whether an index out of range may still read the buffer, as it does in Direct3D."""
@@ -188,7 +191,7 @@ class Element(Access):
 
 @mypyc_attr(acyclic=True)
 class Column(Reference):
-    """One of a matrix that a constant buffer declares."""
+    """A reference to one column of a matrix in a constant buffer."""
 
     def __init__(self, path: str, matrix_path: str, matrix: Matrix, index: i64) -> None:
         super().__init__(path)
@@ -233,7 +236,7 @@ def element_access(value: Value) -> Element:
 
 @mypyc_attr(acyclic=True)
 class Row(Detail):
-    """Of a constant buffer, read at a fixed index."""
+    """A row of a constant buffer that is read at a fixed index."""
 
     def __init__(self, buffer: ConstantBuffer, number: i64) -> None:
         super().__init__(None)

@@ -41,11 +41,11 @@ class Module:
         self.diagnostics = diagnostics
         self.entry_points: list[EntryPoint] = []
         self.resources: list[Resource] = []  # in the order of their first use
-        self.features: list[str] = []  # the optional ones of WebGPU that it needs
-        # Kind, byte offset, words, register and space.
+        self.features: list[str] = []  # the optional WebGPU features that it needs
+        # Each host value's kind, byte offset, word count, register and space.
         self.host_values: list[tuple[HostValueKind, int, int, str | None, int]] = []
         self.host_words: dict[str, Lane] = {}
-        self.host_members: list[Member] = []  # of the variable that holds them
+        self.host_members: list[Member] = []  # the members of the HOST variable
         self._host_bytes = 0
         # Bindings that the code around a stage in compute will add.
         self.other_uniform_buffers = 0
@@ -53,7 +53,7 @@ class Module:
         # From a debug chunk: the HLSL variable that an instruction writes, by its origin.
         self.source_names: dict[int, str] = {}
         self.ir = Arena()
-        self.variables = Replacements(self.ir)  # where the lanes of external values will be read
+        self.variables = Replacements(self.ir)  # from each external value to the variable it reads
         # Compiled, these are read several times as fast as the options are.
         self.is_exact = options.exact
         self.has_guards = options.guards
@@ -80,7 +80,7 @@ class Module:
     def ask_host(
         self, kind: HostValueKind, names: list[str], register: str | None = None, space: int = 0
     ) -> None:
-        """For one word under each name. Asking again changes nothing."""
+        """Requests a host value with one word for each name. Asking again changes nothing."""
         if names[0] not in self.host_words:
             self.host_values.append((kind, self._host_bytes, len(names), register, space))
             for name in names:
@@ -88,7 +88,7 @@ class Module:
                 self.host_words[name] = lane_of(self.reference(Reference(f"{HOST}.{name}"), U32, 1))
 
     def ask_for_instances(self, label: str, count: int) -> None:
-        """For an array with the words of each, which a `Callee` of that name reads."""
+        """Requests an array of `count` class instances, read by a `Callee` named `label`."""
         if all(member.name != label for member in self.host_members):
             self._host_bytes += -self._host_bytes % 16
             words = INSTANCE_WORDS * count
@@ -124,20 +124,20 @@ class EntryPoint:
         self.blocks = [Block(0, 0)]  # in program order
         self.interface = Interface()
         self.workgroup_size = _NO_THREADS
-        self.declared_size = _NO_THREADS  # larger, if each invocation runs several threads
+        self.declared_size = _NO_THREADS  # larger than the workgroup if the group was split
         self.tests_depth_early = False
         self.clamps_lod = False  # some sample has a LOD clamp
         self.is_precise = False
-        self.first_precise: i64 = 0  # the origin of the first instruction that says so, if one does
-        # Every operation that it has had. A pass looks here to see that it has nothing to do.
+        self.first_precise: i64 = 0  # the origin of the first `precise` instruction, or 0
+        # Which operations have ever been added, so that a pass can see that it has nothing to do.
         self._operations = vec[bool]([False] * ops.COUNT_OF_OPERATIONS)
         self.dead_code_rounds: i32 = 0
         self.has_stale_uses = False  # a pass has replaced values since their uses were counted
         self.accesses: list[Value] = []  # live MEMORY and TEXTURE values, in program order
-        self.products: list[Value] = []  # likewise, the products with a matrix
+        self.products: list[Value] = []  # live matrix products, in program order
 
     def leaves_sample_count(self) -> bool:
-        """Whether the draw chooses it."""
+        """Whether the render target's sample count is left for the draw to choose."""
         return self.options.sample_count is None and self.options.leaves_choices
 
     def note(self, op: Operation) -> None:

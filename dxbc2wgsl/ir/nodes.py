@@ -52,7 +52,10 @@ class Detail:
 
 @mypyc_attr(acyclic=True)
 class Value:
-    """The passes that walk every value keep their working data here, and the others in tables."""
+    """One operation and its result.
+
+    Passes that visit every value keep their working data in its fields. Other passes use tables.
+    """
 
     def __init__(self, number: i64, op: Operation, sources: Sources, width: i64) -> None:
         self.op = op
@@ -65,33 +68,37 @@ class Value:
         self.block: i64 = NO_BLOCK
         # From type inference: the types that its uses read it as. See also `wanted_at`.
         self.wanted: i64 = 0
-        # While unpacking: four bits for each component, for those that are read along with it.
+        # While unpacking: four bits for each component, marking the components read along with it.
         self.read_with: i64 = 0
-        self.read_as: Lanes = NO_LANES  # likewise: what each use as a vector reads, if they agree
+        # While unpacking: the lanes that all its uses as a vector read, or all its lanes if those
+        # uses differ.
+        self.read_as: Lanes = NO_LANES
         # While printing: its name or, if it is inline, its expression and how loosely that binds.
         self.text = ""
         self.precedence: i64 = 0
         self.uses: i32 = 0  # from dead code elimination
-        self.live_in: i32 = 0  # the last round of that in which it was found to be needed
+        self.live_in: i32 = 0  # the last round of dead code elimination that found it live
         self.size: i32 = 1  # from inlining: the operations in its expression
-        self.read_after: i32 = NO_READ  # the writes in its block before that expression's read
+        # From inlining: if its expression reads memory, the number of writes before that read in
+        # its block.
+        self.read_after: i32 = NO_READ
         self.is_mask = False  # every component is known to be all ones or zero
         self.is_inlined = False  # it may be written inside its only user
-        self.is_assigned = False  # and is then the whole right side of an assignment
-        self.is_inline = False  # the printer has done so
+        self.is_assigned = False  # it is inlined as the whole right side of an assignment
+        self.is_inline = False  # the printer did write it inside its user
         self.follows_new = False  # while sharing: new values are to go just before it
 
     def want_at(self, component: i64, types: i64) -> None:
         self.wanted |= types << _TYPE_BITS * component
 
     def wanted_at(self, component: i64) -> i64:
-        """An external value has types for each component, as those may be unrelated variables."""
+        """The types that a component is read as. An external value's may be unrelated variables."""
         return self.wanted >> _TYPE_BITS * component & (1 << _TYPE_BITS) - 1
 
 
 @mypyc_attr(acyclic=True)
 class Phi(Value):
-    """It has a source for each predecessor. Out of SSA it is a variable, and may be a vector."""
+    """A phi, with a source for each predecessor. Out of SSA it is a variable, perhaps a vector."""
 
     def __init__(self, number: i64, sources: Sources, family: i64) -> None:
         super().__init__(number, ops.PHI, sources, 1)
@@ -100,7 +107,7 @@ class Phi(Value):
         # Out of SSA: what the variable starts as. An edge that need not assign it has no source.
         self.initial: Lanes = NO_LANES
         self.continues: Phi | None = None  # after a loop: the loop's phi whose variable it keeps
-        self.reuses_variable = False  # that of the phi which is its initial value
+        self.reuses_variable = False  # it shares the variable of the phi that is its initial value
 
 
 class Arena(LaneTable):
@@ -111,7 +118,7 @@ class Arena(LaneTable):
         self.values = vec[Value](capacity=64)
         # Only for a source map: each value that was replaced, and what took its place.
         self.folded: list[tuple[Value, Lanes]] | None = None
-        self.add(ops.CONSTANT, NO_SOURCES, 1)  # which stands for every constant
+        self.add(ops.CONSTANT, NO_SOURCES, 1)  # value 0 stands for every constant
 
     def add(self, op: Operation, sources: Sources, width: i64) -> Value:
         value = Value(len(self.values), op, sources, width)
@@ -128,8 +135,9 @@ class Arena(LaneTable):
         return phi
 
     def value(self, lanes: Lanes) -> Value:
-        """That of the first lane."""
-        # `number_of` in place, for the pure build. Compiled, naming it spares a reference count.
+        """The value that the first lane comes from."""
+        # `number_of` is written out to spare the pure Python build a call. Compiled, the local
+        # variable spares a reference count.
         number = lanes >> NUMBER & ANY_NUMBER
         return self.values[number]
 
@@ -138,7 +146,7 @@ class Arena(LaneTable):
         return self.values[number].op
 
     def source(self, lane: Lane, at: i64) -> Lane:
-        """For an operation that works by component: the lane of that source which made this one."""
+        """The lane of source `at` that this lane came from, in a component-wise operation."""
         number = number_of(lane)
         return self.lane(self.values[number].sources[at], component_of(lane))
 
@@ -159,7 +167,7 @@ class Arena(LaneTable):
         return all(self.are_equal(ours[at], theirs[at]) for at in range(len(ours)))
 
     def values_in(self, sources: Sources) -> list[Value]:
-        """One for each run."""
+        """The values that the sources read, once for each run of lanes from one value."""
         values: list[Value] = []
         for lanes in sources:
             while lanes:
@@ -185,21 +193,21 @@ _NO_PHIS: Final[list[Phi]] = []
 
 @mypyc_attr(acyclic=True)
 class Block:
-    """Its last value is its terminator. One with no predecessor holds nothing else."""
+    """A basic block, whose last value is its terminator. An unreachable one holds nothing else."""
 
     def __init__(self, index: i64, depth: i64) -> None:
         self.index = index
         self.depth = depth  # constructs around it
-        self.phis: list[Phi] = _NO_PHIS  # which most blocks share: replace it, never append
+        self.phis: list[Phi] = _NO_PHIS  # most blocks share this empty list, so never append to it
         self.values: list[Value] = []
         self.predecessors = vec[i64]()
         self.target: i64 = NO_BLOCK  # the successor whose phis it feeds
-        self.edge: i64 = 0  # its place among that block's predecessors
+        self.edge: i64 = 0  # its position among the predecessors of `target`
         self.join: i64 = NO_BLOCK  # if it opens a construct, the block after that construct
 
 
 class Labels(Detail):
-    """Of a case."""
+    """The labels of one case of a switch."""
 
     def __init__(self) -> None:
         super().__init__(None)
@@ -211,7 +219,7 @@ class Labels(Detail):
 
 
 class Counter(Detail):
-    """Of a loop. After each round, the phi becomes `op` of itself and the loop's source."""
+    """A loop's counter. Each iteration sets the phi to `op` of the phi and the loop's source."""
 
     def __init__(self, phi: Phi, update: Value) -> None:
         super().__init__(None)
@@ -226,7 +234,7 @@ class Counter(Detail):
 
 
 class Callee(Detail):
-    """A function of the code around the shader."""
+    """The function that a call names. It is defined by the generated code around the shader."""
 
     def __init__(self, name: str) -> None:
         super().__init__(None)
@@ -248,7 +256,7 @@ class Barrier(Detail):
 
 
 def find_successors(blocks: list[Block]) -> list[list[int]]:
-    """Of each block, in order. Translating never needs them, so blocks do not hold them."""
+    """The successors of each block. Translation never needs them, so blocks do not store them."""
     successors: list[list[int]] = [[] for _ in blocks]
     for block in blocks:
         for source in block.predecessors:

@@ -27,9 +27,11 @@ _NO_SLOTS: Final = vec[_Built | None]([None])
 
 @mypyc_attr(acyclic=True)
 class Numbering:
-    """A `tag` tells apart what differs in anything else, such as its block or what it reads.
+    """A table from an operation, its sources and a tag to the lanes that were built for them.
 
-    A pass that does not put the block in the tag checks that what it finds is in scope.
+    The tag stands for whatever else must match, such as the block or the resource that is read.
+
+    A pass that leaves the block out of the tag must check that what it finds is in scope.
     """
 
     def __init__(self, ir: Arena) -> None:
@@ -40,20 +42,20 @@ class Numbering:
         self._tags: dict[object, i64] | None = None
 
     def tag(self, *facts: object) -> i64:
-        """The same number for the same facts."""
+        """Returns a tag that is the same whenever the facts are."""
         if self._tags is None:
             self._tags = {}
         return self._tags.setdefault(facts, len(self._tags))
 
     def find(self, op: Operation, sources: Sources, tag: i64) -> Lanes:
-        """No lanes if there is none."""
+        """The lanes that were added for this operation, sources and tag, or `NO_LANES`."""
         built = self._slots[self._slot(op, sources, tag, self._key(op, sources, tag))]
         if built is None:
             return NO_LANES
         return built.lanes
 
     def add(self, op: Operation, sources: Sources, tag: i64, lanes: Lanes) -> Lanes:
-        """Returns the lanes."""
+        """Records the lanes for this operation, sources and tag, and returns them."""
         self.exchange(op, sources, tag, lanes)
         return lanes
 
@@ -78,7 +80,7 @@ class Numbering:
         return (key ^ key >> 40) >> 8
 
     def _slot(self, op: Operation, sources: Sources, tag: i64, key: i64) -> i64:
-        """The one that has these, or else the empty one where they belong."""
+        """The slot that holds this entry, or else the empty slot where it belongs."""
         slots = self._slots
         slot = key & len(slots) - 1
         while (built := slots[slot]) is not None:

@@ -67,11 +67,11 @@ class Operation:
         self.form = form
         self.effect = effect
         self.is_emulated = False
-        self.is_by_component = True  # on sources that are as wide as its result
+        self.is_by_component = True  # it works component by component, on sources of its width
         self.is_comparison = False
         self.commutes = False
-        self.is_sum = False  # of floats, with either sign
-        self.is_fused = False  # such a sum of its last source and the product of its first two
+        self.is_sum = False  # it adds or subtracts floats
+        self.is_fused = False  # it is a sum of the product of its first two sources and its third
         self.ends_in_term = False  # a further term reads best after it, as in `a + b + c`
         self.opposite = ""  # the comparison that is true exactly when this one is false
         BY_NAME[name] = self
@@ -128,7 +128,7 @@ CEIL: Final = Operation("ceil", "f:f")
 TRUNC: Final = Operation("trunc", "f:f")
 COMPOSE: Final = Operation("compose", "f:f")  # lanes of several values, as one vector
 COPY: Final = Operation("copy", "x:x")  # an operand as one value of the type that its users read
-MATRIX: Final = _on_vectors("matrix", "u:ffff")  # which a product takes in place of these columns
+MATRIX: Final = _on_vectors("matrix", "u:ffff")  # a product takes it in place of its columns
 FRACT: Final = _emulated("fract", "f:f")
 SIN: Final = _emulated("sin", "f:f")
 COS: Final = _emulated("cos", "f:f")
@@ -177,7 +177,7 @@ UMIN: Final = Operation("umin", "u:uu")
 UMAX: Final = Operation("umax", "u:uu")
 UADD: Final = Operation("uadd", "u:uu")
 USUB: Final = Operation("usub", "u:uu")
-DIVIDE: Final = Operation("divide", "u:uu")  # by a constant other than 0, as is the next
+DIVIDE: Final = Operation("divide", "u:uu")  # by a constant other than 0, as is REMAINDER
 REMAINDER: Final = Operation("remainder", "u:uu")
 UDIV: Final = _emulated("udiv", "u:uu")
 UMOD: Final = _emulated("umod", "u:uu")
@@ -221,11 +221,12 @@ SINH: Final = Operation("sinh", "f:f")
 COSH: Final = Operation("cosh", "f:f")
 TANH: Final = Operation("tanh", "f:f")
 TAN: Final = _emulated("tan", "f:f")
-ACOS: Final = _emulated("acos", "f:f")  # FXC's own polynomials, as are the next three
+ACOS: Final = _emulated("acos", "f:f")  # this and the next three are FXC's own polynomials
 ASIN: Final = _emulated("asin", "f:f")
 ATAN: Final = _emulated("atan", "f:f")
 ATAN2: Final = _emulated("atan2", "f:ff")
-# Direct3D 9's, which take the magnitude and give the largest float in place of infinity.
+# Direct3D 9's versions, which give the largest float in place of infinity. The root, the logarithm
+# and the power take the absolute value first.
 SAFE_RCP: Final = _emulated("safe_rcp", "f:f")
 SAFE_RSQ: Final = _emulated("safe_rsq", "f:f")
 SAFE_EXP: Final = _emulated("safe_exp", "f:f")
@@ -262,7 +263,7 @@ for _op in SUMS:
 for _op in [FMIN, FMAX, IMIN, IMAX, UMIN, UMAX, AND, OR, XOR, FADD, IADD, INE]:
     _op.commutes = True
 
-# No code refers to these but by name.
+# These operations are only looked up by name, so they need no constants.
 for _signature, _names in [
     ("u:uu", "umul_hi carry borrow"),
     ("i:ii", "imul_hi"),
@@ -309,11 +310,11 @@ GATHER: Final = Operation("gather", "t:", TEXTURE, ANCHORED)
 GATHER_COMPARE: Final = Operation("gather_compare", "f:f", TEXTURE, ANCHORED)
 QUERY_LOD: Final = Operation("query_lod", "f:", TEXTURE, ANCHORED)  # clamped, then unclamped
 NEED_QUAD: Final = [SAMPLE, SAMPLE_BIAS, COMPARE, *DERIVATIVES]  # all that take derivatives
-LOAD_TEXEL: Final = Operation("load_texel", "t:u", TEXTURE)  # a sample, or a level other than 0
+LOAD_TEXEL: Final = Operation("load_texel", "t:u", TEXTURE)  # a sample index, or a nonzero level
 LOAD_UAV_TEXEL: Final = Operation("load_uav_texel", "t:", TEXTURE, READS)
 STORE_TEXEL: Final = Operation("store_texel", ":t", TEXTURE, WRITES)
 ATOMIC_TEXEL: Final = Operation("atomic_texel", "u:uu", TEXTURE, WRITES)  # value, expected
-# These take nothing.
+# These queries take no sources.
 QUERY_SIZE: Final = Operation("query_size", "u:", TEXTURE)  # of level 0
 QUERY_LAYERS: Final = Operation("query_layers", "u:", TEXTURE)
 QUERY_LEVELS: Final = Operation("query_levels", "u:", TEXTURE)
@@ -326,7 +327,7 @@ STORE: Final = Operation("store", ":ulu", MEMORY, WRITES)
 ATOMIC: Final = Operation("atomic", "u:uuuu", MEMORY, WRITES)
 COUNT: Final = Operation("count", "u:", MEMORY, WRITES)  # steps a hidden counter
 LENGTH: Final = Operation("length", "u:", MEMORY)
-# An element of an array that is never written, at up to four indices; then one vector of it.
+# ELEMENT reads an element of a read-only array, at up to four indices. PART reads a vector of it.
 ELEMENT: Final = Operation("element", "l:eeee", MEMORY)
 PART: Final = Operation("part", "l:u", MEMORY)
 
@@ -335,7 +336,7 @@ LOAD_INPUT: Final = Operation("load_input", "l:", INTERFACE)
 INTERPOLATE: Final = Operation("interpolate", "l:f", INTERFACE)
 INTERPOLATE_CENTROID: Final = Operation("interpolate_centroid", "l:", INTERFACE)
 STORE_OUTPUT: Final = Operation("store_output", ":l", INTERFACE, WRITES)
-# A stage that runs in compute has these in their place: see lift/records.py.
+# A stage that runs in compute makes these calls for its inputs and outputs: see lift/records.py.
 CALL_READ: Final = Operation("call_read", "u:uu", CALL, READS)
 CALL_TEST: Final = Operation("call_test", "b:uu", CALL, READS)
 CALL_WRITE: Final = Operation("call_write", ":uu", CALL, WRITES)
@@ -374,5 +375,5 @@ COUNT_OF_OPERATIONS: Final = len(BY_NAME)
 
 
 def by_number(rows: dict[Operation, _Row]) -> list[_Row | None]:
-    """The same table, indexed by `Operation.number`. Compiled, a list is five times as fast."""
+    """The table as a list indexed by `Operation.number`. Compiled, that is five times as fast."""
     return [rows.get(op) for op in BY_NAME.values()]

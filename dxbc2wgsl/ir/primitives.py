@@ -6,7 +6,7 @@ MOST_SEGMENTS: Final = 64
 
 
 class Phase:
-    """Of a hull shader."""
+    """One phase of a hull shader: its control point phase, a fork phase or a join phase."""
 
     def __init__(self, offset: int, instances: int) -> None:
         self.offset = offset
@@ -15,17 +15,17 @@ class Phase:
 
 
 class Primitives:
-    """A vertex shader declares none of this."""
+    """A stage's primitives. A vertex shader declares none, and keeps the defaults."""
 
     def __init__(self) -> None:
         self.inputs = 0  # vertices or control points
         self.takes_patches = False
-        self.corners = 0  # of a primitive that it gives
-        # Of a geometry shader.
+        self.corners = 0  # the vertices in each primitive that it outputs
+        # These are for a geometry shader.
         self.most_vertices = 0
         self.instances = 1
         self.streams = [0]
-        # Of a hull shader, and the first of a domain shader too.
+        # These are for a hull shader. A domain shader has `domain` too.
         self.domain = ""
         self.output_points = 0
         self.partitioning = 0  # D3D_TESSELLATOR_PARTITIONING

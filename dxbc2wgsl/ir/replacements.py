@@ -1,4 +1,4 @@
-"""The lanes that a pass has put in the place of values, and the operands that follow them."""
+"""Records the lanes that replace values in a pass, and updates the operands that read them."""
 
 from librt.vecs import vec
 from mypy_extensions import mypyc_attr
@@ -20,7 +20,7 @@ from dxbc2wgsl.ir.nodes import Arena, Block, Value, lanes_of
 class Replacements:
     def __init__(self, ir: Arena) -> None:
         self._ir = ir
-        self._lanes = NO_SOURCES  # by value number, as far as is needed
+        self._lanes = NO_SOURCES  # by value number; it grows on demand
 
     def is_empty(self) -> bool:
         return len(self._lanes) == 0
@@ -36,7 +36,7 @@ class Replacements:
         self._lanes[value.number] = lanes
 
     def add_part(self, first: Lane, lanes: Lanes) -> None:
-        """For the components of a value from this one on, as many as there are lanes."""
+        """Replaces some components of a value: one for each lane, starting at `first`."""
         ir, value = self._ir, self._ir.value(first)
         if width_of(lanes) < value.width:
             old, start = self.current(lanes_of(value)), component_of(first)
@@ -67,12 +67,12 @@ class Replacements:
                 sources[at] = self.current(lanes)
 
     def _of(self, lanes: Lanes) -> Lanes:
-        """What stands for the first lane's value."""
+        """The replacement for the first lane's value, or `NO_LANES`."""
         number = number_of(lanes)
         return self._lanes[number] if number < len(self._lanes) else NO_LANES
 
     def apply_to_phis(self, blocks: list[Block]) -> None:
-        """Last of all, since a loop's phi uses values from further down."""
+        """Updates the phis. Call it last, since a loop's phi uses values from later blocks."""
         if self.is_empty():
             return
         for block in blocks:

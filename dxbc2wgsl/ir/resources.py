@@ -1,4 +1,4 @@
-"""What a shader declares and its instructions name."""
+"""The base class of everything that a shader declares and its instructions refer to."""
 
 from typing import Final
 
@@ -16,28 +16,28 @@ AFTER_EVERY_REGISTER: Final = 1 << 32
 
 
 class Resource:
-    """One register. Each element of a shader model 5.1 array is a resource of its own."""
+    """The resource at one register. Each element of a shader model 5.1 array is a separate one."""
 
     def __init__(self, address_space: AddressSpace, register: int) -> None:
         self.address_space = address_space
         self.register = register
         self.space = 0
         self.label = address_space.prefix + str(register)
-        self.stage = ""  # in Direct3D, where each stage has registers of its own
+        self.stage = ""  # the Direct3D stage, since each stage has registers of its own
         self.origin = 0
         self.name: str | None = None  # in HLSL: "albedo", "shadows[2]"
         self.array_name: str | None = None
-        self.variables: list[Member] | None = None  # or the one element of a structured buffer
+        self.variables: list[Member] | None = None  # a structured buffer has one: its element
         self.is_coherent = False
         self.is_rasterizer_ordered = False
         self.is_used = False  # by a value that is not dead
         # Set by the layout.
         self.wgsl_name = ""
-        self.host_range: list[str] = []  # if it shares a buffer: the host words that say where
-        self.element_bytes = 0  # if it shares a buffer
+        self.host_range: list[str] = []  # if it shares a buffer: its offset and size in HOST
+        self.element_bytes = 0  # in a shared buffer, the size of one of its elements
 
     def keys(self) -> list[str]:
-        """How options may name it. An array's name stands for each of its elements."""
+        """The keys by which options may name it. An array's name stands for each element."""
         keys = resource_keys(self.stage, self.label, self.space, self.name)
         if self.array_name is not None:
             keys += resource_keys(self.stage, self.label, self.space, self.array_name)
@@ -47,7 +47,7 @@ class Resource:
         return f"{self.label}.space{self.space}" if self.space else self.label
 
     def setting(self, option: str, value: object, entry: str = "") -> Setting:
-        """For a warning that this value was assumed of the resource."""
+        """The `Setting` for a warning that this value was assumed for the resource."""
         keys = resource_keys(self.stage, self.label, self.space, self.name)
         prefix = keys[0][:3]
         has_name = self.name is not None and self.name in keys and self.name != self.label
@@ -55,5 +55,5 @@ class Resource:
         return Setting(option, value, entry, (*names, prefix + self.option_key()))
 
     def title(self) -> str:
-        """For a message."""
+        """The resource's register and name, as messages show them."""
         return f"{self.option_key()} ({self.name!r})" if self.name else self.option_key()

@@ -36,7 +36,7 @@ from dxbc2wgsl.ir.types import INTEGER
 
 ONES: Final = 0xFFFFFFFF
 SIGN: Final = 0x80000000
-_LEAST_FLOAT: Final = 0x00800000  # that is not a denormal
+_LEAST_FLOAT: Final = 0x00800000  # the bits of the smallest float that is not a denormal
 
 
 def compute(
@@ -74,7 +74,7 @@ def compute(
 
 
 def _distinct(ir: Arena, sources: Sources) -> tuple[Swizzle, Swizzle]:
-    """If some lanes would be computed twice: the others, and the swizzle that repeats them."""
+    """A swizzle that drops duplicate lanes and one that restores them, if there are duplicates."""
     kept = back = NO_LANES
     for at in range(width_of(sources[0])):
         place: i64 = 0
@@ -111,7 +111,7 @@ def _one(builder: Builder, splat: Lanes) -> Lane:
 def apply(
     builder: Builder, op: Operation, a: Lanes, b: Lanes = NO_LANES, c: Lanes = NO_LANES
 ) -> Lanes:
-    """As `compute`, but a single lane stands for a vector of it."""
+    """Like `compute`, but a source of one lane is repeated to the width of the others."""
     width = max(max(width_of(a), width_of(b)), width_of(c))
     return compute(builder, op, widen(a, width), widen(b, width), widen(c, width))
 
@@ -144,7 +144,7 @@ def unpack_test(builder: Builder, lanes: Lanes) -> Lanes:
 
 
 def as_test(builder: Builder, lane: Lane) -> Lane:
-    """What a branch tests. FXC may first turn a condition into 1 or 0."""
+    """The condition for a branch to test, looking through FXC's conversion of it to 1 or 0."""
     ir, value = builder.ir, builder.ir.value(lane)
     if value.op is ops.SELECT:
         if_false, if_true = ir.source(lane, 0), ir.source(lane, 1)
@@ -191,7 +191,7 @@ def select(builder: Builder, test: Lanes, if_true: Lanes, if_false: Lanes) -> La
 
 
 def _are_unrelated(ir: Arena, if_true: Lanes, if_false: Lanes) -> bool:
-    """FXC packs the choice of a float with that of an integer, and no WGSL type holds both."""
+    """Whether a select mixes floats with integers, as FXC's may. No WGSL type holds both."""
     kinds: i64 = 0
     for at in range(width_of(if_true)):
         kind = _kind(ir, ir.lane(if_true, at)) | _kind(ir, ir.lane(if_false, at))
@@ -201,7 +201,7 @@ def _are_unrelated(ir: Arena, if_true: Lanes, if_false: Lanes) -> bool:
 
 
 def _kind(ir: Arena, lane: Lane, looks_inside: bool = True) -> i64:
-    """F32, U32 for any integer, or 0 if only its uses can tell."""
+    """A lane's likely type: F32, U32 for any integer, or 0 if only its uses can tell."""
     if is_constant(lane):
         return U32 if 0 < bits_of(lane) < _LEAST_FLOAT else 0
     value = ir.value(lane)
@@ -234,7 +234,7 @@ def saturate(builder: Builder, lanes: Lanes) -> Lanes:
 
 
 def _fold(builder: Builder, op: Operation, left: Lanes, right: Lanes) -> Lanes:
-    """No lanes for an operation that is not folded."""
+    """The result of an operation on constants, or `NO_LANES` if that operation is not folded."""
     ir, folded = builder.ir, NO_LANES
     for at in range(width_of(left)):
         bits = _folded_bits(op, bits_of(ir.lane(left, at)), bits_of(ir.lane(right, at)))

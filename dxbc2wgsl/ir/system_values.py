@@ -19,7 +19,7 @@ IS_FRONT_FACE: Final = 9
 SAMPLE_INDEX: Final = 10
 BARYCENTRICS: Final = 23
 SHADING_RATE: Final = 24
-# Those that Direct3D gives a register of their own, and so no number.
+# Direct3D gives these a register of their own and no number, so the numbers are ours.
 COVERAGE: Final = 64
 INNER_COVERAGE: Final = 65
 DEPTH: Final = 66
@@ -60,7 +60,7 @@ class SystemValue:
         self.width = width
         self.name = name or builtin  # of its WGSL variable
         self.support = support
-        self.remark = remark  # for the support table; of a refusal, the way out
+        self.remark = remark  # for the support table; if it is refused, what to do instead
 
 
 def _refused(semantic: str, place: int, number: int, way_out: str) -> SystemValue:

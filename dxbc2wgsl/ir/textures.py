@@ -73,7 +73,7 @@ def texel_type(reading: str) -> int:
 
 
 class Texture(Resource):
-    """Anything with a format: a typed buffer too, and an SRV or a UAV."""
+    """A resource with a texel format: a texture or a typed buffer, as an SRV or a UAV."""
 
     def __init__(
         self, address_space: spaces.AddressSpace, register: int, dimension: Dimension, reading: str
@@ -86,7 +86,7 @@ class Texture(Resource):
         self.is_uav = address_space is spaces.READ_WRITE
         self.is_untyped = False  # a tbuffer: rows of four words, each of any type
         self.declared_channels = 0  # 0 if the shader does not say
-        self.channels_seen = 1  # how many its loads and stores suggest that it has
+        self.channels_seen = 1  # the channel count that its loads and stores suggest
         self.channels_read = 0  # a bit for each that a load or a gather gives to the shader
         self.pads_with_one = False  # as in Direct3D 9, where missing green and blue read 1
         self.is_compared = False  # anywhere in the shader, which makes it a depth texture
@@ -96,14 +96,14 @@ class Texture(Resource):
         self.is_open = False  # the draw chooses its format, and `format` is at most a default
         self.row_multiple = 1  # in a buffer, each row is padded to a multiple of this many texels
         self.is_filterable = False
-        self.depth_name = ""  # of the binding that comparisons use
-        self.layer_names: list[str] = []  # of a multisampled array
+        self.depth_name = ""  # the name of the binding that comparisons use
+        self.layer_names: list[str] = []  # the binding for each layer of a multisampled array
         self.is_in_buffer = False
         self.has_atomic_words = False
         self.host_sizes: list[str] = []  # the host words that hold its extents, if any do
 
     def usual_format(self) -> str:
-        """One that has every channel, and holds what the shader declares."""
+        """A format that has every channel, and holds the type that the shader declares."""
         if self.is_compared:
             return "depth32float"
         return f"rgba32{self.reading}" if self.reading.endswith("int") else "rgba16float"
@@ -116,7 +116,7 @@ class Sampler(Resource):
         self.names: dict[str, str] = {}  # GPUSamplerBindingType -> its binding; set by the layout
 
     def lod_bias(self) -> float:
-        """Clamped to the range that Direct3D allows."""
+        """The sampler's LOD bias, clamped to the range that Direct3D allows."""
         return 0.0 if self.state is None else max(-16.0, min(float(self.state.lod_bias), 15.99))
 
 
@@ -138,7 +138,7 @@ class TextureAccess(Detail):
         super().__init__(texture)
         self.op = op
         self.use = use_of(op)
-        self.types = op.sources  # of all its sources, once the address has been added
+        self.types = op.sources  # the types of all its sources, once the address is added
         self.texture = texture
         self.sampler = sampler
         self.offset = NO_OFFSET  # in texels, one number for each coordinate
@@ -157,7 +157,7 @@ class TextureAccess(Detail):
         return " ".join([word for word in words if word])
 
     def sampler_type(self) -> str:
-        """Known once the texture is laid out."""
+        """The GPUSamplerBindingType that it needs. The texture must have been laid out."""
         if self.use == COMPARED:
             return "comparison"
         return "filtering" if self.texture.is_filterable else "non-filtering"
@@ -196,7 +196,7 @@ def named_format(options: Options, texture: Texture) -> Format | None:
 
 
 def is_filterable(options: Options, texture: Texture) -> bool:
-    """True of a float texture, unless the options say otherwise."""
+    """Whether the texture can be filtered. A float one can, unless the options say otherwise."""
     if texture.type != F32:
         return False
     if options.depth_textures or options.unfilterable_textures:

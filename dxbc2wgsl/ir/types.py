@@ -28,7 +28,7 @@ INFERRED: Final = MOVED | INTEGER | LOGIC
 
 
 def type_for_uses(wanted: i64, declared: i64 = NOTHING) -> i64:
-    """Bits that anything reads as other than a float must not pass through f32."""
+    """The type for bits that are read as `wanted`. It is f32 only if all uses read a float."""
     if wanted == F32 or (not wanted and declared):
         return wanted or declared
     if declared & wanted & (I32 | U32):
@@ -37,5 +37,5 @@ def type_for_uses(wanted: i64, declared: i64 = NOTHING) -> i64:
 
 
 def survives_as_float(bits: i64) -> bool:
-    """WGSL may change a NaN, an infinity, a denormal and the sign of zero."""
+    """Whether f32 keeps these bits. WGSL may change a NaN, an infinity, a denormal or -0."""
     return bits == 0 or 0 < bits >> 23 & 255 < 255

@@ -1,7 +1,7 @@
 """Checks what each pass promises. Tests run it; translation does not.
 
-Edges must be those that the terminators' nesting gives. A value that is in scope, as WGSL's braces
-will have it, then also dominates its use.
+Edges must be those that the terminators' nesting gives. Then a value that is in scope, by WGSL's
+rule for braces, also dominates its use.
 """
 
 from collections import Counter
@@ -34,7 +34,7 @@ class BrokenIR(Exception):
 
 
 def verify(entry: EntryPoint, passes: Collection[str] = ()) -> None:
-    """`passes` names those that have run, and "layout" once that is done too."""
+    """Checks the IR after the named passes, which include "layout" once the layout is done."""
     blocks = entry.blocks
     has_left_ssa = "out-of-ssa" in passes
     _check_blocks(blocks)
@@ -243,7 +243,7 @@ def _check_type(value: Value) -> None:
 
 
 def _check_laid_out(ir: Arena, blocks: list[Block], block: Block) -> None:
-    """Nothing is left for the emitter to decide."""
+    """Checks that nothing is left for the emitter to decide."""
     for value in _defined(block):
         _require(value.op.form != ops.INTERFACE, value, "it was never lowered")
         _require(not value.width or value.type != 0, value, "it has no type")
