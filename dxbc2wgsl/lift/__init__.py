@@ -1,1 +1,1 @@
-"""Program -> IR."""
+"""The lifter, which turns a decoded `Program` into IR."""

@@ -35,7 +35,7 @@ def word_of(builder: Lifter, byte_address: Lane) -> Lane:
 def locate(
     builder: Lifter, memory: Memory, element: Lane, word: Lane, skip: i64, most: i64
 ) -> tuple[Access | None, Lane, Lane]:
-    """An access of 1 to `most` words from `skip` words on, with its element and its dynamic word.
+    """The access for 1 to `most` words, `skip` words in, with its element and its dynamic word.
 
     There is no access if it is known to be out of range, where a load gives 0 and a store does
     nothing.
@@ -97,7 +97,7 @@ def _end_of(mask: i64) -> i64:
 def store_words(
     builder: Lifter, memory: Memory, element: Lane, word: Lane, mask: i64, lanes: Lanes
 ) -> None:
-    """Takes one lane for each bit of `mask`."""
+    """Stores to the words in `mask`. `lanes` has one lane for each bit of the mask."""
     components = select_components(mask)
     done: i64 = 0
     while done < width_of(components):

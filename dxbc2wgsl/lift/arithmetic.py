@@ -41,7 +41,7 @@ _DIFFERENCES: Final = {
     ops.IMAD: ops.IMSUB,
 }
 _FIXED_FIELDS: Final = {ops.UBFE: ops.EXTRACT, ops.IBFE: ops.IEXTRACT, ops.BFI: ops.INSERT}
-# With `Options.exact`, these take the place of the plain operations, and flush for themselves.
+# With `Options.exact`, these replace the plain operations. They flush denormals themselves.
 _EXACT: Final = {
     ops.FMIN: ops.EXACT_MIN,
     ops.FMAX: ops.EXACT_MAX,
@@ -136,7 +136,7 @@ def _dot(builder: Lifter, instruction: Instruction, mask: i64) -> Lane:
 
 
 def _compose(builder: Lifter, lanes: Lanes) -> Lanes:
-    """A matrix product reads one vector several times. It is put together once."""
+    """Puts lanes together as one vector, reusing a recent one since matrix products repeat it."""
     if is_one_vector(lanes):
         return lanes
     ir, recent = builder.ir, builder.composed
@@ -162,7 +162,7 @@ def _is_sibling(phi: Phi, other: Value) -> bool:
 def _sum(
     builder: Lifter, op: Operation, difference: Operation, instruction: Instruction, mask: i64
 ) -> Lanes:
-    """Direct3D has no subtraction, but a reader expects one."""
+    """Lifts an add or a mad. DXBC has no subtraction, so a negated term is made into one."""
     if not mask:
         return NO_LANES
     ir, type, is_fused = builder.ir, op.sources[0], instruction.count == 4
@@ -233,7 +233,7 @@ def _comparison(builder: Lifter, op: Operation, left: Lanes, right: Lanes) -> La
 
 
 def _unsigned_zeros(ir: Arena, lanes: Lanes) -> Lanes:
-    """FXC often writes -0, which compares as 0 does and has no literal in WGSL."""
+    """Replaces -0 with 0. FXC often writes -0, which compares the same and has no WGSL literal."""
     for at in range(width_of(lanes)):
         if ir.lane(lanes, at) == constant(SIGN):
             lanes = ir.with_lane(lanes, at, ZERO)
@@ -241,7 +241,7 @@ def _unsigned_zeros(ir: Arena, lanes: Lanes) -> Lanes:
 
 
 def _on_integers(builder: Lifter, op: Operation, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
-    """Without optimisation, FXC leaves constants to be converted or made absolute."""
+    """Lifts integer arithmetic, folding the constants that unoptimised FXC output leaves."""
     ir = builder.ir
     if op is ops.ISHL or op is ops.USHR or op is ops.ISHR:  # whose count is taken modulo 32
         for at in range(width_of(b)):
@@ -260,7 +260,7 @@ def _on_integers(builder: Lifter, op: Operation, a: Lanes, b: Lanes, c: Lanes, d
 
 
 def _converted(ir: Arena, lanes: Lanes, is_signed: bool) -> Lanes:
-    """No lanes if a float cannot hold one of the integers exactly."""
+    """The constant integers as floats, or `NO_LANES` if a float cannot hold one exactly."""
     floats = NO_LANES
     for lane in ir.each(lanes):
         integer: int = bits_of(lane)
@@ -284,7 +284,7 @@ def _bit_field(
     width = min(bits_of(ir.first(widths)) & 31, 32 - offset)
     is_little = is_constant(base) and not any(bits_of(lane) >> offset for lane in ir.each(base))
     if is_little and offset + width == 32:
-        # FXC's spelling of an index times a power of two, plus a little.
+        # This is how FXC writes an index times a power of two, plus a small constant.
         shifted = compute(builder, ops.ISHL, bits, repeat(constant(offset), count))
         return compute(builder, ops.IADD, shifted, base)
     return builder.emit(

@@ -45,12 +45,12 @@ class Lifter(Builder):
         super().__init__(entry)
         self.program = program
         self.resources = Resources(program, entry.module)
-        self.records: RecordAccess | None = None  # of a stage that runs in compute
+        self.records: RecordAccess | None = None  # set if the stage runs in compute
         self.saturates = False  # the instruction being lifted has `_sat`
         # Four lanes for each register. What was never written reads as 0.
         self.temps: i64 = program.temps
         self.registers = vec[Lane]([ZERO] * (4 * (FIRST_TEMP + self.temps)))
-        self.numbered = Numbering(self.ir)  # reads of what never changes
+        self.numbered = Numbering(self.ir)  # so that read-only data is loaded once in a block
         self.inputs: dict[int, Lanes] = {}  # four lanes each, by `input_key`
         self.interpolation_modes: dict[int, int] = {}  # by input register
         self.declared_outputs: i64 = 0  # a bit for each register
@@ -68,7 +68,7 @@ class Lifter(Builder):
         return self.entry.diagnostics.malformed(code, message, self.origin)
 
     def held(self, register: i64, swizzle: Swizzle) -> Lanes:
-        """The lanes that a register of the file has now."""
+        """The lanes that a register holds at this point, through the swizzle."""
         ir, registers, lanes = self.ir, self.registers, NO_LANES
         for at in range(width_of(swizzle)):
             place = 4 * register + component_at(swizzle, at)
@@ -76,16 +76,16 @@ class Lifter(Builder):
         return lanes
 
     def hold(self, register: i64, mask: i64, lanes: Lanes) -> None:
-        """Takes one lane for each bit of the mask."""
+        """Writes a register. `lanes` has one lane for each bit of the mask."""
         ir, registers, components = self.ir, self.registers, select_components(mask)
         for at in range(width_of(components)):
             registers[4 * register + component_at(components, at)] = ir.lane(lanes, at)
 
     def declare_input(self, key: i64, mask: i64, lanes: Lanes) -> None:
-        """A register may be declared in several parts. The rest of it reads as 0."""
+        """Adds one declared part of an input register. Undeclared components read as 0."""
         self.inputs[key] = self.ir.blend(self.inputs.get(key, repeat(ZERO, 4)), lanes, mask)
 
 
 def input_key(kind: i64, register: i64) -> i64:
-    """`kind` is an Operand.kind. Inputs such as vThreadID have register 0."""
+    """The key of `Lifter.inputs` for an Operand.kind. Inputs such as vThreadID have register 0."""
     return kind << 32 | register if kind != dxbc.INPUT else register

@@ -1,4 +1,4 @@
-"""A Direct3D 9 shader, as the rest of the compiler sees it. People see its own statements."""
+"""Describes a Direct3D 9 shader to the compiler. Messages and listings quote its own statements."""
 
 from dxbc2wgsl.d3d9.buffers import defaults_of
 from dxbc2wgsl.d3d9.reader import Reader

@@ -31,13 +31,14 @@ from dxbc2wgsl.lift.builder import Lifter
 from dxbc2wgsl.lift.interface import store_outputs
 from dxbc2wgsl.lift.operands import indexed_registers, read, register_of
 
-# Inputs to phis in one shader. They cost memory, and a few instructions can ask for many.
+# The most phi sources that a shader may have. They cost memory, and a few instructions can ask for
+# very many.
 PHI_SOURCES: Final = 3_000_000
 
 
 @mypyc_attr(acyclic=True)
 class _Region:
-    """An if, a loop or a switch, as a look ahead finds it."""
+    """An if, a loop or a switch, with the registers that a scan ahead found it to write."""
 
     def __init__(self, opener: Instruction) -> None:
         self.opener = opener
@@ -47,7 +48,7 @@ class _Region:
         self._last_noted: i64 = -1
 
     def note(self, register: i64, masks: i64) -> None:
-        if register << 8 | masks == self._last_noted:  # as is common, and cheaper to find out
+        if register << 8 | masks == self._last_noted:  # a common case, which skips the dict
             return
         self._last_noted = register << 8 | masks
         known = self.written.get(register, 0)
@@ -60,11 +61,11 @@ class _Regions:
     def __init__(self, builder: Lifter, code: list[Instruction]) -> None:
         self._builder = builder
         self._code = code
-        self._found: list[_Region] = []  # the next to open is the last
+        self._found: list[_Region] = []  # in reverse order, so that the next to open is last
         self._phi_sources: i64 = 0
 
     def take(self, position: i64) -> _Region:
-        """The construct that opens at that position. Each is taken, in order."""
+        """The region that opens at that position. Every region must be taken, in order."""
         if not self._found:
             self._scan(position)
             self._found.reverse()
@@ -137,7 +138,7 @@ def _feed(source: Block, target: Block) -> None:
 
 @mypyc_attr(acyclic=True)
 class _Construct:
-    """One that is open."""
+    """An if, a loop or a switch that the lifter has entered and not yet left."""
 
     def __init__(self, builder: Lifter, region: _Region) -> None:
         self._builder = builder
@@ -147,7 +148,7 @@ class _Construct:
         self._header = builder.block  # of a loop
         self.has_alternative = False  # an else, or a default
         self.selectors: set[int] | None = None
-        # In the register file, of the lanes that it writes; and the family of each one's phis.
+        # The places in the register file that the construct writes, and each one's phi family.
         self._places = vec[i64](capacity=4 * len(region.written))
         self._families = vec[i64](capacity=4 * len(region.written))
         self.exits: list[Block] = []
@@ -226,7 +227,7 @@ class _Construct:
                 self._phi(block, at, lanes).is_mask = all(ir.is_mask(lane) for lane in lanes)
 
     def _is_visible_after(self, value: Value) -> bool:
-        """A loop's variables are declared ahead of it, and keep their values when it breaks."""
+        """Whether a value is in scope after the construct. A loop's own phis outlive it."""
         return value.block <= self.opener.index or (
             value.block == self._header.index and value.op is ops.PHI
         )

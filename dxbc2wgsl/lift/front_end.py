@@ -1,6 +1,6 @@
 """A decoded DXBC program, as the rest of the compiler sees it.
 
-A build may start the command once for each shader, so what few shaders need is imported late.
+A build may start the command once for each shader, so rarely needed modules are imported late.
 """
 
 from __future__ import annotations

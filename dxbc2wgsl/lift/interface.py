@@ -166,7 +166,7 @@ def _declare_vertex_output(builder: Lifter, declaration: RegisterDeclaration) ->
 
 
 def _store_whole_signature(builder: Lifter) -> None:
-    """The next stage is matched against the signature, which may list more than is declared."""
+    """Stores every output in the signature, declared or not, since the next stage matches that."""
     signature = builder.program.outputs
     has_position = False
     for element in signature:
@@ -207,7 +207,7 @@ def lift_evaluate(builder: Lifter, instruction: Instruction) -> None:
 
 
 def _offset(builder: Lifter, instruction: Instruction) -> Lanes | None:
-    """From the pixel's centre: two lanes, no lanes for the centre itself, None for the centroid."""
+    """The offset from the pixel's centre: two lanes, `NO_LANES` for 0, None for the centroid."""
     entry = builder.entry
     samples = entry.options.sample_count
     name = instruction.opcode.name

@@ -1,4 +1,4 @@
-"""Walks a program once, handing each instruction to its family."""
+"""Walks a program once, handing each instruction to the function that lifts its family."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def lift(
         elif flow.is_reachable:
             _lift_operation(builder, instruction)
     flow.finish()
-    # For shader model 4.0, fxc leaves the flag out whatever the source says.
+    # For shader model 4.0, fxc never sets refactoringAllowed, so its absence means nothing.
     is_flag_meant = program.major > 4 or program.minor > 0 or entry.options.exact
     entry.is_precise = entry.first_precise > 0 or (is_flag_meant and not program.allows_refactoring)
     return entry
@@ -80,7 +80,7 @@ def lift(
 
 def _lift_operation(builder: Lifter, instruction: Instruction) -> None:
     family = instruction.opcode.family
-    builder.early_operand = None  # equal operands are one object, so it would match in later code
+    builder.early_operand = None  # equal operands are one object, so a stale one could match
     if instruction.opcode.results == 2 and instruction.second.relative is not None:
         read_index_early(builder, instruction.second)
     if family == opcodes.ARITHMETIC:

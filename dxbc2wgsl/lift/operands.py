@@ -32,7 +32,7 @@ from dxbc2wgsl.lift.builder import FIRST_TEMP, Lifter, input_key
 
 
 def read(builder: Lifter, operand: Operand, mask: i64, type: i64) -> Lanes:
-    """One lane for each bit of `mask`, after the swizzle. `type` says what a modifier means."""
+    """Reads a lane for each bit of `mask`, after the swizzle. `type` says what modifiers mean."""
     lanes = read_unmodified(builder, operand, mask)
     return modify(builder, lanes, operand.modifier, type) if operand.modifier else lanes
 
@@ -72,7 +72,7 @@ def read_unmodified(builder: Lifter, operand: Operand, mask: i64) -> Lanes:
 
 
 def write(builder: Lifter, operand: Operand, lanes: Lanes) -> None:
-    """Takes one lane for each bit of the operand's mask."""
+    """Writes a destination. `lanes` has one lane for each bit of its mask."""
     kind = operand.kind
     if kind == dxbc.INDEXABLE_TEMP:
         element = index(builder, operand, 1)
@@ -91,14 +91,14 @@ def write_each(builder: Lifter, operand: Operand, lane: Lane) -> None:
 
 
 def write_result(builder: Lifter, operand: Operand, lanes: Lanes) -> None:
-    """Writes, with the current instruction's `_sat`."""
+    """Writes a destination, saturating first if the current instruction has `_sat`."""
     if builder.saturates and lanes:
         lanes = simplify.saturate(builder, lanes)
     write(builder, operand, lanes)
 
 
 def register_of(builder: Lifter, operand: Operand) -> i64:
-    """Its place in the register file."""
+    """The operand's place in the lifter's register file."""
     kind, number = operand.kind, operand.number
     if kind == dxbc.TEMP and number < builder.temps:
         return FIRST_TEMP + number
@@ -157,7 +157,7 @@ def _input(builder: Lifter, kind: i64, register: i64) -> Lanes:
 
 
 def _read_indexed_input(builder: Lifter, operand: Operand, swizzle: Swizzle) -> Lanes:
-    """At most 32 registers, so a choice for each keeps their types and needs no array."""
+    """Reads `v[i]` by a select for each register, which keeps their types and needs no array."""
     chosen = index(builder, operand, 0)
     lanes = repeat(ZERO, width_of(swizzle))
     for register in indexed_registers(builder, operand):
@@ -198,7 +198,7 @@ def _constant_row(builder: Lifter, operand: Operand) -> Lanes:
 
 
 def _indexed_row(builder: Lifter, buffer: ConstantBuffer, register: Lane, number: i64) -> Lanes:
-    """Loaded whole, so that one guard serves all of a block's reads."""
+    """Loads a whole row at a dynamic index, so that one guard serves all of a block's reads."""
     numbered, sources = builder.numbered, sources_of(register, constant(number))
     tag = numbered.tag(buffer, builder.block)
     if row := numbered.find(ops.LOAD, sources, tag):
@@ -212,7 +212,8 @@ def _load_row(builder: Lifter, memory: Memory, operand: Operand, words: i64) -> 
     element = index(builder, operand, len(operand.numbers) - 1)
     if memory.address_space is not spaces.TABLE:
         return load_words(builder, memory, element, ZERO, words)
-    # A table never changes, so one read serves. A unit vector is made whole in any case.
+    # A table never changes, so a block loads each row once. A row of the identity matrix is loaded
+    # whole, because it is built as a whole unit vector anyway.
     if memory.is_identity():
         words = 15
     numbered, sources = builder.numbered, sources_of(element, constant(words))

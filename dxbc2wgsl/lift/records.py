@@ -140,7 +140,7 @@ class Records:
             builder.emit(ops.CALL_WRITE, NO_SOURCES, 0, Callee("cut"))
 
     def store_outputs(self, builder: Lifter) -> None:
-        """At a `ret`."""
+        """Stores the outputs at a `ret`. A geometry shader stores them at each emit instead."""
         if self._program.stage == dxbc.HULL:
             phase = self._phase_at(builder.origin)
             _store(builder, sorted(self._primitives.phases[phase].outputs) if phase >= 0 else [])

@@ -37,7 +37,7 @@ class Resources:
         self._has_ranges = program.has_ranges()
         self._declared: dict[int, ResourceDeclaration] = {}
         self._made: dict[int, Resource] = {}
-        # Most operands name the same resource as the one before, which spares them the table.
+        # Most operands name the same resource as the one before, so remembering it saves a lookup.
         self._last: Resource | None = None
         self._last_key: i64 = 0
         for declaration in program.declarations:
@@ -47,7 +47,7 @@ class Resources:
                 raise module.diagnostics.malformed("bad-declaration", message, declaration.offset)
 
     def find(self, operand: Operand, origin: i64) -> Resource:
-        """The rewrites have turned any dynamic choice of register into a switch."""
+        """The resource that an operand names. The rewrites have removed every dynamic choice."""
         kind, number = operand.kind, operand.number
         if kind == dxbc.IMMEDIATE_CONSTANT_BUFFER:
             number = 0
@@ -161,7 +161,7 @@ def _anonymous_fields(stride: int) -> list[Field]:
 
 
 def _named_fields(memory: Memory) -> list[Field]:
-    """One for each vector of the element's type, or none unless they account for every word."""
+    """A field for each vector in the element's type, or none if those do not cover every word."""
     if memory.variables is None or len(memory.variables) != 1:
         return []
     fields: list[Field] = []

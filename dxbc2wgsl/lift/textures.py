@@ -39,7 +39,7 @@ _LAST_LAYER: Final = 65535.0
 
 
 class Form:
-    """Where an opcode keeps its operands."""
+    """The IR operation of a sample or gather opcode, and the positions of its operands."""
 
     def __init__(self, name: str, op: Operation) -> None:
         opcode = BY_NAME[name]
@@ -149,7 +149,7 @@ def wrong_dimension(builder: Lifter, texture: Texture) -> MalformedError:
 
 
 def immediate_offset(builder: Lifter, instruction: Instruction, texture: Texture) -> list[int]:
-    """One number for each axis, or none."""
+    """The instruction's texel offset, with a number for each axis, or `NO_OFFSET`."""
     u, v, w = instruction.texel_offset()
     if u == 0 and v == 0 and w == 0:
         return NO_OFFSET
@@ -159,7 +159,7 @@ def immediate_offset(builder: Lifter, instruction: Instruction, texture: Texture
 
 
 def write_texel(builder: Lifter, instruction: Instruction, resource: Operand, texel: Lanes) -> None:
-    """Writes through the resource's swizzle, and a tiled form's status. Missing lanes are 0."""
+    """Writes a texel through the resource's swizzle, and any tile status. Missing lanes are 0."""
     ir, destination = builder.ir, instruction.first
     texel = ir.join(texel, repeat(ZERO, 4 - width_of(texel)))
     swizzle = select_components(destination.mask, resource.order)
@@ -203,7 +203,7 @@ def lift_store(builder: Lifter, instruction: Instruction) -> None:
     resource, address, source = instruction.operands
     texture = _texture(builder, resource)
     ir, texel = builder.ir, read(builder, source, 15, texture.declared_type)
-    for channel in range(texture.channels_seen, 4):  # fxc fills unused ones with repeats
+    for channel in range(texture.channels_seen, 4):  # fxc fills unused channels with repeats
         lane = ir.lane(texel, channel)
         if not any(_are_alike(ir, lane, ir.lane(texel, at), _DEEPEST) for at in range(channel)):
             texture.channels_seen = channel + 1
@@ -213,7 +213,7 @@ def lift_store(builder: Lifter, instruction: Instruction) -> None:
 
 
 def lift_update(builder: Lifter, instruction: Instruction, texture: Texture) -> None:
-    """An atomic. Its operands end with the expected value, if any, and then the new one."""
+    """Lifts an atomic on a texel. The operands end with any expected value, then the new one."""
     operands = instruction.operands
     first = instruction.opcode.results
     sources = _address(builder, operands[first], texture, NO_OFFSET)
@@ -227,7 +227,7 @@ def lift_update(builder: Lifter, instruction: Instruction, texture: Texture) -> 
 
 
 def _texture(builder: Lifter, operand: Operand) -> Texture:
-    """The exact mode moves a buffer's 32-bit floats as words, since f32 need not keep every bit."""
+    """The operand's texture. In exact mode a buffer of f32 is typed u32, to keep every bit."""
     texture = texture_of(builder, operand)
     if builder.exact and texture.dimension.is_buffer and texture.reading == "float":
         format = named_format(builder.entry.options, texture)
