@@ -1,1 +1,1 @@
-"""Bytes to a Program."""
+"""Decodes the bytes of a DXBC blob into a `Program`."""

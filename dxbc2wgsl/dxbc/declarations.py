@@ -152,7 +152,7 @@ def _read_texel_type(instruction: Instruction, resource: ResourceDeclaration) ->
 
 
 def _declare_numbers(program: Program, instruction: Instruction) -> None:
-    """The declarations that have no operand."""
+    """Handles the declarations that have only numbers, and no operand."""
     name, token, words = instruction.opcode.name, instruction.token, instruction.words
     if name == "dcl_temps":
         _limit(instruction, words[0], "temporary registers", limits.TEMPS)

@@ -84,7 +84,7 @@ class _ReflectionReader:
         ]
 
     def type(self, owner: Row) -> DataType:
-        """A struct is read again at each use, so that the limit counts its fields each time."""
+        """Reads the type that a row points to. Structs are never cached, so each use is counted."""
         at = self.chunk.follow(owner, "type_offset", self.type_format.size, "a type")
         known = self.plain_types.get(at)
         if known is not None:

@@ -55,7 +55,7 @@ def indented_lines(program: Program, exact: int = 0) -> list[tuple[int, str]]:
 
 
 def format_instruction(instruction: Instruction, program: Program) -> str:
-    """One line of printable ASCII."""
+    """An instruction as one line of printable ASCII."""
     return _format(instruction, program, " ", 0)
 
 
@@ -79,7 +79,7 @@ def _format(instruction: Instruction, program: Program, row_break: str, exact: i
 
 
 def _literal_style(opcode: Opcode) -> int:
-    """fxc shows all literals of an instruction in one style."""
+    """The style in which fxc shows all the literals of an instruction with this opcode."""
     if opcode.family == opcodes.MOVE or opcode.name.startswith("store"):
         return text.AS_GUESSED
     reads_floats = "f" in opcode.sources or "d" in opcode.sources or opcode.name == "ftod"
@@ -218,7 +218,7 @@ def _custom_data(instruction: Instruction, program: Program, row_break: str, exa
 
 
 def _message(words: list[int], program: Program) -> str:
-    """HLSL's printf or errorf. Its operands are checked only here, since nothing runs them."""
+    """Formats HLSL's printf or errorf. Only this checks their operands, as nothing runs them."""
     identifier, _, length, count, operand_words = words[:5]
     payload = struct.pack(f"<{len(words) - 5}I", *words[5:])
     message = payload[4 * operand_words :][:length].decode("latin-1")

@@ -24,7 +24,8 @@ _WRITABLE: Final = _kinds(*(kind for kind, row in REGISTERS.items() if row.use &
 _PRIVATE: Final = _kinds(p.TEMP, p.INDEXABLE_TEMP, p.NULL)
 _CONSTANT: Final = _kinds(p.IMMEDIATE32, p.CONSTANT_BUFFER, p.IMMEDIATE_CONSTANT_BUFFER, p.THIS)
 
-# The registers that a resource or label operand may be, by the first prefix of its opcode to match.
+# The kinds of register that a resource or label operand may be. The first row whose prefix matches
+# the opcode's name applies.
 _NAMED: Final = [
     ("dcl_constantbuffer", _kinds(p.CONSTANT_BUFFER)),
     ("dcl_uav", _kinds(p.UAV)),
@@ -122,7 +123,7 @@ _shapes: Final[dict[int, vec[i64]]] = {}
 
 
 def index_shapes(stage: i64, ranged: bool, declaring: bool) -> vec[i64]:
-    """For each kind of register, its count of indices; and from bit 2, which may be relative.
+    """For each kind of register: its count of indices and, from bit 2, which may be relative.
 
     It is 255 for a register that the stage lacks.
     """

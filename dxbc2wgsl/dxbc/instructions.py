@@ -67,7 +67,7 @@ CYCLE_COUNTER: Final = 40
 OUTPUT_STENCIL_REF: Final = 41
 INNER_COVERAGE: Final = 42
 INSTANCE_WORD: Final = 43  # only in a rewritten program: see Program.instance_words
-STAGE_TEST: Final = 44  # likewise: whether a hull shader is in a phase, or an output is full
+STAGE_TEST: Final = 44  # also from rewrites: tests for a hull phase, or a full geometry output
 
 # The letter of each kind of register that a host binds.
 BOUND_LETTERS: Final = {CONSTANT_BUFFER: "b", RESOURCE: "t", SAMPLER: "s", UAV: "u"}
@@ -83,7 +83,7 @@ TEST_NONZERO: Final = 1 << 18
 
 @mypyc_attr(acyclic=True)
 class Operand:
-    """Shared between instructions and between shaders, so never changed once made."""
+    """An operand. Instructions and shaders share these, so never change one once it is made."""
 
     def __init__(
         self,
@@ -104,11 +104,11 @@ class Operand:
         # The immediate part of each index, unsigned. Or an immediate's 32-bit words: 1 or 4, and
         # for doubles 2 or 4.
         self.numbers = numbers
-        self.number: i64 = 0  # of most kinds, the register's
+        self.number: i64 = 0  # the first of `numbers`, which for most kinds is the register
         self.relative = relative  # None if no index has a register part, else one entry an index
         self.extension = extension  # the extended token, or 0
         self.modifier = extension >> 6 & 3
-        # For the decoder, which finds it again by its key: see operands.py.
+        # The decoder's pool finds and checks a shared operand by these: see operands.py.
         self.pool_key: i64 = -1
         self.checked_as: i64 = -1
         if len(numbers):
@@ -142,7 +142,7 @@ NO_OPERANDS: Final[list[Operand]] = []
 
 @mypyc_attr(acyclic=True)
 class Instruction:
-    """It has the operands that its opcode lists. Its lists may be shared, so never change them."""
+    """An instruction, with the operands that its opcode lists. Never change its shared lists."""
 
     def __init__(
         self,
@@ -154,20 +154,20 @@ class Instruction:
     ) -> None:
         self.opcode = opcode
         self.token = token
-        # Nearly all have at most four operands, and a list of them would double the cost of one.
+        # Nearly all instructions have at most four operands, and a list would double their cost.
         self.count: i64 = 0
         self.first: Operand = NO_OPERAND
         self.second: Operand = NO_OPERAND
         self.third: Operand = NO_OPERAND
         self.fourth: Operand = NO_OPERAND
         self._more = NO_OPERANDS
-        self.may_be_indirect = False  # some operand has a register in an index, or an interface
-        self.words = words  # those that are no operand: a declaration's numbers, custom data
+        self.may_be_indirect = False  # an operand has a relative index, or names an interface
+        self.words = words  # the words that are not operands: a declaration's numbers, custom data
         self.extensions = extensions  # extended opcode tokens
         self.offset = offset  # in bytes, from the start of the blob
 
     def add(self, operand: Operand) -> None:
-        """The next operand, while the instruction is being made."""
+        """Appends an operand. Only call it while the instruction is being made."""
         if self.count == 0:
             self.first = operand
         elif self.count == 1:
@@ -183,7 +183,7 @@ class Instruction:
             self.may_be_indirect = True
 
     def saturate(self) -> None:
-        """Only while the instruction is being made, as for the next."""
+        """Adds `_sat`. Like `invert_test`, it is only for an instruction that is being made."""
         self.token |= SATURATE
 
     def invert_test(self) -> None:

@@ -33,7 +33,7 @@ Work = Callable[[int], None]
 
 
 def unmetered(steps: int) -> None:
-    """For work that is linear in a file as the user gave it."""
+    """A `Work` with no budget, for work that is linear in the size of the user's own file."""
 
 
 def exceeded(what: str, limit: int, offset: int | None) -> UnsupportedError:

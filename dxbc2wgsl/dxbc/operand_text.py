@@ -25,7 +25,7 @@ def precision(operand: Operand) -> int:
 
 
 def format_operand(operand: Operand, style: int, ranged: bool, used_as: int | None = None) -> str:
-    """`used_as` is the precision that the instruction converts it to, if it converts."""
+    """An operand as text. `used_as` is the precision that its instruction converts it to."""
     if operand.kind == p.IMMEDIATE32:
         separator = "," if style & AS_GUESSED else ", "
         text = f"l({separator.join([format_literal(bits, style) for bits in operand.values])})"
@@ -98,7 +98,7 @@ def _double(data: bytes, style: int) -> str:
 
 
 def _shortest(value: float) -> float:
-    """The number of fewest digits that is the same float of 32 bits."""
+    """The decimal with the fewest digits that rounds to the same 32-bit float."""
     for digits in range(1, 9):
         short = float(f"{value:.{digits}g}")
         if abs(short) < 3.4028235e38 and struct.unpack("<f", struct.pack("<f", short))[0] == value:
@@ -107,7 +107,7 @@ def _shortest(value: float) -> float:
 
 
 def _unrounded(value: float) -> str:
-    """Never with six decimals, which is how a rounded float is known."""
+    """A float as text, never with exactly six decimals, which the assembler takes as rounded."""
     text = repr(value)
     return text + "0" if text[-7:-6] == "." and "e" not in text else text
 

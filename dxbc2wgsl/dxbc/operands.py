@@ -75,7 +75,7 @@ class OperandReader:
         return pooled
 
     def _key(self) -> i64:
-        """Takes the next operand and gives all of its bits, or -1 if they are too many."""
+        """Steps over the next operand and returns its bits as a key, or -1 if they do not fit."""
         blob, at = self.blob, self.at
         if at >= self.end:
             return -1

@@ -59,7 +59,7 @@ class DeclaredPrimitives(Primitives):
             self.instances = self._number("gsinstances", range(1, 33))
         self.streams = sorted({_checked(each, range(4)) for each in self._all("stream")}) or [0]
         topologies = self._all("outputtopology")
-        self.corners = 1  # a shader that emits nothing need not say
+        self.corners = 1  # a shader that emits nothing need not declare a topology
         for each in topologies:
             self.corners = _STRIP_CORNERS[_checked(each, _STRIP_CORNERS)]
             if self.corners > 1 and len(self.streams) > 1:

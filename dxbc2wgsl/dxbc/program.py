@@ -43,11 +43,11 @@ class ResourceDeclaration:
         self.is_coherent = False
         self.is_rasterizer_ordered = False
         self.is_comparison = False  # of a sampler
-        # Of a texture or a typed buffer. Nothing else has a dimension.
+        # These are for a texture or a typed buffer. Nothing else has a dimension.
         self.dimension = ""
         self.reading = ""  # unorm, snorm, sint, uint, float, mixed or double
         self.doubles = 0  # in a texel
-        # Of anything else.
+        # These are for the other kinds of memory.
         self.is_raw = False
         self.stride = 1  # words in an element
         self.length = 0  # elements; 0 if the host decides
@@ -115,8 +115,8 @@ class Program:
         self.thread_group = [0, 0, 0]
         self.allows_refactoring = False
         self.tests_depth_early = False
-        # From the rewrites: an interface, and the names of the words that the host gives for each
-        # of its elements. With none, those words are an array that holds this many elements.
+        # From the rewrites, for each interface whose class instances the host chooses: its label,
+        # the names of each element's host words, and its length. With no names, they are an array.
         self.instance_words: list[tuple[str, list[list[str]], int]] = []
         # From the signatures.
         self.inputs: list[SignatureElement] = []
@@ -128,7 +128,7 @@ class Program:
         # From the interface chunk: each function table's class, where it is named.
         self.table_classes: dict[int, str] = {}
         self.debug_chunk: Chunk | None = None
-        self.code_start = 0  # in the blob. The debug chunk counts from here
+        self.code_start = 0  # the code chunk's offset, from which the debug chunk counts
         # From the debug chunk: the HLSL variable that an instruction writes, by its offset, and
         # that of an indexable temp or a groupshared array, by its kind and number.
         self.source_names: dict[int, str] = {}

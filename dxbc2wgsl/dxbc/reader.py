@@ -47,7 +47,7 @@ def read_program(blob: bytes) -> Program:
 
 
 def _warn_of_a_second_container(blob: bytes, size: int, program: Program) -> None:
-    """Padding may follow a container, but a shader that does is probably wanted too."""
+    """Warns if a second shader follows the container, since the user probably wants it too."""
     if blob.startswith(MAGIC[:2], size) or blob.find(MAGIC, size) >= 0:
         message = "another shader, whole or in part, follows this one and was left out: use extract"
         program.warnings.append(ShaderWarning("unread-shader", message, size))

@@ -67,5 +67,5 @@ CONDITIONAL: Final = {"if", "breakc", "continuec", "retc", "callc", "discard"}
 
 
 def spell(names: list[str], number: int) -> str:
-    """A number that has no name, as in a corrupt blob, stands for itself."""
+    """The name of a number, or its digits if it has no name, as in a corrupt blob."""
     return names[number] if number < len(names) else str(number)

@@ -10,7 +10,7 @@ from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.signatures import NO_REGISTER
 from dxbc2wgsl.dxbc.spelling import STAGES
 
-# By D3D_SHADER_INPUT_TYPE: what it is.
+# A description of each D3D_SHADER_INPUT_TYPE.
 _RESOURCE_KINDS: Final = (
     "constant buffer, texture buffer, texture or typed buffer, sampler, typed UAV, "
     "structured buffer, structured UAV, raw buffer, raw UAV, append buffer, consume buffer, "
@@ -19,7 +19,7 @@ _RESOURCE_KINDS: Final = (
 
 
 def summarize(program: Program, profile: str = "", count: int = 0) -> str:
-    """A program that was made from another kind of shader is given its `profile` and `count`."""
+    """The summary. For a Direct3D 9 shader, pass its own `profile` and instruction `count`."""
     declarations = [
         each for each in program.instructions if each.opcode.family == opcodes.DECLARATION
     ]
@@ -40,7 +40,7 @@ def summarize(program: Program, profile: str = "", count: int = 0) -> str:
         lines += _table(f"Variables of {_text(buffer.name)}", rows)
     classes = sorted(program.table_classes.items())
     lines += _table("Classes", [[f"ft{table}", _text(name)] for table, name in classes])
-    # Signatures have said all that inputs and outputs declare, and constants would fill pages.
+    # The signatures already show the inputs and outputs, and immediate constants would fill pages.
     shown = [
         each
         for each in declarations
@@ -89,5 +89,5 @@ def _table(title: str, rows: list[list[str]]) -> list[str]:
 
 
 def _text(name: str) -> str:
-    """A name from the blob must not start a line of its own, or steer a terminal."""
+    """Escapes a name from the blob that could break the line or send codes to a terminal."""
     return name if name.isprintable() else repr(name)

@@ -26,12 +26,12 @@ _STATES_TYPES: Final = 3
 _RAW: Final = 11
 _STRUCTURED: Final = 12
 _FLOATS: Final = 0x5555
-# These state nothing, so they get a 2D texture, multisampled where it must be.
+# These opcodes do not state a dimension, so a 2D texture is assumed, multisampled if it must be.
 _UNSTATED_DIMENSIONS: Final = {"lod": 3, "samplepos": 4, "sampleinfo": 4}
 
 
 def make(name: str, operands: list[Operand], origin: Instruction) -> Instruction:
-    """A conditional instruction is made in its `_nz` form."""
+    """A new instruction at the offset of `origin`. A conditional one is made in its `_nz` form."""
     opcode = BY_NAME[name]
     token = opcode.number | (dxbc.TEST_NONZERO if opcode.sources == "b" else 0)
     return _with(operands, Instruction(opcode, token, NO_WORDS, NO_WORDS, origin.offset))
@@ -69,7 +69,7 @@ def with_opcode(instruction: Instruction, name: str, operands: list[Operand]) ->
 
 
 def implied_declaration(user: Instruction, kind: int, register: int) -> Instruction | None:
-    """What would declare a `cb`, `s` or `t` register as the instruction uses it, if it says."""
+    """The declaration of a `cb`, `s` or `t` register that its use implies, or None if unknown."""
     name = user.opcode.name
     declarer, controls, words = "dcl_constantbuffer", 0, NO_WORDS
     if kind == dxbc.SAMPLER:
@@ -106,7 +106,7 @@ def destination(temp: int, mask: int = 1) -> Operand:
 
 
 def scalar(temp: int) -> Operand:
-    """Reads `x`."""
+    """An operand that reads the `x` component of a temp."""
     return _operand(_SELECTED, dxbc.TEMP, 0, 0, [temp])
 
 
@@ -115,7 +115,7 @@ def vector(temp: int) -> Operand:
 
 
 def register(kind: int) -> Operand:
-    """One that has no number, such as vThreadGroupID. It reads `x`."""
+    """An operand that reads `x` of a register that has no number, such as vThreadGroupID."""
     return _operand(kind << 12 | _SELECTED, kind, 0, 0, NO_WORDS)
 
 
@@ -124,7 +124,7 @@ def declaration(name: str, operands: list[Operand], numbers: list[int]) -> Instr
 
 
 def instance_word(interface: int, element: int, word: int, index: Operand | None = None) -> Operand:
-    """An `index` is added to the element."""
+    """An operand that reads one word of a class instance. Any `index` is added to `element`."""
     operand = _operand(_SELECTED, dxbc.INSTANCE_WORD, 0, 0, [interface, element, word])
     return with_indices(operand, operand.indices, [None, index, None])
 
@@ -134,7 +134,7 @@ def stage_test(phase: int) -> Operand:
 
 
 def copy_of_constant(register: int, origin: Instruction) -> Instruction:
-    """`mov o#, vpc#`."""
+    """Makes `mov o#, vpc#`, which copies a patch constant to the output of the same number."""
     output = _operand(_MASKED | 15 << 4, dxbc.OUTPUT, 15, _XYZW, [register])
     token = _SWIZZLED | 0xE4 << 4
     constant = _operand(token, dxbc.PATCH_CONSTANT, 0, _XYZW, [register])

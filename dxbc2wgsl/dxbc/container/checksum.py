@@ -42,7 +42,7 @@ def checksum(container: bytes) -> bytes:
 def _absorb(state: _State, data: bytes, at: i64, end: i64) -> _State:
     """RFC 1321, section 3.4. Unrolled, so that compiled it runs in machine registers.
 
-    Uncompiled, bits above the low 32 are left until a rotation needs them gone.
+    In pure Python, bits above the low 32 are only masked off before a rotation.
     """
     while at < end:
         w0, w1 = read_u32_le(data, at), read_u32_le(data, at + 4)

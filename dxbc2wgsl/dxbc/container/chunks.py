@@ -63,7 +63,7 @@ class Chunk:
         """The NUL-terminated text that a row's `name_offset` points to."""
         first = self.follow(row, "name_offset", 1, "a name")
         blob, end, last = self.blob, first, self.start + self.size - 1
-        seen: i64 = 0  # the bits of all its bytes
+        seen: i64 = 0  # all its bytes ORed together, to tell whether it is ASCII
         while (byte := blob[end]) != 0:
             if end == last:
                 message = f"a name in the {self.tag} chunk has no end"
@@ -76,7 +76,7 @@ class Chunk:
 
 
 def read_header(blob: bytes) -> Row:
-    """Checks the container's size too. Bytes after that size are no part of it."""
+    """Reads the header and checks the container's size. Bytes after that size are ignored."""
     if not blob.startswith(MAGIC):
         raise not_a_container(blob)
     if len(blob) < HEADER.size:

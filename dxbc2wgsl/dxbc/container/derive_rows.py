@@ -28,7 +28,7 @@ from dxbc2wgsl.dxbc.container.rows import RowFormat
 
 
 def _spell(declaration: Any, **parameters: int) -> str:
-    """Of the fields up to the first whose size depends on the data."""
+    """The source of a `RowFormat`, with the fields before the first one of variable size."""
     offset, fields = 0, []
     for field in declaration.subcons:
         try:
@@ -46,7 +46,7 @@ def _table(formats: dict[str, str]) -> str:
 
 
 def _source(module: ModuleType) -> str:
-    """A row that differs between shader models becomes a table by model."""
+    """The text of a row_formats.py. A row that differs between models becomes a table by model."""
     values = {}
     for name, declaration in vars(module).items():
         if isinstance(declaration, Struct):

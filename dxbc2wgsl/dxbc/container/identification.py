@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.diagnostics import Error, MalformedError, UnsupportedError
 from dxbc2wgsl.dxbc import limits
 
-HEAD: Final = 64  # bytes by which a file's kind is known
+HEAD: Final = 64  # how many of a file's first bytes are enough to tell its kind
 OLD_EFFECT: Final = b"\x01\x09\xff\xfe"
 XNA_EFFECT: Final = b"\xcf\x0b\xf0\xbc"  # XNA 4 puts this, and the offset of the effect, before it
 

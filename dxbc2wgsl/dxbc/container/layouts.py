@@ -1,6 +1,7 @@
 """The byte layouts of the container and its chunks, declared with construct.
 
-Nothing else states them. After a change, run `python -m dxbc2wgsl.dxbc.container.derive_rows`.
+These are the only definition of the layouts. After a change, run
+`python -m dxbc2wgsl.dxbc.container.derive_rows`.
 Offsets in a chunk count from the start of its payload.
 """
 

@@ -28,7 +28,7 @@ class RowFormat:
         self._by_length = vec[vec[Field]]([vec[Field](each) for each in alike])
 
     def field(self, name: str) -> Field:
-        # Names in the source are interned, and few have one length, so this is faster than a dict.
+        # Literal names are interned and few share a length, so this is faster than a dict.
         for field in self._by_length[len(name)]:
             if field.name is name:
                 return field
@@ -37,7 +37,7 @@ class RowFormat:
 
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Row:
-    """The caller has checked that the row lies inside the data."""
+    """One row of a chunk, read in place. The caller must check that it lies inside the data."""
 
     def __init__(self, format: RowFormat, data: bytes, start: i64 = 0) -> None:
         self._format = format

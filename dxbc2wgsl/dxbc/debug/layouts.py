@@ -23,7 +23,8 @@ RECORD = Struct("size" / Int16ul, "kind" / Int16ul)
 LOCAL = Struct("type" / Int32ul, "flags" / Int16ul)
 STATIC = Struct("type" / Int32ul, "register_kind" / Int16ul, "register" / Int16ul, Padding(8))
 UNNUMBERED_STATIC = Struct("type" / Int32ul, Padding(16), "register_kind" / Int16ul)
-# Where a part of the last local is, over a range of the code. Any gaps follow, and then the place.
+# A range of code over which part of the preceding local is in a register. Any GAP rows follow, and
+# then a PLACE.
 RANGE = Struct(
     "register_kind" / Int16ul,  # an Operand.kind
     "flags" / Int16ul,
@@ -40,6 +41,7 @@ PLACE = Struct("place" / Int32ul)  # the number of an indexable temp, or a byte 
 SYNONYM = Struct("type" / Int32ul)
 ARRAY = Struct("type" / Int32ul, Padding(4), "stride" / Int32ul)  # and its size, as a NUMBER
 STRUCTURE = Struct(Padding(4), "fields" / Int32ul)
-# By its kind, a field goes on with its offset as a NUMBER, or its name, or both, to a whole word.
+# Depending on its kind, a field continues with its offset as a NUMBER, its name, or both. It is
+# padded to a whole word.
 FIELD = Struct("kind" / Int16ul, Padding(2), "type" / Int32ul)
 NUMBER = Struct("small" / Int16ul)  # or else a tag, which gives the type of the number that follows

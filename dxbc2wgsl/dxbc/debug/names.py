@@ -27,7 +27,7 @@ _REGISTER: Final = r"(cb|[tsu])\d+(_space\d+)?"
 
 
 def add_source_names(program: Program, chunk: Chunk) -> None:
-    """Direct3D never reads the chunk, so one that is damaged only leaves things unnamed."""
+    """Names things from the debug chunk. Direct3D never reads it, so damage is not an error."""
     if not program.code:
         return
     try:
@@ -47,10 +47,11 @@ class _Namer:
     def __init__(self, symbols: Symbols, types: Types, components: i64) -> None:
         self._symbols = symbols
         self._types = types
-        # FXC forgets to end a stay that starts with a move of a register to itself.
+        # The positions just after moves of a register to itself. FXC never ends a variable's stay
+        # that starts at one, so such a stay cannot be trusted.
         self._after_idle_moves: set[int] = set()
-        # For each component: the instruction that computed what it holds, and where that put it.
-        # They count only back to the last instruction of flow.
+        # For each component: the instruction that computed what it holds, and the component that it
+        # wrote. Entries from before the last control flow instruction are ignored.
         self._makers = vec[i64]([-1] * components)
         self._made_in = vec[i64]([0] * components)
         self._last_flow: i64 = -1
@@ -104,7 +105,10 @@ class _Namer:
         ]
 
     def _name_of(self, components: vec[i64], position: i64) -> str:
-        """Of the smallest variable, member or element that holds them all. Empty if none does."""
+        """The name of the smallest variable, member or element that has all the components, or "".
+
+        The components are those of registers, numbered by `place_of_component`.
+        """
         self._symbols.advance(position)
         lowest: Stay | None = None
         highest: Stay | None = None
@@ -130,7 +134,7 @@ class _Namer:
         return _joined(shared)
 
     def arrays(self, program: Program) -> dict[tuple[int, int], str]:
-        """An array never takes the name that a binding has, or would have, in reflection."""
+        """Names indexable temps and groupshared arrays, avoiding any name of a binding."""
         arrays = self._symbols.arrays
         for kind, parts in self._symbols.unnumbered.items():
             declared = sorted([each.number for each in program.declarations if each.kind == kind])
@@ -152,7 +156,7 @@ class _Namer:
 
 
 def _shared(path: list[str], other: list[str] | None) -> list[str]:
-    """The steps with which both begin."""
+    """The common prefix of two paths."""
     if other is None:
         return path
     while path[: len(other)] != other:
@@ -177,7 +181,7 @@ def _written(instruction: Instruction) -> vec[i64]:
 
 
 def _copied(move: Instruction) -> vec[i64]:
-    """The component that it reads, for each that it writes."""
+    """The component that a move reads, for each component that it writes."""
     source = move.second
     read = [source.order >> 2 * at & 3 for at in range(4) if move.first.mask >> at & 1]
     return vec[i64]([place_of_component(source.kind, source.number, each) for each in read])
@@ -191,7 +195,7 @@ def _before_any_index(path: list[str]) -> list[str]:
 
 
 def _is_copy(instruction: Instruction) -> bool:
-    """Whether it only moves a temp. That makes no value, so its name is for the one it moves."""
+    """Whether it only moves a temp. That makes no value, so the name goes to the value moved."""
     if instruction.opcode.name not in ("mov", "dmov") or instruction.saturates():
         return False
     return instruction.second.kind == dxbc.TEMP and not instruction.second.modifier

@@ -22,7 +22,7 @@ class DamagedError(Exception):
 
 
 class Streams:
-    """The directory has the count of the streams, the size of each, and the blocks of each."""
+    """Reads a PDB's streams by its directory, which has their count, sizes and lists of blocks."""
 
     def __init__(self, chunk: Chunk, most_bytes: int) -> None:
         """No stream that is read may have more than `most_bytes`."""

@@ -30,16 +30,16 @@ class Variable:
 
 @mypyc_attr(acyclic=True)
 class Stay:
-    """Of a part of a variable in a register, between two bytes of the code chunk."""
+    """A range of code over which part of a variable stays in one register."""
 
     def __init__(self, variable: Variable, offset: i64, start: i64, end: i64) -> None:
         self.variable = variable
         self.offset = offset  # of the part, in bytes
         self.start = start
         self.end = end
-        self.component: i64 = 0  # the first, by `place_of_component`
+        self.component: i64 = 0  # its first component, numbered by `place_of_component`
         self.width: i64 = 0
-        self.earlier: i64 = _NO_STAY  # the last one before it that starts at the same word
+        self.earlier: i64 = _NO_STAY  # the previous stay that starts at the same word
 
 
 Part = tuple[Variable, int]  # with an offset in bytes
@@ -54,7 +54,7 @@ class Symbols:
     def __init__(self, stream: bytes, code_bytes: i64, components: i64) -> None:
         # By Operand.kind and number: what an indexable temp or a groupshared array starts with.
         self.arrays: dict[tuple[int, int], list[Part]] = {}
-        # By Operand.kind: those that shader model 5.1 gives no number, in their registers' order.
+        # By Operand.kind: the arrays that shader model 5.1 gives no number, in register order.
         self.unnumbered: dict[int, list[Part]] = {}
         self._stays = vec[Stay]()
         # These hold places in `_stays`: for each word of the code the last stay that starts there,
@@ -82,7 +82,7 @@ class Symbols:
                     self.unnumbered.setdefault(row.number("register_kind"), []).append((static, 0))
 
     def advance(self, position: i64) -> None:
-        """To just before the instruction at this byte of the code chunk runs."""
+        """Moves on to just before the instruction at this byte of the code chunk."""
         latest = self._latest
         for at in range(self._next_word, position // 4 + 1):
             number = self._starting[at]
@@ -98,7 +98,7 @@ class Symbols:
         return number != _NO_STAY and self._stays[number].start == start
 
     def stay_in(self, component: i64, position: i64) -> Stay | None:
-        """What it holds at the position that was last advanced to."""
+        """The stay that a component holds, if any. `position` must be the last one advanced to."""
         if component >= len(self._latest) or self._latest[component] == _NO_STAY:
             return None
         stay = self._stays[self._latest[component]]
@@ -133,6 +133,6 @@ class Symbols:
 
 
 def _variable(type: i64, record: Record) -> Variable | None:
-    """None for one of FXC's own, such as `<main return value>` or `$Globals`."""
+    """Reads a variable. Returns None for FXC's own, such as `<main return value>` or `$Globals`."""
     name = record.take_name()
     return Variable(name, type) if name and name[0] not in "<$" else None

@@ -36,7 +36,7 @@ class _Member:
 
 
 class Types:
-    """A type is parsed when a variable first needs it. Most are those of constant buffers."""
+    """A PDB's types. Each is parsed only when needed, since most belong to constant buffers."""
 
     def __init__(self, stream: bytes) -> None:
         self._stream = stream
@@ -52,7 +52,7 @@ class Types:
         self._member_count = 0
 
     def path_to(self, variable: Variable, offset: int) -> list[str]:
-        """The variable, and its members and elements down to a scalar, a vector or a matrix."""
+        """The names from a variable down to the scalar, vector or matrix at that byte offset."""
         path, type = [variable.name], variable.type
         for _ in range(limits.TYPE_DEPTH):
             record = self._record(type)
@@ -80,7 +80,7 @@ class Types:
         return path
 
     def _record(self, type: i64) -> Record:
-        """To be read from its start. That of a scalar has no kind."""
+        """A type's record, ready to be read. A scalar type gets a placeholder of kind 0."""
         record = Record(self._stream)
         if 0 <= type - self._first < len(self._starts):
             record.open(self._starts[type - self._first])
@@ -92,7 +92,7 @@ class Types:
         return self._members[field_list]
 
     def _read_members(self, field_list: int) -> list[_Member]:
-        """Up to the first field of a kind that is not known. A forward declaration has none."""
+        """The members before the first field of an unknown kind. A forward declaration has none."""
         members: list[_Member] = []
         record = self._record(field_list)
         while record.kind == _LF_FIELDLIST and record.at + row_formats.FIELD.size <= record.end:

@@ -33,7 +33,7 @@ _GUESSED: Final = ShaderWarning(
 
 class Listing(NamedTuple):
     comments: list[str]  # those above the profile
-    lines: list[tuple[int, str]]  # the profile and the code, each after its number
+    lines: list[tuple[int, str]]  # the profile and the code, each line with its line number
     has_footer: bool = False
 
 
@@ -44,7 +44,7 @@ class Assembled(NamedTuple):
 
 
 def find_listings(text: str) -> Iterator[Listing]:
-    """An effect's listing has several, each in braces. Raises for one of Direct3D 9 alone."""
+    """The listings in a text, of which an effect has several. Raises if all are Direct3D 9's."""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > _MOST_LINES:
         raise limits.exceeded("lines in a listing", _MOST_LINES, None)
@@ -90,7 +90,7 @@ def split_lines(text: str) -> Iterator[tuple[int, str, str]]:
             return match[0]
         return "\n" * match[0].count("\n") or " " if match[1] is None else f"\0{match[1]}"
 
-    rows: list[str] = []  # of an immediate constant buffer, which runs until its braces close
+    rows: list[str] = []  # the lines so far of an immediate constant buffer with open braces
     first = depth = 0
     for number, whole in enumerate(_ASIDE.sub(marked, text.rstrip("\0\x1a")).split("\n"), 1):
         code, _, comment = whole.partition("\0")
@@ -137,7 +137,7 @@ def encode(listing: Listing) -> tuple[container.Chunks, list[bytes], bool]:
 
 
 def assemble(listing: Listing, work: limits.Work = limits.unmetered) -> Assembled:
-    """The blob is one that the decoder takes. An error gives its line."""
+    """Assembles a blob and checks that it decodes. An error names the line at fault."""
     if len(listing.lines) > limits.INSTRUCTIONS:
         raise limits.exceeded("instructions", limits.INSTRUCTIONS, None)
     if len(listing.comments) > 4 * limits.REFLECTION_ENTRIES:
@@ -151,7 +151,7 @@ def assemble(listing: Listing, work: limits.Work = limits.unmetered) -> Assemble
     try:
         program = read_program(blob)
     except Error as error:
-        # The byte that an instruction lacks is the first of the next one.
+        # A missing operand is reported at the first byte of the next instruction, so step back.
         at = (error.offset or 0) - (error.code == "bad-instruction")
         number = max((line for start, line in lines.items() if start <= at), default=first)
         raise type(error)(error.code, f"line {number}: {error.message}") from None
@@ -161,7 +161,7 @@ def assemble(listing: Listing, work: limits.Work = limits.unmetered) -> Assemble
 
 
 def _check_end(program: Program, last_line: int) -> None:
-    """A text has no length, so without fxc's last line only a `ret` shows that it is whole."""
+    """Refuses a listing that may be cut short: without fxc's footer, it must end in `ret`."""
     depth, has_returned = 0, False
     for instruction in program.code:
         name = instruction.opcode.name
@@ -174,7 +174,7 @@ def _check_end(program: Program, last_line: int) -> None:
 
 
 def _rounded(listing: Listing) -> list[ShaderWarning]:
-    """fxc prints six decimals, and 3DMigoto puts back the digits that this loses."""
+    """Warns of floats that fxc may have rounded to six decimals. 3DMigoto's listings are exact."""
     if any("3dmigoto" in each.lower() for each in listing.comments):
         return []
     suspects = [number for number, line in listing.lines if _may_be_rounded(line)]
@@ -189,7 +189,7 @@ def _rounded(listing: Listing) -> list[ShaderWarning]:
 
 
 def _may_be_rounded(line: str) -> bool:
-    """Sixty-fourths, such as 0.500000, are taken to be exact, as are zeros that pad a vector."""
+    """Whether a float may be rounded. Multiples of 1/64 and padding zeros count as exact."""
     for letter, inside, row in _LITERAL.findall(line) if "." in line and '"' not in line else ():
         texts = _SIX_DECIMALS.findall(inside or row)
         # From 16 up, no two floats have the same six decimals.

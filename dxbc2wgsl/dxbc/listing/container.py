@@ -34,7 +34,7 @@ def container(chunks: Chunks) -> bytes:
 
 
 def chunks_of(program: Program, code: bytes) -> Chunks:
-    """The code comes last."""
+    """The chunks of a program's blob. The code chunk is last."""
     has_streams = program.stage == GEOMETRY and any(each.stream for each in program.outputs)
     signatures = {"ISGN": program.inputs, "OSG5" if has_streams else "OSGN": program.outputs}
     signatures |= {"PCSG": program.patch_constants} if program.patch_constants else {}
@@ -46,7 +46,7 @@ def chunks_of(program: Program, code: bytes) -> Chunks:
 
 
 def _row(format: RowFormat, **values: int) -> bytes:
-    """Fields that are not given are 0, and those that this format lacks are left out."""
+    """Packs a row. Fields that are not given are 0, and those of size 0 are left out."""
     bits = 0
     for name, value in values.items():
         field = format.fields[name]
@@ -175,7 +175,7 @@ def _type(declared: DataType, payload: _Payload) -> int:
 
 
 def _classes(by_table: dict[int, str]) -> bytes:
-    """One slot stands for all, since only the class of each function table is read."""
+    """The IFCE chunk. One slot stands for all, since only each function table's class is read."""
     payload = _Payload(row_formats.INTERFACE_HEADER.size)
     classes = [_row(row_formats.CLASS, name_offset=payload.name(e)) for e in by_table.values()]
     slot = _row(

@@ -38,7 +38,8 @@ COMPONENT_TYPES: Final = {
     **dict.fromkeys(("uint", "min16u"), datatypes.U32),
 }
 _BUFFERS: Final = ("cbuffer", "tbuffer", "interfaces", "Resource bind info for")  # by their kind
-# By D3D_SHADER_INPUT_TYPE: the columns Type, Format and Dim. A typed resource has its own last two.
+# The columns Type, Format and Dim for each D3D_SHADER_INPUT_TYPE. A typed resource has only Type
+# here, since the other two depend on its declaration.
 _BINDINGS: Final = [
     tuple(row.split())
     for row in """
@@ -97,7 +98,7 @@ def write_header(program: Program) -> list[str]:
 
 
 def _word(name: str) -> str:
-    """A name from a file must stay one word on one line."""
+    """Replaces the characters that would stop a name from being one word on one line."""
     return "".join(c if c.isprintable() and c not in " ;" else "_" for c in name) or "_"
 
 
@@ -109,7 +110,7 @@ def _table(title: str, heads: list[str], rows: list[list[str]]) -> list[str]:
 
 
 def _variable(member: Member, base: int, indent: str) -> Iterator[str]:
-    """fxc counts the offset of a struct's field from the start of the buffer."""
+    """A variable's lines. As in fxc, a field's offset counts from the start of the buffer."""
     type, count = datatypes.split_array(member.type)
     offset, alias = base + member.offset, ""
     if isinstance(type, Struct):
@@ -156,7 +157,7 @@ def _element(element: SignatureElement) -> list[str]:
 
 
 def read_header(comments: Sequence[str], program: Program) -> set[str]:
-    """Fills in the program, and gives the fields of the signatures that the comments had.
+    """Fills in the program, and returns the names of the signatures found, such as "inputs".
 
     Any comment of another form is passed over, since people add their own.
     """
@@ -217,7 +218,7 @@ class _Buffers:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._heading: BufferDefinition | None = None  # which only a brace after it confirms
+        self._heading: BufferDefinition | None = None  # a buffer's heading, until a `{` confirms it
         self._open: list[Struct] = []  # the buffer's variables, and then each unfinished struct
         self._struct: str | None = None
 

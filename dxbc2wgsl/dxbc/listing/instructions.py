@@ -37,7 +37,7 @@ def _split_name(word: str) -> tuple[Opcode, list[str]] | None:
 
 @lru_cache(maxsize=1 << 14)
 def encode(line: str) -> bytes:
-    """The line has no comment, and single spaces."""
+    """The tokens of one line, which must have no comment and only single spaces."""
     name, _, rest = line.partition(" ")
     if line[: len(CONSTANTS)].lower() == CONSTANTS:
         values = [literal(each) for each in re.findall(r"[^\s{},]+", line[len(CONSTANTS) :])]
@@ -87,7 +87,7 @@ def _suffix_bits(opcode: Opcode, suffixes: list[str]) -> int:
 
 
 def _extension(group: str) -> int:
-    """Texel offsets, a resource's dimension, or its return types."""
+    """The extended token for a group in brackets: texel offsets, a dimension or return types."""
     parts = [each.strip().lower() for each in group.split(",")]
     if len(parts) == 4:
         return 3 | _return_types(group) << 6
@@ -104,7 +104,7 @@ def _return_types(group: str) -> int:
 
 
 def _numbers(text: str) -> list[int]:
-    """Each may follow the prefix of a register, as in `x0[4], 4` or `ft1 = {fb0, fb2}`."""
+    """The whole numbers in a text, with or without a prefix, as in `x0[4], 4` or `ft1 = {fb0}`."""
     numbers = []
     for word in re.findall(r"[^\s,=\[\]{}]+", text.lower()):
         if not (match := re.fullmatch(r"(?:x|f[btp])?(\d{1,10})", word)):
@@ -114,7 +114,7 @@ def _numbers(text: str) -> list[int]:
 
 
 def _message(name: str, rest: str) -> bytes:
-    """HLSL's printf or errorf."""
+    """Encodes HLSL's printf or errorf as custom data."""
     if not (match := re.fullmatch(r'"(.*)"([^"]*)', rest)):
         raise ValueError(f"{name} takes a text in quotes")
     escaped = _ESCAPE.sub(lambda each: each[0] if each[1] else "\\\\", match[1])
@@ -176,7 +176,7 @@ def _stage_register(name: str, rest: str) -> tuple[int, list[int]]:
 
 
 def _binding(name: str, suffixes: list[str], groups: list[str], rest: str) -> tuple[int, list[int]]:
-    """A resource, a sampler, groupshared memory or a stream."""
+    """The controls and words that declare a resource, sampler, groupshared array or stream."""
     controls = 0
     for suffix in suffixes:
         flag = spelling.UAV_FLAGS.get(f"_{suffix}", 0)
@@ -192,7 +192,7 @@ def _binding(name: str, suffixes: list[str], groups: list[str], rest: str) -> tu
         if name == "dcl_constantbuffer":
             words[0] = words[0] & ~0xFFF | _WHOLE_REGISTER
     for group in groups:
-        if group.isdecimal():  # of samples
+        if group.isdecimal():  # a multisampled texture's sample count
             controls |= (int(group) & 127) << 5
         else:
             words.append(_return_types(group))

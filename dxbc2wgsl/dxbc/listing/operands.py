@@ -12,7 +12,7 @@ from dxbc2wgsl.dxbc.spelling import PRECISIONS
 
 KINDS: Final = {row.prefix.lower(): kind for kind, row in REGISTERS.items()} | {"l": p.LABEL}
 _VECTORS: Final = {p.TEMP, p.INPUT, p.OUTPUT, p.INDEXABLE_TEMP, p.CONSTANT_BUFFER}
-# The values that fxc gives no components, in an instruction and in a declaration.
+# The kinds of register that fxc gives no components: in an instruction, then in a declaration.
 _NO_COMPONENTS: Final = {p.NULL}, {p.THREAD_INDEX_IN_GROUP, p.OUTPUT_COVERAGE, p.CONSTANT_BUFFER}
 _LONGEST: Final = 512  # characters, which also bounds how deeply indices nest
 
@@ -66,7 +66,7 @@ def _float(text: str) -> float:
 
 
 def _doubles(texts: list[str]) -> bytes:
-    """Each is `1.5l` or 64 bits in hexadecimal. `fxc /Lx` gives those as two words, low first."""
+    """Packs doubles written as `1.5l` or in hexadecimal. `fxc /Lx` writes two words, low first."""
     data = b""
     for text in map(str.strip, texts):
         if not text.startswith("0x"):

@@ -36,9 +36,9 @@ _UNNUMBERED_OUTPUTS: Final = {
 
 
 def add_element(program: Program, tokens: bytes, annotation: str, given: set[str]) -> bool:
-    """Takes any declaration. Returns whether it had to guess a semantic.
+    """Adds a declaration's signature element, if any. Returns whether its semantic was guessed.
 
-    `given` are the program's signatures that came from the comments, which are left as they are.
+    `given` names the signatures that came from the comments, which are left as they are.
     """
     words = memoryview(tokens).cast("I")
     if words[0] & 2047 not in _DECLARATIONS:
