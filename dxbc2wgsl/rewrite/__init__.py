@@ -1,4 +1,4 @@
-"""Program -> Program: turns what structured control flow and fixed bindings cannot express.
+"""Rewrites a `Program` so that structured control flow and fixed bindings can express it.
 
 What comes out has balanced control flow. It has no label or call, no case that runs on into the
 next, no `this` register and no dynamically chosen resource. Each new instruction has the offset of
@@ -13,7 +13,7 @@ from dxbc2wgsl.webgpu.limits import most_invocations
 
 
 def rewrite(program: Program, options: Options, diagnostics: Diagnostics) -> Program:
-    """Leaves the program as it is, and returns that same one if it needs no change."""
+    """Returns a rewritten copy, or the same program if it needs no change."""
     needs = survey(program.code, diagnostics)
     if needs or (options.limits and most_invocations(program.thread_group, options.limits)):
         from dxbc2wgsl.rewrite.order import run_rewrites  # which most shaders never need

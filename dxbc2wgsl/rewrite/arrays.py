@@ -26,7 +26,7 @@ class InstanceResources:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._declarations = {(each.kind, each.number): each for each in draft.program.declarations}
-        self._added_by_option: dict[int, ResourceDeclaration] = {}  # one of each kind
+        self._added_by_option: dict[int, ResourceDeclaration] = {}  # one example for each kind
 
     def provide(self, operand: Operand, user: Instruction) -> None:
         """Declares what the operand needs. Call it for every operand before `registers`."""
@@ -113,7 +113,7 @@ def _family(resource: ResourceDeclaration) -> tuple[bool, bool]:
 
 
 def _least(operand: Operand) -> int:
-    """An instance's first register is never negative, so a member's offset is a lower bound."""
+    """The lowest register that it may mean: its offset, as an instance's base is not negative."""
     return operand.indices[0] if operand.indices[0] < _REGISTER_COUNTS[operand.kind] else 0
 
 

@@ -20,7 +20,7 @@ class _Loop:
     def __init__(self, depth: int) -> None:
         self.depth = depth  # constructs around its statements
         self.switches = 0  # open inside it
-        self.statement = _NONE  # where the current one starts
+        self.statement = _NONE  # where the current statement of its body starts
         self.tail = _NONE
         self.has_barrier = False
         # Tint does not see threads join after a switch that a `continue` leaves.
@@ -92,9 +92,9 @@ def _tails(code: list[Instruction]) -> set[int]:
 
 
 def defer_returns(draft: Draft, code: list[Instruction]) -> list[Instruction]:
-    """Tint never sees threads join again after a loop or a switch that a `return` can leave.
+    """Turns a `ret` inside a loop or a switch into a break and a later return, ahead of a barrier.
 
-    So ahead of a barrier such a `ret` only breaks, and returns after the outermost construct.
+    Tint never sees threads join again after a loop or a switch that a `return` can leave.
     """
     last_barrier = max((at for at, each in enumerate(code) if each.waits()), default=-1)
     writer = JumpWriter(draft, "exit")

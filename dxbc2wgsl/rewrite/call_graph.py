@@ -75,7 +75,7 @@ class CallGraph:
                     routine.returns_early = True
 
     def _measure(self, routine: Routine, depth: int) -> None:
-        """Visits each routine once, and recurses no deeper than calls may nest."""
+        """Sets the size and height of a routine and its callees, visiting each only once."""
         routine.is_being_measured = True
         size = len(routine.code)
         for call in routine.code:

@@ -15,7 +15,7 @@ _LONGEST: Final = 16
 
 
 class _Link:
-    """An open construct."""
+    """An open construct, as a link of an else-if chain."""
 
     def __init__(self, code: list[Instruction], place: int, moved: list[list[Instruction]]) -> None:
         self.code = code  # where its instructions go

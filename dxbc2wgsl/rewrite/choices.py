@@ -1,4 +1,4 @@
-"""Runs an instruction on whichever of some fixed operands an index names. Others give zero."""
+"""Runs an instruction on the operands that an index selects. An index with no case gives zero."""
 
 from typing import Final
 
@@ -45,7 +45,7 @@ def write_switch(code: list[Instruction], instruction: Instruction, choice: Choi
 def write_selects(
     code: list[Instruction], draft: Draft, instruction: Instruction, choice: Choice
 ) -> None:
-    """Runs every case, with no branch, and keeps one result. For instructions with no effect."""
+    """Runs every case with no branch, and keeps one result. The instruction must have no effect."""
     results = _results(instruction)
     test = draft.temp("test")
     masks = [instruction.operands[position].mask for position in results]
@@ -125,7 +125,7 @@ def _results(instruction: Instruction) -> list[int]:
 
 
 def needs_whole_quad(instruction: Instruction) -> bool:
-    """Direct3D requires an index to be uniform unless it is marked otherwise."""
+    """Whether it takes derivatives with a `nonuniform` index. Unmarked indices must be uniform."""
     return instruction.opcode.name in _IMPLICIT and any(
         operand.is_nonuniform() for operand in instruction.operands
     )

@@ -18,14 +18,17 @@ _JUMPS: Final = ("ret", "retc", "break", "breakc", "continue", "continuec")
 class _Construct:
     def __init__(self, end: int, scopes: int, skipping: int) -> None:
         self.parts = [end]  # the positions of its end, its labels or `else`, and its start
-        self.scopes = scopes  # around it
-        self.after = skipping  # `skipping` just after it
+        self.scopes = scopes  # the number of scopes around it
+        self.after = skipping  # the value of `Collective._skipping` just after it
         self.is_collective = False
         self.fences: list[int] = []  # directly inside it
 
 
 class Collective:
-    """Walks backwards. A jump ends a scope: the shader, a switch, a loop or one round of a loop."""
+    """Finds the positions of the collective instructions, by walking the code backwards.
+
+    A jump goes to the end of a scope: the shader, a switch, a loop or one iteration of a loop.
+    """
 
     def __init__(self, code: list[Instruction]) -> None:
         self.positions: set[int] = set()
@@ -51,7 +54,7 @@ class Collective:
             self._open.append(_Construct(position, len(self._scopes), self._skipping))
             if name != "endif":
                 self._scopes.append(("break", self._open[-1]))
-            if has_barrier:  # which the next round would reach
+            if has_barrier:  # the next iteration would reach that barrier
                 self._skipping = len(self._scopes)
             if name == "endloop":
                 self._scopes.append(("continue", self._open[-1]))

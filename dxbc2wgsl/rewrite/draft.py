@@ -47,7 +47,7 @@ class Draft:
         return temp
 
     def take_opening(self) -> list[Instruction]:
-        """The instructions that `finish` would put ahead of the code."""
+        """Removes and returns the instructions that `finish` would put ahead of the code."""
         opening, self._opening = self._opening, []
         return opening
 

@@ -13,8 +13,8 @@ from dxbc2wgsl.rewrite.survey import falls_through
 class _Chain:
     def __init__(self, selector: Operand, level: int) -> None:
         self.selector = selector
-        self.level = level  # switches around its own
-        self.bodies: list[list[int]] = [[]]  # the positions of each one's labels
+        self.level = level  # how many other switches are around its switch
+        self.bodies: list[list[int]] = [[]]  # for each case body, the positions of its labels
 
 
 def remove_fallthrough(draft: Draft, code: list[Instruction]) -> list[Instruction]:

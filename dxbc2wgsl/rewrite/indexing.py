@@ -66,7 +66,7 @@ class _Rewriter:
         self._interfaces = interfaces
         self._arrays = Arrays(draft)
         self._instance_resources = InstanceResources(draft)
-        self._fetched = 0  # values for the current instruction
+        self._fetched = 0  # how many values have been fetched for the current instruction
 
     def prepare(self, indirect: list[Instruction], size: int) -> None:
         """Declares the registers of instances, and refuses too many cases before any is made."""
@@ -106,7 +106,7 @@ class _Rewriter:
         return total + pairs + 2
 
     def _registers(self, operand: Operand, user: Instruction) -> Sequence[int]:
-        """The registers or interface slots that it may mean."""
+        """The registers or interface slots that a dynamically chosen operand may mean."""
         if operand.kind == dxbc.THIS:
             return self._interfaces.all_slots()
         if operand.kind == dxbc.INTERFACE:
@@ -135,7 +135,7 @@ class _Rewriter:
                 write_switch(self.code, instruction, choice)
 
     def _fetch(self, operand: Operand, user: Instruction) -> Operand:
-        """An equal operand in which only a texture, a sampler or a UAV is still to be chosen."""
+        """Fetches indirect values into temps, leaving only a texture, sampler or UAV to choose."""
         if operand.relative is not None:
             relative = [None if at is None else self._fetch(at, user) for at in operand.relative]
             operand = with_indices(operand, operand.indices, relative)
@@ -189,7 +189,7 @@ class _Rewriter:
         return Choice(index, cases)
 
     def _elements(self, operand: Operand, user: Instruction) -> dict[int, Operand]:
-        """The operand as each value of its register index makes it."""
+        """For each value of the operand's register index, the fixed operand that it then means."""
         dimension = register_dimension(operand)
         relative = list(operand.relative or [])
         relative[dimension] = None

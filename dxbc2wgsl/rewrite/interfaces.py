@@ -98,7 +98,7 @@ class Interfaces:
     def indexed_words(
         self, pointer: Operand, index: Operand, slots: Sequence[int], user: Instruction
     ) -> list[Operand]:
-        """The components of `this` or of `fp`, if they can be read at the index as they are."""
+        """The components of `this` or `fp` as reads of the host's array, or [] if it has none."""
         interface = self._interface(slots[0], user) if slots else None
         if not (interface and interface.is_indexable() and len(slots) == len(interface.choices)):
             return []
@@ -186,7 +186,7 @@ def chosen_class(
 
 
 def _instance(program: Program, wanted: str, classes: dict[str, int]) -> ClassChoice | None:
-    """A variable of a constant buffer, as `ID3D11ClassLinkage::GetClassInstance` finds it."""
+    """Finds an instance in a constant buffer, as `ID3D11ClassLinkage::GetClassInstance` does."""
     name, bracket, rest = wanted.partition("[")
     digits = rest.removesuffix("]") if bracket else "0"
     if not (digits.isdecimal() and len(digits) < 6):

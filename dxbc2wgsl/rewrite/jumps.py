@@ -14,7 +14,7 @@ OUTSIDE: Final = -1  # the scope around all others. A jump to its end leaves the
 
 
 class JumpWriter:
-    """A scope is a loop or a switch, and is named by how many others are around it."""
+    """Writes code with jumps. A scope is a loop or a switch, and is numbered by its depth."""
 
     def __init__(self, draft: Draft, purpose: str) -> None:
         self.code: list[Instruction] = []
@@ -42,7 +42,7 @@ class JumpWriter:
                     self._set_flag(target, 0, instruction)
 
     def open_block(self, origin: Instruction) -> int:
-        """Opens a scope that runs once. A switch, since to Tint any loop may run again."""
+        """Opens a scope that runs once. It is a switch, since to Tint any loop may run again."""
         self.append(make("switch", [literal(0)], origin))
         self.append(make("default", [], origin))
         return self.innermost()

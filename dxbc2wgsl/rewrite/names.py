@@ -17,7 +17,7 @@ _KINDS: Final = {"b": 0, "t": 2, "s": 3, "u": 4}  # a D3D_SHADER_INPUT_TYPE of e
 
 
 def add_names(program: Program, table: Table | None, options: Options) -> None:
-    """The user's names win. Then come the blob's own names, the engine's, and borrowed ones."""
+    """Adds names. The user's win, then the blob's own, the engine's, and those of `names_from`."""
     lengths = _declared(program)
     if table:
         for register in lengths:
@@ -83,7 +83,7 @@ def _apply_given(program: Program, register: Register, options: Options) -> None
 
 
 def _lender(program: Program, options: Options) -> Program:
-    """The one that is most like this program."""
+    """The blob of `names_from` that is most like this program."""
     lenders = []
     for blob in options.names_from:
         try:
@@ -100,7 +100,10 @@ def _lender(program: Program, options: Options) -> Program:
 
 
 def _fits(lender: Program, program: Program) -> bool:
-    """FXC numbers only the resources that a shader uses, so another set means other numbers."""
+    """Whether the lender declares the same registers, with constant buffers that are large enough.
+
+    FXC numbers only the resources that a shader uses, so another set means other numbers.
+    """
     sizes = {each.name: each.size for each in lender.buffers}
     lengths = _declared(program)
     if lengths.keys() != _declared(lender).keys():

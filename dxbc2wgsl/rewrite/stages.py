@@ -16,7 +16,7 @@ from dxbc2wgsl.rewrite.survey import survey
 def rewrite_stage(
     program: Program, primitives: Primitives, options: Options, diagnostics: Diagnostics
 ) -> Program:
-    """Also runs the rewrites that any shader may need."""
+    """Rewrites a stage that runs in compute, including the rewrites that any shader may need."""
     is_hull = program.stage == dxbc.HULL
     code = _merge_phases(program, primitives, diagnostics) if is_hull else program.code
     result = rewrite(Draft(program, options, diagnostics).finish(code), options, diagnostics)
@@ -59,7 +59,7 @@ def _merge_phases(
 
 
 def _merge_arrays(declarations: list[ResourceDeclaration]) -> list[ResourceDeclaration]:
-    """Each phase declares indexable temps of its own. The largest of a number serves them all."""
+    """Keeps one indexable temp of each number, large enough for every phase that declares it."""
     arrays: dict[int, ResourceDeclaration] = {}
     for each in declarations:
         if each.kind == dxbc.INDEXABLE_TEMP:
@@ -70,7 +70,7 @@ def _merge_arrays(declarations: list[ResourceDeclaration]) -> list[ResourceDecla
 
 
 def _end_when_full(code: list[Instruction]) -> list[Instruction]:
-    """An invocation ends once it has emitted as many vertices as `dcl_maxout` allows."""
+    """Adds a return after each emit, taken once the vertices that `dcl_maxout` allows are out."""
     result = []
     for instruction in code:
         result.append(instruction)

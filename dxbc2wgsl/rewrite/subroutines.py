@@ -31,7 +31,7 @@ class _Inliner:
         self.writer = writer
 
     def paste(self, routine: Routine, depth: int) -> None:
-        """An early return leaves the scope that is now innermost."""
+        """Writes a routine's code in place. An early return leaves the scope now innermost."""
         writer = self.writer
         scope = writer.innermost()
         for instruction in routine.code:

@@ -28,7 +28,7 @@ _OPENERS: Final = {
 
 
 def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
-    """Also checks that control flow balances in each routine, which all later steps rely on."""
+    """Flags the rewrites that are needed, and checks that control flow balances in each routine."""
     found = loops = switches = cases = 0
     has_jump = has_barrier = False
     constructs: list[Instruction] = []
@@ -107,7 +107,7 @@ def register_dimension(operand: Operand) -> int:
 
 
 def register_index(operand: Operand) -> Operand | None:
-    """What is added to choose the resource or the interface slot."""
+    """The operand that is added to choose a resource or an interface slot, if there is one."""
     kind = operand.kind
     is_resource = dxbc.SAMPLER <= kind <= dxbc.CONSTANT_BUFFER or kind == dxbc.UAV
     if operand.relative is None or not (is_resource or kind in (dxbc.THIS, dxbc.INTERFACE)):
@@ -116,7 +116,7 @@ def register_index(operand: Operand) -> Operand | None:
 
 
 def chosen_operands(operands: list[Operand]) -> list[Operand]:
-    """Those with a register index, including any that are inside an index."""
+    """The operands that have a `register_index`, including any that are inside an index."""
     chosen: list[Operand] = []
     for operand in operands:
         if operand.relative is not None:

@@ -9,9 +9,10 @@ Case = tuple[list[Instruction], list[Instruction]]  # its labels and its body
 
 
 def split_switches(code: list[Instruction]) -> list[Instruction]:
-    """Run this after fallthrough is removed, since it moves cases apart."""
+    """Splits the large switches. It moves cases apart, so fallthrough must be removed first."""
     result: list[Instruction] = []
-    switches: list[tuple[Instruction, list[Case], list[Instruction]]] = []  # with the code around
+    # For each open switch: its instruction, its cases, and the code around it.
+    switches: list[tuple[Instruction, list[Case], list[Instruction]]] = []
     for position, instruction in enumerate(code):
         name = instruction.opcode.name
         if name == "switch":

@@ -33,7 +33,7 @@ _CASE_ENDS: Final = ("case", "default", "endswitch")
 
 
 def split_threads(draft: Draft, code: list[Instruction], most: int) -> list[Instruction]:
-    """`most` is the number of invocations that a workgroup may have."""
+    """Rewrites the code for a workgroup of at most `most` invocations."""
     program = draft.program
     x, y, z = program.thread_group
     count = -(-x * y * z // most)
@@ -70,7 +70,7 @@ class _Thread:
         self._size = x, y, z = draft.program.thread_group
         self._ids = {kind: self.temp("id", kind) for kind in _IDS}
         self.arrays: dict[int, int] = {}  # the indexable temp that it has for each of the shader's
-        # Where the group does not divide evenly, this tells the last invocations to skip it.
+        # If the group does not divide evenly, a temp that is set where this thread does not exist.
         self.is_absent = self.temp("absent", 0) if first + invocations > x * y * z else None
 
     def temp(self, purpose: str, number: int) -> int:
@@ -113,7 +113,7 @@ class _Thread:
 
 
 class _Writer:
-    """A thread that jumps by itself raises a flag, and skips its code until the jump's target."""
+    """Writes the split code. A thread that jumps alone sets a flag and skips on to the target."""
 
     def __init__(self, draft: Draft, code: list[Instruction], threads: list[_Thread]) -> None:
         self.code: list[Instruction] = []
