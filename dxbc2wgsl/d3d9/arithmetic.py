@@ -19,7 +19,7 @@ _SAME: Final = {
     "dsx": "deriv_rtx",
     "dsy": "deriv_rty",
 }
-# These read one lane: the last, if the swizzle does not repeat one.
+# These read one lane of a source: w, unless the swizzle repeats another.
 _OF_ONE_LANE: Final = {
     "rcp": "safe_rcp",
     "rsq": "safe_rsq",
@@ -98,7 +98,7 @@ def _cmp(registers: Registers) -> None:
 
 def _cnd(registers: Registers) -> None:
     if registers.has_texture_temps and registers.statement.is_paired and registers.mask() != _ALPHA:
-        registers.result("mov", registers.source(1))  # as hardware does, against the documents
+        registers.result("mov", registers.source(1))  # as hardware does, whatever the docs say
     else:
         test = registers.code.value("lt", registers.mask(), real(0.5), registers.source(0))
         registers.result("movc", test, registers.source(1), registers.source(2))

@@ -34,7 +34,10 @@ def define_buffer(
 def variables_of(
     constants: list[Constant], file: str, looped: Collection[int] = ()
 ) -> list[Member]:
-    """`looped` are the c# that have a relative address, or the i# that give aL a start and step."""
+    """The members that the constants of one register file become.
+
+    `looped` has the c# that take a relative address, or the i# that give aL a start and a step.
+    """
     own = sorted((each for each in constants if each.file == file and each.rows), key=_register)
     return [member for each in own for member in _members(each, looped)]
 
@@ -58,7 +61,7 @@ def _members(constant: Constant, looped: Collection[int]) -> Iterator[Member]:
 
 
 def _cut(type: DataType, rows: int) -> DataType:
-    """The part of it that lies in so many registers. The compiler gives the rest to others."""
+    """The part of a type that lies in its first `rows` registers. The compiler reuses the rest."""
     if rows >= rows_in(type):
         return type
     if isinstance(type, Array):
@@ -78,7 +81,7 @@ def _cut(type: DataType, rows: int) -> DataType:
 
 
 def defaults_of(shaders: Iterable[Tokens]) -> Defaults:
-    """What their constants hold until the host sets them, where that is not 0."""
+    """The values that the shaders' constants hold until the host sets them, if those are not 0."""
     found: Defaults = {}
     for shader in shaders:
         preshader = preshader_of(shader)

@@ -29,14 +29,14 @@ PARAMETERS: Final = 3  # what a preshader reads
 DEVICE: Final = 4  # state that Direct3D 9 kept outside the shader
 
 _OPCODES: Final = opcodes.BY_NAME | opcodes.SYNTHETIC
-_MASKED: Final = 2  # as the low bits of an operand's token, which only a listing looks at
+_MASKED: Final = 2  # these three are the low bits of an operand's token, which only listings read
 _SWIZZLED: Final = 6
 _SELECTED: Final = 10
 _LARGEST: Final = 3.4028234663852886e38
 
 
 def operand(kind: int, numbers: list[int], relative: list[Operand | None] | None = None) -> Operand:
-    """All four lanes of a register, to be read."""
+    """An operand that reads all four lanes of a register."""
     return Operand(_SWIZZLED | XYZW << 4, kind, 0, XYZW, vec[i64](numbers), relative, 0)
 
 
@@ -45,7 +45,7 @@ def masked(base: Operand, mask: int) -> Operand:
 
 
 def swizzled(base: Operand, swizzle: i64, modifier: i64 = 0) -> Operand:
-    """The swizzle and the modifier apply after those that it has."""
+    """The operand with a further swizzle and modifier, applied after those that it has."""
     order: i64 = 0
     for shift in range(0, 8, 2):
         order |= (base.order >> 2 * (swizzle >> shift & 3) & 3) << shift
@@ -65,7 +65,7 @@ def negated(base: Operand) -> Operand:
 
 
 def index(temp: Operand, lane: int) -> Operand:
-    """One lane, to be added to the number of a register."""
+    """An operand that reads one lane of a temp, for use as a relative index."""
     return Operand(_SELECTED | lane << 4, temp.kind, 0, lane * Y, temp.numbers, None, 0)
 
 
@@ -93,11 +93,11 @@ ONE: Final = real(1.0)
 class Code:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.origin = 0  # of what is written next
+        self.origin = 0  # the blob offset that new instructions get
         self.opening: list[Instruction] = []  # runs ahead of the body, whenever it was written
         self.body: list[Instruction] = []
         self.into = self.body
-        self.rows = [0] * (DEVICE + 1)  # that are read, of each constant buffer
+        self.rows = [0] * (DEVICE + 1)  # for each constant buffer, how many rows are read
         self.table: list[int] = []  # the words of the immediate constant buffer
         self._scratch: list[Operand] = []
         self._taken = 0
@@ -129,7 +129,7 @@ class Code:
         return operand(dxbc.CONSTANT_BUFFER, [buffer, number])
 
     def add_table(self, words: list[int]) -> int:
-        """Gives the row at which they start."""
+        """Appends words to the immediate constant buffer, and returns the row where they start."""
         self.table += words
         return (len(self.table) - len(words)) // 4
 
@@ -141,7 +141,7 @@ class Code:
         c: Operand = NO_OPERAND,
         d: Operand = NO_OPERAND,
     ) -> Instruction:
-        """A conditional instruction is made in its `_nz` form."""
+        """Appends an instruction. A conditional one is made in its `_nz` form."""
         opcode = _OPCODES[name]
         token = opcode.number
         if opcode.family == opcodes.FLOW:
@@ -161,7 +161,7 @@ class Code:
     def value(
         self, name: str, mask: int, a: Operand, b: Operand = NO_OPERAND, c: Operand = NO_OPERAND
     ) -> Operand:
-        """Computes the mask's lanes of a scratch register."""
+        """Emits an instruction into the mask's lanes of a scratch register, which it returns."""
         result = self.scratch()
         self.emit(name, masked(result, mask), a, b, c)
         return result
@@ -178,7 +178,7 @@ class Code:
         return result
 
     def gather(self, x: Operand, y: Operand, z: Operand, w: Operand) -> Operand:
-        """Takes from each the lane that it is named after."""
+        """A vector of the x lane of `x`, the y lane of `y`, and so on."""
         result = self.value("mov", 1, x)
         self.emit("mov", masked(result, 2), y)
         self.emit("mov", masked(result, 4), z)

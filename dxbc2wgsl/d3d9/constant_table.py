@@ -19,18 +19,18 @@ Comments = dict[bytes, tuple[int, int]]
 
 
 class Constant(NamedTuple):
-    """Its type has the scalar of its file: an `int` that lies in `c#` is a float there."""
+    """One HLSL variable. Its scalar type is its register file's, so an `int` in `c#` is a float."""
 
     name: str
     file: str  # "c", "i", "b" or "s"
     register: int
-    rows: int  # that it has, which are fewer than its type's if the last are not read
+    rows: int  # the registers that it has: fewer than its type needs if the last are unread
     type: DataType
     shape: str  # of a sampler's texture, where the HLSL says
-    image: bytes  # what its registers start with, if the HLSL says
+    image: bytes  # the initial bytes of its registers, if the HLSL gives a default
 
     def default(self) -> tuple[float, ...]:
-        """In the order of its registers, without padding."""
+        """The default value's numbers, in the order of its registers and without padding."""
         code = "f" if self.file == "c" else "i"
         words = struct.unpack(f"<{len(self.image) // 4}{code}", self.image)
         if self.file == "b" or not any(words):
@@ -60,7 +60,7 @@ def rows_in(type: DataType) -> int:
 
 
 def words_of(type: DataType, rows: int, row: int = 0) -> Iterator[int]:
-    """Where each number lies, in the order that HLSL lists them. It stops soon after `rows`."""
+    """The word index of each number in a type, in HLSL's order. It stops soon after `rows`."""
     if isinstance(type, Array):
         stride = rows_in(type.element)
         for start in range(row, min(row + type.count * stride, rows), stride or 1):
@@ -99,7 +99,7 @@ class _Reader:
         return Constant(self._name(name), file, register, rows, type, shape, image)
 
     def _name(self, at: int) -> str:
-        """A parameter of the entry point has a `$` before its name."""
+        """Reads a name, without the `$` that marks a parameter of the entry point."""
         name = self._data[at : self._data.index(b"\0", at, at + limits.NAME_BYTES)]
         return name.decode(errors="replace").removeprefix("$")
 
@@ -121,7 +121,7 @@ class _Reader:
             type = Scalar(scalar)
         elif not (1 <= rows <= 4 and 1 <= columns <= 4):
             raise ValueError
-        elif file == "b":  # whose registers hold one value each
+        elif file == "b":  # a boolean register holds only one value
             type, elements = Scalar(scalar), max(elements, 1) * rows * columns
         elif kind in (_ROW_MAJOR, _COLUMN_MAJOR):
             type = Matrix(scalar, rows, columns, kind == _ROW_MAJOR)

@@ -30,7 +30,7 @@ from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.options import Options
 
-STAGES: Final = 6  # of texturing, in ps_1_4
+STAGES: Final = 6  # texture stages, as many as ps_1_4 has
 # The rows of the device's constant buffer.
 _TARGET, _FOG_COLOR, _FOG_RANGE, BUMP_MATRICES, BUMP_LUMINANCES = 0, 1, 2, 3, 3 + STAGES
 VARIABLES: Final = [
@@ -42,13 +42,13 @@ VARIABLES: Final = [
     Member("D3DTSS_BUMPENVMAT", Array(Vector("float", 4), STAGES), ROW * BUMP_MATRICES),
     Member("D3DTSS_BUMPENVL", Array(Vector("float", 2), STAGES), ROW * BUMP_LUMINANCES),
 ]
-# In the order of the controls of a statement that compares.
+# Each comparison's index is the number that encodes it in a statement's controls.
 _COMPARISONS: Final = "never greater equal greater-equal less not-equal less-equal".split()
 _LOG2_E: Final = 1.442695
 
 
 def apply_state(registers: Registers, options: Options, stored: Mapping[str, Any]) -> None:
-    """Changes the outputs. The user's options win over what an effect's pass stored."""
+    """Applies the device's state to the outputs. Options win over what an effect's pass stored."""
     if not registers.is_pixel:
         if options.half_pixel and (position := registers.interface.vertex_position()):
             _move_half_a_pixel(registers.code, position)
@@ -65,7 +65,7 @@ def apply_state(registers: Registers, options: Options, stored: Mapping[str, Any
 
 
 def _move_half_a_pixel(code: Code, position: Operand) -> None:
-    """Clip space is two units wide, and its y points up."""
+    """Moves a position half a pixel right and down. Clip space is 2 wide, and its y points up."""
     right_and_down = literal([bits_of(1.0), bits_of(-1.0), 0, 0])
     step = code.value("mul", 3, code.row(DEVICE, _TARGET), right_and_down)
     code.emit("mad", masked(position, 3), step, swizzled(position, W), position)

@@ -27,7 +27,7 @@ _TABLES: Final = dict(zip(range(2, 8), "c v oc ob oi r".split(), strict=True))
 
 
 def lines_of(shader: Tokens) -> list[tuple[int, str]]:
-    """Each one's offset in the blob, and its indented text."""
+    """The blob offset and the indented text of each preshader step and each statement."""
     lines = []
     if preshader := preshader_of(shader):
         for name, result, sources, offset in preshader.steps:
@@ -42,7 +42,7 @@ def lines_of(shader: Tokens) -> list[tuple[int, str]]:
 
 
 def line_at(shader: Tokens, origin: int) -> str:
-    """Without its indentation. Empty if nothing starts there."""
+    """The unindented text of the statement at that offset, or "" if none starts there."""
     at = bisect_left(shader.statements, origin, key=lambda each: each.offset)
     for each in shader.statements[at : at + 1]:
         if each.offset == origin:

@@ -81,7 +81,7 @@ class Interface:
         return [key for key in self.ports if file_of(key) == file]
 
     def _implied(self, key: int) -> Semantic:
-        """Of a register that has no usage of its own."""
+        """The semantic of a register that has no declared usage."""
         file, number = file_of(key), number_of(key)
         if file == tokens.RASTERIZER and number < 3:
             return [POSITION, FOG, _POINT_SIZE][number]
@@ -116,7 +116,7 @@ class Interface:
         return self._locations[semantic]
 
     def read(self, key: int) -> Operand:
-        """Declares an input, when it is first used. What it writes must run ahead of the body."""
+        """Declares an input on its first use. The code it emits must run ahead of the body."""
         code = self._code
         if file_of(key) == tokens.MISCELLANEOUS:
             return self._face() if number_of(key) else self._pixel()
@@ -131,7 +131,7 @@ class Interface:
         return whole
 
     def _attribute(self, semantic: Semantic, number: int) -> Operand:
-        """Direct3D 9 turns integers into floats, where later versions pass on their bits."""
+        """Declares a vertex attribute. An integer one is converted to floats, as Direct3D 9 did."""
         code, type = self._code, F32
         for key, name in self._options.attribute_types.items():
             if key.upper() in semantic_keys(semantic[0], semantic[1]):

@@ -84,7 +84,7 @@ class Precomputation:
         return code.value(_RENAMED.get(name, name), mask, *sources)
 
     def _read(self, place: Place) -> Operand:
-        """With its first number in x."""
+        """An operand that reads the place's numbers, with the first in x."""
         numbers = [place.start + min(lane, place.width - 1) for lane in range(4)]
         if place.table == preshaders.LITERAL and not place.by:
             return literal([self._literals[at] for at in numbers])

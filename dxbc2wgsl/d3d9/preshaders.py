@@ -1,6 +1,6 @@
 """Preshaders: the code that D3DX runs on the CPU, to work out constants and an effect's state.
 
-An operand counts in numbers and not in registers, and covers as many as its step is wide.
+An operand's position counts single numbers, not registers, and it is as wide as its step.
 """
 
 import math
@@ -56,7 +56,7 @@ class Place(NamedTuple):
     table: int
     start: int
     width: int  # 1 for a scalar that stands for a vector
-    by: "Place | None" = None  # a number of registers to add
+    by: "Place | None" = None  # the place of a relative index, which counts registers
 
 
 class Step(NamedTuple):
@@ -76,7 +76,7 @@ class Preshader(NamedTuple):
 
 
 def read_preshader(blob: bytes, start: int, end: int) -> Preshader:
-    """It is a version token and then comments, as a shader is."""
+    """Decodes a preshader, which is stored as a version token followed by comments."""
     comments: Comments = {}
     read_comments(blob, start + 4, end, comments)
     try:
@@ -129,7 +129,7 @@ def _steps(blob: bytes, at: int, end: int, literals: int) -> Iterator[Step]:
 
 
 def evaluate(preshader: Preshader, parameters: Mapping[str, Sequence[float]]) -> list[float]:
-    """Gives the numbers that it writes. Each parameter's are in the order that HLSL lists them."""
+    """Runs a preshader and returns the floats that it writes. Parameters are in HLSL's order."""
     held: defaultdict[tuple[int, int], float] = defaultdict(float)
     held.update(((LITERAL, at), each) for at, each in enumerate(preshader.literals))
     for each in preshader.inputs:

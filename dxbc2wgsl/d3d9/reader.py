@@ -26,7 +26,7 @@ _WITHOUT_CODE: Final = {"dcl", "nop", "phase", *_DEFINITIONS}
 
 
 class Reader:
-    """`names` and `stored` are an effect's: its textures by register, and its pass's state."""
+    """Builds the Program. From an effect, `names` has names by register and `stored` pass state."""
 
     def __init__(
         self, shader: Tokens, options: Options, names: Mapping[str, str], stored: Mapping[str, Any]
@@ -48,7 +48,7 @@ class Reader:
         self._indexes_parameters = False
 
     def program(self, variables: list[Member]) -> Program:
-        """`variables` are those that an effect's pass puts in the c# of a shader with no names."""
+        """Translates the shader. If it names no c#, `variables` from an effect's pass name them."""
         code, statements = self._code, self._shader.statements
         if self._preshader is not None:
             precomputation = Precomputation(self._preshader, self._registers)
@@ -101,7 +101,7 @@ class Reader:
             raise self._code.malformed("bad-instruction", message)
 
     def _end_main(self) -> None:
-        """A subroutine may be the first to write an output, so the ending is made last."""
+        """Stores the outputs at each exit. It runs last, as a subroutine may write a new output."""
         code = self._code
         ending: list[Instruction] = []
         code.into = ending

@@ -46,13 +46,13 @@ _FLOAT_REGISTERS: Final = 256  # that a relative address can reach, unless the s
 _SHORTEST_TABLE: Final = 3
 _BUFFERS: Final = {tokens.CONSTANT: FLOATS, tokens.INTEGER: INTEGERS, tokens.BOOLEAN: BOOLEANS}
 _OUTPUTS: Final = [tokens.RASTERIZER, tokens.COLOR, tokens.OUTPUT, tokens.TARGET, tokens.DEPTH]
-# By source modifier, DXBC's own. The others take arithmetic.
+# The source modifiers that DXBC has too. The others need arithmetic.
 _MODIFIERS: Final = {
     0: 0,
     tokens.NEGATE: dxbc.NEGATE,
     tokens.ABSOLUTE: dxbc.ABSOLUTE,
     tokens.ABSOLUTE + 1: dxbc.ABSOLUTE | dxbc.NEGATE,
-    tokens.NOT: 0,  # whatever tests the value sees to this one
+    tokens.NOT: 0,  # the code that tests the value inverts its test instead
 }
 
 
@@ -69,14 +69,14 @@ class Registers:
         self.indexed: set[int] = set()  # the c# to which a relative address is added
         self._places: dict[int, Operand] = {}  # by register
         self._inputs: dict[int, Operand] = {}
-        self._sources: dict[int, Operand] = {}  # by parameter, as is the next
+        self._sources: dict[int, Operand] = {}  # by parameter, as is `_destinations`
         self._destinations: dict[int, Operand] = {}
-        self._own: dict[int, Operand] = {}  # the c# that the host's values do not reach
+        self._own: dict[int, Operand] = {}  # the c# that a `def` or the preshader sets
         self._runs: list[tuple[int, int, int]] | None = None
         self._held: list[tuple[Operand, Operand]] = []
 
     def define(self, statement: Statement) -> None:
-        """def, defi and defb."""
+        """Records the constant that a `def`, `defi` or `defb` statement gives."""
         key, words = statement.destination & REGISTER_BITS, (statement.words * 4)[:4]
         if file_of(key) not in _BUFFERS:
             raise self.code.malformed("bad-operand", "only a constant can be defined")
@@ -102,7 +102,7 @@ class Registers:
             self._own[number_of(key)] = place
 
     def place(self, parameter: int) -> Operand:
-        """All four lanes of the register that it names."""
+        """An operand for all four lanes of the register that a parameter names."""
         key = parameter & REGISTER_BITS
         place = self._places.get(key)
         if place is None:
@@ -163,7 +163,7 @@ class Registers:
         return source
 
     def _modified(self, source: Operand, modifier: int) -> Operand:
-        """ps_1_x's modifiers. Three of them have a negative form, which is the next number."""
+        """Applies a ps_1_x modifier. Bias, signed and double are negated by the next number up."""
         code = self.code
         if modifier == tokens.COMPLEMENT:
             return code.value("add", 15, ONE, negated(source))
@@ -187,7 +187,7 @@ class Registers:
         return index(self.place(register(tokens.ADDRESS, 0)), relative_of(parameter) - 1)
 
     def _reaches(self, parameter: int, number: int) -> Operand:
-        """Whether its relative address leads to that register."""
+        """A test of whether the parameter's relative address leads to that register."""
         distance = integer(number - number_of(parameter))
         return self.code.scalar("ieq", self._address(parameter), distance)
 
@@ -203,7 +203,7 @@ class Registers:
         return result
 
     def _indexed_constant(self, parameter: int) -> Operand:
-        """The shader's own values win over the host's here too."""
+        """Reads c# at a relative address. The shader's own constants still win over the host's."""
         code, number, address = self.code, number_of(parameter), self._address(parameter)
         self.indexed.add(number)
         code.rows[FLOATS] = max(code.rows[FLOATS], _FLOAT_REGISTERS, number + 1)
@@ -219,7 +219,7 @@ class Registers:
         return result
 
     def _own_runs(self) -> list[tuple[int, int, int]]:
-        """Each one's first register, its length, and its row in the table, or else -1."""
+        """The runs of the shader's own c#: first register, length, and row in the table or -1."""
         if self._runs is None:
             self._runs = []
             defined = {at for at, place in self._own.items() if place.is_immediate()}
@@ -239,13 +239,13 @@ class Registers:
         return self._runs
 
     def mask(self) -> int:
-        """Of the statement's destination."""
+        """The write mask of the statement's destination."""
         return mask_of(self.statement.destination)
 
     def result(
         self, name: str, a: Operand, b: Operand = NO_OPERAND, c: Operand = NO_OPERAND
     ) -> None:
-        """Gives the statement the result of this last instruction."""
+        """Emits the statement's last instruction, and writes its result with all modifiers."""
         code, statement = self.code, self.statement
         parameter, mask = statement.destination, self.mask()
         if shift_of(parameter):
@@ -297,7 +297,7 @@ class Registers:
                 code.emit("mov", target, new)
 
     def finish_pair(self) -> None:
-        """Both statements of a `+` pair read before the first one writes."""
+        """Writes the held result of a `+` pair's first statement, now that both have read."""
         for target, value in self._held:
             self.code.emit("mov", target, value)
         self._held = []

@@ -21,12 +21,12 @@ _SAMPLERS: Final = 16
 _SHAPES: Final = {2: "2d", 3: "cube", 4: "3d"}  # by D3DSAMPLER_TEXTURE_TYPE
 _DIMENSIONS: Final = {"2d": 3, "3d": 5, "cube": 6}  # as DXBC declares them
 _FLOATS: Final = 0x5555
-_TEXTURE_INPUT: Final = 2  # D3D_SHADER_INPUT_TYPE, as is the next
+_TEXTURE_INPUT: Final = 2  # this and _SAMPLER_INPUT are D3D_SHADER_INPUT_TYPE values
 _SAMPLER_INPUT: Final = 3
 
 
 def sampler_names(constants: list[Constant]) -> dict[int, str]:
-    """By register, as an effect's parameters name them."""
+    """The name of each sampler register, as an effect's parameters spell it."""
     return {
         each.register + at: f"{each.name}[{at}]" if isinstance(each.type, Array) else each.name
         for each in constants
@@ -36,7 +36,10 @@ def sampler_names(constants: list[Constant]) -> dict[int, str]:
 
 
 def _both_names(name: str, texture: str) -> tuple[str, str]:
-    """Of the texture and of the sampler, which must differ. `texture` is an effect's, or empty."""
+    """Distinct names for a texture and its sampler. `texture` is an effect's name for it, or "".
+
+    A name that is missing is made from the other, with a suffix.
+    """
     name, plus, own = name.partition("+")  # FXC joins the names of a SamplerState and a Texture2D
     if plus or (texture and name and texture != name):
         return own or texture, name
@@ -54,7 +57,7 @@ class Unit:
         self.sampler = operand(dxbc.SAMPLER, [number])
         self.shape = shape
         self.is_depth = False
-        self.missing = 0  # the mask of those of green and blue that its format lacks
+        self.missing = 0  # a mask of green and blue, each set if the format lacks it
         self.divisor = 0  # up to ps_1_3, the lane that projects its coordinates, if any
 
 
@@ -120,13 +123,13 @@ class Samplers:
         return unit
 
     def project(self, unit: Unit, coordinates: Operand, lane: int) -> Operand:
-        if unit.shape == "cube":  # whose direction has no length
+        if unit.shape == "cube":  # dividing a direction does not change it
             return coordinates
         mask = 7 if unit.is_depth or unit.shape == "3d" else 3
         return self._code.value("div", mask, coordinates, swizzled(coordinates, lane * Y))
 
     def sample(self, unit: Unit, name: str, coordinates: Operand, more: list[Operand]) -> Operand:
-        """`more` are the bias, the level or the gradients that the instruction takes."""
+        """Emits a sample. `more` has the bias, the level or the gradients that it takes."""
         code, result = self._code, self._code.scratch()
         if unit.is_depth:
             name = "sample_c" if name in ("sample", "sample_b") else "sample_c_lz"

@@ -22,7 +22,7 @@ class TextureStages:
         self._registers = registers
         self._samplers = samplers
         self._code = registers.code
-        self._product = self._code.temp()  # of the texm3x* rows so far
+        self._product = self._code.temp()  # the dot products of the texm3x* rows so far
         self._rows: list[Operand] = []
 
     def translate(self, statement: Statement) -> None:
@@ -86,7 +86,7 @@ class TextureStages:
         return moved
 
     def _multiply(self, name: str, stage: int) -> None:
-        """Each statement adds a row, and the one that is no `pad` uses the product."""
+        """Translates a texm3x* statement. Each adds a row, and the last one uses the product."""
         registers, code, product = self._registers, self._code, self._product
         self._rows.append(self._coordinates(stage))
         rows, count = self._rows, int(name[6])

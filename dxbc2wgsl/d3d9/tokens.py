@@ -1,7 +1,7 @@
 """The token stream of shader models 1 to 3.
 
-A parameter stays the number that it is stored as. Where it has a relative address, that is added
-above its 32 bits.
+A parameter is kept as the integer that the blob stores. Its relative address, if it has one, is put
+above the low 32 bits.
 """
 
 from typing import Final
@@ -12,7 +12,7 @@ from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container.rows import word
 
-# Register files, as `file_of` gives them. Three numbers have two meanings each.
+# Register files, as `file_of` gives them. File 3 means a different thing in each stage.
 TEMP: Final = 0
 INPUT: Final = 1
 CONSTANT: Final = 2
@@ -119,7 +119,7 @@ class Tokens:
         self.major = blob[1]
         self.minor = min(blob[0], 1) if self.major > 1 else blob[0]  # 2_x and the software models
         self.statements: list[Statement] = []
-        self.comments: dict[bytes, tuple[int, int]] = {}  # by tag, where the rest starts and ends
+        self.comments: dict[bytes, tuple[int, int]] = {}  # each comment's payload range, by tag
         self.end = 0  # the offset of the end token
 
     def profile(self) -> str:
@@ -157,12 +157,12 @@ def relative_of(parameter: int) -> int:
 
 
 def register(file: int, number: int) -> int:
-    """The bits of a parameter that name this one."""
+    """The bits of a parameter that name this register."""
     return (file & 7) << 28 | (file & 24) << 8 | number
 
 
 def decode(blob: bytes) -> Tokens:
-    """The blob must start with a version token. Anything may follow its end token."""
+    """Decodes a blob that starts with a version token. Bytes after its end token are ignored."""
     shader = Tokens(blob)
     if len(blob) > limits.BLOB_BYTES:
         raise limits.exceeded("bytes in a blob", limits.BLOB_BYTES, 0)
@@ -222,7 +222,7 @@ def _read_statement(shader: Tokens, form: Form, token: int, start: int) -> int:
     if form.words:
         statement.words = [_take(blob, at + 4 * each) for each in range(form.words)]
         at += 4 * form.words
-    if shader.major == 1:  # which stores no lengths
+    if shader.major == 1:  # model 1 stores no instruction lengths
         return at
     # Model 2 gives `sincos` and `sgn` two more operands, of no use to us.
     end = start + 4 + 4 * (token >> 24 & 15)
