@@ -20,10 +20,10 @@ def coalesce(entry: EntryPoint) -> None:
     ir, blocks = entry.ir, entry.blocks
     if len(blocks) == 1:
         return
-    headers: dict[int, Block] = {}  # of each loop, by the block after it
+    headers: dict[int, Block] = {}  # each loop's header, by the block after the loop
     if not _find_candidates(ir, blocks, headers):
         return
-    is_read = vec[bool]([False] * len(ir.values))  # further on in the program
+    is_read = vec[bool]([False] * len(ir.values))  # whether it is read later in the program
     read_after: dict[int, list[Phi]] = {}  # a loop's variables, by the block after it
     for block in reversed(blocks):
         # The code after a loop reads what its variables hold at a break, and no earlier value.
@@ -55,7 +55,10 @@ def _find_candidates(ir: Arena, blocks: list[Block], headers: dict[int, Block]) 
 
 
 def _propose(ir: Arena, block: Block, loop_start: int) -> bool:
-    """Never reuses a variable from before the enclosing loop, whose next round needs it."""
+    """Marks the phis that might reuse a variable, and returns whether the block has any.
+
+    A variable from before the enclosing loop is never reused, as its next iteration needs it.
+    """
     is_any = False
     for phi in block.phis:
         is_any = is_any or phi.continues is not None

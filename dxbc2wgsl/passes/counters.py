@@ -1,7 +1,7 @@
 """Finds the variable that counts each loop, so that the loop can be written as a `for`.
 
 It needs types. The step becomes the source of the `loop`, whose `Counter` names the phi, and the
-edges back leave that phi alone.
+back edges no longer change that phi.
 
     loop; i = phi 0, j; break i >= n; j = iadd i, 1
     ->  loop [counter iadd] 1; i = phi 0, i; break i >= n
@@ -45,7 +45,7 @@ def find_counters(entry: EntryPoint) -> None:
 
 
 def unpack_steps(entry: EntryPoint) -> None:
-    """FXC may have stepped a counter along with something else, which is now left alone."""
+    """Unpacks vectors again if FXC packed a counter's step into one instruction with other work."""
     for opener in entry.blocks:
         counter = opener.values[-1].detail
         if isinstance(counter, Counter) and counter.was_packed:
@@ -80,7 +80,7 @@ def _compares(ir: Arena, test: Lane, phi: Phi, depth: i64) -> bool:
 
 
 def _step_of(ir: Arena, phi: Phi, opener: Block, counters: _Ends) -> Lane:
-    """What every way round the loop changes it by, if that is known ahead of the loop."""
+    """Returns the amount by which every iteration changes the phi, if known before the loop."""
     op, step = ir.op(phi.sources[1]), NO_LANES
     for update in phi.sources[1:]:
         if ir.op(update) is not op or op not in _STEPS or ir.value(update).type != phi.type:
@@ -92,6 +92,7 @@ def _step_of(ir: Arena, phi: Phi, opener: Block, counters: _Ends) -> Lane:
             return NO_LANES
         step = amount
     value = ir.value(step)
-    if value.op is ops.PHI:  # which this loop may assign, unless it counts a loop around
+    # This loop may assign the phi's variable, unless it is the counter of an enclosing loop.
+    if value.op is ops.PHI:
         return step if counters.get(value, 0) > opener.index else NO_LANES
     return step if value.block <= opener.index else NO_LANES

@@ -1,8 +1,9 @@
-"""Takes the derivatives of inputs ahead of the branches that may part the pixels of a quad.
+"""Moves derivatives of inputs ahead of the branches at which a quad's pixels may diverge.
 
-Direct3D defines them in any flow, though not those of a computed value (16.8.2). WGSL defines
-neither, and NVIDIA's driver gives 0. The whole sample moves where it can, since explicit gradients
-need not choose the same level, and a comparison takes none. It needs the inputs lowered.
+Direct3D defines the derivatives of an input in any control flow, though not those of a computed
+value (section 16.8.2 of its specification). WGSL defines neither, and NVIDIA's driver gives 0. The
+whole sample moves where it can, since explicit gradients may choose another mip level, and a
+comparison cannot take them. It needs the inputs lowered.
 
     if c { a = sample t0, uv }
     ->  a = sample t0, uv; if c { }
@@ -25,7 +26,8 @@ def hoist_derivatives(entry: EntryPoint) -> None:
     ir, blocks = entry.ir, entry.blocks
     if len(blocks) == 1 or not entry.has_any(ops.NEED_QUAD):
         return
-    # What converts a builtin, such as the position's w, has its declaration for an origin.
+    # A value that converts a builtin, such as the position's w, has the origin of the builtin's
+    # declaration.
     declared = [each.declared.origin for each in entry.interface.builtins if each.declared]
 
     def is_input(value: Value) -> bool:
@@ -39,7 +41,7 @@ def hoist_derivatives(entry: EntryPoint) -> None:
         and value.op in ops.NEED_QUAD
         and _comes_from(ir, is_input, value, value.sources[:1])
     }
-    if not chosen:  # which spares most shaders the analysis
+    if not chosen:  # most shaders stop here, and are spared the uniformity analysis
         return
     parted = blocks_that_part_pixels(entry)
     builder = Builder(entry)
@@ -83,7 +85,10 @@ def _hoist(builder: Builder, whole: Block, chosen: set[Value]) -> None:
 
 
 def _comes_from(ir: Arena, accepts: Callable[[Value], bool], user: Value, sources: Sources) -> bool:
-    """Looks through what the instruction itself computes, such as its modifiers."""
+    """Whether `accepts` holds for every source.
+
+    Pure values from the user's own instruction, such as its modifiers, pass if their sources do.
+    """
     for value in ir.values_in(sources):
         op = value.op
         is_own = value.origin == user.origin and op.effect == ops.PURE and op is not ops.PHI

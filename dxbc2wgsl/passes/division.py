@@ -23,7 +23,7 @@ def lower_constant_division(entry: EntryPoint) -> None:
 
 
 def _divide(builder: Builder, value: Value) -> Lanes:
-    """Component by component: NVIDIA's driver can misplace the results of a vector's division."""
+    """Divides each component separately, as NVIDIA's driver can misplace a vector's quotients."""
     ir, quotients = builder.ir, NO_LANES
     dividends, divisors = value.sources
     if any(bits_of(lane) for lane in ir.each(divisors)):

@@ -27,7 +27,7 @@ from dxbc2wgsl.passes.io.inputs import pixel_builtin
 from dxbc2wgsl.passes.textures.comparisons import compare, to_unorm
 from dxbc2wgsl.passes.unsupported import first_uav_write
 
-_SAMPLES: Final = 4  # of any multisampled target in WebGPU
+_SAMPLES: Final = 4  # the only count that a multisampled target has in WebGPU
 
 
 def lower_early_depth(entry: EntryPoint) -> None:
@@ -59,7 +59,7 @@ def lower_early_depth(entry: EntryPoint) -> None:
 
 
 def _is_visible(builder: Builder, function: str | None) -> Lane:
-    """With no function, the draw chooses it."""
+    """Emits the depth test and returns its result. If `function` is None, the draw chooses it."""
     entry, ir = builder.entry, builder.ir
     is_multisampled = (entry.options.sample_count or 1) > 1
     texture = _add_depth_buffer(entry, "2d-multisampled" if is_multisampled else "2d")
@@ -82,11 +82,13 @@ def _is_visible(builder: Builder, function: str | None) -> Lane:
             return builder.emit(ops.DEPTH_TEST, sources_of(reference, stored), 1)
         return compare(builder, function, reference, stored)
 
-    # If the draw chooses the count, a sample is loaded as a mip level until it chooses four.
+    # If the draw chooses the sample count, the sample index is passed as a mip level until a draw
+    # with four samples replaces the load.
     if not (is_multisampled or entry.leaves_sample_count()):
         return passes(depth)
     # Depth is linear across the screen, so its slopes carry it to each sample.
-    is_open = entry.leaves_sample_count()  # and so it must suit compatibility mode
+    # The module may then run in compatibility mode, which has no fine derivatives.
+    is_open = entry.leaves_sample_count()
     derivatives = (ops.DDX, ops.DDY) if is_open else (ops.DDX_FINE, ops.DDY_FINE)
     slopes = ir.gather([apply(builder, op, depth) for op in derivatives])
     shift = apply(builder, ops.FSUB, apply(builder, ops.PIXEL_CENTER, point), point)

@@ -30,7 +30,7 @@ _ONE: Final = 0x3F800000
 
 
 def may_be_idle(constants: Lanes) -> bool:
-    """Whether a sum or a product of these is worth a closer look."""
+    """Whether a sum or a product with these constants might simplify, as it does for 0 or 1."""
     bits = bits_of(constants)
     return not is_splat(constants) or not bits or bits == _ONE or bits >= SIGN
 

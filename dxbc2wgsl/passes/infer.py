@@ -37,11 +37,12 @@ from dxbc2wgsl.ir.types import (
     survives_as_float,
 )
 
-# What flows into a value is a set of types, and of these two facts about its bits.
+# A value's offer says what flows into it: a set of types, and these two flags for bits that may not
+# be a float and bits that may not be a mask.
 _NO_FLOAT: Final = 16
 _NO_MASK: Final = 32
 _ANY_BITS: Final[i64] = _NO_FLOAT | _NO_MASK
-# In place of such a set: the value has its type already, or has yet to be reached.
+# These stand in place of an offer, for a value that has a type already or has not been reached.
 _TYPED: Final = -1
 _UNSEEN: Final = -2
 _SIGNS: Final = I32 | U32
@@ -149,7 +150,7 @@ class _Demands:
 
 
 def _spread_offers(ir: Arena, untyped: list[Value]) -> vec[i64]:
-    """What flows into each, by its number. Only what comes round a loop is visited twice."""
+    """Returns each value's offer, by its number. Only what comes round a loop is visited twice."""
     offers = vec[i64]([_TYPED] * len(ir.values))
     for value in untyped:
         offers[value.number] = _UNSEEN

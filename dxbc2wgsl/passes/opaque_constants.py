@@ -1,8 +1,8 @@
 """Keeps WGSL from evaluating arithmetic on constants.
 
-It does so when the module is created, and rejects an overflow or a NaN that Direct3D would simply
-compute. With one operand held in a variable, the arithmetic is left for the GPU. It runs
-after every pass that may leave such arithmetic.
+WGSL evaluates it when the module is created, and rejects an overflow or a NaN that Direct3D would
+simply compute. With one operand held in a variable, the arithmetic is left for the GPU. This pass
+runs after every pass that may leave such arithmetic.
 
     fdiv 1.0, 0.0
     ->  a = opaque 1.0; fdiv a, 0.0
@@ -38,7 +38,8 @@ def _is_evaluated_early(value: Value) -> bool:
     op, sources = value.op, value.sources
     if op.form != ops.ARITHMETIC or not is_constant(sources[0]) or op.is_emulated:
         return False
-    if op in (ops.SELECT, ops.EXTRACT, ops.IEXTRACT, ops.INSERT):  # a later source is no constant
+    # These always have a later source that is not a constant.
+    if op in (ops.SELECT, ops.EXTRACT, ops.IEXTRACT, ops.INSERT):
         return False
     if op in _SUMS_OF_PRODUCTS:  # `a * b + c` evaluates its product
         return is_constant(sources[1])

@@ -97,7 +97,7 @@ def _start_result_variables(ir: Arena, opener: Block, join: Block) -> None:
 
 
 def _initial(ir: Arena, opener: Block, phi: Phi) -> Lanes:
-    """The source of an edge that is ready ahead of the construct, if there is one."""
+    """Returns the source of an edge that is known before the construct starts, if there is one."""
     if opener.target == opener.join:
         return phi.sources[opener.edge]
     for lanes in phi.sources:

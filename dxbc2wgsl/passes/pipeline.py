@@ -130,7 +130,7 @@ _COUNT: Final = len(PASSES)
 
 
 def run_passes(entry: EntryPoint, count: i64 = _COUNT) -> None:
-    """Or only the first `count` of them."""
+    """Runs the passes in order, stopping after the first `count`."""
     for at in range(count):
         run_pass(entry, _IN_ORDER[at])
 

@@ -2,7 +2,7 @@
 
 It keeps an upper bound for each integer, read as unsigned, and tightens it under the branches
 that compare it. The bounds also show where scaling an index to bytes and back changes nothing.
-It needs `entry.accesses`, and only clears the checks of those.
+It needs `entry.accesses`, and clears the checks of the accesses listed there.
 
     i = and x, 7; load [g0 of 8 elements] i (guarded)
     ->  i = and x, 7; load [g0 of 8 elements] i
@@ -121,7 +121,7 @@ class _Ranges:
         return most + _all_bits(max(most, self._bound(gap) - 1)) + 1
 
     def _is_at_least(self, left: Lane, right: Lane) -> bool:
-        """Known from a branch, or for the likes of `i - i % n` and `2 * i - (i & mask)`."""
+        """Whether `left >= right` is known, from a branch or from a form such as `i - i % n`."""
         ir = self._ir
         if self._at_least.get(left, NO_LANES) == right or never_exceeds(ir, right, left):
             return True
@@ -157,7 +157,10 @@ class _Ranges:
                 sources[0] = self._unscaled(sources[0])
 
     def _check_indices(self, element: Element, indices: Sources) -> None:
-        """Unless the row's number can wrap, an index out of range only reaches later rows."""
+        """Clears the checks of indices that are in range, and records the rows within reach.
+
+        Unless the row's number can wrap, an index out of range only reaches later rows.
+        """
         start: int = element.word >> 2
         first, last = UNBOUNDED, start + element.levels[-1].stride - 1
         for at, level in enumerate(element.levels):
@@ -280,7 +283,7 @@ def never_exceeds(ir: Arena, result: Lane, source: Lane) -> bool:
 
 
 def _unwrapped_bound(op: Operation, lanes: vec[Lane], bounds: vec[i64]) -> int:
-    """In Python's own integers, since a product may need all of 64 bits."""
+    """Returns the result's bound as a Python integer, since a product may need all of 64 bits."""
     first: int = bounds[0]
     last: int = bounds[-1]
     second: int = bounds[1] if len(bounds) > 1 else bounds[0]
@@ -293,7 +296,7 @@ def _unwrapped_bound(op: Operation, lanes: vec[Lane], bounds: vec[i64]) -> int:
     if op is ops.ISHL:
         return first << min(last, 31)
     if op is ops.USHR or (op is ops.ISHR and first <= INT_MAX):
-        return first >> (bits_of(lanes[1]) & 31)  # which is 0 unless the count is a constant
+        return first >> (bits_of(lanes[1]) & 31)  # `bits_of` gives 0 unless the count is constant
     if op is ops.AND or op is ops.UMIN:
         return min(first, last)
     if op is ops.OR or op is ops.XOR:

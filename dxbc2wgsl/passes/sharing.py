@@ -1,8 +1,9 @@
 """Computes once what would be written out more than once, so that it gets a name.
 
-That is a value which FXC did twice, the product inside a fused sum, a vector or a matrix that is
-put together from others, or a change of sign type. It needs types and the code out of SSA, and
-keeps the counts of uses right. Nothing but the putting together of a vector leaves its branch.
+That may be a value which FXC computed twice, the product inside a fused sum, a vector or a matrix
+that is put together from others, or a cast between i32 and u32. It needs types and the code out of
+SSA, and keeps the use counts right. Only the construction of a vector is ever moved out of its
+branch.
 
     a = dot (x, y, z), n; b = fmul (x, y, z), k
     ->  v = copy (x, y, z); a = dot v, n; b = fmul v, k
@@ -49,7 +50,10 @@ def share_repeats(entry: EntryPoint) -> None:
 
 @mypyc_attr(acyclic=True)
 class _Sharing:
-    """The numbering gives the value that is an expression or, until there is one, its last user."""
+    """Visits the values in program order, and shares each expression that it has seen before.
+
+    `_seen` maps an expression to its value or, until it has a value of its own, to its last user.
+    """
 
     def __init__(self, entry: EntryPoint) -> None:
         self._entry = entry
@@ -58,7 +62,7 @@ class _Sharing:
         self._seen = Numbering(entry.ir)
         self._replaced = Replacements(entry.ir)
         self._depth: i64 = 0
-        # For each block: the first of its branch, and the one that opens the construct around it.
+        # For each block: the first block of its branch, and the opener of the enclosing construct.
         self._starts = vec[i64]([0] * len(entry.blocks))
         self._openers = vec[i64]([0] * len(entry.blocks))
         self._open = vec[i64]([0] * len(entry.blocks))  # for each depth, the start of its branch
@@ -86,7 +90,7 @@ class _Sharing:
                 self._share_parts(value)
 
     def _is_plain(self, value: Value) -> bool:
-        """One look at each source shows that there is nothing to do, for most float arithmetic."""
+        """Whether the value plainly has nothing to share, as is true of most float arithmetic."""
         op, sources = value.op, value.sources
         if not op.takes_only_floats or not op.is_by_component:
             return len(sources) == 0 and op is not ops.LENGTH
@@ -140,7 +144,8 @@ class _Sharing:
         elif op.form != ops.ARITHMETIC or op.effect != ops.PURE:
             return NO_LANES
         elif op is ops.FNEG or op is ops.BLEND or op is ops.COLUMN:
-            return NO_LANES  # a sign is shorter than a name, and the others have theirs
+            # A negation is shorter than a name, and blends and their columns have names already.
+            return NO_LANES
         if not self._may_recur(value.sources):
             return NO_LANES
         earlier = self._earlier(value.op, value.sources, tag, value)
@@ -153,7 +158,7 @@ class _Sharing:
         return NO_LANES
 
     def _may_recur(self, sources: Sources) -> bool:
-        """Most values have a source that nothing else uses."""
+        """Whether another value could have these sources. It cannot if one is used only once."""
         return not any(self._is_used_once(lanes) for lanes in sources)
 
     def _is_used_once(self, lanes: Lanes) -> bool:
@@ -161,7 +166,7 @@ class _Sharing:
         return value.uses == 1 and value.op is not ops.PHI and value.block != NO_BLOCK
 
     def _earlier(self, op: Operation, sources: Sources, tag: i64, value: Value) -> Value | None:
-        """What stands for the same expression, if it is in scope. Otherwise this one now does."""
+        """Returns the expression's earlier value if it is in scope, or else records `value`."""
         lanes = self._seen.exchange(op, sources, tag, lane_of(value))
         if not lanes or not self._is_in_scope(self._ir.value(lanes)):
             return None
@@ -172,7 +177,7 @@ class _Sharing:
         if is_one_vector(lanes):
             self._replaced.add(value, lanes)
             self._remove(value)
-        else:  # each use may take another part of it, so the value stays as their one name
+        else:  # its uses may take different parts, so it stays as a copy that names them all
             self._rewrite(value, ops.COPY, sources_of(lanes))
 
     def _remove(self, value: Value) -> None:
@@ -188,7 +193,10 @@ class _Sharing:
             lanes = self._ir.after_run(lanes)
 
     def _rewrite(self, value: Value, op: Operation, sources: Sources) -> None:
-        """The old sources are left as they are, since the numbering may hold them."""
+        """Gives the value a new operation and sources, and updates the use counts.
+
+        The old `Sources` object is not changed, since the numbering may hold it.
+        """
         for lanes in sources:
             self._count(lanes, 1)
         for lanes in value.sources:
@@ -206,7 +214,10 @@ class _Sharing:
         return value
 
     def _product(self, value: Value) -> Lanes:
-        """The one that is in scope of the value's first two sources, in either order."""
+        """Returns an earlier product of the value's first two sources, if one is in scope.
+
+        If that product is inside a fused sum, it is split out first.
+        """
         ir, a, b = self._ir, value.sources[0], value.sources[1]
         if self._is_used_once(a) or self._is_used_once(b) or (is_constant(a) and is_constant(b)):
             return NO_LANES
@@ -258,7 +269,7 @@ class _Sharing:
         return not (type & (F32 | BOOL) or is_constant(lanes) or self._is_used_once(lanes))
 
     def _type_read(self, user: Value, at: i64) -> i64:
-        """0 if that is left to the layout or the printer."""
+        """Returns the type that a source is read as, or 0 if the layout or the printer decides."""
         op, detail = user.op, user.detail
         if op is ops.RETURN:
             return self._entry.interface.outputs[at].type & F32
@@ -269,12 +280,12 @@ class _Sharing:
             return user.type
         if rule == EITHER_SIGN and isinstance(detail, Access) and detail.checks_element:
             return U32
-        if op is ops.IS_ZERO:  # which compares with 0 in its own way
+        if op is ops.IS_ZERO:  # it is printed as a comparison with 0, which needs no cast
             return NOTHING
         return rule & CONCRETE
 
     def _operand(self, lanes: Lanes, type: i64, user: Value) -> Lanes:
-        """One value for the operand as that type, if it has been read so before."""
+        """Returns a shared value for the operand, if it has been read as this type before."""
         if self._is_used_once(lanes):
             return NO_LANES
         key = sources_of(lanes)
@@ -295,7 +306,10 @@ class _Sharing:
         return lanes_of(named)
 
     def _place_for(self, lanes: Lanes, first: Value) -> Value | None:
-        """What the operand must precede, to be in scope both at its first use and here."""
+        """Finds where a shared operand is in scope both at its first use and here.
+
+        Returns the value to insert it before, or None if there is no such place.
+        """
         at = first
         while not self._is_in_scope(at) or self._opens_loop(at.block):
             opener = self._entry.blocks[self._openers[at.block]]
@@ -305,7 +319,7 @@ class _Sharing:
         return at
 
     def _opens_loop(self, block: i64) -> bool:
-        """A loop's test is part of its first line only if nothing comes before it."""
+        """Whether the block is a loop's opening test, which must stay first to be its condition."""
         blocks = self._entry.blocks
         if not block or blocks[block].values[-1].op is not ops.BREAK:
             return False
@@ -319,7 +333,7 @@ class _Sharing:
         self._rewrite(user, user.op, sources)
 
     def _share_matrix(self, product: Value) -> None:
-        """One of computed columns. The layout and the printer know the others by their names."""
+        """Shares a repeated matrix of computed columns. Declared matrices have names already."""
         columns = product.sources[1:]
         first = self._ir.op(columns[0])
         if first.form == ops.LEAF or first is ops.PART or first is ops.COLUMN:
@@ -372,14 +386,17 @@ class _Sharing:
 
 
 def _count_operands(value: Value) -> i64:
-    """Less the columns of a matrix, which are written as one."""
+    """Counts a value's sources, leaving out a matrix's columns, which are written as one."""
     if value.op is ops.MATRIX_TIMES or value.op is ops.TIMES_MATRIX:
         return 1
     return len(value.sources)
 
 
 def _is_cast(value: Value, type: i64) -> bool:
-    """Whether it has to be tested or to change its sign type. The layout has yet to type some."""
+    """Whether reading the value as `type` needs a test against 0 or a cast between i32 and u32.
+
+    Some values have no type until the layout gives them one.
+    """
     return value.type != BOOL if type == BOOL else value.type | type == I32 | U32
 
 

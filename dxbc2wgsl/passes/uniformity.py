@@ -60,7 +60,10 @@ def make_barriers_uniform(entry: EntryPoint) -> None:
 
 
 def blocks_that_part_pixels(entry: EntryPoint) -> vec[bool]:
-    """For each, whether some pixels of a quad may reach it alone. A quad has one primitive."""
+    """For each block, whether only some pixels of a quad may reach it.
+
+    A quad lies in one primitive, so flat inputs are the same for all its pixels.
+    """
     inputs = [row.lanes for row in entry.interface.rows if row.mode != FLAT]
     for builtin in entry.interface.builtins:
         if builtin.row.number not in (system_values.IS_FRONT_FACE, system_values.PRIMITIVE_ID):
@@ -142,7 +145,8 @@ class _Flow:
                 resource = None if value.detail is None else value.detail.resource
                 if resource is not None and _is_writable(resource):
                     starts = append(starts, value.number)
-            if block.target != NO_BLOCK:  # its terminator varies if it does, and decides the edge
+            # A phi varies if the terminator that chooses its edge does.
+            if block.target != NO_BLOCK:
                 for phi in self._blocks[block.target].phis:
                     users.add(block.values[-1].number, phi.number)
         return users.reach(starts)
@@ -154,7 +158,7 @@ def _nodes_of(ir: Arena, inputs: list[Lanes]) -> vec[i64]:
 
 
 def _add_users(graph: Graph, ir: Arena, blocks: list[Block], agreed: vec[bool]) -> None:
-    """An edge from each value to its users, but for the branches that all threads agree on."""
+    """Adds an edge from each value to its users, except for branches that all threads agree on."""
     for block in blocks:
         for phi in block.phis:
             _add_user(graph, ir, phi)
@@ -166,7 +170,7 @@ def _add_users(graph: Graph, ir: Arena, blocks: list[Block], agreed: vec[bool]) 
 def _add_user(graph: Graph, ir: Arena, user: Value) -> None:
     for lanes in user.sources:
         while lanes:
-            if number_of(lanes):  # which is 0 for a constant
+            if number_of(lanes):  # a constant's number is 0
                 graph.add(number_of(lanes), user.number)
             lanes = ir.after_run(lanes)
 

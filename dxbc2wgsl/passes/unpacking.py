@@ -55,7 +55,7 @@ def unpack_vectors(entry: EntryPoint) -> None:
             before = phi
     replaced, builder = Replacements(ir), None
     for block in reversed(entry.blocks):
-        backwards: list[Value] | None = None  # what replaces its values, once one is split
+        backwards: list[Value] | None = None  # the block's new values, reversed, once one is split
         at: i64 = len(block.values)
         for value in reversed(block.values):
             at -= 1
@@ -96,7 +96,7 @@ def _note_reads(ir: Arena, user: Value) -> None:
 
 
 def _reorder(ir: Arena, value: Value, read_as: Lanes, replaced: Replacements) -> bool:
-    """Computes it in the order in which it is read, unless its sources would need more swizzles."""
+    """Computes the value in the order in which it is read, unless that would need more swizzles."""
     width, sources = value.width, value.sources
     if width_of(read_as) != width or not _can_reorder(value, read_as):
         return False
@@ -119,7 +119,7 @@ def _reorder(ir: Arena, value: Value, read_as: Lanes, replaced: Replacements) ->
 
 
 def _can_reorder(value: Value, order: Lanes) -> bool:
-    if value.op is ops.CROSS:  # whose lanes may only be turned round
+    if value.op is ops.CROSS:  # a cross product's lanes may be rotated, but not swapped
         return component_at(order, 1) == (component_at(order, 0) + 1) % 3
     return value.op is ops.NORMALIZE or value.op is ops.REFLECT or _is_lane_wise(value)
 
@@ -151,9 +151,10 @@ def _join(value: Value, together: Lanes) -> None:
 
 
 def _is_packed(ir: Arena, value: Value, masks: i64) -> bool:
-    """Whether some operand had to be put together for it, from other values or constants.
+    """Whether the vector is worth splitting.
 
-    Or whether a component is no longer read, since an idiom has taken its place.
+    It is if FXC put an operand together for it from other values or constants, or if a component is
+    no longer read because an idiom has taken its place.
     """
     op, width = value.op, value.width
     if not _is_lane_wise(value):

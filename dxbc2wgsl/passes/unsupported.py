@@ -79,7 +79,8 @@ def _check_nesting(entry: EntryPoint) -> None:
 
 
 def warn_of_precision(entry: EntryPoint) -> None:
-    if entry.diagnostics.warnings:  # this ends the lowering, whose passes each warn in turn
+    # The lowering passes have each added their warnings in turn, so those are sorted here.
+    if entry.diagnostics.warnings:
         entry.diagnostics.sort_warnings()
     if entry.is_precise:
         entry.diagnostics.warn(

@@ -60,14 +60,15 @@ def recover_blends(entry: EntryPoint) -> None:
         replace_values(entry, _SUMS, blender.lower)
         for product in entry.products:
             untranspose(entry, product)
-        entry.has_stale_uses = True  # and the blends of a sum's first few terms are dead
+        entry.has_stale_uses = True  # this also removes the blends of partial sums
 
 
 class _Blender:
     def __init__(self, ir: Arena) -> None:
         self._ir = ir
         self._cells: dict[Value, list[_Cell]] = {}
-        # By the terms of a sum: a cell in each of its columns, and then the columns of its blend.
+        # Both are keyed by a sum's terms. The first holds a cell for each column of the sum, and
+        # the second the columns of the blend that was built for it.
         self._columns: dict[frozenset[_Term], dict[int, _Cell]] = {}
         self._built: dict[frozenset[_Term], list[Lanes]] = {}
         self._replaced = Replacements(ir)
@@ -157,7 +158,7 @@ def _product(ir: Arena, lane: Lane, weight: Lane, block: int) -> _Cell | None:
 
 
 def _height(columns: dict[int, _Cell]) -> int:
-    """Of the matrix that these make, or 0 if they make none."""
+    """Returns the height of the matrix that these columns form, or 0 if they form none."""
     if not 1 < len(columns) <= 4 or max(columns) >= len(columns):
         return 0
     heights = {part.width for cell in columns.values() for part in cell.parts.values()}
@@ -169,7 +170,7 @@ def _weight_order(term: _Term) -> tuple[int, int]:
 
 
 def _read_again(builder: Builder, read: Value, sources: Sources) -> Lanes:
-    """A copy to write inside the blend, where the columns of a matrix become one expression."""
+    """Copies a read to be inlined in the blend, so that a matrix's columns print as one matrix."""
     copy = builder.append(read.op, vec[Lanes](sources), read.width)
     copy.detail, copy.is_inlined, copy.is_assigned = read.detail, True, True
     return lanes_of(copy)

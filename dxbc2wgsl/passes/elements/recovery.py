@@ -1,7 +1,7 @@
 """Turns dynamic reads of a constant buffer's rows into reads of its arrays' elements.
 
-The layout can then declare the buffer as the HLSL did. If one read of a buffer is of no array that
-its variables describe, that buffer stays an array of rows. It needs use counts.
+The layout can then declare the buffer as the HLSL did. If any dynamic read of a buffer matches none
+of its arrays, that buffer stays an array of rows. It needs use counts.
 
     r = load [b0] i * 3 + 5
     ->  e = element [lights] i; r = part [position] e
@@ -80,9 +80,12 @@ def recover_elements(entry: EntryPoint) -> None:
 
 
 def _stay_uniform(entry: EntryPoint, buffers: list[ConstantBuffer]) -> bool:
-    """Past the target's limits a buffer may have to share a binding, which it does as rows."""
+    """Whether the buffers are sure to fit the target's limits on uniform buffers.
+
+    Past those, a buffer may have to share a binding, and it is then declared as an array of rows.
+    """
     limits = entry.options.limits
-    # Host values take one more, and the code around a stage that runs in compute up to two.
+    # Host values take one more binding, and a wrapper that runs a stage in compute up to two.
     is_wrapped = entry.target_stage == "compute" and entry.source_stage != "compute"
     count = len(buffers) + 1 + 2 * is_wrapped
     if count > limits.get("maxUniformBuffersPerShaderStage", NO_LIMIT):
@@ -151,7 +154,7 @@ class _Recovery:
         ir, reads = builder.ir, self._reads
         if value in reads.chains:
             if any(each.loose and each.buffer not in reads.structs for each in reads.chains[value]):
-                return NO_LANES  # it is short, and rows would read no better
+                return NO_LANES  # such a chain is short, and indexing rows would read no better
             lanes = ir.gather([self._from_chain(builder, chain) for chain in reads.chains[value]])
         elif value in reads.paths and access_of(value).memory in reads.structs:
             buffer = access_of(value).memory
@@ -173,7 +176,7 @@ class _Recovery:
         return lanes
 
     def _find(self, builder: Builder, op: Operation, sources: Sources, tag: i64) -> Lanes:
-        """What was built before, if it is still in scope."""
+        """Returns an equal value that was built earlier, if it is still in scope."""
         lanes = self._numbered.find(op, sources, tag)
         is_visible = (
             lanes and self._scope_ends[builder.ir.value(lanes).block] >= builder.block.index
@@ -211,7 +214,7 @@ class _Recovery:
     def _row(
         self, builder: Builder, buffer: ConstantBuffer, path: Path, chain: Chain | None
     ) -> Lanes:
-        """A read for each variable in the row. Those that nothing uses are removed afterwards."""
+        """Builds a row from one read for each variable in it. Unused reads are removed later."""
         indices = vec[Lanes]([self._index(builder, each) for each in path.subscripts])
         variables = [Member("", path.type, 0)]
         lanes = NO_LANES
@@ -276,7 +279,8 @@ class _Recovery:
         element = Element(buffer, word, count, levels)
         element.array, element.limit = path.subscripts[-1].variable.name, limit
         element.is_masked = is_masked
-        # With several indices or a short buffer, one that is in range in the HLSL may not be here.
+        # With several indices or a truncated buffer, an index that is in range in the HLSL may be
+        # out of range here, so the check stays even when guards are off.
         is_plain = len(levels) == 1 and path.subscripts[0].is_whole and not limit
         if is_plain and not builder.module.has_guards:
             element.checks_element = levels[0].is_checked = False
@@ -285,7 +289,7 @@ class _Recovery:
 
 
 def _width_at(variables: list[Member], word: int) -> int:
-    """Of the vector that starts at a word. Padding is taken a word at a time."""
+    """Returns the width of the vector that starts at a word. Padding counts as single words."""
     variable = constant_at(variables, 4 * word)
     if variable is None or (word - variable.offset // 4) % 4:
         return 1
@@ -305,7 +309,7 @@ def _column_at(variables: list[Member], word: int) -> int:
 
 
 def _scope_ends(blocks: list[Block]) -> list[int]:
-    """For each block, the last in which its values can be named."""
+    """For each block, returns the index of the last block in which its values are in scope."""
     ends = list(range(len(blocks)))
     for block in reversed(blocks[:-1]):
         following = block.index + 1 if block.join == NO_BLOCK else block.join

@@ -17,7 +17,7 @@ from dxbc2wgsl.ir.simplify import ONES
 
 
 class Chain:
-    """One word of `count` rows that are evenly spaced, for the indices from `first` on."""
+    """Masked reads of one word of `count` evenly spaced rows, for indices from `first` on."""
 
     def __init__(self, buffer: ConstantBuffer, index: Lane, first: int, word: int) -> None:
         self.buffer = buffer
@@ -26,15 +26,15 @@ class Chain:
         self.word = word  # for the first index
         self.count = 1
         self.stride = 0  # in rows
-        self.loose = 0  # how many of its masks are
+        self.loose = 0  # how many of its masks are loose
 
     def is_whole(self) -> bool:
-        """Only the third and the fourth can be loose, and either both are or neither is."""
+        """Whether the chain starts at index 0, and either no mask is loose or all but two are."""
         return self.first == 0 and (not self.loose or self.loose == self.count - 2)
 
 
 def find_chains(entry: EntryPoint) -> dict[Value, list[Chain]]:
-    """The `or`s that end a chain from index 0 in every component."""
+    """Finds each `or` whose components all end a whole chain, and returns those chains."""
     ir = entry.ir
     links: dict[Value, list[Chain | None]] = {}
     ends: dict[Value, list[Chain]] = {}

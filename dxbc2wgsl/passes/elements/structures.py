@@ -20,7 +20,7 @@ from dxbc2wgsl.ir.memory import ANY_WORD, Access, Memory, access_of, part_access
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Arena, Value, lane_of
 
-_MOST_WORDS: Final = 64  # in an element: a driver that did copy a longer one would be slow
+_MOST_WORDS: Final = 64  # the longest element to read whole, in case a driver does copy it all
 
 
 def read_whole_structures(entry: EntryPoint) -> None:
@@ -42,7 +42,7 @@ def read_whole_structures(entry: EntryPoint) -> None:
     if not groups:
         return
     builder = Builder(entry)
-    elements: dict[Value, Value] = {}  # by the first of their parts
+    elements: dict[Value, Value] = {}  # keyed by the first load that each serves
     for (block, memory, _), loads in groups.items():
         if len(loads) > 1 and memory not in unfit:
             builder.block = entry.blocks[block]
@@ -57,7 +57,7 @@ def read_whole_structures(entry: EntryPoint) -> None:
 
 
 def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Value:
-    """Turns the loads into parts of it."""
+    """Makes one read of the whole element, and turns the loads into parts of it."""
     builder.origin = loads[0].origin
     element = builder.make(ops.ELEMENT, loads[0].sources, 1)
     whole = element.detail = Access(memory, 0, 0)
@@ -73,7 +73,7 @@ def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Valu
 
 
 def untranspose(entry: EntryPoint, product: Value) -> None:
-    """FXC may transpose a matrix with `mov`s. The product from the other side needs none."""
+    """Undoes a transpose that FXC made with `mov`s, by multiplying from the other side instead."""
     ir, columns = entry.ir, product.sources[1:]
     rows = [
         ir.gather([uncomposed(ir, ir.lane(column, at)) for column in columns])

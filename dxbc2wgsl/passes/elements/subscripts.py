@@ -46,7 +46,7 @@ class Subscript:
     def __init__(
         self, variable: Member, is_column: bool, stride: int, count: int, rows: int
     ) -> None:
-        """`rows` are those of the buffer from the array's start on."""
+        """`rows` is how many rows the buffer has from the start of the array on."""
         self.variable = variable
         self.is_column = is_column
         self.stride = stride  # in rows
@@ -68,7 +68,7 @@ class Path:
 
 
 def is_regular(variables: list[Member], depth: int = 0) -> bool:
-    """Whether they are packed as by HLSL: in order, apart, and with each array starting a row."""
+    """Whether the variables are packed as in HLSL: in order, disjoint, and arrays on new rows."""
     end = 0
     for variable in variables:
         element, count = split_array(variable.type)
@@ -89,7 +89,7 @@ def is_regular(variables: list[Member], depth: int = 0) -> bool:
 def path_of_register(
     ir: Arena, variables: list[Member], length: int, row: int, sum: Lane
 ) -> Path | None:
-    """Of `cb[sum + row]`, in a buffer of `length` rows whose variables are regular."""
+    """Returns the path to `cb[sum + row]`, in a buffer of `length` rows with regular variables."""
     terms: list[Term] = []
     constant = _expand(ir, sum, terms)
     path = find_path(variables, length, row, terms, constant)
@@ -101,7 +101,10 @@ def path_of_register(
 def find_path(
     variables: list[Member], length: int, row: int, terms: list[Term], constant: int
 ) -> Path | None:
-    """Gives each array around the row the terms that are multiples of its stride."""
+    """Returns the path to a row, or None if the terms do not fit the arrays that contain it.
+
+    Each array, from the outermost in, takes the terms that are multiples of its stride.
+    """
     subscripts: list[Subscript] = []
     start = 0
     while terms and (variable := member_at(variables, 16 * row)) is not None:
@@ -138,7 +141,7 @@ def find_path(
 
 
 def _expand(ir: Arena, sum: Lane, terms: list[Term]) -> int:
-    """Appends the terms of a sum, and returns its constant. What is multiplied is left whole."""
+    """Appends the terms of a sum, and returns its constant. Products are not multiplied out."""
     constant = 0
     pending = [(sum, 1)]
     for _ in range(_MOST_ADDENDS):
@@ -174,13 +177,13 @@ def _expand(ir: Arena, sum: Lane, terms: list[Term]) -> int:
 
 
 def _product(left: Lane, right: Lane) -> Term | None:
-    if _bits(right):  # which is 0 unless it is a constant
+    if _bits(right):  # `_bits` gives 0 for a lane that is not a constant
         return Term(left, _signed(_bits(right)))
     return Term(right, _signed(_bits(left))) if _bits(left) else None
 
 
 def _inserted(ir: Arena, lane: Lane) -> Term | None:
-    """`(i & mask) << offset`, if all that it is inserted in is a constant below that."""
+    """Reads a bit-field insert as `(i & mask) << offset`, if its base is a constant below that."""
     width, offset, base = _source(ir, lane, 0), _source(ir, lane, 1), _source(ir, lane, 3)
     factor = 1 << (_bits(offset) & 31)
     if not (
@@ -192,13 +195,13 @@ def _inserted(ir: Arena, lane: Lane) -> Term | None:
 
 
 def _source(ir: Arena, lane: Lane, at: i64) -> Lane:
-    """The width and the offset of a fixed bit field are scalars."""
+    """Returns a lane's source, allowing for a fixed bit field's scalar width and offset."""
     source = ir.value(lane).sources[at]
     return ir.lane(source, min(component_of(lane), width_of(source) - 1))
 
 
 def _bits(lane: Lane) -> int:
-    """As one of Python's own integers, since factors multiply past 64 bits."""
+    """Returns a constant's bits as an unbounded Python integer, since factors can pass 64 bits."""
     return bits_of(lane)
 
 

@@ -20,7 +20,8 @@ class Column:
         self.index = index  # if it is dynamic, the part that all columns of a matrix share
         self.number = number  # one more for the next column
         self.height = value.width
-        # If reflection data says so: where its variable starts, and its matrix's columns.
+        # These come from reflection data, where there is any: the offset of the variable, and the
+        # first column and the column count of the matrix.
         self.variable: i64 = -1
         self.first = number
         self.count: i64 = 0
@@ -45,7 +46,7 @@ class Columns:
         value = self._ir.value(lanes)
         if not is_one_vector(lanes) or (value.op is not ops.EXTERNAL and value.op is not ops.LOAD):
             return None
-        if value.number >= len(self._found):  # a row that a product has brought in
+        if value.number >= len(self._found):  # a row that this pass has added for a product
             return self._locate(value)
         column = self._found[value.number]
         if column is None:

@@ -1,4 +1,4 @@
-"""Matches a pattern against each lane of a value, so it is no matter how FXC packed the lanes."""
+"""Matches a pattern against each lane of a value, however FXC packed the lanes."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ _NEARBY: Final = 16
 
 @mypyc_attr(acyclic=True, free_list_len=1)
 class _Goal:
-    """What has yet to match, as a list, so that a failure there can undo an earlier choice."""
+    """A linked list of what has yet to match, so a later failure can undo an earlier choice."""
 
     def __init__(self, pattern: Pattern, lane: Lane, is_negated: bool, rest: _Goal | None) -> None:
         self.pattern = pattern
@@ -58,8 +58,8 @@ class Match(Builder):
         super().__init__(entry)
         self.replaced = Replacements(entry.ir)
         self.root = entry.ir.value(ZERO)  # the value that is to be replaced
-        self.values: list[Value] = []  # of its block, as they were
-        self.position: i64 = 0  # the root's, among those
+        self.values: list[Value] = []  # the values of the root's block before this pass
+        self.position: i64 = 0  # the root's index in `values`
         self.components: Swizzle = NO_LANES  # for each lane, the one that COMPONENT stood for
         # The variables of the lane that is being matched, then those of each that has been.
         self._scalars = vec[Lane]([NO_LANES] * (5 * patterns.SLOTS))
@@ -69,7 +69,10 @@ class Match(Builder):
         self._numbered = Numbering(entry.ir)
 
     def find(self, pattern: Pattern, value: Value, is_product: bool) -> bool:
-        """With `is_product`, matches only the product inside a fused sum."""
+        """Whether the pattern matches every lane of the value.
+
+        With `is_product`, it is matched against only the product inside a fused sum.
+        """
         self._vectors[0] = self._vectors[1] = self.components = NO_LANES
         scalars = self._scalars
         for at in range(value.width):
@@ -97,7 +100,7 @@ class Match(Builder):
         return lanes
 
     def nearby(self) -> tuple[i64, i64]:
-        """The start and the end, in `values`, of those about the root.
+        """Returns the start and the end of the part of `values` that is near the root.
 
         FXC keeps the instructions of one expression together.
         """
@@ -121,7 +124,7 @@ class Match(Builder):
         )
 
     def share(self, op: Operation, sources: Sources, width: i64, home: i64) -> Lanes:
-        """One value for all that need it, at the end of the block `home` as it is so far."""
+        """Returns the operation's value in block `home`, appending it there the first time."""
         lanes = self._numbered.find(op, sources, home)
         if lanes:
             return lanes
@@ -134,7 +137,7 @@ class Match(Builder):
         return self._numbered.add(op, sources, home, lanes_of(value))
 
     def _factor_out(self, value: Value) -> Lanes:
-        """The product in a fused sum. It is in no block until a replacement uses it."""
+        """Returns the product inside a fused sum. It is in no block until a replacement uses it."""
         ir, lanes = self.ir, self._products.get(value, NO_LANES)
         if not lanes or ir.value(lanes).block != NO_BLOCK:
             left, right = value.sources[0], value.sources[1]
@@ -263,7 +266,7 @@ class Match(Builder):
         return self._solve(first, term, negates_first, _Goal(last, addend, negates_last, rest))
 
     def _product(self, pattern: Pattern, lane: Lane, is_negated: bool, rest: _Goal | None) -> bool:
-        """Of the value's first two sources, in either order, with a sign on either or on both."""
+        """Matches a product of the lane's first two sources, in either order and with any signs."""
         first, one, other = pattern.operands[0], self.ir.source(lane, 0), self.ir.source(lane, 1)
         second = _Goal(pattern.operands[1], other, is_negated, rest)
         for choice in range(2):
@@ -300,7 +303,10 @@ def are_same(ir: Arena, one: Lanes, other: Lanes) -> bool:
 
 
 def is_same(ir: Arena, one: Lane, other: Lane, is_negated: bool, depth: i64 = 2) -> bool:
-    """Sees through modifiers, of which each use is a value, and a product that FXC did twice."""
+    """Whether two lanes are equal or, with `is_negated`, opposite.
+
+    It looks through modifiers, which are a new value at each use, and products that FXC repeated.
+    """
     if one == other:
         return not is_negated
     while (op := ir.op(one)) is ops.FNEG or op is ops.COMPOSE:

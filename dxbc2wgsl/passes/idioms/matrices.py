@@ -1,4 +1,4 @@
-"""Matrix products. By a matrix's order, FXC writes one as dot products or as a sum of columns."""
+"""Recovers matrix products, which FXC writes as dot products or as a sum of columns."""
 
 from typing import Final
 
@@ -33,7 +33,8 @@ from dxbc2wgsl.passes.idioms.matching import Match, are_same
 
 _Dots = dict[int, tuple[Value, Column]]
 _ONE: Final = 0x3F800000
-_MIDDLE: Final = 31  # in a set of columns as bits, that of the column about which they lie
+# A set of columns is a bit mask. This is the bit of the column that the others are counted from.
+_MIDDLE: Final = 31
 
 
 @mypyc_attr(acyclic=True)
@@ -46,11 +47,14 @@ class Matrices:
         self._terms: i64 = 0
         self._vectors = vec[Lanes]([NO_LANES] * 4)
         self._weights = vec[Lane]([NO_LANES] * 4)
-        self._vector: Lanes = NO_LANES  # of the last dot product with a column
+        self._vector: Lanes = NO_LANES  # the vector in the last dot product with a column
         self._vector_block: i64 = 0
 
     def from_sum(self, value: Value) -> Lanes:
-        """`a * v.x + b * v.y + c * v.z`, in any order. The weight of a column may be 1."""
+        """Recovers a product from `a * v.x + b * v.y + c * v.z`, in any order.
+
+        A weight may be 1.
+        """
         self._terms = 0
         if not self._collect(lanes_of(value), 4) or self._terms < 2:
             return NO_LANES
@@ -72,10 +76,13 @@ class Matrices:
         return True
 
     def _collect(self, lanes: Lanes, depth: i64) -> bool:
-        """There are at most four terms, so `depth` counts down from that."""
+        """Adds a sum's terms to the list, and returns whether it is a sum of weighted vectors.
+
+        There are at most four terms, so `depth` counts down from that.
+        """
         ir, value = self._ir, self._ir.value(lanes)
         op, sources = value.op, value.sources
-        if op is ops.MATRIX_TIMES:  # which the first terms of a larger product may look like
+        if op is ops.MATRIX_TIMES:  # the first terms may already have become a smaller product
             return all(
                 self._add_term(ir.pick(sources[at + 1], lanes), ir.lane(sources[0], at))
                 for at in range(width_of(sources[0]))
@@ -130,7 +137,7 @@ class Matrices:
         return ir.pick(self._product(ops.MATRIX_TIMES, sources), components)
 
     def _sum_of_vectors(self) -> Lanes:
-        """With no buffer to say so, it is a matrix if the weights are one vector's components."""
+        """Treats computed vectors as a matrix, if their weights are one vector's components."""
         ir, count = self._ir, self._terms
         if count < 3 or width_of(self._vectors[0]) < 3:
             return NO_LANES
@@ -148,7 +155,7 @@ class Matrices:
         return ir.pick(self._product(ops.MATRIX_TIMES, sources), inverse(places))
 
     def from_dot(self, value: Value) -> Lanes:
-        """One of several dot products of a vector with columns that lie side by side."""
+        """Recovers a product from one of several dots of a vector with adjacent columns."""
         ir, vector, lanes = self._ir, value.sources[0], value.sources[1]
         column, other = self._columns.of(lanes), self._columns.of(vector)
         if column is None or (other is not None and other.count and not column.count):
@@ -178,7 +185,8 @@ class Matrices:
         if end - start < 2:
             return NO_LANES
         sources = vec[Lanes]([self._vector] * (end - start + 1))
-        for at in range(start, end):  # read or not, so that a product can take a whole matrix
+        # Unread columns are included, so that the product can take a whole matrix.
+        for at in range(start, end):
             sources[at - start + 1] = in_order(
                 number_of(self._match.module.fixed_row(buffer, at)), width
             )
@@ -187,7 +195,7 @@ class Matrices:
     def _partners(self, column: Column, vector: Lanes, lanes: Lanes, dots: _Dots | None) -> i64:
         """The set of columns beside this one that the vector is multiplied by nearby.
 
-        If there is a table of `dots`, each one's product is put in it, by its number.
+        If `dots` is given, each such dot product is added to it under its column's number.
         """
         match = self._match
         partners: i64 = 1 << _MIDDLE
@@ -226,7 +234,7 @@ class Matrices:
         return self._match.replaced.current(lanes_of(dot))
 
     def from_gather(self, lanes: Lanes) -> Lanes:
-        """Dot products of one vector with three or four others, which are then used as a vector."""
+        """Turns an operand made of three or four dot products with one vector into a product."""
         ir = self._ir
         dots: list[Value] = []
         for value in ir.values_in(sources_of(lanes)):
@@ -250,7 +258,7 @@ class Matrices:
         return lanes
 
     def _product(self, op: Operation, sources: Sources) -> Lanes:
-        """Of a vector and then the columns."""
+        """Returns a matrix product whose `sources` are the vector and then the columns."""
         width = width_of(sources[1]) if op is ops.MATRIX_TIMES else len(sources) - 1
         return self._match.share(op, sources, width, self._match.block.index)
 

@@ -1,4 +1,4 @@
-"""Two quick looks at whether a pattern may match: at a value's operands, then a few levels deep.
+"""Two quick tests of whether a pattern may match: one of the operands, and one a few levels deep.
 
 Most matches fail, and these find that out without binding a variable or making a goal.
 """
@@ -18,9 +18,10 @@ from dxbc2wgsl.ir.simplify import SIGN
 from dxbc2wgsl.passes.idioms import patterns
 from dxbc2wgsl.passes.idioms.patterns import Pattern
 
-_DEPTH: Final = 3  # of operations below the root
+_DEPTH: Final = 3  # how many operations below the root `may_match` looks
 
-# Traits of a value's operands, as bits. Literals share some, and the operations have the rest.
+# A value's operands are summarised as bits, called traits. After these two come the bits that
+# literals are hashed into, and then one for each operation that a pattern needs.
 _NEGATED: Final = 1  # an operand is negated, or is a constant
 _ALIKE: Final = 2  # the first two operands come from the same operation
 _LITERAL_TRAITS: Final = 19
@@ -28,7 +29,7 @@ _operation_traits: Final = vec[i64]([0] * ops.COUNT_OF_OPERATIONS)  # 0 unless s
 
 
 def needed_traits(pattern: Pattern) -> int:
-    """Those that a value must have for the pattern to match it."""
+    """Returns the traits that a value must have for the pattern to match it."""
     traits, operands = 0, pattern.operands
     for operand in operands:
         traits |= _needs(operand, pattern.kind == patterns.SUM)
@@ -59,7 +60,7 @@ def _literal_trait(bits: i64) -> i64:
 
 
 def traits_of(ir: Arena, value: Value) -> tuple[i64, i64]:
-    """Of the first lane: those of all its operands, and those of the first two alone.
+    """Returns the traits of the value's first lane: for all its operands, and for the first two.
 
     A factor of an operand counts too, as FXC may have fused the two.
     """
@@ -91,7 +92,7 @@ def _trait(op: Operation, lane: Lane) -> i64:
 
 
 def may_match(ir: Arena, pattern: Pattern, lane: Lane, depth: i64 = _DEPTH) -> bool:
-    """A product may also be the one in a fused sum."""
+    """Whether the pattern's shape fits the lane. A product may match the one in a fused sum."""
     operands, op = pattern.operands, ir.op(lane)
     if not depth or op is ops.DOT:
         return True
@@ -141,7 +142,7 @@ def _may_be(ir: Arena, operand: Pattern, lane: Lane, depth: i64) -> bool:
 
 
 def unmodified(ir: Arena, lane: Lane) -> Lane:
-    """Without any sign, or constructor around it."""
+    """Returns the lane without any negation or constructor around it."""
     while (op := ir.op(lane)) is ops.FNEG or op is ops.COMPOSE:
         lane = ir.source(lane, 0)
     return lane

@@ -1,4 +1,4 @@
-"""Patterns of operations, written as Python expressions. One describes a single lane."""
+"""Patterns of operations, written as Python expressions. A pattern describes a single lane."""
 
 from __future__ import annotations
 
@@ -21,7 +21,8 @@ SUM: Final = 4
 PRODUCT: Final = 5
 NEGATION: Final = 6
 VECTOR: Final = 7  # a variable for a whole source of `dot`
-COMPONENT: Final = 8  # of a vector that has been matched; all in one pattern are the same one
+# A component of a matched vector. It is the same component throughout a pattern.
+COMPONENT: Final = 8
 SHARED: Final = 9  # a part that stands several times in a pattern, and is matched only once
 
 _VARIABLES: Final = 6
@@ -39,7 +40,7 @@ class Pattern:
 
     @property
     def bare(self) -> Pattern:
-        """Without any sign or sharing around it."""
+        """The pattern without any negation or `shared` around it."""
         return self if self._inner is None else self._inner
 
     def __add__(self, other: Pattern) -> Pattern:

@@ -34,7 +34,8 @@ from dxbc2wgsl.passes.idioms.outlines import may_match, needed_traits, traits_of
 from dxbc2wgsl.passes.idioms.patterns import Pattern
 from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, Replacement
 
-# Rows whose pattern fits far more often than it holds have a quick test of their own.
+# Some patterns often fit a value that their replacement then declines. Each of these hints selects
+# a quick test in `_is_likely` that rules most such values out.
 _CROSS: Final = 1
 _DOUBLED: Final = 2
 _MIX: Final = 3
@@ -78,7 +79,7 @@ class _Row:
         self.hint: i64 = _HINTS.get(replacement, 0)
 
 
-# By the operation that they end in.
+# The rows, indexed by the number of the operation at the root of their patterns.
 _ROWS: Final = vec[vec[_Row]]([vec[_Row]() for _ in ops.BY_NAME])
 
 
@@ -113,7 +114,7 @@ class _Recovery:
         self._may_round = not (entry.module.is_exact or entry.is_precise)
         self._matrices: Matrices | None = None
         self._first_new: i64 = 0  # the number of the first value that the last replacement made
-        self._dots: i64 = 0  # that are left in this block
+        self._dots: i64 = 0  # how many dot products in this block were not replaced
 
     def visit(self, block: Block) -> None:
         match, replaced = self.match, self.match.replaced
@@ -136,7 +137,7 @@ class _Recovery:
         return lanes
 
     def _lane_by_lane(self, value: Value) -> Lanes:
-        """FXC may end several functions in one instruction, as it does the roots of two lengths."""
+        """Tries the idioms on each lane, as FXC may pack two lengths' roots into one `sqrt`."""
         ir, match, source = self._ir, self.match, self._ir.each(value.sources[0])
         found: list[Lane] = []
         for lane in source:
@@ -149,7 +150,10 @@ class _Recovery:
         return ir.gather([lane or rest.pop(0) for lane in found])
 
     def _again(self, lanes: Lanes) -> Lanes:
-        """A replacement may be the last piece of a larger idiom. Each row makes code simpler."""
+        """Tries the idioms on a replacement, which may be the last piece of a larger idiom.
+
+        The recursion ends because every row makes the code simpler.
+        """
         value, values = self._ir.value(lanes), self.match.block.values
         if value.number < self._first_new or not (
             values and values[-1] is value and is_whole(lanes, value)
@@ -206,7 +210,8 @@ class _Recovery:
             ):
                 result, self._first_new = row.replacement, len(ir.values)
                 lanes = match.build(result) if isinstance(result, Pattern) else result(match)
-                # The lifter has dealt with constant shifts and indices, and must see any new one.
+                # A constant result is declined, because only the lifter handles constant shifts and
+                # indices, and it has already run.
                 if lanes and not any(
                     is_constant(ir.lane(lanes, at)) for at in range(width_of(lanes))
                 ):

@@ -27,11 +27,13 @@ from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, Pattern, X, Y
 _ONE: Final = 0x3F800000
 _FRACTIONS: Final = {ops.SATURATE, ops.SMOOTHSTEP, ops.FRACT, ops.BOOL_TO_FLOAT}
 _MAGNITUDES: Final = {ops.FABS, ops.SQRT, ops.MAGNITUDE, ops.DISTANCE, ops.EXP, ops.EXP2}
-_SLOPE_ERROR: Final = 2.0**-20  # FXC works a slope out from the ends before it rounds them
+# FXC computes a smoothstep's slope from its ends before it rounds them, so the two may disagree by
+# this much.
+_SLOPE_ERROR: Final = 2.0**-20
 
 
 def may_be_mix(ir: Arena, value: Value) -> bool:
-    """In the usual form, the addend must be one of the two terms of a factor."""
+    """A quick test for `(b - a) * t + a`, whose addend must also be a term of one factor."""
     lane = lane_of(value)
     start = unmodified(ir, ir.source(lane, -1))
     if not value.op.is_fused or ir.op(start) is ops.FMUL:
@@ -70,7 +72,10 @@ def mix_to_negative(match: Match) -> Lanes:
 
 
 def _mix(match: Match, negates_start: bool, negates_end: bool) -> Lanes:
-    """WGSL's `mix` may be `a * (1 - t) + b * t`, whose error grows with t even if a equals b."""
+    """Uses WGSL's `mix` for a weight known to be from 0 to 1, and otherwise our own `lerp`.
+
+    `mix` may be computed as `a * (1 - t) + b * t`, whose error grows with t even if a equals b.
+    """
     start, weight = match.lanes(A), match.lanes(X)
     if is_constant(start) and is_constant(weight):  # more likely a scale about a centre
         return NO_LANES
@@ -95,7 +100,7 @@ def _is_fraction(ir: Arena, lane: Lane, depth: i64) -> bool:
     left, right = ir.source(lane, 0), ir.source(lane, 1)
     if op is ops.FSUB:
         return left == constant(_ONE) and _is_fraction(ir, right, depth - 1)
-    # FXC leaves out the half of a `saturate` that it knows to be idle.
+    # FXC leaves out the lower bound of a `saturate` if the value cannot be negative.
     if op is ops.FMIN and right == constant(_ONE) and _is_never_negative(ir, left, 3):
         return True
     return _is_fraction(ir, left, depth - 1) and _is_fraction(ir, right, depth - 1)
@@ -121,7 +126,10 @@ def arccosine(match: Match) -> Lanes:
 
 
 def arccosine_of_magnitude(match: Match) -> Lanes:
-    """FXC leaves out the part for negative numbers if it can. With `abs`, that part may follow."""
+    """Recovers the short form of `acos`, which FXC uses for an argument that is never negative.
+
+    An `abs` is declined, since it may be the start of the full form.
+    """
     ir, lanes = match.ir, match.lanes(X)
     if all(
         ir.op(lane) is not ops.FABS and _is_never_negative(ir, lane, 3) for lane in ir.each(lanes)
@@ -148,7 +156,7 @@ def _same_magnitude(match: Match, one: Pattern, other: Pattern) -> bool:
 
 
 def difference(match: Match) -> Lanes:
-    """Any constant is the negative of another, but only a positive one is worth subtracting."""
+    """Turns `-y + x` into `x - y`, unless `y` is a negative constant."""
     subtrahend = match.lanes(Y)
     if any(bits & SIGN for bits in _bits(match, subtrahend)):
         return NO_LANES
@@ -165,7 +173,10 @@ def constant_modulus(match: Match) -> Lanes:
 
 
 def clamp(op: Operation, match: Match) -> Lanes:
-    """WGSL rejects constant ends that cross, and may take a median of floats whose ends do."""
+    """Recovers `clamp`, unless its bounds might cross where that matters.
+
+    WGSL rejects constant bounds that cross, and may give the median for float bounds that do.
+    """
     inner, lows, highs = match.lanes(X), match.lanes(A), match.lanes(B)
     if is_constant(inner):
         inner, lows = lows, inner
@@ -187,7 +198,10 @@ def _are_in_order(op: Operation, low: int, high: int) -> bool:
 
 
 def smoothstep(match: Match) -> Lanes:
-    """WGSL leaves equal ends open. Metal and SPIR-V, to which naga hands it, also falling ones."""
+    """Uses WGSL's `smoothstep` only for constant, rising edges, and otherwise our own.
+
+    Equal edges are undefined in WGSL, and falling ones in Metal and SPIR-V, which naga targets.
+    """
     lows, highs = match.lanes(A), match.lanes(B)
     is_rising = (
         is_constant(lows)
@@ -220,7 +234,7 @@ def smoothstep_from_zero(match: Match) -> Lanes:
 
 
 def _smoothstep(match: Match, lows: Lanes, slopes: list[int]) -> Lanes:
-    """Of constant ends, FXC leaves only the first and one over their distance."""
+    """Recovers a `smoothstep` with constant edges, of which FXC keeps the first and the slope."""
     highs = NO_LANES
     for at, low in enumerate(_bits(match, lows)):
         end = _other_end(bits_as_float(low), bits_as_float(slopes[at]))
@@ -232,7 +246,7 @@ def _smoothstep(match: Match, lows: Lanes, slopes: list[int]) -> Lanes:
 
 
 def _other_end(start: float, slope: float) -> int | None:
-    """The bits of the shortest decimal that gives the slope."""
+    """Returns the bits of the shortest decimal `end` for which `1 / (end - start)` is the slope."""
     if not (abs(start) < 1e30 and 1e-30 < abs(slope) < 1e30):
         return None
     for decimals in range(9):
@@ -254,7 +268,7 @@ def shifted_quotient(match: Match) -> Lanes:
 
 
 def _divide(match: Match, magnitudes: Lanes) -> Lanes:
-    """X and `magnitudes` must be those of A and B, which are in either order."""
+    """Recovers a signed division, if X and `magnitudes` are those of A and B in either order."""
     ir, ones, others = match.ir, match.lanes(A), match.lanes(B)
     dividends = divisors = NO_LANES
     for at, magnitude in enumerate(ir.each(match.lanes(X))):

@@ -71,7 +71,7 @@ def _polynomial(x: Pattern, *coefficients: float) -> Pattern:
 
 
 def _arctangent(y: Pattern, x: Pattern) -> Pattern:
-    """Of two magnitudes."""
+    """The pattern of FXC's `atan2`, for arguments that are not negative."""
     ratio = shared(0, ONE / call(ops.FMAX, y, x) * call(ops.FMIN, y, x))
     square = shared(1, ratio * ratio)
     factor = shared(2, _polynomial(square, 0.0208351, -0.085133, 0.180141, -0.3302995, 0.999866))
@@ -84,7 +84,7 @@ def _is_negative(x: Pattern) -> Pattern:
 
 
 def _by_sign(magnitude: Pattern, divisor: Pattern) -> Pattern:
-    """Negated unless X and the divisor have the same sign."""
+    """The pattern of `magnitude`, negated unless X and the divisor have the same sign."""
     return select(-magnitude, magnitude, at_least(X * divisor, -(X * divisor)))
 
 
@@ -101,11 +101,11 @@ def _fwidth(ddx: Operation, ddy: Operation, op: Operation) -> tuple[Pattern, Rep
 
 
 def _arccosine(x: Pattern) -> Pattern:
-    """Of a magnitude."""
+    """The pattern of FXC's `acos`, for an argument that is not negative."""
     return sqrt(ONE - x) * _polynomial(x, -0.0187293, 0.074261, -0.2121144, 1.5707288)
 
 
-# FXC drops the minus sign of `abs(-x)`, so in these A is X or its negative, and B is Y or its.
+# FXC drops the minus sign of `abs(-x)`, so in these patterns A is X or -X, and B is Y or -Y.
 _ACOS: Final = _arccosine(absolute(A))
 _ATAN: Final = shared(3, _arctangent(absolute(A), ONE))
 _ATAN2: Final = shared(
@@ -120,7 +120,7 @@ _FRACTION: Final = call(ops.FRACT, absolute(X))
 _REFRACTS: Final = shared(0, call(ops.LERP, ONE, dot(U, V) * dot(U, V), X * X))
 _REFRACTED: Final = -((sqrt(_REFRACTS) + X * dot(U, V)) * component(V)) + X * component(U)
 
-# With a constant ratio K, whose square is J.
+# These are `refract` with a constant ratio K, whose square is J.
 _BENDS: Final = shared(0, ONE - (ONE - dot(U, V) * dot(U, V)) * J)
 _BENT: Final = -((sqrt(_BENDS) + K * dot(U, V)) * component(V)) + K * component(U)
 

@@ -29,7 +29,7 @@ from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, U, V, X, Y
 
 
 def normalize(match: Match) -> Lanes:
-    """It goes where the reciprocal root was, which may be outside the loop that uses it."""
+    """Puts `normalize` where the `rsq` was, which may be outside the loop that uses the result."""
     ir, home, vector = match.ir, match.block.index, match.lanes(U)
     for at in range(2):
         root = ir.first(match.root.sources[at])
@@ -73,7 +73,7 @@ def _refract(match: Match, ratio: Lanes) -> Lanes:
 
 
 def _components(match: Match, op: Operation, normal: Lanes, ratio: Lane, home: i64) -> Lanes:
-    """Those that the pattern matched, of a function of U and of whatever else is given."""
+    """Applies `op` to U, and to any normal and ratio. Returns the components that were matched."""
     ir, order = match.ir, natural_order(match.lanes(U))
     sources = sources_of(
         ir.pick(match.lanes(U), order), ir.pick(normal, order) if normal else NO_LANES, ratio
@@ -112,7 +112,10 @@ def length(match: Match) -> Lanes:
 
 
 def _is_only_squared(match: Match, difference: Value) -> bool:
-    """If it is also used by itself, it gets a name, and `length` of that reads better."""
+    """Whether only this length uses the difference, so that `distance` can replace both.
+
+    A difference that has other uses gets a name, and `length` of that name reads better.
+    """
     square = match.ir.value(match.root.sources[0])
     start, end = match.nearby()
     for user in match.values[start:end]:
@@ -142,7 +145,7 @@ def cross(match: Match) -> Lanes:
 
 
 def _turn(step: i64) -> Swizzle:
-    """Takes each of three lanes from `step` places on."""
+    """Returns the swizzle that rotates three lanes by `step` places."""
     return select_components(0b111, 0b001001 if step % 3 == 1 else 0b010010)
 
 
@@ -166,7 +169,7 @@ def all_of(match: Match) -> Lanes:
 
 
 def _reduce_tests(op: Operation, match: Match) -> Lanes:
-    """Of one comparison of two vectors. The root is a scalar."""
+    """Recovers `any` or `all` from scalar tests that are the lanes of one vector comparison."""
     ir = match.ir
     first, second = _tests(ir, op, match.lanes(X)), _tests(ir, op, match.lanes(Y))
     comparison = ir.op(first)
@@ -193,6 +196,7 @@ def _reduce_tests(op: Operation, match: Match) -> Lanes:
 
 def _tests(ir: Arena, op: Operation, lane: Lane) -> Lanes:
     value = ir.value(lane)
-    if value.op is (ops.OR if op is ops.ANY else ops.AND) and value.width == 2:  # half of four
+    # Four tests are first combined in pairs, by one instruction of two lanes.
+    if value.op is (ops.OR if op is ops.ANY else ops.AND) and value.width == 2:
         return ir.extend(ir.source(lane, 0), ir.source(lane, 1))
     return value.sources[0] if value.op is op else lane

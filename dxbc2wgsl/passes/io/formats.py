@@ -1,4 +1,4 @@
-"""The types of a pipeline's attributes and targets, where the options give them.
+"""Fits attributes and render targets to the formats that the options give.
 
 Direct3D passes their bits on whatever the shader declares, and WebGPU wants the two to agree.
 """
@@ -45,7 +45,10 @@ def target_type(entry: EntryPoint, register: int, element: SignatureElement) -> 
 
 
 def fit_results(entry: EntryPoint) -> None:
-    """Direct3D clamps an integer to its target's range, and makes NaN 0 in a fixed one."""
+    """Fits a pixel shader's results to their targets, as Direct3D does.
+
+    An integer is clamped to its format's range. NaN becomes 0 in depth and in normalised formats.
+    """
     builder = Builder(entry)
     for block in entry.blocks:
         if block.values[-1].op is ops.RETURN:

@@ -1,4 +1,4 @@
-"""Lowers `load_input` to attributes, varyings and builtins, and those to Direct3D's values.
+"""Lowers `load_input` to attributes, varyings and builtins, converted to Direct3D's values.
 
 It needs the loads at the start of the first block. Each becomes an external value, in no block,
 which `interface.rows` or `interface.builtins` lists.
@@ -45,7 +45,7 @@ def lower_inputs(entry: EntryPoint) -> None:
 
 
 def pixel_builtin(entry: EntryPoint, system_value: int) -> Lanes:
-    """As WebGPU gives it, whether or not the shader declares it."""
+    """Returns a builtin as WebGPU gives it, and adds it if the shader does not declare it."""
     if not entry.interface.builtin_lanes(system_value):
         row = system_values.row_of(system_values.PIXEL_INPUT, system_value)
         lanes = lanes_of(entry.module.leaf(ops.EXTERNAL, row.type, row.width))

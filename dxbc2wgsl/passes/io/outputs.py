@@ -52,7 +52,8 @@ def lower_outputs(entry: EntryPoint) -> None:
 
 def _return_stores(ir: Arena, values: list[Value], outputs: list[Output]) -> None:
     ending = values.pop()
-    stored = vec[Lanes]([repeat(ZERO, 4)] * (OUTPUT_REGISTERS + 1))  # the last has UNWRITTEN
+    # The extra register at the end stays 0, and holds the component that UNWRITTEN names.
+    stored = vec[Lanes]([repeat(ZERO, 4)] * (OUTPUT_REGISTERS + 1))
     while values and values[-1].op is ops.STORE_OUTPUT:
         store = values.pop()
         assert isinstance(store.detail, StageRegister)
@@ -192,7 +193,7 @@ def _add_fragment_results(entry: EntryPoint) -> None:
                 "dual_source_blending is for a pixel shader whose only targets are o0 and o1, both "
                 "of floats; leave it off for this one",
             )
-        if len(targets) == 1:  # WGSL wants both
+        if len(targets) == 1:  # WGSL requires both blend sources
             targets.append(_add_target(entry, 1 - targets[0].location, F32))
         for port in targets:
             port.blend_source, port.location = port.location, 0

@@ -41,7 +41,7 @@ def has_integers(elements: list[SignatureElement]) -> bool:
 
 
 def register_port(signature: list[SignatureElement], register: int, mode: int = 0) -> Port:
-    """A whole register as one variable. A vertex shader has no `mode`, and goes by the types."""
+    """Returns a port for a whole register. Without a `mode`, it is flat if it holds integers."""
     elements = [each for each in signature if each.register == register and is_varying(each)]
     name = ""
     for element in elements:
@@ -56,7 +56,7 @@ def register_port(signature: list[SignatureElement], register: int, mode: int = 
 
 
 def _first_gap(signature: list[SignatureElement]) -> int:
-    """The position takes a register but no location, which leaves room for a 17th register."""
+    """Returns the location for a 17th register: the position's, which needs no location itself."""
     taken = [element.register for element in signature if is_varying(element)]
     for element in signature:
         if element.system_value == system_values.POSITION and element.register not in taken:

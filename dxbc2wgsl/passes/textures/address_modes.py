@@ -72,7 +72,7 @@ def gather_border(
     size: Lanes,
     texels: Lanes,
 ) -> Lanes:
-    """`corner` is in texels."""
+    """Replaces gathered texels outside the texture with the border. `corner` is in texels."""
     if "border" not in modes:
         return texels
     ir, channel = builder.ir, lookup.channel if lookup.op is ops.GATHER else 0
@@ -96,7 +96,7 @@ def _reduce(builder: Builder, op: Operation, lanes: Lanes) -> Lane:
 
 
 def _border(builder: Builder, lookup: Lookup, state: SamplerState) -> Lanes:
-    """What a texel outside gives: the colour as the format would hold it, or its comparison."""
+    """Returns the border colour as the format would hold it, or the result of comparing with it."""
     color = [float(channel) for channel in state.border_color]
     format = named_format(builder.entry.options, lookup.texture)
     if format is None:
@@ -141,7 +141,7 @@ def mirror_once(builder: Builder, lookup: Lookup, modes: list[str]) -> Lookup:
     if "mirror-once" not in modes:
         return lookup
     op = lookup.op
-    # The fold would spoil the derivatives of the pixels beside it, so take them first.
+    # Mirroring would spoil the derivatives of the pixels near the axis, so they are taken first.
     if op is ops.SAMPLE or op is ops.SAMPLE_BIAS:
         gradients = screen_gradients(builder, lookup.coordinates)
         if op is ops.SAMPLE_BIAS:

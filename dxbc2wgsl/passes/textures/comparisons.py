@@ -1,4 +1,4 @@
-"""Makes a comparison depend on the texture's format, as Direct3D's does (22.4.19).
+"""Makes a comparison depend on the texture's format, as in Direct3D's specification (22.4.19).
 
 WebGPU compares only with a depth texture. That serves for a unorm format, once the reference is
 rounded. It cannot hold a float outside 0 to 1, so the shader compares such texels itself.
@@ -24,7 +24,7 @@ from dxbc2wgsl.options.keys import is_listed
 from dxbc2wgsl.passes.textures.filtering import blend_taps, is_point_sampled_cube, take_taps
 from dxbc2wgsl.passes.textures.lod_queries import nearest_level
 
-# The operation, and whether it takes the reference first.
+# For each comparison function: the operation, and whether the reference is its first operand.
 _COMPARISONS: Final = {
     "less": (ops.FLT, True),
     "equal": (ops.FEQ, True),
@@ -33,8 +33,9 @@ _COMPARISONS: Final = {
     "not-equal": (ops.FNE, True),
     "greater-equal": (ops.FGE, True),
 }
-# A driver may compare floats that are each rounded differently. Moved this part of a step, a
-# reference that equals its texel gives the right answer whether or not the driver rounds it.
+# A driver may round the reference and the texel differently. Moving the reference by this fraction
+# of a unorm step gives the right answer when the two are equal, whether or not the driver rounds
+# it.
 MARGINS: Final = {"less": 0.25, "greater-equal": 0.25, "less-equal": -0.25, "greater": -0.25}
 MOST_STEPS: Final = 0xFFFF  # WebGPU may hold 24-bit depth as floats, which are not rounded
 
@@ -44,7 +45,7 @@ def lower_comparisons(entry: EntryPoint) -> None:
 
 
 def compare(builder: Builder, function: str, reference: Lane, texels: Lanes) -> Lanes:
-    """A condition for each texel."""
+    """Compares the reference with each texel, and returns a condition for each."""
     if function not in _COMPARISONS:
         return repeat(constant(simplify.ONES if function == "always" else 0), width_of(texels))
     op, is_reference_first = _COMPARISONS[function]
@@ -58,7 +59,10 @@ def compare_to_float(builder: Builder, function: str, reference: Lane, texels: L
 
 
 def to_unorm(builder: Builder, lanes: Lanes, steps: int) -> Lanes:
-    """The integers that a unorm format would hold, as floats. With no steps, nothing changes."""
+    """Returns the integers that a unorm format would hold, as floats.
+
+    It does nothing for 0 steps.
+    """
     if not steps:
         return lanes
     clamped = apply(builder, ops.EXACT_SATURATE, lanes)
