@@ -11,7 +11,8 @@ from dxbc2wgsl.webgpu.pipelines import merge_entries
 
 HOST_VALUES_KEY: Final = "host-values"
 
-# The scheme "slots". Each class of register has the numbers up to the next one's first.
+# These lay out the binding scheme "slots". Each class of register has the numbers from its entry in
+# `_FIRST` up to the next entry.
 _CLASSES: Final = "bstu"
 _FIRST: Final = [0, 16, 32, 160, 224]
 _FIRST_COUNTER: Final = 224
@@ -35,7 +36,7 @@ class Request:
 
 
 def binding_keys(layout: Layout, bound: BoundVariable) -> list[str]:
-    """How the explicit map may name it, the most specific first."""
+    """Returns the keys by which the `bindings` option may name a binding, most specific first."""
     resource = bound.resource
     if resource is None:
         return [resource_keys(layout.source_stage, HOST_VALUES_KEY, 0, None)[1], HOST_VALUES_KEY]
@@ -49,7 +50,7 @@ def key_suffix(bound: BoundVariable) -> str:
 
 
 def number_bindings(layouts: list[Layout]) -> None:
-    """Takes one shader, or the two of a pair."""
+    """Numbers and sorts the bindings of one shader, or of the two shaders of a pair."""
     options = layouts[0].options
     is_plain = options.binding_scheme == "slots" and not options.bindings and not options.shifts
     if not (is_plain and _take_fixed_numbers(layouts, options)):
@@ -64,7 +65,7 @@ def number_bindings(layouts: list[Layout]) -> None:
 
 
 def _take_fixed_numbers(layouts: list[Layout], options: Options) -> bool:
-    """The usual case, in which nothing can clash. Returns whether every binding had a number."""
+    """Gives each binding its register's fixed number. Returns False if one has none, or clashes."""
     for layout in layouts:
         group = 1 if layout.stage == "fragment" else 0
         numbers: list[int] = []
@@ -97,7 +98,7 @@ def _fixed_number(bound: BoundVariable, options: Options, may_shift: bool) -> in
 
 
 def number_requests(requests: list[Request], options: Options, share_a_group: bool) -> None:
-    """`share_a_group` lets the dense scheme put every stage in group 0."""
+    """Numbers the requests. `share_a_group` lets the dense scheme put every stage in group 0."""
     is_dense = options.binding_scheme == "dense"
     requests.sort(key=_order)
     holders: dict[int, list[Request]] = {}
@@ -145,7 +146,10 @@ def _order(request: Request) -> tuple[bool, int, int, int, int, str, str]:
 
 
 def _hold(holders: dict[int, list[Request]], request: Request) -> None:
-    """Two stages may share a binding if the map says so and one entry can serve both."""
+    """Claims the request's binding number, and raises an error if it clashes.
+
+    Two stages may share a number if the `bindings` option says so and one entry can serve both.
+    """
     bound = request.bound
     others = holders.setdefault(_place(bound.group, bound.binding), [])
     for other in others:

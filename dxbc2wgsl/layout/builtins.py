@@ -8,7 +8,7 @@ from dxbc2wgsl.ir.module import EntryPoint
 
 
 def report_builtin(entry: EntryPoint, builtin: BuiltinInput, used: int) -> None:
-    """`used` has a bit for each component that is read."""
+    """Reports what the host must know of a builtin. `used` has a bit for each component read."""
     number = builtin.row.number
     options = entry.options
     if number == system_values.POSITION:

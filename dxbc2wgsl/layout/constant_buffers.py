@@ -35,15 +35,20 @@ from dxbc2wgsl.layout.uniforms import Place, end_of
 from dxbc2wgsl.layout.variables import Alias, BoundVariable, Layout
 from dxbc2wgsl.webgpu.limits import STRUCT_MEMBERS
 
-# Past either of these, a buffer whose index may leave its array is declared as rows.
+# A struct finds a row for an out-of-range index by a chain of tests. If the chain is longer than
+# the first limit, or all reads together make more tests than the second, the buffer is declared as
+# rows.
 _LONGEST_CHAIN: Final = 8
 _MOST_TESTS: Final = 48
 _NEARBY: Final = 64
-_LONG: Final = 32  # for the name of an alias
+_LONG: Final = 32  # an alias whose path is this long takes only the last part as its name
 
 
 def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[Value]) -> None:
-    """`reads` are those with a dynamic index: all of them loads of rows, or none."""
+    """Declares and binds the buffer, if it is read.
+
+    `reads` are its reads with a dynamic index. Either all of them are loads of rows, or none is.
+    """
     words = _fixed_words(layout.module.ir, buffer)
     if not words and not reads:
         return
@@ -78,7 +83,7 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[
 
 
 def _fixed_words(ir: Arena, buffer: ConstantBuffer) -> dict[int, int]:
-    """The types that each is read as."""
+    """Returns the types that each word with a constant index is read as, by the word's number."""
     words: dict[int, int] = {}
     for number in buffer.rows:
         row = ir.value(buffer.row(number))
@@ -95,7 +100,10 @@ def _scope(buffer: ConstantBuffer, words: dict[int, int]) -> Scope:
 def _struct_scope(
     layout: Layout, buffer: ConstantBuffer, words: dict[int, int], wanted: int
 ) -> Scope | None:
-    """None if rows serve as well: they hold only floats, and have no names and no matrices."""
+    """Returns the scope from which to declare a struct, or None if an array of rows will do.
+
+    It will if the buffer holds only floats, and has no names and no matrices.
+    """
     if buffer.variables is not None:
         return _scope(buffer, words)
     matrices = guess_matrices(layout.module, buffer)
@@ -130,7 +138,7 @@ def _element_of(layout: Layout, read: Value) -> Element:
 
 
 def _first_word(layout: Layout, read: Value) -> int:
-    """In the buffer, if every index is 0."""
+    """Returns the word of the buffer at which the read starts if every index is 0."""
     word: int = access_of(read).word
     return word + _element_of(layout, read).word if read.op is ops.PART else word
 
@@ -147,7 +155,7 @@ def _choose_members(
             access_of(read).count,
             _element_of(layout, read),
         )
-        for index in range(element.limit or 1):  # FXC's masks read every element
+        for index in range(element.limit or 1):  # a chain of masks reads all of these elements
             start = first + 4 * index * element.levels[0].stride
             for word in range(start, start + count):
                 words[word] = words.get(word, 0) | read.wanted
@@ -175,7 +183,10 @@ def _choose_members(
 
 
 def _is_chain_costly(variables: list[Member], rows: range, reads: int) -> bool:
-    """In a struct, a row is found by a chain of tests, which a driver copies into every read."""
+    """Whether finding one of these rows in a struct would take too many tests.
+
+    A driver copies the chain of tests into every read.
+    """
     tests, end = 0, rows.start
     for variable in variables:
         first, size = variable.offset // 16, hlsl_size(variable.type, CONSTANT_ALIGNMENT)
@@ -221,7 +232,10 @@ def _as_struct(
 def _point_at_member(
     layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int
 ) -> int:
-    """Does so for the lanes of the vector that holds the word. Returns the component after it."""
+    """Points the reads of the vector that holds the word at its member.
+
+    Returns the component that follows the vector in its row.
+    """
     place = Place(buffer.wgsl_name, struct, word)
     vector = place.to_vector()
     is_split = vector.words == 1 and place.path.endswith("_x")
@@ -242,7 +256,7 @@ def _point_at_member(
 def _name_place(
     layout: Layout, buffer: ConstantBuffer, place: Place, vector: Numeric, word: int
 ) -> None:
-    """Leads the place's path to an alias of its vector or its matrix."""
+    """Changes the place's path to an alias of its vector or matrix, adding one if needed."""
     first = word - place.word - 4 * place.column
     nearby = layout.aliases[-_NEARBY:] if place.matrix else []  # a matrix is read in one go
     alias = next((each for each in nearby if each.buffer is buffer and each.word == first), None)
@@ -258,7 +272,10 @@ def _name_place(
 
 
 def _rejoin(layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int) -> int:
-    """Names a vector that had to be declared as scalars, if all of it is read. Gives its width."""
+    """Adds an alias for a vector that had to be declared as scalars, if all of it is read.
+
+    Returns the vector's width, or 0 if it added none.
+    """
     span = scope.span_at(word)
     row = layout.module.ir.value(buffer.row(word // 4))
     if (

@@ -26,7 +26,7 @@ from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.variables import Layout
 
 _MOST_UNUSED_FIELDS: Final = 16  # in a longer structure, those never accessed become padding
-_MOST_MOVES: Final = 2  # that are followed back from a store
+_MOST_MOVES: Final = 2  # how many phis are followed back from a store
 
 
 def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataType:
@@ -175,7 +175,10 @@ def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[V
 
 
 def _matrix_from(memory: Memory, at: int) -> Matrix | None:
-    """The matrix that starts at this field. WGSL has none of integers, and pads columns of 3."""
+    """Returns the matrix that starts at this field, if WGSL can declare it.
+
+    WGSL has no matrices of integers, and pads columns of three components.
+    """
     first = memory.fields[at]
     if first.column or not 1 < first.columns <= 4 or first.width % 2:
         return None
@@ -204,5 +207,5 @@ def _full_name(type: DataType) -> str:
 
 
 def padding(names: Names, start: int, end: int) -> Member:
-    """For the words from `start` up to `end`."""
+    """Returns a member that pads the words from `start` up to `end`."""
     return Member(names.claim_legal("padding"), vector_of(U32, 1), 4 * start, 4 * (end - start))

@@ -121,7 +121,7 @@ def _add_attributes(layout: Layout, entry: EntryPoint, signature: Signature) -> 
 
 
 def _add_registers(layout: Layout, entry: EntryPoint, signature: Signature) -> None:
-    """The inputs of a pixel shader whose partner is unknown."""
+    """Adds a parameter for each input register that an unlinked pixel shader reads."""
     placed = 0  # a bit for each register
     for row in entry.interface.rows:
         used = used_mask(entry.ir, row.lanes)
@@ -157,7 +157,10 @@ def _warn_unlinked(entry: EntryPoint, row: InputRow) -> None:
 
 
 def _keep_sample_rate(layout: Layout, entry: EntryPoint, signature: Signature) -> None:
-    """A declaration makes Direct3D run the shader for each sample, even if nothing reads it."""
+    """Adds `sample_index` if nothing else would make WebGPU run the shader for each sample.
+
+    In Direct3D the declaration of an input is enough for that, even if nothing reads it.
+    """
     if not entry.interface.is_per_sample:
         return
     for port in signature.parameters:

@@ -34,7 +34,7 @@ _MODE_NAMES: Final = "none flat smooth centroid linear linear_centroid sample li
 
 
 class Junction:
-    """Where two stages meet. The later one's `links_by` says whether by register or semantic."""
+    """Where two stages meet. They link by register or semantic, as the later's `links_by` says."""
 
     def __init__(
         self, producer: str, outputs: list[SignatureElement], consumer: Description
@@ -71,7 +71,11 @@ class Junction:
         )
 
     def _namesake(self, wanted: SignatureElement) -> SignatureElement | None:
-        """A geometry shader may write one semantic for each stream, so the nearest is taken."""
+        """Returns the output that has the input's semantic, if any.
+
+        A geometry shader may write it once for each stream, so one in the input's place is
+        preferred.
+        """
         found = None
         for given in self.outputs:
             is_alike = given.index == wanted.index and given.name.lower() == wanted.name.lower()
@@ -211,7 +215,7 @@ def _room(outputs: list[SignatureElement], fragment: EntryPoint) -> int:
 
 
 def _packed(ir: Arena, varyings: list[Varying]) -> list[Varying]:
-    """Only the components that are read, four to a location for each interpolation mode."""
+    """Packs the components that are read four to a location, by interpolation mode."""
     packed: list[Varying] = []
     for mode in range(len(_MODE_NAMES)):
         components = [

@@ -9,7 +9,7 @@ from dxbc2wgsl.ir.module import Module
 
 
 def guess_matrices(module: Module, buffer: ConstantBuffer) -> list[Member]:
-    """In order of offset, each named after its first row."""
+    """Returns the buffer's matrices in order of offset, each named after its first row."""
     lengths: dict[int, int] = {}  # by first row
     for entry in module.entry_points:
         for product in entry.products:

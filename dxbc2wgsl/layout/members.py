@@ -53,7 +53,10 @@ class Span:
         return self.word + (4 * self.rows if self.rows > 1 else self.width)
 
     def member(self, is_indexed: bool = False) -> Member:
-        """An array of matrices that `is_indexed` keeps its shape, whatever the scalars' type."""
+        """Returns the member that declares the span.
+
+        If `is_indexed`, rows that form matrices keep that shape even when they do not hold floats.
+        """
         width = 4 if self.rows > 1 and self.width < 3 else self.width  # a stride of 16 bytes
         type: DataType = vector_of(self.type, width)
         count = self.rows
@@ -101,8 +104,10 @@ class Scope:
         return Span(f"c{word // 4}", word & ~3, 4, 1, NOTHING)
 
     def settle(self, span: Span, at: int) -> bool:
-        """Types it by the words from `at` on. False if they mix floats with other bits, or if one
-        is its padding."""
+        """Sets the span's type from how the words from `self.words[at]` on are read.
+
+        Returns False if they mix floats with other bits, or if one lies in the span's padding.
+        """
         wanted = 0
         has_floats = False
         end = span.end()
@@ -120,7 +125,7 @@ class Scope:
         return True
 
     def vector_at(self, span: Span, at: int, end: int, must_align: bool) -> Span:
-        """The row of the span that holds word number `at`; failing that, the word alone."""
+        """Returns the span's row that holds `self.words[at]`, or else that word alone."""
         word = self.words[at]
         if span.rows > 1:
             name = f"{span.name}_{(word - span.word) // 4}"
@@ -133,7 +138,7 @@ class Scope:
         return span
 
     def vectors(self) -> list[Span]:
-        """One for each scalar or vector that is read, wherever it lies."""
+        """Returns a span for each scalar or vector that is read, ignoring WGSL's alignment."""
         spans: list[Span] = []
         end = 0
         for at, word in enumerate(self.words):
@@ -147,10 +152,10 @@ class Declarer:
     def __init__(self, layout: Layout, buffer: ConstantBuffer, stray_mask: int) -> None:
         self._layout = layout
         self._buffer = buffer
-        self._stray_mask = stray_mask  # the components that stray reads take
+        self._stray_mask = stray_mask  # the components read by indices that may leave their arrays
 
     def members(self, scope: Scope) -> list[Member]:
-        """In order of offset, with names that are still to be made legal."""
+        """Returns the scope's members in order of offset. `finish` makes their names legal."""
         members: list[Member] = []
         end = 0
         rejected = -1  # an array that cannot be declared is not tried again for each of its rows
@@ -176,7 +181,7 @@ class Declarer:
         return self._with_strays(scope, members) if scope.stray_rows else members
 
     def _whole(self, scope: Scope, variable: Member, at: int) -> Member | None:
-        """A struct, an array of structs, or what has a dynamic index and so must stay whole."""
+        """Returns one member for a struct, an array of structs or a dynamically indexed array."""
         element, count = split_array(variable.type)
         if isinstance(element, Struct):
             return self._structs(scope, variable, element, at)
@@ -212,7 +217,7 @@ class Declarer:
         return None if struct is None else Member(variable.name, Array(struct, whole), 4 * start)
 
     def _last_element(self, scope: Scope, variable: Member, at: int, end: int) -> Member | None:
-        """A lone struct, or the element of an array in which the buffer ends."""
+        """Returns a member for a lone struct, or for the array element where the buffer ends."""
         element, count = split_array(variable.type)
         if not isinstance(element, Struct) or not (stride := 4 * rows_of(element)):
             return None
@@ -227,7 +232,7 @@ class Declarer:
     def _struct(
         self, outer: Scope, variable: Member, element: Struct, at: int, start: int, count: int
     ) -> Struct | None:
-        """The type of `count` elements from word `start`, with all that any of them is read for."""
+        """Returns the type of `count` elements from word `start`, with every member read in any."""
         if outer.depth > MOST_NESTING:
             return None
         rows = min(rows_of(element), outer.length - start // 4)
@@ -277,7 +282,10 @@ def _overlaps(rows: range, start: int, end: int) -> bool:
 
 
 def unread_words(variables: list[Member], rows: range) -> dict[int, int]:
-    """Words that bring in all of a small struct's members, so that its uses share one type."""
+    """Returns words to treat as read, so that all of a small struct's members are declared.
+
+    Every use of the struct can then share one type.
+    """
     words: dict[int, int] = {}
     for variable in variables if len(variables) <= _MOST_UNREAD else []:
         type, first = variable.type, variable.offset // 4

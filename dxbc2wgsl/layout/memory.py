@@ -43,7 +43,10 @@ def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
 
 
 def _pad_vectors(layout: Layout, memory: Memory, values: list[Value]) -> None:
-    """An array of `vec3` takes four words an element. Only the shader sees groupshared memory."""
+    """Pads groupshared elements of three words to four, so that they can be `vec3`.
+
+    The host never sees groupshared memory, so its layout may change.
+    """
     for value in values:
         access = access_of(value)
         if access.word == ANY_WORD or (value.op is not ops.LOAD and access.count < 3):
@@ -56,7 +59,10 @@ def _pad_vectors(layout: Layout, memory: Memory, values: list[Value]) -> None:
 def _lay_out_groupshared(
     layout: Layout, memory: Memory, element: DataType, values: list[Value]
 ) -> None:
-    """Clamping an index to a spare element costs far less than a branch around the access."""
+    """Declares a groupshared array, with a spare element if it is guarded and there is room.
+
+    Clamping an index to the spare element costs far less than a branch around the access.
+    """
     is_guarded = any(access_of(use).checks_element and use.op is not ops.ATOMIC for use in values)
     memory.has_spare = is_guarded and _spares_fit(layout)
     length = memory.length + memory.has_spare

@@ -52,7 +52,7 @@ _OWN: Final = _words("host Host i j value old expected layer level bits kept par
 
 
 def _joined(*choices: str) -> set[str]:
-    """Each word of the first, followed by each of the second, and so on. `-` stands for none."""
+    """Returns every concatenation of one word from each argument. `-` is the empty word."""
     words = [each.split() for each in choices]
     return {"".join(parts).replace("-", "") for parts in product(*words)}
 
@@ -126,7 +126,7 @@ class Names:
         return self.claim_legal(_member_name(wish) if self._are_members else _variable_name(wish))
 
     def claim_legal(self, wish: str) -> str:
-        """Takes a name of our own making, which need only be free."""
+        """Reserves a name that is known to be legal, adding a number if it is taken."""
         name = wish
         while name in self._clashes:
             count = self._clashes[wish] = self._clashes[wish] + 1

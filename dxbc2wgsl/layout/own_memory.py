@@ -19,7 +19,10 @@ def bytes_of(memory: Memory, length: int) -> int:
 
 
 def place_groupshared(layout: Layout, arrays: list[Memory]) -> None:
-    """Keeps the largest arrays that fit. A broadcast never takes the total over a limit."""
+    """Keeps the largest arrays that fit in workgroup memory, and moves the rest to a buffer.
+
+    If a variable for broadcasts would take the total over a limit, an array lends them a word.
+    """
     limit = layout.options.limits.get(WORKGROUP_LIMIT)
     total = 0
     for memory in sorted(arrays, key=lambda each: -bytes_of(each, each.length)):
@@ -52,7 +55,11 @@ def bind_spills(layout: Layout) -> None:
 
 
 def place_private(layout: Layout, accesses: dict[Memory, list[Value]]) -> None:
-    """FXC gives every row four components, so past WGSL's limit those never used are left out."""
+    """Fits the private arrays to WGSL's limit, or warns that they do not fit.
+
+    FXC gives every row four components, so unused ones are dropped first. Then the table may move
+    to a buffer.
+    """
     arrays = [
         each
         for each in accesses

@@ -1,4 +1,4 @@
-"""The features and limits that a shader needs, held against those of its target."""
+"""Works out the features and limits that a shader needs, and checks that the target has them."""
 
 from typing import Final
 
@@ -112,7 +112,10 @@ def _require_feature(layout: Layout, feature: str) -> None:
 
 
 def _check_numbers(needs: Needs, layout: Layout) -> None:
-    """Only an option can put a binding past the limits, so that is an error in the options."""
+    """Checks the group and binding numbers.
+
+    Only an option can put them past the limits, so that is an error in the options.
+    """
     groups = layout.bindings[-1].group + 1  # they are sorted
     bindings = max([bound.binding for bound in layout.bindings]) + 1
     if needs.has_target or groups > 4 or bindings > 1000:

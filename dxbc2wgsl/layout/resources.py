@@ -44,7 +44,7 @@ def lay_out_resources(module: Module) -> Layout:
     if layout.spills:
         bind_spills(layout)
     if module.options.limits:
-        from dxbc2wgsl.layout.sharing import fit_buffers  # late, for the sake of start-up
+        from dxbc2wgsl.layout.sharing import fit_buffers  # imported late, to start faster
 
         fit_buffers(layout)
     for resource in module.resources:

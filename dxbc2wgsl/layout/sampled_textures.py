@@ -1,4 +1,4 @@
-"""The bindings of a texture in a t# register."""
+"""Chooses the bindings of a texture in a t# register."""
 
 from typing import Any, Final
 
@@ -43,7 +43,8 @@ def lay_out_sampled(layout: Layout, texture: Texture) -> None:
 
 def _report_guesses(layout: Layout, texture: Texture) -> None:
     """Warns if the texture may hold stencil or depth, which its declaration does not show."""
-    is_settled = texture.is_open and not texture.uses & textures.SAMPLED  # only a load is swizzled
+    # A draw can fit the channels of a load to the bound format, but not those of a sample.
+    is_settled = texture.is_open and not texture.uses & textures.SAMPLED
     if texture.reading == "uint" and texture.channels_read == _GREEN and not is_settled:
         layout.diagnostics.warn(
             "guessed-format",
@@ -111,7 +112,10 @@ def warn_of_alpha(layout: Layout, texture: Texture) -> None:
 
 
 def _lay_out_compared(layout: Layout, texture: Texture) -> None:
-    """WGSL compares only with a depth type, which cannot do all that a float type can."""
+    """Binds a compared texture as depth, and also as colour if it is sampled or loaded.
+
+    WGSL compares only with a depth type, which cannot do all that a float type can.
+    """
     is_read_too = texture.uses & (textures.SAMPLED | textures.LOADED) != 0
     message = "It is compared, so create it in a depth format, and bind a view of its depth aspect"
     texture.depth_name = texture.wgsl_name

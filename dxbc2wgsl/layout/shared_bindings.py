@@ -6,7 +6,7 @@ from dxbc2wgsl.options import Options
 
 
 class SharedBindings:
-    """Keeps one request for each distinct binding, so that it does not grow with the shaders."""
+    """Numbers many shaders' bindings together. It keeps one request for each distinct binding."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
@@ -35,7 +35,10 @@ class SharedBindings:
             seen.add(keys[0])
 
     def finish(self) -> dict[str, tuple[int, int]]:
-        """The dense scheme goes by name, since each permutation gets its own registers."""
+        """Returns the group and number for each key, in the form of the `bindings` option.
+
+        The dense scheme numbers by name, since each variant of a shader gets its own registers.
+        """
         by_name = self._options.binding_scheme == "dense"
         chosen: dict[str, Request] = {}
         for _, request in sorted(self._requests.items()):

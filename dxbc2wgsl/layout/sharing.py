@@ -45,7 +45,7 @@ def _storage(layout: Layout) -> list[BoundVariable]:
 
 
 def _never_written(layout: Layout, storage: list[BoundVariable]) -> list[BoundVariable]:
-    """The buffers that could share a binding. UAVs and constants, which share worst, are first."""
+    """Returns the buffers that could share a binding, with those that share best last."""
     written = {
         value.detail.resource
         for entry in layout.module.entry_points

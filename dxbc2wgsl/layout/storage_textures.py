@@ -118,7 +118,7 @@ def choose_format(layout: Layout, texture: Texture) -> Format:
     is_updated = texture.uses & textures.UPDATED != 0
     format = named_format(layout.options, texture)
     if format is None:
-        if is_updated:  # Direct3D allows no other
+        if is_updated:  # Direct3D allows atomics only on one channel of 32 bits
             reading = "float" if texture.reading in _NORMALIZED else texture.reading
             return plain_format(1, 32, reading)
         return _guess(layout, texture)
@@ -134,7 +134,7 @@ def choose_format(layout: Layout, texture: Texture) -> Format:
 
 
 def _guess(layout: Layout, texture: Texture) -> Format:
-    """As many channels as the HLSL type has or, with no reflection chunk, as the code uses."""
+    """Guesses a format with the channels of the HLSL type or, if stripped, those the code uses."""
     if texture.declared_channels:
         channels = texture.declared_channels
     else:  # reading three of four channels is commoner than a view of three
@@ -157,7 +157,7 @@ def _guess(layout: Layout, texture: Texture) -> Format:
 
 
 def _report_buffer(layout: Layout, texture: Texture, format: Format, feature: str) -> None:
-    """A buffer works everywhere, so a feature is used only where the options list it."""
+    """Reports that a texture is bound as a buffer because the options do not list a feature."""
     if layout.options.features is None:
         layout.diagnostics.warn(
             "buffer-for-texture",

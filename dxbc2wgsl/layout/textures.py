@@ -9,7 +9,7 @@ from dxbc2wgsl.layout.sampled_textures import lay_out_sampled, warn_of_alpha
 from dxbc2wgsl.layout.storage_textures import lay_out_storage
 from dxbc2wgsl.layout.variables import Layout
 
-# GPUSamplerBindingType, and the role of a further binding of that type.
+# For each GPUSamplerBindingType, the role of its binding when that is not the sampler's first.
 _ROLES: Final = {"filtering": "", "comparison": "comparison", "non-filtering": "nearest"}
 
 

@@ -45,7 +45,7 @@ def item_of(type: DataType) -> DataType:
 
 
 def alignment_of(type: DataType) -> int:
-    """In words."""
+    """Returns the type's alignment in words."""
     if isinstance(type, Numeric):
         return wgsl_alignment(type.words)
     if isinstance(type, Array):
@@ -55,7 +55,7 @@ def alignment_of(type: DataType) -> int:
 
 
 def end_of(member: Member) -> int:
-    """In words."""
+    """Returns the offset of the member's end, in words."""
     return member.offset // 4 + words_of(member.type)
 
 
@@ -70,13 +70,16 @@ class Place:
         self.path = path
         self.type = type
         self.word = word  # from the part's start
-        # If the part is a column.
+        # If the part is a column, these give its matrix and its index there.
         self.matrix: Matrix | None = None
         self.matrix_path = ""
         self.column: i64 = 0
 
     def descend(self, index: str = "") -> None:
-        """One step towards the word, or to the same word in the element that `index` picks."""
+        """Goes one level down, to the member or the element that holds the word.
+
+        With an `index`, it goes to the same word in the element that the index picks.
+        """
         type = self.type
         if isinstance(type, Struct):
             member = member_at(type.members, 4 * self.word)
@@ -97,7 +100,10 @@ class Place:
         self.type, self.word = item_of(type), self.word % stride
 
     def to_element(self, strides: list[int], indices: list[str]) -> None:
-        """Goes as far as the last dynamic index. No two arrays around a word have one stride."""
+        """Descends to the element that the last dynamic index picks.
+
+        The strides identify the indexed arrays, as no two arrays around a word have the same one.
+        """
         for at, stride in enumerate(strides):
             while isinstance(self.type, Struct) or not self._is_indexed(4 * stride):
                 self.descend()
@@ -107,7 +113,10 @@ class Place:
         return stride_of(self.type) == stride and words_of(self.type) > stride
 
     def to_vector(self) -> Numeric:
-        """Goes on to the scalar or the vector. If none holds the word, `word` is past its end."""
+        """Descends to the scalar or vector, and returns its type.
+
+        If the word lies in padding, `self.word` is left past the end of that type.
+        """
         while True:
             type = self.type
             if isinstance(type, Numeric) and type.vectors == 1:

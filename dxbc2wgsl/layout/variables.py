@@ -58,7 +58,7 @@ class BoundVariable:
 
 
 class Alias:
-    """A name for words of a constant buffer that are no member: of a row, or of several scalars."""
+    """A name for a part of a constant buffer that is not a member, such as part of a row."""
 
     def __init__(self, name: str, buffer: ConstantBuffer, word: int, width: int, type: int) -> None:
         self.name = name
@@ -66,11 +66,14 @@ class Alias:
         self.word = word
         self.width = width
         self.type = type
-        self.matrix: Matrix | None = None  # if it names all of these columns
+        self.matrix: Matrix | None = None  # set if the alias names a whole matrix
 
 
 class Layout:
-    """Bindings depend on the stage, so all entry points of the module must run in the same one."""
+    """The names, types and bindings chosen for a module.
+
+    Bindings depend on the stage, so all entry points of the module must run in the same one.
+    """
 
     def __init__(self, module: Module) -> None:
         self.module = module
@@ -89,11 +92,12 @@ class Layout:
         self.tables: list[Memory] = []  # declared with their contents
         self.aliases: list[Alias] = []
         self.has_broadcasts = False
-        self.lender: Memory | None = None  # of the word that broadcasts pass through
+        self.lender: Memory | None = None  # the groupshared array that lends broadcasts a word
         self.spills: list[tuple[Memory, DataType]] = []  # groupshared arrays in a storage buffer
         self.workgroup_bytes = 0
         self.texture_accesses: list[TextureAccess] = []
-        self.shifted_lookups: set[object] = set()  # the operation, texture and sampler of each
+        # This holds the operation, texture and sampler of each lookup that has an offset.
+        self.shifted_lookups: set[object] = set()
         self.choices: list[Choice] = []  # added as the module is written
 
     def name_resource(self, resource: Resource) -> str:
@@ -137,10 +141,10 @@ class Signature:
         self.declared_size = entry.declared_size
         self.parameters: list[Port] = []
         self.results = entry.interface.results
-        self.is_called = False  # by an entry point of ours, as a stage that runs in compute is
+        self.is_called = False  # true for a stage in compute, which our own entry point calls
         self.struct = ""  # the type of the results, if there are several
-        self.variable = ""  # of that type
-        self.sample_index = ""  # a parameter that is there only to make it run for each sample
+        self.variable = ""  # the variable of that type in which the results are collected
+        self.sample_index = ""  # a parameter added only to make the shader run for each sample
         self.builtins: dict[str, str] = {}  # the parameters that our own code reads, by builtin
 
 
