@@ -1,1 +1,1 @@
-"""IR and layout -> WGSL text."""
+"""Prints the IR and its layout as WGSL text."""

@@ -11,7 +11,10 @@ from dxbc2wgsl.wgsl.types import function_text, spell_type, type_name
 
 
 def accessor(printer: Printer, access: Access, result: int) -> str:
-    """naga takes no pointer to a buffer as a parameter, so each resource has its own functions."""
+    """Returns the name of the function for a guarded load or an atomic, declaring it if needed.
+
+    naga takes no pointer to a buffer as a parameter, so each resource has its own functions.
+    """
     memory = access.memory
     guard = guard_of(access, "i", "j")
     key = f"{memory.wgsl_name} {access.describe()} {guard} {result}"
@@ -76,7 +79,7 @@ def _accessor_body(printer: Printer, access: Access, guard: str, result: int) ->
 
 
 def _raw_load(access: Access, result: int) -> list[str]:
-    """Each word is checked by itself, with no branch between the loads."""
+    """Returns the body of a raw load that guards each word, with no branch between them."""
     memory, count = access.memory, access.count
     indices = ["i", *[f"min(j.{'xyzw'[at]}, length - 1u)" for at in range(1, count)]]
     words = [read_words(Access(memory, 0, 1), index, "", result) for index in indices]
@@ -93,7 +96,10 @@ def _raw_load(access: Access, result: int) -> list[str]:
 
 
 def raw_store(printer: Printer, access: Access) -> str:
-    """Each word is checked by itself, but one test for them all is far faster where it passes."""
+    """Returns the name of the function for a guarded raw store of several words.
+
+    Each word has its own guard, but one test for them all comes first, which is far faster.
+    """
     memory, last = access.memory, access.count - 1
     key = f"{memory.wgsl_name} store {access.count}"
     name = printer.accessors.get(key)
@@ -131,7 +137,10 @@ def structure_accessor(printer: Printer, memory: Memory) -> str:
 
 
 def unit_vector(printer: Printer) -> str:
-    """Stands for the identity matrix as a table, and also gives 0 for an index out of range."""
+    """Returns the name of the function that replaces a table holding the identity matrix.
+
+    Like the table, it gives 0 for an index out of range.
+    """
     name = printer.accessors.get("unit vector")
     if name is None:
         name = printer.accessors["unit vector"] = printer.names.claim("unit_vector")

@@ -27,14 +27,14 @@ def element_of(resource: Resource, index: str) -> str:
 
 
 def bound_length(resource: Resource) -> str:
-    """In elements, of a buffer whose size the host decides."""
+    """Returns an expression for the number of elements in a buffer whose size the host decides."""
     if resource.host_range:
         return f"({HOST}.{resource.host_range[1]} / {resource.element_bytes}u)"
     return f"arrayLength(&{resource.wgsl_name})"
 
 
 def part_function(shared: BoundVariable, part: BoundVariable) -> str:
-    """Reads one element of a buffer that is a part of another."""
+    """Returns the function that reads one element of a buffer that shares a binding."""
     resource, type = part.resource, part.type
     assert resource is not None and isinstance(type, Array)
     start = f"{HOST}.{resource.host_range[0]} / 4u + i * {resource.element_bytes // 4}u"
@@ -45,7 +45,7 @@ def part_function(shared: BoundVariable, part: BoundVariable) -> str:
 
 
 def instances_function(label: str, words: int) -> str:
-    """Reads one word of one element of an interface's array."""
+    """Returns the function that reads a word of a class instance from the host values."""
     count, word = words // INSTANCE_WORDS, f"{HOST}.{label}[at / 4u][at % 4u]"
     body = [
         f"let at = {INSTANCE_WORDS}u * min(i, {count - 1}u) + j;",
@@ -71,14 +71,15 @@ def _from_words(words: str, type: DataType, first: int) -> str:
 
 
 def _chunk_length(memory: Memory) -> int:
-    """A table too long for one constructor is an array of arrays this long. Otherwise 0."""
+    """Returns the length of the pieces of a table too long for one constructor, or else 0."""
     if (
         memory.address_space is not spaces.TABLE
         or memory.is_in_storage
         or memory.length <= CONSTRUCTOR_ELEMENTS
     ):
         return 0
-    # A power of two, so that padding never takes a table of 4,096 rows or fewer past Dawn's 64 KB.
+    # The count of chunks is a power of two, so that padding never takes a table of 4,096 rows or
+    # fewer past Dawn's 64 KB.
     length: int = memory.length
     chunks = 1 << (length // CONSTRUCTOR_ELEMENTS).bit_length()
     return -(-length // chunks)

@@ -13,11 +13,14 @@ from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.textures import TextureAccess
 from dxbc2wgsl.wgsl.operands import Printer
 
-SPURIOUS_FAILURES: Final = 64  # exchanges that fail though the word matches
+SPURIOUS_FAILURES: Final = 64  # how often to retry an exchange that fails though the word matches
 
 
 def atomic_name(function: str) -> str:
-    """WGSL's built-in. The functions that it lacks have an underscore, and keep their names."""
+    """Returns the name of WGSL's built-in for an atomic function.
+
+    The functions that WGSL lacks have an underscore in their names, and keep those names.
+    """
     return function if is_retried(function) else "atomic" + function.capitalize()
 
 

@@ -14,7 +14,10 @@ fn d3d_broadcast(value: u32) -> u32 {
 
 
 def broadcast_function(lender: Memory | None) -> str:
-    """Where there is no room for a variable, it borrows the first word of a groupshared array."""
+    """Returns the declaration of `d3d_broadcast`.
+
+    If there is no room for a variable of its own, it borrows the first word of the array `lender`.
+    """
     if lender is None:
         return _THROUGH_A_VARIABLE
     field = lender.fields[0]

@@ -32,7 +32,7 @@ Cases = Iterator[tuple[str, dict[str, Any]]]
 
 _PLACE: Final = "@group(${group}) @binding(${binding})"
 _STAND_IN: Final = "RESOURCE"  # the name under which a resource's accessors are generated
-_COPIED_ROW_BYTES: Final = 256  # WebGPU copies between a texture and rows that are this far apart
+_COPIED_ROW_BYTES: Final = 256  # WebGPU copies texture rows to a buffer at multiples of this pitch
 _DEPTH_TESTS: Final = {
     "never": "false",
     "equal": "depth == stored",
@@ -45,7 +45,10 @@ _DEPTH_TESTS: Final = {
 
 
 def table_of(on: str, *arguments: Any) -> dict[str, Any]:
-    """Cases share most of their helpers, so each declaration is stored once."""
+    """Returns the table of cases for one kind of choice.
+
+    Cases share most of their helpers, so each declaration is stored once.
+    """
     texts: dict[str, int] = {}
     cases = dict(_MAKERS[on](*arguments))
     for case in cases.values():
@@ -66,7 +69,7 @@ def _unorm_depths() -> list[tuple[str, int]]:
 
 
 def _comparison() -> Cases:
-    """The same fitting of the reference as passes/textures/comparisons.py does."""
+    """Yields cases that round a comparison's reference, as passes/textures/comparisons.py does."""
     head, clamped = "${reference}(value: f32) -> f32", "d3d_exact_saturate(value)"
     for name, steps in _unorm_depths():
         if steps > MOST_STEPS:
@@ -122,7 +125,10 @@ def _channels(type: int, reads_alpha: bool, pads_with_one: bool) -> Cases:
 
 
 def _rows(struct: str = "", first: int = 0, type: int = 0) -> Cases:
-    """A struct ends before the row `first`, and gains a member for the rows from there."""
+    """Yields the case for a constant buffer that is bound with more rows than it declares.
+
+    A `struct` ends before the row `first`, and gains a member for the rows from there on.
+    """
     declarations = ["const ${length} = ${rows}u;"]
     if struct:
         row, count = type_name(type, 4), f"${{length}} - {first}u"
@@ -170,7 +176,7 @@ def _format(*arguments: Any) -> Cases:
 
 
 def _held_in(holder: str, format: Format, uses: _Uses) -> dict[str, Any] | None:
-    """Lays out and prints a module that has only this resource."""
+    """Returns one format's case, by laying out and printing a module of only this resource."""
     module = Module(Options(guards=uses.guards), Diagnostics([], str))
     EntryPoint(module, "main", "", uses.stage)
     layout = Layout(module)

@@ -35,7 +35,7 @@ def _add(printer: Printer, on: str, table: tuple[Any, ...] = (), **entry: Any) -
 
 
 def _identity(printer: Printer, wish: str, type: str) -> str:
-    """A function that changes nothing until a draw replaces it."""
+    """Returns the name of a function that returns its argument until a draw replaces it."""
     name = printer.accessors.get(wish)
     if name is None:
         name = printer.accessors[wish] = printer.names.claim(wish)
@@ -45,7 +45,7 @@ def _identity(printer: Printer, wish: str, type: str) -> str:
 
 
 def open_lookup(printer: Printer, access: TextureAccess, sources: list[str]) -> None:
-    """For a sample or a gather, whose printed `sources` it may change."""
+    """Adds the choices for a sample or a gather. It may change the printed `sources`."""
     texture, sampler = access.texture, access.sampler
     assert sampler is not None
     sampler_name = sampler.names[access.sampler_type()]
@@ -66,7 +66,10 @@ def open_lookup(printer: Printer, access: TextureAccess, sources: list[str]) -> 
 
 
 def with_channels(printer: Printer, texture: Texture, texel: str) -> str:
-    """For a load, or Direct3D 9's sample. Only the first channel is the same in every format."""
+    """Wraps a loaded texel, or Direct3D 9's sample, in a function that a draw can make a swizzle.
+
+    Only the first channel is in the same place in every format.
+    """
     if not (texture.channels_read & ~_RED or texture.pads_with_one) or texture.is_compared:
         return texel
     name = _identity(printer, f"channels_{texture.wgsl_name}", type_name(texture.type, 4))
@@ -76,7 +79,10 @@ def with_channels(printer: Printer, texture: Texture, texel: str) -> str:
 
 
 def rest_function(printer: Printer, buffer: ConstantBuffer) -> str:
-    """For a buffer that is declared as a struct. One of rows needs only another length."""
+    """Declares the function that reads past the declared rows of a struct, and returns its name.
+
+    A buffer that is declared as an array of rows needs only another length.
+    """
     name = printer.accessors[f"{buffer.wgsl_name} rest"] = printer.names.claim(
         buffer.wgsl_name + "_rest"
     )
@@ -86,7 +92,7 @@ def rest_function(printer: Printer, buffer: ConstantBuffer) -> str:
 
 
 def list_choices(printer: Printer, blend_struct: str) -> None:
-    """Adds those that are known only once the entry points are written.
+    """Adds the choices that are known only once the entry points are written.
 
     `blend_struct` declares the results as two sources for one target, if a draw may ask for that.
     """
@@ -146,7 +152,8 @@ def _add_size(printer: Printer, memory: Memory, bound: BoundVariable) -> None:
 def _add_depth_buffer(printer: Printer, texture: Texture) -> None:
     if "d3d_stored_depth" in printer.functions:
         _add(printer, "depth-format", binding=texture.wgsl_name)
-    if load := known_accessor(printer, texture, "load_level"):  # which stands for the sample
+    # Until a draw chooses multisampling, the sample index is passed as the mip level.
+    if load := known_accessor(printer, texture, "load_level"):
         entry = printer.layout.module.entry_points[0]
         if entry.interface.assumes_coverage:
             printer.functions[ASSUMED_COVERAGE] = f"const {ASSUMED_COVERAGE} = 1u;"

@@ -10,13 +10,19 @@ _MOST_LINES: Final = 100
 
 
 def comment(text: str) -> str:
-    """WGSL ends a line at several characters besides the line feed, none of them printable."""
+    """Returns the text as a one-line comment.
+
+    Unprintable characters are escaped, since WGSL ends a line at several besides the line feed.
+    """
     escaped = [char if char.isprintable() else ascii(char)[1:-1] for char in text[:_LONGEST]]
     return "// " + "".join(escaped)
 
 
 def header(programs: Sequence[str], symbols: Sequence[str]) -> str:
-    """A line for each pass. Its variants, whose names add `+` and keywords, may be thousands."""
+    """Returns a comment with a line for each of an engine's passes that uses the module.
+
+    A pass may have thousands of variants, whose names add `+` and keywords, so only one is named.
+    """
     passes: dict[str, list[str]] = {}
     for name in programs:
         passes.setdefault(name.partition("+")[0], []).append(name)

@@ -63,7 +63,7 @@ def _direct(element: Element, indices: list[str], type: int) -> str:
 
 
 def fixed_words(buffer: ConstantBuffer, word: int, width: int, type: int) -> str:
-    """Adjacent words of one row, however the buffer is declared."""
+    """Returns an expression for adjacent words of one row, however the buffer is declared."""
     if buffer.declared is not None and not buffer.is_flat:
         return words_in(buffer.wgsl_name, buffer.declared, word, width, type)
     text = element_of(buffer, str(word // 4)) + _swizzle(word % 4, width, 4)
@@ -71,7 +71,7 @@ def fixed_words(buffer: ConstantBuffer, word: int, width: int, type: int) -> str
 
 
 def words_in(path: str, holder: DataType, first: int, count: int, type: int) -> str:
-    """Adjacent words as one vector, whatever members they lie in. Those in none are 0."""
+    """Returns adjacent words as one vector, whichever members hold them. Padding reads as 0."""
     pieces: list[tuple[str, int, int]] = []  # text, type and width
     word = first
     while word < first + count:
@@ -140,7 +140,7 @@ def _assembled(
 ) -> list[str]:
     """The statements that put an element together, and return it."""
     from_masks, is_guarded = source == _MASKS, source == _ANY_ROWS
-    names: dict[int, str] = {}  # of rows
+    names: dict[int, str] = {}  # the names of rows that are read more than once, by number
 
     def read(word: int, width: int, type: int) -> str:
         if from_masks:
@@ -159,7 +159,7 @@ def _assembled(
         place = Place("value", result, word - element.word)
         place.to_vector()
         places[word - place.word] = place
-    # A driver copies the function of rows into each call, so a row is read only once.
+    # A driver inlines the row function at every call, so each row is read only once.
     numbers = [] if from_masks else [word // 4 for word in places]
     shared = sorted({row for at, row in enumerate(numbers[1:]) if row == numbers[at]})
     names.update({number: f"v{at}" for at, number in enumerate(shared)})
@@ -228,7 +228,10 @@ class _Rows:
     def choose(
         self, path: str, struct: Struct, number: str, rows: range, is_sure: bool
     ) -> list[str]:
-        """If it `is_sure` that the number is one of `rows`, the last member needs no test."""
+        """Returns the statements for the members that lie in `rows`, each under a test of `number`.
+
+        If `is_sure`, the number is known to be one of `rows`, so the last member needs no test.
+        """
         statements: list[str] = []
         end = 0
         for member in struct.members:

@@ -27,12 +27,12 @@ from dxbc2wgsl.wgsl.types import type_name
 
 
 def arithmetic_expression(printer: Printer, value: Value) -> str:
-    """Also sets the value's precedence."""
+    """Returns the text of an arithmetic value, and sets the value's precedence."""
     spelling, ir, sources = spelling_of(value.op), printer.ir, value.sources
     if spelling.is_special and (text := _special(printer, value)):
         return text
     template = template_for(value, spelling)
-    # The second source goes first if it would need parentheses, and the first would not there.
+    # Operands that commute are swapped if that saves parentheses around the second.
     precedence = template.precedence
     if (
         spelling.commutes
@@ -46,7 +46,7 @@ def arithmetic_expression(printer: Printer, value: Value) -> str:
 
 
 def _special(printer: Printer, value: Value) -> str:
-    """Empty where the operation's template serves."""
+    """Returns the text of an operation that needs special handling, or "" to use its template."""
     ir, op, sources = printer.ir, value.op, value.sources
     if op is ops.SELECT:
         if_false = printer.operand(sources[0], value.type)
@@ -86,14 +86,17 @@ def _special(printer: Printer, value: Value) -> str:
         type = integer_type(ir, sources)
         value.precedence = LOOSE
         return f"{printer.operand(sources[0], type, SUM)} == {zero(type, value.width)}"
-    if op is ops.INEG and value.type == U32:  # which has no unary minus
+    if op is ops.INEG and value.type == U32:  # WGSL has no unary minus for u32
         value.precedence = SUM
         return "0u - " + printer.operand(sources[0], U32, PRODUCT)
     return ""
 
 
 def _mix(printer: Printer, value: Value) -> str:
-    """One weight may serve a whole vector, but our own function needs another name for that."""
+    """Writes `mix` or `lerp`.
+
+    Our own functions cannot be overloaded, so `lerp_each` is the one that takes a vector weight.
+    """
     start, end, weight = value.sources[0], value.sources[1], value.sources[2]
     name = "mix"
     if value.op is ops.LERP:
@@ -103,7 +106,7 @@ def _mix(printer: Printer, value: Value) -> str:
 
 
 def _logic(printer: Printer, value: Value) -> str:
-    """WGSL lets a run of one such operator go without parentheses, but not a mix of two."""
+    """Writes `and` or `or`. WGSL allows a run of one without parentheses, but not a mix of both."""
     operator = "&" if value.op is ops.AND else "|"
     is_condition = len(printer.short_circuits) > 0 and value in printer.short_circuits
     parts: list[str] = []
@@ -119,7 +122,7 @@ def _logic(printer: Printer, value: Value) -> str:
         parts.append(printer.operand(lanes, value.type, limit))
     printer.is_in_mask = False
     value.precedence = LOOSE
-    if printer.ir.op(value.sources[1]) is value.op:  # FXC puts the run so far second
+    if printer.ir.op(value.sources[1]) is value.op:  # FXC puts the earlier part of a run second
         parts.reverse()
     return f"{parts[0]} {operator * 2 if is_condition else operator} {parts[1]}"
 
@@ -184,12 +187,12 @@ def _part(printer: Printer, value: Value, template: Template, step: Step) -> str
 
 
 def _is_all_splats(value: Value) -> bool:
-    """Then one source must be written as a vector, or the result would be a scalar."""
+    """Whether every source is a splat. One must then stay a vector, or the result is a scalar."""
     return all(is_splat(lanes) for lanes in value.sources)
 
 
 def integer_type(ir: Arena, sources: Sources) -> i64:
-    """For an operation that takes either sign, the one that avoids a cast."""
+    """Returns the type that avoids a cast, for an operation that takes either i32 or u32."""
     for lanes in sources:
         while lanes:
             if (type := ir.value(lanes).type) == I32 or type == U32:

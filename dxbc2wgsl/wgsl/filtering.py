@@ -22,7 +22,7 @@ _STATE_VALUE: Final = (
     "d3d_Filter(${minLinear}, ${magLinear}, ${mipmapLinear}, ${lodMinClamp}, ${lodMaxClamp}, "
     "${isDepth})"
 )
-_DEPTH: Final = "vec4f(value.x, 0.0, 0.0, 1.0)"  # WebGPU leaves the last three open
+_DEPTH: Final = "vec4f(value.x, 0.0, 0.0, 1.0)"  # WebGPU leaves the other channels undefined
 # What each built-in takes after the coordinates and the layer. `{}` is the coordinates' type.
 _ARGUMENTS: Final = {
     "textureSampleBias": ["bias: f32"],
@@ -46,7 +46,10 @@ class _Shape:
 def cases(
     builtin: str, view: str, has_offset: bool, channel: int | None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """`channel` is that of a gather, which no filter affects."""
+    """Yields the cases for one sampling built-in.
+
+    `channel` is given only for a gather, which no filter affects.
+    """
     shape = _Shape(view)
     more = [each.format(shape.vector) for each in _ARGUMENTS.get(builtin, [])]
     more += [f"offset: vec{shape.axes}i"] * has_offset
@@ -74,7 +77,7 @@ def cases(
     ]
     others = [_STATE, _filter(shape), _filter_level(shape, helpers), *helpers.values()]
     yield "linear", case("linear", body, others, _STATE_VALUE + ", ")
-    if has_offset:  # the built-in takes only a constant there, which no parameter is
+    if has_offset:  # the built-in needs a constant offset, so it cannot be passed a parameter
         yield "depth", case("linear", body, others, _STATE_VALUE + ", ")
     else:
         names = "".join(f", {each.partition(':')[0]}" for each in more)

@@ -22,7 +22,7 @@ from dxbc2wgsl.wgsl.types import spell_type, struct_text, type_name
 
 _LINE_LENGTH: Final = 100
 _NOWHERE: Final = "vec4f(2.0, 2.0, 2.0, 1.0)"  # outside the clip volume
-_VIEWPORTS: Final = 16  # one that was never set is still in range, and empty
+_VIEWPORTS: Final = 16  # Direct3D's count; a viewport that was never set is in range, but empty
 _LOCATIONS: Final = [f"@location({location}) " for location in range(256)]
 _INTERPOLATIONS: Final = [f"@interpolate({mode}) " if mode else "" for mode in INTERPOLATIONS]
 

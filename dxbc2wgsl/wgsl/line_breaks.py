@@ -5,7 +5,7 @@ from typing import Final
 from mypy_extensions import i64
 
 LINE_LENGTH: Final = 100
-_LEAST_ROOM: Final = 48  # that a line has however deeply it is indented
+_LEAST_ROOM: Final = 48  # a line gets this many columns however deeply it is indented
 _DEPTH_COST: Final = 4
 
 
@@ -23,12 +23,12 @@ def break_line(line: str) -> list[str]:
     if not text or "//" in text or text[0] == "@" or text[0] == ")":
         return [line]
     indent = line[: len(line) - len(text)]
-    if " { " in text:  # a branch that was to share its line with its one statement
+    if " { " in text:  # an `if` with its one statement on the same line
         head, _, statement = text.partition(" { ")
         inner = break_line(f"{indent}  {statement.removesuffix(' }')}")
         return [*break_line(f"{indent}{head} {{"), *inner, indent + "}"]
     lines: list[str] = []
-    data = text.encode()  # compiled, bytes are several times as quick to look at as characters
+    data = text.encode()  # under mypyc, bytes are several times faster to index than a str
     margin, start, depth, outermost = indent, 0, 0, len(line)
     while True:
         room = max(LINE_LENGTH - len(margin), _LEAST_ROOM)
@@ -42,9 +42,10 @@ def break_line(line: str) -> list[str]:
 
 
 def _best_space(data: bytes, start: i64, room: i64, depth: i64) -> tuple[int, int]:
-    """The cheapest that leaves a third of a line before it, or else the last that fits, or 0.
+    """Returns the index of the cheapest space at which to break, or 0 if there is none.
 
-    Also gives the depth of parentheses there, from that at the `start` of the line.
+    Spaces in the first third of the line are a last resort. It also returns the depth of
+    parentheses at the break, where `depth` is that at `start`.
     """
     best: i64 = 0
     least: i64 = 1 << 20
@@ -66,7 +67,10 @@ def _best_space(data: bytes, start: i64, room: i64, depth: i64) -> tuple[int, in
 
 
 def _cost_of_break(data: bytes, at: i64) -> i64:
-    """At a space: nothing after a comma, and more before a tighter operator. -1 elsewhere."""
+    """Returns the cost of breaking at a space, or -1 if the line may not break there.
+
+    A break after a comma is free, and one before an operator costs more the tighter it binds.
+    """
     if data[at - 1] == ord(","):
         return 0
     operator, after = data[at + 1], data[at + 2]

@@ -15,7 +15,7 @@ _INDENTATIONS: Final = vec[str](["  " * depth for depth in range(16)])
 
 @mypyc_attr(acyclic=True)
 class Line:
-    """Its parts are put together only once, when the whole module is."""
+    """One line of an entry point. Its parts are joined only when the whole module is written."""
 
     def __init__(self, depth: i64, name: str, text: str, subject: i64) -> None:
         self.depth = depth
@@ -28,7 +28,7 @@ class Line:
         return length + len(self.name) + len("let  = ;") if self.name else length
 
     def write(self, out: StringWriter) -> None:
-        """As several lines, if it is too long for one."""
+        """Writes the line, broken into several if it is too long."""
         if self.length() <= LINE_LENGTH:
             self._write(out, True)
         else:
@@ -117,7 +117,7 @@ class Lines:
         self._opened_at = 0
 
     def add_guarded(self, guard: str, statements: list[str]) -> None:
-        """Joins the statements just before, if they are under the same guard."""
+        """Adds statements under a guard, sharing the previous `if` when it has the same guard."""
         if guard == self._guard and len(self.written) == self._guard_end:
             subject = self.written.pop().subject
             if self._lone_statement:

@@ -48,7 +48,7 @@ class Loop:
         return f"while {test} {{" if test else "loop {"
 
     def goes_on(self, leaves: Lanes) -> str:
-        """The opposite of the test for leaving."""
+        """Returns the condition for staying in the loop, given the one for leaving it."""
         printer, test = self._printer, self._printer.ir.value(leaves)
         opposite = opposite_condition(printer, leaves)
         if opposite:

@@ -18,7 +18,7 @@ from dxbc2wgsl.wgsl.types import spell_type
 
 
 def matrix_operand(printer: Printer, columns: Sources) -> str:
-    """Never needs parentheses."""
+    """Returns the text of the matrix with these columns, which never needs parentheses."""
     if len(columns) == 1:
         return printer.operand(columns[0], U32, ATOM)
     text = _name(printer, columns) or _product(printer, columns) or _constructed(printer, columns)
@@ -35,7 +35,10 @@ def blend_expression(printer: Printer, value: Value) -> str:
 
 
 def _product(printer: Printer, columns: Sources) -> str:
-    """Of two declared matrices, which FXC multiplies a column at a time. Empty for any other."""
+    """Returns `(a * b)` if the columns are those of a product of two declared matrices, or "".
+
+    FXC multiplies two matrices a column at a time.
+    """
     ir = printer.ir
     first = ir.value(_uncomposed(ir, columns[0]))
     op = first.op
@@ -78,17 +81,17 @@ def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
         )
         if is_fixed:
             text = _name(printer, columns) or _constructed(printer, columns)
-            if text[-1] == ")":  # and not just a member
+            if text[-1] == ")":  # a plain member is short enough to need no name
                 texts[text] = texts.get(text, 0) + 1
     for text, uses in texts.items():
-        printer.accessors.pop(text, None)  # another entry point's
+        printer.accessors.pop(text, None)  # another entry point may have named it
         if uses > 1:
             printer.accessors[text] = name = printer.names.claim("matrix")
             printer.lines.add(f"let {name} = {text};")
 
 
 def _name(printer: Printer, columns: Sources) -> str:
-    """Empty unless they are a declared matrix, or its top left."""
+    """Returns the text of the declared matrix, or its top left, that has these columns, or ""."""
     name, matrix = _declared(printer, columns[0], 0)
     if matrix is None:
         return ""
@@ -119,7 +122,10 @@ def _declared(printer: Printer, lanes: Lanes, index: i64) -> tuple[str, Matrix |
 
 
 def _in_element(printer: Printer, lanes: Lanes, index: int) -> tuple[str, Matrix | None]:
-    """FXC may read a column of a structured buffer a word at a time."""
+    """Does what `_declared` does, for a matrix inside an element of a buffer.
+
+    The lanes are checked one by one, as FXC may read a structured buffer's column a word at a time.
+    """
     ir = printer.ir
     access, whole = access_of(ir.value(lanes)), ir.value(ir.value(lanes).sources[0])
     word, name = access.word + component_of(ir.first(lanes)), whole.text

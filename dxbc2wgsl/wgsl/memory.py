@@ -26,7 +26,7 @@ from dxbc2wgsl.wgsl.types import spell_type
 
 
 def memory_expression(printer: Printer, value: Value) -> str:
-    """Also sets the value's precedence."""
+    """Returns the text of a load, an atomic or a query of memory, and sets its precedence."""
     access = access_of(value)
     memory = access.memory
     if value.op is ops.PART:
@@ -66,7 +66,10 @@ def memory_expression(printer: Printer, value: Value) -> str:
 
 
 def _part(printer: Printer, value: Value) -> str:
-    """One that has to be put together is worth a name. A member is as short as a name."""
+    """Returns the text of a part of an element.
+
+    One that is more than a member access gets a `let` if it is used several times.
+    """
     access, whole = access_of(value), value.sources[0]
     if access.memory.address_space is spaces.UNIFORM:
         text = part_expression(printer, value)
@@ -133,7 +136,10 @@ def _indices(printer: Printer, value: Value, access: Access) -> tuple[str, str]:
 
 
 def _uses_spare(access: Access) -> bool:
-    """Whether a stray index goes to the spare element. An atomic's may not, as it writes."""
+    """Whether an index out of range is clamped to the array's spare element.
+
+    An atomic's is not, because it would change the spare element, which must stay 0.
+    """
     is_plain = not access.checks_word and not access.function
     return access.memory.has_spare and access.checks_element and is_plain
 

@@ -35,11 +35,11 @@ _SAMPLE_TYPES: Final = {"uint": "u32", "sint": "i32"}
 class Emitted:
     def __init__(self, text: str, origins: list[list[int]]) -> None:
         self.text = text
-        self.origins = origins  # if the module is traced: those of each line, the outermost first
+        self.origins = origins  # when tracing, each line's instructions, the outermost first
 
 
 def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
-    """`signatures` has one for each entry point."""
+    """Writes the module as WGSL. `signatures` has one signature for each entry point."""
     printer = Printer(layout)
     lines, module = printer.lines, layout.module
     printer.tracks_discard = any(exchanges_after_discard(entry) for entry in module.entry_points)

@@ -27,7 +27,7 @@ _QUERIES: Final = {
 # What a texture's name may have around the thing that it holds.
 _PREFIXES: Final = ("g_", "s_", "t_", "_", "texture", "tex", "tx", "Tex")
 _SUFFIXES: Final = ("Texture", "_texture", "Tex", "_tex", "Map", "_map", "Sampler")
-# What the function that made a value says of it.
+# The name for the result of each operation.
 _MADE: Final = ops.by_number(
     {
         ops.NORMALIZE: "unit",
@@ -64,8 +64,8 @@ class Namer:
         self._source_names = source_names
         self._outputs: dict[Value, str] = {}
         self._stems: dict[str, str] = {}  # what a texture's texels are called
-        self._counters: list[str] = []  # of the loops that are open
-        self._reusable: set[str] = set()  # of counters that end with their loops
+        self._counters: list[str] = []  # the counters' names in the loops that are open
+        self._reusable: set[str] = set()  # names of counters that end with their loops
 
     def find_outputs(self, entry: EntryPoint, signature: Signature) -> None:
         """A value that is most of an output is named after it."""
@@ -135,7 +135,7 @@ class Namer:
         )
 
     def _claim_texel(self, texture: str) -> str:
-        """Where the shorter name is taken, `albedo_texel`."""
+        """Claims a name such as `albedo` for a texel, or `albedo_texel` if that is taken."""
         stem = _stem_of(texture)
         if not stem:
             return self._names.claim_legal("texel")
@@ -157,7 +157,7 @@ class Namer:
         for name in (wish,) if wish else letters:
             if name in self._reusable and name not in self._counters and not counter.outlives_loop:
                 return name
-            # `claim` keeps i and j from resources, so that functions can have them.
+            # `claim` never gives out i or j, as generated functions use them, so it is bypassed.
             if name in letters and self._names.is_unclaimed(name):
                 return self._names.claim_legal(name)
         return self._names.claim(wish or "index")

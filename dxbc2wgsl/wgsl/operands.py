@@ -33,7 +33,10 @@ fn d3d_discard() {
 
 
 class Printer:
-    """The state of the text so far. A value's own is its `text`, `precedence` and `is_inline`."""
+    """The state of printing a module.
+
+    Each value keeps its own `text`, `precedence` and `is_inline`.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -43,12 +46,13 @@ class Printer:
         self.namer = Namer(self.ir, self.names, layout.module.source_names)
         self.functions: dict[str, str] = {}  # name -> declaration
         self.accessors: dict[str, str] = {}  # what a generated function does -> its name
-        self.float_names: dict[Value, str] = {}  # of its bits as f32, where many uses want them so
+        # Integer values that many uses read as f32 have a second name, for the bitcast.
+        self.float_names: dict[Value, str] = {}
         # For a phi of an `else if`: what the variable that it shares holds on the way in.
         self.shared_initials: dict[Value, Lanes] = {}
         self.short_circuits: set[Value] = set()  # each `and` or `or` to spell as && or ||
         self.leaves_choices = layout.options.leaves_choices
-        self.is_in_mask = False  # a constant stands for its bits, and not for a negative number
+        self.is_in_mask = False  # while true, a large u32 is printed in hex, not as a negative
         self.tracks_discard = False  # see atomics.py
 
     def define(self, value: Value, expression: str) -> None:
@@ -95,11 +99,15 @@ class Printer:
         return cast(text, value.type, type, count, limit)
 
     def broadcast(self, lanes: Lanes, type: i64, limit: i64) -> str:
-        """For a place where a scalar stands for a vector of it."""
+        """Like `operand`, but writes a splat as a scalar, for places where WGSL accepts that."""
         return self.operand(self.ir.first(lanes) if is_splat(lanes) else lanes, type, limit)
 
     def constant(self, bits: i64, type: i64) -> str:
-        """Tint rejects a constant NaN or infinity, and reads -0.0 as 0.0."""
+        """Returns the text of a constant.
+
+        Tint rejects a constant NaN or infinity and reads -0.0 as 0.0, so those are made from their
+        bits.
+        """
         if type == F32 and not survives_as_float(bits):
             return f"{self.helper('from_bits', 1)}({literal(bits, U32)})"
         if type == U32 and self.is_in_mask and bits >> 31:
@@ -108,7 +116,7 @@ class Printer:
         return literal(bits, type).removesuffix("i") if type == I32 else literal(bits, type)
 
     def _component(self, bits: i64, type: i64) -> str:
-        """In a vector's constructor, which gives it its type."""
+        """Returns a constant for use inside a vector's constructor, where it needs no suffix."""
         text = self.constant(bits, type)
         return text[:-1] if type == U32 and text[0].isdigit() and text[-1] == "u" else text
 
@@ -164,7 +172,10 @@ def zero(type: i64, width: i64) -> str:
 
 
 def cast(text: str, source: i64, type: i64, width: i64, limit: i64) -> str:
-    """Keeps the bits. A bool is all ones or zero, and any set bit is true."""
+    """Reinterprets the bits of `text` as `type`.
+
+    A bool is all ones or 0, and any set bit is true.
+    """
     if source == BOOL:
         source = I32 if type == I32 else U32
         ones = "-1" if source == I32 else literal(0xFFFFFFFF, source)

@@ -11,7 +11,7 @@ from dxbc2wgsl.wgsl.types import type_name
 
 
 def declare_variables(printer: Printer, block: Block, counter: Phi | None = None) -> None:
-    """All but the `counter`, which its loop declares."""
+    """Declares a variable for each of the block's phis, except the `counter` of a `for` loop."""
     lines = printer.lines
     for phi in block.phis:
         if phi is counter or phi.continues is not None:
@@ -54,7 +54,10 @@ def share_variables(printer: Printer, join: Block, outer: list[Phi]) -> bool:
 
 
 def _source(printer: Printer, phi: Phi, edge: int) -> Lanes:
-    """What an edge has to assign. A variable that is shared starts as its owner's does."""
+    """Returns what an edge must assign to the phi, if anything.
+
+    A shared variable starts with its owner's initial value, so the phi's own may need assigning.
+    """
     lanes = phi.sources[edge]
     if not printer.shared_initials or phi not in printer.shared_initials:
         return lanes
@@ -118,7 +121,10 @@ def _shortened(update: str) -> str:
 def _find_variables(
     printer: Printer, lanes: Lanes, names: set[str], own: str, read: list[str]
 ) -> None:
-    """Recurses only as deep as expressions are inlined."""
+    """Appends to `read` the variables in `names`, other than `own`, that the lanes read.
+
+    It recurses only as deep as expressions are inlined.
+    """
     while lanes:
         value = printer.ir.value(lanes)
         if value.is_inline:

@@ -26,13 +26,16 @@ def is_in_vector(access: Access) -> bool:
 
 
 def field_of(access: Access, element: str) -> str:
-    """`element` is an index or, for a part, the element that has been read."""
+    """Returns the text of the accessed field.
+
+    `element` is an index or, if the access is to a part, the text of the element already read.
+    """
     whole = element if access.is_part else element_of(access.memory, element)
     return whole + access.memory.field_at(access.word).path()
 
 
 def word_of(access: Access, element: str, word: str, at: int) -> str:
-    """The access's word number `at`."""
+    """Returns the text for word number `at` of the access."""
     if access.memory.is_raw:
         return field_of(access, f"{element} + {at}u" if at else element)
     field = access.memory.field_at(access.word)

@@ -15,7 +15,7 @@ from dxbc2wgsl.wgsl.operands import cast, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN
 from dxbc2wgsl.wgsl.types import function_text, type_name
 
-_MOST_STEPS: Final = 6  # that are followed back from an address
+_MOST_STEPS: Final = 6  # how many operations are followed back from an address
 
 
 def suits_vectors(ir: Arena, accesses: list[Value]) -> bool:
@@ -57,7 +57,10 @@ def load_placeholder(count: int, type: int) -> str:
 def cases(
     held: int, buffer_type: str, loads: tuple[tuple[int, int], ...], is_stored: bool
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """`loads` has the number of words and the type of each kind of load."""
+    """Yields the case that uses vectors.
+
+    `loads` has the word count and type of each kind of load.
+    """
     vector, guard = type_name(held, 4), "i / 4u < arrayLength(&${name})"
     space = "storage, read_write" if buffer_type == "storage" else "storage"
     texts = [f"@group(${{group}}) @binding(${{binding}}) var<{space}> ${{name}}: array<{vector}>;"]

@@ -1,4 +1,4 @@
-"""How WGSL spells each operation. An emulated one that is not listed calls its namesake helper."""
+"""How WGSL spells each operation. An unlisted emulated one calls the helper of the same name."""
 
 from typing import Final
 
@@ -121,7 +121,7 @@ _spellings: Final = vec[Spelling | None]([None] * ops.COUNT_OF_OPERATIONS)
 
 
 def spelling_of(op: Operation) -> Spelling:
-    """Made at the first use, since a shader has few of the operations."""
+    """Returns the operation's spelling. Each is made on first use, as a shader needs few."""
     spelling = _spellings[op.number]
     if spelling is None:
         spelling = _spellings[op.number] = Spelling(op)

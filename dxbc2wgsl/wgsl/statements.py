@@ -30,8 +30,8 @@ class Body:
         self._signature = signature
         self._blocks = entry.blocks
         self._openers: list[Block] = []
-        self._else_ifs: set[Block] = set()  # openers that the `if` before them closes
-        self._sharing: set[Block] = set()  # openers that have the variables of the `if` around
+        self._else_ifs: set[Block] = set()  # openers printed as `else if`, with no `}` of their own
+        self._sharing: set[Block] = set()  # openers that use the enclosing `if`'s variables
         self._loops: list[Loop] = []
         self._has_endless_loop = False
         self.lines = printer.lines
@@ -55,7 +55,10 @@ class Body:
                     self._evaluate(value)
 
     def _note_short_circuits(self, condition: Value) -> None:
-        """naga makes a branch of && and ||, which is slow unless there is a branch anyway."""
+        """Marks the `and`s and `or`s of a branch's condition to be written as && and ||.
+
+        naga compiles those to branches, which is slow unless there is a branch anyway.
+        """
         op = condition.op
         if condition.is_inlined and condition.type == BOOL and condition.width == 1:
             if op is ops.AND or op is ops.OR:
@@ -133,7 +136,7 @@ class Body:
             self._close(block, value)
 
     def _follows_returns(self, block: Block) -> bool:
-        """Whether WGSL, too, sees that nothing reaches it. Chrome would warn of a statement."""
+        """Whether WGSL can see that the block is unreachable. Chrome warns of a statement there."""
         return block.index > 0 and not len(block.predecessors) and not self._has_endless_loop
 
     def _assignments(self, block: Block) -> list[str]:

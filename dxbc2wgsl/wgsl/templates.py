@@ -16,7 +16,7 @@ SUM: Final = 3
 LOOSE: Final = 4  # shifts, bit operators and comparisons, which WGSL does not let mix
 LESS_THAN: Final = 5  # `f(a < b, c >= d)` would parse as a template list
 
-# Step.source, where it is not the number of one.
+# Step.source takes these values for a placeholder that is not a source.
 RESULT_TYPE: Final = -1
 HELPER: Final = -2
 
@@ -73,7 +73,10 @@ def _precedence(pattern: str) -> int:
 
 
 def _split(pattern: str) -> list[str]:
-    """Text and placeholders in turn. Compiling a regular expression would slow every start."""
+    """Splits a pattern into alternating text and placeholders.
+
+    A regular expression would be simpler, but compiling it would slow every start.
+    """
     pieces = [""]
     at = 0
     while at < len(pattern):

@@ -17,7 +17,10 @@ def known_accessor(printer: Printer, texture: Texture, verb: str) -> str | None:
 def define_accessor(
     printer: Printer, texture: Texture, verb: str, signature: str, body: list[str]
 ) -> str:
-    """`signature` is all that follows the address, with the closing parenthesis."""
+    """Declares a function for the texture, and returns its name.
+
+    `signature` is all that follows the address parameters, including the closing parenthesis.
+    """
     dimension = texture.dimension
     address = "i: u32" if dimension.is_buffer else f"i: vec{dimension.size_axes}u"
     if dimension.is_array:

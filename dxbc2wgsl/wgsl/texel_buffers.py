@@ -128,10 +128,11 @@ def _store(printer: Printer, texture: Texture, format: Format, index: str) -> li
 
 
 def _store_part(texture: Texture, format: Format, index: str, element: str) -> list[str]:
-    """Other threads may be storing the rest of the word.
+    """Returns statements that store an element smaller than a word, which other threads share.
 
-    If one stores this very element meanwhile, that store counts as the later. Clearing and then
-    setting could mix two such stores, so it is only for when exchanges fail for no reason.
+    If another thread stores the same element meanwhile, its store counts as the later. Clearing and
+    then setting the bits could mix two such stores, so that is only the fallback for when the
+    exchange keeps failing spuriously.
     """
     word, shift = _place(texture, format, index)
     return [

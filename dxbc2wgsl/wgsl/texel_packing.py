@@ -7,7 +7,10 @@ from dxbc2wgsl.wgsl.types import type_name
 
 
 def unpack(printer: Printer, format: Format, words: str) -> str:
-    """`words` names a u32, or a vec2u for a format of 8 bytes. Gives one lane for each channel."""
+    """Returns an expression with a lane for each channel that is packed in `words`.
+
+    `words` names a u32, or a vec2u for a format of 8 bytes.
+    """
     count = format.channels
     reading = format.reading
     shifts = [shift % 32 for shift in format.shifts]
@@ -49,7 +52,10 @@ def pack(printer: Printer, format: Format, channels: str, name: str) -> tuple[st
 
 
 def fit_to_format(printer: Printer, format: Format, texel: str) -> str:
-    """For textureStore. Drivers may wrap a large integer, round a float up or make NaN a 1."""
+    """Fits a texel to the format before textureStore.
+
+    Left to themselves, drivers may wrap a large integer, round a float up or turn NaN into 1.
+    """
     if format.is_whole_words:
         return texel
     bits = format.bits + format.bits[:1] * (4 - format.channels)

@@ -18,7 +18,7 @@ from dxbc2wgsl.wgsl.types import type_name
 
 
 def texture_expression(printer: Printer, value: Value) -> str:
-    """A call, or something that binds as tightly as one."""
+    """Returns the text of a texture operation, which binds as tightly as a call."""
     access = texture_access_of(value)
     texture = access.texture
     op = access.op
@@ -85,7 +85,8 @@ def store_accessor(printer: Printer, texture: Texture) -> str:
 def load_accessor(printer: Printer, texture: Texture, has_last: bool) -> str:
     """A function that checks the address, since out of range WGSL's load may give any texel.
 
-    `has_last` is false for a load from level 0, which is spared the costly count of levels.
+    `has_last` says whether the load has its last operand, the mip level. A load without one reads
+    level 0, and is spared the costly query of the level count.
     """
     dimension = texture.dimension
     takes_level = has_last and not (texture.is_uav or dimension.is_multisampled)

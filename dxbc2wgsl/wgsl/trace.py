@@ -51,7 +51,7 @@ class _Trace:
         self._ir = ir = layout.module.ir
         self._lines = lines
         self._entries = list(zip(layout.module.entry_points, signatures, strict=True))
-        self._homes = {  # of each value that is still there
+        self._homes = {  # where each value that is still in a block lies
             value: (entry, signature, block)
             for entry, signature in self._entries
             for block in entry.blocks
@@ -73,18 +73,19 @@ class _Trace:
         return self._named.get(line.name) or self._ir.values[line.subject]
 
     def of_body(self) -> list[Origins]:
-        """For each line of the entry points."""
+        """Returns the origins of each line of the entry points."""
         found = [self._of_line(line) for line in self._lines]
         reached = {origin for origins in found for origin in origins}
         reached |= {each.origin for each in self._layout.module.resources if each.is_used}
         warned = {each.offset for each in self._layout.diagnostics.warnings if each.disassembly}
         for line, origins in zip(self._lines, found, strict=True):
-            if line.text.startswith("fn "):  # which stands for what has left no line of its own
+            # Instructions that gave a warning but left no line are mapped to the `fn` line.
+            if line.text.startswith("fn "):
                 origins += sorted(filter(None, warned - reached))
         return found
 
     def of_declarations(self, texts: list[str]) -> list[Origins]:
-        """For each line above the entry points."""
+        """Returns the origins of each line above the entry points."""
         layout = self._layout
         origins = {each.wgsl_name: each.origin for each in layout.module.resources}
         origins |= {
@@ -126,7 +127,8 @@ class _Trace:
         if text.startswith("let "):  # a variable's next value, saved while another is assigned
             every = self._inside([lanes for _, lanes in _assignments(entry, signature, block)])
             inside = [each for each in every if each.text in text]
-        # What lowers an output has the origin of the `ret`, and what it takes came just before.
+        # Values that lower an output have the origin of the `ret`, so the line is credited to the
+        # last of the instructions that computed the output.
         origins = self._reach(inside) - {subject.origin}
         tops = {each.origin for each in inside} & origins or origins or {subject.origin}
         return _ordered(max(tops), origins | ({subject.origin} if "return" in text else set()))
@@ -161,7 +163,7 @@ class _Trace:
                 origins.add(value.detail.origin)
             if value in self._homes:
                 further = self._inside(list(value.sources))
-            else:  # what it was made from is its own, unless that has become something too
+            else:  # a removed value also stands for its sources that have no other trace
                 further = [
                     each
                     for each in self._ir.values_in(value.sources)
@@ -176,7 +178,7 @@ class _Trace:
 
 
 def _assignments(entry: EntryPoint, signature: Signature, block: Block) -> list[tuple[str, Lanes]]:
-    """What the block's terminator may assign or return, each after the text that takes it."""
+    """Returns what the block's terminator may assign or return, as pairs of target and lanes."""
     terminator = block.values[-1]
     if terminator.op is ops.RETURN:
         names = [
@@ -196,7 +198,7 @@ def _assignments(entry: EntryPoint, signature: Signature, block: Block) -> list[
 
 
 def _origins_of(port: Port, registers: list[StageRegister]) -> Origins:
-    """Of the declarations behind a parameter or a result."""
+    """Returns the origins of the declarations behind a parameter or a result."""
     words = [word for output in port.outputs for word in output.components]
     places = [(word // 4, 1 << word % 4) for word in words]
     places = places or [(each.register, each.mask) for each in port.elements]

@@ -63,7 +63,7 @@ def struct_text(name: str, members: list[str]) -> str:
 
 
 _LARGEST_FLOAT: Final = 0x7F7FFFFF
-_SMALL: Final = 65  # most integers in a shader are, and spelling one is slow
+_SMALL: Final = 65  # most integers in a shader are below this, so their text is made once
 _SMALL_SIGNED: Final = vec[str]([f"{number}i" for number in range(_SMALL)])
 _SMALL_UNSIGNED: Final = vec[str]([f"{number}u" for number in range(_SMALL)])
 
@@ -91,7 +91,7 @@ def _plain_decimal(bits: i64) -> str:
     """
     if not 117 <= bits >> 23 <= 146:
         return ""
-    unit = 1.0 / float(1 << 150 - (bits >> 23))  # of the last place
+    unit = 1.0 / float(1 << 150 - (bits >> 23))  # the value of the float's last bit
     number = float(bits & 0x7FFFFF | 0x800000) * unit
     if not 0.001 <= number < 1e6:
         return ""
@@ -116,7 +116,7 @@ def _plain_decimal(bits: i64) -> str:
 
 
 def _any_decimal(bits: int) -> str:
-    """Of six digits, or as many more as it takes to give the same float back."""
+    """Returns a decimal rounded to six digits, or to as many more as give the same float back."""
     if bits == _LARGEST_FLOAT:  # its shortest decimal would overflow in WGSL
         return "3.4028234e38"
     number = bits_as_float(bits)

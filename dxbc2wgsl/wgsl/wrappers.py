@@ -24,7 +24,7 @@ class Wrapper(NamedTuple):
     buffers: str  # the plan's, without their prefix
     values: str  # the members of `d3d_pass`, in order
     helpers: str = ""  # functions in helpers/
-    threads: int = 256  # of a workgroup
+    threads: int = 256  # in each workgroup
 
 
 _INDICES: Final = "first_index index_count index_bytes"
@@ -97,7 +97,11 @@ def wrapper_text(wrapper: Wrapper, entry_point: str, facts: Mapping[str, object]
 
 
 def hull_facts(domain: str, factors: Sequence[int], instances: Sequence[int]) -> dict[str, object]:
-    """`factors` are words of the patch constants, and `instances` has a count for each phase."""
+    """Returns the values for the hull templates' `$name` placeholders.
+
+    `factors` are the tessellation factors' words in the patch constants, and `instances` has a
+    count for each phase.
+    """
     words = [f"d3d_factor({word // 4}u, {word % 4}u)" for word in factors]
     if domain == "triangle":
         words = [_vector(words[:3]), words[3]]
@@ -124,7 +128,10 @@ def domain_facts(domain: str) -> dict[str, object]:
 
 
 def capture_facts(buffer: int, words: Sequence[int | None]) -> dict[str, object]:
-    """`words` has, for each word of a row, the word of the record or None to leave a gap."""
+    """Returns the values for the capture template's `$name` placeholders.
+
+    `words` has, for each word of a row, the word of the record or None to leave a gap.
+    """
     copies = [
         f"    d3d_capture[row + {at}u] = d3d_records[record + {word // 4}u].{'xyzw'[word % 4]};"
         for at, word in enumerate(words)
