@@ -1,6 +1,7 @@
-"""Charges a file's budget for what its programs will cost those who name, hash and translate them.
+"""Charges a file's budget for the later work of naming, hashing and translating its programs.
 
-A reader may share one long name or one large type among many programs at no cost to itself.
+Reading is cheap when many programs share one long name or one large type, but later steps pay for
+each use.
 """
 
 from collections.abc import Iterable
@@ -20,7 +21,8 @@ _LETTERS_IN_A_STEP: Final = 64
 class Admission:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        # By identity, since comparing tables would do the work that has yet to be paid for.
+        # The tables already charged for. They are keyed by identity, since comparing them would do
+        # the work that has yet to be charged.
         self._tables: WeakValueDictionary[int, Table] = WeakValueDictionary()
 
     def admit(self, entry: Entry) -> Entry:
@@ -40,7 +42,7 @@ class Admission:
             self._type(buffer, 0)
 
     def _type(self, type: DataType, depth: int) -> None:
-        """Later steps recurse on a type, and trust it to be as shallow as a reflection chunk's."""
+        """Charges for a type, and limits its depth because later steps recurse on it."""
         if depth > limits.TYPE_DEPTH:
             raise limits.exceeded("levels of structure", limits.TYPE_DEPTH, None)
         if isinstance(type, Array):

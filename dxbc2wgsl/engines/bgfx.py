@@ -44,7 +44,7 @@ def layout(version: int, hashes: int) -> Any:
         "name" / PascalString(Int8ul, "utf8"),
         "type" / Int8ul,
         "count" / Int8ul,
-        "offset" / Int16ul,  # in their buffer; for a sampler, the number of both its t# and its s#
+        "offset" / Int16ul,  # a byte offset, or for a sampler the number of both its t# and its s#
         "registers" / Int16ul,
         "texture_type" / If(version >= 8, Int16ul),
         "texture_format" / If(version >= 10, Int16ul),
@@ -89,7 +89,7 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         end = start + read_header(data[start:]).number("size")
         yield loose("", EmbeddedShader(data[start:end], "", 0))
         return
-    # The second hash came shortly before version 6.
+    # The header gained a second hash shortly before version 6, so version 5 may have either.
     counts = (1, 2) if version == 5 else (2,) if version > 5 else (1,)
     with refusals.reading(WHAT):
         shader = budget.parse(Select(*(layout(version, hashes) for hashes in counts)), data)
@@ -98,7 +98,7 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
 
 
 def _old_shader(data: bytes, budget: Budget) -> EmbeddedShader:
-    """Direct3D 9's keeps its own table of names, so the file's is not needed."""
+    """Finds the Direct3D 9 shader, whose own table of names makes the file's unnecessary."""
     for match in _OLD_VERSION.finditer(data):
         start = match.start()
         if is_old_shader(data[start : start + 4]):
@@ -113,7 +113,7 @@ def _table(uniforms: list[Any], size: int, blob: bytes) -> Table:
     table = Table()
     members = []
     for uniform in uniforms:
-        kind = uniform.type & 15  # flags lie above
+        kind = uniform.type & 15  # the higher bits are flags
         if kind == _SAMPLER:
             table.names[f"t{uniform.offset}"] = uniform.name
             table.names[f"s{uniform.offset}"] = f"{uniform.name}Sampler"  # as bgfx's macros do

@@ -1,4 +1,4 @@
-"""One row for each format: how it is known at the start of a file, and how inside another."""
+"""The table of file formats, with how to recognise each as a whole file or inside another."""
 
 import io
 import re
@@ -42,14 +42,16 @@ class Opened(NamedTuple):
 class Format(NamedTuple):
     what: str
     read: Callable[[Opened], Iterator[Entry]] | None  # None for an archive, which holds any format
-    recognises: Callable[[bytes, Opened], object]  # a file's first bytes
-    compresses: bool = True  # so a search of the file's bytes may miss shaders
-    # Each starts with plain bytes, which are searched for ten times as fast as alternatives are.
+    recognises: Callable[[bytes, Opened], object]  # takes a file's first bytes
+    compresses: bool = True  # if so, a search of the file's bytes may miss shaders
+    # A pattern that finds the format inside another file. Each starts with literal bytes, which are
+    # searched for ten times as fast as alternatives are.
     signature: bytes = b""
-    # From where the signature is, gives the piece's start and end. The end is 0 if only reading
-    # finds it. It is None if the piece holds no other file, and may run to the next of its kind.
+    # Takes the signature's offset, and returns the piece's start and end. The end is 0 if only
+    # reading the piece finds it. It is None if the piece holds no other file, and may run to the
+    # next piece of the same format.
     span: Callable[[BinaryIO, int], tuple[int, int | None]] = lambda file, at: (at, None)
-    is_sure: bool = True  # chance cannot make its signature, so a failure is worth reporting
+    is_sure: bool = True  # the signature cannot occur by chance, so failures are reported
 
 
 def _of_bytes(
@@ -59,7 +61,9 @@ def _of_bytes(
 
 
 def _sized(skip: int, size_at: int) -> Callable[[BinaryIO, int], tuple[int, int]]:
-    """For a header that starts `skip` bytes before its signature, and has the whole size."""
+    """Makes the `span` of a format whose header starts `skip` bytes before its signature, and holds
+    the piece's size at the offset `size_at`.
+    """
 
     def span(file: BinaryIO, at: int) -> tuple[int, int]:
         start = max(at - skip, 0)
@@ -213,13 +217,13 @@ _CODE: Final = re.compile(b"DXBC")
 class Piece(NamedTuple):
     format: Format
     start: int
-    end: int  # at the latest
-    is_opaque: bool  # its reader reads all that is inside it
-    is_open: bool = False  # it ends where its reader leaves the file
+    end: int  # an upper bound
+    is_opaque: bool  # its reader reads all that is inside it, so pieces there are skipped
+    is_open: bool = False  # its end is the file's position once its reader has finished
 
 
 def pieces(opened: Opened) -> list[Piece]:
-    """Each place where a format starts, in order. One may lie inside another, or be false."""
+    """Lists where each format starts, in order. A piece may lie in another, or be a false match."""
     file, size = opened.file, opened.size
     head = read_at(file, 0, HEAD)
     first = next((each for each in FORMATS if each.recognises(head, opened)), None)
@@ -246,7 +250,11 @@ def pieces(opened: Opened) -> list[Piece]:
 
 
 def _signatures(opened: Opened) -> Iterator[tuple[Format, int]]:
-    """A format that compresses nothing is looked for only in the windows just before some code."""
+    """Yields the format and the offset of each signature in the file.
+
+    A format that compresses nothing is looked for only in a window that holds DXBC's magic, and in
+    the window before that.
+    """
     count, waiting = 0, None
     for start in range(0, opened.size, WINDOW):
         before = min(start, HEAD)  # some signatures look behind them

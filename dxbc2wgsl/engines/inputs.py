@@ -1,6 +1,6 @@
-"""What an input holds, as its engine's reader or else a search of its bytes finds it.
+"""Finds the shaders in an input, with its engine's reader or else by searching its bytes.
 
-Most inputs are one bare blob. The readers are slow to import, so they wait until one is not.
+Most inputs are one bare blob, so the readers, which are slow to import, are imported on demand.
 """
 
 import os
@@ -21,20 +21,22 @@ if TYPE_CHECKING:
 
 _Item = TypeVar("_Item")
 
-# Of a file that compresses nothing, these say only that its names could not be read.
+# If a file compresses nothing and a search has found its shaders, these errors mean only that their
+# names could not be read.
 _OF_NAMES: Final = ("bad-engine-file", "engine-version", "other-platform")
 _LONE_BYTES: Final = 1 << 20  # a larger file is searched, which holds less of it in memory
 
 
 class InputFile(NamedTuple):
-    """What it holds comes after its name, which follows `#` in `FILE#NAME` and may be empty.
+    """An input file, whose shaders and programs are yielded as pairs of a name and an item.
 
-    A part that cannot be read comes as an `Error`, and the parts after it still come.
+    The name is what follows `#` in `FILE#NAME`, and may be empty. A part that cannot be read is
+    yielded as an `Error`, and reading goes on after it.
     """
 
     path: str  # as the user would write it; - is standard input
     mirrored: tuple[str, ...]  # its path below the folder that all the inputs share
-    expected: bool  # holding no shader is a failure
+    expected: bool  # whether it is an error for the file to hold no shader
     unity_version: str = (
         ""  # for a Unity file that neither says its own nor has a neighbour that does
     )
@@ -58,7 +60,10 @@ class InputFile(NamedTuple):
         return self._read(names.find_programs)
 
     def program(self, name: str = "") -> "EmbeddedProgram":
-        """By any name that the other two give. A shader comes as a program of one stage."""
+        """Finds a program by any name that `shaders` or `programs` gives.
+
+        A shader is returned as a program of one stage.
+        """
         from dxbc2wgsl.engines import names
 
         with opened(self._readable()) as file:
@@ -122,7 +127,7 @@ def extract(source: Source) -> Iterator[EmbeddedShader]:
 
 
 def find_shaders(file: BinaryIO, place: Place) -> Iterator[Labelled]:
-    """Each blob once for each table that it has, and then what could not be read."""
+    """Yields each blob once for each table of names that it has, and then any errors."""
     head = read_at(file, 0, identification.HEAD)
     is_bare = head.startswith(MAGIC) and identification.wrapper_name(head) is None
     if is_bare and (blob := _lone_shader(file)):
@@ -137,7 +142,7 @@ def find_shaders(file: BinaryIO, place: Place) -> Iterator[Labelled]:
 
 
 def _lone_shader(file: BinaryIO) -> bytes | None:
-    """Most files are one sound shader and nothing else, and need no search."""
+    """Returns the file's bytes if they are exactly one valid shader, which needs no search."""
     size = file.seek(0, os.SEEK_END)
     if size > _LONE_BYTES:
         return None

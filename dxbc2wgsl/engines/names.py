@@ -16,11 +16,11 @@ from dxbc2wgsl.options.keys import STAGES
 
 Named = tuple[str, EmbeddedProgram | Error]
 
-_MOST_COMPARED: Final = 2000  # names, to suggest the nearest
+_MOST_COMPARED: Final = 2000  # how many names are compared to suggest the nearest
 
 
 def find_programs(file: BinaryIO, place: Place) -> Iterator[Named]:
-    """Each program, or the error that a part of the file gave, after its name in the file."""
+    """Yields a unique name with each program, and with the error of each unreadable part."""
     return _named(readers.entries(file, readers.choose(file, place)))
 
 
@@ -50,7 +50,7 @@ def _named(entries: Iterable[Entry]) -> Iterator[Named]:
 
 
 def _typable(name: str) -> str:
-    """What would be printed as an escape could not be given back."""
+    """Shortens a name and replaces what would print as an escape, so a user can type it back."""
     name = name[: limits.NAME_BYTES].replace("##[", "#_[")
     return name if name.isprintable() else "".join(c if c.isprintable() else "_" for c in name)
 
@@ -60,7 +60,7 @@ def _stage_label(name: str, program: EmbeddedProgram, stage: str) -> str:
 
 
 class _Uses:
-    """One blob with one table, and all that the file calls it."""
+    """One blob with one table, and the programs and symbols under which the file uses it."""
 
     def __init__(self, label: str, shader: EmbeddedShader) -> None:
         self.label = label
@@ -81,10 +81,10 @@ def find_shaders(file: BinaryIO, place: Place) -> Iterator[Labelled]:
 
 
 def _engine_shaders(file: BinaryIO, reader: readers.Reader) -> Iterator[Labelled]:
-    """Each blob once for each table that it has, and then what went wrong.
+    """Yields each blob once for each table of names that it has, and then any errors.
 
-    Shaders that a search of the bytes finds come first, under the labels that it gives them, which
-    are the same whether or not the rest of the file can be read.
+    Shaders that a search of the bytes finds come first, under the search's labels, which are the
+    same whether or not the rest of the file can be read.
     """
     blobs: dict[bytes, dict[bytes, _Uses]] = {}  # by the blob, then by its table's digest
     failures: list[tuple[str, Error]] = []
@@ -102,12 +102,12 @@ def _engine_shaders(file: BinaryIO, reader: readers.Reader) -> Iterator[Labelled
     labels: set[str] = set()
     for label, found in readers.search_beside(file, reader):
         if isinstance(found, Error):
-            failures = [(label, found)]  # it can say where the damage is
+            failures = [(label, found)]  # the search's error says where the damage is
             continue
         labels.add(label)
         tables = blobs.get(found.blob, {})
         yield label, tables.pop(next(iter(tables))).given_to(found) if tables else found
-    if labels:  # the search has given any DXIL, for translating to refuse
+    if labels:  # the search has yielded any DXIL, which translation will refuse
         failures = [(name, error) for name, error in failures if name or error.code != "dxil"]
     for uses in (each for tables in blobs.values() for each in tables.values()):
         label = uses.label
@@ -119,7 +119,7 @@ def _engine_shaders(file: BinaryIO, reader: readers.Reader) -> Iterator[Labelled
 
 
 class Index:
-    """Every name that is printed for what a file holds. The file must stay open."""
+    """Looks up a file's programs and shaders by any name printed for them. Keep the file open."""
 
     def __init__(self, file: BinaryIO, place: Place) -> None:
         self._file = file
@@ -143,7 +143,7 @@ class Index:
         return found
 
     def _holds_one(self) -> bool:
-        """One blob counts once, however many arrays of a header hold it."""
+        """Whether the file holds one program. A blob in several C arrays counts once."""
         programs = self._programs.values()
         blobs = {
             shader.blob if each.is_loose else None
@@ -155,7 +155,7 @@ class Index:
         return len(programs) == 1 or (is_sound and len(blobs) == 1 and None not in blobs)
 
     def _single_shaders(self) -> Iterator[Named]:
-        """Of two with one name, the later is meant."""
+        """Yields each shader as a one-stage program, under each of its names. Later ones win."""
         for name, program in self._programs.items():
             if isinstance(program, EmbeddedProgram):
                 for stage, shader in _as_named(name, program).stages.items():
@@ -180,7 +180,10 @@ class Index:
 
 
 def _as_named(name: str, program: EmbeddedProgram) -> EmbeddedProgram:
-    """With its name for the modules' headers, unless it is a bare blob that no engine named."""
+    """Records the program's name in its shaders, for the headers of their modules.
+
+    A shader with no table is left alone, since no engine named it.
+    """
     stages = {
         stage: replace(shader, programs=(name,)) if name and shader.table else shader
         for stage, shader in program.stages.items()

@@ -31,18 +31,18 @@ class EmbeddedProgram:
     defaults: Mapping[str, Default] = field(default_factory=dict, repr=False)
     # A material's properties by name, each as the manifest has it. Their values are in `defaults`.
     properties: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
-    color_space: str = ""  # the project's, "gamma" or "linear", if a file gives it
+    color_space: str = ""  # the project's color space, "gamma" or "linear", if a file gives it
     # The constants that the engine fills with a texture's size, each with that texture's name.
     texel_sizes: Mapping[str, str] = field(default_factory=dict, repr=False)
-    max_instances: int = 0  # that its arrays of instance data hold; 0 if it has none
+    max_instances: int = 0  # how many its arrays of instance data hold; 0 if it has none
     render_state: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    vertex_channels: Mapping[str, str] = field(default_factory=dict)  # by semantic
+    vertex_channels: Mapping[str, str] = field(default_factory=dict)  # mesh channels, by semantic
     attribute_aliases: Mapping[str, str] = field(default_factory=dict)  # input -> mesh's semantic
     stream_output: tuple[str, ...] = ()  # an effect's declaration for each stream
     drawn_stream: int = 0
     warnings: tuple[ShaderWarning, ...] = ()
     member: str = ""  # the file in an archive, or the array in a header, that held it
-    is_loose: bool = False  # its partner is not known
+    is_loose: bool = False  # the file does not say which other stages it is used with
     has_global_name: bool = False  # the engine finds it by name alone, whatever its file
 
 
@@ -59,7 +59,7 @@ Entry = EmbeddedProgram | Unreadable
 
 
 def stage_of(blob: bytes) -> str:
-    """Raises the error that translating would, for a blob with no DXBC program."""
+    """Returns a blob's stage. If it has no code, raises the error that translating it would."""
     if is_old_shader(blob):
         return "pixel" if blob[2] == 0xFF else "vertex"
     chunks = read_chunks(blob)

@@ -23,8 +23,9 @@ from dxbc2wgsl.files.search import search
 from dxbc2wgsl.files.sources import Place, Slice, read_at
 
 _FOREIGN: Final = ("other-platform", "dxil")
-# The magic of a bgfx file, of an effect and of an fx_4 one's chunk, as their tools write C.
-# They are apart because a pattern that starts with plain text is searched for far faster.
+# The magic of a bgfx file, of an effect and of an fx_4 effect's chunk, as their tools spell it in a
+# C array. The patterns are separate because one that starts with literal text is searched for far
+# faster.
 _ENGINE_ARRAYS: Final = [
     re.compile(rb"0x53,\s*+0x48,\s*+0x[01]"),
     re.compile(rb"1,\s*+(?:9|32),\s*+255,\s*+254,"),
@@ -36,12 +37,12 @@ _ENGINE_ARRAYS: Final = [
 class Reader(NamedTuple):
     what: str
     entries: Iterator[Entry]
-    compresses: bool  # so a search of the file's bytes may miss shaders
-    is_whole: bool = False  # the file is of its format, and not one that has such a piece in it
+    compresses: bool  # if so, a search of the file's bytes may miss shaders
+    is_whole: bool = False  # the format starts at the file's first byte, and is not embedded
 
 
 def choose(file: BinaryIO, place: Place, budget: unpacking.Budget | None = None) -> Reader | None:
-    """None if a search of the file's bytes is all that there is to do."""
+    """Returns the file's reader, or None if the file can only be searched for blobs."""
     opened = formats.open_file(file, place, budget)
     pieces = formats.pieces(opened)
     if not pieces:
@@ -67,7 +68,7 @@ def _admitted(found: Iterator[Entry], opened: Opened) -> Iterator[Entry]:
 
 
 def _in_pieces(opened: Opened, pieces: list[Piece]) -> Iterator[Entry]:
-    """What has no name of its own is called after the byte where its piece starts."""
+    """Reads each piece. An entry with no name is named after its piece's offset, as in `at64`."""
     resume = damaged_until = 0
     for format, start, end, is_opaque, is_open in pieces:
         if start < resume:
@@ -83,7 +84,7 @@ def _in_pieces(opened: Opened, pieces: list[Piece]) -> Iterator[Entry]:
         except Error as error:
             if error.code == "limit-exceeded":
                 raise
-            # What lies in a damaged piece may be sound, and is no news if it is not.
+            # Pieces inside a damaged one are still tried, but their errors are not reported.
             if not start or (start >= damaged_until and _is_told(error, format)):
                 yield Unreadable(label, error)
                 damaged_until = end if is_opaque and not is_open else 0
@@ -92,7 +93,10 @@ def _in_pieces(opened: Opened, pieces: list[Piece]) -> Iterator[Entry]:
 
 
 def _is_told(error: Error, format: formats.Format) -> bool:
-    """A program that runs anywhere holds its shaders for other platforms too."""
+    """Whether to report the error of a piece that is embedded in a larger file.
+
+    Shaders for other platforms are not reported, since a portable executable holds those too.
+    """
     is_damage = error.code in ("bad-engine-file", "engine-version")
     return format.is_sure if is_damage else error.code not in (*_FOREIGN, "not-a-shader")
 
@@ -106,7 +110,7 @@ def entries(file: BinaryIO, reader: Reader | None, work: Work = unmetered) -> It
     if reader is None:
         yield from (each for found in search(file, work) for each in _loose(*found))
         return
-    known: set[int] = set()  # a blob keeps its hash, and most are used by many programs
+    known: set[int] = set()  # hashes of blobs, which Python computes only once for each
     is_empty, is_refused = True, False
     for entry in reader.entries:
         is_empty = False
@@ -133,7 +137,11 @@ def _loose(label: str, found: EmbeddedShader | Error) -> list[Entry]:
 
 
 def search_beside(file: BinaryIO, reader: Reader, work: Work = unmetered) -> Iterator[Labelled]:
-    """Compressed shaders look damaged to a search, so there only the reader may complain."""
+    """Searches the bytes of a file that also has a reader.
+
+    Compressed shaders look damaged to a search, so its errors and warnings are dropped if the
+    format compresses.
+    """
     for label, found in search(file, work, takes_old=not reader.is_whole):
         if isinstance(found, EmbeddedShader):
             yield label, replace(found, warnings=()) if reader.compresses else found
@@ -163,7 +171,7 @@ def _in_archive(opened: Opened) -> Iterator[Entry]:
             is_refused = True
             yield Unreadable("", error, name)
         if budget.is_spent():
-            if not is_refused:  # a search beside a reader keeps its errors to itself
+            if not is_refused:  # `entries` drops a search's errors, so raise the limit's error here
                 budget.work(0)
             return
 
@@ -173,7 +181,11 @@ def _is_over_limit(entry: Entry) -> bool:
 
 
 def _in_header(source: bytes, opened: Opened) -> Iterator[Entry]:
-    """bgfx writes an array for each backend. Direct3D 9's serve only if there are none for 11."""
+    """Reads the bgfx shaders and the effects in a C header's arrays.
+
+    bgfx writes an array for each backend. Its Direct3D 9 shaders are used only if nothing else is
+    found.
+    """
     budget, is_foreign, found = opened.budget, False, False
     old: list[Entry] = []
     for name, content in c_headers.arrays(source.decode(errors="replace"), budget.work):

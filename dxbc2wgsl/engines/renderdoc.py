@@ -27,8 +27,8 @@ SECTION = Struct(
     "name_size" / Int32ul,
 )
 LZ4, ZSTD = 2, 4
-_BLOCK_BYTES: Final = 1 << 20  # the most that any version has put in one
-_WINDOW: Final = 1 << 16  # how far an LZ4 block may lean on those before it
+_BLOCK_BYTES: Final = 1 << 20  # the largest block that any version of RenderDoc writes
+_WINDOW: Final = 1 << 16  # how far back an LZ4 block may refer into earlier blocks
 
 
 def read(file: BinaryIO, size: int, budget: unpacking.Budget) -> Iterator[Entry]:

@@ -31,19 +31,22 @@ def nested(values: Mapping[str, Any]) -> State:
 def blend_component(
     source: str | None, destination: str | None, operation: str | None
 ) -> Mapping[str, Any]:
-    if operation in ("min", "max"):  # Direct3D ignores the factors, and WebGPU insists on these
+    if operation in ("min", "max"):  # Direct3D ignores the factors, and WebGPU requires "one"
         source = destination = "one"
     return nested({"srcFactor": source, "dstFactor": destination, "operation": operation})
 
 
 def target(color: Mapping[str, Any], alpha: Mapping[str, Any], write_mask: int | None) -> State:
-    """A GPUColorTargetState without its format. Some formats allow no `blend` at all."""
+    """A GPUColorTargetState without its format.
+
+    A `blend` that does nothing is left out, because some formats allow none at all.
+    """
     blend = None if color == alpha == _NO_BLENDING else {"color": color, "alpha": alpha}
     return nested({"blend": blend, "writeMask": write_mask})
 
 
 def targets(each: Sequence[State]) -> list[State]:
-    """Without the repeats at the end: the last one stands for all the targets after it."""
+    """Drops repeated targets from the end, since the last one stands for all those after it."""
     kept = list(each)
     while len(kept) > 1 and kept[-1] == kept[-2]:
         kept.pop()
@@ -77,8 +80,10 @@ def stencil(front: State, back: State, read_mask: int, write_mask: int, referenc
 def sampler(
     address: Sequence[str], linear: Sequence[bool], anisotropy: int = 1, **others: Any
 ) -> State:
-    """`linear` is for minifying, magnifying and mips. `address` may hold modes that WebGPU lacks,
-    `border` and `mirror-once`, which a shader can emulate."""
+    """Describes a sampler. `linear` says whether the min, mag and mip filters are linear.
+
+    `address` may hold `border` and `mirror-once`, which WebGPU lacks and a shader can emulate.
+    """
     filters = ["linear" if each else "nearest" for each in linear]
     state: State = dict(zip(("minFilter", "magFilter", "mipmapFilter"), filters, strict=True))
     state |= zip(("addressModeU", "addressModeV", "addressModeW"), address, strict=True)

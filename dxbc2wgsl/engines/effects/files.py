@@ -101,7 +101,7 @@ class _Effect:
                 yield loose(value.name, shader)
 
     def _variants(self, name: str, assignments: list[Any]) -> Iterator[Entry]:
-        """One for each element of an array that the pass indexes at run time."""
+        """Yields a pass's programs, one for each choice from the arrays it indexes at run time."""
         warnings = list(self._sampler_warnings)
         numbers = [each for each in assignments if each.state in state_blocks.PASS_NUMBERS]
         constants = self._constants(name, numbers, warnings)
@@ -110,7 +110,7 @@ class _Effect:
             for each in assignments
             if each.state in _STAGES or each.state in _BLOCKS
         }
-        counts: dict[object, int] = {}  # arrays with one selector move together
+        counts: dict[object, int] = {}  # arrays that share a selector take the same index
         for values, selector in choices.values():
             if selector is not None:
                 counts[selector] = min(len(values), counts.get(selector, len(values)))
@@ -149,7 +149,7 @@ class _Effect:
                     streams = [
                         self._heap.text(at) if at else "" for at in value.record.stream_output
                     ]
-                    drawn = max(value.record.get("drawn", 0), 0)  # -1 is for none
+                    drawn = max(value.record.get("drawn", 0), 0)  # -1 means that no stream is drawn
         while streams and not streams[-1]:
             streams.pop()
         blocks = [state for state in chosen if state in _BLOCKS]

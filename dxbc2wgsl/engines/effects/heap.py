@@ -55,6 +55,6 @@ class Heap:
             scalar, rows, columns = layouts.SCALARS[bits >> 3 & 31], bits >> 8 & 7, bits >> 11 & 7
             self._budget.work(count * rows * columns)
             for matrix in scalar[columns][rows][count].parse_stream(stream):
-                # The heap holds a matrix row by row, however the buffer does.
+                # The heap always holds a matrix row by row, even if the buffer is column-major.
                 for vector in zip(*matrix, strict=True) if bits & _COLUMN_MAJOR else matrix:
                     yield from vector

@@ -29,7 +29,7 @@ STATE_BLOCKS = (2, 3, 4, 21)
 SAMPLER = 21
 SHADERS_4, STREAM_OUT_4, SHADERS_5 = (5, 6, 7), 8, (25, 26, 27, 28, 29, 30)
 
-# In the heap.
+# These records lie in the heap.
 FIELD = Struct("name" / Int32ul, "semantic" / Int32ul, "offset" / Int32ul, "type" / Int32ul)
 TYPE = Struct(
     "name" / Int32ul,
@@ -38,7 +38,8 @@ TYPE = Struct(
     "size" / Int32ul,
     "stride" / Int32ul,
     "packed_size" / Int32ul,
-    "kind" / If(this.form <= STRUCT, Int32ul),  # of an object; a number's bits; a count of fields
+    # An object's kind, a numeric type's bit fields, or a struct's number of fields.
+    "kind" / If(this.form <= STRUCT, Int32ul),
 )
 STRUCT_TYPE = Struct("type" / TYPE, "fields" / Array(this.type.kind, FIELD))
 BLOB = Prefixed(Int32ul, GreedyBytes)
@@ -51,7 +52,7 @@ SHADER_5 = Struct(
     "blob" / Int32ul, "stream_output" / Int32ul[4], Padding(4), "drawn" / Int32sl, Padding(8)
 )
 
-# After the heap. How long a value is depends on its type, which is looked up there.
+# These records follow the heap. A value's length depends on its type, which is in the heap.
 _TYPE_OF = Pointer(this._root.heap_start + this.type, TYPE)
 ANNOTATIONS = PrefixedArray(
     Int32ul,

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from dxbc2wgsl.engines import states
 
-Block = dict[tuple[int, int], list[float]]  # by the state's number and index
+Block = dict[tuple[int, int], list[float]]  # values, by the state's number and index
 
 # The numbers of the states. Those not named follow in the order of Direct3D's structures.
 _RASTERIZER, _DEPTH_STENCIL, _BLEND = 0, 1, 2

@@ -24,17 +24,18 @@ KNI_VERSIONS: Final = (11, 12)
 _DIRECT3D_11: Final = 1
 _MATRIX: Final = 2
 _SCALARS: Final = {1: "bool", 2: "int", 3: "float"}
-_ALIASES: Final = {"SV_POSITION0": "POSITION0"}  # XNA's vertices have only the second
+# XNA's vertices have POSITION0, and no SV_POSITION0.
+_ALIASES: Final = {"SV_POSITION0": "POSITION0"}
 SPRITE_DEFAULTS: Final[dict[str, Default]] = {
     "MatrixTransform": tuple(float(at % 5 == 0) for at in range(16))
 }
-_TRAILER: Final = b"MGFX"  # from version 10
+_TRAILER: Final = b"MGFX"  # ends an effect, from version 10
 _NO_REGISTER: Final = 255
-_READ_ONLY: Final = (0, 2)  # as the type of a resource in the compute fork
+_READ_ONLY: Final = (0, 2)  # the resource types that bind to a t#, in MonoGame's compute fork
 
 
 def read(data: bytes, budget: Budget) -> Iterator[Entry]:
-    """Other data may follow the effect."""
+    """Reads the MGFX effect at the start of `data`, which other data may follow."""
     with refusals.reading(WHAT):
         version, profile = data[4], data[5]
         if not OLDEST <= version <= NEWEST:
@@ -46,7 +47,10 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
 
 
 def _parse(data: bytes, version: int, budget: Budget) -> Any:
-    """Forks change the layout and keep the version, so the right one is known by where it ends."""
+    """Parses an effect, preferring the dialect that stops at the trailer or the data's end.
+
+    MonoGame's forks change the layout without changing the version number.
+    """
     likely = []
     for dialect in layouts.dialects(version):
         with suppress(ConstructError, ValueError):
@@ -101,14 +105,14 @@ def _programs(effect: Any, no_shader: int, budget: Budget) -> Iterator[Entry]:
                     render_state=state_blocks.render_state(each, is_sprite),
                     attribute_aliases=_ALIASES,
                 )
-            if compute:  # which WebGPU keeps in a pipeline of its own
+            if compute:  # WebGPU needs a separate pipeline for a compute shader
                 name += "/compute" if stages else ""
                 yield EmbeddedProgram(name=name, stages={"compute": compute}, defaults=defaults)
 
 
 @cache
 def sprite_vertex() -> EmbeddedShader:
-    """Compiled from the sprite.hlsl beside it."""
+    """Our stand-in for SpriteBatch's vertex shader, compiled from sprite.hlsl in this folder."""
     blob = (resources.files("dxbc2wgsl.engines.monogame") / "sprite.dxbc").read_bytes()
     return EmbeddedShader(blob, "", 0)
 
@@ -153,7 +157,7 @@ def _shader(
         register = sampler.sampler_register
         if register == _NO_REGISTER:  # KNI's mark for a texture that names no sampler
             register = sampler.texture_register
-        if sampler.parameter >= 0:  # in KNI, a texture that only the device sets has none
+        if sampler.parameter >= 0:  # in KNI, a texture that only the device sets has no parameter
             texture = effect.parameters[sampler.parameter].name
             table.names[f"t{sampler.texture_register}"] = texture
             table.names.setdefault(f"s{register}", sampler.name or f"{texture}Sampler")

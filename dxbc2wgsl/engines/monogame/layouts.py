@@ -33,7 +33,8 @@ from construct import (
     this,
 )
 
-# .NET's has at most five bytes. construct's has no end, and takes quadratic time.
+# .NET's variable-length integer has at most five bytes. The length is checked first because
+# construct's VarInt has no limit, and takes quadratic time.
 VARINT = FocusedSeq(
     "number",
     "ahead" / Peek(Bytes(5)),
@@ -104,10 +105,10 @@ RASTERIZER = Struct(
 class Dialect(NamedTuple):
     """MonoGame and its forks all write the same four lists, with small differences."""
 
-    version: int  # of MGFX. KNI's own format comes from version 10
+    version: int  # the MGFX version; KNI's own format is derived from version 10
     parameter_count: Any
     is_kni: bool = False
-    more_stages: tuple[str, ...] = ()  # that a pass names, in the fork that adds them
+    more_stages: tuple[str, ...] = ()  # the stages that a pass names besides vertex and pixel
 
 
 _FORK_STAGES: Final = ("hull", "domain", "geometry")
@@ -125,8 +126,8 @@ KNI_HEADER = Struct(
 
 
 def dialects(version: int) -> list[Dialect]:
-    """Those that write this version. Nothing in a file says which of them it is."""
-    if version == 9:  # which made room for more parameters, first one way and then another
+    """The dialects that may have written this version. Nothing in a file says which one did."""
+    if version == 9:  # this version widened the parameter count, in two different ways
         return [Dialect(version, VARINT), Dialect(version, Int16ul)]
     if version < 9:
         return [Dialect(version, Int8ul)]
@@ -136,7 +137,7 @@ def dialects(version: int) -> list[Dialect]:
 
 @cache
 def effect(dialect: Dialect) -> Any:
-    """Indices were bytes until version 10, so "none" is 255 there and -1 later."""
+    """The layout of an effect. Indices are bytes before version 10, where 255 stands for -1."""
     version, parameter_count, is_kni, more_stages = dialect
     is_fork = bool(more_stages) and not is_kni
 

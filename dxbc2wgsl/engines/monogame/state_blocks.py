@@ -23,11 +23,12 @@ _ADDRESSING: Final = ("repeat", "clamp-to-edge", "mirror-repeat", "border")
 # Linear or point, for minifying, magnifying and mips.
 _FILTERS: Final = ("LLL", "PPP", "LLL", "LLP", "PPL", "LPL", "LPP", "PLL", "PLP")
 _ANISOTROPIC: Final = 2
-# XNA's depth bias is in units of depth, and WebGPU's in steps of the depth buffer. This is what
-# MonoGame multiplies it by for 24 bits, though those have twice as many steps.
+# XNA's depth bias is in units of depth, and WebGPU's in steps of the depth buffer. MonoGame uses
+# this scale for a 24-bit buffer, although such a buffer has twice as many steps.
 _BIAS_SCALE: Final = 1 << 23
 
-# What a device starts with, where that is not Direct3D's default, and what SpriteBatch sets.
+# The state that MonoGame's device starts with, where it differs from Direct3D's default, and the
+# state that SpriteBatch sets.
 LINEAR_WRAP: Final = states.sampler(["repeat"] * 3, [True] * 3)
 LINEAR_CLAMP: Final = states.sampler(["clamp-to-edge"] * 3, [True] * 3)
 _DEVICE_STATE: Final = {"depthStencil.depthCompare": "less-equal"}

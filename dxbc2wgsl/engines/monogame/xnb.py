@@ -39,13 +39,13 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
 
 
 def read_old_effect(data: bytes, budget: Budget) -> Iterator[Entry]:
-    from dxbc2wgsl.engines.xna import effects  # which a game with only DXBC never needs
+    from dxbc2wgsl.engines.xna import effects  # a game with only DXBC never needs this
 
     return effects.read(data, budget)
 
 
 def _unpacked(file: Any, budget: Budget) -> bytes | None:
-    """LZX is slow, so None is given as soon as the first frame shows that it holds no effect."""
+    """Unpacks the file's body. LZX is slow, so returns None if its first frame names no effect."""
     packing = file.flags & layouts.XNB_NAMED
     if packing == layouts.XNB_LZ4 or file.method == layouts.NAMED_LZ4:
         return budget.lz4(file.body, file.plain_size)

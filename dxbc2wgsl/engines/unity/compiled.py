@@ -9,7 +9,7 @@ from dxbc2wgsl.engines.unity import layouts
 from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.unpacking import Budget
 
-# By program type. The first two are for feature level 9, and hold ordinary DXBC as well.
+# Unity's program types. Those for feature level 9 hold ordinary DXBC as well.
 LEVEL_9_TYPES: Final = (13, 14)
 DIRECT3D_11_TYPES: Final = range(15, 23)
 
@@ -28,7 +28,7 @@ class Compiled(NamedTuple):
     type: int
     keywords: tuple[str, ...]
     blob: bytes
-    channels: Mapping[str, str]  # of the mesh, by semantic
+    channels: Mapping[str, str]  # the mesh's vertex channels, by semantic
     parameters: bytes
 
 
@@ -55,7 +55,7 @@ class CompiledVariants:
     def __init__(
         self, segments: Sequence[tuple[bytes, int]], has_segments: bool, year: int, budget: Budget
     ) -> None:
-        """`segments` are packed, each with its plain size."""
+        """Each of `segments` is its LZ4 data and its unpacked size."""
         self._segments = segments
         self._budget = budget
         self._channels = _CHANNELS if year >= 2018 else _CHANNELS_BEFORE_2018
@@ -67,7 +67,7 @@ class CompiledVariants:
     def read(
         self, variants: set[int], parameters: set[int]
     ) -> tuple[dict[int, Compiled], dict[int, bytes]]:
-        """Takes the numbers of entries that hold a variant, and of those with only parameters."""
+        """Reads the entries with these numbers: whole variants, and those with only parameters."""
         compiled, tables = {}, {}
         for number in sorted(variants | parameters, key=self._segment_of):
             data = self._entry(number)

@@ -18,8 +18,8 @@ TEXTURES: Final = {
     # A normal's x is read from alpha, or from red times alpha. This is flat either way.
     "bump": (1.0, 0.5, 1.0, 0.5),
 }
-# Constants that the engine sets, and whose 0 spoils a picture with no error. Each has the value
-# that changes nothing. Those of a scene, such as its camera and its lights, have no such value.
+# Neutral values for constants that the engine sets, where 0 would silently spoil the picture. A
+# scene's constants, such as its camera and its lights, have no neutral value.
 _CONSTANTS: Final[dict[str, Default]] = {
     **dict.fromkeys(("_RTHandleScale", "_RTHandleScaleHistory"), _WHITE),
     **dict.fromkeys(("_RTHandlePostProcessScale", "_RTHandlePostProcessScaleHistory"), _WHITE),
@@ -43,7 +43,7 @@ def _member_names(tables: Iterable[Table]) -> list[str]:
 
 
 def constants(tables: Iterable[Table]) -> dict[str, Default]:
-    """The values of those that the tables have."""
+    """Returns Unity's default for each constant of these tables that has one."""
     values = {}
     for name in _member_names(tables):
         texture, _, suffix = name.rpartition("_")

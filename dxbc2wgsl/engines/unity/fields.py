@@ -1,6 +1,6 @@
-"""Fields of construct for what a Unity shader holds by the hundred thousand.
+"""Fast fields for the construct library, for records that a shader has in great numbers.
 
-They build as construct's own would, and parse in one step where those take a dozen.
+They build bytes as construct's own fields do, but parse in one step where those take a dozen.
 """
 
 import struct
@@ -21,7 +21,8 @@ from construct import (
 )
 
 _WORD: Final = struct.Struct("<I")
-_LONGEST_LIST: Final = 1 << 21  # the caller can charge for a list only once it is read
+# A fixed limit, since the budget is charged only after a list is read.
+_LONGEST_LIST: Final = 1 << 21
 
 if TYPE_CHECKING:
     _Field = Subconstruct[Any, Any, Any, Any]
@@ -79,7 +80,7 @@ class Rows(_Field):
         self._make = row._make
 
     def bare(self, data: bytes, offset: int, count: int) -> Iterator[Any]:
-        """Rows of only numbers, whose count is stored elsewhere."""
+        """Parses `count` rows that have no name field and no count before them."""
         size = self._numbers.size
         for at in range(offset, offset + count * size, size):
             yield self._make(self._numbers.unpack_from(data, at))

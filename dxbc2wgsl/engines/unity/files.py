@@ -13,7 +13,7 @@ from dxbc2wgsl.files.unpacking import Budget
 
 
 def read(data: bytes, budget: Budget, place: Place) -> Iterator[Entry]:
-    from dxbc2wgsl.engines.unity import opening, releases  # which other engines' files do not need
+    from dxbc2wgsl.engines.unity import opening, releases  # other engines' files do not need these
 
     releases.common_names()  # without UnityPy, the file fails once and not for each shader
     has_code = found = False
@@ -22,7 +22,7 @@ def read(data: bytes, budget: Budget, place: Place) -> Iterator[Entry]:
         objects = [each for part in parts for each in part.shaders()]
     color_space = opening.color_space(parts, place) if objects else ""
     for stored in objects:
-        name = f"object{stored.number}"  # until its own is known
+        name = f"object{stored.number}"  # used until the shader's own name has been read
         try:
             with refusals.reading("a Unity shader"):
                 fields = without_collector(stored.read)

@@ -1,4 +1,4 @@
-"""How Unity's asset bundles and serialized files are known. They may have any suffix."""
+"""Recognises Unity's asset bundles and serialized files, which may have any suffix."""
 
 import re
 from typing import BinaryIO, Final

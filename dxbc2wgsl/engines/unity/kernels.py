@@ -10,11 +10,11 @@ from dxbc2wgsl.engines.unity.tables import Fields, TableBuilder, member
 from dxbc2wgsl.files.embedded import EmbeddedShader, Table
 from dxbc2wgsl.files.unpacking import Budget
 
-_DIRECT3D: Final = (2, 18)  # the renderers 11 and 12, of which the second repeats the first
+_DIRECT3D: Final = (2, 18)  # Unity's numbers for Direct3D 11 and 12, which hold the same code
 
 
 def has_code(shader: Fields) -> bool:
-    """For any platform."""
+    """Whether the shader has a kernel for any platform."""
     return any(platform["kernels"] for platform in shader["variants"])
 
 
@@ -27,7 +27,7 @@ def programs(shader: Fields, budget: Budget) -> Iterator[EmbeddedProgram]:
             name = f"{shader['m_Name']}/{_name(kernel)}"
             for words, variant in _variants(kernel):
                 blob, keywords = bytes(variant["code"]), tuple(sorted(words.split()))
-                if blob:  # one that failed to compile has none
+                if blob:  # a variant that failed to compile has no code
                     table = _table(variant, platform["constantBuffers"], budget)
                     yield EmbeddedProgram(
                         name="+".join((name, *keywords)),
@@ -41,11 +41,11 @@ def programs(shader: Fields, budget: Budget) -> Iterator[EmbeddedProgram]:
 
 def _name(fields: Fields) -> str:
     name: Any = fields["name"]
-    return str(name if isinstance(name, str) else name["name"])  # wrapped until 5.6
+    return str(name if isinstance(name, str) else name["name"])  # a struct until 5.6
 
 
 def _variants(kernel: Fields) -> list[tuple[str, Fields]]:
-    """Each after its keywords, which are joined by spaces."""
+    """Lists a kernel's variants, as pairs of space-separated keywords and the variant."""
     if "uniqueVariants" in kernel:
         return [(words, kernel["uniqueVariants"][at]) for words, at in kernel["variantIndices"]]
     return list(kernel.get("variantMap", [("", kernel)]))

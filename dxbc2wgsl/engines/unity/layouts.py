@@ -39,7 +39,7 @@ FILE_HEADER = Struct(
     ),
 )
 
-OLDEST_FORMAT: Final = 14  # as Unity 5.0 wrote them
+OLDEST_FORMAT: Final = 14  # the format that Unity 5.0 wrote
 MONO_BEHAVIOUR: Final = 114
 
 
@@ -48,7 +48,7 @@ def tree_node(format: int) -> list[Any]:
         "version" / Int16ul,
         "level" / Int8ul,
         "kind" / Int8ul,
-        "type" / Int32ul,  # this and the name are offsets among the names
+        "type" / Int32ul,  # this and "name" are offsets into the tree's "names"
         "name" / Int32ul,
         "size" / Int32sl,
         "number" / Int32sl,
@@ -62,14 +62,14 @@ def listed_object(format: int) -> list[Any]:
         "number" / Int64sl,
         "offset" / (Int64sl if format >= 22 else Int32ul),
         "size" / Int32ul,
-        "type" / Int32sl,  # a place among the types, and before format 16 a class
+        "type" / Int32sl,  # an index into the types, or a class ID before format 16
         *["classes" / Int32ul] * (format <= 16),
         *["is_stripped" / Int32ul] * (format == 15),
     ]
 
 
 def listing(format: int) -> Any:
-    """Follows FILE_HEADER. The objects come after it, from the next whole word."""
+    """The metadata after FILE_HEADER. The list of objects follows it, aligned to four bytes."""
     node_size = Struct(*tree_node(format)).sizeof()
     tree = Struct(
         Padding(8 if format >= 23 else 0),
@@ -115,7 +115,7 @@ def _list(item: Any) -> Any:
 
 
 def directory(has_segments: bool) -> Any:
-    """Starts the first segment of a platform's data."""
+    """The list of entries at the start of the first segment of a platform's data."""
     return Rows("offset" / Int32ul, "size" / Int32ul, *["segment" / Int32ul] * has_segments)
 
 
@@ -129,7 +129,7 @@ def variant(date: int) -> Any:
         "code" / BYTES,
         "channel_mask" / Int32ul,
         "channels" / Rows("source" / Int32ul, "target" / Int32sl),
-        "parameters" / GreedyBytes,  # read apart, as many variants have the same
+        "parameters" / GreedyBytes,  # parsed separately, since many variants share them
     )
 
 

@@ -17,18 +17,19 @@ from dxbc2wgsl.files.sources import Place
 _WHAT: Final = "a Unity bundle"
 _NONE, _LZMA, _LZ4, _LZ4HC = range(4)
 _METHOD, _LISTING_IS_LAST = 0x3F, 0x80  # among a bundle's flags
-# This flag meant encryption until the patch of each year below, and has meant padding since.
+# This flag meant encryption before the release that _PADDED_SINCE gives for each year, and has
+# meant padding since.
 _PADDED: Final = 0x200
 _PADDED_SINCE: Final = {2020: (2020, 3, 34), 2021: (2021, 3, 2), 2022: (2022, 1, 1)}
 _ENCRYPTED: Final = 0x1400
-_FIRST_WITH_BLOCKS, _FIRST_ALIGNED, _NEWEST_BUNDLE = 6, 7, 8  # formats
-# A build has been able to hide its version since this one. In a bundle's header, the version
-# decides only what the flags mean.
+_FIRST_WITH_BLOCKS, _FIRST_ALIGNED, _NEWEST_BUNDLE = 6, 7, 8  # versions of the bundle format
+# The version assumed for a bundle that hides its own, if nothing else gives one. In a bundle's
+# header, the version decides only the meaning of the flags and the alignment.
 _ANY_RECENT: Final = "2022.3.0f1"
 _SETTINGS_BYTES: Final = 64 << 20
-# Its magic, its format, the oldest player that reads it, and the engine's version.
+# A bundle's magic, its format, the oldest player that reads it, and the engine's version.
 _HEADER: Final = re.compile(rb"(\w+)\0(.{4})[^\0]{0,256}\0([^\0]{0,256})\0", re.DOTALL)
-_SIZES: Final = struct.Struct(">8xIII")  # of the listing, packed and plain, and then the flags
+_SIZES: Final = struct.Struct(">8xIII")  # the listing's packed and plain sizes, and the flags
 _COUNT: Final = struct.Struct(">I")
 _BLOCK: Final = struct.Struct(">IIH")  # its plain size, its packed size, and its flags
 _HASH_BYTES: Final = 16
@@ -39,7 +40,7 @@ _RAW_NODE: Final = re.compile(_NAME + rb"(.{4})(.{4})", re.DOTALL)
 
 
 class _Bundle:
-    """Unpacks within our limits, and keeps only the serialized files."""
+    """An asset bundle, unpacked within our limits. `parts` keeps only its serialized files."""
 
     def __init__(self, data: bytes, budget: unpacking.Budget, hint: Callable[[], str]) -> None:
         self._budget, self._hint = budget, hint
@@ -78,7 +79,8 @@ class _Bundle:
         may_pad = version >= _PADDED_SINCE.get(version.major, (2023,))
         if flags & (_ENCRYPTED if may_pad else _PADDED):
             raise refusals.encrypted(_WHAT)
-        # Some of these are aligned although they give an earlier format.
+        # Bundles from 2019.4.15 to the end of 2019 are aligned although they give an earlier
+        # format.
         if format >= _FIRST_ALIGNED or (2019, 4, 15) <= version < (2020,):
             at += -at % 16
         start = max(len(data) - packed, 0) if flags & _LISTING_IS_LAST else at
@@ -140,7 +142,7 @@ def serialized_files(data: bytes, budget: unpacking.Budget, place: Place) -> lis
 
 
 def color_space(own: list[SerializedFile], place: Place) -> str:
-    """Empty unless the player's settings are among these files or beside them, and are sound."""
+    """The project's color space, or "" if no readable player settings are in or beside `own`."""
     with suppress(Error, OSError), refusals.reading(headers.WHAT):
         for each in own:
             if found := each.color_space():

@@ -1,6 +1,6 @@
 """What the files around a Unity file say of the project that it was built from.
 
-A cache asks for this too, so nothing here is slow to import.
+The cache of results uses this module too, so it imports nothing slow.
 """
 
 import os
@@ -20,7 +20,7 @@ _STAMP: Final = re.compile(
 
 
 def _folders_above(path: str) -> Iterator[str]:
-    """None unless the file is on disk, and not a pipe or a member of an archive."""
+    """Yields the folders above a file on disk, nearest first. Other paths yield nothing."""
     folder = os.path.abspath(path)
     for _ in range(_LEVELS if os.path.isfile(path) else 0):
         yield (folder := os.path.dirname(folder))
@@ -33,7 +33,7 @@ def settings_around(path: str) -> str:
 
 
 def version_around(path: str) -> str:
-    """Of the player that the file is part of, or else of a file in its folder; or empty."""
+    """The Unity version of the player around this file, or else of a file beside it, or ""."""
     folders = list(_folders_above(path))
     players = (os.path.join(each, name) for each in folders for name in (_SETTINGS, "data.unity3d"))
     version = next(filter(None, map(_stamp, players)), "")
@@ -44,7 +44,7 @@ def version_around(path: str) -> str:
 
 @lru_cache(16)
 def _version_in(folder: str, changed: int) -> str:
-    """The newest, since Unity stamps its default resources with an older one."""
+    """The newest version in a folder, since Unity's default resources have an older stamp."""
     stamps = {_stamp(os.path.join(folder, name)) for name in os.listdir(folder)}
     return max(stamps, key=lambda each: [int(number) for number in re.findall(r"\d+", each)])
 

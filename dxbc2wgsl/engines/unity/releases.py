@@ -24,8 +24,8 @@ _TEXT: Final = re.compile(r"(\d+)\.(\d+)\.(\d+)(?:(.)(\d*))?")
 _OPENING: Final = b"TPK*\x02\x02\x00"  # version 2, packed with LZMA, of type trees
 _HEADER_BYTES: Final = 20
 _COUNT: Final = struct.Struct("<I")
-_VERSION: Final = struct.Struct("<BBHHH")  # the fields of a Version, from the last
-# Its type and name, its flags, and the number of its children, whose indices follow.
+_VERSION: Final = struct.Struct("<BBHHH")  # the fields of a Version, in reverse order
+# A node's type and name, its flags, and the number of its children, whose indices follow.
 _NODE: Final = struct.Struct("<HH7xIH")
 _HAS_EDITOR_TREE, _HAS_PLAYER_TREE = 0x40, 0x80
 
@@ -47,15 +47,16 @@ def engine_version(text: str) -> Version:
 
 
 class _Trees:
-    """Each table has records of varying size. Most are only stepped over."""
+    """An index of the TPK data, whose records vary in size. Most are skipped and never decoded."""
 
     def __init__(self, data: bytes) -> None:
-        self._data, self._at = data, 8  # after the time of its making
+        self._data, self._at = data, 8  # the data starts with a timestamp
         releases = self._count()
         self._at += releases * _VERSION.size
-        # By class: where each version at which it changed is stored, and where its root is, or 0.
+        # For each class, a pair of offsets for each change: that of the version, and that of the
+        # root node's index, which is 0 if a player has no tree for it.
         self._classes = {self._count(): [*self._changes()] for _ in range(self._count())}
-        for _ in range(self._count()):  # a list for each of some versions, and the last is wanted
+        for _ in range(self._count()):  # lists of common names by version; only the last is kept
             self._at += _VERSION.size
             size = 4 * self._count()
             common, self._at = data[self._at : self._at + size], self._at + size
@@ -89,7 +90,7 @@ class _Trees:
         count, data, at = self._count(), self._data, self._at
         for _ in range(count):
             size, at = data[at], at + 1
-            if size > 0x7F:  # seven bits to a byte, and no name needs a third
+            if size > 0x7F:  # a length has seven bits in each byte, and never needs a third byte
                 size, at = size & 0x7F | data[at] << 7, at + 1
             yield data[at : (at := at + size)]
 
@@ -101,7 +102,7 @@ class _Trees:
             yield Version(*_VERSION.unpack_from(self._data, at)[::-1]), root
 
     def node(self, index_at: int) -> Node:
-        """Takes the offset at which the node's index is stored."""
+        """Decodes the tree under the node whose index is stored at the offset `index_at`."""
         at = self._nodes[int.from_bytes(self._data[index_at : index_at + 2], "little")]
         type, name, flags, count = _NODE.unpack_from(self._data, at)
         children = [self.node(at + _NODE.size + 2 * each) for each in range(count)]

@@ -29,7 +29,8 @@ _LESS_EQUAL: Final = 4
 _SWITCH: Final = (False, True)
 _BYTES: Final = range(256)
 _COLOR_MASKS: Final = [int(f"{mask:04b}"[::-1], 2) for mask in range(16)]  # Unity's red is 8
-# For a host that lets a material decide: what each number means, by the last key of a path.
+# What each of Unity's numbers means, by the last key of a state's path. A host needs these when a
+# material's property decides the state.
 STATE_ENUMS: Final[dict[str, Sequence[Any]]] = {
     **dict.fromkeys(("srcFactor", "dstFactor"), _FACTORS),
     **dict.fromkeys(("depthWriteEnabled", "alphaToCoverageEnabled"), _SWITCH),
@@ -45,8 +46,11 @@ _IDLE_FACE: Final = states.stencil_face("always", "keep", "keep", "keep")
 
 
 class RenderState:
-    """A value may be left to a material's property. It then gets that property's default, or is
-    left out if the engine sets it, and `properties` tells the host which property decides."""
+    """Converts a pass's render state to WebGPU's.
+
+    A value may be left to a material's property. It then gets that property's default, or is left
+    out if the engine sets it, and `properties` tells the host which property decides.
+    """
 
     def __init__(self, defaults: Mapping[str, Default], is_depth_reversed: bool) -> None:
         self._defaults = defaults
@@ -75,7 +79,8 @@ class RenderState:
         for field, (path, enum) in enums.items():
             if field in state:
                 values[path] = self._enum(state[field], path, enum)
-        # The engine's own unity_GUIZTestMode, in every UI pass, is this for a canvas in the scene.
+        # UI passes leave the test to the engine's unity_GUIZTestMode, which is LEqual for a canvas
+        # in the scene.
         path, comparisons = enums["zTest"]
         values[path] = values.get(path) or comparisons[_LESS_EQUAL]
         sign = -1 if is_reversed else 1

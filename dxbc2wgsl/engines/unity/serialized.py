@@ -18,9 +18,9 @@ _SHADER, _COMPUTE_SHADER, _PLAYER_SETTINGS = 48, 72, 129
 _COLOR_SPACE: Final = "m_ActiveColorSpace"
 STRIPPED: Final = "0.0.0"
 _NEWEST_FORMAT: Final = 23
-_NEWEST_READ: Final = (6000, 2)  # in real files
-_MOST_TREES, _MOST_FOR_A_RELEASE = 12, 3  # that are tried on one object
-_LAST_FIELD: Final = "compressedBlob"  # that is needed of a shader
+_NEWEST_READ: Final = (6000, 2)  # the newest release whose real files have been read
+_MOST_TREES, _MOST_FOR_A_RELEASE = 12, 3  # how many type trees are tried on one object
+_LAST_FIELD: Final = "compressedBlob"  # the last field of a shader that we need
 
 
 @cache
@@ -57,7 +57,7 @@ class SerializedFile:
         self._fitting: dict[int, list[Version]] = {}  # versions by class, the likeliest first
 
     def is_unfamiliar(self) -> bool:
-        """Whether a sound object may have a layout that is not known."""
+        """Whether an undamaged object of this file may have a layout that we do not know."""
         is_preview = re.search(r"\d[ab]\d", self.stamp) is not None
         is_guessed = (is_preview or self._is_stripped) and not self._listing.has_type_trees
         return is_guessed or (self.version.major, self.version.minor) > _NEWEST_READ
@@ -88,7 +88,7 @@ class SerializedFile:
         return [ShaderObject(self, row, type) for row, type in listed]
 
     def color_space(self) -> str:
-        """From the player's settings, if this file holds them. Later fields are left unread."""
+        """The color space in the player's settings, or "" if this file does not hold them."""
         for row, type in self._listed(_PLAYER_SETTINGS):
             fields = self._tree(type, self.version).m_Children
             count = [each.m_Name for each in fields].index(_COLOR_SPACE) + 1
@@ -104,11 +104,12 @@ class SerializedFile:
         return self._data[start : start + row.size]
 
     def read(self, row: Any, type: Any) -> dict[str, Any]:
-        """A player's files have no type trees, and may not have the layout of their version.
+        """Reads an object's fields, by the file's type tree or else by a release's built-in one.
 
-        Unity stamps its default resources with some earlier one, often a beta. So the trees of the
-        nearest versions are tried until one ends where the object does, and failing that, until
-        one gets as far as the code.
+        A player's files have no type trees, and may not have the layout of their version: Unity
+        stamps its default resources with some earlier one, often a beta. So the trees of the
+        nearest versions are tried until one ends where the object does, and failing that, until one
+        gets as far as the code.
         """
         data = self._stored(row)
         if type.tree:
@@ -125,7 +126,7 @@ class SerializedFile:
         raise ValueError("it does not have the fields of its version")
 
     def _candidates(self, versions: list[Version], class_id: int) -> Iterator[Version]:
-        """Adds the nearest versions at which the class changed, once the first has failed."""
+        """Yields versions to try: the likeliest, then the nearest at which the class changed."""
         yield versions[0]
         if len(versions) == 1:
             changes = releases.changes(class_id)
@@ -153,7 +154,7 @@ class SerializedFile:
 
 
 def _holds_its_code(fields: dict[str, Any]) -> bool:
-    """Whether a reading that left bytes over was in step when it came to the code."""
+    """Whether a partial read of a shader looks right as far as the fields that hold its code."""
     if "m_ParsedForm" not in fields:
         return bool(fields["m_Name"] or fields.get("m_Script"))
     columns = (fields[key] for key in ("offsets", "compressedLengths", "decompressedLengths"))

@@ -125,7 +125,7 @@ def parsed_form(text: str, budget: Budget) -> Fields:
 
 
 def _property(words: list[str]) -> Fields:
-    """Such as `[Gamma] _Size ("Size", Range(0, 1)) = 0.5`, without the punctuation."""
+    """Reads a property from the words of, say, `[Gamma] _Size ("Size", Range(0, 1)) = 0.5`."""
     name, label, type, *rest = (word for word in words if not word.startswith("["))
     marks = [word[1:-1] for word in words if word.startswith("[")]
     type = "float" if type.lower() == "int" else type.lower()  # as Unity stores it
@@ -146,7 +146,7 @@ def _property(words: list[str]) -> Fields:
 
 
 def _pass(block: _Line, budget: Budget) -> Fields:
-    budget.work(64)  # the default state is filled in
+    budget.work(64)  # the cost of filling in the default state
     name = next((line.argument() for line in block.find("name")), "")
     state: Fields = {"m_Name": name, "m_Tags": block.tags(), "rtSeparateBlend": False}
     stencil = [line for each in block.find("stencil") for line in each.lines]

@@ -13,7 +13,7 @@ from dxbc2wgsl.files import refusals
 from dxbc2wgsl.files.embedded import EmbeddedShader, Table
 from dxbc2wgsl.files.unpacking import Budget
 
-_DIRECT3D_11: Final = 4  # as a platform
+_DIRECT3D_11: Final = 4  # Unity's number for the platform
 _STAGES: Final = {
     "progVertex": "vertex",
     "progHull": "hull",
@@ -43,7 +43,7 @@ def name_of(shader: Fields) -> str:
 
 
 def has_code(shader: Fields) -> bool:
-    """For any platform. A shader made only of other shaders' passes has none."""
+    """Whether the shader has code for any platform. One that only borrows passes has none."""
     if "m_ParsedForm" not in shader:
         return "SubProgram " in shader["m_Script"]
     return any(
@@ -57,7 +57,7 @@ def has_code(shader: Fields) -> bool:
 def programs(
     shader: Fields, year: int, color_space: str, budget: Budget
 ) -> Iterator[EmbeddedProgram]:
-    """Reads the variants at once, and empties the shader's lists of them. The rest is lazy."""
+    """Reads the variants now, removing their lists from `shader`, and makes programs lazily."""
     if "m_ParsedForm" in shader:
         form, (segments, has_segments) = shader["m_ParsedForm"], _segments(shader)
     elif "m_SubProgramBlob" in shader:
@@ -99,9 +99,10 @@ def _segments(shader: Fields) -> tuple[list[tuple[bytes, int]], bool]:
 
 
 def _take_listed(stage: dict[str, Any]) -> list[_Listed]:
-    """Removes the lists, which are most of a shader's objects and would slow the collector.
+    """Removes a stage's lists of variants, and returns the variants for Direct3D 11.
 
-    They mix platforms. Those made from ShaderLab text do not, and give no type.
+    The lists are most of a shader's objects, and would slow the garbage collector. Those made from
+    ShaderLab text hold only Direct3D 11's variants, and give no program type.
     """
     found = [(each, None) for each in stage.pop("m_SubPrograms", ())]
     later = stage.pop("m_PlayerSubPrograms", ()), stage.pop("m_ParameterBlobIndices", ())
@@ -153,7 +154,7 @@ class _Shader:
 
     def _pass(self, name: str, fields: Fields, tags: dict[str, str]) -> Iterator[EmbeddedProgram]:
         stages = [variants for field in _STAGES if (variants := self._stage(fields, field))]
-        if not stages:  # it grabs the screen, or is another shader's
+        if not stages:  # a GrabPass or a UsePass has no code of its own
             return
         reader = RenderState(self._defaults, self._is_depth_reversed)
         state = reader.read(fields["m_State"])
@@ -194,7 +195,8 @@ class _Shader:
             stored = found.parameters if own is None else self._parameters[own]
             if stored not in tables:
                 tables[stored] = self._table(stored, found, field, fields)
-            # These tell apart variants with the same keywords, so they are treated as keywords.
+            # The tier and the feature level tell apart variants with the same keywords, so they are
+            # treated as keywords.
             keywords = {*found.keywords}
             if listed.tier < _EVERY_TIER:
                 keywords.add(f"UNITY_HARDWARE_TIER{listed.tier + 1}")

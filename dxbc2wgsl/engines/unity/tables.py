@@ -49,7 +49,7 @@ class TableBuilder:
 
     def __init__(self, budget: Budget, is_depth_reversed: bool) -> None:
         self._budget = budget
-        # Unity stores no function, as every comparison asks whether a point is lit.
+        # Unity stores no comparison function, since its comparison samplers are all for shadows.
         self._compare = "greater-equal" if is_depth_reversed else "less-equal"
         self._table = Table()
         self._members: dict[str, dict[str, datatypes.Member]] = {}  # by buffer, then by name
@@ -98,7 +98,7 @@ class TableBuilder:
         self._table.samplers[f"s{register}"] = state
 
     def add_stored(self, stored: Any, date: int) -> None:
-        """Takes what layouts.parameters reads."""
+        """Adds a variant's own parameters, as `layouts.parameters` parses them."""
         for buffer in stored.buffers:
             self.add_buffer(buffer.name, buffer.size, _stored_members(buffer, date))
             for each in buffer.structs or ():
@@ -117,7 +117,7 @@ class TableBuilder:
                 self._others.append((each.name, each.register, each.extra if is_uav else None))
 
     def add_common(self, common: Fields, names: Mapping[int, str]) -> None:
-        """Takes a stage's m_CommonParameters, whose names are numbers."""
+        """Adds a stage's m_CommonParameters, whose names are indices into `names`."""
         for buffer in common["m_ConstantBuffers"]:
             name = names[buffer["m_NameIndex"]]
             members = _common_members(buffer["m_VectorParams"], buffer["m_MatrixParams"], names)
@@ -137,8 +137,11 @@ class TableBuilder:
             self.bind_inline_sampler(each["bindPoint"], each["sampler"])
 
     def bind_others(self, pixel_shader: bytes | None) -> None:
-        """Unity lists a buffer that is written among those that are read, and a UAV under two
-        numbers, with and without the targets. A pixel shader's blob says which is meant."""
+        """Assigns registers to the buffers and UAVs, which Unity lists ambiguously.
+
+        It lists a buffer that is written among those that are read, and gives a UAV two numbers,
+        with and without the render targets. A pixel shader's declarations say which is meant.
+        """
         self._budget.work(len(self._others))
         wishes = [(name, f"u{own}", f"u{at}") for name, at, own in self._others if own is not None]
         wishes += [(name, f"t{at}", f"u{at}") for name, at, own in self._others if own is None]

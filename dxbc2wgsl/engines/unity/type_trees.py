@@ -38,7 +38,7 @@ _COUNT: Final = struct.Struct("<I").unpack_from
 
 
 class Node(NamedTuple):
-    """With the names that Unity gives these fields."""
+    """A node of a type tree, with the field names that Unity uses."""
 
     m_Type: str
     m_Name: str
@@ -47,7 +47,7 @@ class Node(NamedTuple):
 
 
 def from_rows(rows: Iterable[Any], names: bytes, common: Mapping[int, str]) -> Node:
-    """A file lists the nodes in order, each with its level."""
+    """Builds a tree from a file's nodes, which are listed depth first, each with its level."""
 
     def name(offset: int) -> str:
         if offset & _IS_COMMON:
@@ -63,7 +63,10 @@ def from_rows(rows: Iterable[Any], names: bytes, common: Mapping[int, str]) -> N
 
 
 def reader(node: Node, budget: Budget, depth: int = 0) -> Read:
-    """Structs become dicts, pairs tuples, arrays of bytes `bytes`, and other arrays sequences."""
+    """Makes the function that reads a value of this type.
+
+    Structs become dicts, pairs tuples, arrays of bytes `bytes`, and other arrays sequences.
+    """
     if depth > limits.TYPE_DEPTH:
         raise ValueError("its type tree is nested too deeply")
     budget.work(2)
@@ -133,10 +136,10 @@ def _pair(inner: Read) -> Read:
 def _array(element: Node, padding: int, budget: Budget, depth: int) -> Read:
     if _NUMBERS.get(element.m_Type) == "B":
         return _aligned(_bytes) if padding else _bytes
-    is_number = element.m_Type in _NUMBERS  # whose padding follows the last one
+    is_number = element.m_Type in _NUMBERS  # numbers are padded only after the last one
     each = _number(_NUMBERS[element.m_Type]) if is_number else reader(element, budget, depth)
     values, record = _values_in(element), _record(element)
-    least = _leaves_in(element)  # bytes in an element
+    least = _leaves_in(element)  # a lower bound on the bytes in an element
     names = [child.m_Name for child in element.m_Children]
 
     def read(data: bytes, at: int) -> tuple[Any, int]:
@@ -158,7 +161,7 @@ def _array(element: Node, padding: int, budget: Budget, depth: int) -> Read:
 
 
 def _record(node: Node) -> struct.Struct | None:
-    """The layout of a struct of numbers that fills whole words."""
+    """The layout of a struct that has only numbers and fills whole words, or else None."""
     codes, size = [], 0
     for child in node.m_Children:
         if child.m_Type not in _NUMBERS:
@@ -172,7 +175,7 @@ def _record(node: Node) -> struct.Struct | None:
 
 
 class _Records(Sequence[Any]):
-    """Most of a shader is such lists, and few are ever looked at, so they are decoded on demand."""
+    """A list of structs of numbers, decoded on demand since a shader has many and few are used."""
 
     def __init__(self, data: bytes, record: struct.Struct, names: list[str]) -> None:
         self._data = data
@@ -192,5 +195,5 @@ def _leaves_in(node: Node) -> int:
 
 
 def _values_in(node: Node) -> int:
-    """With its arrays empty."""
+    """Counts the values in a node, taking its arrays to be empty."""
     return 1 + sum(_values_in(each) for each in node.m_Children if each.m_Type != "Array")

@@ -11,7 +11,7 @@ _KEYWORDS_IN_A_STEP: Final = 32
 
 
 class Variant(NamedTuple):
-    """Of one stage, or of several that have been put together."""
+    """A variant of one stage, or of several stages that have been joined."""
 
     keywords: frozenset[str]
     stages: Mapping[str, EmbeddedShader]
@@ -68,5 +68,5 @@ def _by_keywords(
 
 
 def _nearest(wanted: frozenset[str], groups: Mapping[frozenset[str], object]) -> frozenset[str]:
-    """The fewest keywords that were not asked for, and then the most that were."""
+    """Picks the group with the fewest unwanted keywords, and then the most wanted ones."""
     return min(groups, key=lambda key: (len(key - wanted), -len(key & wanted)))

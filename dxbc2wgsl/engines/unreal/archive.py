@@ -48,14 +48,15 @@ ARCHIVE = Struct(
     *(name / PrefixedArray(Int32ul, item) for name, item in _LISTS.items()),
     "data_start" / Tell,
 )
-# The archive does not say how it is packed, but most streams of these two start alike.
+# The archive does not say how it is packed, so Oodle and zlib are recognised by how most of its
+# streams start.
 _OODLE: Final = re.compile(rb"[\x8c\xcc][\x05-\x0c]")
 _ZLIB: Final = re.compile(rb"\x78[\x01\x5e\x9c\xda]")
 _NAME_DIGITS: Final = 16
 
 
 def recognises(file: BinaryIO, name: str) -> bool:
-    """It has no magic, so under another suffix it is known by counts that must agree."""
+    """An archive has no magic, so it is recognised by its suffix or by counts that must agree."""
     if name.lower().endswith(SUFFIX):
         return True
     if read_at(file, 0, 4) != VERSION.to_bytes(4, "little"):

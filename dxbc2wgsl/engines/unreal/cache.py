@@ -21,7 +21,7 @@ WHAT: Final = "an Unreal global shader cache"
 NAME: Final = re.compile(r"GlobalShaderCache-(\w+)\.bin$", re.IGNORECASE)
 
 HEADER = Struct("magic" / Const(b"BMSG"), "count" / Int32ul)
-# The end counts from the file's start.
+# A record's "end" is an offset from the start of the file.
 RECORD = Struct("type" / unreal_code.STRING, "end" / Int32ul, "start" / Tell)
 
 # A length below 16 MiB, and then a zlib header.
@@ -52,7 +52,7 @@ def read(data: bytes, budget: Budget, name: str) -> Iterator[Entry]:
 
 
 def refuse_later(data: bytes, name: str) -> NoReturn:
-    """Later versions have no magic, and by default keep the code in an archive."""
+    """Refuses a later Unreal's cache, which has no magic and usually keeps its code elsewhere."""
     if MAGIC in data:
         what = f"{WHAT} of Unreal 4.25 or later, with its code inside"
         raise refusals.other_version(what, "older caches and shader archives")
@@ -65,7 +65,7 @@ def refuse_later(data: bytes, name: str) -> NoReturn:
 
 
 def _search(record: bytes, budget: Budget) -> EmbeddedShader | None:
-    """Each type of shader writes its own parameters before the code, so that has no fixed place."""
+    """Searches a record for its code, which follows parameters whose size varies by shader type."""
     for match in islice(_PACKED_CODE.finditer(record), _TRIES):
         start, size = match.end(1), int.from_bytes(match[1], "little")
         budget.work(2)

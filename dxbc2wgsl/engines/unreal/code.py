@@ -18,9 +18,10 @@ from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_header
 from dxbc2wgsl.files.embedded import EmbeddedShader, Table
 from dxbc2wgsl.files.unpacking import Budget
 
-# A length counts the final zero. Unreal would make it negative for UTF-16, and does not here.
+# A string's length counts its final zero. Unreal marks UTF-16 with a negative length, but does not
+# use it for these strings.
 STRING = Prefixed(Int32ul, GreedyBytes)
-# Before the DXBC. Each list but the hashes ends with a word of all ones.
+# This table comes before the DXBC. Each list but the hashes ends with a word of all ones.
 RESOURCE_TABLE = Struct(
     "used_buffers" / Int32ul,
     *(
@@ -28,7 +29,7 @@ RESOURCE_TABLE = Struct(
         for name in "views samplers uavs hashes textures".split()
     ),
 )
-# After the DXBC. The last word of the code is their size, with its own.
+# These records follow the DXBC. The shader's last word is their size, including that word.
 RECORDS = GreedyRange(Struct("key" / Int8ul, "data" / Prefixed(Int32ul, GreedyBytes)))
 BUFFER_NAMES = PrefixedArray(Int32ul, STRING)  # by b#
 BUFFER_NAMES_KEY: Final = ord("u")
@@ -54,7 +55,7 @@ def _resources(stored: Any, table: Table) -> dict[str, str]:
 
 
 def shader(code: bytes, budget: Budget) -> EmbeddedShader | None:
-    """None if the code is another platform's."""
+    """Returns the shader's DXBC with its names, or None if the code is for another platform."""
     start = code.find(MAGIC)  # the table before it has grown between versions
     if start < 0:
         return None
@@ -67,6 +68,6 @@ def shader(code: bytes, budget: Budget) -> EmbeddedShader | None:
                 for register, name in enumerate(budget.parse(BUFFER_NAMES, record.data)):
                     table.names[f"b{register}"] = text(name) or "$Globals"
     if table.names:
-        with suppress(ConstructError):  # the names of the buffers are worth having without it
+        with suppress(ConstructError):  # keep the buffers' names even if the table is unreadable
             table.names |= _resources(budget.parse(RESOURCE_TABLE, code[:start]), table)
     return EmbeddedShader(code[start:end], "", 0, table=table)

@@ -53,8 +53,8 @@ class _Passes:
         self._budget = budget
         self._parameters = {each.name: each for each in effect.parameters}
         self._stored = {each.name: each.numbers for each in effect.parameters}
-        self._values: Mapping[str, Sequence[float]] = self._stored  # of the variant at hand
-        self._warnings: dict[ShaderWarning, None] = {}  # likewise
+        self._values: Mapping[str, Sequence[float]] = self._stored  # the current variant's values
+        self._warnings: dict[ShaderWarning, None] = {}  # the current variant's warnings
         self._expressions: dict[bytes, preshaders.Preshader] = {}
         # For each shader so far, its samplers' names and its defaults.
         self._decoded: dict[bytes, tuple[dict[int, str], dict[str, Default]]] = {}
@@ -81,7 +81,7 @@ class _Passes:
                     yield loose(name, self._shader(blob, name, {}, False))
 
     def _variants(self, name: str, assignments: list[Assignment]) -> Iterator[Entry]:
-        """One for each value of the parameters that pick its shaders from arrays."""
+        """Yields a pass's program for each value of the parameters that pick its shaders."""
         setters = {
             _STAGES[NAMES[each.state]]: each
             for each in assignments
@@ -129,7 +129,7 @@ class _Passes:
         return preshaders.evaluate(expression, self._values)
 
     def _element(self, assignment: Assignment) -> Element | None:
-        """What it refers to. None if that is in a struct, or past the end of an array."""
+        """The parameter element that an assignment names; None if in a struct or out of range."""
         if assignment.usage == records.DATA:
             return assignment.value, 0
         if assignment.usage == records.BY_NAME:
@@ -142,7 +142,10 @@ class _Passes:
         return (parameter, int(number)) if 0 <= number < count else None
 
     def _code(self, assignment: Assignment) -> tuple[bytes, str] | None:
-        """A shader and its variable's name. NULL has no bytes."""
+        """The assigned shader and its variable's name, or None if the reference cannot be followed.
+
+        A NULL shader has empty bytes.
+        """
         if assignment.usage == records.DATA and assignment.data:
             return assignment.data, ""
         if (element := self._element(assignment)) is None:
@@ -152,7 +155,7 @@ class _Passes:
         return blob, _element_name(element)
 
     def _numbers(self, assignment: Assignment, state: str = "") -> Sequence[float]:
-        """A state that a parameter decides is given what that parameter starts with."""
+        """The numbers assigned. If parameters decide them, their initial values are used."""
         if not assignment.data:
             return assignment.value.numbers or [0]
         if state:
@@ -168,7 +171,7 @@ class _Passes:
         return (element and element[0].numbers[element[1] :]) or [0]
 
     def _blocks(self, assignments: list[Assignment]) -> dict[int, Block]:
-        """The numbers that they set, by the index of a sampler or a texture stage."""
+        """Groups the numeric states that are assigned by the index of their sampler or stage."""
         values: dict[int, dict[str, Sequence[float]]] = defaultdict(dict)
         for each in assignments:
             if (name := NAMES.get(each.state)) and name not in (*_STAGES, "Texture", "Sampler"):
@@ -209,7 +212,7 @@ class _Passes:
         )
 
     def _by_sampler(self, assignments: list[Assignment]) -> dict[int, list[Assignment]]:
-        """A pass may set a sampler by its number, as it must for a shader with no names."""
+        """Groups a pass's states by sampler number, which is how it sets an unnamed sampler."""
         found: dict[int, list[Assignment]] = defaultdict(list)
         for each in assignments:
             if NAMES.get(each.state) != "Sampler":
@@ -240,7 +243,7 @@ class _Passes:
         return EmbeddedShader(blob, "", 0, symbols=(symbol,) if symbol else (), table=table)
 
     def _names_in(self, blob: bytes) -> dict[int, str]:
-        """Of its samplers, by register."""
+        """Returns the names of a shader's samplers by register, and caches its defaults."""
         if blob not in self._decoded:
             if not is_old_shader(blob):
                 raise ValueError("a shader has no version")
@@ -251,7 +254,7 @@ class _Passes:
         return self._decoded[blob][0]
 
     def _copied(self, assignment: Assignment) -> str:
-        """The parameter that it takes whole, if any."""
+        """The name of the parameter that an assignment copies unchanged, or ""."""
         if assignment.usage == records.BY_NAME:
             return records.text_of(assignment.data)
         if assignment.usage != records.DATA or not assignment.data:
@@ -264,7 +267,7 @@ class _Passes:
     def _set_constants(
         self, stage: str, assignments: list[Assignment], table: Table
     ) -> dict[str, Default]:
-        """Names the registers that a pass fills for a shader in assembly. Gives their values."""
+        """Names the constant registers that a pass sets directly, and returns their values."""
         members, defaults = {}, dict[str, Default]()
         for each in assignments:
             if each.state in state_blocks.CONSTANTS[stage]:

@@ -25,7 +25,8 @@ class Parameter:
     kind: int
     is_array: bool
     numbers: list[float] = field(default_factory=list)  # in the order that HLSL lists them
-    objects: list[int] = field(default_factory=list)  # for each shader, texture or string
+    # A key of Effect.objects for each shader, texture or string.
+    objects: list[int] = field(default_factory=list)
     samplers: list[list["Assignment"]] = field(default_factory=list)
 
 
@@ -55,7 +56,7 @@ class _Type(NamedTuple):
     kind: int
     shape: int
     elements: int
-    numbers: int  # in one element
+    numbers: int  # how many numbers one element holds
     members: list["_Type"]
 
 
@@ -120,7 +121,7 @@ class Effect:
         return parameter.samplers[element if parameter.is_array and element != _NONE else 0][state]
 
     def _value(self, depth: int) -> Parameter:
-        """Follows the offsets of a type and of its value."""
+        """Reads the heap offsets of a type and a value, and returns the parameter stored there."""
         type_at, value_at = self._word(), self._word()
         resume, self._at = self._at, _HEAP + type_at
         type = self._type(depth)

@@ -5,7 +5,8 @@ from typing import Any, Final
 
 from dxbc2wgsl.engines import states
 
-# As an effect numbers them. A list's states follow each other.
+# The states' names, in runs of consecutive numbers. Each key is an effect's number for the first
+# state of its run.
 _NAMES: Final = {
     0: """ZEnable FillMode ShadeMode ZWriteEnable AlphaTestEnable LastPixel SrcBlend DestBlend
         CullMode ZFunc AlphaRef AlphaFunc DitherEnable AlphaBlendEnable FogEnable SpecularEnable
@@ -41,9 +42,9 @@ _COMPARISONS: Final = "never less equal less-equal greater not-equal greater-equ
 _STENCIL: Final = """
     keep zero replace increment-clamp decrement-clamp invert increment-wrap decrement-wrap
 """.split()
-_CULLING: Final = ("none", "front", "back")  # it names the winding, and clockwise is the front
+_CULLING: Final = ("none", "front", "back")  # Direct3D 9 names the winding; clockwise is the front
 _ADDRESSING: Final = ("repeat", "mirror-repeat", "clamp-to-edge", "border", "mirror-once")
-_FOG: Final = ("vertex", "exp", "exp2", "linear")  # from 0
+_FOG: Final = ("vertex", "exp", "exp2", "linear")  # this enum counts from 0
 _POINT, _LINEAR, _ANISOTROPIC = 1, 2, 3
 _WIREFRAME: Final = 2
 _PROJECTED: Final = 256
@@ -52,7 +53,8 @@ _BLENDING: Final = {"AlphaBlendEnable", "SrcBlend", "DestBlend", "BlendOp"}
 _WRITE_MASKS: Final = [f"ColorWriteEnable{each}" for each in ("", 1, 2, 3)]
 # What SpriteBatch has set by the time that it applies a pass.
 _SPRITE: Final = {"AlphaBlendEnable": [1], "DestBlend": [6], "ZEnable": [0]}
-_TOP_LEVEL: Final = 0.25  # as a limit, it keeps to the top level and still lets a sampler minify
+# An LOD clamp of this much keeps to the top level, and still lets the min filter apply.
+_TOP_LEVEL: Final = 0.25
 
 
 class Block:
@@ -68,7 +70,7 @@ class Block:
         return int(self.real(name, usual))
 
     def choice(self, name: str, choices: Sequence[str], usual: int = 1) -> str:
-        """Direct3D's drivers keep going on a number that means nothing, and so do we."""
+        """Looks up an enum state. Drivers tolerate an invalid number, so it gives the default."""
         number = self.number(name, usual)
         return choices[(number if 1 <= number <= len(choices) else usual) - 1]
 
@@ -79,7 +81,7 @@ class Block:
 
 
 def sampler(block: Block, is_clamped: bool) -> states.State:
-    """What it leaves out is as XNA's device has it, or SpriteBatch for its own texture."""
+    """Converts a sampler's state. Defaults are XNA's device's, or SpriteBatch's if `is_clamped`."""
     address = [block.choice(f"Address{axis}", _ADDRESSING, 1 + 2 * is_clamped) for axis in "UVW"]
     filters = [block.number(f"{each}Filter", _LINEAR) for each in ("Min", "Mag", "Mip")]
     top = max(block.number("MaxMipLevel"), 0)
@@ -147,7 +149,7 @@ def _face(block: Block, prefix: str) -> states.State:
 
 
 def for_pixel_shader(block: Block, stages: Mapping[int, Block]) -> dict[str, Any]:
-    """The state that WebGPU lacks, as `Table.state` has it."""
+    """The alpha test, fog and projection that a pixel shader must emulate, for `Table.state`."""
     state: dict[str, Any] = {}
     if block.number("AlphaTestEnable"):
         comparison = block.choice("AlphaFunc", _COMPARISONS, 8)
@@ -162,7 +164,7 @@ def for_pixel_shader(block: Block, stages: Mapping[int, Block]) -> dict[str, Any
 
 
 def device_defaults(block: Block, stages: Mapping[int, Block]) -> dict[str, tuple[float, ...]]:
-    """The numbers that such state needs, under their names in the shader."""
+    """The values of the fog and bump-mapping states, under their names in the shader."""
     names = [name for name in ("FogStart", "FogEnd", "FogDensity") if name in block.values]
     found = {f"D3DRS_{name.upper()}": (block.real(name),) for name in names}
     each_stage = [stages.get(at, Block({})) for at in range(6)]
