@@ -11,7 +11,7 @@ from typing import BinaryIO, Final
 from dxbc2wgsl.files import refusals, unpacking
 from dxbc2wgsl.files.sources import read_at, spooled
 
-# A member's name, and what unpacks it.
+# A member's name, and a function that unpacks it.
 Member = tuple[str, Callable[[], BinaryIO]]
 
 GZIP: Final = b"\x1f\x8b\x08"
@@ -24,7 +24,7 @@ _DAMAGE: Final = (zipfile.BadZipFile, zlib.error, EOFError)
 
 
 def zip_span(file: BinaryIO, end_record: int) -> tuple[int, int]:
-    """A zip ends with a record that says how far back it starts."""
+    """Returns a zip's start and end, from the final record that says how far back it starts."""
     record = read_at(file, end_record, _END.size).ljust(_END.size, b"\0")
     listing_size, listing_start, comment_size = _END.unpack(record)
     # In the 64-bit form two more records come first, and those have the numbers.
@@ -49,7 +49,7 @@ def members(file: BinaryIO, size: int, budget: unpacking.Budget) -> Iterator[Mem
 
 
 def _gzip_blocks(file: BinaryIO) -> Iterator[bytes]:
-    """Streams that follow each other are one file. The gzip module would not stop at other data."""
+    """Unpacks consecutive gzip streams as one file. The gzip module fails on data after them."""
     at = 0
     while read_at(file, at, len(GZIP)) == GZIP:
         stream, step = zlib.decompressobj(wbits=31), 1 << 10
@@ -93,7 +93,7 @@ def _unpacked(
         room = limit = unpacking.piece_limit(packed)
         for block in blocks:
             budget.spend(len(block), len(block))
-            # zipfile lists an archive's members in one call, so these are paid for ahead.
+            # zipfile lists a nested zip's members in one unmetered call, so they are charged here.
             budget.work(2 + _MEMBER_STEPS * block.count(_LISTED_MEMBER))
             if (room := room - len(block)) < 0:
                 raise unpacking.too_large(limit)

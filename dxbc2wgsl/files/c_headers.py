@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc.limits import Work
 
-# An unclosed one runs to the end of the text, so that nothing is searched twice.
+# Comments, directives, strings and `#if 0` blocks. An unclosed comment or block runs to the end of
+# the text, so that nothing is searched twice.
 _IGNORED = re.compile(
     r"""
       \#[ \t]*+if[ \t]++0\b .*? (?: \#[ \t]*+(?:endif|else|elif) | \Z )
@@ -20,7 +21,7 @@ _IGNORED = re.compile(
 )
 # A list of under seven characters cannot even spell a shader's first word.
 _ARRAY = re.compile(r"\b(\w++)\s*+(?:\[[^\[\]]*+\]\s*+)?(?:=\s*+)?\{[\s{]*+(-?\d[^{}]{6,}+)")
-# Whole elements, few enough that a list of them takes little memory.
+# A run of whole elements, short enough that splitting it into a list takes little memory.
 _PIECE = re.compile(r".{1,262144}[^\s,\\]*+", re.DOTALL)
 _OCTAL = re.compile(r"-?0[0-7]+")
 _NOT_A_NUMBER = 1 << 32
@@ -28,7 +29,7 @@ _MAGIC_AS_BYTES = struct.pack("<4I", *b"DXBC")
 
 
 def arrays(text: str, work: Work) -> Iterator[tuple[str, bytes | MalformedError]]:
-    """The name of each array of bytes or of 32-bit words, and its bytes or what spoils them."""
+    """Yields the name of each array of bytes or 32-bit words, with its bytes or an error."""
     code, ignored = _IGNORED.subn(" ", text)
     work(ignored // 8 + len(code.strip("\0")) // 256)
     for match in _ARRAY.finditer(code):

@@ -10,23 +10,24 @@ from dxbc2wgsl.diagnostics import Error, ShaderWarning
 
 
 class Table:
-    """An engine's stand-in for a reflection chunk. Its reader fills it, and nothing changes it."""
+    """An engine's stand-in for a reflection chunk. It must not change once its reader is done."""
 
     def __init__(self) -> None:
         self.names: dict[str, str] = {}  # by register, such as "t0"
         self.buffers: dict[str, Struct] = {}  # constant buffers, by register
         # Registers whose buffer the engine binds at a greater size than it was compiled for.
         self.enlarged: list[str] = []
-        # By register or by name, each as states.sampler gives it.
+        # Sampler states by register or by name, each as `engines.states.sampler` gives it.
         self.samplers: dict[str, Mapping[str, Any]] = {}
         # By register: what the engine starts a sampler with, if the file has no state for it.
         self.default_samplers: dict[str, Mapping[str, Any]] = {}
-        # Of a Direct3D 9 pass, what its shader has to do: "alpha_test", "fog" and "projected".
+        # The state of a Direct3D 9 pass that its shader emulates: "alpha_test", "fog" and
+        # "projected".
         self.state: dict[str, Any] = {}
 
     @cached_property
     def digest(self) -> bytes:
-        """Equal for tables that say the same."""
+        """A hash of the table's contents."""
         tables = self.names, self._plain(), self.samplers, self.state
         parts = [sorted(each.items()) for each in tables]
         return _sha256(
@@ -78,27 +79,29 @@ def _rebuilt(kind: str, *parts: Any) -> Any:
 
 @dataclass(frozen=True, slots=True)
 class EmbeddedShader:
-    """Whatever takes a blob takes one of these too, and then uses the engine's names.
+    """A blob with the names that its file gives it. It is accepted wherever a blob is.
 
     `name` is that of the C array which held it, or empty. `offset` counts bytes from the start of
-    that array, or else of the file. A shader that was compressed has the engine's name, and -1.
+    that array, or else of the file. A shader that was compressed has the engine's name, and an
+    offset of -1.
     """
 
     blob: bytes = field(repr=False)
     name: str
     offset: int
     aliases: tuple[str, ...] = ()  # the other arrays that hold the same bytes
-    warnings: tuple[ShaderWarning, ...] = ()  # of damage to the file beside this shader
-    programs: tuple[str, ...] = field(default=(), compare=False)  # those that use it
+    warnings: tuple[ShaderWarning, ...] = ()  # about damage to the file near this shader
+    programs: tuple[str, ...] = field(default=(), compare=False)  # the programs that use it
     symbols: tuple[str, ...] = field(default=(), compare=False)  # its function or variable
-    label: str = field(default="", compare=False)  # after the first of its programs: "Lit:vs"
+    label: str = field(default="", compare=False)  # its first program and stage, as in "Lit:vs"
     table: Table | None = field(default=None, repr=False)
     # If it was assembled from a listing: each instruction's line there, by its offset in the blob.
     lines: Mapping[int, int] | None = field(default=None, compare=False, repr=False)
 
 
 Blob = bytes | bytearray | memoryview | EmbeddedShader
-# A shader or an error, after what follows `#` in `FILE#NAME`. That is empty for the whole file.
+# A label and a shader or an error. The label is what follows `#` in `FILE#NAME`, and is empty for
+# the whole file.
 Labelled = tuple[str, EmbeddedShader | Error]
 
 
@@ -109,12 +112,12 @@ def as_shader(blob: Blob) -> EmbeddedShader:
 
 
 def digest(shader: EmbeddedShader) -> bytes:
-    """Equal for shaders with the same blob and the same table."""
+    """A hash of the shader's blob and table."""
     return _sha256(shader.blob) + (shader.table.digest if shader.table else b"")
 
 
 @lru_cache(256)  # thousands of variants are made of the same few blobs
 def _sha256(data: bytes) -> bytes:
-    import hashlib  # which a command that translates one file starts faster without
+    import hashlib  # imported late, so that translating one file starts faster
 
     return hashlib.sha256(data).digest()

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 # A file's path, its path below the folder that all inputs share, and whether it must hold a shader.
 Listed = tuple[str, tuple[str, ...], bool]
 
-# In a folder, other files that hold no shader are passed over. These are meant to hold one.
+# In a folder, a file that holds no shader is skipped, unless it has one of these suffixes.
 _SHADER_SUFFIXES = (".dxbc", ".cso", ".vso", ".pso", ".fxc", ".fxo", ".mgfxo")
 
 
 def list_files(paths: Sequence[str], output: str | None) -> list[Listed]:
     """Each file once, in an order that does not depend on the file system."""
     if len(paths) == 1 and paths[0] != "-" and os.path.isdir(paths[0]):
-        return list(_walk(paths[0], (), output))  # which meets no file twice
+        return list(_walk(paths[0], (), output))  # one walk meets no file twice
     homes = [_folder_parts(path) for path in paths]
     shared = _shared_depth(list(dict.fromkeys(homes)))
     files: dict[str, Listed] = {}
@@ -71,14 +71,15 @@ def _folder_parts(path: str) -> tuple[str, ...]:
 
 
 def real_place(path: str) -> str:
-    """Equal for all the links to a place, and on Windows for all its spellings."""
+    """A canonical path, equal for all links to a file and, on Windows, for all its spellings."""
     return os.path.normcase(os.path.realpath(path))
 
 
 def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[Listed]:
     visited = {real_place(output)} - {real_place(top)} if output else set()
     pending = [(os.path.normpath(top), below)]
-    links: list[tuple[str, tuple[str, ...]]] = []  # last, so that a folder goes by its own name
+    # Links are walked last, so that a folder is listed under its own name and not a link's.
+    links: list[tuple[str, tuple[str, ...]]] = []
     while pending or links:
         folder, mirrored = (pending or links).pop()
         if (real := real_place(folder)) in visited:
@@ -95,7 +96,7 @@ def _walk(top: str, below: tuple[str, ...], output: str | None) -> Iterator[List
                 continue
             place = entry.path, (*mirrored, entry.name)
             expected = entry.name.lower().endswith(_SHADER_SUFFIXES)
-            if not entry.is_symlink() and entry.is_file():  # known without asking again
+            if not entry.is_symlink() and entry.is_file():  # scandir knows this without a stat
                 yield (*place, expected)
             elif os.path.isdir(entry):
                 (links if entry.is_symlink() else folders).append(place)

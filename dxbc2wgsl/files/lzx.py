@@ -43,7 +43,7 @@ class _Tree:
 
 
 class _Bits:
-    """They are taken from the top of each little-endian 16-bit word."""
+    """Reads bits, starting from the top of each little-endian 16-bit word."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -69,7 +69,7 @@ class _Bits:
         return symbol
 
     def raw(self, count: int) -> bytes:
-        """The words before these bytes must be used up. The bits after them start afresh."""
+        """Reads whole bytes. The position must be at a byte boundary, with no word partly read."""
         start = self.at // 8
         if start + count > len(self.data):
             raise ValueError(_DAMAGED)
@@ -82,7 +82,7 @@ class _Decoder:
         self.output = bytearray()
         self._work = work
         self._bits = _Bits(b"")
-        self._recent = [1, 1, 1]  # distances
+        self._recent = [1, 1, 1]  # the last three match distances
         self._main_lengths = [0] * (_LITERALS + 8 * _SLOTS)
         self._long_lengths = [0] * _LENGTHS
         self._main = self._long = self._aligned = _Tree([0])
@@ -131,7 +131,7 @@ class _Decoder:
         self._main, self._long = _Tree(self._main_lengths), _Tree(self._long_lengths)
 
     def _read_lengths(self, lengths: list[int], at: int, end: int) -> None:
-        """Each is stored as its difference from the last block's, or in a run."""
+        """Reads code lengths, each stored as its difference from the last block's, or in a run."""
         bits = self._bits
         tree = _Tree([bits.take(4) for _ in range(20)])
         while at < end:

@@ -16,7 +16,11 @@ _END: Final = b"\xff\xff\0\0"
 
 
 def at_start(file: BinaryIO, size: int, work: Work) -> bytes | None:
-    """Other files may start as a shader does, so damage is an error only where there is more."""
+    """Returns the shader at the start of a file, or None.
+
+    Other files may start like a shader by chance, so damage is an error only if the file also has a
+    compiler's comment or a final end token.
+    """
     head = read_at(file, 0, 12)
     try:
         return shader_at(file, 0, work) if is_old_shader(head) else None
@@ -27,7 +31,7 @@ def at_start(file: BinaryIO, size: int, work: Work) -> bytes | None:
 
 
 def at_marks(file: BinaryIO, marks: Iterator[int], work: Work) -> Iterator[tuple[int, bytes]]:
-    """Those that start at any of these offsets, and do not lie inside another."""
+    """Yields the offset and bytes of each shader that starts at a mark and not inside another."""
     resume = 0
     for offset in marks:
         if offset >= resume and is_old_shader(read_at(file, offset, 4)):

@@ -7,7 +7,7 @@ from typing import Any
 
 
 def dump(value: object) -> bytes:
-    """Ignores `copyreg`, through which importing Dask changes how every exception is pickled."""
+    """Pickles without `copyreg`, where importing Dask changes how every exception is pickled."""
     file = io.BytesIO()
     pickler = pickle.Pickler(file)
     pickler.dispatch_table = {}

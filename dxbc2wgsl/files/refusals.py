@@ -20,7 +20,10 @@ def damaged(what: str, problem: str) -> MalformedError:
 
 @contextmanager
 def reading(what: str) -> Iterator[None]:
-    """Lets a reader follow a file's counts and indices unchecked: a false one ends up here."""
+    """Turns the exceptions that bad counts and indices cause into an error for a damaged file.
+
+    So a reader need not check each one.
+    """
     try:
         yield
     except (ConstructError, struct.error, OverflowError):

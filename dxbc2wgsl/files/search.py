@@ -39,9 +39,10 @@ _MODEL: Final = re.compile(r"_[1-5]_[0-4xX](?<=[sS]_._.)")  # as in ps_5_0
 
 
 def search(file: BinaryIO, work: Work = unmetered, takes_old: bool = True) -> Iterator[Labelled]:
-    """Each distinct blob, under its array's name or else its number; then at most one error.
+    """Yields each distinct blob under its array's name or its number, then at most one error.
 
-    Direct3D 9's are looked for only if it `takes_old`, and in a binary file only if it has no DXBC.
+    Direct3D 9 shaders are looked for only if `takes_old`, and in a binary file only if it has no
+    DXBC.
     """
     found = _labelled(file, work, takes_old)
     first, second = next(found), next(found, None)
@@ -66,10 +67,10 @@ def _labelled(file: BinaryIO, work: Work, takes_old: bool) -> Iterator[Labelled]
 
 
 def _distinct(shaders: Iterable[EmbeddedShader]) -> Iterator[EmbeddedShader]:
-    """A repeat leaves its name with the first of its kind, and its warnings with a shader.
+    """Drops repeated blobs, keeping their names as aliases and their warnings on a kept shader.
 
-    So named shaders are held back to the end. Others, of which an archive may hold more than fit
-    in memory, wait only for the next.
+    Named shaders are held back to the end, to collect their aliases. An unnamed one is held only
+    until the next, since an archive may have more of them than fit in memory.
     """
     seen: set[bytes] = set()
     held: dict[bytes, _Held] = {}
@@ -158,7 +159,7 @@ def _in_source(text: str, work: Work) -> Iterator[EmbeddedShader]:
 def _in_binary(
     file: BinaryIO, size: int, name: str, work: Work, takes_old: bool
 ) -> Iterator[EmbeddedShader]:
-    """Raises for a file whose first bytes promise shaders that it does not deliver."""
+    """Yields a binary file's shaders. Raises if it looks like a shader file but is unreadable."""
     head = read_at(file, 0, HEAD)
     wrapper = identification.wrapper_name(head)
     last: EmbeddedShader | None = None
@@ -194,7 +195,7 @@ def _in_binary(
 
 
 def _old_shaders(file: BinaryIO, size: int, name: str, work: Work) -> Iterator[EmbeddedShader]:
-    """Past the start of a file, only the compiler's first comment tells one from other data."""
+    """Yields Direct3D 9 shaders. Past offset 0, only those that open with a compiler's comment."""
     marks = (
         start + match.start() - 3
         for start in range(0, size, WINDOW)
@@ -243,7 +244,8 @@ def scan(file: BinaryIO, file_size: int, work: Work = unmetered) -> Iterator[Mar
             work(6 + 2 * min(count, limits.CHUNKS))
             if offset + size <= resume:
                 continue
-            # One that starts inside a shader and ends outside shows that the shader was cut short.
+            # A container that starts inside a shader and ends outside it shows that the shader was
+            # cut short.
             room = min(file_size - offset, limits.BLOB_BYTES) if offset >= resume else 0
             tags = None
             if first + CHUNK_HEADER.size <= size <= room:
@@ -271,7 +273,7 @@ def _with_remnants(file: BinaryIO, marks: Iterable[Mark]) -> Iterator[Mark]:
 
 
 def _chunk_tags(file: BinaryIO, offset: int, size: int, count: int) -> list[bytes] | None:
-    """None at the first entry that cannot be true.
+    """Returns a container's chunk tags, or None at the first impossible entry of its table.
 
     A later container's magic is such an entry, so no byte is read for two tables.
     """

@@ -19,7 +19,7 @@ class Place(NamedTuple):
 
     name: str  # its path, or its name in an archive. Some formats are known by that
     unity_version: str = ""
-    depth: int = 0  # of archives around it
+    depth: int = 0  # how many archives it is nested in
 
 
 def file_name(source: Source) -> str:
@@ -33,7 +33,7 @@ def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
 
 @contextmanager
 def opened(source: Source) -> Iterator[BinaryIO]:
-    """A file of the caller's is read from where it stands, and left open."""
+    """Opens a source as a seekable file. A stream is read from its position, and left open."""
     with ExitStack() as stack:
         file: BinaryIO
         if isinstance(source, bytes | bytearray | memoryview):
@@ -57,7 +57,7 @@ def _blocks(pipe: BinaryIO) -> Iterator[bytes]:
 
 
 def spooled(blocks: Iterable[bytes]) -> BinaryIO:
-    """A temporary file of these, which the caller closes. Only a small one is held in memory."""
+    """Writes blocks to a temporary file, which the caller closes. A small one stays in memory."""
     from tempfile import SpooledTemporaryFile
 
     with ExitStack() as on_failure:

@@ -17,13 +17,13 @@ PIECE_BYTES: Final = 256 << 20
 PIECE_RATIO: Final = 32
 TOTAL_BYTES: Final = 1 << 30
 TOTAL_RATIO: Final = 128
-FILE_BYTES: Final = 4 << 30  # of an engine's file that is read whole
+FILE_BYTES: Final = 4 << 30  # the largest engine file that is read whole
 NESTING: Final = 4  # archives within archives
 # Records can be packed tightly or referred to many times, so their number is limited too. A step
 # is a few microseconds: about one member of a table. Real files take under one for each byte.
 STEPS: Final = 1_000_000
 STEPS_RATIO: Final = 4
-_FIELD_STEPS: Final = 3  # as construct parses it
+_FIELD_STEPS: Final = 3  # the cost of one field that construct parses
 
 
 def piece_limit(packed: int) -> int:
@@ -75,7 +75,8 @@ class Budget:
         try:
             return layout.parse_stream(stream)
         finally:
-            self.work(0)  # construct takes any error of its stream for the end of the data
+            # Raises again, since construct takes a stream's error for the end of the data.
+            self.work(0)
 
     def spend(self, size: int, packed: int) -> None:
         if size > piece_limit(packed):
@@ -111,7 +112,7 @@ class Budget:
         return data
 
     def lzma(self, packed: bytes, size: int) -> bytes:
-        """Takes five bytes of properties and then the stream: an .lzma file without its size."""
+        """Unpacks five bytes of properties and then a stream: an .lzma file without its size."""
         self.spend(size, len(packed))
         decoder = lzma.LZMADecompressor(lzma.FORMAT_ALONE, memlimit=PIECE_BYTES)
         try:
