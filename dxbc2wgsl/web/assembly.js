@@ -21,7 +21,7 @@ const INDEX_KEYS = keys("buffer format offset");
  * @typedef {Record<"vertexId" | "instanceId" | "baseVertex" | "baseInstance", boolean>} Uses
  *   The system values that the vertex shader reads, and the bases that it subtracts from them.
  *
- * @typedef {Call & Buffers} Input Its bases are what is left for WebGPU to add.
+ * @typedef {Call & Buffers} Input A draw's buffers, with the bases that WebGPU still has to add.
  *
  * @typedef {object} Buffers
  * @property {VertexBuffers} vertices
@@ -33,7 +33,10 @@ const INDEX_KEYS = keys("buffer format offset");
  * @property {Range | undefined} indirect
  */
 
-/** Of any draw, with or without a plan. @param {Frame} frame @param {Draw} draw */
+/**
+ * Validates a draw's keys and numbers, for a program with or without a plan.
+ * @param {Frame} frame @param {Draw} draw
+ */
 export function checkDraw(frame, draw) {
   const { count, instances = 1, first = 0, baseVertex = 0, firstInstance = 0, indices } = draw;
   if (draw !== frame.checked) {
@@ -88,8 +91,8 @@ export function assemble(frame, layout, draw, uses, hazards) {
   const mayClash = hazards.written.length > 0;
   const isFetchable =
     layout.isFetchable && !(mayClash && layout.streams.some((each) => hazards.writes(each.buffer)));
-  // WebGPU adds the bases to the system values and Direct3D does not. Where that would show, the
-  // buffers are moved instead.
+  // WebGPU adds the bases to the system values and Direct3D does not. Where the shader would see
+  // the difference, the vertex buffers are bound at an offset instead.
   const vertexShift = uses.vertexId && !uses.baseVertex ? base : 0;
   const instanceShift = uses.instanceId && !uses.baseInstance ? firstInstance : 0;
   /** @type {Input} */
@@ -133,7 +136,8 @@ export function assemble(frame, layout, draw, uses, hazards) {
 }
 
 /**
- * Direct3D reads 0 past the end of an index buffer.
+ * Points `input` at a copy of the indices. It is padded with zeros, which Direct3D reads past the
+ * end of an index buffer.
  * @param {Frame} frame @param {NonNullable<Draw["indices"]>} indices
  * @param {number | undefined} count @param {Input} input
  */
@@ -153,8 +157,9 @@ function copyIndices(frame, { buffer, format, offset = 0 }, count, input) {
 }
 
 /**
- * Only the GPU knows the bases. Where WebGPU must not add one, it is cleared in a copy of the
- * arguments, and the streams that it applies to are moved by a copy too.
+ * Prepares an indirect draw, whose base vertex and first instance only the GPU knows. Where WebGPU
+ * must not add one, it is cleared in a copy of the arguments, and the streams that it applies to
+ * are repacked to start there.
  * @param {Frame} frame @param {VertexLayout} layout @param {Draw} draw @param {Uses} uses
  * @param {Hazards} hazards @param {boolean} isFetchable @param {Input} input
  */

@@ -1,5 +1,5 @@
-// The uniforms that bgfx sets by itself. The world is left-handed, as bx has it by default, and
-// shaders put the matrix first. bgfx knows no light, and `u_time` is only a custom of its examples.
+// The uniforms that bgfx sets by itself. The world is left-handed, as in its math library bx, and
+// shaders put the matrix first. bgfx has no light, and `u_time` is a convention of its examples.
 /** @import * as api from "./bgfx.js" */
 /** @import { Scene } from "./engines.js" */
 import { cameraOf, inverse, product, projectionOf, sceneOf, transposed, viewOf } from "./space.js";

@@ -79,7 +79,10 @@ export class Bundle {
     return found;
   }
 
-  /** The name of a program that is this stage and no more. @param {string} stage @param {string} wanted */
+  /**
+   * Finds a program's name, and throws unless the program has only this stage.
+   * @param {string} stage @param {string} wanted
+   */
   #findLone(stage, wanted) {
     const name = this.#find(wanted);
     const { stages, plan } = this.#manifest.programs[name];

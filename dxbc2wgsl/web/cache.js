@@ -1,4 +1,4 @@
-// What the caches are built from.
+// Helpers for caching by key and by object identity.
 
 /**
  * @template K, V
@@ -19,7 +19,7 @@ export function cached(cache, key, make) {
 const MOST_ENTRIES = 4096;
 
 /**
- * Forgets its oldest entry when it is full, for keys that a caller can vary without end.
+ * A map that drops its oldest entry when it is full, for keys that a caller can vary without end.
  * @template V @extends {Map<string, V>}
  */
 export class BoundedMap extends Map {
@@ -59,7 +59,7 @@ export function idOf(/** @type {object} */ object) {
   return cached(ids, object, () => ++lastId);
 }
 
-/** A description that is cached by identity must not change. WebGPU's objects are left alone. */
+/** Deeply freezes plain objects and arrays, which must not change once cached by identity. */
 export function freeze(/** @type {unknown} */ value) {
   if (Array.isArray(value) || value?.constructor === Object) {
     for (const each of Object.values(Object.freeze(/** @type {object} */ (value)))) freeze(each);

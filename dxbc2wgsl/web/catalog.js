@@ -11,7 +11,10 @@ const MAIN_PASS =
 
 /** @typedef {api.Variant} Place */
 
-/** Unity's tags ignore case. @param {Record<string, string>} tags @param {string} name */
+/**
+ * Looks up a tag's value, ignoring the case of its name as Unity does.
+ * @param {Record<string, string>} tags @param {string} name
+ */
 export function tagOf(tags, name) {
   return Object.entries(tags).find(([key]) => isSame(key, name))?.[1];
 }
@@ -27,7 +30,7 @@ export class Catalog {
   /** @type {Map<string, Place[]> | undefined} */
   #shaders;
 
-  /** @param {Manifest} manifest @param {api.ColorSpace} [colorSpace] the caller's, over the manifest's */
+  /** @param {Manifest} manifest @param {api.ColorSpace} [colorSpace] overrides the manifest's */
   constructor(manifest, colorSpace) {
     if (![undefined, "gamma", "linear"].includes(colorSpace)) {
       throw unknownName("There is no colorSpace", String(colorSpace), ["gamma", "linear"]);
@@ -49,7 +52,10 @@ export class Catalog {
     return shaders;
   }
 
-  /** Takes a name apart. @param {string} name @param {ProgramEntry} entry @returns {Place} */
+  /**
+   * Splits a program's name into its shader, subshader and pass.
+   * @param {string} name @param {ProgramEntry} entry @returns {Place}
+   */
   #place(name, entry) {
     const { keywords = [], tags = {}, sources = [] } = entry;
     // A `~2` at the end tells equal names apart.
@@ -60,7 +66,7 @@ export class Catalog {
       (this.#isUnity(entry) && /^(.*)\/(\d+)\/(.*)$/s.exec(path)) || [];
     if (shader !== undefined)
       return { name, shader, subshader: +subshader, pass, lightMode, keywords };
-    // A slash within a file is before a pass or a kernel. Any other only follows a folder or a file.
+    // A slash after the source's `#` separates a pass or a kernel. Any other is part of a path.
     const slash = /#[^#]*\/[^#]*$/.test(sources[0] ?? "") ? path.lastIndexOf("/") : -1;
     const parts =
       slash < 0
@@ -123,7 +129,7 @@ export class Catalog {
         return binding.parts?.length ? binding.parts : binding;
       })
       .filter((each) => each.keys.length);
-    // A project with a render pipeline starts as linear, and an older one as gamma.
+    // A Unity project with a scriptable render pipeline is linear by default, and others gamma.
     const usual = tagOf(tags, "RenderPipeline") ? "linear" : "gamma";
     return {
       ...this.#place(name, entry),

@@ -1,4 +1,5 @@
-// Finds the case of each of a module's choices, from what is bound and from the draw.
+// A module's choices are things that only a draw knows, such as a texture's format. This picks the
+// case of each from what is bound and from the draw's state.
 /** @import { Binding, Choice, Stage } from "./manifest.js" */
 /** @import { Context } from "./context.js" */
 /** @import { Chosen } from "./editing.js" */
@@ -9,7 +10,7 @@ import { formatOf, hasAlpha, isDepth, isFilterable, textureOf } from "./formats.
 import { asRange, samplerState } from "./resources.js";
 
 /**
- * What a draw's pass and state say.
+ * The facts about a draw's render pass and state that choices depend on.
  * @typedef {{samples: number, depthFormat?: string, depthCompare: string, blendSources: number}} Facts
  *
  * @typedef {{choice: Choice, slot: Slot, sampler: Slot}} Open A choice, with the slots that it names.
@@ -59,9 +60,10 @@ export function bindingFor(context, stage, binding, name, value) {
 }
 
 /**
- * The binding of a constant buffer that is given more bytes than it declares, which an index may read.
- * Each length is a module of its own, so `lengths` holds those so far, and later ones are rounded
- * up. Bytes that cannot be copied cannot be padded, and come without `lengths`.
+ * Lengthens the binding of a constant buffer that is given more bytes than it declares, since a
+ * dynamic index may read them. Each length needs its own module, so `lengths` records the first
+ * few, and later ones are rounded up to a power of two. A buffer that cannot be copied cannot be
+ * padded either, so it is passed without `lengths` and rounded down.
  * @param {Context} context @param {Binding} binding @param {number} bytes @param {Set<number>} [lengths]
  */
 export function longer(context, binding, bytes, lengths) {
@@ -89,7 +91,7 @@ function inFormat(context, { table: { cases }, default: usual }, binding, name, 
   const holder = !texture ? "buffer" : !isStorable && suits("copy") ? "copy" : "texture";
   const key = `${holder} ${format}`;
   const known = Object.keys(cases).filter((each) => each.startsWith(holder));
-  // With no such holder, the value is of the wrong kind, which binding it will say.
+  // If no case is for this kind of resource, binding the value reports the error.
   if (key === usual || !known.length) return binding;
   if (!cases[key]) {
     const formats = known.map((each) => each.slice(holder.length + 1));
@@ -154,7 +156,10 @@ function keyOf({ choice, slot, sampler }, facts) {
   return undefined;
 }
 
-/** Nothing if the module suits as it is. @param {Open} open @param {Facts} facts @returns {Chosen | undefined} */
+/**
+ * Picks the case of one choice, or returns undefined if the module needs no edit.
+ * @param {Open} open @param {Facts} facts @returns {Chosen | undefined}
+ */
 export function choose(open, facts) {
   const { choice, slot } = open;
   /** @type {Partial<Chosen> | undefined} */

@@ -1,4 +1,4 @@
-// What WebGPU's compatibility mode, which older phones have, lacks beside its lower limits.
+// What WebGPU's compatibility mode, used on older phones, lacks apart from its lower limits.
 /** @import { Binding, Interface } from "./manifest.js" */
 
 export const CORE = "core-features-and-limits";
@@ -28,7 +28,7 @@ export function* coreOnlyCode({ inputs, outputs, builtins, hasFineDerivatives },
 }
 
 /**
- * The same of a pipeline's state.
+ * What a pipeline's state uses that only core WebGPU has.
  * @param {{depthStencil?: {depthBiasClamp?: number},
  *   targets: readonly (Omit<GPUColorTargetState, "format"> | null | undefined)[]}} state
  */
@@ -40,9 +40,12 @@ export function* coreOnlyState({ depthStencil, targets }) {
   if (new Set(states).size > 1) yield "targets that differ in blend or writeMask";
 }
 
-/** A module's text as this mode takes it, with every line in its place. @param {string} path @param {string} code */
+/**
+ * Adapts a module's text to compatibility mode, keeping its line numbers.
+ * @param {string} path @param {string} code
+ */
 export function adapted(path, code) {
-  // The first manifests of version 1 do not say which modules have these.
+  // Early manifests of version 1 do not say which modules use fine derivatives.
   const [fine] = /\b(dpdx|dpdy|fwidth)Fine(?=\()/.exec(code) ?? [];
   if (fine) throw new Error(`${path} calls ${fine}, which compatibility mode lacks.`);
   // This mode cannot promise that a flat value comes from the first vertex, and has to be told so.

@@ -9,7 +9,7 @@ const ROW_BYTES = 16;
 /** The bytes of one uniform buffer, and where a frame last stored them. */
 export class Block {
   isDirty = true;
-  /** Only its number, since a frame keeps its attachments alive. */
+  /** The number of the frame that last stored it. The frame itself would keep textures alive. */
   #frame = 0;
   /** @type {GPUBuffer | null} */
   buffer = null;
@@ -33,7 +33,7 @@ export class Block {
     this.isDirty = true;
   }
 
-  /** Makes `buffer` and `offset` good for this frame. */
+  /** Copies the bytes into the frame if they are not there yet, and sets `buffer` and `offset`. */
   store(/** @type {Frame} */ frame) {
     if (!this.isDirty && this.#frame === frame.number) return;
     this.offset = frame.store(this.words);
@@ -92,7 +92,7 @@ function flattened(value) {
   return Array.from(value, (each) => Array.from(flattened(each))).flat();
 }
 
-/** @typedef {(value: any, base: number) => void} Writer `base` is where the holder starts. */
+/** @typedef {(value: any, base: number) => void} Writer `base` is the parent struct's offset. */
 
 /**
  * @param {Block} block @param {Member} member @param {string} path @param {boolean} isColor
@@ -162,7 +162,10 @@ function scatter(from, places, to, start) {
   for (let at = 0, end = places.length; at < end; at++) to[start + places[at]] = from[at];
 }
 
-/** The bytes that its type takes. @param {Member} member @returns {number} */
+/**
+ * The number of bytes that a member's whole type spans.
+ * @param {Member} member @returns {number}
+ */
 function extentOf(member) {
   const ends = member.members.map((field) => field.offset + extentOf(field));
   const element = Math.max(0, ...ends, ...offsetsOf(member).map((at) => at + 4));
@@ -170,7 +173,8 @@ function extentOf(member) {
 }
 
 /**
- * Direct3D 9 gives a variable's last registers to another, if the shader never reads them.
+ * Makes the writer of a member that is shorter than its type. Direct3D 9 gives a variable's last
+ * registers to another variable if the shader never reads them.
  * @param {Block} block @param {Member} member @param {string} path @param {boolean} isColor
  * @returns {Writer}
  */
@@ -205,7 +209,7 @@ export function writerOf(block, member, path, isColor = false) {
   return (value, base) => {
     if (block.isExternal) throw new Error(`${path} is in a buffer that you have bound yourself.`);
     block.isDirty = true;
-    // What a renderer sets for each draw is nearly always this, and needs no further check.
+    // This is the fast path: a renderer's per-draw values are nearly always such arrays.
     if (value instanceof Float32Array && value.length === count) {
       scatter(value, places, floats, base >> 2);
       return;
@@ -229,7 +233,8 @@ function* scalarsOf(member, base) {
 }
 
 /**
- * An engine's numbers are in the buffer's order, and may be more or fewer than the member has.
+ * Writes an engine's default value. Its numbers are in the buffer's order, and may be more or fewer
+ * than the member has.
  * @param {Block} block @param {Member} member @param {(number | string)[]} numbers
  */
 export function writeDefault(block, member, numbers) {

@@ -58,9 +58,15 @@ export function checkUsage(name, buffer, usage) {
 export class Context {
   /** @type {GPUDeviceLostInfo | null} */
   lost = null;
-  /** Where the constants of every frame go. @type {GPUBuffer[]} */
+  /**
+   * The buffers that hold constants, which all frames share.
+   * @type {GPUBuffer[]}
+   */
   chunkBuffers = [];
-  /** Room for constants that no frame is filling. @type {Uint32Array<ArrayBuffer>[]} */
+  /**
+   * Staging arrays for constants, which no frame is using now.
+   * @type {Uint32Array<ArrayBuffer>[]}
+   */
   spareWords = [];
   /** @type {WeakMap<GPUBuffer, GPUBuffer>} */
   counters = new WeakMap();
@@ -89,7 +95,7 @@ export class Context {
   }
 
   /**
-   * Makes an object once. It is dropped with the first of its `owners` that the caller drops.
+   * Caches an object by `key`, until any one of its `owners` is garbage collected.
    * @template T @param {unknown[]} key @param {() => T} make @param {readonly object[]} owners
    */
   once(key, make, owners = []) {
@@ -102,8 +108,8 @@ export class Context {
   }
 
   /**
-   * A buffer that holds nothing between draws. One that is outgrown is left to the garbage
-   * collector, since a frame may still use it.
+   * Returns a scratch buffer of at least `size` bytes, whose contents last for only one draw. One
+   * that is outgrown is left to the garbage collector, since a frame may still use it.
    * @param {string} name @param {number} size
    */
   scratch(name, size) {

@@ -18,7 +18,10 @@ const COPY_WORDS = `
     }
   }`;
 
-/** For storage buffers that lack the usages of a copy. @param {Frame} frame @param {Range[]} ranges @param {number} size */
+/**
+ * Copies with a compute shader, for storage buffers that lack COPY_SRC or COPY_DST.
+ * @param {Frame} frame @param {Range[]} ranges @param {number} size
+ */
 function copyByKernel(frame, ranges, size) {
   const leads = ranges.map(({ offset }) => offset % frame.context.storageAlignment);
   const bound = ranges.map(({ buffer, offset }, at) => ({
@@ -26,7 +29,8 @@ function copyByKernel(frame, ranges, size) {
     offset: offset - leads[at],
     size: size + leads[at],
   }));
-  // The copy may go into the frame's constants, which the same dispatch then cannot read.
+  // The destination may be the frame's constant buffer, which the same dispatch cannot also read,
+  // so the job is copied out of it.
   const job = copyOf(frame, "a copy's job", frame.upload([...leads, size].map((each) => each / 4)));
   runKernel(frame, COPY_WORDS, [job, ...bound], size / 4);
 }
@@ -47,7 +51,7 @@ export function copyPadded(frame, name, from, to) {
 }
 
 /**
- * A copy that is good until the next one with the same `key`.
+ * Copies a range to a scratch buffer, where it stays until the next copy with the same `key`.
  * @param {Frame} frame @param {string} name @param {Range} range @returns {Range}
  */
 export function copyOf(frame, name, range, size = range.size, key = name) {
@@ -56,7 +60,10 @@ export function copyOf(frame, name, range, size = range.size, key = name) {
   return copy;
 }
 
-/** All of a buffer, for a compute pass to read. @param {Frame} frame @param {string} name @param {GPUBuffer} buffer */
+/**
+ * Returns a whole buffer as a range that a compute pass can read, copying it if necessary.
+ * @param {Frame} frame @param {string} name @param {GPUBuffer} buffer
+ */
 export function asStorage(frame, name, buffer) {
   const range = asRange(name, buffer);
   checkStorageSize(frame.context, name, range);
@@ -64,7 +71,7 @@ export function asStorage(frame, name, buffer) {
   return copyOf(frame, name, range, Math.max(range.size, 4));
 }
 
-/** An early depth test reads the depth buffer, which the same draw may write. */
+/** Copies the depth attachment for a shader that tests depth itself, as the draw may write it. */
 export function copyOfDepth(/** @type {Frame} */ frame) {
   const { depth, size, layers } = frame.requireTargets();
   if (!depth || layers > 1 || !(depth.texture.usage & TEXTURE_USAGE.COPY_SRC)) {

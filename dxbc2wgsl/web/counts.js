@@ -1,11 +1,11 @@
-// Reads back the counts of an indirect draw, where too large a one would go wrong unnoticed.
+// Reads back an indirect draw's counts, to report a draw that would otherwise fail silently.
 /** @import { Frame } from "./frame.js" */
 /** @import { Range } from "./resources.js" */
 import { MAP_READ, USAGE } from "./context.js";
 import { copyPadded } from "./copies.js";
 
 /**
- * What `check` throws rejects the promise of the frame's submit.
+ * Calls `check` with the counts after the submit. If it throws, the submit's promise is rejected.
  * @param {Frame} frame @param {Range} source the draw's arguments
  * @param {(count: number, instances: number) => void} check
  */

@@ -6,19 +6,22 @@
  * @typedef {object} Chosen
  * @property {Choice} choice
  * @property {string} key
- * @property {Record<string, string | number | boolean>} [values] of the placeholders that the host fills
+ * @property {Record<string, string | number | boolean>} [values] what the host puts in the case's placeholders
  */
 
 const DECLARED = /^(?:fn|struct|const|@group.*?\bvar(?:<.*?>)?) (\w+)/;
 
-/** A declaration starts a line. One that opens a brace ends with a brace that starts a line. */
+/**
+ * Matches the declaration of a name. A declaration starts a line, and a function or struct ends
+ * with a brace that starts a line.
+ */
 function declarationOf(/** @type {string} */ name) {
   const block = String.raw`(?:fn|struct) ${name}\b[^]*?^\}`;
   const line = String.raw`(?:const|@group.*\bvar(?:<.*>)?) ${name}\b.*`;
   return new RegExp(`^(?:${block}|${line})`, "m");
 }
 
-/** A long line may have been broken at any space. */
+/** Matches this text with any whitespace for its spaces, since long lines may have been wrapped. */
 function patternOf(/** @type {string} */ text) {
   return new RegExp(text.replace(/[^\w ]/g, "\\$&").replaceAll(" ", String.raw`\s+`), "g");
 }
@@ -50,7 +53,10 @@ function edited({ code, bindings }, chosen) {
   return [text, ...declarations.values()].join("\n");
 }
 
-/** Programs that share a module share its edits too. @param {Context} context @param {Stage} stage @param {Chosen[]} chosen */
+/**
+ * Returns a stage's code and module with the chosen edits. Programs share edited modules.
+ * @param {Context} context @param {Stage} stage @param {Chosen[]} chosen
+ */
 export function editedModule(context, stage, chosen) {
   if (!chosen.length) return { code: stage.code, module: stage.module };
   const code = edited(stage, chosen);

@@ -1,4 +1,4 @@
-// What the modules for engines take. Each gives values for `frame.set`.
+// The arguments of unity.js, xna.js and bgfx.js, whose functions return values for `frame.set`.
 import type { TextureValue } from "./types.js";
 
 type Vector = ArrayLike<number>;
@@ -21,7 +21,7 @@ export interface Camera {
   far?: number;
 }
 
-/** Colours are as the shader is to get them, with no conversion. */
+/** What is being drawn. Its colours reach the shader with no conversion. */
 export interface Scene {
   camera: Camera;
   /** A directional light. `direction` is the way that it shines. */

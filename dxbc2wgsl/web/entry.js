@@ -1,4 +1,4 @@
-// Reads the entry point of a vertex module, and puts another in front of it.
+// Parses the entry point of a vertex module, and wraps it in a new one.
 
 /** @typedef {{attributes: string, name: string, type: string, location: number}} Field `location` is NaN for a built-in. */
 
@@ -6,7 +6,10 @@ const ENTRY = /^@vertex\s+fn (\w+)\(([\s\S]*?)\)\s*->\s*([^{]*?)\s*\{/m;
 const ATTRIBUTES = /@\w+(?:\([^)]*\))?[ \t]*/g;
 const FIELD = /((?:@\w+(?:\([^)]*\))?\s+)+)(\w+): (\w+(?:<[^>]*>)?)/g;
 
-/** Of a list of parameters, or the body of a struct. @param {string} text @returns {Field[]} */
+/**
+ * Parses the fields of a parameter list or of a struct's body.
+ * @param {string} text @returns {Field[]}
+ */
 function fieldsOf(text) {
   return Array.from(text.matchAll(FIELD), ([, attributes, name, type]) => {
     const location = Number(/@location\((\d+)\)/.exec(attributes)?.[1]);
@@ -29,7 +32,7 @@ export class VertexEntry {
     this.returns = returns;
   }
 
-  /** The members of the struct that it returns. None if it returns a bare position. */
+  /** The members of the struct that it returns, or an empty list if it returns a bare position. */
   get results() {
     const structs = this.#code.matchAll(/^struct (\w+) \{([^}]*)\}/gm);
     return fieldsOf([...structs].find(([, name]) => name === this.returns)?.[2] ?? "");

@@ -1,6 +1,6 @@
 // The wording of errors.
 
-/** Edits that turn one text into the other. A swap of neighbours is one. */
+/** The edit distance between two strings. Swapping two neighbouring letters counts as one edit. */
 export function distance(/** @type {string} */ a, /** @type {string} */ b) {
   const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
   for (let i = 1; i <= a.length; i++) {
@@ -31,7 +31,7 @@ export function unknownName(lead, name, known) {
   return new RangeError(`${lead} ${JSON.stringify(name)}.${hint}`);
 }
 
-/** Node has no WebGPU globals for `instanceof`, so objects are told apart by this. */
+/** The name of a value's class. Node has no WebGPU globals, so `instanceof` cannot be used. */
 export function classOf(/** @type {unknown} */ value) {
   return value === null || value === undefined
     ? String(value)

@@ -18,8 +18,10 @@ const VERTEX = 1;
 const COUNTERS = ["vertex_index", "instance_index"];
 
 /**
- * Each input has a row: the last vertex and the last instance that its buffer holds, and the w that
- * is read past them. That is 1 if its format has no fourth channel.
+ * Wraps a vertex shader so that its inputs read as zero past the ends of their buffers.
+ *
+ * Each input has a row in a uniform: the last vertex and the last instance that its buffer holds,
+ * and the w that is read past them, which is 1 if its format has no fourth channel.
  * @param {Stage} stage @param {number} group
  */
 function guardedCode({ code, inputs }, group) {
@@ -66,7 +68,8 @@ function hasRoom({ device: { limits }, isCompatibilityMode }, { stages: { vertex
 const guards = new WeakMap();
 
 /**
- * The same stages with the check, unless they have no vertex inputs or the device no room for it.
+ * Adds the bounds check to the stages, unless they have no vertex inputs or it would exceed the
+ * device's limits.
  * @param {Context} context @param {Specialization} chosen
  */
 export function guarded(context, chosen) {
@@ -92,7 +95,7 @@ function withGuard(context, chosen) {
   };
 }
 
-/** The rows for one set of vertex buffers, as they were last bound. */
+/** The uniform that holds the ends of one set of vertex buffers, as they were last bound. */
 class Ends {
   #shift = NaN;
   /** @type {GPUBindGroup | undefined} */
@@ -117,7 +120,7 @@ class Ends {
     block.store(frame);
     const buffer = /** @type {GPUBuffer} */ (block.buffer);
     if (buffer !== before) this.#group = endsGroup(frame.context, buffer, block.size);
-    // The stamps of the program's own groups are positive.
+    // This stamp is negative so that it never equals that of one of the program's own groups.
     const stamp = -(idOf(buffer) * 2 ** 32 + block.offset);
     if (frame.bound.groups[index] === stamp) return;
     frame.bound.groups[index] = stamp;
@@ -125,7 +128,10 @@ class Ends {
     pass.setBindGroup(index, this.#group, this.#offsets, 0, 1);
   }
 
-  /** Instances are moved only in a direct draw, whose count of them has been checked already. */
+  /**
+   * Writes the ends, less the vertex shift. Instances need no such correction: they are shifted
+   * only in a direct draw, whose instance range has been checked already.
+   */
   #write(/** @type {number} */ shift) {
     this.#shift = shift;
     this.rows.forEach(({ rate, last, w }, at) => {

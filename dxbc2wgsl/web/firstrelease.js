@@ -15,7 +15,10 @@ function withShape(member) {
   return { ...member, members, scalar, rows, columns, rowStride, columnStride };
 }
 
-/** Gives a program bindings and interfaces of its own. @param {Manifest} manifest @param {ProgramEntry} program */
+/**
+ * Gives a program its own copies of its bindings and interfaces, with the missing fields added.
+ * @param {Manifest} manifest @param {ProgramEntry} program
+ */
 export function addAnswers({ bindings, interfaces, defaults, defaultTextures = {} }, program) {
   /** @type {[string[], string, number][]} */
   const claims = [];

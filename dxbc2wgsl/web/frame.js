@@ -45,7 +45,10 @@ export class Frame {
   bound = new PassState();
   /** The last draw whose keys were checked. @type {object | null} */
   checked = null;
-  /** Of what only the GPU knows. Each starts after the submit. @type {(() => Promise<void>)[]} */
+  /**
+   * Checks of values that only the GPU knows. Each is started after the submit.
+   * @type {(() => Promise<void>)[]}
+   */
   checks = [];
   /** The values for every program, each with the `stamp` that it was set at. @type {Shared} */
   shared = new Map();
@@ -54,9 +57,15 @@ export class Frame {
   #chunks = [];
   /** @type {Chunk | undefined} */
   #chunk;
-  /** Those taken from the device's pool, by their descriptors. @type {Map<string, Lease>} */
+  /**
+   * The scratch textures taken from the device's pool, by their descriptors.
+   * @type {Map<string, Lease>}
+   */
   #textures = new Map();
-  /** By where each goes. @type {Map<string, Parameters<Frame["patch"]>>} */
+  /**
+   * The copies that `patch` has queued, by their destinations.
+   * @type {Map<string, Parameters<Frame["patch"]>>}
+   */
   #patches = new Map();
   /** @type {GPUCommandEncoder | null} */
   #encoder;
@@ -77,7 +86,7 @@ export class Frame {
     return this.#encoder;
   }
 
-  /** A program takes them at its next draw, so a list is copied in case it is refilled by then. */
+  /** Sets values for all programs. Each reads them at its next draw, so arrays are copied now. */
   set(/** @type {Record<string, any>} */ values) {
     const stamp = ++this.stamp;
     for (const name in values) {
@@ -109,7 +118,7 @@ export class Frame {
     const given = new Targets(this.context, pass);
     const targets = given.attachments.length ? given : given.withDepth(this);
     this.targets = targets;
-    // Each layer is cleared by a pass of its own. The first comes last, and so stays open.
+    // Each layer is cleared by a pass of its own. Layer 0 comes last, so that its pass stays open.
     for (let layer = targets.clears ? targets.layers - 1 : 0; layer >= 0; layer--) {
       this.#begin(targets, layer, true, 0);
     }
@@ -149,12 +158,12 @@ export class Frame {
     return this.#compute;
   }
 
-  /** The one that was last stored in. A frame that stores nothing takes none. */
+  /** The chunk that constants now go into. It is allocated on first use. */
   get chunk() {
     return this.#chunk ?? this.#nextChunk();
   }
 
-  /** Copies the words to what is then `this.chunk`, and gives their offset in bytes. */
+  /** Appends the words to the frame's constants, and returns their byte offset in `this.chunk`. */
   store(/** @type {Uint32Array} */ words) {
     let { chunk } = this;
     if (chunk.used + words.length > CHUNK_WORDS) chunk = this.#nextChunk();
@@ -181,7 +190,9 @@ export class Frame {
     return this.#chunk;
   }
 
-  /** A texture that holds nothing between draws. Its label says what it is for. */
+  /**
+   * Returns a scratch texture, whose contents last for one draw. The label tells its uses apart.
+   */
   scratchTexture(/** @type {GPUTextureDescriptor} */ descriptor) {
     const key = JSON.stringify(descriptor);
     return cached(this.#textures, key, () => this.context.textures.take(key, descriptor)).texture;
@@ -195,7 +206,10 @@ export class Frame {
     this.#patches.set(`${idOf(chunk)}+${offset}`, [source, chunk, offset, size]);
   }
 
-  /** Unlike the queue's write, this comes between the commands around it. @param {GPUBuffer} buffer @param {number} value */
+  /**
+   * Sets a buffer's counter in order with the frame's commands, which `writeBuffer` would not do.
+   * @param {GPUBuffer} buffer @param {number} value
+   */
   setCounter(buffer, value) {
     const { encoder } = this;
     const word = this.upload([wholeNumber("A counter", value)]);

@@ -12,19 +12,19 @@ import { assign, inEffect } from "./slot.js";
 let lastStamp = 0;
 
 /**
- * A slot that has bytes of the runtime's own, which move whenever they change.
+ * A slot with a block of constants, which is stored at a new offset whenever it changes.
  * @typedef {object} Moving
  * @property {Slot} slot
  * @property {Block} block
  * @property {number} dynamic its place among the dynamic offsets, or -1
- * @property {GPUBuffer | null} buffer the block's, when it was last bound
+ * @property {GPUBuffer | null} buffer the block's buffer when it was last bound
  * @property {number} offset
  */
 
 class Group {
   /** @type {GPUBindGroup | null} */
   current = null;
-  /** Changes with `current` and `offsets`, and is no other group's. */
+  /** A number unique to this group, which changes whenever `current` or `offsets` does. */
   stamp = 0;
   /** @type {Moving[]} */
   #moving = [];
@@ -96,7 +96,7 @@ class Group {
 
 export class Groups {
   /**
-   * For the bindings that the slots have now.
+   * Makes the layout and the groups for the bindings that the slots have now.
    * @param {Context} context @param {Stage[]} stages a compute stage, or those of a render pipeline
    * @param {Slot[][]} slotsOfStages
    */
@@ -175,12 +175,14 @@ export class Groups {
     return readOnly;
   }
 
-  /** Whether a call like the last would have only its constants to update. */
+  /** Whether repeating the last draw or dispatch would need only its constants updated. */
   get areSteady() {
     return this.hazards.areAbsent && !this.refreshed.some((each) => each.refresh);
   }
 
-  /** In place of `update`, while they are steady. Gives false if a slot binds something else. */
+  /**
+   * A faster `update` for when `areSteady` holds. Returns false if a slot's resource has changed.
+   */
   storeConstants(/** @type {Frame} */ frame) {
     const { groups } = this;
     for (let at = 0; at < groups.length; at++) if (groups[at].current === null) return false;
@@ -188,7 +190,7 @@ export class Groups {
     return true;
   }
 
-  /** Follows each draw or dispatch. */
+  /** Runs after a draw or dispatch, to copy what it wrote back to the caller's resources. */
   finish(/** @type {Frame} */ frame) {
     this.hazards.writeBack(frame);
     for (const slot of this.hazards.written) slot.finish?.(frame);
@@ -207,7 +209,10 @@ export class Groups {
   }
 }
 
-/** Of two stages that share a binding. @param {GPUBindGroupLayoutEntry} first @param {GPUBindGroupLayoutEntry} second */
+/**
+ * Merges the layout entries of two stages that share a binding.
+ * @param {GPUBindGroupLayoutEntry} first @param {GPUBindGroupLayoutEntry} second
+ */
 function merged(first, second) {
   const entry = { ...first, visibility: first.visibility | second.visibility };
   if (

@@ -1,5 +1,6 @@
-// WebGPU drops a whole submit if one draw both reads and writes a resource, or binds a range that is
-// not aligned. Direct3D draws, and this finds for each such binding a substitute that acts alike.
+// WebGPU drops a whole submit if one draw both reads and writes a resource, or binds a range that
+// is not aligned. Direct3D allows such a draw, so each such binding gets a substitute here that
+// behaves as Direct3D would.
 /** @import { Context } from "./context.js" */
 /** @import { Frame } from "./frame.js" */
 /** @import { Bound, Range, Subresources } from "./resources.js" */
@@ -22,9 +23,11 @@ function clash(slot, other) {
   return new Error(`${slot.name} and ${other} are the same resource, which this call writes.`);
 }
 
-/** Of the slots of one pipeline. */
+/** Finds and resolves the hazards among the slots of one pipeline. */
 export class Hazards {
-  /** What the last call had, if it needed no substitute. Most draws are like the one before. */
+  /**
+   * The last call's arguments and result if it needed no substitute, so that the next can reuse it.
+   */
   #settled = { targets: -1, writes: 0, sampled: 0 };
 
   /** @param {Context} context @param {Slot[]} slots */
@@ -92,7 +95,7 @@ export class Hazards {
     return sampled;
   }
 
-  /** Returns what a shader wrote into a copy to the caller's buffer. */
+  /** Copies what a shader wrote into a substitute back to the caller's buffer. */
   writeBack(/** @type {Frame} */ frame) {
     for (const { name, bound, substitute } of this.written) {
       if (!bound || !substitute) continue;

@@ -23,7 +23,7 @@ function shared() {
 const { process } = /** @type {any} */ (globalThis);
 
 async function readText(/** @type {URL} */ url) {
-  // Node's fetch takes no file.
+  // Node's fetch cannot read a file: URL.
   if (url.protocol === "file:" && process?.getBuiltinModule) {
     return String(await process.getBuiltinModule("fs/promises").readFile(url));
   }

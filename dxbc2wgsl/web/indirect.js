@@ -92,7 +92,7 @@ class Tape {
   }
 }
 
-/** What a plan can take in one instance. */
+/** The most vertices that a plan can draw in one instance. */
 export function mostVertices(/** @type {Draw["indices"]} */ indices) {
   return indices ? 16_000_000 : 2 ** 31;
 }
@@ -105,8 +105,8 @@ function countSteps(steps, values) {
 }
 
 /**
- * The largest draw to make room for: what the caller says, or else the most of the default,
- * all that the buffers hold, and twice the largest draw so far.
+ * The largest draw to make room for. Unless the caller gives it, this is the greatest of the
+ * default, all that the buffers hold, and twice the largest draw so far.
  * @param {Plan} plan @param {Record<string, Formula>} formulas @param {Draw} draw @param {Element[]} elements
  */
 function boundsOf(plan, formulas, { count, instances, indices }, elements) {

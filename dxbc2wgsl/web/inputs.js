@@ -1,9 +1,9 @@
-// The names by which a program is given values, and who has given each.
+// The names by which a program is given values, and where each value came from.
 /** @import { Member } from "./manifest.js" */
 import { cached } from "./cache.js";
 import { unknownName } from "./errors.js";
 
-/** Where a value is from. A frame's replaces all but the program's own. */
+/** The sources of a value, in rising priority. SHARED is the frame's, and OWN the program's. */
 export const [UNSET, DEFAULT, SHARED, OWN] = [0, 1, 2, 3];
 
 /**
@@ -12,7 +12,7 @@ export const [UNSET, DEFAULT, SHARED, OWN] = [0, 1, 2, 3];
  * @property {string} name
  * @property {number} source
  * @property {Member} [member]
- * @property {() => boolean} [isRead] for a constant, since a buffer may list more than is read
+ * @property {() => boolean} [isRead] whether the shader reads this constant of its buffer
  *
  * @typedef {(value: any, base: number) => void} Setter
  * @typedef {Map<string, {value: unknown, stamp: number}>} Shared
@@ -23,7 +23,7 @@ export class Inputs {
   byKey = new Map();
   /** @type {Set<Input>} */
   #all = new Set();
-  /** That of the newest shared value that has been taken, and the frame's number. */
+  /** The number of the frame whose values were last taken, and its stamp at that time. */
   #taken = { frame: 0, stamp: 0 };
 
   /** @param {string[]} keys @param {Input} input @param {Setter} set */
@@ -48,7 +48,8 @@ export class Inputs {
   }
 
   /**
-   * As an engine sets a value: only if the program has the name, and cut or padded to its type.
+   * Sets a value as an engine does: only if the program has the name, and cut or padded to its
+   * type. A value from a source of higher priority is kept.
    * @param {string} name @param {unknown} value @param {number} source
    */
   offer(name, value, source) {
@@ -60,7 +61,7 @@ export class Inputs {
   }
 
   /**
-   * Takes those of a frame's values that it has not yet.
+   * Takes the values that have been set on the frame since the last call.
    * @param {{number: number, shared: Shared, stamp: number}} frame
    * @param {object} properties the names that only a material sets
    */
@@ -85,7 +86,11 @@ export class Inputs {
   }
 }
 
-/** Bytes, and whatever is no list of numbers, are left for the writer to judge. @param {Member} member @param {any} value */
+/**
+ * Cuts or pads a value to a member's type. Raw bytes and invalid values are left for the member's
+ * writer to check.
+ * @param {Member} member @param {any} value
+ */
 function fitted(member, value) {
   if (!member.elements || value instanceof Uint8Array) return fittedElement(member, value);
   if (typeof value?.[0] === "object") {
@@ -107,7 +112,7 @@ function fittedElement({ members, scalar, rows, columns }, value) {
   const numbers = typeof value === "number" ? [value] : value;
   if (!scalar || typeof numbers?.[0] !== "number" || numbers instanceof Uint8Array) return value;
   if (scalar === "float" && numbers.length === rows * columns) return numbers;
-  // A smaller matrix is the upper left of one of four rows.
+  // A smaller matrix takes the upper left of a 4x4 one.
   const pitch = rows > 1 && numbers.length === 16 ? 4 : columns;
   return Array.from({ length: rows * columns }, (_, at) => {
     const number = numbers[Math.floor(at / columns) * pitch + (at % columns)] ?? 0;

@@ -7,7 +7,8 @@ const MOST_WORKGROUPS = 1024;
 const COMPUTE = 4;
 
 /**
- * For a shader that binds a texture, whose sample type an automatic layout would have to guess.
+ * Makes a compute pipeline with an explicit layout, since an automatic one would have to guess the
+ * sample type of a texture.
  * @param {GPUDevice} device @param {string} code WGSL with one entry point
  * @param {Partial<GPUBindGroupLayoutEntry>[]} bindings those of group 0, in order
  */

@@ -24,7 +24,7 @@ export interface VertexFormat {
   type: "f32" | "i32" | "u32";
   /** Whether WebGPU has it. Only a plan fetches the others. */
   isNative: boolean;
-  /** The start of its second row in a plan's attributes. */
+  /** The three words that describe the format in a plan's table of attributes. */
   words: number[];
 }
 
@@ -46,11 +46,11 @@ export interface Binding {
   members: Member[];
   parts?: Binding[];
   data?: number[];
-  /** All that reach it, with and without its stage's prefix. */
+  /** The names by which it can be set, with and without its stage's prefix. */
   keys: string[];
   samplerState?: GPUSamplerDescriptor;
   defaultColor?: number[];
-  /** Not in a manifest: what a binding that the runtime derived from one stands for. */
+  /** Not in a manifest: the case of a choice for which the runtime derived this binding. */
   case?: string;
 }
 
@@ -58,7 +58,7 @@ export interface HostValue {
   kind: string;
   offset: number;
   words: number;
-  /** Of a class instance. */
+  /** The names by which a class instance is set. */
   keys?: string[];
   register: string | null;
   space: number;
@@ -77,7 +77,7 @@ export interface Attribute {
 }
 
 export interface Interface {
-  /** As in `ps:albedo`. */
+  /** The stage's prefix in a key, such as the `ps:` of `ps:albedo`. */
   prefix: string;
   inputs: Attribute[];
   outputs: Attribute[];
@@ -176,7 +176,7 @@ export interface ProgramEntry extends Needs {
   tags?: Record<string, string>;
   vertexChannels?: Record<string, string>;
   properties?: number;
-  /** There only if it is not the bundle's. */
+  /** Present only if it differs from the bundle's. */
   colorSpace?: ColorSpace;
   stages: Record<string, StageEntry>;
   compute?: Record<string, StageEntry>;

@@ -5,7 +5,7 @@ import { checkKeys, keys, wrongType } from "./errors.js";
 const MATERIAL_KEYS = keys("floats ints colors vectors textures");
 const TILED_KEYS = keys("texture scale offset");
 
-/** Unity's curve: sRGB's up to 1, and a plain power for the brighter colours. */
+/** Converts gamma to linear as Unity does: by sRGB's curve below 1, and a plain power above. */
 function toLinear(/** @type {number} */ value) {
   if (value <= 0.04045) return value / 12.92;
   return value < 1 ? ((value + 0.055) / 1.055) ** 2.4 : value ** 2.2;
@@ -36,7 +36,7 @@ function numbersOf(name, value) {
 }
 
 /**
- * By name. A property that the material lacks has the shader's default.
+ * A material's values by name. A property that the material lacks has the shader's default.
  * @param {api.Material} material @param {Pick<api.Description, "properties" | "colorSpace">} shader
  */
 export function materialValues(material, { properties, colorSpace }) {
@@ -64,7 +64,10 @@ export function materialValues(material, { properties, colorSpace }) {
   return values;
 }
 
-/** As against a texture, or a view's descriptor. @param {any} value @returns {value is object} */
+/**
+ * Whether a value is a texture with a scale or an offset, and not a bare texture or view.
+ * @param {any} value @returns {value is object}
+ */
 function isTiled(value) {
   return value?.constructor === Object && ("scale" in value || "offset" in value);
 }

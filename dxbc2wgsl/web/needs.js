@@ -55,7 +55,7 @@ export function featuresOfState({ primitive, targets = [] }) {
   ];
 }
 
-/** Those that a vertex stage writes. */
+/** Counts the inter-stage variables that a vertex stage writes. */
 export function interStageVariables(/** @type {Interface} */ { outputs, builtins }) {
   return locationsOf(outputs) + Number(builtins.includes("clip_distances"));
 }
@@ -65,8 +65,8 @@ function locationsOf(/** @type {Interface["inputs"]} */ attributes) {
 }
 
 /**
- * A manifest lists only the limits that are above core WebGPU's. These are lower in compatibility
- * mode, and follow from a stage's reflection.
+ * Yields what a stage needs of the limits that are lower in compatibility mode. A manifest lists
+ * only needs above core WebGPU's limits, so these are worked out from the reflection.
  * @param {string} kind @param {Interface} stage @param {Binding[]} bindings
  * @returns {Generator<[string, number]>}
  */

@@ -4,7 +4,10 @@
 /** @typedef {import("./manifest.js").Attribute & {register?: number}} Attribute */
 import { declared, VertexEntry } from "./entry.js";
 
-/** The first of those at each location, since semantics that share a register share a variable. @param {Attribute[]} attributes */
+/**
+ * Keeps the first attribute at each location, since semantics in one register share a variable.
+ * @param {Attribute[]} attributes
+ */
 function byLocation(attributes) {
   return attributes.filter(
     (each, at) => attributes.findIndex((other) => other.location === each.location) === at,
@@ -12,7 +15,8 @@ function byLocation(attributes) {
 }
 
 /**
- * A register that the vertex shader does not write reads as 0.
+ * Returns the vertex module with outputs that match the pixel shader's inputs. A register that the
+ * vertex shader does not write reads as 0.
  * @param {string} code the vertex module @param {Attribute[]} outputs its own
  * @param {Attribute[]} inputs the pixel shader's
  */

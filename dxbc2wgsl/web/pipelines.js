@@ -18,13 +18,19 @@ const DEPTH_KEYS = keys(
   "depthWriteEnabled depthCompare stencilFront stencilBack stencilReadMask stencilWriteMask depthBias depthBiasSlopeScale depthBiasClamp",
 );
 
-/** A key whose value is undefined overrides nothing. @template {object} T @param {T | undefined} object */
+/**
+ * Drops the keys whose value is undefined, so that they override nothing.
+ * @template {object} T @param {T | undefined} object
+ */
 function defined(object) {
   const entries = Object.entries(object ?? {}).filter(([, value]) => value !== undefined);
   return /** @type {T} */ (Object.fromEntries(entries));
 }
 
-/** Direct3D's defaults, then the engine's state, then the caller's. @param {RenderState} stored @param {RenderState} given @returns {RenderState} */
+/**
+ * Merges render state: the caller's overrides the engine's, which overrides Direct3D's defaults.
+ * @param {RenderState} stored @param {RenderState} given @returns {RenderState}
+ */
 export function mergeState(stored, given) {
   checkKeys("The state", given, STATE_KEYS);
   checkKeys("primitive", given.primitive ?? {}, PRIMITIVE_KEYS);
@@ -184,7 +190,7 @@ function* obstacles({ device, isCompatibilityMode }, { vertex, fragment }, fixed
 }
 
 /**
- * A pipeline that is made when it is first wanted, or ahead of that.
+ * A pipeline that is created on first use, or asynchronously ahead of it by `prepare`.
  * @template T
  */
 export class Pipeline {
@@ -228,7 +234,7 @@ export function computePipeline(context, label, layout, { module, entryPoint }) 
   );
 }
 
-/** WebGPU lets no pipeline without a fragment stage draw in a pass that has colours. */
+/** A fragment stage that does nothing, since WebGPU requires one in a pass with colour targets. */
 function emptyFragment(/** @type {Context} */ context) {
   const make = () => context.device.createShaderModule({ code: "@fragment fn main() {}" });
   return { module: context.once(["empty fragment"], make), entryPoint: "main" };

@@ -49,7 +49,10 @@ function* unrolled(steps, values, rounds = []) {
   }
 }
 
-/** The plan reads all vertex data from one binding. @param {Frame} frame @param {GPUBuffer[]} sources */
+/**
+ * Joins the vertex buffers into one range, since a plan reads all vertex data from one binding.
+ * @param {Frame} frame @param {GPUBuffer[]} sources
+ */
 function gather(frame, sources) {
   const name = "A vertex buffer of this program";
   if (sources.length === 1) return { range: asStorage(frame, name, sources[0]), starts: [0] };

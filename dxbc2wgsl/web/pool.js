@@ -4,11 +4,14 @@
 const MOST_TEXTURES = 8;
 const MOST_IDLE_SUBMITS = 64;
 
-/** @typedef {{texture: GPUTexture, frames: number, lastSubmit: number}} Lease `frames` are not yet submitted. */
+/** @typedef {{texture: GPUTexture, frames: number, lastSubmit: number}} Lease `frames` counts its unsubmitted users. */
 
-/** Its textures hold nothing between draws, so all frames share them. */
+/** A pool of scratch textures. Their contents last for only one draw, so all frames share them. */
 export class TexturePool {
-  /** The one that was taken longest ago is first. @type {Map<string, Lease>} */
+  /**
+   * The textures by key, with the least recently taken first.
+   * @type {Map<string, Lease>}
+   */
   #leases = new Map();
   #submits = 0;
 
@@ -29,7 +32,10 @@ export class TexturePool {
     return lease;
   }
 
-  /** Follows each submit. @param {Iterable<Lease>} leases */
+  /**
+   * Releases the textures of a frame that has been submitted.
+   * @param {Iterable<Lease>} leases
+   */
   giveBack(leases) {
     this.#submits++;
     for (const lease of leases) lease.frames--;

@@ -59,7 +59,7 @@ let lastStamp = 0;
  * @typedef {object} Variant A pipeline, and the state that is set beside it.
  * @property {Pipeline<GPURenderPipeline>} pipeline
  * @property {Specialization["groups"]} groups
- * @property {number} writes the aspects of the depth attachment
+ * @property {number} writes the aspects of the depth attachment that it writes
  * @property {number[]} blendConstant
  * @property {number} stencilReference
  */
@@ -71,17 +71,17 @@ export class Program {
   #plan;
   #slots;
   #specializer;
-  /** By the names in the plan, or as "compute". */
+  /** The specializer of each compute module, by its name in the plan or else as "compute". */
   #kernels;
   /** @type {WeakMap<Specialization, Pipeline<GPUComputePipeline>>} */
   #computePipelines = new WeakMap();
   #maxInstances;
   #stateEnums;
-  /** That of the stored state, which a material changes. */
+  /** The render state as JSON, once a material has been applied. It is part of a pipeline's key. */
   #storedKey = "";
   /** @type {{formats: string, given: object, facts: Facts} | undefined} */
   #lastFacts;
-  /** The kinds of its host values, and the builtins that it uses. */
+  /** Which of the builtins and host values that affect a draw the program uses. */
   #uses;
   /** @type {WeakMap<object, VertexLayout>} */
   #layouts = new WeakMap();
@@ -90,12 +90,15 @@ export class Program {
   /** @type {BoundedMap<Pick<Variant, "pipeline" | "writes">>} */
   #pipelines = new BoundedMap();
   /**
-   * Most draws are like the one before, and so need no key to be built.
+   * The last draw's variant and what chose it. Most draws match it, and so need no key to be built.
    * @type {{formats: string, layout: string, given: object, topology: string,
    *   indexFormat?: string, chosen: Specialization, variant: Variant} | undefined}
    */
   #last;
-  /** No other program has it, and it changes with anything but values that a draw depends on. */
+  /**
+   * A number unique to this program, which changes whenever its pipeline or bind groups may have.
+   * Setting values does not change it.
+   */
   #stamp = 0;
 
   /** @param {Context} context @param {Loaded} loaded */
@@ -278,7 +281,10 @@ export class Program {
     );
   }
 
-  /** The stages that suit a draw. @param {Pick<Targets, "formats" | "key" | "isDepthOurs">} targets */
+  /**
+   * Selects the specialization of the stages that suits a draw's targets and state.
+   * @param {Pick<Targets, "formats" | "key" | "isDepthOurs">} targets
+   */
   #select({ formats, key, isDepthOurs }, given = NO_STATE) {
     this.#stamp = ++lastStamp;
     if (!this.#specializer.readsDraw) return this.#specializer.select(NO_FACTS);

@@ -11,7 +11,7 @@ import { KERNEL_THREADS, runKernel } from "./kernels.js";
 import { asRange } from "./resources.js";
 import { capacityOf, VertexBuffers } from "./vertices.js";
 
-// The lowest baseVertex that an indirect draw can have, since the copy is sized before that is known.
+// How far below zero an indirect draw's baseVertex may go. The copy is sized before it is known.
 const MOST_LEADING_VERTICES = 65536;
 /** @type {Record<Fetched["rate"], number | undefined>} */
 const INSTANCE_STEPS = { vertex: undefined, instance: 1, draw: 0 };
@@ -63,7 +63,7 @@ function wordsOf({ isConverted, channels, bytes }) {
 }
 
 /**
- * Room for the copies: one interleaved buffer for each rate.
+ * Allocates room for the copies: one interleaved buffer for each rate.
  * @param {Context} context @param {VertexLayout} layout @param {number} vertices @param {number} instances
  */
 export function repackedBuffers(context, layout, vertices, instances) {
@@ -96,7 +96,10 @@ export function repackedBuffers(context, layout, vertices, instances) {
  * @param {Frame} frame @param {VertexLayout} layout @param {Span} vertices @param {Span} instances
  */
 export function repack(frame, layout, vertices, instances) {
-  /** Without a count, all that the buffers hold and one row of zeros. @param {string} rate @param {Span} span */
+  /**
+   * The rows to copy: the span's count, or else all that the buffers hold and one row of zeros.
+   * @param {string} rate @param {Span} span
+   */
   const countOf = (rate, { first, count }) => {
     const ends = layout.elements
       .filter((each) => each.rate === rate)

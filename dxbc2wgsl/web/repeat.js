@@ -10,7 +10,7 @@ import { issue } from "./assembly.js";
 export class Repeat {
   /**
    * @param {number} stamp the program's, which changes when its pipeline may
-   * @param {number} version that of its slots
+   * @param {number} version the version of the program's slots
    * @param {Draw} draw @param {Input} input @param {Groups} groups @param {GPURenderPassEncoder} pass
    */
   constructor(stamp, version, draw, input, groups, pass) {

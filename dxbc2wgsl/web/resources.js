@@ -24,7 +24,10 @@ const VIEW_KEYS = keys(
 const SAMPLER_KEYS = keys(
   "label addressModeU addressModeV addressModeW magFilter minFilter mipmapFilter lodMinClamp lodMaxClamp compare maxAnisotropy",
 );
-/** Direct3D's. @type {GPUSamplerDescriptor} */
+/**
+ * Direct3D's default sampler state.
+ * @type {GPUSamplerDescriptor}
+ */
 const DEFAULT_SAMPLER = { magFilter: "linear", minFilter: "linear", mipmapFilter: "linear" };
 const FILTERS = /** @type {const} */ (["magFilter", "minFilter", "mipmapFilter"]);
 const [MOST_ANISOTROPY, MOST_LOD] = [16, 32];
@@ -142,7 +145,7 @@ export function describeView(name, binding, value) {
   if (texture.format.endsWith("-stencil8")) {
     const aspect = sampled?.sampleType === "uint" ? "stencil-only" : "depth-only";
     if ((view.aspect ?? "all") === "all") view.aspect = aspect;
-    // WebGPU takes only the format of the one aspect here, and finds that by itself.
+    // A view of one aspect must have that aspect's format, which WebGPU infers if none is given.
     if (view.format === texture.format) view.format = undefined;
   }
   const format = view.aspect === "stencil-only" ? "stencil8" : (view.format ?? texture.format);
@@ -239,14 +242,17 @@ export function overlap(a, b) {
   return a.texture === b.texture && shareMips && shareLayers;
 }
 
-/** One element of zeros. @param {Context} context @param {Binding} binding @param {string} owner */
+/**
+ * A buffer of one zeroed element, which stands in for one that is not bound.
+ * @param {Context} context @param {Binding} binding @param {string} owner
+ */
 export function unboundBuffer(context, binding, owner) {
   const size = aligned(Math.max(binding.size ?? 0, binding.stride ?? 0, 4), 4);
   return { resource: { buffer: context.scratch(owner, size), offset: 0, size }, words: [0, 0, 0] };
 }
 
 /**
- * One texel of zeros, or of the engine's default colour.
+ * A texture of one texel, which stands in for one that is not bound. It is zero, or else `color`.
  * @param {Context} context @param {Binding} binding @param {string} owner @param {number[]} [color]
  */
 export function unboundTexture(context, binding, owner, color) {
@@ -284,7 +290,7 @@ function standInTexture(context, { layout }, owner, color) {
 }
 
 /**
- * The caller's descriptor over the engine's state, with its levels in the range that WebGPU takes.
+ * Merges the caller's descriptor over the engine's state, and clamps its LODs to WebGPU's range.
  * @param {Binding} binding @param {any} value
  * @returns {GPUSamplerDescriptor & {lodMinClamp: number, lodMaxClamp: number}}
  */

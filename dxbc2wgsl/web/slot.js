@@ -5,7 +5,7 @@
 /** @import { Bound, Range } from "./resources.js" */
 
 /**
- * What the draw, the dispatch or the step of a plan that is being recorded says.
+ * The parameters of the draw, dispatch or step of a plan that is being recorded.
  * @typedef {object} Call
  * @property {number} baseVertex
  * @property {number} baseInstance

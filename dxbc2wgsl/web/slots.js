@@ -119,7 +119,7 @@ export class Slots {
   }
 
   /**
-   * Leaves the slot as it was if the value does not suit.
+   * Binds a value to a slot. If the value does not suit, this throws and leaves the slot as it was.
    * @param {Slot} slot @param {string} name @param {Binding} binding @param {unknown} value
    * @param {Slot["refresh"]} supply
    */
@@ -206,7 +206,8 @@ export class Slots {
         for (const each of binding.members) this.#followers.delete(each.name);
       if (value === null || value instanceof ArrayBuffer || ArrayBuffer.isView(value)) {
         const bytes = bytesOf(value ?? new ArrayBuffer(0));
-        // A register takes a buffer of any size, as in Direct3D. A name says which one is meant.
+        // A register takes a buffer of any size, as in Direct3D. A name means this very buffer, so
+        // too many bytes are an error.
         if (name === binding.name && bytes.length > block.bytes.length) {
           throw new RangeError(
             `${name} has ${block.bytes.length} bytes, and was given ${bytes.length}.`,
@@ -322,7 +323,8 @@ export class Slots {
         return () => PLACES.get(find(siblings, value)) ?? [];
       case "texture-size":
       case "element-count":
-        // A view has its number and no height here, until the GPU writes its size over them.
+        // A view of unknown size gets its id and a height of 0, until the GPU writes the real size
+        // over them.
         return () => {
           const { resource, words } = inEffect(find(siblings, value));
           return words ?? [idOf(resource), 0, 0];
@@ -342,16 +344,20 @@ export class Slots {
   }
 }
 
-/** Whether it is worth telling that nobody has set it. @param {Stage} stage @param {Binding} binding */
+/**
+ * Whether `unset` should list this binding when it has no value.
+ * @param {Stage} stage @param {Binding} binding
+ */
 function needsValue({ shaderModel }, { kind, register, layout, samplerState, defaultColor }) {
   if (kind === "sampler") return layout.sampler?.type === "comparison" && !samplerState?.compare;
-  // Direct3D 9's colour is that of no texture, and not one that the shader's author chose.
+  // In Direct3D 9 the default colour is what an unbound texture reads, not the author's choice.
   const hasDefault = defaultColor && !(shaderModel < "4");
   return kind !== "counter" && register !== "depth-buffer" && !hasDefault;
 }
 
 /**
- * A module declares only the constants that it reads, unless it has the buffer as plain rows.
+ * Whether a stage may read a constant. A module declares only the constants that it reads, unless
+ * it has the buffer as plain rows.
  * @param {Stage} stage @param {Binding} binding @param {Member} member
  */
 function isRead({ code }, { members }, member) {
@@ -365,7 +371,10 @@ function canGrow({ choices }, { wgslName }) {
   return choices.some((each) => each.on === "rows" && each.binding === wgslName);
 }
 
-/** A constant buffer gets room for all that any stage may read. @param {Stage[]} stages @param {Binding} first */
+/**
+ * Makes a binding's slot. A constant buffer gets room for all that any stage may read.
+ * @param {Stage[]} stages @param {Binding} first
+ */
 function slotOf(stages, first) {
   if (first.kind !== "constant-buffer") return emptySlot(first);
   let [longest, room] = [first, 0];
@@ -381,7 +390,10 @@ function slotOf(stages, first) {
   return slot;
 }
 
-/** Of a shared buffer. @type {WeakMap<Slot, Slot[]>} */
+/**
+ * The slots of the parts of each shared buffer.
+ * @type {WeakMap<Slot, Slot[]>}
+ */
 const PARTS = new WeakMap();
 /** The offset and size of each part. @type {WeakMap<Slot, number[]>} */
 const PLACES = new WeakMap();
@@ -391,7 +403,10 @@ function fail(message) {
   throw new Error(message);
 }
 
-/** A register's own slot, or its counter if the shader uses only that. @param {Slot[]} slots @param {Binding | HostValue} wanted */
+/**
+ * Finds a register's slot, or its counter's slot if the shader uses only the counter.
+ * @param {Slot[]} slots @param {Binding | HostValue} wanted
+ */
 function find(slots, { register, space }) {
   const found = slots
     .flatMap((each) => PARTS.get(each) ?? each)

@@ -14,7 +14,10 @@ function matrixOf(entry) {
   return IDENTITY.map((_, at) => entry(at & 3, at >> 2));
 }
 
-/** The last is applied first. @param {...Numbers} matrices */
+/**
+ * Multiplies matrices, so that the last is applied first.
+ * @param {...Numbers} matrices
+ */
 export function product(...matrices) {
   return Array.from(
     matrices.reduce((a, b) =>
@@ -51,12 +54,12 @@ export function normalized(/** @type {Numbers} */ vector) {
   return scaled(vector, 1 / Math.sqrt(dot(vector, vector)));
 }
 
-/** Below 0 if the matrix mirrors. */
+/** The determinant of the upper left 3x3, which is negative if the matrix mirrors. */
 export function volumeScale(/** @type {Numbers} */ m) {
   return dot(m, cross([m[4], m[5], m[6]], [m[8], m[9], m[10]]));
 }
 
-/** By elimination. Zeros if there is none, as for an object that is scaled to nothing. */
+/** Inverts a matrix. A singular one, as of an object that is scaled to nothing, gives zeros. */
 export function inverse(/** @type {Numbers} */ matrix) {
   const [given, result] = [Array.from(matrix), IDENTITY.slice()];
   /** Adds a multiple of one column to another, in both. @param {number} to @param {number} from @param {number} factor */
@@ -85,7 +88,10 @@ export function scaling(x, y, z) {
   return [x, 0, 0, 0, 0, y, 0, 0, 0, 0, z, 0, 0, 0, 0, 1];
 }
 
-/** A camera with all its fields. @param {Camera} camera */
+/**
+ * Validates a camera, and fills in its defaults.
+ * @param {Camera} camera
+ */
 export function cameraOf(camera) {
   checkKeys("A camera", camera, CAMERA_KEYS);
   const { position, target = [0, 0, 0], size, fov = 60, height, near = 0.3, far = 1000 } = camera;
@@ -108,7 +114,7 @@ export function cameraOf(camera) {
 /** @typedef {ReturnType<typeof cameraOf>} FullCamera */
 
 /**
- * Into a space where x is to the right, y up and z ahead.
+ * The view matrix, into a space where x is to the right, y up and z ahead.
  * @param {FullCamera} camera @param {1 | -1} hand 1 for a left-handed world
  */
 export function viewOf({ position, forward, up }, hand) {
@@ -121,8 +127,8 @@ export function viewOf({ position, forward, up }, hand) {
 }
 
 /**
- * From the space that `viewOf` gives.
- * @param {FullCamera} camera @param {number} nearDepth @param {number} farDepth what the two planes get
+ * The projection matrix, from the space that `viewOf` gives to clip space.
+ * @param {FullCamera} camera @param {number} nearDepth @param {number} farDepth the depths of the two planes
  */
 export function projectionOf({ size, fov, height, near, far }, nearDepth, farDepth) {
   const y = height ? 2 / height : 1 / Math.tan((fov * Math.PI) / 360);
@@ -134,7 +140,10 @@ export function projectionOf({ size, fov, height, near, far }, nearDepth, farDep
   return matrix;
 }
 
-/** A scene with all its fields. @param {Scene} scene */
+/**
+ * Validates a scene, and fills in its defaults.
+ * @param {Scene} scene
+ */
 export function sceneOf(scene) {
   checkKeys("A scene", scene, SCENE_KEYS);
   const {

@@ -31,7 +31,7 @@ export class Specializer {
   #depthBuffer;
   /** @type {BoundedMap<Specialization>} */
   #made = new BoundedMap();
-  /** What `current` was chosen for. */
+  /** The slots' version and the draw's facts for which `current` was chosen. */
   #version = 0;
   #facts = NO_FACTS;
 
@@ -60,7 +60,7 @@ export class Specializer {
     this.current = this.#choose(NO_FACTS);
   }
 
-  /** Without `facts`, for those of the last draw. */
+  /** Returns the specialization for the present values and `facts`, by default the last draw's. */
   select(facts = this.#facts) {
     const { version } = this.#owner;
     if (!this.hasChoices || (version === this.#version && facts === this.#facts)) {
@@ -97,8 +97,8 @@ export class Specializer {
   }
 
   /**
-   * A sampler that meets an unfilterable texture is bound as nearest, and the shader filters all its
-   * textures. A GPUSampler does not tell how, so it reads filterable copies instead.
+   * A sampler that reads an unfilterable texture is bound as nearest, and the shader filters all
+   * its textures. A GPUSampler does not reveal its filters, so it reads filterable copies instead.
    * @param {Slot} sampler @param {Slot[]} textures
    */
   #fitSampler(sampler, textures) {

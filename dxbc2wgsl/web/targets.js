@@ -25,7 +25,7 @@ export function keyOf(/** @type {api.Formats} */ { colors = [], depth, samples =
 }
 
 export class Targets {
-  /** For whatever must remember a pass without keeping its textures alive. */
+  /** Identifies these targets to caches that must not keep their textures alive. */
   id = idOf(this);
   /** @type {Targets | undefined} */
   #withDepth;
@@ -39,7 +39,7 @@ export class Targets {
       each ? attachmentOf(`colors[${slot}]`, each) : null,
     );
     const depth = pass.depth ? attachmentOf("depth", pass.depth) : undefined;
-    /** Those that the caller gave. */
+    /** The attachments that the caller gave, without any depth that the runtime adds. */
     this.attachments = [...this.colors, depth].filter((each) => !!each);
     this.textures = this.attachments.flatMap((each) => [each.texture, each.resolve ?? []].flat());
     this.isDepthOurs = Boolean(unusedDepth);
@@ -64,8 +64,9 @@ export class Targets {
   }
 
   /**
-   * Direct3D drops SV_Depth if there is no depth buffer, and can draw with no attachment at all.
-   * WebGPU insists on one in both cases.
+   * Returns these targets with a depth attachment, adding an unused one if they have none. Direct3D
+   * drops SV_Depth if there is no depth buffer, and can draw with no attachment at all. WebGPU
+   * needs an attachment in both cases.
    */
   withDepth(/** @type {Frame} */ frame) {
     if (this.depth) return this;

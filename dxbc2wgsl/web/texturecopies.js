@@ -48,7 +48,7 @@ export function throughBuffer(name, binding, value) {
     format,
     usage: COPY_SRC | COPY_DST | STORAGE,
   };
-  /** A texture that cannot be copied is reached through one that can. */
+  /** The two sides of the copy. A texture that lacks the copy usages goes through a scratch one. */
   const ends = (/** @type {Frame} */ frame) => ({
     rows: { buffer: frame.context.scratch(label, size), bytesPerRow, rowsPerImage },
     image: isCopyable
@@ -119,7 +119,7 @@ function convert(frame, from, to, [width, height, depth], isStorage) {
 }
 
 /**
- * The same texels as 32-bit floats, for a device that filters those.
+ * Copies a texture to 32-bit floats and binds the copy, for a device that can filter those.
  * @param {Frame} frame @param {string} name @param {Binding} binding @param {Bound} source
  */
 export function filterableCopy(frame, name, binding, { subresources, words = [] }) {

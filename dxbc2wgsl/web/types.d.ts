@@ -10,9 +10,9 @@ export interface BufferRange {
   buffer: GPUBuffer;
   offset?: number;
   size?: number;
-  /** Of a typed buffer, or of a texture that is bound as a buffer, as WebGPU names a texture's. */
+  /** The format of a typed buffer, or of a texture bound as a buffer, by WebGPU's texture names. */
   format?: string;
-  /** Of a typed buffer whose last word is partly padding. */
+  /** The number of elements, for a typed buffer whose last word is partly padding. */
   elements?: number;
   /** Width, height, and depth or layers, of a texture that is bound as a buffer. */
   extent?: readonly number[];
@@ -35,7 +35,7 @@ export interface VertexStream {
   stride?: number;
   /** Makes the data per instance: how many instances share an element, or 0 for all. */
   instanceStep?: number;
-  /** By semantic. One that has no offset follows the one before it. */
+  /** The attributes by semantic. One that has no offset follows the one before it. */
   attributes: Readonly<Record<string, string | { format: string; offset?: number }>>;
 }
 
@@ -44,7 +44,7 @@ export interface RenderState {
   primitive?: Pick<GPUPrimitiveState, "frontFace" | "cullMode" | "unclippedDepth">;
   depthStencil?: Omit<GPUDepthStencilState, "format">;
   multisample?: Omit<GPUMultisampleState, "count">;
-  /** The last stands for every target after it too. */
+  /** The state of each colour target. The last entry also applies to all later targets. */
   targets?: readonly Omit<GPUColorTargetState, "format">[];
   blendConstant?: readonly number[];
   stencilReference?: number;
@@ -59,7 +59,7 @@ export interface StoredState extends RenderState {
 
 export type ColorSpace = "gamma" | "linear";
 
-/** What a shader offers its materials. The default is as it was written, or a texture's name. */
+/** A property that a shader offers its materials. `default` is as written, or a texture's name. */
 export interface Property extends StoredProperty {
   default: number[] | string;
 }
@@ -68,7 +68,7 @@ type Components =
   | ArrayLike<number>
   | Readonly<Partial<Record<"r" | "g" | "b" | "a" | "x" | "y" | "z" | "w", number>>>;
 
-/** By the names of properties, with colours as the engine stores them. */
+/** A material's values by property name, with colours as the engine stores them. */
 export interface Material {
   floats?: Readonly<Record<string, number | boolean>>;
   ints?: Readonly<Record<string, number | boolean>>;
@@ -86,10 +86,10 @@ export interface VariantQuery {
   shader: string;
   /** By default the first that has the pass. */
   subshader?: number;
-  /** Without either of these, the pass that a camera draws first in forward rendering. */
+  /** Without `pass` or `lightMode`, the first pass that forward rendering draws is chosen. */
   pass?: string | number;
   lightMode?: string;
-  /** Those that are on. Any that the pass does not know are ignored. */
+  /** The keywords that are enabled. Any that the pass does not know are ignored. */
   keywords?: Iterable<string>;
 }
 
@@ -106,7 +106,7 @@ export interface Variant {
 export interface Description extends Variant {
   readonly tags: Readonly<Record<string, string>>;
   readonly properties: Readonly<Record<string, Property>>;
-  /** Those that can be set, of every stage. A constant buffer has its constants in `members`. */
+  /** The bindings of all stages that can be set. A constant buffer's constants are in `members`. */
   readonly bindings: readonly Binding[];
   /** What the vertex shader reads, and what the pixel shader writes. */
   readonly inputs: readonly Attribute[];
@@ -120,13 +120,16 @@ export interface PipelineOptions {
   vertices?: readonly VertexStream[];
   /** The offset is in bytes. */
   indices?: { buffer: GPUBuffer; format: GPUIndexFormat; offset?: number };
-  /** WebGPU's, one of those with `-adjacency`, or `patch-list-1` to `patch-list-32`. */
+  /** A WebGPU topology, one with `-adjacency` added, or `patch-list-1` to `patch-list-32`. */
   topology?: string;
   state?: RenderState;
 }
 
 export interface Draw extends PipelineOptions {
-  /** Only an indirect draw may leave it out. There, it and `instances` size a plan's buffers. */
+  /**
+   * The number of vertices or indices. It is optional only in an indirect draw, where it and
+   * `instances` are upper bounds that size a plan's buffers.
+   */
   count?: number;
   instances?: number;
   /** The arguments of Direct3D's `DrawInstanced`, or with indices of `DrawIndexedInstanced`. */
@@ -135,17 +138,19 @@ export interface Draw extends PipelineOptions {
   first?: number;
   baseVertex?: number;
   firstInstance?: number;
-  /** A word on the GPU that lowers `count`, in a draw with no indices. */
+  /** A word on the GPU that holds the vertex count, up to `count`, in a draw with no indices. */
   countFrom?: BufferRange;
   /** Stream output: `so0` to `so3`, with strides in bytes. */
   capture?: Readonly<Record<string, BufferRange & { stride?: number }>>;
-  /** Four words: the vertices in each captured buffer. The draw appends, and adds to them. */
+  /**
+   * Four words that count the vertices in each captured buffer. A draw appends and updates them.
+   */
   filled?: GPUBuffer;
 }
 
 export interface Attachment<Clear> {
   texture: GPUTexture;
-  /** Without it, the contents stay. */
+  /** The value to clear to. Without it, the contents are kept. */
   clear?: Clear;
   format?: GPUTextureFormat;
   mip?: number;
@@ -171,37 +176,42 @@ export interface Formats {
 
 /** The work of one submit. */
 export interface Frame {
-  /** Ends the open pass, so ask for it anew each time. A later draw resumes the pass. */
+  /**
+   * The encoder. Reading this ends the open pass, so read it anew each time. Later draws resume.
+   */
   readonly encoder: GPUCommandEncoder;
-  /** For draws of your own. Ask for it anew after each draw of a program. */
+  /** The open render pass, for draws of your own. Read it anew after each draw of a program. */
   readonly renderPass: GPURenderPassEncoder;
-  /** Says what later draws go into. */
+  /** Sets the attachments that later draws go into. */
   pass(pass: Pass): void;
   /**
-   * Values for the later draws of every program that has their names, and no value of its own.
-   * They are cut or padded to each program's types.
+   * Sets values for the later draws of every program that has their names and no value of its own
+   * for them. They are cut or padded to each program's types.
    */
   set(values: Readonly<Record<string, unknown>>): this;
   /** Sets the hidden counter that goes with a buffer. */
   setCounter(buffer: GPUBuffer, value: number): void;
-  /** Rejects if an indirect draw turns out larger than there was room for. */
+  /** Submits the frame. Rejects if an indirect draw turns out larger than there was room for. */
   submit(): Promise<void>;
 }
 
 export interface Program<Values = Record<string, unknown>> {
   readonly name: string;
   readonly description: Description;
-  /** What the engine stored, as the last material has changed it. */
+  /** The render state that the engine stored, as the last material has changed it. */
   readonly renderState: StoredState;
-  /** By stage, and by the names in its plan. These and the layouts suit the present values. */
+  /**
+   * The shader modules, by stage or by their names in the plan. These and `bindGroupLayouts` suit
+   * the values that are set now.
+   */
   readonly modules: Readonly<Record<string, GPUShaderModule>>;
   readonly bindGroupLayouts: readonly GPUBindGroupLayout[];
   has(name: string): boolean;
   /** Values stay until they are set again, and each draw keeps those that it was made with. */
   set(values: Partial<Values>): this;
-  /** Sets every property, to the material's value or else the shader's default, and the state. */
+  /** Sets every property to the material's value or the shader's default, and updates the state. */
   apply(material: Material): this;
-  /** The names that it reads, and that have no value: not its own, the engine's or the frame's. */
+  /** The names that the program reads and that have no value from it, the engine or the frame. */
   unset(frame?: Frame): string[];
   draw(frame: Frame, draw: Draw): void;
   dispatch(frame: Frame, groups: readonly number[] | BufferRange): void;
@@ -216,14 +226,17 @@ export interface Program<Values = Record<string, unknown>> {
 
 export interface Bundle<Programs = Record<string, Record<string, unknown>>> {
   readonly names: readonly (keyof Programs & string)[];
-  /** By shader, in the engine's order. */
+  /** Each shader's variants, in the engine's order. */
   readonly variants: ReadonlyMap<string, readonly Variant[]>;
   /** The name of the variant that the engine would draw. */
   variant(query: VariantQuery): keyof Programs & string;
   describe(name: string): Description;
-  /** For each program that cannot run there, what it lacks. */
+  /** For each program that cannot run on this adapter or device, what is lacking. */
   unsupported(on: GPUAdapter | GPUDevice): Map<string, string[]>;
-  /** With the adapter's highest limits, its features that Direct3D 11 has, and the descriptor's. */
+  /**
+   * Requests a device with the adapter's highest limits, those of its features that Direct3D 11 has
+   * or the bundle needs, and whatever the descriptor asks for.
+   */
   requestDevice(
     adapter: GPUAdapter | null,
     descriptor?: GPUDeviceDescriptor & { onLost?: (info: GPUDeviceLostInfo) => void },
@@ -239,14 +252,14 @@ export interface Bundle<Programs = Record<string, Record<string, unknown>>> {
     device: GPUDevice,
     stages: { vertex: Vertex; fragment: Fragment },
   ): Promise<Program<Programs[Vertex] & Programs[Fragment]>>;
-  /** A variant whose keywords are in another order than in `names`. */
+  /** Finds a variant by a name whose keywords are in another order than in `names`. */
   program(device: GPUDevice, name: `${string}+${string}+${string}`): Promise<Program>;
 }
 
 export interface LoadOptions {
   /** Gives a file's text, in place of `fetch`. */
   read?: (url: URL) => Promise<string>;
-  /** That of the Unity project, where the files that were built do not tell. */
+  /** The Unity project's colour space, which overrides the one in the manifest. */
   colorSpace?: ColorSpace;
 }
 

@@ -4,15 +4,15 @@ import type { ColorSpace } from "./types.js";
 export interface Build {
   /** `false` for Unity 5.4 and older. */
   reversedDepth?: boolean;
-  /** Upside down, as Unity draws into a texture that a shader reads. Front faces are then `ccw`. */
+  /** Draws upside down, as Unity does into a render texture. Front faces are then `ccw`. */
   flipped?: boolean;
 }
 
 /** The camera, the light, the ambient light, the shadow and the time. */
 export function scene(scene: Scene, build?: Build): Values;
-/** In place of `scene`, for the ShadowCaster passes that draw into its shadow map. */
+/** Replaces `scene` for the ShadowCaster passes that draw into the scene's shadow map. */
 export function shadowCaster(scene: Scene, build?: Build): Values;
-/** Shaders up to Unity 5.5 need the scene too. */
+/** An object's matrices. Shaders up to Unity 5.5 also need `scene`, for the combined matrices. */
 export function object(matrix: Matrix, scene?: Scene, build?: Build): Values;
 /** A texture with its `_TexelSize` and its `_HDR`. */
 export function texture(

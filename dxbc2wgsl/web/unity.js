@@ -166,7 +166,7 @@ export function scene(given, build = {}) {
     unity_LightAtten: Array(8).fill([-1, 1, 0, FAR_AWAY]),
     unity_SpotDirection: Array(8).fill([0, 0, 1, 0]),
     unity_VertexLightParams: [1, 0, 1, 0],
-    // Shaders double this one.
+    // Shaders double this value, so it holds half the ambient light.
     glstate_lightmodel_ambient: [...scaled(ambient, 0.5), 1],
     unity_AmbientSky: [...sky, 1],
     unity_AmbientEquator: [...ambient, 1],
@@ -234,7 +234,7 @@ export function object(matrix, given, build = {}) {
   return { ...values, ...combined };
 }
 
-// The scale, the exponent, and whether alpha scales the colour, for each way to store a bright one.
+// For each HDR encoding: the scale, the exponent, and whether alpha scales the colour.
 /** @type {Record<string, Record<string, number[]>>} */
 const DECODING = {
   gamma: { plain: [1, 1, 0, 0], dldr: [2, 1, 0, 0], rgbm: [5, 1, 0, 1] },

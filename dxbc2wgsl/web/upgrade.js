@@ -1,4 +1,4 @@
-// Gives the first manifests of version 1 what later ones say themselves.
+// Upgrades early manifests of version 1 with the fields that later ones have.
 /** @import { Manifest } from "./manifest.js" */
 import { addAnswers } from "./firstrelease.js";
 
@@ -11,7 +11,7 @@ const TEXTURES = {
   red: [1, 0, 0, 1],
 };
 
-/** Those named Unity's default textures without their colours, and gave no texture its tiling. */
+/** Adds what early manifests lack: default textures' colours, textures' tiling, and keys. */
 export function upgraded(/** @type {Manifest} */ manifest) {
   if (manifest.defaultTextures) return manifest;
   const defaults = manifest.defaults.map((values) => {

@@ -34,7 +34,10 @@ function factsOf(semantic, format) {
   throw unknownName(`${semantic} cannot have the format`, format, Object.keys(VERTEX_FORMATS));
 }
 
-/** Each input's element, where it has one. @param {Attribute[]} inputs @param {readonly VertexStream[]} streams */
+/**
+ * Pairs each shader input with the streams' element of its semantic, if there is one.
+ * @param {Attribute[]} inputs @param {readonly VertexStream[]} streams
+ */
 export function matchInputs(inputs, streams) {
   if (!Array.isArray(streams)) throw wrongType("vertices", "a list of streams", streams);
   /** @type {Map<string, Element>} */
@@ -70,7 +73,8 @@ export function matchInputs(inputs, streams) {
   freeze(streams);
   return inputs.map((input, at) => {
     const element = elements.get(wanted[at]);
-    // A mesh may have more than a shader reads, or less. But one letter off is a slip.
+    // A mesh may have more or fewer attributes than a shader reads. But an unread semantic that is
+    // one letter away from a missing input is taken for a typo.
     const isSlip = (/** @type {string} */ key) =>
       distance(key.replace(/\d+$/, ""), input.semantic.toUpperCase()) === 1;
     const slip = element ? undefined : unread.find(isSlip);
@@ -85,7 +89,10 @@ export function capacityOf(/** @type {Element} */ { stream, offset, bytes }) {
   return room < 0 ? 0 : stream.stride ? Math.floor(room / stream.stride) + 1 : ALL_ONES;
 }
 
-/** What an element's place depends on. @param {Element} element @returns {Rate} */
+/**
+ * Whether an element advances with each vertex, with each instance, or not within a draw.
+ * @param {Element} element @returns {Rate}
+ */
 function rateOf({ stream: { stride, instanceStep } }) {
   if (stride === 0 || instanceStep === 0) return "draw";
   return instanceStep === undefined ? "vertex" : "instance";
@@ -125,7 +132,10 @@ export class VertexBuffers {
   }
 }
 
-/** The caller's streams, for a vertex shader that runs as one, and the draws that stay inside them. */
+/**
+ * The caller's streams as WebGPU's vertex stage fetches them, with the bounds that a draw must stay
+ * within to use them without a copy.
+ */
 export class VertexLayout extends VertexBuffers {
   /**
    * @param {Context} context @param {Attribute[]} inputs @param {readonly VertexStream[]} given

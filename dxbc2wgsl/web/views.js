@@ -1,4 +1,4 @@
-// The size of a texture view whose making was not watched, which only a shader can find out.
+// Measures a texture view with a shader, for views that watching.js did not see being created.
 /** @import { Context } from "./context.js" */
 import { cached } from "./cache.js";
 import { createBuffer } from "./context.js";
@@ -10,7 +10,8 @@ const sizes = new WeakMap();
 const SCALARS = { uint: "u32", sint: "i32" };
 
 /**
- * A buffer that holds its width, height, and depth or layers, before any later submit runs.
+ * Returns a buffer with the view's width, height, and depth or layers. It is filled before any
+ * later submit runs.
  * @param {Context} context @param {GPUTextureView} view @param {GPUBindGroupLayoutEntry} entry
  */
 export function sizeOfView(context, view, { texture, storageTexture }) {

@@ -1,6 +1,6 @@
 // A GPUTextureView does not say what it shows, and a draw has to know: depth needs another layout
-// than colour, and an attachment must not be sampled. So the making of views is watched, from the
-// moment that the runtime is imported, on every texture: a canvas's too.
+// than colour, and an attachment must not be sampled. So importing the runtime wraps `createView`
+// on the prototype of all textures, including a canvas's, to record each view's descriptor.
 /** @import { TextureRange } from "./types.js" */
 
 const KEY = Symbol.for("dxbc2wgsl-runtime views");
@@ -25,7 +25,7 @@ function watch(prototype) {
 
 if (global.GPUTexture) watch(global.GPUTexture.prototype);
 
-/** Node has no global classes of WebGPU, so there the watch starts with the first device. */
+/** Wraps `createView` through a device's texture, since Node has no global GPUTexture class. */
 export function watchViews(/** @type {GPUDevice} */ device) {
   const texture = device.createTexture({ size: [1], format: "r8unorm", usage: 1 });
   watch(Object.getPrototypeOf(texture));
