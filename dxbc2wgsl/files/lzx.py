@@ -86,8 +86,7 @@ class _Decoder:
         self._main_lengths = [0] * (_LITERALS + 8 * _SLOTS)
         self._long_lengths = [0] * _LENGTHS
         self._main = self._long = self._aligned = _Tree([0])
-        self._kind = self._left = 0
-        self._owes_padding = False
+        self._kind = self._left = self._padding = 0
 
     def frame(self, packed: bytes, size: int) -> bytes:
         start, self._bits = len(self.output), _Bits(packed)
@@ -95,7 +94,7 @@ class _Decoder:
             raise ValueError("its LZX data is filtered as x86 code, which XNA never does")
         while (room := start + size - len(self.output)) > 0:
             if not self._left:
-                self._skip_padding()
+                self._end_stored_block()
                 self._begin_block()
             count = min(self._left, room)
             self._left -= count
@@ -104,13 +103,16 @@ class _Decoder:
             else:
                 self._expand(len(self.output) + count)
         if not self._left:
-            self._skip_padding()
+            self._end_stored_block()
         return bytes(self.output[start:])
 
-    def _skip_padding(self) -> None:
-        """A stored block of odd length is followed by a byte, perhaps in the next frame."""
-        if self._owes_padding and (rest := self._bits.data[self._bits.at // 8 :]):
-            self._bits, self._owes_padding = _Bits(rest[1:]), False
+    def _end_stored_block(self) -> None:
+        """After a stored block, words are counted from its end, even if that is an odd byte.
+
+        One of odd length is followed by a byte of padding, perhaps in the next frame.
+        """
+        if self._kind == _STORED and (rest := self._bits.data[self._bits.at // 8 :]):
+            self._bits, self._kind = _Bits(rest[self._padding :]), 0
 
     def _begin_block(self) -> None:
         bits = self._bits
@@ -119,7 +121,7 @@ class _Decoder:
         if self._kind == _STORED:
             bits.take(16 - bits.at % 16)
             self._recent = list(struct.unpack("<3I", bits.raw(12)))
-            self._owes_padding = self._left % 2 == 1
+            self._padding = self._left % 2
             return
         if self._kind == _ALIGNED:
             self._aligned = _Tree([bits.take(3) for _ in range(8)])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import dxbc2wgsl
@@ -92,7 +92,8 @@ def test_other_content_is_not_unpacked_past_its_first_frame():
     assert failure(packed[:-40] + b"\xff" * 40).code == "not-a-shader"
 
 
-@settings(max_examples=15, deadline=None)
+@settings(max_examples=15, derandomize=True, database=None, deadline=None)
+@example([(STORED, 32768)], 100_000)  # a frame then starts with an odd number of its bytes
 @given(
     st.lists(
         st.tuples(
