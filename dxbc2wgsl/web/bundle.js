@@ -15,11 +15,10 @@ import { keyOfInput } from "./vertices.js";
 
 /** @typedef {string | api.VariantQuery | {vertex: string, fragment: string}} Wanted */
 
-/** A variant's name with its keywords sorted. A `~2` at the end tells equal names apart. */
+/** A variant's name with its keywords sorted. */
 function canonical(/** @type {string} */ name) {
-  const [suffix = ""] = /~\d+$/.exec(name) ?? [];
-  const [pass, ...keywords] = name.slice(0, name.length - suffix.length).split("+");
-  return [pass, ...new Set(keywords.sort())].join("+") + suffix;
+  const [pass, ...keywords] = name.split("+");
+  return [pass, ...new Set(keywords.sort())].join("+");
 }
 
 /** @implements {api.Bundle} */

@@ -58,8 +58,8 @@ export class Catalog {
    */
   #place(name, entry) {
     const { keywords = [], tags = {}, sources = [] } = entry;
-    // A `~2` at the end tells equal names apart.
-    const whole = name.replace(/~\d+$/, "");
+    // A `~2` before the keywords tells equal names apart.
+    const whole = name.replace(/~\d+(?=\+|$)/, "");
     const path = whole.slice(0, whole.length - keywords.reduce((sum, e) => sum + e.length + 1, 0));
     const lightMode = tagOf(tags, "LightMode") ?? "Always";
     const [, shader, subshader, pass] =

@@ -59,6 +59,18 @@ def test_a_variant_has_the_fewest_keywords_that_are_off_and_then_the_most_that_a
     assert chosen == ["", "A", "A", "ABC", "BD", ""]
 
 
+def test_a_second_copy_of_a_variant_belongs_to_the_same_pass(run):
+    assert (
+        run("""
+        const name = "Many/2/Slashes/0/FORWARD~2+A";
+        const edited = await loadEdited(({ programs }) => {
+            programs[name] = programs[name.replace("~2", "")];
+        });
+        return edited.describe(name).pass;""")
+        == "FORWARD"
+    )
+
+
 def test_a_description_has_the_place_the_tags_the_properties_and_the_bindings(run):
     found = run('return (await program("Many/2/Slashes/0/FORWARD+A")).description;')
     assert [found[key] for key in ("shader", "subshader", "pass")] == [

@@ -220,13 +220,13 @@ def test_keywords_in_any_order_find_a_variant(run):
     assert run("""
         const edited = await loadEdited((manifest) => {
             const { append, peek } = manifest.programs;
-            manifest.programs = { "C++/0+A+B+C": append, "C++/0+A+B+C~2": peek, "C++/0+A": peek };
+            manifest.programs = { "C++/0+A+B+C": append, "C~2++/0+A+B+C": peek, "C++/0+A": peek };
         });
         const find = (name) => edited.program(device, name).then((p) => p.name, (e) => e.name);
         const list = buffer(4);
         (await edited.program(device, "C++/0+C+A+B")).set({ list, scale: 5 }).dispatch(frame, [1]);
-        return [await find("C++/0+B+C+A~2"), await find("C++/0+B+A"), await read(list)];
-    """) == ["C++/0+A+B+C~2", "RangeError", [5]]
+        return [await find("C~2++/0+B+C+A"), await find("C++/0+B+A"), await read(list)];
+    """) == ["C~2++/0+A+B+C", "RangeError", [5]]
 
 
 def test_a_colour_of_four_numbers_fits_a_float3(run):
