@@ -27,7 +27,7 @@ LEFT_OUT = {
         cli/test_stages.py::test_run_captures_an_indexed_and_tessellated_draw
         cli/test_stages.py::test_run_draws_layers
     """,
-    "it needs a browser": "cli/test_page.py",
+    "it needs a browser": "cli/test_page.py\ncli/test_preview.py",
     "it needs fork, FIFOs or POSIX signals. tests/windows has the counterparts": """
         cli/test_mishaps.py
         driver/test_pool.py::test_a_worker_killed_while_it_answers_fails_the_call

@@ -34,6 +34,13 @@ mov r0.xyzw, cb0[0].xyzw
 %s
 mov o0.xyzw, r0.xyzw
 ret"""
+# Its colour is black unless a constant is above 1, as only the random numbers are.
+LARGE = "add_sat r0.xyzw, r0.xyzw, l(-1.0, -1.0, -1.0, 0.0)"
+RESOLVING = """ps_5_0
+dcl_resource_texture2dms(4) (float,float,float,float) t0
+dcl_output o0.xyzw
+ldms o0.xyzw, l(128, 20, 0, 0), t0.xyzw, l(3)
+ret"""
 COUNTING = "loop\nbreakc_z r0.x\niadd r0.x, r0.x, l(-1)\nendloop"
 
 
@@ -43,8 +50,11 @@ def site(tmp_path_factory):
     game = unity.assets(*(unity.shader(name=each, state=STATE) for each in ("Sprite", HOSTILE)))
     files = {"game.assets": game, "scale.dxbc": SCALE, "cut.dxbc": TRUNCATED}
     files |= {"lit_vs.dxbc": load("scenes/xna_vs"), "lit_ps.dxbc": load("scenes/passed_ps")}
-    files |= {"lone/reader.dxbc": load("runtime/reader_ps")}
-    for name, code in {"straight": "", "looping": COUNTING}.items():
+    files |= {
+        "lone/reader.dxbc": load("runtime/reader_ps"),
+        "lone/resolve.dxbc": assemble(RESOLVING),
+    }
+    for name, code in {"straight": "", "looping": COUNTING, "large": LARGE}.items():
         files[f"lone/{name}.dxbc"] = assemble(UNNAMED % code)
     lay_out({folder / "in" / name: data for name, data in files.items()})
     assert run_process("preview", folder / "in", "-o", folder / "out", "-j1").returncode == 1
@@ -89,7 +99,7 @@ def shown(page):
 
 def test_the_gallery_draws_each_shader_or_says_why_not(visit):
     def work(page):
-        page.wait_for_function("document.querySelectorAll('li[data-state]').length === 7")
+        page.wait_for_function("document.querySelectorAll('li[data-state]').length === 9")
         cards = page.locator(".cards li")
         states = {
             e.locator(".name").inner_text(): e.get_attribute("data-state") for e in cards.all()
@@ -98,7 +108,9 @@ def test_the_gallery_draws_each_shader_or_says_why_not(visit):
         return states, page.inner_text(".cards"), sphere, page.locator("img").count()
 
     states, text, sphere, images = visit(work)
-    drawn = dict.fromkeys([HOSTILE, "Sprite", "lit", "lone/reader"], "drawn")
+    drawn = dict.fromkeys(
+        [HOSTILE, "Sprite", "lit", "lone/reader", "lone/large", "lone/resolve"], "drawn"
+    )
     assert drawn.items() < states.items() and states["scale"] == "colorless"
     assert "A compute shader draws nothing." in text and "Not built: [" in text
     assert sphere.getpixel((60, 60)) > sphere.getpixel((96, 96)) > sphere.getpixel((140, 140))

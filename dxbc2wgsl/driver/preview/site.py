@@ -31,7 +31,9 @@ from dxbc2wgsl.driver.units import Report, Unit
 _PAGE: Final = "index.html"
 _MARK: Final = b"Written by dxbc2wgsl preview, which will overwrite it."
 _VIEW: Final = r"[0-9a-f]{12,16}\.json"
-_LOOP: Final = re.compile(r"^ +(loop|for|while) ", re.MULTILINE)
+# A loop that counts from one number up to another ends, whatever the constants hold.
+_COUNTED: Final = r"for \(var (\w+) = \d+[iu]?; \1 <=? \d+[iu]?; \1(\+\+| \+= [1-9]\d*[iu]?)\)"
+_LOOP: Final = re.compile(rf"^ +(?!{_COUNTED})(loop|for|while) ", re.MULTILINE)
 
 
 class _Recorded(Bundle):

@@ -44,9 +44,25 @@ function numbersFor({ name, rows, scalar }, size, isBold, shape) {
   return known ?? (isBold && scalar === "float" ? WHITE : undefined);
 }
 
+/**
+ * Words for a buffer of which nothing is known. Each seed gives other numbers, and the odd ones
+ * also have some that are negative or large.
+ * @param {number} count @param {number} seed
+ */
+function randomWords(count, seed) {
+  let state = 12345 * seed + count;
+  const next = () => {
+    state = (state * 48271) % 0x7fffffff;
+    return state / 0x7fffffff;
+  };
+  const wide = () => (next() < 0.15 ? -1 : 1) * 4 ** (4 * next() - 1.5);
+  return Float32Array.from({ length: count }, seed % 2 ? wide : () => 0.1 + 3 * next() ** 2);
+}
+
 /** The name of a test picture, or one colour. @param {Binding} binding @param {string} shape */
-function pictureFor({ name, layout: { texture } }, shape) {
-  if (!texture?.sampleType?.endsWith("float") || texture.multisampled) return undefined;
+function pictureFor({ name, layout: { texture } }, shape, seed = 0) {
+  if (!texture?.sampleType?.endsWith("float")) return undefined;
+  if (texture.multisampled) return "multisampled";
   if (texture.viewDimension === "cube") return "surroundings";
   if (texture.viewDimension !== "2d" || /shadow|occlusion|^_LightTexture/i.test(name ?? ""))
     return WHITE;
@@ -56,16 +72,17 @@ function pictureFor({ name, layout: { texture } }, shape) {
   if (/grab|background|opaque/i.test(name ?? "")) return "backdrop";
   if (/lut/i.test(name ?? "")) return "grading";
   if (/bloom|grain|dirt/i.test(name ?? "")) return [0, 0, 0, 0];
+  if (seed && seed % 4 < 2) return "translucent";
   return { text: "glyphs", quad: "sprite" }[shape] ?? "landscape";
 }
 
 /**
  * For what is still unset. `isBold` also makes 1 of every float whose name says nothing.
  * @param {Description} shader @param {string[]} unset
- * @param {{shape: string, isBold: boolean, hasLoop?: boolean}} look @param {number} size
+ * @param {{shape: string, isBold: boolean, seed?: number, hasLoop?: boolean}} look @param {number} size
  * @returns {Record<string, string | number[] | number[][] | Float32Array>} a string names a test picture
  */
-export function guessedValues({ bindings }, unset, { shape, isBold, hasLoop }, size) {
+export function guessedValues({ bindings }, unset, { shape, isBold, seed, hasLoop }, size) {
   /** @type {[string, any][]} */
   const guesses = [];
   for (const binding of bindings) {
@@ -79,16 +96,17 @@ export function guessedValues({ bindings }, unset, { shape, isBold, hasLoop }, s
         numbers && member.elements ? Array(count).fill(numbers) : numbers,
       ]);
     }
-    if (kind === "texture") guesses.push([name ?? `${register}`, pictureFor(binding, shape)]);
+    if (kind === "texture") guesses.push([name ?? `${register}`, pictureFor(binding, shape, seed)]);
     // A float that a loop takes for its count is a billion rounds, which would hang the GPU.
     if (kind !== "constant-buffer" || members.length || hasLoop) continue;
     // Nothing says what is in this buffer. It gets identities, or numbers whose differences are not 0.
     const word = (/** @type {unknown} */ _, /** @type {number} */ at) =>
       isBold ? 0.25 + ((at * 0.618) % 0.75) : IDENTITY[at % 16];
-    guesses.push([
-      name ?? `${register}`,
-      Float32Array.from({ length: (binding.size ?? 0) / 4 }, word),
-    ]);
+    // Two stages may read different lengths of one buffer, and its name takes only the shorter.
+    const alike = bindings.filter((each) => each === binding || (name && each.name === name));
+    const length = Math.min(...alike.map((each) => each.fullSize ?? each.size ?? 0)) / 4;
+    const words = seed ? randomWords(length, seed) : Float32Array.from({ length }, word);
+    guesses.push([name ?? `${register}`, words]);
   }
   return Object.fromEntries(guesses.filter(([name, value]) => value && unset.includes(name)));
 }

@@ -8,10 +8,12 @@ import { tagOf } from "../shaders/runtime/catalog.js";
  * @property {string} shape
  * @property {number} target the output that is shown
  * @property {boolean} isBold whether more is made up than a plain picture needs
+ * @property {number} [seed] for the random numbers in buffers whose constants have no names
  */
 
 export const SHAPES = ["sphere", "quad", "text", "sky", "screen"];
 const MOST_PASSES = 4;
+const SEEDS = Array.from({ length: 24 }, (_, at) => at + 1);
 // What a lit object has in a plain scene. A pass that knows none of these ignores them.
 const USUAL_KEYWORDS = [
   "DIRECTIONAL",
@@ -90,10 +92,13 @@ export function passesOf(shaders, shader) {
 export function looksOf(shader) {
   const { name } = shader;
   const [shapes, [first = 0, ...others]] = [shapesOf(shader), targetsOf(shader)];
-  return [false, true].flatMap((isBold) => [
+  const looks = [false, true].flatMap((isBold) => [
     ...shapes.map((shape) => ({ name, shape, target: first, isBold })),
     ...others.map((target) => ({ name, shape: shapes[0], target, isBold })),
   ]);
+  const isUnnamed = shader.bindings.some((e) => e.kind === "constant-buffer" && !e.members.length);
+  const seeds = isUnnamed ? SEEDS : [];
+  return [...looks, ...seeds.map((seed) => ({ ...looks[0], isBold: true, seed }))];
 }
 
 /** Those that can be shown as a colour. */

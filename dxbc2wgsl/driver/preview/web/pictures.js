@@ -89,6 +89,7 @@ function surroundings(x, y, face, mip) {
  * @property {number[]} size
  * @property {(x: number, y: number, layer: number, mip: number) => number[]} colorAt
  * @property {number} [mips]
+ * @property {number} [samples]
  * @property {boolean} [isTopDown] in every engine
  * @property {boolean} [isData] and so never sRGB
  */
@@ -97,6 +98,9 @@ function surroundings(x, y, face, mip) {
 export const PICTURES = {
   landscape: { size: [256, 256, 1], colorAt: landscape },
   backdrop: { size: [256, 256, 1], isTopDown: true, colorAt: landscape },
+  // Engines keep data in alpha, such as a material's kind, and 1 is seldom a valid value.
+  translucent: { size: [256, 256, 1], colorAt: (x, y) => [...landscape(x, y).slice(0, 3), x] },
+  multisampled: { size: [256, 256, 1], samples: 4, colorAt: landscape },
   sprite: {
     size: [256, 256, 1],
     colorAt: (x, y) => [...landscape(x, y).slice(0, 3), 100 * (0.5 - Math.hypot(x - 0.5, y - 0.5))],

@@ -7,7 +7,7 @@
 import { cached } from "../shaders/runtime/cache.js";
 import { looksOfShader, obstacleOf } from "./looks.js";
 import { Shot } from "./shots.js";
-import { isBlank, Studio } from "./studio.js";
+import { isBlank, isFlat, Studio } from "./studio.js";
 
 const MOST_LOST_DEVICES = 3;
 const NO_WEBGPU =
@@ -113,16 +113,21 @@ export class Session {
   async best(looks, size) {
     /** @type {Outcome[]} */
     const outcomes = [];
+    const hasSeeds = looks.some((each) => each.seed);
     for (const look of looks) {
       try {
         const { pixels } = await this.draw(this.shot(look, size), size);
-        if (!isBlank(pixels)) return { look, pixels, problem: "" };
-        outcomes.push({ look, pixels, problem: "Blank with these values." });
+        const problem = isBlank(pixels) ? "Blank with these values." : "";
+        // One flat colour is right for some shaders, but seldom for those whose constants are unknown.
+        if (!problem && !(hasSeeds && isFlat(pixels))) return { look, pixels, problem };
+        outcomes.push({ look, pixels, problem });
       } catch (error) {
         outcomes.push({ look, problem: /** @type {Error} */ (error).message });
       }
     }
-    return outcomes.find((each) => each.pixels) ?? outcomes[0];
+    return (
+      outcomes.find((each) => !each.problem) ?? outcomes.find((each) => each.pixels) ?? outcomes[0]
+    );
   }
 
   /** @param {string} shader @param {number} size @returns {Promise<Outcome>} */

@@ -54,6 +54,7 @@ export class Shot {
     this.engine = engine;
     this.shape = !hasCamera && look.shape === "sphere" ? "ball" : look.shape;
     this.isBold = look.isBold;
+    this.seed = look.isBold ? look.seed : undefined;
     this.hasLoop = hasLoop;
     this.target = look.target;
     this.topology = topology;
@@ -115,7 +116,7 @@ export class Shot {
     const zeros = program.unset(frame.set(guesses));
     const [pass, mesh] = [
       studio.pass(program, this.target),
-      studio.mesh(program, this.shape, this.topology),
+      studio.mesh(program, this.shape, this),
     ];
     const colors = pass.colors?.map((each) => each?.format ?? null);
     // The first draw would compile the pipeline too, but hold up the whole page meanwhile.
@@ -128,7 +129,8 @@ export class Shot {
 
   /** A module for a page beside index.html that has a canvas. @param {number} size @param {boolean} hasGuesses */
   script(size, hasGuesses) {
-    const { engine, wanted, shape, isBold } = this;
+    const { engine, wanted, shape, isBold, seed, hasLoop, topology } = this;
+    const guessing = { shape, isBold, ...(seed && { seed }), ...(hasLoop && { hasLoop }) };
     const isLone = typeof wanted !== "string";
     const textures = Object.entries(this.material.textures)
       .filter(([name]) => !this.files.has(name))
@@ -148,7 +150,12 @@ export class Shot {
         `textures: { ${textures.map(([name, code]) => `${keyOf(name)}: ${code}`).join(", ")} }`,
       );
     const build = engine === "unity" && !this.build.reversedDepth ? `, ${literal(this.build)}` : "";
-    const mesh = [shape, ...(this.topology ? [this.topology] : [])].map(literal).join(", ");
+    const mesh = [
+      shape,
+      ...(topology || seed ? [{ ...(topology && { topology }), ...(seed && { seed }) }] : []),
+    ]
+      .map(literal)
+      .join(", ");
     const scene = Object.entries(this.scene).map(([key, each]) => `${key}: ${literal(each)}`);
     if (engine === "unity") scene.push('environment: studio.picture(program, "surroundings")');
     const lines = [
@@ -165,8 +172,7 @@ export class Shot {
       "const frame = beginFrame(device);",
       engine && `frame.set(${engine}.scene(scene${build}));`,
       engine && `frame.set(${engine}.object(${literal(this.matrix)}, scene${build}));`,
-      hasGuesses &&
-        `frame.set(studio.guesses(program, frame, ${literal({ shape, isBold, ...(this.hasLoop && { hasLoop: true }) })}));`,
+      hasGuesses && `frame.set(studio.guesses(program, frame, ${literal(guessing)}));`,
       `frame.pass(studio.pass(program${this.target ? `, ${this.target}` : ""}));`,
       `program.draw(frame, studio.mesh(program, ${mesh}));`,
       "frame.submit();",

@@ -8,6 +8,13 @@ import { PICTURES } from "./pictures.js";
 import { STAND_IN } from "./standin.js";
 
 export const BACKGROUND = [56, 58, 64];
+const COPY = `@group(0) @binding(0) var source: texture_2d<f32>;
+@vertex fn cover(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+  return vec4f(vec2f(vec2u(i & 1, i >> 1)) * 4 - 1, 0, 1);
+}
+@fragment fn copy(@builtin(position) at: vec4f) -> @location(0) vec4f {
+  return textureLoad(source, vec2u(at.xy), 0);
+}`;
 
 /** Unity's textures start with their bottom row, but its full-screen triangle turns them round. */
 function isBottomUp(/** @type {Program} */ { description }) {
@@ -50,13 +57,15 @@ export class Studio {
     };
   }
 
-  /** @param {Program} program @param {string} shape @param {string} [topology] @returns {Draw} */
-  mesh(program, shape, topology) {
+  /** @param {Program} program @param {string} shape @param {{topology?: string, seed?: number}} [more] @returns {Draw} */
+  mesh(program, shape, { topology, seed = 0 } = {}) {
     const { inputs } = program.description;
     // A vertex shader with no inputs makes its own corners, and may make them either way round.
     const state =
       shape === "screen" ? { primitive: { cullMode: /** @type {const} */ ("none") } } : undefined;
-    if (program.name.startsWith(STAND_IN)) return { count: 4, topology: "triangle-strip", state };
+    if (program.name.startsWith(STAND_IN)) {
+      return { count: 4, topology: "triangle-strip", firstInstance: seed % 3 && seed, state };
+    }
     if (!inputs.length) return { count: 3, state, topology };
     const key = JSON.stringify([shape, inputs, isBottomUp(program)]);
     const mesh = cached(this.#made, key, () => {
@@ -72,7 +81,7 @@ export class Studio {
 
   /** @param {Program} program @param {string} name one of PICTURES @returns {GPUTexture} */
   picture(program, name) {
-    const { size, mips = 1, isTopDown, isData, colorAt } = PICTURES[name];
+    const { size, mips = 1, samples, isTopDown, isData, colorAt } = PICTURES[name];
     const isFlipped = isBottomUp(program) && !isTopDown;
     const isEncoded = program.description.colorSpace === "linear" && !isData;
     return cached(this.#made, `${name} ${isFlipped} ${isEncoded}`, () => {
@@ -94,8 +103,37 @@ export class Studio {
           layers,
         ]);
       }
-      return texture;
+      return samples ? this.#multisampled(texture, samples) : texture;
     });
+  }
+
+  /** Only a draw can fill a multisampled texture. @param {GPUTexture} source @param {number} count */
+  #multisampled(source, count) {
+    const { device } = this;
+    const { width, height, format } = source;
+    const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.RENDER_ATTACHMENT;
+    const made = device.createTexture({ size: [width, height], format, usage, sampleCount: count });
+    const module = device.createShaderModule({ code: COPY });
+    const pipeline = device.createRenderPipeline({
+      layout: "auto",
+      vertex: { module },
+      fragment: { module, targets: [{ format }] },
+      multisample: { count },
+    });
+    const entries = [{ binding: 0, resource: source.createView() }];
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginRenderPass({
+      colorAttachments: [{ view: made.createView(), loadOp: "clear", storeOp: "store" }],
+    });
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(
+      0,
+      device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }),
+    );
+    pass.draw(3);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    return made;
   }
 
   /** A cube gets the image on every face. @param {Program} program @param {string} name of the texture @param {Blob} file */
@@ -146,7 +184,7 @@ export class Studio {
     });
   }
 
-  /** Values for what the program reads and nobody has set. @param {Program} program @param {Frame} frame @param {{shape: string, isBold: boolean, hasLoop?: boolean}} look */
+  /** Values for what the program reads and nobody has set. @param {Program} program @param {Frame} frame @param {{shape: string, isBold: boolean, seed?: number, hasLoop?: boolean}} look */
   guesses(program, frame, look) {
     const guessed = Object.entries(
       guessedValues(program.description, program.unset(frame), look, this.size),
@@ -190,19 +228,24 @@ export function paint(canvas, pixels) {
   canvas.getContext("2d")?.putImageData(pixels, 0, 0);
 }
 
-/** Whether it is all one colour, or has next to nothing but the background and black. */
-export function isBlank(/** @type {ImageData} */ { data }) {
-  let [shown, varied] = [0, 0];
-  const differs = (/** @type {number} */ at, /** @type {ArrayLike<number>} */ color) =>
-    Math.max(
-      Math.abs(data[at] - color[0]),
-      Math.abs(data[at + 1] - color[1]),
-      Math.abs(data[at + 2] - color[2]),
-    ) > 8;
-  const black = [0, 0, 0];
+/** @param {ImageData} pixels @param {ArrayLike<number>[]} colors */
+function hasOnly({ data }, ...colors) {
+  let others = 0;
   for (let at = 0; at < data.length; at += 4) {
-    shown += Number(differs(at, BACKGROUND) && differs(at, black));
-    varied += Number(differs(at, data));
+    const differs = (/** @type {ArrayLike<number>} */ color) =>
+      [0, 1, 2].some((channel) => Math.abs(data[at + channel] - color[channel]) > 8);
+    others += Number(colors.every(differs));
   }
-  return Math.min(shown, varied) < (0.005 * data.length) / 4;
+  return others < (0.005 * data.length) / 4;
+}
+
+/** Whether it is all one colour, or has next to nothing but the background and black. */
+export function isBlank(/** @type {ImageData} */ pixels) {
+  return hasOnly(pixels, pixels.data) || hasOnly(pixels, BACKGROUND, [0, 0, 0]);
+}
+
+/** Whether all that was drawn has the colour of the middle pixel. */
+export function isFlat(/** @type {ImageData} */ pixels) {
+  const middle = 2 * pixels.width * (pixels.height + 1);
+  return hasOnly(pixels, BACKGROUND, pixels.data.subarray(middle));
 }
