@@ -54,9 +54,11 @@ def declare(program: Program, instruction: Instruction) -> None:
     if instruction.opcode.sources and len(instruction.first.numbers) == 3:
         count += 2 if name == "dcl_constantbuffer" else 1  # a range has a space, and maybe a size
     if not stages >> program.stage & 1:
-        raise _wrong(instruction, "it does not belong in this stage")
+        raise wrong_declaration(instruction, "it does not belong in this stage")
     if count != _ANY_COUNT and len(instruction.words) != count:
-        raise _wrong(instruction, f"it should hold {count} numbers, not {len(instruction.words)}")
+        raise wrong_declaration(
+            instruction, f"it should hold {count} numbers, not {len(instruction.words)}"
+        )
     program.instructions.append(instruction)
     if name == "dcl_indexrange":
         program.index_ranges.append(_index_range(instruction))
@@ -76,15 +78,19 @@ def _register(instruction: Instruction) -> RegisterDeclaration:
     register = RegisterDeclaration(operand.kind, number, operand.mask, instruction.offset)
     register.interpolation = instruction.token >> 11 & 15
     if number >= _STAGE_REGISTERS:
-        raise _wrong(instruction, f"register {number} is past the last of {_STAGE_REGISTERS}")
+        raise wrong_declaration(
+            instruction, f"register {number} is past the last of {_STAGE_REGISTERS}"
+        )
     if len(operand.numbers) and not operand.mask:
-        raise _wrong(instruction, "it declares no component")
+        raise wrong_declaration(instruction, "it declares no component")
     if register.interpolation > 7:
-        raise _wrong(instruction, "its interpolation mode is unknown")
+        raise wrong_declaration(instruction, "its interpolation mode is unknown")
     if instruction.words:
         register.system_value = instruction.words[0]
         if not 1 <= register.system_value <= 25:
-            raise _wrong(instruction, f"there is no system value {register.system_value}")
+            raise wrong_declaration(
+                instruction, f"there is no system value {register.system_value}"
+            )
     return register
 
 
@@ -94,7 +100,7 @@ def _index_range(instruction: Instruction) -> RegisterDeclaration:
     run.count = instruction.words[0]
     if not 0 < run.count <= _STAGE_REGISTERS - run.register:
         problem = f"the range is empty or passes the last of {_STAGE_REGISTERS} registers"
-        raise _wrong(instruction, problem)
+        raise wrong_declaration(instruction, problem)
     return run
 
 
@@ -105,7 +111,7 @@ def read_resource(instruction: Instruction) -> ResourceDeclaration:
     if len(indices) == 3:
         resource.first, resource.last, resource.space = indices[1], indices[2], words[-1]
         if resource.last < resource.first:
-            raise _wrong(instruction, "its range ends before it starts")
+            raise wrong_declaration(instruction, "its range ends before it starts")
     if kind == p.UAV:
         resource.is_coherent = token >> 16 & 1 != 0
         resource.is_rasterizer_ordered = token >> 17 & 1 != 0
@@ -117,19 +123,19 @@ def read_resource(instruction: Instruction) -> ResourceDeclaration:
         )
     elif kind == p.SAMPLER:
         if token >> 11 & 15 > 2:
-            raise _wrong(instruction, "its mode is unknown")
+            raise wrong_declaration(instruction, "its mode is unknown")
         resource.is_comparison = token >> 11 & 15 == 1
     elif kind == p.GROUP_SHARED:
         size = words[0] if resource.is_raw else words[0] * words[1]
         if not size or words[0] & 3:
-            raise _wrong(instruction, "its size is zero or not a multiple of 4")
+            raise wrong_declaration(instruction, "its size is zero or not a multiple of 4")
         _limit(instruction, size, "bytes of groupshared memory", limits.GROUP_SHARED_BYTES)
         resource.stride = 1 if resource.is_raw else words[0] // 4
         resource.length = size // 4 // resource.stride
     elif name.endswith("_structured"):
         if not 0 < words[0] <= 2048 or words[0] & 3:
             problem = f"its stride is {words[0]}, not a multiple of 4 from 4 to 2048"
-            raise _wrong(instruction, problem)
+            raise wrong_declaration(instruction, problem)
         resource.stride = words[0] // 4
     elif not resource.is_raw:
         _read_texel_type(instruction, resource)
@@ -139,13 +145,13 @@ def read_resource(instruction: Instruction) -> ResourceDeclaration:
 def _read_texel_type(instruction: Instruction, resource: ResourceDeclaration) -> None:
     dimension, types = instruction.token >> 11 & 31, instruction.words[0]
     if not 0 < dimension < len(_DIMENSIONS):
-        raise _wrong(instruction, f"there is no typed resource of dimension {dimension}")
+        raise wrong_declaration(instruction, f"there is no typed resource of dimension {dimension}")
     resource.dimension = name = _DIMENSIONS[dimension]
     if resource.kind == p.UAV and ("multisampled" in name or "cube" in name):
-        raise _wrong(instruction, "a UAV cannot be multisampled or a cube")
+        raise wrong_declaration(instruction, "a UAV cannot be multisampled or a cube")
     for shift in range(0, 16, 4):
         if not 0 < types >> shift & 15 < len(_READINGS):
-            raise _wrong(instruction, "its return type is unknown")
+            raise wrong_declaration(instruction, "its return type is unknown")
     resource.reading = _READINGS[types & 15]
     if resource.reading == "double":
         resource.doubles = 2 if types >> 8 & 15 == types & 15 else 1
@@ -162,36 +168,40 @@ def _declare_numbers(program: Program, instruction: Instruction) -> None:
         program.tests_depth_early = token >> 13 & 1 != 0 and program.stage == p.PIXEL
     elif name == "dcl_thread_group":
         if not 0 < words[0] * words[1] * words[2] <= 1024 or words[2] > 64:
-            raise _wrong(instruction, "a group has 1 to 1,024 threads, and at most 64 along z")
+            raise wrong_declaration(
+                instruction, "a group has 1 to 1,024 threads, and at most 64 along z"
+            )
         program.thread_group = words
     elif name == "dcl_indexableTemp":
         array = ResourceDeclaration(p.INDEXABLE_TEMP, words[0], instruction.offset)
         array.length, array.stride = words[1], words[2]
         if not array.length or not 1 <= array.stride <= 4:
             problem = f"an array cannot have {array.length} rows of {array.stride} components"
-            raise _wrong(instruction, problem)
+            raise wrong_declaration(instruction, problem)
         _limit(instruction, array.length, "rows in an indexable temp", limits.INDEXABLE_TEMP_ROWS)
         program.declarations.append(array)
     elif name == "customdata" and token >> 11 == IMMEDIATE_CONSTANTS:
         if len(words) & 3:
-            raise _wrong(instruction, "the immediate constant buffer ends in the middle of a row")
+            raise wrong_declaration(
+                instruction, "the immediate constant buffer ends in the middle of a row"
+            )
         table = ResourceDeclaration(p.IMMEDIATE_CONSTANT_BUFFER, 0, instruction.offset)
         table.stride, table.length, table.contents = 4, len(words) // 4, words
         program.declarations.append(table)
     elif name == "dcl_function_table":
         if len(words) < 2 or len(words) != 2 + words[1]:
-            raise _wrong(instruction, "its count of functions disagrees with its length")
+            raise wrong_declaration(instruction, "its count of functions disagrees with its length")
         program.function_tables.append(FunctionTable(words[0], words[2:], instruction.offset))
     elif name == "dcl_interface":
         if len(words) < 3 or len(words) != 3 + (words[2] & 0xFFFF):
-            raise _wrong(instruction, "its count of tables disagrees with its length")
+            raise wrong_declaration(instruction, "its count of tables disagrees with its length")
         interface = InterfaceDeclaration(words[0], words[2] >> 16, words[3:], instruction.offset)
         if not 0 < interface.count <= 253 - interface.first:
-            raise _wrong(instruction, "it does not fit the 253 interface slots")
+            raise wrong_declaration(instruction, "it does not fit the 253 interface slots")
         program.interfaces.append(interface)
 
 
-def _wrong(instruction: Instruction, problem: str) -> MalformedError:
+def wrong_declaration(instruction: Instruction, problem: str) -> MalformedError:
     message = f"{instruction.opcode.name}: {problem}"
     return MalformedError("bad-declaration", message, instruction.offset)
 

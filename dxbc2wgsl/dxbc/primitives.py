@@ -6,6 +6,7 @@ from typing import Final
 
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.declarations import wrong_declaration
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.ir.primitives import MOST_SEGMENTS, Phase, Primitives
@@ -63,7 +64,7 @@ class DeclaredPrimitives(Primitives):
         for each in topologies:
             self.corners = _STRIP_CORNERS[_checked(each, _STRIP_CORNERS)]
             if self.corners > 1 and len(self.streams) > 1:
-                raise _wrong(each, "a shader with several streams gives only points")
+                raise wrong_declaration(each, "a shader with several streams gives only points")
 
     def _read_hull(self) -> None:
         self.inputs = self._number("input_control_point_count", range(1, 33))
@@ -73,7 +74,9 @@ class DeclaredPrimitives(Primitives):
         self.corners = _TESSELLATED_CORNERS[primitive]
         self.is_counterclockwise = primitive == _COUNTERCLOCKWISE
         if self.corners == (3 if self.domain == "isoline" else 2):
-            raise _wrong(self._all("tessellator_output_primitive")[-1], "the domain has no such")
+            raise wrong_declaration(
+                self._all("tessellator_output_primitive")[-1], "the domain cannot make it"
+            )
         for each in self._all("hs_max_tessfactor"):
             [factor] = struct.unpack("<f", struct.pack("<I", each.words[0]))
             if 1 <= factor <= MOST_SEGMENTS:
@@ -95,14 +98,14 @@ class DeclaredPrimitives(Primitives):
             name = each.opcode.name
             if name == PHASES[0]:
                 if phase is not None:
-                    raise _wrong(each, "it must be the first phase")
+                    raise wrong_declaration(each, "it must be the first phase")
                 phase = self.phases[0] = Phase(each.offset, self.output_points)
             elif name in PHASES:
                 phase = Phase(each.offset, 1)
                 self.phases.append(phase)
             elif name.endswith("_phase_instance_count") or each.offset in registers:
                 if phase is None:
-                    raise _wrong(each, "it is in no phase")
+                    raise wrong_declaration(each, "it is in no phase")
                 if each.offset in registers:
                     phase.outputs.add(registers[each.offset])
                 elif phase is not self.phases[0]:
@@ -115,10 +118,5 @@ def _checked(declaration: Instruction, allowed: range | dict[int, int] | dict[in
     else:
         number = declaration.words[0] if declaration.words else declaration.token >> 11 & 63
     if number not in allowed:
-        raise _wrong(declaration, f"it cannot be {number}")
+        raise wrong_declaration(declaration, f"it cannot be {number}")
     return number
-
-
-def _wrong(instruction: Instruction, problem: str) -> MalformedError:
-    message = f"{instruction.opcode.name}: {problem}"
-    return MalformedError("bad-declaration", message, instruction.offset)

@@ -5,7 +5,6 @@ from typing import Final
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.rewrite.draft import Draft
 from dxbc2wgsl.rewrite.jumps import OUTSIDE, JumpWriter
-from dxbc2wgsl.rewrite.survey import closes, opens
 
 _NONE: Final = -1
 
@@ -68,7 +67,7 @@ def _tails(code: list[Instruction]) -> set[int]:
         loop = loops[-1]
         if depth == loop.depth:
             loop.statement = position
-        depth += int(opens(name)) - int(closes(name))
+        depth += int(instruction.opcode.opens) - int(instruction.opcode.closes)
         if name == "loop":
             loops.append(_Loop(depth))
         elif name == "endloop":

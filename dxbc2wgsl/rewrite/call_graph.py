@@ -5,7 +5,6 @@ from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.rewrite.interfaces import Interfaces
-from dxbc2wgsl.rewrite.survey import closes, opens
 
 
 class Routine:
@@ -70,7 +69,7 @@ class CallGraph:
                 routine.last_return = instruction
             else:
                 routine.code.append(instruction)
-                depth += int(opens(name)) - int(closes(name))
+                depth += int(instruction.opcode.opens) - int(instruction.opcode.closes)
                 if name in ("ret", "retc"):
                     routine.returns_early = True
 

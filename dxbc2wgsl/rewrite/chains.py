@@ -9,7 +9,7 @@ from typing import Final
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.synthesis import ALL_ONES, destination, literal, make, scalar
 from dxbc2wgsl.rewrite.draft import Draft
-from dxbc2wgsl.rewrite.survey import DEEP, closes, opens
+from dxbc2wgsl.rewrite.survey import DEEP
 
 _LONGEST: Final = 16
 
@@ -29,7 +29,7 @@ def split_chains(draft: Draft, code: list[Instruction]) -> list[Instruction]:
         return code
     links = [_Link([], 0, [])]
     for position, instruction in enumerate(code):
-        link, name = links[-1], instruction.opcode.name
+        link = links[-1]
         if position in tails and link.place == _LONGEST:
             flag = draft.temp("chain", position)
             link.code.append(make("mov", [destination(flag), literal(ALL_ONES)], instruction))
@@ -38,10 +38,10 @@ def split_chains(draft: Draft, code: list[Instruction]) -> list[Instruction]:
             links.append(_Link(link.moved[-1], 1, link.moved))
         elif position in tails:
             links.append(_Link(link.code, link.place + 1, link.moved))
-        elif opens(name):
+        elif instruction.opcode.opens:
             links.append(_Link(link.code, 0, []))
         links[-1].code.append(instruction)
-        if closes(name) and links.pop().place == 0:
+        if instruction.opcode.closes and links.pop().place == 0:
             for part in link.moved:
                 link.code += [*part, instruction]
     return links[0].code
@@ -54,10 +54,10 @@ def _find_tails(code: list[Instruction]) -> tuple[set[int], int]:
     depth = 0
     for position, instruction in enumerate(code):
         name = instruction.opcode.name
-        if opens(name):
+        if instruction.opcode.opens:
             openers.append(position)
             depth = max(depth, len(openers))
-        elif closes(name):
+        elif instruction.opcode.closes:
             start = openers.pop()
             if openers and name == "endif" and code[position + 1].opcode.name in ("else", "endif"):
                 tails.add(start)

@@ -10,7 +10,6 @@ from typing import Final
 
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.opcodes import SYNC
-from dxbc2wgsl.rewrite.survey import closes, opens
 
 _JUMPS: Final = ("ret", "retc", "break", "breakc", "continue", "continuec")
 
@@ -50,7 +49,7 @@ class Collective:
 
     def _visit(self, position: int, instruction: Instruction, has_barrier: bool) -> None:
         name, construct = instruction.opcode.name, self._open[-1]
-        if closes(name):
+        if instruction.opcode.closes:
             self._open.append(_Construct(position, len(self._scopes), self._skipping))
             if name != "endif":
                 self._scopes.append(("break", self._open[-1]))
@@ -61,7 +60,7 @@ class Collective:
         elif name in ("else", "case", "default"):
             construct.parts.append(position)
             self._skipping = construct.after
-        elif opens(name):
+        elif instruction.opcode.opens:
             del self._scopes[self._open.pop().scopes :]
             self._skipping = len(self._scopes) if construct.is_collective else construct.after
             if construct.is_collective:

@@ -77,14 +77,6 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
     return found | JUMPS_AND_BARRIERS if has_jump and has_barrier else found
 
 
-def opens(name: str) -> bool:
-    return name in ("if", "loop", "switch")
-
-
-def closes(name: str) -> bool:
-    return name in ("endif", "endloop", "endswitch")
-
-
 def falls_through(previous: str) -> bool:
     """Whether code may run on into a `case` that follows this opcode."""
     return previous not in ("break", "case", "switch", "default", "continue", "ret")

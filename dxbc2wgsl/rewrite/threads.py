@@ -26,7 +26,6 @@ from dxbc2wgsl.dxbc.synthesis import (
 from dxbc2wgsl.rewrite.collective import Collective
 from dxbc2wgsl.rewrite.draft import Draft
 from dxbc2wgsl.rewrite.jumps import JumpWriter
-from dxbc2wgsl.rewrite.survey import closes
 
 _IDS: Final = (dxbc.THREAD_INDEX_IN_GROUP, dxbc.THREAD_ID_IN_GROUP, dxbc.THREAD_ID)
 _CASE_ENDS: Final = ("case", "default", "endswitch")
@@ -132,7 +131,7 @@ class _Writer:
             name = instruction.opcode.name
             if name in _CASE_ENDS and self.code[-1].opcode.name not in ("switch", *_CASE_ENDS[:2]):
                 self.code.append(make("break", [], instruction))
-            if closes(name) and position in self._awaited:
+            if instruction.opcode.closes and position in self._awaited:
                 self._awaited.remove(position)
                 self.code += [
                     make("mov", [destination(each.temp("flag", position)), literal(0)], instruction)

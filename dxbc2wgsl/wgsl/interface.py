@@ -15,12 +15,12 @@ from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS
 from dxbc2wgsl.wgsl.arrays import GROUP
 from dxbc2wgsl.wgsl.broadcasts import IS_FIRST
 from dxbc2wgsl.wgsl.elements import fixed_words
+from dxbc2wgsl.wgsl.line_breaks import LINE_LENGTH
 from dxbc2wgsl.wgsl.matrices import name_shared_matrices
 from dxbc2wgsl.wgsl.operands import Printer, zero
 from dxbc2wgsl.wgsl.templates import LESS_THAN, SUM
 from dxbc2wgsl.wgsl.types import spell_type, struct_text, type_name
 
-_LINE_LENGTH: Final = 100
 _NOWHERE: Final = "vec4f(2.0, 2.0, 2.0, 1.0)"  # outside the clip volume
 _VIEWPORTS: Final = 16  # Direct3D's count; a viewport that was never set is in range, but empty
 _LOCATIONS: Final = [f"@location({location}) " for location in range(256)]
@@ -63,7 +63,7 @@ def open_entry_point(printer: Printer, entry: EntryPoint, signature: Signature) 
         lines.add("@" + entry.target_stage)
     parameters = [_declaration(port, False) for port in signature.parameters]
     header = f"fn {signature.name}({', '.join(parameters)}{ending}"
-    if len(header) > _LINE_LENGTH and parameters:
+    if len(header) > LINE_LENGTH and parameters:
         lines.open(f"fn {signature.name}(")
         for parameter in parameters:
             lines.add(parameter + ",")
