@@ -24,6 +24,7 @@ LEFT_OUT = {
         cli/test_check.py::test_every_report_tells_the_same_verdicts
         cli/test_engines.py::test_run_takes_a_program_and_constants_by_name
         cli/test_link.py::test_validate_alone_asks_wgpu
+        cli/test_listings.py::test_an_edited_line_runs
         cli/test_stages.py::test_run_captures_an_indexed_and_tessellated_draw
         cli/test_stages.py::test_run_draws_layers
     """,
@@ -33,6 +34,7 @@ LEFT_OUT = {
         driver/test_pool.py::test_a_worker_killed_while_it_answers_fails_the_call
     """,
     "Wine 8 makes no symbolic links": """
+        cli/test_many_files.py::test_translate_copies_the_files_of_a_repeat_and_follows_a_link
         cli/test_protection.py::test_a_report_cannot_reach_the_baseline_through_a_link
         cli/test_protection.py::test_an_input_with_no_shader_is_kept_under_any_name[check notes.txt
         cli/test_translate.py::test_a_link_is_written_through_and_a_pipe_is_not_replaced
