@@ -67,6 +67,17 @@ NO_TRASHCAN = """
 """
 # Recording each line for a traceback is a fifth of the C. The pure build has whole tracebacks.
 NO_TRACEBACKS = "#define CPy_AddTraceback(...)\n"
+# An object that gains a reference has one already. Told so, the compiler removes the many pairs of
+# an increment and a decrement that mypyc writes around a read.
+LIVE_OBJECTS = """
+#undef Py_INCREF
+#define Py_INCREF(p) (Py_REFCNT(p) > 0 ? (Py_INCREF)((PyObject *)(p)) : __builtin_unreachable())
+#undef CPy_INCREF_NO_IMM
+#define CPy_INCREF_NO_IMM Py_INCREF
+"""
+# mypyc tests at every use that a constant has been set, which only a circle of imports could break.
+# tests/test_imports.py holds that there is none.
+UNSET_CONSTANT = r'PyErr_SetString\(PyExc_NameError, "value for final name .*'
 # Very many calls are into the interpreter, and -fno-plt spares each of them a jump.
 GCC_FLAGS = ["-O2", "-flto=auto", "-fno-plt", "-freorder-blocks-and-partition"]
 
@@ -99,7 +110,8 @@ def with_hints(code: str) -> str:
     inlined = rf"(?m)^(?=\w[\w ]+\*?CPyDef_\w*({'|'.join(INLINED)})\(.*\{{)"
     code = re.sub(rf"(?m)^(?={'|'.join(UNOPTIMISED)})", NOT_OPTIMISED, code)
     cold = "".join(f"__attribute__((cold)) __typeof__({each}) {each};\n" for each in RARELY_CALLED)
-    return cold + re.sub(inlined, "inline ", code)
+    code = re.sub(UNSET_CONSTANT, "CPy_Unreachable();", code)
+    return cold + LIVE_OBJECTS + re.sub(inlined, "inline ", code)
 
 
 def code_of(source: Path, is_gcc: bool) -> str:

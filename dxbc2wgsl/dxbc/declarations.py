@@ -2,10 +2,14 @@
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import instructions as p
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.instructions import ALL, CS, DS, GS, HS, PS, Instruction
+from dxbc2wgsl.dxbc.opcodes import BY_NAME, OPCODES
 from dxbc2wgsl.dxbc.program import (
     FunctionTable,
     InterfaceDeclaration,
@@ -41,19 +45,29 @@ _ROWS: Final = [
     ("output_control_point_count tessellator_partitioning tessellator_output_primitive", 0, HS),
     ("hs_max_tessfactor hs_fork_phase_instance_count hs_join_phase_instance_count", 1, HS),
 ]
-_RULES: Final = {
-    name if name == "customdata" else "dcl_" + name: (count, stages)
-    for names, count, stages in _ROWS
-    for name in names.split()
-}
+
+
+class _Rule:
+    def __init__(self, name: str, count: i64, stages: i64) -> None:
+        self.count = count
+        self.stages = stages
+        self.is_input = name.startswith("input")
+
+
+_RULES: Final = vec[_Rule | None]([None] * (OPCODES[-1].number + 1))
+for _names, _count, _stages in _ROWS:
+    for _name in _names.split():
+        _opcode = BY_NAME.get(_name) or BY_NAME["dcl_" + _name]
+        _RULES[_opcode.number] = _Rule(_name, _count, _stages)
 
 
 def declare(program: Program, instruction: Instruction) -> None:
-    name = instruction.opcode.name
-    count, stages = _RULES[name]
+    name, rule = instruction.opcode.name, _RULES[instruction.opcode.number]
+    assert rule is not None
+    count = rule.count
     if instruction.opcode.sources and len(instruction.first.numbers) == 3:
         count += 2 if name == "dcl_constantbuffer" else 1  # a range has a space, and maybe a size
-    if not stages >> program.stage & 1:
+    if not rule.stages >> program.stage & 1:
         raise wrong_declaration(instruction, "it does not belong in this stage")
     if count != _ANY_COUNT and len(instruction.words) != count:
         raise wrong_declaration(
@@ -63,8 +77,7 @@ def declare(program: Program, instruction: Instruction) -> None:
     if name == "dcl_indexrange":
         program.index_ranges.append(_index_range(instruction))
     elif instruction.opcode.destinations:
-        is_input = name.startswith("dcl_input")
-        registers = program.input_registers if is_input else program.output_registers
+        registers = program.input_registers if rule.is_input else program.output_registers
         registers.append(_register(instruction))
     elif instruction.count and name != "dcl_stream":
         program.declarations.append(read_resource(instruction))

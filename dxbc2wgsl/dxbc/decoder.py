@@ -47,6 +47,7 @@ def decode(chunk: Chunk) -> Program:
     declaring = OperandReader(blob, index_shapes(program.stage, ranged, True))
     executing = OperandReader(blob, index_shapes(program.stage, ranged, False))
     at = start
+    listed: i64 = 0  # how much of the code is in `program.instructions` so far
     while at < end:
         token = word(blob, at)
         form = FORMS[token & 2047]
@@ -62,11 +63,14 @@ def decode(chunk: Chunk) -> Program:
                 error.code, f"{form.opcode.name}: {error.message}", error.offset
             ) from None
         if form.is_declaration:
+            if listed < len(program.code):
+                program.instructions += program.code[listed:]
+                listed = len(program.code)
             declare(program, instruction)
         else:
-            program.instructions.append(instruction)
             program.code.append(instruction)
         at = reader.end
+    program.instructions += program.code[listed:] if listed else program.code
     return program
 
 

@@ -73,6 +73,10 @@ def replace_values(
     for op in operations:
         is_offered[op.number] = True
     for block in entry.blocks:
+        if not any(is_offered[value.op.number] for value in block.values):
+            for value in block.values:
+                replaced.apply_to(value)
+            continue
         builder.block = block
         values, block.values = block.values, []
         for value in values:

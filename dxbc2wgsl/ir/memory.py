@@ -13,6 +13,8 @@ from dxbc2wgsl.ir.resources import Resource
 
 ANY_WORD: Final = -1
 MOST_ROWS: Final = 4096  # of a constant buffer
+NO_ROWS: Final = range(0)
+_EVERY_ROW: Final = range(1 << 32)
 _LONGEST_CONSTANT_TABLE: Final = 16
 _IDENTITY: Final = [0x3F800000 * (at % 5 == 0) for at in range(16)]
 
@@ -91,6 +93,7 @@ class ConstantBuffer(Memory):
         self.stride = 4
         self.fields = [Field("", 0, 4)]
         self.rows = vec[i64]()  # the rows that are read at a fixed index, in order of first use
+        self.fixed_length: i64 = 0  # the rows up to and including the last of those
         self._lanes = NO_SOURCES  # the lanes of each of those rows, by row number
         self._sorted: list[Member] | None = None
         self.is_indexed = False  # some row is read at a dynamic index
@@ -102,7 +105,7 @@ class ConstantBuffer(Memory):
         self.indexed_matrices: set[Member] = set()  # the matrices whose columns have one
         self.least_rows = 0  # the binding has at least this many rows, whatever the code reads
         # Set by the layout, if it declares a struct.
-        self.stray_rows = range(0)  # the rows that an index may read if it overruns its array
+        self.stray_rows = NO_ROWS  # the rows that an index may read if it overruns its array
         self.stray_type = 0
         self.stray_reads = 0  # how many reads may overrun in that way
         self.is_flat = False  # the variable is an array of rows, and the struct only describes them
@@ -118,6 +121,7 @@ class ConstantBuffer(Memory):
                 self._lanes[row] = known[row]
         self._lanes[number] = lanes
         self.rows = append(self.rows, number)
+        self.fixed_length = max(self.fixed_length, number + 1)
 
     def sorted_variables(self) -> list[Member]:
         """The buffer's variables, sorted by offset."""
@@ -178,7 +182,7 @@ class Element(Access):
         # If set, an index past the limit reads `array[2] & (i - 3) | array[3]` instead of 0, as
         # FXC's chain of masks does.
         self.is_masked = False
-        self.reach = range(1 << 32)  # the rows that it may read when an index is out of range
+        self.reach = _EVERY_ROW  # the rows that it may read when an index is out of range
         # Set by the layout: the words that the shader reads from any element of this array.
         self.parts: set[int] = set()
 

@@ -23,6 +23,7 @@ _DENSE_CLASSES: Final = "btsu"
 
 _UNNUMBERED: Final = -1
 _GROUP_SHIFT: Final = 32
+_FEW: Final = 8
 
 
 class Request:
@@ -61,7 +62,7 @@ def number_bindings(layouts: list[Layout]) -> None:
         ]
         number_requests(requests, options, len(layouts) > 1)
     for layout in layouts:
-        layout.bindings.sort(key=_sort_key)
+        _sort(layout.bindings)
 
 
 def _take_fixed_numbers(layouts: list[Layout], options: Options) -> bool:
@@ -173,6 +174,18 @@ def _label(request: Request) -> str:
         return f"the {request.stage} shader's {HOST_VALUES_KEY}"
     space = f".space{resource.space}" if resource.space else ""
     return f"the {request.stage} shader's {resource.label}{space}{key_suffix(request.bound)}"
+
+
+def _sort(bindings: list[BoundVariable]) -> None:
+    """Most shaders have a few, for which inserting is several times as fast as `sort` is."""
+    if len(bindings) > _FEW:
+        bindings.sort(key=_sort_key)
+        return
+    for end in range(1, len(bindings)):
+        at, bound = end, bindings[end]
+        while at and _sort_key(bindings[at - 1]) > _sort_key(bound):
+            bindings[at], at = bindings[at - 1], at - 1
+        bindings[at] = bound
 
 
 def _sort_key(bound: BoundVariable) -> int:

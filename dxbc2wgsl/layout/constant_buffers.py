@@ -30,7 +30,16 @@ from dxbc2wgsl.ir.memory import (
 from dxbc2wgsl.ir.nodes import Arena, Reference, Value, lanes_of
 from dxbc2wgsl.ir.types import type_for_uses
 from dxbc2wgsl.layout.matrices import guess_matrices
-from dxbc2wgsl.layout.members import Declarer, Scope, Span, capitalized, finish, unread_words
+from dxbc2wgsl.layout.members import (
+    Declarer,
+    Reads,
+    Scope,
+    Span,
+    capitalized,
+    finish,
+    reads_of,
+    unread_words,
+)
 from dxbc2wgsl.layout.uniforms import Place, end_of
 from dxbc2wgsl.layout.variables import Alias, BoundVariable, Layout
 from dxbc2wgsl.webgpu.limits import STRUCT_MEMBERS
@@ -50,12 +59,10 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[
     `reads` are its reads with a dynamic index. Either all of them are loads of rows, or none is.
     """
     words = _fixed_words(layout.module.ir, buffer)
-    if not words and not reads:
+    if not words.all_types and not reads:
         return
     buffer.is_used = True
-    wanted = 0
-    for types in words.values():
-        wanted |= types
+    wanted = words.all_types
     loads = reads if reads and reads[0].op is ops.LOAD else []
     for load in loads:
         wanted |= load.wanted
@@ -82,23 +89,24 @@ def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[
     layout.bind_buffer(buffer, "constant-buffer", buffer.wgsl_name, declared, "uniform", size)
 
 
-def _fixed_words(ir: Arena, buffer: ConstantBuffer) -> dict[int, int]:
-    """Returns the types that each word with a constant index is read as, by the word's number."""
-    words: dict[int, int] = {}
-    for number in buffer.rows:
-        row = ir.value(buffer.row(number))
-        for component in range(4):
-            if wanted := row.wanted_at(component):
-                words[4 * number + component] = wanted
+def _fixed_words(ir: Arena, buffer: ConstantBuffer) -> Reads:
+    """Returns the words that are read with a constant index."""
+    words = Reads(4 * len(buffer.rows))
+    for number in range(buffer.fixed_length):
+        if lanes := buffer.row(number):
+            row = ir.value(lanes)
+            for component in range(4):
+                if wanted := row.wanted_at(component):
+                    words.add(4 * number + component, wanted)
     return words
 
 
-def _scope(buffer: ConstantBuffer, words: dict[int, int]) -> Scope:
+def _scope(buffer: ConstantBuffer, words: Reads) -> Scope:
     return Scope(buffer.sorted_variables(), words, buffer.length)
 
 
 def _struct_scope(
-    layout: Layout, buffer: ConstantBuffer, words: dict[int, int], wanted: int
+    layout: Layout, buffer: ConstantBuffer, words: Reads, wanted: int
 ) -> Scope | None:
     """Returns the scope from which to declare a struct, or None if an array of rows will do.
 
@@ -146,7 +154,7 @@ def _first_word(layout: Layout, read: Value) -> int:
 def _choose_members(
     layout: Layout, buffer: ConstantBuffer, scope: Scope, reads: list[Value]
 ) -> list[Member]:
-    words = scope.wanted
+    words = scope.reads.by_word() if reads else {}
     stray_mask, stray_types, stray_reads = 0, 0, 0
     first_stray, stray_end = buffer.length, 0
     for read in reads:
@@ -174,9 +182,10 @@ def _choose_members(
             stray_mask = 0
         else:
             scope.stray_rows = buffer.stray_rows
-            scope.wanted = unread_words(scope.variables, buffer.stray_rows) | words
+            words = unread_words(scope.variables, buffer.stray_rows) | words
     if reads:
-        scope.words = sorted(scope.wanted)
+        scope.reads = reads_of(words)
+        scope.words = scope.reads.words
     # The binding ends with the last vector or array that is read, even in the middle of a struct.
     scope.length = max(buffer.least_rows, (scope.span_at(scope.words[-1]).end() + 3) // 4)
     return Declarer(layout, buffer, stray_mask).members(scope)

@@ -65,10 +65,12 @@ def _split_at_stores(memory: Memory, values: list[Value]) -> None:
     cuts: set[int] = set()
     for value in values:
         if value.op is not ops.LOAD:
-            cuts.update((access_of(value).word, access_of(value).word + access_of(value).count))
+            cuts.add(access_of(value).word)
+            cuts.add(access_of(value).word + access_of(value).count)
     for value in values:
         access = access_of(value)
-        cuts.difference_update(range(access.word + 1, access.word + access.count))
+        for word in range(access.word + 1, access.word + access.count):
+            cuts.discard(word)
     end = memory.fields[-1].word + memory.fields[-1].width
     starts = sorted({field.word for field in memory.fields} | cuts - {end})
     if len(starts) > len(memory.fields):

@@ -6,7 +6,8 @@ The reflection chunk only suggests names and shapes. A wrong one cannot move a w
 
 from typing import Final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import (
     CONSTANT_ALIGNMENT,
@@ -27,7 +28,7 @@ from dxbc2wgsl.datatypes import (
     vector_of,
     wgsl_alignment,
 )
-from dxbc2wgsl.ir.memory import ConstantBuffer
+from dxbc2wgsl.ir.memory import NO_ROWS, ConstantBuffer
 from dxbc2wgsl.ir.types import NOTHING, type_for_uses
 from dxbc2wgsl.layout.elements import padding, share_struct
 from dxbc2wgsl.layout.names import Names
@@ -67,17 +68,41 @@ class Span:
         return Member(self.name, type if count == 1 else Array(type, count), 4 * self.word)
 
 
+@mypyc_attr(acyclic=True)
+class Reads:
+    """The words that are read, in order, and the types that each is read as."""
+
+    def __init__(self, capacity: i64) -> None:
+        self.words = vec[i64](capacity=capacity)
+        self.types = vec[i64](capacity=capacity)
+        self.all_types: i64 = 0
+
+    def add(self, word: i64, types: i64) -> None:
+        self.words, self.types = append(self.words, word), append(self.types, types)
+        self.all_types |= types
+
+    def by_word(self) -> dict[int, int]:
+        return {self.words[at]: self.types[at] for at in range(len(self.words))}
+
+
+def reads_of(by_word: dict[int, int]) -> Reads:
+    reads = Reads(len(by_word))
+    for word in sorted(by_word):
+        reads.add(word, by_word[word])
+    return reads
+
+
+@mypyc_attr(acyclic=True)
 class Scope:
     """The variables of a buffer or a struct, and the types that each word is read as."""
 
-    def __init__(self, variables: list[Member], wanted: dict[int, int], length: int) -> None:
+    def __init__(self, variables: list[Member], reads: Reads, length: int) -> None:
         self.variables = variables  # sorted by offset
-        self.wanted = wanted
-        self.words = list(wanted)
-        self.words.sort()
+        self.reads = reads
+        self.words = reads.words
         self.length = length  # in rows: no member may go further
         self.depth = 0
-        self.stray_rows = range(0)  # rows that an index can reach by leaving its array
+        self.stray_rows = NO_ROWS  # rows that an index can reach by leaving its array
 
     def span_at(self, word: int) -> Span:
         """The scalar, vector, matrix or array of those that holds the word, or else its row."""
@@ -103,19 +128,19 @@ class Scope:
                 return span
         return Span(f"c{word // 4}", word & ~3, 4, 1, NOTHING)
 
-    def settle(self, span: Span, at: int) -> bool:
+    def settle(self, span: Span, at: i64) -> bool:
         """Sets the span's type from how the words from `self.words[at]` on are read.
 
         Returns False if they mix floats with other bits, or if one lies in the span's padding.
         """
-        wanted = 0
+        wanted: i64 = 0
         has_floats = False
-        end = span.end()
+        end: i64 = span.end()
         while at < len(self.words) and self.words[at] < end:
             word = self.words[at]
             if (word - span.word) & 3 >= span.width:
                 return False
-            types = self.wanted[word]
+            types = self.reads.types[at]
             wanted |= types
             has_floats = has_floats or types == F32
             at += 1
@@ -141,8 +166,8 @@ class Scope:
         """Returns a span for each scalar or vector that is read, ignoring WGSL's alignment."""
         spans: list[Span] = []
         end = 0
-        for at, word in enumerate(self.words):
-            if word >= end:
+        for at in range(len(self.words)):
+            if (word := self.words[at]) >= end:
                 spans.append(self.vector_at(self.span_at(word), at, end, False))
                 end = spans[-1].end()
         return spans
@@ -159,8 +184,8 @@ class Declarer:
         members: list[Member] = []
         end = 0
         rejected = -1  # an array that cannot be declared is not tried again for each of its rows
-        for at, word in enumerate(scope.words):
-            if word < end:
+        for at in range(len(scope.words)):
+            if (word := scope.words[at]) < end:
                 continue
             variable = member_at(scope.variables, 4 * word)
             member = None
@@ -192,14 +217,16 @@ class Declarer:
         if span.rows < 2 or scope.words[at] >= span.end():
             return None
         if not scope.settle(span, at):
-            words = [word for word in scope.words[at:] if word < span.end()]
-            if any(word % 4 >= span.width for word in words):
+            inside = [
+                each for each in range(at, len(scope.words)) if scope.words[each] < span.end()
+            ]
+            if any(scope.words[each] % 4 >= span.width for each in inside):
                 if count and variable not in buffer.indexed_matrices:
                     holder = Struct("struct", [Member("value", element, 0)])
                     if (member := self._structs(scope, variable, holder, at)) is not None:
                         return member
                 span.width = 4
-            span.type = F32 if all(scope.wanted[word] == F32 for word in words) else U32
+            span.type = F32 if all(scope.reads.types[each] == F32 for each in inside) else U32
         return self._widened(scope, span).member(is_indexed=True)
 
     def _widened(self, scope: Scope, span: Span) -> Span:
@@ -240,10 +267,10 @@ class Declarer:
         wanted = unread_words(element.members, range(rows))
         while at < len(outer.words) and outer.words[at] < end:
             word = (outer.words[at] - start) % (4 * rows)
-            wanted[word] = wanted.get(word, NOTHING) | outer.wanted[outer.words[at]]
+            wanted[word] = wanted.get(word, NOTHING) | outer.reads.types[at]
             at += 1
         guests = _guests(outer.variables, variable, 4 * end - 16 * rows, 4 * end)
-        scope = Scope(element.members + guests, wanted, rows)
+        scope = Scope(element.members + guests, reads_of(wanted), rows)
         scope.depth = outer.depth + 1
         scope.stray_rows = range(rows if _overlaps(outer.stray_rows, start, end) else 0)
         members = self.members(scope)

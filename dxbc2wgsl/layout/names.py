@@ -1,13 +1,13 @@
 """Turns names from a blob into WGSL identifiers, keeping each where it is legal and free."""
 
 import re
-from functools import lru_cache
 from itertools import product
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
 _LONGEST: Final = 64
+_MOST_KNOWN: Final = 4096
 
 
 def _words(text: str) -> frozenset[str]:
@@ -88,17 +88,29 @@ def is_reserved(name: str) -> bool:
     return name.startswith(_PREFIXES) or (name[0] == "v" and name[1:].isdecimal())
 
 
-# The shaders of one game have most of their names in common.
-@lru_cache(maxsize=4096)
-def _member_name(wish: str) -> str:
-    name = _legal(wish)
-    return name + "_" if name in KEYWORDS else name
+class _Spellings:
+    """Remembers the legal form of each wish, as the shaders of a game have most names in common."""
+
+    def __init__(self, are_members: bool) -> None:
+        self._are_members = are_members
+        self.known: dict[str, str] = {}
+
+    def of(self, wish: str) -> str:
+        name = self.known.get(wish)
+        if name is None:
+            if len(self.known) >= _MOST_KNOWN:
+                self.known = {}
+            name = _legal(wish)
+            if name in KEYWORDS:
+                name += "_"
+            elif not self._are_members and is_reserved(name):
+                name = "_" + name
+            self.known[wish] = name
+        return name
 
 
-@lru_cache(maxsize=4096)
-def _variable_name(wish: str) -> str:
-    name = _legal(wish)
-    return name + "_" if name in KEYWORDS else "_" + name if is_reserved(name) else name
+_MEMBERS: Final = _Spellings(True)
+_VARIABLES: Final = _Spellings(False)
 
 
 @mypyc_attr(acyclic=True)
@@ -119,11 +131,11 @@ class Names:
 
     def is_free(self, name: str) -> bool:
         """Whether `claim` would give this very name."""
-        return name not in self._clashes and _variable_name(name) == name
+        return name not in self._clashes and _VARIABLES.of(name) == name
 
     def claim(self, wish: str) -> str:
         """Makes a legal and free identifier of any text, and reserves it."""
-        return self.claim_legal(_member_name(wish) if self._are_members else _variable_name(wish))
+        return self.claim_legal((_MEMBERS if self._are_members else _VARIABLES).of(wish))
 
     def claim_legal(self, wish: str) -> str:
         """Reserves a name that is known to be legal, adding a number if it is taken."""

@@ -117,7 +117,9 @@ def _check_numbers(needs: Needs, layout: Layout) -> None:
     Only an option can put them past the limits, so that is an error in the options.
     """
     groups = layout.bindings[-1].group + 1  # they are sorted
-    bindings = max([bound.binding for bound in layout.bindings]) + 1
+    bindings = 0
+    for bound in layout.bindings:
+        bindings = max(bindings, bound.binding + 1)
     if needs.has_target or groups > 4 or bindings > 1000:
         for limit, needed in (("maxBindGroups", groups), ("maxBindingsPerBindGroup", bindings)):
             offered = layout.options.limits.get(limit, DEFAULT_LIMITS[limit])

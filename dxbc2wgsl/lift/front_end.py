@@ -19,7 +19,7 @@ from dxbc2wgsl.ir.interface import FLAT, HANDED_BY_NAME, as_plain, is_handed
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.lift.lifter import lift
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.rewrite import rewrite
+from dxbc2wgsl.rewrite.start import rewrite
 
 if TYPE_CHECKING:
     from dxbc2wgsl.ir.primitives import Primitives

@@ -58,6 +58,9 @@ class _Ranges:
         self._assumed = vec[i64]([_UNKNOWN] * len(self._bounds))
         self._at_least: dict[Lane, Lane] = {}
         self._undo: list[list[tuple[Lane, i64]]] = [[]]
+        # Room for the lanes of a value's sources and for their bounds, by how many it has.
+        self._scratch = vec[vec[Lane]]([vec[Lane]([0] * count) for count in range(5)])
+        self._scratch_bounds = vec[vec[i64]]([vec[i64]([0] * count) for count in range(5)])
         x, y, z = entry.workgroup_size
         for kind, sizes in (
             (system_values.LOCAL_ID, [x, y, z]),
@@ -86,13 +89,17 @@ class _Ranges:
         return self._bounds[index_of(lane)] if assumed == _UNKNOWN else assumed
 
     def _result(self, value: Value, component: i64) -> i64:
-        ir = self._ir
-        lanes = vec[Lane](
-            [ir.lane(source, min(component, width_of(source) - 1)) for source in value.sources]
-        )
+        ir, count = self._ir, len(value.sources)
+        if count >= len(self._scratch):  # a matrix, whose operations have no bound
+            return UNBOUNDED
+        lanes, bounds = self._scratch[count], self._scratch_bounds[count]
+        for at in range(count):
+            source = value.sources[at]
+            lanes[at] = ir.lane(source, min(component, width_of(source) - 1))
+            bounds[at] = self._bound(lanes[at])
         if value.op is ops.ISUB and self._is_at_least(lanes[0], lanes[1]):
             return self._bound(lanes[0])
-        bound = bound_of_result(value.op, lanes, vec[i64]([self._bound(lane) for lane in lanes]))
+        bound = bound_of_result(value.op, lanes, bounds)
         if value.op is ops.IADD:
             bound = min(bound, self._partner(lanes[0], lanes[1]))
             bound = min(bound, self._partner(lanes[1], lanes[0]))

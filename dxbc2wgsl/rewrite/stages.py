@@ -8,8 +8,8 @@ from dxbc2wgsl.dxbc.program import Program, ResourceDeclaration
 from dxbc2wgsl.dxbc.synthesis import copy_of_constant, make, stage_test
 from dxbc2wgsl.ir.primitives import Primitives
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.rewrite import rewrite
 from dxbc2wgsl.rewrite.draft import Draft
+from dxbc2wgsl.rewrite.start import rewrite
 from dxbc2wgsl.rewrite.survey import survey
 
 

@@ -2,7 +2,10 @@
 
 from typing import Final
 
-from dxbc2wgsl.datatypes import U32, Array, DataType, Numeric, Struct, vector_of
+from librt.strings import StringWriter
+from mypy_extensions import i64
+
+from dxbc2wgsl.datatypes import F32, U32, Array, DataType, Numeric, Struct, vector_of
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.module import HOST, INSTANCE_WORDS
@@ -88,23 +91,29 @@ def _chunk_length(memory: Memory) -> int:
 def table_declaration(memory: Memory) -> str:
     type, width = memory.fields[0].type, memory.stride
     row = type_name(type, width)
-    rows: list[str] = []
-    zeros = [0] * width
-    for at in range(len(memory.contents) // width):
-        words = memory.contents[at * width : (at + 1) * width]
-        if width == 1:
-            rows.append(literal(words[0], type))
-        elif words == zeros:
-            rows.append(row + "()")
-        else:
-            listed = [literal(bits, type).rstrip("iu") for bits in words]  # the row has the type
-            rows.append(f"{row}({', '.join(listed)})")
+    starts = range(0, len(memory.contents), width)
+    rows = [_table_row(memory.contents, start, width, type) for start in starts]
     if chunk := _chunk_length(memory):
         rows += [row + "()"] * (-len(rows) % chunk)
         rows = [_array(row, rows[at : at + chunk]) for at in range(0, len(rows), chunk)]
         row = f"array<{row}, {chunk}>"
     keyword = "var<private>" if memory.is_variable_table() else "const"
     return f"{keyword} {memory.wgsl_name} = {_array(row, rows)};"
+
+
+def _table_row(words: list[int], start: i64, width: i64, type: i64) -> str:
+    if width == 1:
+        return literal(words[start], type)
+    if not any(words[at] for at in range(start, start + width)):
+        return type_name(type, width) + "()"
+    text = StringWriter()
+    text.write(type_name(type, width))
+    for at in range(start, start + width):
+        number = literal(words[at], type)
+        text.write(", " if at > start else "(")
+        text.write(number if type == F32 else number.rstrip("iu"))  # the row has the type
+    text.write(")")
+    return text.getvalue()
 
 
 def _array(type: str, elements: list[str]) -> str:

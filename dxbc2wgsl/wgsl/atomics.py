@@ -29,8 +29,10 @@ def is_retried(function: str) -> bool:
 
 
 def exchanges_after_discard(entry: EntryPoint) -> bool:
-    tests = [varying.port.test for varying in entry.interface.varyings or []]
-    if entry.target_stage != "fragment" or not (entry.has(ops.DISCARD) or any(tests)):
+    if entry.target_stage != "fragment":
+        return False
+    varyings = entry.interface.varyings
+    if not (entry.has(ops.DISCARD) or (varyings and any(each.port.test for each in varyings))):
         return False
     for value in entry.accesses:
         access = value.detail

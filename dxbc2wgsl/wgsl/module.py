@@ -1,6 +1,5 @@
 """Puts a module together: directives, declarations, helper functions and the entry points."""
 
-from functools import lru_cache
 from typing import Final
 
 from librt.strings import StringWriter
@@ -23,7 +22,6 @@ from dxbc2wgsl.wgsl.types import declare_struct, spell_type
 
 _EXTENSIONS: Final = ("clip-distances", "dual-source-blending", "primitive-index")
 _ADDRESS_SPACES: Final = {
-    "": " ",
     "uniform": "<uniform> ",
     "read-only-storage": "<storage> ",
     "storage": "<storage, read_write> ",
@@ -112,19 +110,19 @@ def _variables(layout: Layout) -> list[str]:
 
 
 def declare_binding(bound: BoundVariable) -> str:
-    text = StringWriter()
-    text.write(_spell_place(bound.group, bound.binding))
-    text.write(_ADDRESS_SPACES[bound.buffer_type])
-    text.write(bound.wgsl_name)
-    text.write(": ")
-    text.write(_bound_type(bound))
-    text.write(";")
-    return text.getvalue()
+    group, number = bound.group, bound.binding
+    is_usual = group < 2 and number < _USUAL_NUMBERS
+    place = _PLACES[group * _USUAL_NUMBERS + number] if is_usual else _spell_place(group, number)
+    space = _ADDRESS_SPACES[bound.buffer_type] if bound.buffer_type else " "
+    return f"{place}{space}{bound.wgsl_name}: {_bound_type(bound)};"
 
 
-@lru_cache(maxsize=1024)
 def _spell_place(group: int, binding: int) -> str:
     return f"@group({group}) @binding({binding}) var"
+
+
+_USUAL_NUMBERS: Final = 48  # those of constant buffers, samplers and the first textures
+_PLACES: Final = [_spell_place(group, at) for group in range(2) for at in range(_USUAL_NUMBERS)]
 
 
 def _bound_type(bound: BoundVariable) -> str:

@@ -53,7 +53,7 @@ def test_distinct_shaders_leave_nothing_behind():
         assert len(operands._pool) == len(pool)
         for at, operand in enumerate(pool):  # it fills slowly, and its size is fixed
             operands._pool[at] = operand
-        names._variable_name.cache_clear()  # likewise
+        names._VARIABLES.known.clear()  # likewise
         gc.collect()
         return sys.getallocatedblocks()
 

@@ -4,7 +4,7 @@ from dxbc2wgsl.dxbc.disassembler import format_instruction
 from dxbc2wgsl.dxbc.reader import read_program
 from dxbc2wgsl.lift.front_end import DescribedProgram
 from dxbc2wgsl.options import DEFAULTS, Options
-from dxbc2wgsl.rewrite import rewrite
+from dxbc2wgsl.rewrite.start import rewrite
 from tests.support.assembler import assemble
 
 TEMPS = 2

@@ -34,8 +34,10 @@ def checksum(container: bytes) -> bytes:
     )
     a, b, c, d = _absorb(state, tail.getvalue(), 0, len(tail))
     tail.truncate(0)
-    for each in (a, b, c, d):
-        write_u32_le(tail, each)
+    write_u32_le(tail, a)
+    write_u32_le(tail, b)
+    write_u32_le(tail, c)
+    write_u32_le(tail, d)
     return tail.getvalue()
 
 

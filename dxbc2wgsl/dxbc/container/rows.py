@@ -1,8 +1,12 @@
 """Reads rows in place, by the formats in row_formats.py."""
 
+from typing import Final
+
 from librt.strings import read_u16_le, read_u32_le
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
+
+_SLOTS: Final = 64
 
 
 def word(data: bytes, at: i64) -> i64:
@@ -23,16 +27,19 @@ class RowFormat:
     def __init__(self, row_size: int, **fields: tuple[int, int]) -> None:
         self.size: i64 = row_size
         self.fields = {name: Field(name, place[0], place[1]) for name, place in fields.items()}
-        lengths = range(max(map(len, fields)) + 1)
-        alike = [[each for each in self.fields.values() if len(each.name) == at] for at in lengths]
-        self._by_length = vec[vec[Field]]([vec[Field](each) for each in alike])
+        self._by_slot = vec[Field]([Field("", 0, 0)] * _SLOTS)
+        for name, field in self.fields.items():
+            self._by_slot[_slot(name)] = field
 
     def field(self, name: str) -> Field:
-        # Literal names are interned and few share a length, so this is faster than a dict.
-        for field in self._by_length[len(name)]:
-            if field.name is name:
-                return field
-        return self.fields[name]
+        # Literal names are interned and seldom share a slot, so this is faster than a dict.
+        field = self._by_slot[_slot(name)]
+        return field if field.name is name else self.fields[name]
+
+
+def _slot(name: str) -> i64:
+    length: i64 = len(name)
+    return 3 * length + ord(name[0]) & _SLOTS - 1
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
