@@ -50,7 +50,7 @@ INLINED = r"""
 """.split()
 # A module's top level, and the wrappers through which the interpreter calls a function or reads an
 # attribute. They are half of the C and take none of the time, so they are not worth optimising.
-NOT_OPTIMISED = '__attribute__((optimize("O0"))) '
+NOT_OPTIMISED = '__attribute__((optimize("O0"), cold)) '
 UNOPTIMISED = [
     r"char CPyDef_\w+__top_level__",
     r"PyObject \*CPyPy_",
@@ -78,8 +78,12 @@ LIVE_OBJECTS = """
 # mypyc tests at every use that a constant has been set, which only a circle of imports could break.
 # tests/test_imports.py holds that there is none.
 UNSET_CONSTANT = r'PyErr_SetString\(PyExc_NameError, "value for final name .*'
-# Very many calls are into the interpreter, and -fno-plt spares each of them a jump.
-GCC_FLAGS = ["-O2", "-flto=auto", "-fno-plt", "-freorder-blocks-and-partition"]
+# Very many calls are into the interpreter, and -fno-plt spares each of them a jump. mypyc's error
+# handling makes a small function look large, so the limits on inlining are raised.
+GCC_FLAGS = """
+    -O2 -flto=auto -fno-plt -freorder-blocks-and-partition --param=inline-unit-growth=80
+    --param=max-inline-insns-auto=60 --param=max-inline-insns-single=200
+""".split()
 
 
 def hot_modules() -> list[str]:
@@ -169,6 +173,7 @@ def extensions() -> list[Extension]:
         [*flags, *hot_modules()],
         opt_level="1",
         debug_level="0",
+        strip_asserts=True,
         multi_file=True,
         group_name="dxbc2wgsl",
     )

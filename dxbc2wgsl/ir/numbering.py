@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, Sources
@@ -10,19 +10,14 @@ from dxbc2wgsl.ir.nodes import Arena
 from dxbc2wgsl.ir.operations import Operation
 
 _FIRST_SIZE: Final = 64
-
-
-@mypyc_attr(acyclic=True)
-class _Built:
-    def __init__(self, op: Operation, sources: Sources, tag: i64, key: i64, lanes: Lanes) -> None:
-        self.op = op
-        self.sources = sources
-        self.tag = tag
-        self.key = key
-        self.lanes = lanes
-
-
-_NO_SLOTS: Final = vec[_Built | None]([None])
+# An entry is a run of numbers: these fields, and then its sources.
+_KEY: Final = 0
+_KIND: Final = 1  # the operation and the tag
+_LANES: Final = 2
+_COUNT: Final = 3
+_SOURCES: Final = 4
+_EMPTY: Final = 0
+_NO_SLOTS: Final = vec[i64]([_EMPTY])
 
 
 @mypyc_attr(acyclic=True)
@@ -36,8 +31,9 @@ class Numbering:
 
     def __init__(self, ir: Arena) -> None:
         self._ir = ir
-        # A hash table, at most half full. A dict would need an object for each key.
-        self._slots = _NO_SLOTS
+        # A hash table, at most half full, of where each entry starts. A dict would need an object
+        # for each key.
+        self._slots = self._entries = _NO_SLOTS
         self._count: i64 = 0
         self._tags: dict[object, i64] | None = None
 
@@ -49,10 +45,11 @@ class Numbering:
 
     def find(self, op: Operation, sources: Sources, tag: i64) -> Lanes:
         """The lanes that were added for this operation, sources and tag, or `NO_LANES`."""
-        built = self._slots[self._slot(op, sources, tag, self._key(op, sources, tag))]
-        if built is None:
+        kind = op.number | tag << 8
+        start = self._slots[self._slot(kind, sources, self._key(kind, sources))]
+        if start == _EMPTY:
             return NO_LANES
-        return built.lanes
+        return self._entries[start + _LANES]
 
     def add(self, op: Operation, sources: Sources, tag: i64, lanes: Lanes) -> Lanes:
         """Records the lanes for this operation, sources and tag, and returns them."""
@@ -63,36 +60,50 @@ class Numbering:
         """Adds the lanes, and returns what `find` would have given before."""
         if 2 * (self._count + 1) > len(self._slots):
             self._grow()
-        key = self._key(op, sources, tag)
-        slot = self._slot(op, sources, tag, key)
-        built = self._slots[slot]
-        if built is None:
-            self._slots[slot] = _Built(op, sources, tag, key, lanes)
-            self._count += 1
-            return NO_LANES
-        earlier, built.lanes = built.lanes, lanes
-        return earlier
+        kind = op.number | tag << 8
+        key = self._key(kind, sources)
+        slot = self._slot(kind, sources, key)
+        if (start := self._slots[slot]) != _EMPTY:
+            earlier, self._entries[start + _LANES] = self._entries[start + _LANES], lanes
+            return earlier
+        self._slots[slot] = len(self._entries)
+        entries = append(append(append(append(self._entries, key), kind), lanes), len(sources))
+        for each in sources:
+            entries = append(entries, each)
+        self._entries = entries
+        self._count += 1
+        return NO_LANES
 
-    def _key(self, op: Operation, sources: Sources, tag: i64) -> i64:
-        key = op.number | tag << 8
+    def _key(self, kind: i64, sources: Sources) -> i64:
+        key = kind
         for lanes in sources:
             key = self._ir.hashed(key, lanes)
         return (key ^ key >> 40) >> 8
 
-    def _slot(self, op: Operation, sources: Sources, tag: i64, key: i64) -> i64:
+    def _slot(self, kind: i64, sources: Sources, key: i64) -> i64:
         """The slot that holds this entry, or else the empty slot where it belongs."""
         slots = self._slots
         slot = key & len(slots) - 1
-        while (built := slots[slot]) is not None:
-            is_alike = built.key == key and built.op is op and built.tag == tag
-            if is_alike and self._ir.are_all_equal(built.sources, sources):
+        while (start := slots[slot]) != _EMPTY:
+            if self._entries[start + _KEY] == key and self._is_entry(start, kind, sources):
                 break
             slot = slot + 1 & len(slots) - 1
         return slot
 
+    def _is_entry(self, start: i64, kind: i64, sources: Sources) -> bool:
+        entries, first = self._entries, start + _SOURCES
+        if entries[start + _KIND] != kind or entries[start + _COUNT] != len(sources):
+            return False
+        return all(self._ir.are_equal(entries[first + i], sources[i]) for i in range(len(sources)))
+
     def _grow(self) -> None:
         old = self._slots
-        slots = self._slots = vec[_Built | None]([None] * max(_FIRST_SIZE, 4 * len(old)))
-        for built in old:
-            if built is not None:
-                slots[self._slot(built.op, built.sources, built.tag, built.key)] = built
+        slots = self._slots = vec[i64]([_EMPTY] * max(_FIRST_SIZE, 4 * len(old)))
+        if not self._count:
+            self._entries = vec[i64]([_EMPTY], capacity=_FIRST_SIZE)
+        for start in old:
+            if start != _EMPTY:
+                slot = self._entries[start + _KEY] & len(slots) - 1
+                while slots[slot] != _EMPTY:
+                    slot = slot + 1 & len(slots) - 1
+                slots[slot] = start

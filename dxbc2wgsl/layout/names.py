@@ -119,19 +119,20 @@ class Names:
 
     def __init__(self, are_members: bool = False) -> None:
         self._are_members = are_members
-        self._clashes: dict[str, int] = {}
+        self._taken: set[str] = set()
+        self._clashes: dict[str, int] = {}  # the last number given to a wish that was taken
 
     def copy(self) -> "Names":
         other = Names(self._are_members)
-        other._clashes = self._clashes.copy()
+        other._taken, other._clashes = self._taken.copy(), self._clashes.copy()
         return other
 
     def is_unclaimed(self, name: str) -> bool:
-        return name not in self._clashes
+        return name not in self._taken
 
     def is_free(self, name: str) -> bool:
         """Whether `claim` would give this very name."""
-        return name not in self._clashes and _VARIABLES.of(name) == name
+        return name not in self._taken and _VARIABLES.of(name) == name
 
     def claim(self, wish: str) -> str:
         """Makes a legal and free identifier of any text, and reserves it."""
@@ -139,9 +140,10 @@ class Names:
 
     def claim_legal(self, wish: str) -> str:
         """Reserves a name that is known to be legal, adding a number if it is taken."""
-        name = wish
-        while name in self._clashes:
-            count = self._clashes[wish] = self._clashes[wish] + 1
+        name, taken = wish, len(self._taken)
+        self._taken.add(name)
+        while len(self._taken) == taken:
+            count = self._clashes[wish] = self._clashes.get(wish, 1) + 1
             name = f"{wish}_{count}"
-        self._clashes[name] = 1
+            self._taken.add(name)
         return name

@@ -29,6 +29,8 @@ from dxbc2wgsl.ir.numbering import Numbering
 from dxbc2wgsl.lift.resources import Resources
 
 FIRST_TEMP: Final = OUTPUT_REGISTERS  # the register file has the outputs, then the temps
+_INPUT_REGISTERS: Final = 32
+_INPUT_KEYS: Final = _INPUT_REGISTERS + 65  # then one for each other kind of register
 
 
 class RecordAccess(Protocol):
@@ -51,7 +53,7 @@ class Lifter(Builder):
         self.temps: i64 = program.temps
         self.registers = vec[Lane]([ZERO] * (4 * (FIRST_TEMP + self.temps)))
         self.numbered = Numbering(self.ir)  # so that read-only data is loaded once in a block
-        self.inputs: dict[int, Lanes] = {}  # four lanes each, by `input_key`
+        self.inputs = vec[Lanes]([NO_LANES] * _INPUT_KEYS)  # four lanes each, by `input_key`
         self.interpolation_modes: dict[int, int] = {}  # by input register
         self.declared_outputs: i64 = 0  # a bit for each register
         # A second destination's index, read before the first destination is written.
@@ -83,9 +85,13 @@ class Lifter(Builder):
 
     def declare_input(self, key: i64, mask: i64, lanes: Lanes) -> None:
         """Adds one declared part of an input register. Undeclared components read as 0."""
-        self.inputs[key] = self.ir.blend(self.inputs.get(key, repeat(ZERO, 4)), lanes, mask)
+        self.inputs[key] = self.ir.blend(self.inputs[key] or repeat(ZERO, 4), lanes, mask)
 
 
 def input_key(kind: i64, register: i64) -> i64:
-    """The key of `Lifter.inputs` for an Operand.kind. Inputs such as vThreadID have register 0."""
-    return kind << 32 | register if kind != dxbc.INPUT else register
+    """The key of `Lifter.inputs` for an Operand.kind."""
+    if kind != dxbc.INPUT:
+        return _INPUT_REGISTERS + kind
+    if register >= _INPUT_REGISTERS:
+        return _INPUT_KEYS - 1  # which nothing declares
+    return register

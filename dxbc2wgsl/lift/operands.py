@@ -150,7 +150,7 @@ def _instance_word(builder: Lifter, operand: Operand) -> Lane:
 
 
 def _input(builder: Lifter, kind: i64, register: i64) -> Lanes:
-    lanes = builder.inputs.get(input_key(kind, register), NO_LANES)
+    lanes = builder.inputs[input_key(kind, register)]
     if not lanes:
         raise builder.malformed("undeclared-register", "it reads what is not a declared input")
     return lanes
@@ -161,7 +161,7 @@ def _read_indexed_input(builder: Lifter, operand: Operand, swizzle: Swizzle) -> 
     chosen = index(builder, operand, 0)
     lanes = repeat(ZERO, width_of(swizzle))
     for register in indexed_registers(builder, operand):
-        if swizzle and (row := builder.inputs.get(input_key(dxbc.INPUT, register), NO_LANES)):
+        if swizzle and (row := builder.inputs[input_key(dxbc.INPUT, register)]):
             lanes = _choose(builder, chosen, register, builder.ir.pick(row, swizzle), lanes)
     return lanes
 

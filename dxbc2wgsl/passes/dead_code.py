@@ -63,10 +63,12 @@ def _mark_sources(
 def _sweep(entry: EntryPoint, block: Block, round: i32) -> None:
     values = block.values
     kept: i64 = 0
+    has_gap = False
     for value in values:
         if value.live_in != round:
+            has_gap = True
             continue
-        if values[kept] is not value:
+        if has_gap:
             values[kept] = value
         kept += 1
         op = value.op
@@ -76,7 +78,7 @@ def _sweep(entry: EntryPoint, block: Block, round: i32) -> None:
                 value.detail.resource.is_used = True
         elif op is ops.MATRIX_TIMES or op is ops.TIMES_MATRIX:
             entry.products.append(value)
-    if kept < len(values):
+    if has_gap:
         block.values = values[:kept]
     if any(phi.live_in != round for phi in block.phis):
         block.phis = [phi for phi in block.phis if phi.live_in == round]

@@ -11,6 +11,7 @@ from dxbc2wgsl.wgsl.line_breaks import LINE_LENGTH, break_line
 _NEW_LINE: Final = 10
 _NUMBERED: Final = vec[str]([f"v{number}" for number in range(256)])
 _INDENTATIONS: Final = vec[str](["  " * depth for depth in range(16)])
+_LETS: Final = vec[str]([each + "let " for each in _INDENTATIONS])
 
 
 @mypyc_attr(acyclic=True)
@@ -36,19 +37,21 @@ class Line:
         out.append(_NEW_LINE)
 
     def _write(self, out: StringWriter, is_indented: bool) -> None:
-        if is_indented and self.depth:
-            out.write(
-                _INDENTATIONS[self.depth]
-                if self.depth < len(_INDENTATIONS)
-                else "  " * int(self.depth)
-            )
+        depth = self.depth
+        if not is_indented:
+            depth = 0
+        if depth >= len(_INDENTATIONS):
+            out.write("  " * int(depth))
+            depth = 0
         if self.name:
-            out.write("let ")
+            out.write(_LETS[depth])
             out.write(self.name)
             out.write(" = ")
-        out.write(self.text)
-        if self.name:
+            out.write(self.text)
             out.append(ord(";"))
+        else:
+            out.write(_INDENTATIONS[depth])
+            out.write(self.text)
 
     def spelled(self, is_indented: bool) -> str:
         out = StringWriter()

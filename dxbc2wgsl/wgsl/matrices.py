@@ -14,7 +14,7 @@ from dxbc2wgsl.layout.uniforms import Place
 from dxbc2wgsl.wgsl.elements import place_of
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.templates import ATOM, UNARY
-from dxbc2wgsl.wgsl.types import spell_type
+from dxbc2wgsl.wgsl.types import matrix_name, spell_type
 
 
 def matrix_operand(printer: Printer, columns: Sources) -> str:
@@ -66,7 +66,7 @@ def _uncomposed(ir: Arena, lanes: Lanes) -> Lanes:
 
 def _constructed(printer: Printer, columns: Sources) -> str:
     texts = [printer.operand(column, F32) for column in columns]
-    return f"mat{len(columns)}x{width_of(columns[0])}f({', '.join(texts)})"
+    return f"{matrix_name(len(columns), width_of(columns[0]))}({', '.join(texts)})"
 
 
 def name_shared_matrices(printer: Printer, entry: EntryPoint) -> None:
@@ -100,8 +100,7 @@ def _name(printer: Printer, columns: Sources) -> str:
             return ""
     if matrix.vectors == len(columns) and matrix.words == width_of(columns[0]):
         return name
-    part = Matrix("float", width_of(columns[0]), len(columns))
-    return f"{_truncation(printer, matrix, part)}({name})"
+    return f"{_truncation(printer, matrix, len(columns), width_of(columns[0]))}({name})"
 
 
 def _declared(printer: Printer, lanes: Lanes, index: i64) -> tuple[str, Matrix | None]:
@@ -150,15 +149,15 @@ def _in_element(printer: Printer, lanes: Lanes, index: int) -> tuple[str, Matrix
     return f"{name}.{field.member}" if field.member else name, field.matrix
 
 
-def _truncation(printer: Printer, matrix: Matrix, part: Matrix) -> str:
+def _truncation(printer: Printer, matrix: Matrix, count: i64, rows: i64) -> str:
     """A function for HLSL's cast to a smaller matrix, which WGSL lacks."""
-    source, result = spell_type(matrix), spell_type(part)
+    source, result = spell_type(matrix), matrix_name(count, rows)
     key = f"{source} to {result}"
     name = printer.accessors.get(key)
     if name is None:
-        name = printer.accessors[key] = printer.names.claim(f"to_mat{part.vectors}x{part.words}")
-        swizzle = "." + "xyzw"[: part.words] if part.words < matrix.words else ""
-        columns = ", ".join([f"m[{at}]{swizzle}" for at in range(part.vectors)])
+        name = printer.accessors[key] = printer.names.claim("to_" + result[:-1])
+        swizzle = "." + "xyzw"[:rows] if rows < matrix.words else ""
+        columns = ", ".join([f"m[{at}]{swizzle}" for at in range(count)])
         printer.functions[name] = (
             f"fn {name}(m: {source}) -> {result} {{\n  return {result}({columns});\n}}"
         )

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.lanes import Lanes, is_constant, is_one_vector, is_splat, width_of
+from dxbc2wgsl.ir.lanes import Lanes, is_constant, is_one_vector, is_splat, number_of, width_of
 from dxbc2wgsl.ir.memory import Element, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Arena, Counter, Phi, Value, is_of
@@ -63,6 +63,7 @@ class Namer:
         self._names = names
         self._source_names = source_names
         self._outputs: dict[Value, str] = {}
+        self._first_output: i64 = 1 << 62  # the least number among those, which few values reach
         self._stems: dict[str, str] = {}  # what a texture's texels are called
         self._counters: list[str] = []  # the counters' names in the loops that are open
         self._reusable: set[str] = set()  # names of counters that end with their loops
@@ -78,6 +79,7 @@ class Namer:
                 is_only = is_color and len(signature.results) == 1
                 if _is_mostly_first(self._ir, lanes) and self._ir.value(lanes) not in self._outputs:
                     self._outputs[self._ir.value(lanes)] = "color" if is_only else port.name
+                    self._first_output = min(self._first_output, number_of(lanes))
             taken += len(port.outputs)
 
     def name_of(self, value: Value) -> str:
@@ -95,7 +97,7 @@ class Namer:
             array = detail.array if isinstance(detail, Element) else access_of(value).memory.name
             if name := _singular(array or ""):
                 return self._names.claim(name)
-        if value in self._outputs:
+        if value.number >= self._first_output and value in self._outputs:
             wish = self._outputs[value]
             return self._names.claim(wish if self._names.is_free(wish) else "out_" + wish)
         if isinstance(value, Phi):

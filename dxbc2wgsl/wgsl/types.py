@@ -20,10 +20,15 @@ _NAMES: Final = vec[str](
         for width in range(5)
     ]
 )
+_MATRICES: Final = [f"mat{columns}x{rows}f" for columns in range(5) for rows in range(5)]
 
 
 def type_name(type: i64, width: i64) -> str:
     return _NAMES[type * 5 + width]
+
+
+def matrix_name(columns: i64, rows: i64) -> str:
+    return _MATRICES[5 * columns + rows]
 
 
 def spell_type(type: DataType) -> str:
@@ -31,7 +36,7 @@ def spell_type(type: DataType) -> str:
         element = spell_type(type.element)
         return f"array<{element}, {type.count}>" if type.count else f"array<{element}>"
     if isinstance(type, Matrix):
-        return f"mat{type.vectors}x{type.words}f"
+        return matrix_name(type.vectors, type.words)
     if type is ATOMIC:
         return "atomic<u32>"
     return type_name(type.type, type.words) if isinstance(type, Numeric) else type.name
