@@ -14,10 +14,9 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("dxbc2wgsl")
 HOT = """
-    datatypes compiler/steps options/keys webgpu/* dxbc/* rewrite/* ir/* lift/* passes/* layout/*
-    wgsl/* d3d9/tokens d3d9/code d3d9/registers d3d9/arithmetic d3d9/interface d3d9/reader
-    d3d9/flow d3d9/samplers
-    diagnostics/collecting
+    collector datatypes reflection/making compiler/steps options/keys webgpu/* dxbc/* rewrite/*
+    ir/* lift/* passes/* layout/* wgsl/* d3d9/tokens d3d9/code d3d9/registers d3d9/arithmetic
+    d3d9/interface d3d9/reader d3d9/flow d3d9/samplers diagnostics/collecting
 """.split()
 # Compiled, but not optimised, which takes a quarter of the time. Few shaders need them.
 LUKEWARM = """

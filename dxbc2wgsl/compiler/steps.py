@@ -18,7 +18,8 @@ from dxbc2wgsl.layout.variables import Layout, Summary
 from dxbc2wgsl.lift.front_end import DescribedProgram
 from dxbc2wgsl.options import DEFAULTS, Options
 from dxbc2wgsl.passes.pipeline import run_passes
-from dxbc2wgsl.reflection.shader import Shader, make_shader
+from dxbc2wgsl.reflection.making import make_shader
+from dxbc2wgsl.reflection.shader import Shader
 from dxbc2wgsl.wgsl.module import emit
 
 

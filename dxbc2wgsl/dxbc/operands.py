@@ -33,7 +33,7 @@ _INDEX: Final = OperandRule(READABLE & ~(1 << IMMEDIATE32), False, False)
 
 # A direct-mapped cache, keyed by all of an operand's bits. It needs no lock, because an entry is
 # replaced in one step and its key is checked before it is used.
-_POOL_SIZE: Final = 1 << 14
+_POOL_SIZE: Final = 1 << 12
 _pool: Final = vec[Operand]([NO_OPERAND] * _POOL_SIZE)
 
 

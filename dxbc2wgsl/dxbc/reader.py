@@ -13,9 +13,12 @@ from dxbc2wgsl.dxbc.signatures import read_signature
 def read_program(blob: bytes) -> Program:
     """Decodes a shader of any stage. Raises only MalformedError and UnsupportedError."""
     chunks = read_chunks(blob)
-    program = decode(_code_chunk(chunks))
+    code = _code_chunk(chunks)
+    program = decode(code)
     for chunk in chunks:
         tag = chunk.tag
+        if chunk is code or tag == "STAT":
+            continue
         if tag == "ISGN" or tag == "ISG1":
             program.inputs = read_signature(chunk)
         elif tag == "OSGN" or tag == "OSG5" or tag == "OSG1":

@@ -11,7 +11,7 @@ from dxbc2wgsl.dxbc.container.rows import Row
 
 NO_REGISTER: Final = 0xFFFFFFFF
 _REGISTERS: Final = 32
-_COMPONENT_TYPES: Final = {1: U32, 2: I32, 3: F32}
+_COMPONENT_TYPES: Final = [0, U32, I32, F32]  # by D3D_REGISTER_COMPONENT_TYPE
 
 
 def read_signature(chunk: Chunk) -> list[SignatureElement]:
@@ -26,16 +26,16 @@ def read_signature(chunk: Chunk) -> list[SignatureElement]:
 
 
 def _element(name: str, row: Row) -> SignatureElement:
-    type = _COMPONENT_TYPES.get(row.number("component_type"))
+    type = row.number("component_type")
     register, mask = row.number("register"), row.number("mask")
-    if type is None:
+    if not 0 < type < len(_COMPONENT_TYPES):
         raise _impossible(name, row, "component_type", "component type")
     if register >= _REGISTERS and register != NO_REGISTER:
         raise _impossible(name, row, "register", "register")
     if not 1 <= mask <= 15:
         raise _impossible(name, row, "mask", "component mask")
     index, system_value = row.number("index"), row.number("system_value")
-    element = SignatureElement(name, index, system_value, type, register, mask)
+    element = SignatureElement(name, index, system_value, _COMPONENT_TYPES[type], register, mask)
     element.stream = row.number("stream")
     return element
 

@@ -168,9 +168,10 @@ _REPEATING: Final = 2
 
 
 def _order_of(swizzle: str) -> i64:
-    if len(set(swizzle)) <= 2 or swizzle in ".xy .xz .xw .yz .yw .zw .xyzw .xyw .xzw .yzw":
-        return _ASCENDING  # the first test finds a splat: one letter and the dot
-    return _SHUFFLED if len(set(swizzle)) == len(swizzle) else _REPEATING
+    distinct = len(set(swizzle)) if swizzle else 0  # the dot counts as one
+    if distinct <= 2 or swizzle in ".xy .xz .xw .yz .yw .zw .xyzw .xyw .xzw .yzw":
+        return _ASCENDING
+    return _SHUFFLED if distinct == len(swizzle) else _REPEATING
 
 
 _ORDERS: Final = vec[i64]([_order_of(each) for each in _SWIZZLES])

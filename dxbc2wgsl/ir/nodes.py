@@ -115,7 +115,7 @@ class Arena(LaneTable):
 
     def __init__(self) -> None:
         super().__init__()
-        self.values = vec[Value](capacity=64)
+        self.values = vec[Value](capacity=60)
         # Only for a source map: each value that was replaced, and what took its place.
         self.folded: list[tuple[Value, Lanes]] | None = None
         self.add(ops.CONSTANT, NO_SOURCES, 1)  # value 0 stands for every constant

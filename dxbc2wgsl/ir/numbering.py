@@ -12,10 +12,9 @@ from dxbc2wgsl.ir.operations import Operation
 _FIRST_SIZE: Final = 64
 # An entry is a run of numbers: these fields, and then its sources.
 _KEY: Final = 0
-_KIND: Final = 1  # the operation and the tag
+_KIND: Final = 1  # the operation, the number of sources and the tag
 _LANES: Final = 2
-_COUNT: Final = 3
-_SOURCES: Final = 4
+_SOURCES: Final = 3
 _EMPTY: Final = 0
 _NO_SLOTS: Final = vec[i64]([_EMPTY])
 
@@ -45,7 +44,7 @@ class Numbering:
 
     def find(self, op: Operation, sources: Sources, tag: i64) -> Lanes:
         """The lanes that were added for this operation, sources and tag, or `NO_LANES`."""
-        kind = op.number | tag << 8
+        kind = _kind(op, sources, tag)
         start = self._slots[self._slot(kind, sources, self._key(kind, sources))]
         if start == _EMPTY:
             return NO_LANES
@@ -60,14 +59,14 @@ class Numbering:
         """Adds the lanes, and returns what `find` would have given before."""
         if 2 * (self._count + 1) > len(self._slots):
             self._grow()
-        kind = op.number | tag << 8
+        kind = _kind(op, sources, tag)
         key = self._key(kind, sources)
         slot = self._slot(kind, sources, key)
         if (start := self._slots[slot]) != _EMPTY:
             earlier, self._entries[start + _LANES] = self._entries[start + _LANES], lanes
             return earlier
         self._slots[slot] = len(self._entries)
-        entries = append(append(append(append(self._entries, key), kind), lanes), len(sources))
+        entries = append(append(append(self._entries, key), kind), lanes)
         for each in sources:
             entries = append(entries, each)
         self._entries = entries
@@ -92,7 +91,7 @@ class Numbering:
 
     def _is_entry(self, start: i64, kind: i64, sources: Sources) -> bool:
         entries, first = self._entries, start + _SOURCES
-        if entries[start + _KIND] != kind or entries[start + _COUNT] != len(sources):
+        if entries[start + _KIND] != kind:
             return False
         return all(self._ir.are_equal(entries[first + i], sources[i]) for i in range(len(sources)))
 
@@ -107,3 +106,7 @@ class Numbering:
                 while slots[slot] != _EMPTY:
                     slot = slot + 1 & len(slots) - 1
                 slots[slot] = start
+
+
+def _kind(op: Operation, sources: Sources, tag: i64) -> i64:
+    return op.number | len(sources) << 8 | tag << 24

@@ -5,7 +5,7 @@ from typing import Final
 from dxbc2wgsl.datatypes import Member
 from dxbc2wgsl.diagnostics import Setting
 from dxbc2wgsl.ir.address_spaces import AddressSpace
-from dxbc2wgsl.options.keys import resource_keys
+from dxbc2wgsl.options.keys import PREFIXES, is_key, resource_keys
 
 # The labels of resources that no shader declares. They come after every register.
 DEPTH_BUFFER: Final = "depth-buffer"
@@ -48,11 +48,11 @@ class Resource:
 
     def setting(self, option: str, value: object, entry: str = "") -> Setting:
         """The `Setting` for a warning that this value was assumed for the resource."""
-        keys = resource_keys(self.stage, self.label, self.space, self.name)
-        prefix = keys[0][:3]
-        has_name = self.name is not None and self.name in keys and self.name != self.label
-        names = [keys[0][3:], keys[0]] if has_name else []
-        return Setting(option, value, entry, (*names, prefix + self.option_key()))
+        prefix, name = PREFIXES[self.stage], self.name
+        register = prefix + self.option_key()
+        if name and is_key(name) and name != self.label:
+            return Setting(option, value, entry, (name, prefix + name, register))
+        return Setting(option, value, entry, (register,))
 
     def title(self) -> str:
         """The resource's register and name, as messages show them."""

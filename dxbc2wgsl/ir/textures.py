@@ -121,14 +121,18 @@ class Sampler(Resource):
 
 
 # How each operation uses its texture. The rest only query it.
-_USES: Final = {
-    **dict.fromkeys([ops.SAMPLE, ops.SAMPLE_BIAS, ops.SAMPLE_LEVEL, ops.SAMPLE_GRADIENT], SAMPLED),
-    **dict.fromkeys([ops.GATHER, ops.QUERY_LOD], SAMPLED),
-    **dict.fromkeys([ops.COMPARE, ops.COMPARE_TOP, ops.GATHER_COMPARE], COMPARED),
-    **dict.fromkeys([ops.LOAD_TEXEL, ops.LOAD_UAV_TEXEL], LOADED),
-    ops.STORE_TEXEL: STORED,
-    ops.ATOMIC_TEXEL: UPDATED,
-}
+_USES: Final = ops.by_number(
+    {
+        **dict.fromkeys(
+            [ops.SAMPLE, ops.SAMPLE_BIAS, ops.SAMPLE_LEVEL, ops.SAMPLE_GRADIENT], SAMPLED
+        ),
+        **dict.fromkeys([ops.GATHER, ops.QUERY_LOD], SAMPLED),
+        **dict.fromkeys([ops.COMPARE, ops.COMPARE_TOP, ops.GATHER_COMPARE], COMPARED),
+        **dict.fromkeys([ops.LOAD_TEXEL, ops.LOAD_UAV_TEXEL], LOADED),
+        ops.STORE_TEXEL: STORED,
+        ops.ATOMIC_TEXEL: UPDATED,
+    }
+)
 NO_OFFSET: Final[list[int]] = []
 
 
@@ -164,7 +168,7 @@ class TextureAccess(Detail):
 
 
 def use_of(op: Operation) -> int:
-    return _USES.get(op, QUERIED)
+    return _USES[op.number] or QUERIED
 
 
 def texture_access_of(value: Value) -> TextureAccess:

@@ -34,6 +34,7 @@ from dxbc2wgsl.lift.operands import indexed_registers, read, register_of
 # The most phi sources that a shader may have. They cost memory, and a few instructions can ask for
 # very many.
 PHI_SOURCES: Final = 3_000_000
+_RECENT: Final = 16
 
 
 @mypyc_attr(acyclic=True)
@@ -45,15 +46,20 @@ class _Region:
         self.edges: i64 = 2
         # Register -> its write mask and, from bit 4, the lanes written along with another.
         self.written: dict[int, i64] = {}
-        self._last_noted: i64 = -1
+        # A few of those entries again, each in the place that its register's lowest bits give.
+        # Most writes find theirs here, which is several times as fast as the dict.
+        self._recent = vec[i64]([0] * _RECENT)
 
     def note(self, register: i64, masks: i64) -> None:
-        if register << 8 | masks == self._last_noted:  # a common case, which skips the dict
-            return
-        self._last_noted = register << 8 | masks
-        known = self.written.get(register, 0)
+        place = register & _RECENT - 1
+        known = self._recent[place]
+        if known and known >> 8 != register:
+            known = self.written.get(register, 0)
+        known &= 255
         if masks & ~known:
             self.written[register] = known | masks
+        if known | masks:
+            self._recent[place] = register << 8 | known | masks
 
 
 @mypyc_attr(acyclic=True)

@@ -70,28 +70,33 @@ FORMS: Final = {
 
 
 def lift_sample(builder: Lifter, instruction: Instruction, form: Form) -> None:
-    ir, operands = builder.ir, instruction.operands
-    texture = texture_of(builder, operands[form.resource])
+    ir = builder.ir
+    texture = texture_of(builder, instruction.operand(form.resource))
     _check(builder, form, texture)
     axes = texture.dimension.axes
-    address = _read_address(builder, operands[form.address], texture, F32)
-    sampler = operands[form.resource + 1]
+    address = _read_address(builder, instruction.operand(form.address), texture, F32)
+    sampler = instruction.operand(form.resource + 1)
     lookup = Lookup(form.op, texture, sampler_of(builder, sampler), ir.part(address, 0, axes))
     if texture.dimension.is_array:
         lookup.layer = _nearest_layer(builder, ir.lane(address, axes))
     for at in range(form.arguments):
         mask: int = (1 << axes) - 1 if form.op is ops.SAMPLE_GRADIENT else 1
-        lookup.arguments.append(read(builder, operands[form.resource + 2 + at], mask, F32))
+        lookup.arguments.append(
+            read(builder, instruction.operand(form.resource + 2 + at), mask, F32)
+        )
     lookup.offset = immediate_offset(builder, instruction, texture)
     if form.is_gather:
         lookup.channel = sampler.swizzle[0]
         texture.channels_read |= 1 << lookup.channel
     if form.has_offset_operand:
-        lookup.dynamic_offset = read(builder, operands[form.address + 1], 3, I32)
-    if form.has_clamp and (clamp := read(builder, operands[-1], 1, F32)) != ZERO:
+        lookup.dynamic_offset = read(builder, instruction.operand(form.address + 1), 3, I32)
+    if form.has_clamp and (clamp := read(builder, instruction.last(), 1, F32)) != ZERO:
         lookup.clamp = clamp
     write_texel(
-        builder, instruction, operands[form.resource], widen(emit_lookup(builder, lookup), 4)
+        builder,
+        instruction,
+        instruction.operand(form.resource),
+        widen(emit_lookup(builder, lookup), 4),
     )
 
 

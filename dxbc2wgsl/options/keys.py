@@ -15,17 +15,21 @@ STAGES: Final = {
     "compute": "cs",
 }
 MIDDLE_STAGES: Final = ("hull", "domain", "geometry")
-_PREFIXES: Final = {stage: f"{letters}:" for stage, letters in STAGES.items()} | {"fragment": "ps:"}
+PREFIXES: Final = {stage: f"{letters}:" for stage, letters in STAGES.items()} | {"fragment": "ps:"}
+
+
+def is_key(name: str) -> bool:
+    """A name that is spelled like a register is no key, as it would be taken for that register."""
+    return not (name[0] in "btsu" and name[1:].isdecimal())
 
 
 def resource_keys(stage: str, register: str, space: int, name: str | None) -> list[str]:
     """Every key that means this resource, the most specific first."""
-    # A name that is spelled like a register would be taken for that register.
-    plain = [name] if name and not (name[0] in "btsu" and name[1:].isdecimal()) else []
+    plain = [name] if name and is_key(name) else []
     plain.append(f"{register}.space{space}")
     if space == 0:
         plain.append(register)
-    return [_PREFIXES[stage] + key for key in plain] + plain
+    return [PREFIXES[stage] + key for key in plain] + plain
 
 
 def look_up(table: Mapping[str, T], keys: list[str]) -> T | None:

@@ -193,10 +193,7 @@ class _Sharing:
             lanes = self._ir.after_run(lanes)
 
     def _rewrite(self, value: Value, op: Operation, sources: Sources) -> None:
-        """Gives the value a new operation and sources, and updates the use counts.
-
-        The old `Sources` object is not changed, since the numbering may hold it.
-        """
+        """Gives the value a new operation and sources, and updates the use counts."""
         for lanes in sources:
             self._count(lanes, 1)
         for lanes in value.sources:

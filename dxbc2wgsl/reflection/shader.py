@@ -6,11 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from dxbc2wgsl.diagnostics import ShaderWarning
-from dxbc2wgsl.ir.description import Description
-from dxbc2wgsl.layout.variables import Choice, Layout, Summary
+from dxbc2wgsl.layout.variables import Choice, Summary
 from dxbc2wgsl.webgpu.pipelines import Stage
-from dxbc2wgsl.wgsl.comments import header
-from dxbc2wgsl.wgsl.module import Emitted
 
 if TYPE_CHECKING:
     from dxbc2wgsl.reflection.records import Reflection
@@ -84,17 +81,6 @@ class Shader:
     def __repr__(self) -> str:
         lines = self.wgsl.count("\n")
         return f"<Shader: {self.stage}, {lines} lines, {len(self.warnings)} warnings>"
-
-
-def make_shader(wgsl: Emitted, layout: Layout, summary: Summary, source: Description) -> Shader:
-    head = header(source.labels[0], source.labels[1]) if source.labels else ""
-    source_map = None
-    if source.is_traced:
-        from dxbc2wgsl.reflection.source_map import locate_lines
-
-        source_map = locate_lines(wgsl.origins, head.count("\n") + 1, source.quote)
-    name, warnings = summary.signature.name, tuple(layout.diagnostics.warnings)
-    return Shader(head + wgsl.text, layout.stage, name, warnings, summary, source_map)
 
 
 def mapped_by(shader: Shader, retrace: Callable[..., Shader], *arguments: object) -> Shader:

@@ -1,9 +1,8 @@
-"""Runs the rewrites that a shader needs, in order."""
+"""Runs the rewrites that a shader needs, in order. The rarest are loaded only then."""
 
 from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.options import Options
-from dxbc2wgsl.rewrite.barriers import defer_returns, remove_late_continues
 from dxbc2wgsl.rewrite.chains import split_chains
 from dxbc2wgsl.rewrite.draft import Draft
 from dxbc2wgsl.rewrite.fallthrough import remove_fallthrough
@@ -19,7 +18,6 @@ from dxbc2wgsl.rewrite.survey import (
     MANY_CASES,
 )
 from dxbc2wgsl.rewrite.switches import split_switches
-from dxbc2wgsl.rewrite.threads import split_threads
 from dxbc2wgsl.webgpu.limits import most_invocations
 
 
@@ -36,11 +34,15 @@ def run_rewrites(
     if needs & FALLTHROUGH:
         code = remove_fallthrough(draft, code)
     if needs & JUMPS_AND_BARRIERS:
+        from dxbc2wgsl.rewrite.barriers import defer_returns, remove_late_continues
+
         code = remove_late_continues(draft, defer_returns(draft, code))
     if needs & INDIRECTION:
         code = remove_indirection(draft, interfaces, code)
     if needs & (MANY_CASES | INDIRECTION | CALLS):
         code = split_switches(code)
     if invocations := most_invocations(program.thread_group, options.limits):
+        from dxbc2wgsl.rewrite.threads import split_threads
+
         code = split_threads(draft, code, invocations)
     return draft.finish(code)

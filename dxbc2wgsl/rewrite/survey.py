@@ -6,6 +6,7 @@ from dxbc2wgsl.diagnostics.collecting import Diagnostics
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import limits, opcodes
 from dxbc2wgsl.dxbc.instructions import Instruction, Operand
+from dxbc2wgsl.dxbc.opcodes import Opcode
 
 # What `survey` finds.
 CALLS: Final = 1
@@ -16,15 +17,6 @@ DEEP_NESTING: Final = 16
 MANY_CASES: Final = 32
 MOST_CASES: Final = 1022  # WGSL promises 1,023 labels in a switch, and one is the default
 DEEP: Final = 32  # levels, with room below the browsers' limit for what other rewrites add
-# What each of these needs as the innermost open construct.
-_OPENERS: Final = {
-    "else": "if",
-    "endif": "if",
-    "endloop": "loop",
-    "case": "switch",
-    "default": "switch",
-    "endswitch": "switch",
-}
 
 
 def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
@@ -48,21 +40,24 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
                 raise limits.exceeded("levels of nesting", limits.NESTING, instruction.offset)
             constructs.append(instruction)
             found |= DEEP_NESTING if len(constructs) > DEEP else 0
-            loops, switches = loops + (name == "loop"), switches + (name == "switch")
-        elif name in _OPENERS:
-            cases += name == "case"
-            if not constructs or constructs[-1].opcode.name != _OPENERS[name]:
-                problem = f"it is not directly inside `{_OPENERS[name]}`"
+            loops += opcode is opcodes.LOOP
+            switches += opcode is opcodes.SWITCH
+        elif opcode.closes or opcode.is_case or opcode is opcodes.ELSE:
+            opener = _opener_of(opcode)
+            cases += opcode.is_case and instruction.count > 0
+            if not constructs or constructs[-1].opcode is not opener:
+                problem = f"it is not directly inside `{opener.name}`"
             elif opcode.closes:
                 constructs.pop()
-                loops, switches = loops - (name == "endloop"), switches - (name == "endswitch")
-            elif name != "else" and falls_through(previous.name):
+                loops -= opener is opcodes.LOOP
+                switches -= opener is opcodes.SWITCH
+            elif opcode.is_case and falls_through(previous.name):
                 found |= FALLTHROUGH
-        elif name in ("break", "breakc") and not loops + switches:
-            problem = "it is not inside `loop` or `switch`"
-        elif name in ("continue", "continuec") and not loops:
+        elif opcode.is_break:
+            problem = "" if loops + switches else "it is not inside `loop` or `switch`"
+        elif opcode.is_continue and not loops:
             problem = "it is not inside `loop`"
-        elif name in ("continue", "continuec", "ret", "retc"):
+        elif opcode.is_continue or opcode is opcodes.RETURN or name == "retc":
             has_jump = has_jump or loops + switches > 0
         elif name == "label" and constructs:
             break
@@ -75,6 +70,13 @@ def survey(code: list[Instruction], diagnostics: Diagnostics) -> int:
         raise diagnostics.malformed("unbalanced-flow", "it is never closed", constructs[-1].offset)
     found |= MANY_CASES if cases >= MOST_CASES else 0
     return found | JUMPS_AND_BARRIERS if has_jump and has_barrier else found
+
+
+def _opener_of(opcode: Opcode) -> Opcode:
+    """What an opcode that divides or closes a construct needs as the innermost open one."""
+    if opcode is opcodes.ELSE or opcode is opcodes.END_IF:
+        return opcodes.IF
+    return opcodes.LOOP if opcode is opcodes.END_LOOP else opcodes.SWITCH
 
 
 def falls_through(previous: str) -> bool:

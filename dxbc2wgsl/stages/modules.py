@@ -17,7 +17,8 @@ from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.layout.variables import Layout, Signature, Summary
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.passes.pipeline import run_passes
-from dxbc2wgsl.reflection.shader import Shader, make_shader
+from dxbc2wgsl.reflection.making import make_shader
+from dxbc2wgsl.reflection.shader import Shader
 from dxbc2wgsl.wgsl import wrappers
 from dxbc2wgsl.wgsl.module import emit
 from dxbc2wgsl.wgsl.wrappers import WRAPPERS, Wrapper

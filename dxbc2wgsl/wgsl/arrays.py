@@ -5,7 +5,7 @@ from typing import Final
 from librt.strings import StringWriter
 from mypy_extensions import i64
 
-from dxbc2wgsl.datatypes import F32, U32, Array, DataType, Numeric, Struct, vector_of
+from dxbc2wgsl.datatypes import U32, Array, DataType, Numeric, Struct, vector_of
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.module import HOST, INSTANCE_WORDS
@@ -111,7 +111,7 @@ def _table_row(words: list[int], start: i64, width: i64, type: i64) -> str:
     for at in range(start, start + width):
         number = literal(words[at], type)
         text.write(", " if at > start else "(")
-        text.write(number if type == F32 else number.rstrip("iu"))  # the row has the type
+        text.write(number[:-1] if number[-1] in "iu" else number)  # the row has the type
     text.write(")")
     return text.getvalue()
 

@@ -67,12 +67,16 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
     variables = _variables(layout)
     if variables:
         sections.append("\n".join(variables))
-    sections.extend(table_declaration(memory) for memory in layout.tables)
-    sections.extend(part_function(each, part) for each in layout.bindings for part in each.parts)
+    for memory in layout.tables:
+        sections.append(table_declaration(memory))
+    for bound in layout.bindings:
+        for part in bound.parts:
+            sections.append(part_function(bound, part))
     for kind, _, words, label, _ in module.host_values:
         if kind == "class-instance" and any(each.name == label for each in module.host_members):
             sections.append(instances_function(label or "", words))
-    sections.extend(break_lines(function) for function in printer.functions.values())
+    for function in printer.functions.values():
+        sections.append(break_lines(function))
     text = StringWriter()
     for section in sections:
         text.write(section)

@@ -44,7 +44,9 @@ def spell_type(type: DataType) -> str:
 
 def declare_struct(struct: Struct) -> str:
     text = StringWriter()
-    text.write(f"struct {struct.name} {{\n")
+    text.write("struct ")
+    text.write(struct.name)
+    text.write(" {\n")
     for member in struct.members:
         text.write(f"  @size({member.size}) " if member.size else "  ")
         text.write(member.name)

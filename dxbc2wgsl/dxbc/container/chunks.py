@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.diagnostics import MalformedError
@@ -57,22 +57,23 @@ class Chunk:
         first = self.follow(row, field, count * format.size, what)
         if count > limits.REFLECTION_ENTRIES:
             raise limits.exceeded("reflection entries", limits.REFLECTION_ENTRIES, first)
-        return vec[Row]([Row(format, self.blob, first + at * format.size) for at in range(count)])
+        rows = vec[Row](capacity=count)
+        for at in range(count):
+            rows = append(rows, Row(format, self.blob, first + at * format.size))
+        return rows
 
     def name(self, row: Row) -> str:
         """The NUL-terminated text that a row's `name_offset` points to."""
         first = self.follow(row, "name_offset", 1, "a name")
-        blob, end, last = self.blob, first, self.start + self.size - 1
-        seen: i64 = 0  # all its bytes ORed together, to tell whether it is ASCII
-        while (byte := blob[end]) != 0:
-            if end == last:
-                message = f"a name in the {self.tag} chunk has no end"
-                raise MalformedError("bad-chunk", message, first)
-            if end - first == _NAME_BYTES:
-                raise limits.exceeded("bytes in a name", _NAME_BYTES, first)
-            end, seen = end + 1, seen | byte
-        name = blob[first:end]
-        return name.decode("ascii") if seen < 128 else name.decode("utf-8", "replace")
+        blob, end = self.blob, first
+        last = min(self.start + self.size - 1, first + _NAME_BYTES)
+        while end < last and blob[end] != 0:
+            end += 1
+        if blob[end] == 0:
+            return blob[first:end].decode("utf-8", "replace")
+        if end == self.start + self.size - 1:
+            raise MalformedError("bad-chunk", f"a name in the {self.tag} chunk has no end", first)
+        raise limits.exceeded("bytes in a name", _NAME_BYTES, first)
 
 
 def read_header(blob: bytes) -> Row:
