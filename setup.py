@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
+from itertools import zip_longest
 from pathlib import Path
 
 from setuptools import Distribution, Extension, setup
@@ -137,10 +139,42 @@ def joined(sources: list[str], is_gcc: bool) -> list[str]:
     return [*map(str, paths), *(source for source in sources if source not in modules)]
 
 
-class BuildOnEveryCore(build_ext):
-    """setuptools compiles an extension's files one by one, and mypyc makes one large extension."""
+def shared_shims(shims: list[Extension]) -> list[list[Extension]]:
+    """Groups of shims. The first of each is given the code of all, and stands in for the others.
+
+    A shim is the tiny extension through which Python imports one module from the library. Python
+    looks for a function named after the module, so one file serves any modules whose names differ.
+    """
+    namesakes: dict[str, list[Extension]] = {}
+    for shim in shims:
+        namesakes.setdefault(shim.name.rpartition(".")[2], []).append(shim)
+    groups = [[*filter(None, group)] for group in zip_longest(*namesakes.values())]
+    for group in groups:
+        code = "".join(Path(shim.sources[0]).read_text("utf-8") for shim in group)
+        path = Path(group[0].sources[0]).with_suffix(".shared.c")
+        # Every shim defines this function too, which only a compiled __init__.py would need.
+        path.write_text(re.sub(r".*PyInit___init__\(.*", "", code), "utf-8")
+        group[0].sources = [str(path)]
+    return groups
+
+
+class BuildQuickly(build_ext):
+    """Compiles on every core, and copies a few shims in place of compiling over a hundred."""
 
     def build_extensions(self) -> None:
+        library, *shims = everything = self.extensions
+        groups = shared_shims(shims)
+        self.extensions = [library, *(group[0] for group in groups)]
+        self.build_on_every_core()
+        self.extensions = everything
+        for built, *others in groups:
+            for other in others:
+                path = Path(self.get_ext_fullpath(other.name))
+                path.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(self.get_ext_fullpath(built.name), path)
+
+    def build_on_every_core(self) -> None:
+        """setuptools compiles an extension's files one by one, and the library has most of them."""
         compile_files = self.compiler.compile
 
         def compile_together(sources: list[str], **settings: object) -> list[str]:
@@ -187,4 +221,4 @@ def extensions() -> list[Extension]:
     return [library, *shims]
 
 
-setup(ext_modules=extensions(), cmdclass={"build_ext": BuildOnEveryCore})
+setup(ext_modules=extensions(), cmdclass={"build_ext": BuildQuickly})
