@@ -30,12 +30,13 @@ from dxbc2wgsl.ir.lanes import (
     width_of,
     with_component,
 )
-from dxbc2wgsl.ir.nodes import Arena, lanes_of
+from dxbc2wgsl.ir.nodes import Arena, Value, lanes_of
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import INTEGER
 
 ONES: Final = 0xFFFFFFFF
 SIGN: Final = 0x80000000
+FLOAT_ONE: Final = 0x3F800000
 _LEAST_FLOAT: Final = 0x00800000  # the bits of the smallest float that is not a denormal
 
 
@@ -227,6 +228,14 @@ def _select_apart(builder: Builder, test: Lanes, if_true: Lanes, if_false: Lanes
         for at in range(width_of(places)):
             lanes = ir.with_lane(lanes, component_at(places, at), ir.lane(part, at))
     return lanes
+
+
+def unfuse(ir: Arena, fused: Value, product: Lanes) -> tuple[Operation, Sources]:
+    """The plain sum that a fused one becomes when its product is a value of its own."""
+    op, addend = fused.op, fused.sources[2]
+    is_last = op is ops.DEDUCT or (op is ops.FMAD and ir.op(addend).ends_in_term)
+    sum = ops.FADD if op is ops.FMAD else ops.IADD if op is ops.IMAD else ops.FSUB
+    return sum, sources_of(addend, product) if is_last else sources_of(product, addend)
 
 
 def saturate(builder: Builder, lanes: Lanes) -> Lanes:

@@ -4,8 +4,6 @@ A lane of `x * (1, 2) + (3, 0)` shows these once it is unpacked. Only the sign o
 flushing of a denormal can differ, and WGSL promises neither. sharing.py calls this for each value.
 """
 
-from typing import Final
-
 from librt.vecs import vec
 
 from dxbc2wgsl.ir import operations as ops
@@ -24,15 +22,13 @@ from dxbc2wgsl.ir.lanes import (
 )
 from dxbc2wgsl.ir.nodes import Arena, Value
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import SIGN
-
-_ONE: Final = 0x3F800000
+from dxbc2wgsl.ir.simplify import FLOAT_ONE, SIGN
 
 
 def may_be_idle(constants: Lanes) -> bool:
     """Whether a sum or a product with these constants might simplify, as it does for 0 or 1."""
     bits = bits_of(constants)
-    return not is_splat(constants) or not bits or bits == _ONE or bits >= SIGN
+    return not is_splat(constants) or not bits or bits == FLOAT_ONE or bits >= SIGN
 
 
 def simplify_sum_or_product(ir: Arena, value: Value) -> Lanes:
@@ -51,7 +47,7 @@ def simplify_sum_or_product(ir: Arena, value: Value) -> Lanes:
             return NO_LANES
         left, right = right, left
     if op is ops.FMUL:
-        return left if right == repeat(constant(_ONE), value.width) else NO_LANES
+        return left if right == repeat(constant(FLOAT_ONE), value.width) else NO_LANES
     if op is ops.FADD and _is_negative(ir, right):
         _become(value, ops.FSUB, sources_of(left, _negated(ir, right)))
     return left if right == repeat(ZERO, value.width) else NO_LANES
@@ -63,8 +59,8 @@ def _simplify_fused(ir: Arena, value: Value, sources: Sources) -> None:
         a, b = b, a
     if is_constant(a) or not (is_constant(b) or is_constant(c)):
         return
-    if is_constant(b) and is_splat(b) and bits_of(ir.first(b)) & ~SIGN == _ONE:
-        is_subtracted = (bits_of(ir.first(b)) != _ONE) != (op is ops.DEDUCT)
+    if is_constant(b) and is_splat(b) and bits_of(ir.first(b)) & ~SIGN == FLOAT_ONE:
+        is_subtracted = (bits_of(ir.first(b)) != FLOAT_ONE) != (op is ops.DEDUCT)
         if op is not ops.FMSUB:
             terms = sources_of(c, a) if is_subtracted else sources_of(a, c)
             _become(value, ops.FSUB if is_subtracted else ops.FADD, terms)

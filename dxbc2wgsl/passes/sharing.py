@@ -35,7 +35,7 @@ from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Value, lane_of, lanes_of
 from dxbc2wgsl.ir.numbering import Numbering
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.replacements import Replacements
-from dxbc2wgsl.ir.simplify import widen
+from dxbc2wgsl.ir.simplify import unfuse, widen
 from dxbc2wgsl.ir.textures import TextureAccess
 from dxbc2wgsl.ir.types import BOOL, CONCRETE, EITHER_SIGN, NOTHING, SAME
 from dxbc2wgsl.passes.identities import may_be_idle, simplify_sum_or_product
@@ -234,10 +234,7 @@ class _Sharing:
         return repeat(lane_of(earlier), value.width) if is_scalar else lanes_of(earlier)
 
     def _add_product(self, fused: Value, product: Lanes) -> None:
-        op, addend = fused.op, fused.sources[2]
-        is_last = op is ops.DEDUCT or (op is ops.FMAD and self._ir.op(addend).ends_in_term)
-        terms = sources_of(addend, product) if is_last else sources_of(product, addend)
-        sum = ops.FADD if op is ops.FMAD else ops.IADD if op is ops.IMAD else ops.FSUB
+        sum, terms = unfuse(self._ir, fused, product)
         self._rewrite(fused, sum, terms)
 
     def _share_parts(self, value: Value) -> None:

@@ -28,11 +28,11 @@ from dxbc2wgsl.ir.lanes import (
 from dxbc2wgsl.ir.memory import ConstantBuffer
 from dxbc2wgsl.ir.nodes import Value, lanes_of
 from dxbc2wgsl.ir.operations import Operation
+from dxbc2wgsl.ir.simplify import FLOAT_ONE
 from dxbc2wgsl.passes.idioms.columns import Column, Columns
 from dxbc2wgsl.passes.idioms.matching import Match, are_same
 
 _Dots = dict[int, tuple[Value, Column]]
-_ONE: Final = 0x3F800000
 # A set of columns is a bit mask. This is the bit of the column that the others are counted from.
 _MIDDLE: Final = 31
 
@@ -101,7 +101,7 @@ class Matrices:
 
     def _addend(self, lanes: Lanes, depth: i64) -> bool:
         if self._columns.of(lanes) is not None:
-            return self._add_term(lanes, constant(_ONE))
+            return self._add_term(lanes, constant(FLOAT_ONE))
         return is_one_vector(lanes) and self._collect(lanes, depth - 1)
 
     def _sum_of_columns(self, first: Column) -> Lanes:

@@ -26,7 +26,7 @@ from dxbc2wgsl.ir.lanes import (
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Arena, Block, Value, is_whole, lane_of
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import compute
+from dxbc2wgsl.ir.simplify import compute, unfuse
 from dxbc2wgsl.passes.idioms import patterns, scalars, vectors
 from dxbc2wgsl.passes.idioms.matching import Match
 from dxbc2wgsl.passes.idioms.matrices import Matrices
@@ -219,10 +219,7 @@ class _Recovery:
         return NO_LANES
 
     def _with_addend(self, product: Lanes, fused: Value) -> Lanes:
-        op, addend = fused.op, fused.sources[2]
-        is_last = op is ops.DEDUCT or (op is ops.FMAD and self._ir.op(addend).ends_in_term)
-        sum = ops.FSUB if op is ops.FMSUB or op is ops.DEDUCT else ops.FADD
-        terms = sources_of(addend, product) if is_last else sources_of(product, addend)
+        sum, terms = unfuse(self._ir, fused, product)
         return self.match.emit(sum, terms, fused.width)
 
 

@@ -18,13 +18,12 @@ from dxbc2wgsl.ir.lanes import (
 )
 from dxbc2wgsl.ir.nodes import Arena, Value, lane_of
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.simplify import ONES, SIGN, apply, bits_as_float, compute, float_bits
+from dxbc2wgsl.ir.simplify import FLOAT_ONE, ONES, SIGN, apply, bits_as_float, compute, float_bits
 from dxbc2wgsl.ir.types import survives_as_float
 from dxbc2wgsl.passes.idioms.matching import Match, is_same
 from dxbc2wgsl.passes.idioms.outlines import unmodified
 from dxbc2wgsl.passes.idioms.patterns import A, B, J, K, Pattern, X, Y
 
-_ONE: Final = 0x3F800000
 _FRACTIONS: Final = {ops.SATURATE, ops.SMOOTHSTEP, ops.FRACT, ops.BOOL_TO_FLOAT}
 _MAGNITUDES: Final = {ops.FABS, ops.SQRT, ops.MAGNITUDE, ops.DISTANCE, ops.EXP, ops.EXP2}
 # FXC computes a smoothstep's slope from its ends before it rounds them, so the two may disagree by
@@ -90,18 +89,18 @@ def _is_fraction(ir: Arena, lane: Lane, depth: i64) -> bool:
     """Whether it is known to be between 0 and 1."""
     op = ir.op(lane)
     if op is ops.CONSTANT:
-        return bits_of(lane) <= _ONE
+        return bits_of(lane) <= FLOAT_ONE
     if op in _FRACTIONS or op is ops.SMOOTHSTEP_ANY:
         return True
     if op is ops.FCLAMP:
-        return bits_of(ir.source(lane, 1)) <= _ONE and bits_of(ir.source(lane, 2)) <= _ONE
+        return bits_of(ir.source(lane, 1)) <= FLOAT_ONE and bits_of(ir.source(lane, 2)) <= FLOAT_ONE
     if not depth or op not in (ops.FSUB, ops.FMUL, ops.SELECT, ops.FMIN, ops.FMAX):
         return False
     left, right = ir.source(lane, 0), ir.source(lane, 1)
     if op is ops.FSUB:
-        return left == constant(_ONE) and _is_fraction(ir, right, depth - 1)
+        return left == constant(FLOAT_ONE) and _is_fraction(ir, right, depth - 1)
     # FXC leaves out the lower bound of a `saturate` if the value cannot be negative.
-    if op is ops.FMIN and right == constant(_ONE) and _is_never_negative(ir, left, 3):
+    if op is ops.FMIN and right == constant(FLOAT_ONE) and _is_never_negative(ir, left, 3):
         return True
     return _is_fraction(ir, left, depth - 1) and _is_fraction(ir, right, depth - 1)
 
@@ -221,7 +220,7 @@ def smoothstep_of_fraction(match: Match) -> Lanes:
         _is_fraction(match.ir, lane, 3) for lane in match.ir.each(ramp)
     ):
         return NO_LANES
-    return apply(match, ops.SMOOTHSTEP, ZERO, constant(_ONE), ramp)
+    return apply(match, ops.SMOOTHSTEP, ZERO, constant(FLOAT_ONE), ramp)
 
 
 def smoothstep_from_slope(match: Match) -> Lanes:
