@@ -33,6 +33,7 @@ _PAYLOAD: Final = 5
 NUMBER: Final = 37
 # This mask changes no number, but tells the C compiler that one is not negative.
 ANY_NUMBER: Final = (1 << 64 - NUMBER) - 1
+HASH_BITS: Final = 60
 _WORD: Final = 0xFFFFFFFF
 _XYZW: Final = 0b11100100
 
@@ -317,12 +318,12 @@ class LaneTable:
         return all(self.lane(one, at) == self.lane(other, at) for at in range(width_of(one)))
 
     def hashed(self, seed: i64, lanes: Lanes) -> i64:
-        """A 60-bit hash that equal operands share. Its top bits vary the most."""
+        """A hash that equal operands share. Its top bits vary the most."""
         if lanes & _MIXED:
             for at in range(width_of(lanes)):
                 seed = self.hashed(seed, self.lane(lanes, at))
             return seed
-        return (seed ^ seed >> 29 ^ lanes) * 0x1E3779B97F4A7C15 & (1 << 60) - 1
+        return (seed ^ seed >> 29 ^ lanes) * 0x1E3779B97F4A7C15 & (1 << HASH_BITS) - 1
 
 
 def natural_order(lanes: Lanes) -> Swizzle:
