@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import tee
 from typing import BinaryIO, Final
 
 from dxbc2wgsl.diagnostics import Error
@@ -76,7 +77,10 @@ class _Uses:
 
 
 def find_shaders(file: BinaryIO, place: Place) -> Iterator[Labelled]:
-    reader = readers.choose(file, place)
+    return _shaders(file, readers.choose(file, place))
+
+
+def _shaders(file: BinaryIO, reader: readers.Reader | None) -> Iterator[Labelled]:
     return _engine_shaders(file, reader) if reader else search(file)
 
 
@@ -123,8 +127,11 @@ class Index:
 
     def __init__(self, file: BinaryIO, place: Place) -> None:
         self._file = file
-        self._place = place
-        self._programs = dict(find_programs(file, place))
+        self._reader = reader = readers.choose(file, place)
+        if reader:  # its entries are kept, so that naming the shaders does not unpack them again
+            entries, kept = tee(reader.entries)
+            reader, self._reader = reader._replace(entries=entries), reader._replace(entries=kept)
+        self._programs = dict(_named(readers.entries(file, reader)))
         self._stages: dict[str, EmbeddedProgram | Error] | None = None
 
     def get(self, name: str) -> EmbeddedProgram:
@@ -164,7 +171,7 @@ class Index:
                     )
                     labels = (*map(_typable, shader.symbols), f"{name}:{STAGES[stage]}")
                     yield from ((label, alone) for label in labels)
-        for label, found in find_shaders(self._file, self._place):
+        for label, found in _shaders(self._file, self._reader):
             if isinstance(found, EmbeddedShader):
                 entry = loose(label, found)
                 outcome = entry if isinstance(entry, EmbeddedProgram) else entry.error
