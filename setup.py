@@ -17,24 +17,23 @@ from setuptools.errors import BaseError, CCompilerError
 PACKAGE = Path("dxbc2wgsl")
 HOT = """
     collector datatypes reflection/making compiler/steps options/keys webgpu/* dxbc/* rewrite/*
-    ir/* lift/* passes/* layout/* wgsl/* d3d9/tokens d3d9/code d3d9/registers d3d9/arithmetic
-    d3d9/interface d3d9/reader d3d9/flow d3d9/samplers diagnostics/collecting
+    ir/* lift/* passes/* layout/* wgsl/* d3d9/* diagnostics/collecting
 """.split()
 # Compiled, but not optimised, which takes a quarter of the time. Few shaders need them.
 LUKEWARM = """
     rewrite/[!s]* rewrite/subroutines lift/doubles wgsl/texel_* wgsl/broadcasts wgsl/atomics
     layout/own_memory dxbc/synthesis dxbc/container/identification passes/elements/blends
-    passes/textures/c* passes/textures/lod_queries webgpu/formats webgpu/pipelines
+    passes/textures/c* passes/textures/lod_queries webgpu/formats webgpu/pipelines d3d9/device
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
-    */__init__ dxbc/*/layouts dxbc/container/derive* dxbc/limits dxbc/listing/* dxbc/primitives
-    dxbc/summary ir/primitives ir/printer ir/verifier layout/linking layout/shared_bindings
-    layout/sharing lift/records passes/early_depth passes/idioms/table passes/io/interpolation
-    passes/textures/[afs]* passes/textures/lod_clamp rewrite/barriers rewrite/chains
-    rewrite/collective rewrite/names rewrite/order rewrite/stages rewrite/switches rewrite/threads
-    webgpu/samplers webgpu/vertex_formats wgsl/cases wgsl/choices wgsl/filtering
-    wgsl/raw_vectors wgsl/trace wgsl/wrappers
+    */__init__ d3d9/disassembler d3d9/pre* d3d9/texture_stages dxbc/*/layouts dxbc/container/derive*
+    dxbc/limits dxbc/listing/* dxbc/primitives dxbc/summary ir/primitives ir/printer ir/verifier
+    layout/linking layout/shared_bindings layout/sharing lift/records passes/early_depth
+    passes/idioms/table passes/io/interpolation passes/textures/[afs]* passes/textures/lod_clamp
+    rewrite/barriers rewrite/chains rewrite/collective rewrite/names rewrite/order rewrite/stages
+    rewrite/switches rewrite/threads webgpu/samplers webgpu/vertex_formats wgsl/cases wgsl/choices
+    wgsl/filtering wgsl/raw_vectors wgsl/trace wgsl/wrappers
 """.split()
 PARTS = 4
 # Most of mypyc's C handles errors. Told so, the compiler moves it away from the code that runs.

@@ -1,6 +1,6 @@
 """Gives each file of constant registers a constant buffer, with a row for each register."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import Final
 
 from dxbc2wgsl.d3d9.constant_table import ROW, Constant, read_constants, rows_in
@@ -38,7 +38,8 @@ def variables_of(
 
     `looped` has the c# that take a relative address, or the i# that give aL a start and a step.
     """
-    own = sorted((each for each in constants if each.file == file and each.rows), key=_register)
+    own = [each for each in constants if each.file == file and each.rows]
+    own.sort(key=_register)
     return [member for each in own for member in _members(each, looped)]
 
 
@@ -46,18 +47,18 @@ def _register(constant: Constant) -> int:
     return constant.register
 
 
-def _members(constant: Constant, looped: Collection[int]) -> Iterator[Member]:
-    name, file, register, rows, type, *_ = constant
+def _members(constant: Constant, looped: Collection[int]) -> list[Member]:
+    name, register, rows, type = constant.name, constant.register, constant.rows, constant.type
     is_looped = bool(looped) and any(register <= each < register + rows for each in looped)
     member = Member(name, _cut(type, rows), ROW * register)
     if is_looped and isinstance(type, Array) and rows_in(type.element) > 1:
         member.type = Array(Vector("float", 4), rows)  # an address counts registers, not elements
     if member.type is not type:
         member.whole, member.size = type, min(ROW * rows, hlsl_size(type, ROW))
-    yield member
-    if is_looped and file == "i" and isinstance(type, Scalar):
-        yield Member(f"{name}_start", type, member.offset + 4)
-        yield Member(f"{name}_step", type, member.offset + 8)
+    if is_looped and constant.file == "i" and isinstance(type, Scalar):
+        start = Member(f"{name}_start", type, member.offset + 4)
+        return [member, start, Member(f"{name}_step", type, member.offset + 8)]
+    return [member]
 
 
 def _cut(type: DataType, rows: int) -> DataType:

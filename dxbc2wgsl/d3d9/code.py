@@ -35,12 +35,22 @@ _SELECTED: Final = 10
 _LARGEST: Final = 3.4028234663852886e38
 
 
-def operand(kind: int, numbers: list[int], relative: list[Operand | None] | None = None) -> Operand:
-    """An operand that reads all four lanes of a register."""
-    return Operand(_SWIZZLED | XYZW << 4, kind, 0, XYZW, vec[i64](numbers), relative, 0)
+def _whole(kind: i64, numbers: vec[i64], relative: list[Operand | None] | None) -> Operand:
+    return Operand(_SWIZZLED | XYZW << 4, kind, 0, XYZW, numbers, relative, 0)
 
 
-def masked(base: Operand, mask: int) -> Operand:
+def operand(kind: i64, number: i64, by: Operand | None = None) -> Operand:
+    """An operand that reads all four lanes of a register. `by` is added to its number."""
+    return _whole(kind, vec[i64]([number]), None if by is None else [by])
+
+
+def buffer_row(buffer: i64, number: i64, by: Operand | None = None) -> Operand:
+    """The same for a row of a constant buffer."""
+    relative = None if by is None else [None, by]
+    return _whole(dxbc.CONSTANT_BUFFER, vec[i64]([buffer, number]), relative)
+
+
+def masked(base: Operand, mask: i64) -> Operand:
     return Operand(_MASKED | mask << 4, base.kind, mask, XYZW, base.numbers, None, 0)
 
 
@@ -64,20 +74,22 @@ def negated(base: Operand) -> Operand:
     return swizzled(base, XYZW, dxbc.NEGATE)
 
 
-def index(temp: Operand, lane: int) -> Operand:
+def index(temp: Operand, lane: i64) -> Operand:
     """An operand that reads one lane of a temp, for use as a relative index."""
     return Operand(_SELECTED | lane << 4, temp.kind, 0, lane * Y, temp.numbers, None, 0)
 
 
 def literal(words: list[int]) -> Operand:
-    return Operand(_MASKED, dxbc.IMMEDIATE32, 0, XYZW, vec[i64](words), None, 0)
+    return Operand(
+        _MASKED, dxbc.IMMEDIATE32, 0, XYZW, vec[i64]([words[at] for at in range(4)]), None, 0
+    )
 
 
-def integer(number: int) -> Operand:
+def integer(number: i64) -> Operand:
     return literal([number & 0xFFFFFFFF] * 4)
 
 
-def bits_of(number: float) -> int:
+def bits_of(number: float) -> i64:
     capped = _LARGEST if number > _LARGEST else -_LARGEST if number < -_LARGEST else number
     return int.from_bytes(struct.pack("<f", capped), "little")
 
@@ -88,24 +100,25 @@ def real(number: float) -> Operand:
 
 ZERO: Final = integer(0)
 ONE: Final = real(1.0)
+DEPTH: Final = masked(_whole(dxbc.OUTPUT_DEPTH, vec[i64](), None), 1)
 
 
 class Code:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.origin = 0  # the blob offset that new instructions get
+        self.origin: i64 = 0  # the blob offset that new instructions get
         self.opening: list[Instruction] = []  # runs ahead of the body, whenever it was written
         self.body: list[Instruction] = []
         self.into = self.body
         self.rows = [0] * (DEVICE + 1)  # for each constant buffer, how many rows are read
         self.table: list[int] = []  # the words of the immediate constant buffer
         self._scratch: list[Operand] = []
-        self._taken = 0
+        self._taken: i64 = 0
 
     def malformed(self, code: str, message: str) -> MalformedError:
         return MalformedError(code, message, self.origin)
 
-    def start(self, origin: int) -> None:
+    def start(self, origin: i64) -> None:
         """Begins another statement, which may use the same scratch registers as the last."""
         self.origin, self._taken = origin, 0
         if len(self.body) + len(self.opening) > limits.INSTRUCTIONS:
@@ -116,7 +129,7 @@ class Code:
         self.program.temps += 1
         if self.program.temps > limits.TEMPS:
             raise limits.exceeded("temporary registers", limits.TEMPS, self.origin)
-        return operand(dxbc.TEMP, [self.program.temps - 1])
+        return operand(dxbc.TEMP, self.program.temps - 1)
 
     def scratch(self) -> Operand:
         if self._taken == len(self._scratch):
@@ -124,11 +137,11 @@ class Code:
         self._taken += 1
         return self._scratch[self._taken - 1]
 
-    def row(self, buffer: int, number: int) -> Operand:
+    def row(self, buffer: i64, number: i64) -> Operand:
         self.rows[buffer] = max(self.rows[buffer], number + 1)
-        return operand(dxbc.CONSTANT_BUFFER, [buffer, number])
+        return buffer_row(buffer, number)
 
-    def add_table(self, words: list[int]) -> int:
+    def add_table(self, words: list[int]) -> i64:
         """Appends words to the immediate constant buffer, and returns the row where they start."""
         self.table += words
         return (len(self.table) - len(words)) // 4
@@ -159,7 +172,7 @@ class Code:
         return instruction
 
     def value(
-        self, name: str, mask: int, a: Operand, b: Operand = NO_OPERAND, c: Operand = NO_OPERAND
+        self, name: str, mask: i64, a: Operand, b: Operand = NO_OPERAND, c: Operand = NO_OPERAND
     ) -> Operand:
         """Emits an instruction into the mask's lanes of a scratch register, which it returns."""
         result = self.scratch()
@@ -172,7 +185,7 @@ class Code:
         """Computes on the first lane of each source. Every lane of the result reads that value."""
         return swizzled(self.value(name, 1, a, b, c), X)
 
-    def saturated(self, mask: int, source: Operand) -> Operand:
+    def saturated(self, mask: i64, source: Operand) -> Operand:
         result = self.scratch()
         self.emit("mov", masked(result, mask), source).saturate()
         return result
@@ -185,7 +198,7 @@ class Code:
         self.emit("mov", masked(result, 8), w)
         return result
 
-    def declare(self, name: str, subject: Operand, words: list[int], controls: int = 0) -> None:
+    def declare(self, name: str, subject: Operand, words: list[int], controls: i64 = 0) -> None:
         opcode = _OPCODES[name]
         declaration = Instruction(
             opcode, opcode.number | controls << 11, words, NO_WORDS, self.origin
@@ -202,7 +215,7 @@ class Code:
             self.declare("customdata", NO_OPERAND, self.table, IMMEDIATE_CONSTANTS)
         for buffer, rows in enumerate(self.rows):
             if rows:
-                subject = operand(dxbc.CONSTANT_BUFFER, [buffer, rows])
+                subject = buffer_row(buffer, rows)
                 self.declare("dcl_constantbuffer", subject, NO_WORDS)
         program.code = self.opening + self.body
         program.instructions += program.code

@@ -2,7 +2,9 @@
 
 import struct
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Numeric, Scalar, Struct, Vector
 from dxbc2wgsl.diagnostics import MalformedError
@@ -11,23 +13,29 @@ from dxbc2wgsl.dxbc import limits
 ROW: Final = 16  # bytes. Each register is one row of a constant buffer
 _FILES: Final = "bics"  # by D3DXREGISTER_SET
 _SCALARS: Final = {"b": "bool", "i": "int", "c": "float", "s": "float"}
-_ROW_MAJOR, _COLUMN_MAJOR, _OBJECT, _STRUCT = 2, 3, 4, 5  # D3DXPARAMETER_CLASS
+# By D3DXPARAMETER_CLASS.
+_ROW_MAJOR: Final = 2
+_COLUMN_MAJOR: Final = 3
+_OBJECT: Final = 4
+_STRUCT: Final = 5
 _SHAPES: Final = {11: "2d", 12: "2d", 13: "3d", 14: "cube"}  # by D3DXPARAMETER_TYPE
 _MOST_ROWS: Final = 1 << 16
 
 Comments = dict[bytes, tuple[int, int]]
 
 
-class Constant(NamedTuple):
+@mypyc_attr(acyclic=True)
+class Constant:
     """One HLSL variable. Its scalar type is its register file's, so an `int` in `c#` is a float."""
 
-    name: str
-    file: str  # "c", "i", "b" or "s"
-    register: int
-    rows: int  # the registers that it has: fewer than its type needs if the last are unread
-    type: DataType
-    shape: str  # of a sampler's texture, where the HLSL says
-    image: bytes  # the initial bytes of its registers, if the HLSL gives a default
+    def __init__(self, name: str, file: str, register: int, rows: int, type: DataType) -> None:
+        self.name = name
+        self.file = file  # "c", "i", "b" or "s"
+        self.register = register
+        self.rows = rows  # its registers: fewer than its type needs if the last are unread
+        self.type = type
+        self.shape = ""  # of a sampler's texture, where the HLSL says
+        self.image = b""  # the initial bytes of its registers, if the HLSL gives a default
 
     def default(self) -> tuple[float, ...]:
         """The default value's numbers, in the order of its registers and without padding."""
@@ -90,13 +98,16 @@ class _Reader:
         )
         file = _FILES[number]
         type = self._type(type_at, file, 0)
-        shape = _SHAPES.get(struct.unpack_from("<H", self._data, type_at + 2)[0], "")
-        rows = min(rows, rows_in(type))
-        size = 0 if file == "s" or not default else rows * (4 if file == "b" else ROW)
-        self._spend(rows // 4)
-        if len(image := self._data[default : default + size]) < size:
-            raise ValueError
-        return Constant(self._name(name), file, register, rows, type, shape, image)
+        constant = Constant(self._name(name), file, register, min(rows, rows_in(type)), type)
+        self._spend(constant.rows // 4)
+        if file == "s":
+            constant.shape = _SHAPES.get(struct.unpack_from("<H", self._data, type_at + 2)[0], "")
+        elif default:
+            size = constant.rows * (4 if file == "b" else ROW)
+            constant.image = self._data[default : default + size]
+            if len(constant.image) < size:
+                raise ValueError
+        return constant
 
     def _name(self, at: int) -> str:
         """Reads a name, without the `$` that marks a parameter of the entry point."""

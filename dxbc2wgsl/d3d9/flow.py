@@ -94,4 +94,4 @@ class Flow:
 
 
 def _label(source: int) -> Operand:
-    return operand(dxbc.LABEL, [number_of(source)])
+    return operand(dxbc.LABEL, number_of(source))

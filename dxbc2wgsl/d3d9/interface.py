@@ -6,8 +6,10 @@ translated apart still meet. It keeps the lanes that it had.
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.d3d9 import tokens
-from dxbc2wgsl.d3d9.code import ONE, Code, X, masked, negated, operand, swizzled
+from dxbc2wgsl.d3d9.code import DEPTH, ONE, Code, X, masked, negated, operand, swizzled
 from dxbc2wgsl.d3d9.tokens import Statement, Tokens, file_of, mask_of, number_of, register
 from dxbc2wgsl.datatypes import F32, I32, U32, SignatureElement
 from dxbc2wgsl.diagnostics import ShaderWarning
@@ -77,10 +79,10 @@ class Interface:
             raise self._code.malformed("bad-declaration", "it declares more than a shader can have")
         ports.append(port)
 
-    def declared(self, file: int) -> list[int]:
+    def declared(self, file: i64) -> list[int]:
         return [key for key in self.ports if file_of(key) == file]
 
-    def _implied(self, key: int) -> Semantic:
+    def _implied(self, key: i64) -> Semantic:
         """The semantic of a register that has no declared usage."""
         file, number = file_of(key), number_of(key)
         if file == tokens.RASTERIZER and number < 3:
@@ -93,14 +95,14 @@ class Interface:
             return "TEXCOORD", number
         raise self._code.malformed("bad-operand", "it names a register that no shader has")
 
-    def _ports(self, key: int) -> list[Port]:
+    def _ports(self, key: i64) -> list[Port]:
         if key in self.ports:
             return self.ports[key]
         if self._shader.major == 3:
             raise self._code.malformed("undeclared-register", "it names an undeclared register")
         return [Port(self._implied(key), 15)]
 
-    def _location(self, semantic: Semantic) -> int:
+    def _location(self, semantic: Semantic) -> i64:
         if semantic in _LOCATIONS:
             return _LOCATIONS[semantic]
         if semantic not in self._locations:
@@ -115,7 +117,7 @@ class Interface:
             self._locations[semantic] = free[0]
         return self._locations[semantic]
 
-    def read(self, key: int) -> Operand:
+    def read(self, key: i64) -> Operand:
         """Declares an input on its first use. The code it emits must run ahead of the body."""
         code = self._code
         if file_of(key) == tokens.MISCELLANEOUS:
@@ -130,7 +132,7 @@ class Interface:
             code.emit("mov", masked(whole, port.mask), self.varying(port))
         return whole
 
-    def _attribute(self, semantic: Semantic, number: int) -> Operand:
+    def _attribute(self, semantic: Semantic, number: i64) -> Operand:
         """Declares a vertex attribute. An integer one is converted to floats, as Direct3D 9 did."""
         code, type = self._code, F32
         for key, name in self._options.attribute_types.items():
@@ -138,7 +140,7 @@ class Interface:
                 format = find_format(name)
                 type = _INTEGERS.get(format.reading if format else name, F32)
         code.program.inputs.append(SignatureElement(semantic[0], semantic[1], 0, type, number, 15))
-        source = operand(dxbc.INPUT, [number])
+        source = operand(dxbc.INPUT, number)
         code.declare("dcl_input", masked(source, 15), NO_WORDS)
         if type == F32:
             return source
@@ -151,7 +153,7 @@ class Interface:
             name, index = port.semantic
             number, mask = self._location(port.semantic), (1 << port.mask.bit_length()) - 1
             self._code.program.inputs.append(SignatureElement(name, index, 0, F32, number, mask))
-            source = self._varyings[port.semantic] = operand(dxbc.INPUT, [number])
+            source = self._varyings[port.semantic] = operand(dxbc.INPUT, number)
             mode = io.PERSPECTIVE_CENTROID if port.is_centroid else io.PERSPECTIVE
             self._code.declare("dcl_input_ps", masked(source, mask), NO_WORDS, mode)
         return self._varyings[port.semantic]
@@ -160,7 +162,7 @@ class Interface:
         """A pixel's SV_Position."""
         if self._position is None:
             number, value = _POSITION_REGISTER, system_values.POSITION
-            self._position = operand(dxbc.INPUT, [number])
+            self._position = operand(dxbc.INPUT, number)
             element = SignatureElement("SV_Position", 0, value, F32, number, 15)
             self._code.program.inputs.append(element)
             self._code.declare("dcl_input_ps_siv", masked(self._position, 15), [value], io.LINEAR)
@@ -173,14 +175,14 @@ class Interface:
 
     def _face(self) -> Operand:
         code, value = self._code, system_values.IS_FRONT_FACE
-        source, sign = operand(dxbc.INPUT, [_FACE_REGISTER]), code.temp()
+        source, sign = operand(dxbc.INPUT, _FACE_REGISTER), code.temp()
         element = SignatureElement("SV_IsFrontFace", 0, value, U32, _FACE_REGISTER, 1)
         code.program.inputs.append(element)
         code.declare("dcl_input_ps_sgv", masked(source, 1), [value], io.FLAT)
         code.emit("movc", masked(sign, 15), swizzled(source, X), ONE, negated(ONE))
         return sign
 
-    def output(self, key: int) -> Operand:
+    def output(self, key: i64) -> Operand:
         """The temp that holds an output until the shader ends."""
         if key not in self.written:
             file, number = file_of(key), number_of(key)
@@ -208,13 +210,13 @@ class Interface:
         program.inputs.sort(key=_register_of)
         program.outputs.sort(key=_register_of)
 
-    def _store_result(self, key: int) -> None:
+    def _store_result(self, key: i64) -> None:
         code, number = self._code, number_of(key)
         if file_of(key) == tokens.DEPTH:
-            result = masked(operand(dxbc.OUTPUT_DEPTH, []), 1)
+            result = DEPTH
             code.program.outputs.append(SignatureElement("SV_Depth", 0, 0, F32, NO_REGISTER, 1))
         else:
-            result = masked(operand(dxbc.OUTPUT, [number]), 15)
+            result = masked(operand(dxbc.OUTPUT, number), 15)
             code.program.outputs.append(SignatureElement("SV_Target", number, 0, F32, number, 15))
         code.declare("dcl_output", result, NO_WORDS)
         code.emit("mov", result, self.written[key])
@@ -230,7 +232,7 @@ class Interface:
         number = _POSITION_REGISTER if is_position else self._location(port.semantic)
         if any(each.register == number for each in code.program.outputs):
             raise code.malformed("bad-declaration", f"{name}{index} is declared twice")
-        whole = masked(operand(dxbc.OUTPUT, [number]), 15)
+        whole = masked(operand(dxbc.OUTPUT, number), 15)
         if is_position:
             name, value = "SV_Position", system_values.POSITION
             code.declare("dcl_output_siv", whole, [value])
@@ -243,5 +245,5 @@ class Interface:
             store.saturate()
 
 
-def _register_of(element: SignatureElement) -> int:
+def _register_of(element: SignatureElement) -> i64:
     return element.register

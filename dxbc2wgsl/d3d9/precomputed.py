@@ -10,6 +10,7 @@ from dxbc2wgsl.d3d9.code import (
     ZERO,
     Y,
     bits_of,
+    buffer_row,
     index,
     integer,
     literal,
@@ -104,13 +105,13 @@ class Precomputation:
             if self._table < 0:
                 self._table = code.add_table(self._literals)
             kind = dxbc.IMMEDIATE_CONSTANT_BUFFER
-            return operand(kind, [self._table + row], [index(rounded, 0)])
+            return operand(kind, self._table + row, index(rounded, 0))
         # D3DX wraps an index that is out of range at the next power of two.
         rows = self._preshader.input_rows() or 1
         code.rows[PARAMETERS], self.is_indexed = max(code.rows[PARAMETERS], rows), True
         last = integer((1 << (rows - 1).bit_length()) - 1)
         wrapped = code.scalar("and", code.scalar("iadd", rounded, integer(row)), last)
-        return operand(dxbc.CONSTANT_BUFFER, [PARAMETERS, 0], [None, index(wrapped, 0)])
+        return buffer_row(PARAMETERS, 0, index(wrapped, 0))
 
     def _register(self, table: int, number: int) -> Operand:
         if table == preshaders.INPUT:

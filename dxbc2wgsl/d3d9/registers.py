@@ -3,6 +3,8 @@
 import struct
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.d3d9 import tokens
 from dxbc2wgsl.d3d9.code import (
     BOOLEANS,
@@ -16,6 +18,7 @@ from dxbc2wgsl.d3d9.code import (
     X,
     Z,
     bits_of,
+    buffer_row,
     index,
     integer,
     literal,
@@ -85,7 +88,7 @@ class Registers:
             words = [bits_of(max(-1.0, min(1.0, each))) for each in numbers]
         self._replace(key, literal(words))
 
-    def computed(self, file: int, number: int) -> Operand:
+    def computed(self, file: i64, number: i64) -> Operand:
         """The temp that stands for a constant which the preshader gives."""
         key = register(file, number)
         if key not in self._places or self._places[key].kind != dxbc.TEMP:
@@ -96,12 +99,12 @@ class Registers:
         for place in self._own.values() if self.is_pixel and self.major == 1 else []:
             self._clamp(place, place)
 
-    def _replace(self, key: int, place: Operand) -> None:
+    def _replace(self, key: i64, place: Operand) -> None:
         self._places[key] = place
         if file_of(key) == tokens.CONSTANT:
             self._own[number_of(key)] = place
 
-    def place(self, parameter: int) -> Operand:
+    def place(self, parameter: i64) -> Operand:
         """An operand for all four lanes of the register that a parameter names."""
         key = parameter & REGISTER_BITS
         place = self._places.get(key)
@@ -109,7 +112,7 @@ class Registers:
             place = self._places[key] = self._new_place(key)
         return place
 
-    def _new_place(self, key: int) -> Operand:
+    def _new_place(self, key: i64) -> Operand:
         code, file = self.code, file_of(key)
         if file in (tokens.TEMP, tokens.LOOP, tokens.PREDICATE):
             return code.temp()
@@ -138,7 +141,7 @@ class Registers:
         self.code.emit("max", masked(temp, 15), source, negated(ONE))
         self.code.emit("min", masked(temp, 15), temp, ONE)
 
-    def input(self, key: int) -> Operand:
+    def input(self, key: i64) -> Operand:
         if key not in self._inputs:
             code, into = self.code, self.code.into
             code.into = code.opening
@@ -146,10 +149,10 @@ class Registers:
             code.into = into
         return self._inputs[key]
 
-    def source(self, at: int) -> Operand:
+    def source(self, at: i64) -> Operand:
         return self.read(self.statement.sources[at])
 
-    def read(self, parameter: int) -> Operand:
+    def read(self, parameter: i64) -> Operand:
         known = self._sources.get(parameter)
         if known is not None:
             return known
@@ -162,7 +165,7 @@ class Registers:
             self._sources[parameter] = source
         return source
 
-    def _modified(self, source: Operand, modifier: int) -> Operand:
+    def _modified(self, source: Operand, modifier: i64) -> Operand:
         """Applies a ps_1_x modifier. Bias, signed and double are negated by the next number up."""
         code = self.code
         if modifier == tokens.COMPLEMENT:
@@ -181,17 +184,17 @@ class Registers:
         is_positive = modifier in (tokens.BIAS, tokens.SIGNED, tokens.DOUBLE)
         return result if is_positive else negated(result)
 
-    def _address(self, parameter: int) -> Operand:
+    def _address(self, parameter: i64) -> Operand:
         if relative_of(parameter) == tokens.BY_LOOP:
             return index(self.place(register(tokens.LOOP, 0)), 0)
         return index(self.place(register(tokens.ADDRESS, 0)), relative_of(parameter) - 1)
 
-    def _reaches(self, parameter: int, number: int) -> Operand:
+    def _reaches(self, parameter: i64, number: i64) -> Operand:
         """A test of whether the parameter's relative address leads to that register."""
         distance = integer(number - number_of(parameter))
         return self.code.scalar("ieq", self._address(parameter), distance)
 
-    def _indexed(self, parameter: int) -> Operand:
+    def _indexed(self, parameter: i64) -> Operand:
         if file_of(parameter) == tokens.CONSTANT:
             return self._indexed_constant(parameter)
         if file_of(parameter) != tokens.INPUT:
@@ -202,19 +205,19 @@ class Registers:
             result = self.code.value("movc", 15, test, self.place(key), result)
         return result
 
-    def _indexed_constant(self, parameter: int) -> Operand:
+    def _indexed_constant(self, parameter: i64) -> Operand:
         """Reads c# at a relative address. The shader's own constants still win over the host's."""
         code, number, address = self.code, number_of(parameter), self._address(parameter)
         self.indexed.add(number)
         code.rows[FLOATS] = max(code.rows[FLOATS], _FLOAT_REGISTERS, number + 1)
-        result = operand(dxbc.CONSTANT_BUFFER, [FLOATS, number], [None, address])
+        result = buffer_row(FLOATS, number, address)
         for first, count, row in self._own_runs():
             if row < 0:
                 test, own = self._reaches(parameter, first), self._own[first]
             else:
                 within = code.scalar("iadd", address, integer(number - first))
                 test = code.scalar("ult", within, integer(count))
-                own = operand(dxbc.IMMEDIATE_CONSTANT_BUFFER, [row], [index(within, 0)])
+                own = operand(dxbc.IMMEDIATE_CONSTANT_BUFFER, row, index(within, 0))
             result = code.value("movc", 15, test, own, result)
         return result
 
@@ -238,7 +241,7 @@ class Registers:
                     self._runs.append((first, end - first, self.code.add_table(words)))
         return self._runs
 
-    def mask(self) -> int:
+    def mask(self) -> i64:
         """The write mask of the statement's destination."""
         return mask_of(self.statement.destination)
 
@@ -264,7 +267,7 @@ class Registers:
         if self._held and not self.is_first_of_pair:
             self.finish_pair()
 
-    def _destination(self, parameter: int) -> Operand:
+    def _destination(self, parameter: i64) -> Operand:
         known = self._destinations.get(parameter)
         if known is None:
             file = file_of(parameter)
@@ -275,7 +278,7 @@ class Registers:
             self._destinations[parameter] = known
         return known
 
-    def _write(self, parameter: int, value: Operand) -> None:
+    def _write(self, parameter: i64, value: Operand) -> None:
         code, predicate = self.code, self.statement.predicate
         keys = [parameter & REGISTER_BITS]
         if relative_of(parameter):

@@ -23,6 +23,7 @@ _DIMENSIONS: Final = {"2d": 3, "3d": 5, "cube": 6}  # as DXBC declares them
 _FLOATS: Final = 0x5555
 _TEXTURE_INPUT: Final = 2  # this and _SAMPLER_INPUT are D3D_SHADER_INPUT_TYPE values
 _SAMPLER_INPUT: Final = 3
+_SAMPLER_NAME: Final = re.compile(r"(.*?)(?:Texture)?[Ss]ampler|(s\d*)")
 
 
 def sampler_names(constants: list[Constant]) -> dict[int, str]:
@@ -44,17 +45,23 @@ def _both_names(name: str, texture: str) -> tuple[str, str]:
     if plus or (texture and name and texture != name):
         return own or texture, name
     stem, bracket, rest = (name or texture).partition("[")
-    if match := re.fullmatch(r"(.*?)(?:Texture)?[Ss]ampler|(s\d*)", stem):
+    if match := _SAMPLER_NAME.fullmatch(stem):
         return f"{match[1] or match[2] or ''}Texture{bracket}{rest}", stem + bracket + rest
     return stem + bracket + rest, f"{stem}Sampler{bracket}{rest}"
+
+
+def _describes_textures(options: Options) -> bool:
+    if options.texture_shapes or options.formats:
+        return True
+    return bool(options.depth_textures or options.projected_textures)
 
 
 class Unit:
     """What is known of the texture at one sampler."""
 
     def __init__(self, number: int, shape: str) -> None:
-        self.texture = operand(dxbc.RESOURCE, [number])
-        self.sampler = operand(dxbc.SAMPLER, [number])
+        self.texture = operand(dxbc.RESOURCE, number)
+        self.sampler = operand(dxbc.SAMPLER, number)
         self.shape = shape
         self.is_depth = False
         self.missing = 0  # a mask of green and blue, each set if the format lacks it
@@ -98,29 +105,35 @@ class Samplers:
         return self._units[number]
 
     def _new_unit(self, number: int, usual_shape: str) -> Unit:
-        code, options, label = self._code, self._options, f"t{number}"
+        code = self._code
         name = self._names.get(number) or self._given_names.get(f"s{number}", "")
-        texture = self._given_names.get(label, "")
+        texture = self._given_names.get(f"t{number}", "")
         if name or texture:
             texture, name = _both_names(name, texture)
             code.program.resources += [
                 ResourceDefinition(texture, _TEXTURE_INPUT, number, 1, 0, 4),
                 ResourceDefinition(name, _SAMPLER_INPUT, number, 1, 0, 0),
             ]
-        keys = resource_keys(code.program.stage_name, label, 0, texture)
-        if renamed := look_up(options.names, keys):
-            keys = resource_keys(code.program.stage_name, label, 0, renamed)
-        shape = self._declared.get(number) or look_up(options.texture_shapes, keys)
-        unit = Unit(number, shape or self._hints.get(number) or usual_shape)
-        unit.is_depth = unit.shape == "2d" and is_listed(options.depth_textures, keys)
-        is_projected = is_listed(options.projected_textures, keys)
-        unit.divisor = self._projected.get(number, 3 if is_projected else 0)
-        format = find_format(look_up(options.formats, keys) or "")
-        if format and not format.swizzle:
-            unit.missing = 6 & -1 << format.channels
+        unit = Unit(number, self._declared.get(number) or self._hints.get(number) or usual_shape)
+        if _describes_textures(self._options):
+            self._apply_options(unit, number, texture)
+        unit.divisor = self._projected.get(number, unit.divisor)
         code.declare("dcl_sampler", unit.sampler, NO_WORDS, int(unit.is_depth))
         code.declare("dcl_resource", unit.texture, [_FLOATS], _DIMENSIONS[unit.shape])
         return unit
+
+    def _apply_options(self, unit: Unit, number: int, texture: str) -> None:
+        options, stage, label = self._options, self._code.program.stage_name, f"t{number}"
+        keys = resource_keys(stage, label, 0, texture)
+        if renamed := look_up(options.names, keys):
+            keys = resource_keys(stage, label, 0, renamed)
+        if number not in self._declared:
+            unit.shape = look_up(options.texture_shapes, keys) or unit.shape
+        unit.is_depth = unit.shape == "2d" and is_listed(options.depth_textures, keys)
+        unit.divisor = 3 if is_listed(options.projected_textures, keys) else 0
+        format = find_format(look_up(options.formats, keys) or "")
+        if format and not format.swizzle:
+            unit.missing = 6 & -1 << format.channels
 
     def project(self, unit: Unit, coordinates: Operand, lane: int) -> Operand:
         if unit.shape == "cube":  # dividing a direction does not change it

@@ -6,7 +6,7 @@ above the low 32 bits.
 
 from typing import Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
@@ -99,13 +99,13 @@ _NONE: Final[list[int]] = []
 class Statement:
     """An instruction of Direct3D 9. Those of DXBC, which it turns into, are `Instruction`s."""
 
-    def __init__(self, name: str, token: int, offset: int) -> None:
+    def __init__(self, name: str, token: i64, offset: i64) -> None:
         self.name = name
         self.controls = token >> 16 & 255  # a comparison, or how `texld` samples
         self.is_paired = token & _PAIRED != 0  # with the one before it, as `+` marks
         self.offset = offset
-        self.destination = 0
-        self.predicate = 0
+        self.destination: i64 = 0
+        self.predicate: i64 = 0
         self.sources = _NONE
         self.words = _NONE
 
@@ -127,36 +127,36 @@ class Tokens:
         return f"{'ps' if self.is_pixel else 'vs'}_{self.major}_{minor}"
 
 
-def file_of(parameter: int) -> int:
+def file_of(parameter: i64) -> i64:
     return parameter >> 28 & 7 | parameter >> 8 & 24
 
 
-def number_of(parameter: int) -> int:
+def number_of(parameter: i64) -> i64:
     return parameter & 0x7FF
 
 
-def mask_of(destination: int) -> int:
+def mask_of(destination: i64) -> i64:
     return destination >> 16 & 15
 
 
-def shift_of(destination: int) -> int:
+def shift_of(destination: i64) -> i64:
     """The power of two that scales the result."""
     return (destination >> 24 & 7) - (destination >> 24 & 8)
 
 
-def swizzle_of(source: int) -> int:
+def swizzle_of(source: i64) -> i64:
     return source >> 16 & 255
 
 
-def modifier_of(source: int) -> int:
+def modifier_of(source: i64) -> i64:
     return source >> 24 & 15
 
 
-def relative_of(parameter: int) -> int:
+def relative_of(parameter: i64) -> i64:
     return parameter >> 32
 
 
-def register(file: int, number: int) -> int:
+def register(file: i64, number: i64) -> i64:
     """The bits of a parameter that name this register."""
     return (file & 7) << 28 | (file & 24) << 8 | number
 
@@ -182,9 +182,9 @@ def decode(blob: bytes) -> Tokens:
     return shader
 
 
-def read_comments(blob: bytes, at: int, end: int, found: dict[bytes, tuple[int, int]]) -> int:
+def read_comments(blob: bytes, at: i64, end: i64, found: dict[bytes, tuple[int, int]]) -> i64:
     """Adds the run of comments that starts there, and gives the offset after it."""
-    while at + 4 <= end and (token := int(word(blob, at))) & 0xFFFF == _COMMENT:
+    while at + 4 <= end and (token := word(blob, at)) & 0xFFFF == _COMMENT:
         following = at + 4 + 4 * (token >> 16 & 0x7FFF)
         if following > end:
             raise MalformedError("truncated", "the shader ends inside a comment", at)
@@ -194,13 +194,13 @@ def read_comments(blob: bytes, at: int, end: int, found: dict[bytes, tuple[int, 
     return at
 
 
-def _take(blob: bytes, at: int) -> int:
+def _take(blob: bytes, at: i64) -> i64:
     if at + 4 > len(blob):
         raise MalformedError("truncated", "the shader ends before its end token", len(blob))
-    return int(word(blob, at))
+    return word(blob, at)
 
 
-def _read_statement(shader: Tokens, form: Form, token: int, start: int) -> int:
+def _read_statement(shader: Tokens, form: Form, token: i64, start: i64) -> i64:
     blob, at = shader.blob, start + 4
     statement = Statement(form.name, token, start)
     shader.statements.append(statement)
@@ -231,7 +231,7 @@ def _read_statement(shader: Tokens, form: Form, token: int, start: int) -> int:
     return end
 
 
-def _parameter(shader: Tokens, at: int) -> int:
+def _parameter(shader: Tokens, at: i64) -> i64:
     token = _take(shader.blob, at)
     if not token & _RELATIVE:
         return token | 1 << 31
@@ -243,5 +243,5 @@ def _parameter(shader: Tokens, at: int) -> int:
     return token | 1 + (swizzle_of(address) & 3) << 32
 
 
-def _size(shader: Tokens, parameter: int) -> int:
+def _size(shader: Tokens, parameter: i64) -> i64:
     return 8 if parameter >> 32 and shader.major > 1 else 4
