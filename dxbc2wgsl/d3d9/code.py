@@ -138,7 +138,8 @@ class Code:
         return self._scratch[self._taken - 1]
 
     def row(self, buffer: i64, number: i64) -> Operand:
-        self.rows[buffer] = max(self.rows[buffer], number + 1)
+        if number >= self.rows[buffer]:
+            self.rows[buffer] = number + 1
         return buffer_row(buffer, number)
 
     def add_table(self, words: list[int]) -> i64:

@@ -3,6 +3,7 @@
 import struct
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from dxbc2wgsl.d3d9 import tokens
@@ -47,16 +48,20 @@ from dxbc2wgsl.dxbc.instructions import NO_OPERAND, Operand
 
 _FLOAT_REGISTERS: Final = 256  # that a relative address can reach, unless the shader names more
 _SHORTEST_TABLE: Final = 3
+_RECENT: Final = 128
+_WRITTEN: Final = 1 << 40  # tells a destination from a source that has the same bits
 _BUFFERS: Final = {tokens.CONSTANT: FLOATS, tokens.INTEGER: INTEGERS, tokens.BOOLEAN: BOOLEANS}
+_ONLY_READ: Final[i64] = sum(1 << file for file in [*_BUFFERS, tokens.INPUT, tokens.MISCELLANEOUS])
 _OUTPUTS: Final = [tokens.RASTERIZER, tokens.COLOR, tokens.OUTPUT, tokens.TARGET, tokens.DEPTH]
 # The source modifiers that DXBC has too. The others need arithmetic.
-_MODIFIERS: Final = {
+_SHARED_MODIFIERS: Final = {
     0: 0,
     tokens.NEGATE: dxbc.NEGATE,
     tokens.ABSOLUTE: dxbc.ABSOLUTE,
     tokens.ABSOLUTE + 1: dxbc.ABSOLUTE | dxbc.NEGATE,
     tokens.NOT: 0,  # the code that tests the value inverts its test instead
 }
+_MODIFIERS: Final = vec[i64]([_SHARED_MODIFIERS.get(each, -1) for each in range(16)])
 
 
 class Registers:
@@ -72,8 +77,8 @@ class Registers:
         self.indexed: set[int] = set()  # the c# to which a relative address is added
         self._places: dict[int, Operand] = {}  # by register
         self._inputs: dict[int, Operand] = {}
-        self._sources: dict[int, Operand] = {}  # by parameter, as is `_destinations`
-        self._destinations: dict[int, Operand] = {}
+        # A direct-mapped cache of the operands of recent parameters, found by their `pool_key`.
+        self._recent = vec[Operand]([NO_OPERAND] * _RECENT)
         self._own: dict[int, Operand] = {}  # the c# that a `def` or the preshader sets
         self._runs: list[tuple[int, int, int]] | None = None
         self._held: list[tuple[Operand, Operand]] = []
@@ -153,17 +158,20 @@ class Registers:
         return self.read(self.statement.sources[at])
 
     def read(self, parameter: i64) -> Operand:
-        known = self._sources.get(parameter)
-        if known is not None:
+        known = self._recent[_slot(parameter)]
+        if known.pool_key == parameter:
             return known
         base = self._indexed(parameter) if relative_of(parameter) else self.place(parameter)
-        modifier = _MODIFIERS.get(modifier_of(parameter), -1)
+        modifier = _MODIFIERS[modifier_of(parameter)]
         if modifier < 0:
             return self._modified(swizzled(base, swizzle_of(parameter)), modifier_of(parameter))
         source = swizzled(base, swizzle_of(parameter), modifier)
-        if not relative_of(parameter):
-            self._sources[parameter] = source
-        return source
+        return source if relative_of(parameter) else self._remember(parameter, source)
+
+    def _remember(self, key: i64, made: Operand) -> Operand:
+        made.pool_key = key
+        self._recent[_slot(key)] = made
+        return made
 
     def _modified(self, source: Operand, modifier: i64) -> Operand:
         """Applies a ps_1_x modifier. Bias, signed and double are negated by the next number up."""
@@ -268,15 +276,15 @@ class Registers:
             self.finish_pair()
 
     def _destination(self, parameter: i64) -> Operand:
-        known = self._destinations.get(parameter)
-        if known is None:
-            file = file_of(parameter)
-            is_texture = file == tokens.TEXTURE and self.is_pixel and not self.has_texture_temps
-            if file in _BUFFERS or file in (tokens.INPUT, tokens.MISCELLANEOUS) or is_texture:
-                raise self.code.malformed("bad-operand", "it writes a register that is only read")
-            known = masked(self.place(parameter), mask_of(parameter))
-            self._destinations[parameter] = known
-        return known
+        known = self._recent[_slot(parameter | _WRITTEN)]
+        if known.pool_key == parameter | _WRITTEN:
+            return known
+        file = file_of(parameter)
+        is_texture = file == tokens.TEXTURE and self.is_pixel and not self.has_texture_temps
+        if is_texture or _ONLY_READ >> file & 1:
+            raise self.code.malformed("bad-operand", "it writes a register that is only read")
+        target = masked(self.place(parameter), mask_of(parameter))
+        return self._remember(parameter | _WRITTEN, target)
 
     def _write(self, parameter: i64, value: Operand) -> None:
         code, predicate = self.code, self.statement.predicate
@@ -304,3 +312,7 @@ class Registers:
         for target, value in self._held:
             self.code.emit("mov", target, value)
         self._held = []
+
+
+def _slot(key: i64) -> i64:
+    return (key ^ key >> 13 ^ key >> 18 ^ key >> 26 ^ key >> 34) & _RECENT - 1

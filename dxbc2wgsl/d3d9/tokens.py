@@ -6,6 +6,7 @@ above the low 32 bits.
 
 from typing import Final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.diagnostics import MalformedError
@@ -84,7 +85,7 @@ class Form:
         self.name = name
         self.is_declaration = parameters == "wd"
         self.has_destination = "d" in parameters
-        self.sources = parameters.count("s")
+        self.sources: i64 = parameters.count("s")
         self.words = 0 if self.is_declaration else parameters.count("w")
 
 
@@ -92,7 +93,8 @@ _FORMS: Final = {int(row.split()[0]): Form(*row.split()[1:]) for row in _TABLE.s
 # From ps_1_4 on, these two opcodes name their coordinates.
 _FORMS_1_4: Final = _FORMS | {64: Form("texcrd", "ds"), 66: Form("texld", "ds")}
 _FORMS_2: Final = _FORMS | {66: Form("texld", "dss")}
-_NONE: Final[list[int]] = []
+_NO_SOURCES: Final = vec[i64]()
+_NO_WORDS: Final[list[int]] = []
 
 
 @mypyc_attr(acyclic=True)
@@ -106,8 +108,8 @@ class Statement:
         self.offset = offset
         self.destination: i64 = 0
         self.predicate: i64 = 0
-        self.sources = _NONE
-        self.words = _NONE
+        self.sources = _NO_SOURCES
+        self.words = _NO_WORDS
 
 
 class Tokens:
@@ -214,11 +216,12 @@ def _read_statement(shader: Tokens, form: Form, token: i64, start: i64) -> i64:
         statement.predicate = _parameter(shader, at)
         at += _size(shader, statement.predicate)
     if form.sources:
-        statement.sources = sources = []
+        sources = vec[i64](capacity=form.sources)
         for _ in range(form.sources):
             source = _parameter(shader, at)
-            sources.append(source)
+            sources = append(sources, source)
             at += _size(shader, source)
+        statement.sources = sources
     if form.words:
         statement.words = [_take(blob, at + 4 * each) for each in range(form.words)]
         at += 4 * form.words

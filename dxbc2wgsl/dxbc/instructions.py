@@ -108,7 +108,7 @@ class Operand:
         self.relative = relative  # None if no index has a register part, else one entry an index
         self.extension = extension  # the extended token, or 0
         self.modifier = extension >> 6 & 3
-        # The decoder's pool finds and checks a shared operand by these: see operands.py.
+        # A decoder's pool finds and checks a shared operand by these: see operands.py.
         self.pool_key: i64 = -1
         self.checked_as: i64 = -1
         if len(numbers):
