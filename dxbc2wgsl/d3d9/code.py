@@ -80,9 +80,9 @@ def index(temp: Operand, lane: i64) -> Operand:
 
 
 def literal(words: list[int]) -> Operand:
-    return Operand(
-        _MASKED, dxbc.IMMEDIATE32, 0, XYZW, vec[i64]([words[at] for at in range(4)]), None, 0
-    )
+    # Compiled, a comprehension fills a vec several times as fast as passing the list does.
+    numbers = vec[i64]([words[at] for at in range(4)])
+    return Operand(_MASKED, dxbc.IMMEDIATE32, 0, XYZW, numbers, None, 0)
 
 
 def integer(number: i64) -> Operand:
@@ -100,7 +100,7 @@ def real(number: float) -> Operand:
 
 ZERO: Final = integer(0)
 ONE: Final = real(1.0)
-DEPTH: Final = masked(_whole(dxbc.OUTPUT_DEPTH, vec[i64](), None), 1)
+DEPTH_OUTPUT: Final = masked(_whole(dxbc.OUTPUT_DEPTH, vec[i64](), None), 1)
 
 
 class Code:

@@ -9,7 +9,7 @@ from typing import Final
 from mypy_extensions import i64
 
 from dxbc2wgsl.d3d9 import tokens
-from dxbc2wgsl.d3d9.code import DEPTH, ONE, Code, X, masked, negated, operand, swizzled
+from dxbc2wgsl.d3d9.code import DEPTH_OUTPUT, ONE, Code, X, masked, negated, operand, swizzled
 from dxbc2wgsl.d3d9.tokens import Statement, Tokens, file_of, mask_of, number_of, register
 from dxbc2wgsl.datatypes import F32, I32, U32, SignatureElement
 from dxbc2wgsl.diagnostics import ShaderWarning
@@ -213,7 +213,7 @@ class Interface:
     def _store_result(self, key: i64) -> None:
         code, number = self._code, number_of(key)
         if file_of(key) == tokens.DEPTH:
-            result = DEPTH
+            result = DEPTH_OUTPUT
             code.program.outputs.append(SignatureElement("SV_Depth", 0, 0, F32, NO_REGISTER, 1))
         else:
             result = masked(operand(dxbc.OUTPUT, number), 15)

@@ -45,6 +45,7 @@ from dxbc2wgsl.d3d9.tokens import (
 )
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import NO_OPERAND, Operand
+from dxbc2wgsl.dxbc.operands import pool_place
 
 _FLOAT_REGISTERS: Final = 256  # that a relative address can reach, unless the shader names more
 _SHORTEST_TABLE: Final = 3
@@ -158,7 +159,7 @@ class Registers:
         return self.read(self.statement.sources[at])
 
     def read(self, parameter: i64) -> Operand:
-        known = self._recent[_slot(parameter)]
+        known = self._recent[pool_place(parameter, _RECENT)]
         if known.pool_key == parameter:
             return known
         base = self._indexed(parameter) if relative_of(parameter) else self.place(parameter)
@@ -170,7 +171,7 @@ class Registers:
 
     def _remember(self, key: i64, made: Operand) -> Operand:
         made.pool_key = key
-        self._recent[_slot(key)] = made
+        self._recent[pool_place(key, _RECENT)] = made
         return made
 
     def _modified(self, source: Operand, modifier: i64) -> Operand:
@@ -276,7 +277,7 @@ class Registers:
             self.finish_pair()
 
     def _destination(self, parameter: i64) -> Operand:
-        known = self._recent[_slot(parameter | _WRITTEN)]
+        known = self._recent[pool_place(parameter | _WRITTEN, _RECENT)]
         if known.pool_key == parameter | _WRITTEN:
             return known
         file = file_of(parameter)
@@ -312,7 +313,3 @@ class Registers:
         for target, value in self._held:
             self.code.emit("mov", target, value)
         self._held = []
-
-
-def _slot(key: i64) -> i64:
-    return (key ^ key >> 13 ^ key >> 18 ^ key >> 26 ^ key >> 34) & _RECENT - 1

@@ -51,6 +51,7 @@ def _both_names(name: str, texture: str) -> tuple[str, str]:
 
 
 def _describes_textures(options: Options) -> bool:
+    """Whether `Samplers._apply_options` could change anything. Its keys are slow to make."""
     if options.texture_shapes or options.formats:
         return True
     return bool(options.depth_textures or options.projected_textures)

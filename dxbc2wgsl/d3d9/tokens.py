@@ -12,6 +12,7 @@ from mypy_extensions import i64, mypyc_attr
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container.rows import word
+from dxbc2wgsl.dxbc.operands import NO_WORDS
 
 # Register files, as `file_of` gives them. File 3 means a different thing in each stage.
 TEMP: Final = 0
@@ -94,7 +95,6 @@ _FORMS: Final = {int(row.split()[0]): Form(*row.split()[1:]) for row in _TABLE.s
 _FORMS_1_4: Final = _FORMS | {64: Form("texcrd", "ds"), 66: Form("texld", "ds")}
 _FORMS_2: Final = _FORMS | {66: Form("texld", "dss")}
 _NO_SOURCES: Final = vec[i64]()
-_NO_WORDS: Final[list[int]] = []
 
 
 @mypyc_attr(acyclic=True)
@@ -109,7 +109,7 @@ class Statement:
         self.destination: i64 = 0
         self.predicate: i64 = 0
         self.sources = _NO_SOURCES
-        self.words = _NO_WORDS
+        self.words = NO_WORDS
 
 
 class Tokens:

@@ -59,7 +59,7 @@ class OperandReader:
     def operand(self, rule: OperandRule, depth: i64) -> Operand:
         start = self.at
         key = self._key()
-        place = _place(key)
+        place = pool_place(key, _POOL_SIZE)
         pooled = _pool[place]
         # Equal bits pass the same checks, if the rule and the stage's shape for them are the same.
         checked_as = rule.number << 8 | self.shapes[pooled.kind]
@@ -195,8 +195,9 @@ def _register(
     return Operand(token, kind, mask, swizzle, indices, relative, extension)
 
 
-def _place(key: i64) -> i64:
-    return key * 0x1E3779B97F4A7C15 >> 48 & _POOL_SIZE - 1
+def pool_place(key: i64, size: i64) -> i64:
+    """Where a key belongs in a direct-mapped pool, whose size is a power of two."""
+    return key * 0x1E3779B97F4A7C15 >> 48 & size - 1
 
 
 def _bad(kind: int, problem: str, offset: int) -> MalformedError:
