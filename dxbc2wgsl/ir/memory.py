@@ -5,7 +5,7 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from dxbc2wgsl.datatypes import F32, DataType, Matrix, Member, offset_of
+from dxbc2wgsl.datatypes import Matrix, Member, offset_of
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.lanes import NO_LANES, NO_SOURCES, Lane, Lanes, Sources
 from dxbc2wgsl.ir.nodes import Detail, Reference, Value
@@ -13,7 +13,6 @@ from dxbc2wgsl.ir.resources import Resource
 
 ANY_WORD: Final = -1
 MOST_ROWS: Final = 4096  # of a constant buffer
-NO_ROWS: Final = range(0)
 _EVERY_ROW: Final = range(1 << 32)
 _LONGEST_CONSTANT_TABLE: Final = 16
 _IDENTITY: Final = [0x3F800000 * (at % 5 == 0) for at in range(16)]
@@ -32,17 +31,19 @@ class Field:
         self.column = 0
         self.columns = 0
         self.matrix_name = ""
-        # Set by the layout.
-        self.type: i64 = 0
-        self.is_array = False  # else a scalar or a vector
-        self.is_atomic = False
-        self.member = ""  # its name in the element's struct; empty if it is the only field
-        self.matrix: Matrix | None = None  # set if `member` is a matrix and the field is its column
 
-    def path(self) -> str:
-        """From the element to the field."""
-        member = "." + self.member if self.member else ""
-        return member if self.matrix is None else f"{member}[{self.column}]"
+
+def index_of_field(fields: list[Field], word: i64) -> i64:
+    """Which field holds the word. Compiled, `bisect` would take ten times as long."""
+    low: i64 = 0
+    high: i64 = len(fields)
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if fields[middle].word <= word:
+            low = middle
+        else:
+            high = middle
+    return low
 
 
 class Memory(Resource):
@@ -53,38 +54,19 @@ class Memory(Resource):
         self.is_raw = False
         self.stride: i64 = 1  # words in an element
         self.length: i64 = 0  # elements; 0 if the host decides
-        self.length_name = ""  # a constant that holds `length`, where a draw may change that
         self.contents: list[int] = []  # of the immediate constant buffer
         self.fields: list[Field] = []  # in order, covering every word
         self.wanted: i64 = 0  # types that its loads are read as
-        self.counter_name = ""  # set by the layout, as is `declared`
-        self.declared: DataType | None = None  # a structured element, or a constant buffer's struct
-        self.has_spare = False  # an extra last element, always 0, for indices out of range
-        self.is_in_storage = False  # groupshared memory or a table that the host has to bind
-        self.lends_word = False  # groupshared memory whose first word a broadcast borrows
 
     def is_variable_table(self) -> bool:
         """naga copies a `const` array at every dynamic read, so a long one is held in a `var`."""
         return self.address_space is spaces.TABLE and self.length > _LONGEST_CONSTANT_TABLE
 
-    def is_unit_table(self) -> bool:
-        """FXC reads `v[i]` as the dot product of `v` and row `i` of the identity matrix."""
-        return self.is_identity() and self.fields[0].type == F32
-
     def is_identity(self) -> bool:
         return self.contents == _IDENTITY
 
     def field_at(self, word: i64) -> Field:
-        """The field that holds the word. Compiled, `bisect` would take ten times as long."""
-        low: i64 = 0
-        high: i64 = len(self.fields)
-        while high - low > 1:
-            middle = (low + high) >> 1
-            if self.fields[middle].word <= word:
-                low = middle
-            else:
-                high = middle
-        return self.fields[low]
+        return self.fields[index_of_field(self.fields, word)]
 
 
 class ConstantBuffer(Memory):
@@ -99,16 +81,10 @@ class ConstantBuffer(Memory):
         self.is_indexed = False  # some row is read at a dynamic index
         self.is_sized_by_caller = False
         self.is_open = False  # a draw may bind a longer buffer, whose extra rows an index can read
-        self.is_overrun = False  # set by the layout, if it is open and an index may pass its end
         self.has_given_layout = False  # an engine or the user gave the layout, not the blob
         self.indexed: set[Member] = set()  # the arrays that have a dynamic index
         self.indexed_matrices: set[Member] = set()  # the matrices whose columns have one
         self.least_rows = 0  # the binding has at least this many rows, whatever the code reads
-        # Set by the layout, if it declares a struct.
-        self.stray_rows = NO_ROWS  # the rows that an index may read if it overruns its array
-        self.stray_type = 0
-        self.stray_reads = 0  # how many reads may overrun in that way
-        self.is_flat = False  # the variable is an array of rows, and the struct only describes them
 
     def row(self, number: i64) -> Lanes:
         """The lanes of a row that is read at a fixed index, or `NO_LANES` for any other row."""
@@ -183,8 +159,6 @@ class Element(Access):
         # FXC's chain of masks does.
         self.is_masked = False
         self.reach = _EVERY_ROW  # the rows that it may read when an index is out of range
-        # Set by the layout: the words that the shader reads from any element of this array.
-        self.parts: set[int] = set()
 
     def strays(self) -> bool:
         """Whether an index out of range may still read the buffer, as it does in Direct3D."""

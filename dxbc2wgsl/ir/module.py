@@ -58,6 +58,10 @@ class Module:
         self.is_exact = options.exact
         self.has_guards = options.guards
 
+    def add_resource(self, resource: Resource) -> None:
+        resource.number = len(self.resources)
+        self.resources.append(resource)
+
     def leaf(self, op: Operation, type: i64, width: i64) -> Value:
         value = self.ir.add(op, NO_SOURCES, width)
         value.type = type

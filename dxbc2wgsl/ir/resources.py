@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.datatypes import Member
 from dxbc2wgsl.diagnostics import Setting
 from dxbc2wgsl.ir.address_spaces import AddressSpace
@@ -22,6 +24,7 @@ class Resource:
         self.address_space = address_space
         self.register = register
         self.space = 0
+        self.number: i64 = -1  # its place among the module's resources
         self.label = address_space.prefix + str(register)
         self.stage = ""  # the Direct3D stage, since each stage has registers of its own
         self.origin = 0
@@ -31,10 +34,6 @@ class Resource:
         self.is_coherent = False
         self.is_rasterizer_ordered = False
         self.is_used = False  # by a value that is not dead
-        # Set by the layout.
-        self.wgsl_name = ""
-        self.host_range: list[str] = []  # if it shares a buffer: its offset and size in HOST
-        self.element_bytes = 0  # in a shared buffer, the size of one of its elements
 
     def keys(self) -> list[str]:
         """The keys by which options may name it. An array's name stands for each element."""

@@ -59,7 +59,7 @@ DIMENSIONS: Final = {
     ]
 }
 
-# TextureAccess.use, and the bits of Texture.uses.
+# TextureAccess.use. These are bits, so that a set of uses is one number.
 QUERIED: Final = 1
 LOADED: Final = 2
 SAMPLED: Final = 4
@@ -90,17 +90,6 @@ class Texture(Resource):
         self.channels_read = 0  # a bit for each that a load or a gather gives to the shader
         self.pads_with_one = False  # as in Direct3D 9, where missing green and blue read 1
         self.is_compared = False  # anywhere in the shader, which makes it a depth texture
-        # Set by the layout.
-        self.uses = 0
-        self.format: Format | None = None
-        self.is_open = False  # the draw chooses its format, and `format` is at most a default
-        self.row_multiple = 1  # in a buffer, each row is padded to a multiple of this many texels
-        self.is_filterable = False
-        self.depth_name = ""  # the name of the binding that comparisons use
-        self.layer_names: list[str] = []  # the binding for each layer of a multisampled array
-        self.is_in_buffer = False
-        self.has_atomic_words = False
-        self.host_sizes: list[str] = []  # the host words that hold its extents, if any do
 
     def usual_format(self) -> str:
         """A format that has every channel, and holds the type that the shader declares."""
@@ -113,7 +102,6 @@ class Sampler(Resource):
     def __init__(self, register: int) -> None:
         super().__init__(spaces.SAMPLER, register)
         self.state: SamplerState | None = None
-        self.names: dict[str, str] = {}  # GPUSamplerBindingType -> its binding; set by the layout
 
     def lod_bias(self) -> float:
         """The sampler's LOD bias, clamped to the range that Direct3D allows."""
@@ -159,12 +147,6 @@ class TextureAccess(Detail):
         if self.offset:
             words.append(f"offset {self.offset}")
         return " ".join([word for word in words if word])
-
-    def sampler_type(self) -> str:
-        """The GPUSamplerBindingType that it needs. The texture must have been laid out."""
-        if self.use == COMPARED:
-            return "comparison"
-        return "filtering" if self.texture.is_filterable else "non-filtering"
 
 
 def use_of(op: Operation) -> int:

@@ -156,7 +156,7 @@ def _hold(holders: dict[int, list[Request]], request: Request) -> None:
     for other in others:
         if other.stage == request.stage or not (other.is_explicit and request.is_explicit):
             reason = "move one with `bindings` or `shifts`"
-        elif merge_entries(bound.entry, other.bound.entry) is None:
+        elif merge_entries(bound.entry(), other.bound.entry()) is None:
             reason = "they are bound as different types, so give each a key with `vs:` or `ps:`"
         else:
             continue

@@ -29,6 +29,7 @@ from dxbc2wgsl.ir.memory import (
 )
 from dxbc2wgsl.ir.nodes import Arena, Reference, Value, lanes_of
 from dxbc2wgsl.ir.types import type_for_uses
+from dxbc2wgsl.layout.declared import DeclaredBuffer
 from dxbc2wgsl.layout.matrices import guess_matrices
 from dxbc2wgsl.layout.members import (
     Declarer,
@@ -53,40 +54,40 @@ _NEARBY: Final = 64
 _LONG: Final = 32  # an alias whose path is this long takes only the last part as its name
 
 
-def lay_out_constant_buffer(layout: Layout, buffer: ConstantBuffer, reads: list[Value]) -> None:
+def lay_out_constant_buffer(layout: Layout, declared: DeclaredBuffer, reads: list[Value]) -> None:
     """Declares and binds the buffer, if it is read.
 
     `reads` are its reads with a dynamic index. Either all of them are loads of rows, or none is.
     """
+    buffer = declared.buffer
     words = _fixed_words(layout.module.ir, buffer)
     if not words.all_types and not reads:
         return
-    buffer.is_used = True
     wanted = words.all_types
     loads = reads if reads and reads[0].op is ops.LOAD else []
     for load in loads:
         wanted |= load.wanted
     beyond = next((read for read in reads if _may_pass_end(layout, buffer, read)), None)
     if beyond is not None and not buffer.is_sized_by_caller:
-        _warn_of_size(layout, buffer, beyond)
+        _warn_of_size(layout, declared, beyond)
     members: list[Member] = []
-    scope = None if loads else _struct_scope(layout, buffer, words, wanted)
+    scope = None if loads else _struct_scope(layout, declared, words, wanted)
     if scope is not None:
-        members = _choose_members(layout, buffer, scope, reads)
+        members = _choose_members(layout, declared, scope, reads)
     if scope is not None and (reads or len(members) < STRUCT_MEMBERS):
-        size = 16 * max(buffer.least_rows, (end_of(members[-1]) + 3) // 4)
-        declared = _as_struct(layout, buffer, scope, members, reads)
-        if buffer.is_flat:
+        size = 16 * max(declared.least_rows, (end_of(members[-1]) + 3) // 4)
+        type = _as_struct(layout, declared, scope, members, reads)
+        if declared.is_flat:
             for read in reads:
                 wanted |= read.wanted if access_of(read).count else 0
-            buffer.stray_type = buffer.fields[0].type = F32 if wanted == F32 else U32
-            declared = Array(vector_of(buffer.stray_type, 4), size // 16)
+            declared.stray_type = declared.fields[0].type = F32 if wanted == F32 else U32
+            type = Array(vector_of(declared.stray_type, 4), size // 16)
     else:
-        layout.name_resource(buffer)
+        layout.name_resource(declared)
         size = 16 * buffer.length
-        type = U32 if wanted & F32 and wanted != F32 else type_for_uses(wanted)
-        declared = _as_rows(layout, buffer, loads, type)
-    layout.bind_buffer(buffer, "constant-buffer", buffer.wgsl_name, declared, "uniform", size)
+        held = U32 if wanted & F32 and wanted != F32 else type_for_uses(wanted)
+        type = _as_rows(layout, declared, loads, held)
+    layout.bind_buffer(declared, "constant-buffer", declared.name, type, "uniform", size)
 
 
 def _fixed_words(ir: Arena, buffer: ConstantBuffer) -> Reads:
@@ -106,17 +107,18 @@ def _scope(buffer: ConstantBuffer, words: Reads) -> Scope:
 
 
 def _struct_scope(
-    layout: Layout, buffer: ConstantBuffer, words: Reads, wanted: int
+    layout: Layout, declared: DeclaredBuffer, words: Reads, wanted: int
 ) -> Scope | None:
     """Returns the scope from which to declare a struct, or None if an array of rows will do.
 
     It will if the buffer holds only floats, and has no names and no matrices.
     """
+    buffer = declared.buffer
     if buffer.variables is not None:
         return _scope(buffer, words)
     matrices = guess_matrices(layout.module, buffer)
     if wanted == F32:
-        buffer.least_rows = buffer.length  # a matrix does not change the binding's size
+        declared.least_rows = buffer.length  # a matrix does not change the binding's size
     return Scope(matrices, words, buffer.length) if matrices or wanted != F32 else None
 
 
@@ -128,9 +130,10 @@ def _may_pass_end(layout: Layout, buffer: ConstantBuffer, read: Value) -> bool:
     return access.checks_element and not is_inside
 
 
-def _warn_of_size(layout: Layout, buffer: ConstantBuffer, read: Value) -> None:
+def _warn_of_size(layout: Layout, declared: DeclaredBuffer, read: Value) -> None:
+    buffer = declared.buffer
     if buffer.is_open:
-        buffer.is_overrun = buffer.length < MOST_ROWS
+        declared.is_overrun = buffer.length < MOST_ROWS
     else:
         layout.diagnostics.warn(
             "constant-buffer-size-assumed",
@@ -152,11 +155,11 @@ def _first_word(layout: Layout, read: Value) -> int:
 
 
 def _choose_members(
-    layout: Layout, buffer: ConstantBuffer, scope: Scope, reads: list[Value]
+    layout: Layout, declared: DeclaredBuffer, scope: Scope, reads: list[Value]
 ) -> list[Member]:
     words = scope.reads.by_word() if reads else {}
     stray_mask, stray_types, stray_reads = 0, 0, 0
-    first_stray, stray_end = buffer.length, 0
+    first_stray, stray_end = declared.buffer.length, 0
     for read in reads:
         first, count, element = (
             _first_word(layout, read),
@@ -172,23 +175,23 @@ def _choose_members(
             stray_types |= read.wanted
             stray_reads += 1
             first_stray = min(first_stray, element.reach.start)
-            stray_end = max(stray_end, min(element.reach.stop, buffer.least_rows))
+            stray_end = max(stray_end, min(element.reach.stop, declared.least_rows))
     if stray_mask:
-        buffer.stray_rows = range(first_stray, stray_end)
-        buffer.stray_type = F32 if stray_types == F32 else U32
-        buffer.stray_reads = stray_reads
-        buffer.is_flat = _is_chain_costly(scope.variables, buffer.stray_rows, stray_reads)
-        if buffer.is_flat:
+        declared.stray_rows = range(first_stray, stray_end)
+        declared.stray_type = F32 if stray_types == F32 else U32
+        declared.stray_reads = stray_reads
+        declared.is_flat = _is_chain_costly(scope.variables, declared.stray_rows, stray_reads)
+        if declared.is_flat:
             stray_mask = 0
         else:
-            scope.stray_rows = buffer.stray_rows
-            words = unread_words(scope.variables, buffer.stray_rows) | words
+            scope.stray_rows = declared.stray_rows
+            words = unread_words(scope.variables, declared.stray_rows) | words
     if reads:
         scope.reads = reads_of(words)
         scope.words = scope.reads.words
     # The binding ends with the last vector or array that is read, even in the middle of a struct.
-    scope.length = max(buffer.least_rows, (scope.span_at(scope.words[-1]).end() + 3) // 4)
-    return Declarer(layout, buffer, stray_mask).members(scope)
+    scope.length = max(declared.least_rows, (scope.span_at(scope.words[-1]).end() + 3) // 4)
+    return Declarer(layout, declared, stray_mask).members(scope)
 
 
 def _is_chain_costly(variables: list[Member], rows: range, reads: int) -> bool:
@@ -210,83 +213,88 @@ def _is_chain_costly(variables: list[Member], rows: range, reads: int) -> bool:
 
 
 def _as_struct(
-    layout: Layout, buffer: ConstantBuffer, scope: Scope, members: list[Member], reads: list[Value]
+    layout: Layout,
+    declared: DeclaredBuffer,
+    scope: Scope,
+    members: list[Member],
+    reads: list[Value],
 ) -> DataType:
+    buffer = declared.buffer
     if buffer.name:
         stem = buffer.name.lstrip("$")
-        buffer.wgsl_name = layout.names.claim(stem[:1].lower() + stem[1:])
+        declared.name = layout.names.claim(stem[:1].lower() + stem[1:])
     else:
-        stem = layout.name_resource(buffer)
-    name = "" if buffer.is_flat else layout.names.claim(capitalized(stem))
-    struct = buffer.declared = Struct(name, finish(members, 0))
-    if not buffer.is_flat:
+        stem = layout.name_resource(declared)
+    name = "" if declared.is_flat else layout.names.claim(capitalized(stem))
+    struct = declared.type = Struct(name, finish(members, 0))
+    if not declared.is_flat:
         layout.structs.append(struct)
     for number in buffer.rows:
         row, end = layout.module.ir.value(buffer.row(number)), 0
         for component in range(4):
             if component >= end and row.wanted_at(component):
-                end = _point_at_member(layout, buffer, struct, scope, 4 * number + component)
-    parts: dict[tuple[int, int], set[int]] = {}
+                end = _point_at_member(layout, declared, struct, scope, 4 * number + component)
     for read in reads:
         element, first = _element_of(layout, read), _first_word(layout, read)
-        element.parts = parts.setdefault((element.word, element.levels[-1].stride), set())
         read.type = U32
         if access_of(read).count:
-            element.parts.update(range(first, first + access_of(read).count))
+            declared.words_read(element).update(range(first, first + access_of(read).count))
             held = Place("", struct, first).to_vector().type
             read.type = F32 if read.wanted == F32 else U32 if held == F32 else held
     return struct
 
 
 def _point_at_member(
-    layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int
+    layout: Layout, declared: DeclaredBuffer, struct: Struct, scope: Scope, word: int
 ) -> int:
     """Points the reads of the vector that holds the word at its member.
 
     Returns the component that follows the vector in its row.
     """
-    place = Place(buffer.wgsl_name, struct, word)
+    place = Place(declared.name, struct, word)
     vector = place.to_vector()
     is_split = vector.words == 1 and place.path.endswith("_x")
-    if is_split and (width := _rejoin(layout, buffer, struct, scope, word)):
+    if is_split and (width := _rejoin(layout, declared, struct, scope, word)):
         return word % 4 + width
-    if buffer.is_flat:
-        _name_place(layout, buffer, place, vector, word)
+    if declared.is_flat:
+        _name_place(layout, declared, place, vector, word)
     target: Reference
     if place.matrix is None:
         target = Reference(place.path)
     else:
         target = Column(place.path, place.matrix_path, place.matrix, place.column)
     value = layout.module.reference(target, vector.type, vector.words)
-    _point_lanes(layout, buffer, word - place.word, value)
+    _point_lanes(layout, declared.buffer, word - place.word, value)
     return word % 4 - place.word + vector.words
 
 
 def _name_place(
-    layout: Layout, buffer: ConstantBuffer, place: Place, vector: Numeric, word: int
+    layout: Layout, declared: DeclaredBuffer, place: Place, vector: Numeric, word: int
 ) -> None:
     """Changes the place's path to an alias of its vector or matrix, adding one if needed."""
     first = word - place.word - 4 * place.column
     nearby = layout.aliases[-_NEARBY:] if place.matrix else []  # a matrix is read in one go
-    alias = next((each for each in nearby if each.buffer is buffer and each.word == first), None)
+    alias = next((each for each in nearby if each.buffer is declared and each.word == first), None)
     if alias is None:
         path = place.path if place.matrix is None else place.matrix_path
-        wish = path.removeprefix(buffer.wgsl_name + ".").replace("].", ".")
+        wish = path.removeprefix(declared.name + ".").replace("].", ".")
         name = layout.names.claim(wish if len(wish) < _LONG else wish.rpartition(".")[2])
-        alias = Alias(name, buffer, first, vector.words, vector.type)
+        alias = Alias(name, declared, first, vector.words, vector.type)
         alias.matrix = place.matrix
         layout.aliases.append(alias)
     place.matrix_path = alias.name
     place.path = alias.name if place.matrix is None else f"{alias.name}[{place.column}]"
 
 
-def _rejoin(layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope, word: int) -> int:
+def _rejoin(
+    layout: Layout, declared: DeclaredBuffer, struct: Struct, scope: Scope, word: int
+) -> int:
     """Adds an alias for a vector that had to be declared as scalars, if all of it is read.
 
     Returns the vector's width, or 0 if it added none.
     """
     span = scope.span_at(word)
-    row = layout.module.ir.value(buffer.row(word // 4))
+    row = layout.module.ir.value(declared.buffer.row(word // 4))
     if (
         span.word != word
         or span.rows > 1
@@ -298,7 +306,7 @@ def _rejoin(layout: Layout, buffer: ConstantBuffer, struct: Struct, scope: Scope
     if len(types) > 1:
         return 0
     span.type = types.pop()
-    _add_alias(layout, buffer, span, span.type)
+    _add_alias(layout, declared, span, span.type)
     return span.width
 
 
@@ -307,38 +315,41 @@ def _point_lanes(layout: Layout, buffer: ConstantBuffer, word: i64, value: Value
     layout.module.variables.add_part(first, lanes_of(value))
 
 
-def redeclare_as_rows(layout: Layout, buffer: ConstantBuffer, bound: BoundVariable) -> None:
+def redeclare_as_rows(layout: Layout, declared: DeclaredBuffer, bound: BoundVariable) -> None:
     """Makes every fixed read go through an alias, so that nothing else names the buffer."""
+    buffer = declared.buffer
     if isinstance(bound.type, Struct):
         layout.structs.remove(bound.type)
-        buffer.declared, buffer.fields[0].type = None, U32
-        layout.aliases = [alias for alias in layout.aliases if alias.buffer is not buffer]
-    type = buffer.fields[0].type
+        declared.type, declared.fields[0].type = None, U32
+        layout.aliases = [alias for alias in layout.aliases if alias.buffer is not declared]
+    type = declared.fields[0].type
     bound.type = Array(vector_of(type, 4), buffer.length)
-    if all(alias.buffer is not buffer for alias in layout.aliases):
+    if all(alias.buffer is not declared for alias in layout.aliases):
         for span in _scope(buffer, _fixed_words(layout.module.ir, buffer)).vectors():
-            _add_alias(layout, buffer, span, type)
+            _add_alias(layout, declared, span, type)
 
 
-def _as_rows(layout: Layout, buffer: ConstantBuffer, loads: list[Value], type: int) -> DataType:
-    buffer.fields[0].type = type
+def _as_rows(layout: Layout, declared: DeclaredBuffer, loads: list[Value], type: int) -> DataType:
+    buffer = declared.buffer
+    declared.fields[0].type = type
     for load in loads:
         load.type = F32 if load.wanted == F32 else type
     if buffer.variables is None and type == F32:
         for number in buffer.rows:
-            value = layout.module.reference(Reference(f"{buffer.wgsl_name}[{number}]"), type, 4)
+            value = layout.module.reference(Reference(f"{declared.name}[{number}]"), type, 4)
             _point_lanes(layout, buffer, 4 * number, value)
     else:
         for span in _scope(buffer, _fixed_words(layout.module.ir, buffer)).vectors():
-            _add_alias(layout, buffer, span, type)
+            _add_alias(layout, declared, span, type)
     return Array(vector_of(type, 4), buffer.length)
 
 
-def _add_alias(layout: Layout, buffer: ConstantBuffer, span: Span, held: int) -> None:
+def _add_alias(layout: Layout, declared: DeclaredBuffer, span: Span, held: int) -> None:
+    buffer = declared.buffer
     type = F32 if held == F32 else span.type
     is_named = buffer.variables is not None
-    name = layout.names.claim(span.name if is_named else f"{buffer.wgsl_name}_{span.name}")
-    layout.aliases.append(Alias(name, buffer, span.word, span.width, type))
+    name = layout.names.claim(span.name if is_named else f"{declared.name}_{span.name}")
+    layout.aliases.append(Alias(name, declared, span.word, span.width, type))
     _point_lanes(
         layout, buffer, span.word, layout.module.reference(Reference(name), type, span.width)
     )

@@ -18,10 +18,11 @@ from dxbc2wgsl.datatypes import (
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lane, bits_of, component_of, is_constant, width_of
-from dxbc2wgsl.ir.memory import ANY_WORD, Field, Memory, access_of
+from dxbc2wgsl.ir.memory import ANY_WORD, Field, access_of
 from dxbc2wgsl.ir.module import Module
 from dxbc2wgsl.ir.nodes import Arena, Phi, Value
 from dxbc2wgsl.ir.types import STORED, survives_as_float, type_for_uses
+from dxbc2wgsl.layout.declared import DeclaredField, DeclaredMemory
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.variables import Layout
 
@@ -29,38 +30,43 @@ _MOST_UNUSED_FIELDS: Final = 16  # in a longer structure, those never accessed b
 _MOST_MOVES: Final = 2  # how many phis are followed back from a store
 
 
-def element_type(layout: Layout, memory: Memory, values: list[Value]) -> DataType:
+def element_type(layout: Layout, declared: DeclaredMemory, values: list[Value]) -> DataType:
     """Chooses the type of the memory's elements, and gives each load its type."""
+    memory = declared.memory
     is_indexed = any(access_of(value).word == ANY_WORD for value in values)
     if is_indexed:
-        memory.fields = [Field("", 0, memory.stride)]
+        declared.divide([Field("", 0, declared.stride)])
     elif (
         memory.address_space in (spaces.WORKGROUP, spaces.READ_WRITE)
         and memory.variables is None
-        and memory.stride > 1
+        and declared.stride > 1
     ):
-        _split_at_stores(memory, values)
-    accesses: dict[Field, list[Value]] = {}
+        _split_at_stores(declared, values)
+    accesses: dict[DeclaredField, list[Value]] = {}
     for value in values:
-        accesses.setdefault(memory.field_at(access_of(value).word), []).append(value)
-    for field in memory.fields:
+        accesses.setdefault(declared.field_at(access_of(value).word), []).append(value)
+    for field in declared.fields:
         users = accesses.get(field, [])
         is_coherent = memory.is_coherent and layout.stage != "vertex"
         field.is_atomic = is_coherent or any(value.op is ops.ATOMIC for value in users)
-        field.is_array = is_indexed or (field.width > 1 and not _fits_vector(memory, field, users))
-        is_lent = memory.lends_word and field.word == 0
+        field.is_array = is_indexed or (
+            field.width > 1 and not _fits_vector(declared, field, users)
+        )
+        is_lent = declared.lends_word and field.word == 0
         field.type = (
-            U32 if field.is_atomic or is_lent else _scalar_type(layout.module, memory, field, users)
+            U32
+            if field.is_atomic or is_lent
+            else _scalar_type(layout.module, declared, field, users)
         )
         for value in users:
             if value.op is ops.LOAD or value.op is ops.PART:
                 value.type = field.type
-    if len(memory.fields) == 1:
-        return field_type(memory.fields[0])
-    return _declare_struct(layout, memory, accesses)
+    if len(declared.fields) == 1:
+        return field_type(declared.fields[0])
+    return _declare_struct(layout, declared, accesses)
 
 
-def _split_at_stores(memory: Memory, values: list[Value]) -> None:
+def _split_at_stores(declared: DeclaredMemory, values: list[Value]) -> None:
     """Makes each store a whole field, where no other access runs over the ends of one."""
     cuts: set[int] = set()
     for value in values:
@@ -71,25 +77,25 @@ def _split_at_stores(memory: Memory, values: list[Value]) -> None:
         access = access_of(value)
         for word in range(access.word + 1, access.word + access.count):
             cuts.discard(word)
-    end = memory.fields[-1].word + memory.fields[-1].width
-    starts = sorted({field.word for field in memory.fields} | cuts - {end})
-    if len(starts) > len(memory.fields):
+    end = declared.fields[-1].word + declared.fields[-1].width
+    starts = sorted({field.word for field in declared.fields} | cuts - {end})
+    if len(starts) > len(declared.fields):
         ends = [*starts[1:], end]
-        memory.fields = [Field(f"at{4 * at}", at, ends[n] - at) for n, at in enumerate(starts)]
+        declared.divide([Field(f"at{4 * at}", at, ends[n] - at) for n, at in enumerate(starts)])
 
 
-def field_type(field: Field) -> DataType:
+def field_type(field: DeclaredField) -> DataType:
     if not field.is_array and field.width > 1:
         return vector_of(field.type, field.width)
     scalar = ATOMIC if field.is_atomic else vector_of(field.type, 1)
     return Array(scalar, field.width) if field.is_array else scalar
 
 
-def _fits_vector(memory: Memory, field: Field, users: list[Value]) -> bool:
-    if memory.address_space in (spaces.PRIVATE, spaces.TABLE):
+def _fits_vector(declared: DeclaredMemory, field: DeclaredField, users: list[Value]) -> bool:
+    if declared.memory.address_space in (spaces.PRIVATE, spaces.TABLE):
         return True
     alignment = wgsl_alignment(field.width)
-    if field.is_atomic or field.word % alignment or memory.stride % alignment:
+    if field.is_atomic or field.word % alignment or declared.stride % alignment:
         return False
     # Writing one component may rewrite the whole vector, and race with another thread.
     return all(
@@ -97,7 +103,10 @@ def _fits_vector(memory: Memory, field: Field, users: list[Value]) -> bool:
     )
 
 
-def _scalar_type(module: Module, memory: Memory, field: Field, users: list[Value]) -> int:
+def _scalar_type(
+    module: Module, declared: DeclaredMemory, field: DeclaredField, users: list[Value]
+) -> int:
+    where = declared.memory.address_space
     wanted = 0
     stored = 0
     for value in users:
@@ -106,16 +115,12 @@ def _scalar_type(module: Module, memory: Memory, field: Field, users: list[Value
         else:
             for lane in module.ir.each(module.variables.current(value.sources[1])):
                 stored |= _stored_type(module.ir, lane)
-    if memory.address_space is spaces.TABLE:
-        is_all_floats = all(survives_as_float(bits) for bits in memory.contents)
+    if where is spaces.TABLE:
+        is_all_floats = all(survives_as_float(bits) for bits in declared.contents)
         return type_for_uses(wanted if is_all_floats else wanted | STORED)
-    if memory.address_space is not spaces.READ_WRITE and F32 in (wanted, stored):
+    if where is not spaces.READ_WRITE and F32 in (wanted, stored):
         return F32  # the host never reads these back, so f32 may change odd bits
-    if (
-        memory.address_space is not spaces.READ_WRITE
-        and wanted == F32 | STORED
-        and _sums_floats(module, users)
-    ):
+    if where is not spaces.READ_WRITE and wanted == F32 | STORED and _sums_floats(module, users):
         return F32
     if users and not wanted | stored:
         return field.declared_type or U32
@@ -151,18 +156,20 @@ def _stored_type(ir: Arena, lane: Lane) -> int:
     return type or STORED
 
 
-def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[Value]]) -> DataType:
-    wish = memory.variables[0].type.alias if memory.variables else ""
+def _declare_struct(
+    layout: Layout, declared: DeclaredMemory, accesses: dict[DeclaredField, list[Value]]
+) -> DataType:
+    wish = declared.memory.variables[0].type.alias if declared.memory.variables else ""
     members: list[Member] = []
     names = Names(are_members=True)
-    keeps_unused = sum(not field.column for field in memory.fields) <= _MOST_UNUSED_FIELDS
+    keeps_unused = sum(not field.column for field in declared.fields) <= _MOST_UNUSED_FIELDS
     end = 0
-    for at, field in enumerate(memory.fields):
-        matrix = _matrix_from(memory, at)
-        columns = memory.fields[at : at + (1 if matrix is None else matrix.vectors)]
+    for at, field in enumerate(declared.fields):
+        matrix = _matrix_from(declared, at)
+        columns = declared.fields[at : at + (1 if matrix is None else matrix.vectors)]
         if field.word < end or not (keeps_unused or any(each in accesses for each in columns)):
             continue
-        if matrix is not None and len(columns) == len(memory.fields) and not field.matrix_name:
+        if matrix is not None and len(columns) == len(declared.fields) and not field.matrix_name:
             _name_columns(columns, "", matrix)
             return matrix
         if field.word > end:
@@ -171,25 +178,25 @@ def _declare_struct(layout: Layout, memory: Memory, accesses: dict[Field, list[V
         _name_columns(columns, name, matrix)
         members.append(Member(name, matrix or field_type(field), 4 * field.word))
         end = columns[-1].word + field.width
-    if end < memory.stride:
-        members.append(padding(names, end, memory.stride))
-    return share_struct(layout, wish or memory.wgsl_name + "_element", Struct("", members))
+    if end < declared.stride:
+        members.append(padding(names, end, declared.stride))
+    return share_struct(layout, wish or declared.name + "_element", Struct("", members))
 
 
-def _matrix_from(memory: Memory, at: int) -> Matrix | None:
+def _matrix_from(declared: DeclaredMemory, at: int) -> Matrix | None:
     """Returns the matrix that starts at this field, if WGSL can declare it.
 
     WGSL has no matrices of integers, and pads columns of three components.
     """
-    first = memory.fields[at]
+    first = declared.fields[at]
     if first.column or not 1 < first.columns <= 4 or first.width % 2:
         return None
-    columns = memory.fields[at : at + first.columns]
+    columns = declared.fields[at : at + first.columns]
     is_plain = all(each.type == F32 and not each.is_array for each in columns)
     return Matrix("float", first.width, first.columns) if is_plain else None
 
 
-def _name_columns(fields: list[Field], member: str, matrix: Matrix | None) -> None:
+def _name_columns(fields: list[DeclaredField], member: str, matrix: Matrix | None) -> None:
     for field in fields:
         field.member, field.matrix = member, matrix
 

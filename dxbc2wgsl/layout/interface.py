@@ -50,8 +50,9 @@ def lay_out_interface(layout: Layout, entry: EntryPoint) -> Signature:
         signature.struct = layout.names.claim_legal("Output")
         signature.variable = layout.names.claim_legal("out")
         members = Names(are_members=True)
-        for port in signature.results:
-            port.name = _claim(members, port)
+        signature.result_names = [_claim(members, port) for port in signature.results]
+    elif signature.results:
+        signature.result_names.append(signature.results[0].name)
     layout.module.variables.apply_everywhere(entry.blocks)
     return signature
 

@@ -28,8 +28,8 @@ from dxbc2wgsl.datatypes import (
     vector_of,
     wgsl_alignment,
 )
-from dxbc2wgsl.ir.memory import NO_ROWS, ConstantBuffer
 from dxbc2wgsl.ir.types import NOTHING, type_for_uses
+from dxbc2wgsl.layout.declared import NO_ROWS, DeclaredBuffer
 from dxbc2wgsl.layout.elements import padding, share_struct
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.layout.uniforms import alignment_of, end_of
@@ -174,9 +174,9 @@ class Scope:
 
 
 class Declarer:
-    def __init__(self, layout: Layout, buffer: ConstantBuffer, stray_mask: int) -> None:
+    def __init__(self, layout: Layout, declared: DeclaredBuffer, stray_mask: int) -> None:
         self._layout = layout
-        self._buffer = buffer
+        self._declared = declared
         self._stray_mask = stray_mask  # the components read by indices that may leave their arrays
 
     def members(self, scope: Scope) -> list[Member]:
@@ -210,7 +210,7 @@ class Declarer:
         element, count = split_array(variable.type)
         if isinstance(element, Struct):
             return self._structs(scope, variable, element, at)
-        buffer = self._buffer
+        buffer = self._declared.buffer
         if variable not in buffer.indexed and variable not in buffer.indexed_matrices:
             return None
         span = scope.span_at(variable.offset // 4)
@@ -297,7 +297,7 @@ class Declarer:
         while word < end:
             rows = 0 if word % 4 else (end - word) // 4
             width = 4 if rows else 1 if word % 2 else min(end - word, 4 - word % 4)
-            span = Span("unused", word, width, max(rows, 1), self._buffer.stray_type)
+            span = Span("unused", word, width, max(rows, 1), self._declared.stray_type)
             if self._stray_mask >> word % 4 & (1 << width) - 1:
                 members.append(span.member())
             word = span.end()

@@ -3,46 +3,48 @@
 from dxbc2wgsl.datatypes import ATOMIC, U32, Array, DataType
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import ANY_WORD, Memory, access_of
+from dxbc2wgsl.ir.memory import ANY_WORD, access_of
 from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.resources import TABLE
+from dxbc2wgsl.layout.declared import DeclaredMemory
 from dxbc2wgsl.layout.elements import element_type
 from dxbc2wgsl.layout.own_memory import BROADCAST_BYTES, WORKGROUP_LIMIT, bytes_of
 from dxbc2wgsl.layout.variables import BindingKind, Layout
 from dxbc2wgsl.webgpu.limits import DEFAULT_LIMITS
 
 
-def lay_out_memory(layout: Layout, memory: Memory, values: list[Value]) -> None:
-    layout.name_resource(memory)
+def lay_out_memory(layout: Layout, declared: DeclaredMemory, values: list[Value]) -> None:
+    memory = declared.memory
+    layout.name_resource(declared)
     counts = [value for value in values if value.op is ops.COUNT]
     if counts:
-        _lay_out_counter(layout, memory)
+        _lay_out_counter(layout, declared)
     if len(counts) == len(values):
         return
     for value in values:
         if value.op is ops.ELEMENT:
             value.type = U32  # it is only ever named, never computed with
-    if memory.address_space is spaces.WORKGROUP and memory.stride == 3:
-        _pad_vectors(layout, memory, values)
-    element = element_type(layout, memory, [value for value in values if access_of(value).count])
-    memory.declared = element
-    if memory.address_space is spaces.WORKGROUP and memory.is_in_storage:
-        layout.spills.append((memory, Array(element, memory.length)))
+    if memory.address_space is spaces.WORKGROUP and declared.stride == 3:
+        _pad_vectors(layout, declared, values)
+    element = element_type(layout, declared, [value for value in values if access_of(value).count])
+    declared.type = element
+    if memory.address_space is spaces.WORKGROUP and declared.is_in_storage:
+        layout.spills.append((declared, Array(element, memory.length)))
     elif memory.address_space is spaces.WORKGROUP:
-        _lay_out_groupshared(layout, memory, element, values)
+        _lay_out_groupshared(layout, declared, element, values)
     elif memory.address_space is spaces.PRIVATE:
-        layout.arrays.append((memory, Array(element, memory.length)))
-    elif memory.is_in_storage:
-        type, size = Array(element, memory.length), 4 * len(memory.contents)
-        layout.bind_buffer(memory, "table", memory.wgsl_name, type, "read-only-storage", size)
+        layout.arrays.append((declared, Array(element, memory.length)))
+    elif declared.is_in_storage:
+        type, size = Array(element, memory.length), 4 * len(declared.contents)
+        layout.bind_buffer(declared, "table", declared.name, type, "read-only-storage", size)
         layout.diagnostics.note("table-buffer", "Bind a storage buffer that holds `data`.", TABLE)
     elif memory.address_space is spaces.TABLE:
-        layout.tables += [] if memory.is_unit_table() else [memory]
+        layout.tables += [] if declared.is_unit_table() else [declared]
     else:
-        _lay_out_buffer(layout, memory, element)
+        _lay_out_buffer(layout, declared, element)
 
 
-def _pad_vectors(layout: Layout, memory: Memory, values: list[Value]) -> None:
+def _pad_vectors(layout: Layout, declared: DeclaredMemory, values: list[Value]) -> None:
     """Pads groupshared elements of three words to four, so that they can be `vec3`.
 
     The host never sees groupshared memory, so its layout may change.
@@ -51,23 +53,23 @@ def _pad_vectors(layout: Layout, memory: Memory, values: list[Value]) -> None:
         access = access_of(value)
         if access.word == ANY_WORD or (value.op is not ops.LOAD and access.count < 3):
             return
-    memory.stride = 4
-    if memory.is_in_storage or not _spares_fit(layout):
-        memory.stride = 3
+    declared.stride = 4
+    if declared.is_in_storage or not _spares_fit(layout):
+        declared.stride = 3
 
 
 def _lay_out_groupshared(
-    layout: Layout, memory: Memory, element: DataType, values: list[Value]
+    layout: Layout, declared: DeclaredMemory, element: DataType, values: list[Value]
 ) -> None:
     """Declares a groupshared array, with a spare element if it is guarded and there is room.
 
     Clamping an index to the spare element costs far less than a branch around the access.
     """
     is_guarded = any(access_of(use).checks_element and use.op is not ops.ATOMIC for use in values)
-    memory.has_spare = is_guarded and _spares_fit(layout)
-    length = memory.length + memory.has_spare
-    layout.arrays.append((memory, Array(element, length)))
-    layout.workgroup_bytes += bytes_of(memory, length)
+    declared.has_spare = is_guarded and _spares_fit(layout)
+    length = declared.memory.length + declared.has_spare
+    layout.arrays.append((declared, Array(element, length)))
+    layout.workgroup_bytes += bytes_of(declared, length)
 
 
 def _spares_fit(layout: Layout) -> bool:
@@ -75,24 +77,20 @@ def _spares_fit(layout: Layout) -> bool:
     default = DEFAULT_LIMITS[WORKGROUP_LIMIT]
     room = min(default, layout.options.limits.get(WORKGROUP_LIMIT, default))
     room -= BROADCAST_BYTES * layout.has_broadcasts
-    for resource in layout.module.resources:
-        if (
-            isinstance(resource, Memory)
-            and resource.address_space is spaces.WORKGROUP
-            and resource.is_used
-        ):
-            room -= 0 if resource.is_in_storage else bytes_of(resource, resource.length + 1)
-            if room < 0:
-                return False
-    return True
+    for each in layout.declared:
+        if isinstance(each, DeclaredMemory) and each.memory.is_used and not each.is_in_storage:
+            is_groupshared = each.memory.address_space is spaces.WORKGROUP
+            room -= bytes_of(each, each.memory.length + 1) if is_groupshared else 0
+    return room >= 0
 
 
-def _lay_out_buffer(layout: Layout, memory: Memory, element: DataType) -> None:
+def _lay_out_buffer(layout: Layout, declared: DeclaredMemory, element: DataType) -> None:
+    memory = declared.memory
     is_writable = memory.address_space is spaces.READ_WRITE and layout.stage != "vertex"
-    size = 4 * memory.stride
+    size = 4 * declared.stride
     access = "storage" if is_writable else "read-only-storage"
     kind: BindingKind = "raw-buffer" if memory.is_raw else "structured-buffer"
-    bound = layout.bind_buffer(memory, kind, memory.wgsl_name, Array(element, 0), access, size)
+    bound = layout.bind_buffer(declared, kind, declared.name, Array(element, 0), access, size)
     bound.stride = None if memory.is_raw else size
     if memory.is_coherent and is_writable:
         layout.diagnostics.warn(
@@ -103,14 +101,14 @@ def _lay_out_buffer(layout: Layout, memory: Memory, element: DataType) -> None:
         )
 
 
-def _lay_out_counter(layout: Layout, memory: Memory) -> None:
-    memory.counter_name = layout.names.claim(memory.wgsl_name + "_counter")
+def _lay_out_counter(layout: Layout, declared: DeclaredMemory) -> None:
+    declared.counter_name = layout.names.claim(declared.name + "_counter")
     layout.bind_buffer(
-        memory, "counter", memory.counter_name, ATOMIC, "storage", 4
+        declared, "counter", declared.counter_name, ATOMIC, "storage", 4
     ).role = "counter"
     layout.diagnostics.note(
         "counter-buffer",
         "bind a 4-byte storage buffer for the hidden counter, and set its first value yourself",
-        memory.label,
-        memory.space,
+        declared.memory.label,
+        declared.memory.space,
     )

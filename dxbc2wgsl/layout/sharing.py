@@ -9,9 +9,9 @@ from typing import Final
 from dxbc2wgsl.datatypes import U32, Array, vector_of
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import ConstantBuffer
-from dxbc2wgsl.ir.resources import AFTER_EVERY_REGISTER, SHARED_BUFFER, Resource
+from dxbc2wgsl.ir.resources import SHARED_BUFFER, Resource
 from dxbc2wgsl.layout.constant_buffers import redeclare_as_rows
+from dxbc2wgsl.layout.declared import DeclaredBuffer, our_resource
 from dxbc2wgsl.layout.sampled_textures import host_name
 from dxbc2wgsl.layout.variables import BoundVariable, Layout
 from dxbc2wgsl.webgpu.limits import NO_LIMIT, stage_limit
@@ -78,20 +78,20 @@ def _move_constants(layout: Layout, has_host_values: bool) -> None:
         if room > 0 and (bound.size or 0) <= largest:
             room -= 1
         else:
-            bound.buffer_type = bound.entry["buffer"]["type"] = _READ_ONLY
+            bound.buffer_type = _READ_ONLY
 
 
 def _share(layout: Layout, parts: list[BoundVariable]) -> None:
     for part in parts:
-        resource = _resource(part)
+        declared, resource = part.declared, _resource(part)
+        assert declared is not None
         layout.bindings.remove(part)
-        if isinstance(resource, ConstantBuffer):
-            redeclare_as_rows(layout, resource, part)
-        resource.element_bytes = 16 if resource.address_space is spaces.UNIFORM else part.size or 0
-        resource.host_range = [host_name(resource, word) for word in ("offset", "size")]
-        layout.module.ask_host("buffer-range", resource.host_range, resource.label, resource.space)
-    shared = Resource(spaces.READ_ONLY, AFTER_EVERY_REGISTER)
-    shared.label = SHARED_BUFFER
+        if isinstance(declared, DeclaredBuffer):
+            redeclare_as_rows(layout, declared, part)
+        declared.element_bytes = 16 if resource.address_space is spaces.UNIFORM else part.size or 0
+        declared.host_range = [host_name(resource, word) for word in ("offset", "size")]
+        layout.module.ask_host("buffer-range", declared.host_range, resource.label, resource.space)
+    shared = our_resource(spaces.READ_ONLY, SHARED_BUFFER)
     words = Array(vector_of(U32, 1), 0)
     layout.bind_buffer(shared, "shared-buffer", "d3d_shared", words, _READ_ONLY, 4).parts = parts
     layout.diagnostics.note(

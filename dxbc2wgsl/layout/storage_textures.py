@@ -6,6 +6,7 @@ from dxbc2wgsl.datatypes import ATOMIC, U32, Array, vector_of
 from dxbc2wgsl.diagnostics import OptionsError, Setting
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.textures import Texture, named_format
+from dxbc2wgsl.layout.declared import DeclaredTexture
 from dxbc2wgsl.layout.sampled_textures import ask_for_extents, host_name, note_one_row
 from dxbc2wgsl.layout.variables import BindingKind, BoundVariable, Layout
 from dxbc2wgsl.webgpu.formats import Format, plain_format, storage_feature
@@ -14,39 +15,40 @@ from dxbc2wgsl.webgpu.limits import offers, stage_limit
 _NORMALIZED: Final = ("unorm", "snorm")
 
 
-def storage_access(layout: Layout, texture: Texture) -> str:
-    if texture.uses & textures.STORED:
-        return "read-write" if texture.uses & textures.LOADED else "write-only"
-    is_only_measured = texture.uses == textures.QUERIED and layout.stage != "vertex"
+def storage_access(layout: Layout, declared: DeclaredTexture) -> str:
+    if declared.uses & textures.STORED:
+        return "read-write" if declared.uses & textures.LOADED else "write-only"
+    is_only_measured = declared.uses == textures.QUERIED and layout.stage != "vertex"
     return "write-only" if is_only_measured else "read-only"  # write-only allows more formats
 
 
-def lay_out_storage(layout: Layout, texture: Texture) -> None:
+def lay_out_storage(layout: Layout, declared: DeclaredTexture) -> None:
+    texture = declared.texture
     if layout.options.leaves_choices and not texture.is_untyped:
-        texture.is_open = named_format(layout.options, texture) is None
-    format = texture.format = choose_format(layout, texture)
-    access = storage_access(layout, texture)
+        declared.is_open = named_format(layout.options, texture) is None
+    format = declared.format = choose_format(layout, declared)
+    access = storage_access(layout, declared)
     feature = None
-    if not (texture.dimension.is_buffer or texture.uses & textures.UPDATED):
+    if not (texture.dimension.is_buffer or declared.uses & textures.UPDATED):
         feature = storage_feature(format, access)
     if feature is not None and layout.options.limits:
         bound_already = len([each for each in layout.bindings if each.kind == "storage-texture"])
         if bound_already >= stage_limit(layout.options.limits, "StorageTextures", layout.stage):
             feature = None
     if feature is None or (feature and not offers(layout.options.features or (), feature)):
-        bound = bind_in_buffer(layout, texture, format)
-        if feature and not texture.is_open:
+        bound = bind_in_buffer(layout, declared, format)
+        if feature and not declared.is_open:
             _report_buffer(layout, texture, format, feature)
     else:
-        bound = bind_in_texture(layout, texture, format, access)
+        bound = bind_in_texture(layout, declared, format, access)
         if feature:
             layout.module.require_feature(feature)
-        if texture.is_open and access == "read-write":  # most other formats then need a buffer
-            ask_for_extents(layout, texture)
+        if declared.is_open and access == "read-write":  # most other formats then need a buffer
+            ask_for_extents(layout, declared)
     if texture.is_untyped:  # to the host, bytes with a stride and no format
         bound.kind = "structured-buffer"
     else:
-        bound.dimension = texture.dimension.name
+        bound.dimension = texture.dimension
         bound.format = format.name
     if texture.is_coherent:
         layout.diagnostics.warn(
@@ -57,40 +59,45 @@ def lay_out_storage(layout: Layout, texture: Texture) -> None:
         )
 
 
-def bind_in_texture(layout: Layout, texture: Texture, format: Format, access: str) -> BoundVariable:
-    view = texture.dimension.view
+def bind_in_texture(
+    layout: Layout, declared: DeclaredTexture, format: Format, access: str
+) -> BoundVariable:
+    texture = declared.texture
     if texture.dimension.axes == 1:
         note_one_row(layout, texture)
-    entry = {"storageTexture": {"access": access, "format": format.name, "viewDimension": view}}
-    return layout.bind(texture, "storage-texture", texture.wgsl_name, entry)
+    bound = layout.bind(declared, "storage-texture", declared.name)
+    bound.access, bound.format, bound.dimension = access, format.name, texture.dimension
+    return bound
 
 
-def bind_in_buffer(layout: Layout, texture: Texture, format: Format) -> BoundVariable:
-    is_written = texture.uses & (textures.STORED | textures.UPDATED) != 0
+def bind_in_buffer(layout: Layout, declared: DeclaredTexture, format: Format) -> BoundVariable:
+    texture = declared.texture
+    is_written = declared.uses & (textures.STORED | textures.UPDATED) != 0
     # A UAV that is only read is still writable elsewhere, perhaps in the same pass.
     is_writable = is_written or (texture.is_uav and layout.stage != "vertex")
-    texture.is_in_buffer = True
-    texture.has_atomic_words = (
-        texture.uses & textures.UPDATED != 0
+    declared.is_in_buffer = True
+    declared.has_atomic_words = (
+        declared.uses & textures.UPDATED != 0
         or (is_written and format.bytes < 4)  # elements share a word
         or (is_writable and texture.is_coherent and format.bytes <= 4)
     )
-    _ask_for_sizes(layout, texture, format)
+    _ask_for_sizes(layout, declared, format)
     words = max(format.bytes // 4, 1)
     scalar = texture.type if format.is_whole_words else U32
     element = Array(vector_of(scalar, 1), 3) if words == 3 else vector_of(scalar, words)
     kind: BindingKind = "typed-buffer" if texture.dimension.is_buffer else "buffer-texture"
     buffer_type = "storage" if is_writable else "read-only-storage"
-    type = Array(ATOMIC if texture.has_atomic_words else element, 0)
-    bound = layout.bind_buffer(texture, kind, texture.wgsl_name, type, buffer_type, 4 * words)
+    type = Array(ATOMIC if declared.has_atomic_words else element, 0)
+    bound = layout.bind_buffer(declared, kind, declared.name, type, buffer_type, 4 * words)
     bound.stride = format.bytes
     return bound
 
 
-def _ask_for_sizes(layout: Layout, texture: Texture, format: Format) -> None:
+def _ask_for_sizes(layout: Layout, declared: DeclaredTexture, format: Format) -> None:
+    texture = declared.texture
     label, space = texture.label, texture.space
     if not texture.dimension.is_buffer:
-        ask_for_extents(layout, texture)
+        ask_for_extents(layout, declared)
         layout.diagnostics.note(
             "buffer-texture",
             f"The target cannot have this storage texture. Bind a buffer of {format.name} texels "
@@ -98,11 +105,11 @@ def _ask_for_sizes(layout: Layout, texture: Texture, format: Format) -> None:
             label,
             space,
         )
-    elif (format.bytes < 4 or texture.is_open) and (
-        layout.options.guards or texture.uses & textures.QUERIED
+    elif (format.bytes < 4 or declared.is_open) and (
+        layout.options.guards or declared.uses & textures.QUERIED
     ):
-        texture.host_sizes = [host_name(texture, "elements")]
-        layout.module.ask_host("element-count", texture.host_sizes, label, space)
+        declared.host_sizes = [host_name(texture, "elements")]
+        layout.module.ask_host("element-count", declared.host_sizes, label, space)
         layout.diagnostics.note(
             "element-count",
             "Pad this buffer to a multiple of 4 bytes, and give its count of elements in the host "
@@ -112,16 +119,17 @@ def _ask_for_sizes(layout: Layout, texture: Texture, format: Format) -> None:
         )
 
 
-def choose_format(layout: Layout, texture: Texture) -> Format:
+def choose_format(layout: Layout, declared: DeclaredTexture) -> Format:
+    texture = declared.texture
     if texture.is_untyped:
         return plain_format(4, 32, "uint")
-    is_updated = texture.uses & textures.UPDATED != 0
+    is_updated = declared.uses & textures.UPDATED != 0
     format = named_format(layout.options, texture)
     if format is None:
         if is_updated:  # Direct3D allows atomics only on one channel of 32 bits
             reading = "float" if texture.reading in _NORMALIZED else texture.reading
             return plain_format(1, 32, reading)
-        return _guess(layout, texture)
+        return _guess(layout, declared)
     if is_updated and not (format.is_whole_words and format.channels == 1):
         problem = "atomics need one channel of 32 bits"
     elif format.bytes not in (1, 2, 4, 8, 12, 16):
@@ -133,8 +141,9 @@ def choose_format(layout: Layout, texture: Texture) -> Format:
     )
 
 
-def _guess(layout: Layout, texture: Texture) -> Format:
+def _guess(layout: Layout, declared: DeclaredTexture) -> Format:
     """Guesses a format with the channels of the HLSL type or, if stripped, those the code uses."""
+    texture = declared.texture
     if texture.declared_channels:
         channels = texture.declared_channels
     else:  # reading three of four channels is commoner than a view of three
@@ -146,7 +155,7 @@ def _guess(layout: Layout, texture: Texture) -> Format:
         format = plain_format(
             4 if channels == 3 and texture.is_uav else channels, 32, texture.reading
         )
-    if not texture.is_open:
+    if not declared.is_open:
         layout.diagnostics.warn(
             "guessed-format",
             f"the format of {texture.title()} is taken to be {format.name}",

@@ -3,8 +3,8 @@
 from typing import Final
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.nodes import Value
-from dxbc2wgsl.ir.textures import Sampler, Texture, TextureAccess
+from dxbc2wgsl.ir.textures import Sampler
+from dxbc2wgsl.layout.declared import DeclaredSampler, DeclaredTexture
 from dxbc2wgsl.layout.sampled_textures import lay_out_sampled, warn_of_alpha
 from dxbc2wgsl.layout.storage_textures import lay_out_storage
 from dxbc2wgsl.layout.variables import Layout
@@ -13,48 +13,39 @@ from dxbc2wgsl.layout.variables import Layout
 _ROLES: Final = {"filtering": "", "comparison": "comparison", "non-filtering": "nearest"}
 
 
-def lay_out_textures(layout: Layout, values: list[Value]) -> None:
-    accesses = layout.texture_accesses
-    for value in values:
-        access = value.detail
-        if isinstance(access, TextureAccess):
-            accesses.append(access)
-            access.texture.uses |= access.use
-    if not accesses:
-        return
-    for resource in layout.module.resources:
-        if isinstance(resource, Texture) and resource.uses:
-            layout.name_resource(resource)
-            if resource.is_uav or resource.dimension.is_buffer:
-                lay_out_storage(layout, resource)
+def lay_out_textures(layout: Layout) -> None:
+    for access in layout.texture_accesses:
+        layout.of_texture(access.texture).uses |= access.use
+    for each in layout.declared:
+        if isinstance(each, DeclaredTexture) and each.uses:
+            layout.name_resource(each)
+            if each.texture.is_uav or each.texture.dimension.is_buffer:
+                lay_out_storage(layout, each)
             else:
-                lay_out_sampled(layout, resource)
-    for access in accesses:
+                lay_out_sampled(layout, each)
+    for access in layout.texture_accesses:
         if access.sampler is not None:
-            access.sampler.is_used = True
-            access.sampler.names[access.sampler_type()] = ""
+            layout.of_sampler(access.sampler).names[layout.sampler_type(access)] = ""
             if access.offset:
                 layout.shifted_lookups.add((access.op, access.texture, access.sampler))
         elif access.op is ops.LOAD_TEXEL and access.reads_alpha:
-            warn_of_alpha(layout, access.texture)
-    for resource in layout.module.resources:
-        if isinstance(resource, Sampler) and resource.is_used:
-            lay_out_sampler(layout, resource, accesses)
+            warn_of_alpha(layout, layout.of_texture(access.texture))
+    for each in layout.declared:
+        if isinstance(each, DeclaredSampler) and each.names:
+            _lay_out_sampler(layout, each)
 
 
-def lay_out_sampler(layout: Layout, sampler: Sampler, accesses: list[TextureAccess]) -> None:
-    name = layout.name_resource(sampler)
+def _lay_out_sampler(layout: Layout, declared: DeclaredSampler) -> None:
+    sampler, name = declared.sampler, layout.name_resource(declared)
     is_first = True
     for type, role in _ROLES.items():
-        if type in sampler.names:
-            sampler.names[type] = name if is_first else layout.names.claim(f"{name}_{role}")
-            bound = layout.bind(
-                sampler, "sampler", sampler.names[type], {"sampler": {"type": type}}
-            )
-            bound.role = "" if is_first else role
+        if type in declared.names:
+            declared.names[type] = name if is_first else layout.names.claim(f"{name}_{role}")
+            bound = layout.bind(declared, "sampler", declared.names[type])
+            bound.sampler_type, bound.role = type, "" if is_first else role
             is_first = False
-    if "non-filtering" in sampler.names:
-        _tell_of_nearest(layout, sampler, accesses)
+    if "non-filtering" in declared.names:
+        _tell_of_nearest(layout, sampler)
     if sampler.state is not None:
         axes = [axis for at, axis in enumerate("UVW") if sampler.state.address[at] != "native"]
         if axes:
@@ -67,7 +58,7 @@ def lay_out_sampler(layout: Layout, sampler: Sampler, accesses: list[TextureAcce
             )
 
 
-def _tell_of_nearest(layout: Layout, sampler: Sampler, accesses: list[TextureAccess]) -> None:
+def _tell_of_nearest(layout: Layout, sampler: Sampler) -> None:
     layout.diagnostics.note(
         "non-filtering-sampler",
         "At its non-filtering binding, bind a sampler whose filters are all nearest.",
@@ -76,8 +67,10 @@ def _tell_of_nearest(layout: Layout, sampler: Sampler, accesses: list[TextureAcc
     )
     if sampler.state is not None or layout.options.leaves_choices:
         return
-    for access in accesses:
-        is_point_sampled = access.sampler is sampler and access.sampler_type() == "non-filtering"
+    for access in layout.texture_accesses:
+        is_point_sampled = (
+            access.sampler is sampler and layout.sampler_type(access) == "non-filtering"
+        )
         if is_point_sampled and access.op is not ops.GATHER:
             layout.diagnostics.warn(
                 "guessed-filter",

@@ -1,6 +1,8 @@
 """What the layout decides of variables and signatures, before it becomes text or reflection."""
 
-from typing import Any, Literal
+from typing import Any, Final, Literal, cast
+
+from mypy_extensions import mypyc_attr
 
 from dxbc2wgsl.datatypes import DataType, Matrix, Struct
 from dxbc2wgsl.ir import address_spaces as spaces
@@ -8,7 +10,15 @@ from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
 from dxbc2wgsl.ir.module import EntryPoint, Module
 from dxbc2wgsl.ir.resources import Resource
-from dxbc2wgsl.ir.textures import TextureAccess
+from dxbc2wgsl.ir.textures import COMPARED, Dimension, Sampler, Texture, TextureAccess
+from dxbc2wgsl.layout.declared import (
+    DeclaredBuffer,
+    DeclaredMemory,
+    DeclaredResource,
+    DeclaredSampler,
+    DeclaredTexture,
+    declare,
+)
 from dxbc2wgsl.layout.names import Names
 from dxbc2wgsl.webgpu.pipelines import Stage
 
@@ -34,33 +44,52 @@ BindingKind = Literal[
 Choice = tuple[dict[str, Any], tuple[Any, ...]]
 
 
+@mypyc_attr(acyclic=True)
 class BoundVariable:
     """A variable that the host binds. The fields that it shares with `Binding` mean the same."""
 
     def __init__(
-        self, resource: Resource | None, kind: BindingKind, wgsl_name: str, entry: dict[str, Any]
+        self, declared: DeclaredResource | None, kind: BindingKind, wgsl_name: str
     ) -> None:
-        self.resource = resource  # None for host values
+        self.declared = declared  # None for host values
+        self.resource = None if declared is None else declared.resource
         self.kind: BindingKind = kind
         self.wgsl_name = wgsl_name
-        self.entry = entry  # a GPUBindGroupLayoutEntry without `binding` and `visibility`
         self.type: DataType | None = None  # of a buffer
         self.buffer_type = ""  # GPUBufferBindingType
+        self.sampler_type = ""  # GPUSamplerBindingType
+        self.sample_type = ""  # GPUTextureSampleType
+        self.access = ""  # GPUStorageTextureAccess
         self.role = ""  # tells a register's further bindings from its first: "counter", "depth"
-        self.dimension: str | None = None
+        self.dimension: Dimension | None = None
         self.format: str | None = None
         self.size: int | None = None
         self.stride: int | None = None
         self.layer: int | None = None
-        self.parts: list[BoundVariable] = []
+        self.parts = _NO_PARTS
         self.group = 0
         self.binding = 0
+
+    def entry(self) -> dict[str, Any]:
+        """Its GPUBindGroupLayoutEntry, without `binding` and `visibility`."""
+        if self.buffer_type:
+            return {"buffer": {"type": self.buffer_type, "minBindingSize": self.size}}
+        if self.dimension is None:
+            return {"sampler": {"type": self.sampler_type}}
+        view = {"viewDimension": self.dimension.view}
+        if self.access:
+            return {"storageTexture": {"access": self.access, "format": self.format, **view}}
+        samples = {"multisampled": self.dimension.is_multisampled}
+        return {"texture": {"sampleType": self.sample_type, **view, **samples}}
+
+
+_NO_PARTS: Final[list[BoundVariable]] = []
 
 
 class Alias:
     """A name for a part of a constant buffer that is not a member, such as part of a row."""
 
-    def __init__(self, name: str, buffer: ConstantBuffer, word: int, width: int, type: int) -> None:
+    def __init__(self, name: str, buffer: DeclaredBuffer, word: int, width: int, type: int) -> None:
         self.name = name
         self.buffer = buffer
         self.word = word
@@ -85,53 +114,78 @@ class Layout:
         for entry in module.entry_points:
             assert entry.target_stage == self.stage
             self.names.claim_legal(entry.name)
+        self.declared = [declare(resource) for resource in module.resources]
         self.bindings: list[BoundVariable] = []
         self.structs: list[Struct] = []
         self.shared_structs: dict[object, Struct] = {}  # by their sizes and members
-        self.arrays: list[tuple[Memory, DataType]] = []  # groupshared and private
-        self.tables: list[Memory] = []  # declared with their contents
+        self.arrays: list[tuple[DeclaredMemory, DataType]] = []  # groupshared and private
+        self.tables: list[DeclaredMemory] = []  # declared with their contents
         self.aliases: list[Alias] = []
         self.has_broadcasts = False
-        self.lender: Memory | None = None  # the groupshared array that lends broadcasts a word
-        self.spills: list[tuple[Memory, DataType]] = []  # groupshared arrays in a storage buffer
+        self.lender: DeclaredMemory | None = None  # the array that lends broadcasts a word
+        self.spills: list[tuple[DeclaredMemory, DataType]] = []  # groupshared, but in storage
         self.workgroup_bytes = 0
         self.texture_accesses: list[TextureAccess] = []
         # This holds the operation, texture and sampler of each lookup that has an offset.
         self.shifted_lookups: set[object] = set()
         self.choices: list[Choice] = []  # added as the module is written
 
-    def name_resource(self, resource: Resource) -> str:
+    def of_memory(self, memory: Memory) -> DeclaredMemory:
+        return cast(DeclaredMemory, self.declared[memory.number])
+
+    def of_buffer(self, buffer: ConstantBuffer) -> DeclaredBuffer:
+        return cast(DeclaredBuffer, self.declared[buffer.number])
+
+    def of_texture(self, texture: Texture) -> DeclaredTexture:
+        return cast(DeclaredTexture, self.declared[texture.number])
+
+    def of_sampler(self, sampler: Sampler) -> DeclaredSampler:
+        return cast(DeclaredSampler, self.declared[sampler.number])
+
+    def sampler_type(self, access: TextureAccess) -> str:
+        """The GPUSamplerBindingType that it needs. Its texture must have been laid out."""
+        if access.use == COMPARED:
+            return "comparison"
+        return "filtering" if self.of_texture(access.texture).is_filterable else "non-filtering"
+
+    def sampler_name(self, access: TextureAccess) -> str:
+        assert access.sampler is not None
+        return self.of_sampler(access.sampler).names[self.sampler_type(access)]
+
+    def name_resource(self, declared: DeclaredResource) -> str:
+        resource = declared.resource
         if resource.name:
-            resource.wgsl_name = self.names.claim(resource.name)
+            declared.name = self.names.claim(resource.name)
         else:
-            label = (
-                "c" + resource.label if resource.address_space is spaces.UNIFORM else resource.label
-            )
-            label = label.replace("-", "_")
-            space = f"_space{resource.space}" if resource.space else ""
-            resource.wgsl_name = self.names.claim_legal(label + space)
-        return resource.wgsl_name
+            prefix = "c" if resource.address_space is spaces.UNIFORM else ""
+            declared.name = self.names.claim_legal(prefix + identifier_of(resource))
+        return declared.name
 
     def bind(
-        self, resource: Resource | None, kind: BindingKind, name: str, entry: dict[str, Any]
+        self, declared: DeclaredResource | None, kind: BindingKind, name: str
     ) -> BoundVariable:
-        self.bindings.append(BoundVariable(resource, kind, name, entry))
-        return self.bindings[-1]
+        bound = BoundVariable(declared, kind, name)
+        self.bindings.append(bound)
+        return bound
 
     def bind_buffer(
         self,
-        resource: Resource | None,
+        declared: DeclaredResource | None,
         kind: BindingKind,
         name: str,
         type: DataType,
         buffer_type: str,
         size: int,
     ) -> BoundVariable:
-        bound = self.bind(
-            resource, kind, name, {"buffer": {"type": buffer_type, "minBindingSize": size}}
-        )
+        bound = self.bind(declared, kind, name)
         bound.type, bound.buffer_type, bound.size = type, buffer_type, size
         return bound
+
+
+def identifier_of(resource: Resource) -> str:
+    """Its register and space, spelled so that WGSL takes them."""
+    label = resource.label.replace("-", "_")
+    return f"{label}_space{resource.space}" if resource.space else label
 
 
 class Signature:
@@ -141,6 +195,7 @@ class Signature:
         self.declared_size = entry.declared_size
         self.parameters: list[Port] = []
         self.results = entry.interface.results
+        self.result_names: list[str] = []  # as members of `struct`, if there is one
         self.is_called = False  # true for a stage in compute, which our own entry point calls
         self.struct = ""  # the type of the results, if there are several
         self.variable = ""  # the variable of that type in which the results are collected

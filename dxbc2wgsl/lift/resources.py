@@ -67,7 +67,7 @@ class Resources:
                 message = "it names a resource that was not declared"
                 raise self._module.diagnostics.malformed("undeclared-register", message, origin)
             resource = self._made[identity] = self._make(declaration, register)
-            self._module.resources.append(resource)
+            self._module.add_resource(resource)
         self._last, self._last_key = resource, key
         return resource
 

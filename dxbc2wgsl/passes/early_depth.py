@@ -120,7 +120,7 @@ def _is_visible(builder: Builder, function: str | None) -> Lane:
 def _add_depth_buffer(entry: EntryPoint, dimension: str) -> Texture:
     texture = Texture(spaces.READ_ONLY, AFTER_EVERY_REGISTER, DIMENSIONS[dimension], "float")
     texture.label, texture.stage = DEPTH_BUFFER, entry.source_stage
-    entry.module.resources.append(texture)
+    entry.module.add_resource(texture)
     entry.diagnostics.note(
         "depth-buffer",
         "Bind the depth aspect of the depth buffer here, and attach it read-only. If the draw "

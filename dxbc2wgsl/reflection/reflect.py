@@ -7,6 +7,9 @@ from dxbc2wgsl import datatypes
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
+from dxbc2wgsl.layout.declared import (
+    DeclaredMemory,
+)
 from dxbc2wgsl.layout.variables import BoundVariable, Summary
 from dxbc2wgsl.reflection.records import Attribute, Binding, HostNote, HostValue, Member, Reflection
 from dxbc2wgsl.webgpu.pipelines import INTERPOLATIONS, VISIBILITY, Stage
@@ -26,7 +29,7 @@ def reflect(summary: Summary) -> Reflection:
         stage=summary.stage,
         entry_point=summary.signature.name,
         shader_model=summary.shader_model,
-        bindings=tuple([_binding(bound, summary.stage) for bound in summary.bindings]),
+        bindings=tuple([_binding(bound, bound, summary.stage) for bound in summary.bindings]),
         host_values=tuple(
             HostValue(kind=kind, offset=offset, words=words, register=register, space=space)
             for kind, offset, words, register, space in summary.host_values
@@ -46,7 +49,8 @@ def reflect(summary: Summary) -> Reflection:
     )
 
 
-def _binding(bound: BoundVariable, stage: Stage) -> Binding:
+def _binding(bound: BoundVariable, holder: BoundVariable, stage: Stage) -> Binding:
+    """`holder` is the shared buffer that it is a part of, or else the variable itself."""
     resource = bound.resource
     members: tuple[Member, ...] = ()
     if resource is not None and resource.variables is not None and bound.kind != "counter":
@@ -65,25 +69,20 @@ def _binding(bound: BoundVariable, stage: Stage) -> Binding:
         wgsl_name=bound.wgsl_name,
         register=None if resource is None else resource.label,
         space=0 if resource is None else resource.space,
-        group=bound.group,
-        binding=bound.binding,
+        group=holder.group,
+        binding=holder.binding,
         kind=bound.kind,
-        layout={"binding": bound.binding, "visibility": VISIBILITY[stage], **bound.entry},
-        dimension=bound.dimension,
+        layout={"binding": holder.binding, "visibility": VISIBILITY[stage], **holder.entry()},
+        dimension=None if bound.dimension is None else bound.dimension.name,
         format=bound.format,
         size=bound.size,
         full_size=full_size,
         stride=bound.stride,
         layer=bound.layer,
         members=members,
-        parts=tuple([_part(bound, part, stage) for part in bound.parts]),
-        data=tuple(resource.contents) if isinstance(resource, Memory) else (),
+        parts=tuple([_binding(part, bound, stage) for part in bound.parts]),
+        data=tuple(bound.declared.contents) if isinstance(bound.declared, DeclaredMemory) else (),
     )
-
-
-def _part(shared: BoundVariable, part: BoundVariable, stage: Stage) -> Binding:
-    part.group, part.binding, part.entry = shared.group, shared.binding, shared.entry
-    return _binding(part, stage)
 
 
 def _fields(type: datatypes.DataType) -> list[datatypes.Member]:

@@ -7,9 +7,8 @@ from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import U32, Array, DataType, Numeric, Struct, vector_of
 from dxbc2wgsl.ir import address_spaces as spaces
-from dxbc2wgsl.ir.memory import Memory
 from dxbc2wgsl.ir.module import HOST, INSTANCE_WORDS
-from dxbc2wgsl.ir.resources import Resource
+from dxbc2wgsl.layout.declared import DeclaredMemory, DeclaredResource
 from dxbc2wgsl.layout.variables import BoundVariable
 from dxbc2wgsl.webgpu.limits import CONSTRUCTOR_ELEMENTS
 from dxbc2wgsl.wgsl.types import function_text, literal, spell_type, type_name
@@ -17,30 +16,30 @@ from dxbc2wgsl.wgsl.types import function_text, literal, spell_type, type_name
 GROUP: Final = "d3d_group"  # a private variable: the workgroup's number in the dispatch
 
 
-def element_of(resource: Resource, index: str) -> str:
-    name = resource.wgsl_name
-    if resource.host_range:
+def element_of(declared: DeclaredResource, index: str) -> str:
+    name = declared.name
+    if declared.host_range:
         return f"{name}({index})"
-    if isinstance(resource, Memory):
-        if resource.address_space is spaces.WORKGROUP and resource.is_in_storage:
+    if isinstance(declared, DeclaredMemory):
+        if declared.memory.address_space is spaces.WORKGROUP and declared.is_in_storage:
             return f"d3d_groupshared[{GROUP}].{name}[{index}]"
-        if chunk := _chunk_length(resource):
+        if chunk := _chunk_length(declared):
             return f"{name}[({index}) / {chunk}u][({index}) % {chunk}u]"
     return f"{name}[{index}]"
 
 
-def bound_length(resource: Resource) -> str:
+def bound_length(declared: DeclaredResource) -> str:
     """Returns an expression for the number of elements in a buffer whose size the host decides."""
-    if resource.host_range:
-        return f"({HOST}.{resource.host_range[1]} / {resource.element_bytes}u)"
-    return f"arrayLength(&{resource.wgsl_name})"
+    if declared.host_range:
+        return f"({HOST}.{declared.host_range[1]} / {declared.element_bytes}u)"
+    return f"arrayLength(&{declared.name})"
 
 
 def part_function(shared: BoundVariable, part: BoundVariable) -> str:
     """Returns the function that reads one element of a buffer that shares a binding."""
-    resource, type = part.resource, part.type
-    assert resource is not None and isinstance(type, Array)
-    start = f"{HOST}.{resource.host_range[0]} / 4u + i * {resource.element_bytes // 4}u"
+    declared, type = part.declared, part.type
+    assert declared is not None and isinstance(type, Array)
+    start = f"{HOST}.{declared.host_range[0]} / 4u + i * {declared.element_bytes // 4}u"
     return (
         f"fn {part.wgsl_name}(i: u32) -> {spell_type(type.element)} {{\n  let j = {start};\n"
         f"  return {_from_words(shared.wgsl_name, type.element, 0)};\n}}"
@@ -73,11 +72,12 @@ def _from_words(words: str, type: DataType, first: int) -> str:
     return f"{spell_type(type)}({', '.join(parts)})"
 
 
-def _chunk_length(memory: Memory) -> int:
+def _chunk_length(declared: DeclaredMemory) -> int:
     """Returns the length of the pieces of a table too long for one constructor, or else 0."""
+    memory = declared.memory
     if (
         memory.address_space is not spaces.TABLE
-        or memory.is_in_storage
+        or declared.is_in_storage
         or memory.length <= CONSTRUCTOR_ELEMENTS
     ):
         return 0
@@ -88,17 +88,17 @@ def _chunk_length(memory: Memory) -> int:
     return -(-length // chunks)
 
 
-def table_declaration(memory: Memory) -> str:
-    type, width = memory.fields[0].type, memory.stride
+def table_declaration(table: DeclaredMemory) -> str:
+    type, width = table.fields[0].type, table.stride
     row = type_name(type, width)
-    starts = range(0, len(memory.contents), width)
-    rows = [_table_row(memory.contents, start, width, type) for start in starts]
-    if chunk := _chunk_length(memory):
+    starts = range(0, len(table.contents), width)
+    rows = [_table_row(table.contents, start, width, type) for start in starts]
+    if chunk := _chunk_length(table):
         rows += [row + "()"] * (-len(rows) % chunk)
         rows = [_array(row, rows[at : at + chunk]) for at in range(0, len(rows), chunk)]
         row = f"array<{row}, {chunk}>"
-    keyword = "var<private>" if memory.is_variable_table() else "const"
-    return f"{keyword} {memory.wgsl_name} = {_array(row, rows)};"
+    keyword = "var<private>" if table.memory.is_variable_table() else "const"
+    return f"{keyword} {table.name} = {_array(row, rows)};"
 
 
 def _table_row(words: list[int], start: i64, width: i64, type: i64) -> str:

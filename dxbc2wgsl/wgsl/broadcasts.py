@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dxbc2wgsl.ir.memory import Memory
+from dxbc2wgsl.layout.declared import DeclaredMemory
 
 IS_FIRST: Final = "d3d_is_first"  # a private variable: whether this is the group's first invocation
 _THROUGH_A_VARIABLE: Final = """var<workgroup> d3d_agreed: atomic<u32>;
@@ -13,7 +13,7 @@ fn d3d_broadcast(value: u32) -> u32 {
 }"""
 
 
-def broadcast_function(lender: Memory | None) -> str:
+def broadcast_function(lender: DeclaredMemory | None) -> str:
     """Returns the declaration of `d3d_broadcast`.
 
     If there is no room for a variable of its own, it borrows the first word of the array `lender`.
@@ -21,7 +21,7 @@ def broadcast_function(lender: Memory | None) -> str:
     if lender is None:
         return _THROUGH_A_VARIABLE
     field = lender.fields[0]
-    place = f"{lender.wgsl_name}[0]" + (f".{field.member}" if field.member else "")
+    place = f"{lender.name}[0]" + (f".{field.member}" if field.member else "")
     place += "[0]" if field.is_array else ""
     # WGSL has no pointer to one component of a vector.
     component = ".x" if field.width > 1 and not field.is_array else ""

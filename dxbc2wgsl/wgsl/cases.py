@@ -179,39 +179,41 @@ def _held_in(holder: str, format: Format, uses: _Uses) -> dict[str, Any] | None:
     """Returns one format's case, by laying out and printing a module of only this resource."""
     module = Module(Options(guards=uses.guards), Diagnostics([], str))
     EntryPoint(module, "main", "", uses.stage)
-    layout = Layout(module)
     address_space = spaces.READ_WRITE if uses.is_uav else spaces.READ_ONLY
     texture = Texture(address_space, 0, DIMENSIONS[uses.dimension], uses.reading)
-    texture.wgsl_name, texture.format = _STAND_IN, format
-    texture.uses, texture.is_coherent = uses.uses, uses.is_coherent
+    texture.is_coherent = uses.is_coherent
+    module.add_resource(texture)
+    layout = Layout(module)
+    declared = layout.of_texture(texture)
+    declared.name, declared.format, declared.uses = _STAND_IN, format, uses.uses
     case: dict[str, Any] = {}
     if holder == "texture":
-        access = storage_access(layout, texture)
+        access = storage_access(layout, declared)
         feature = storage_feature(format, access)
         if feature is None:
             return None
-        bound = bind_in_texture(layout, texture, format, access)
+        bound = bind_in_texture(layout, declared, format, access)
         case |= {"feature": feature} if feature else {}
     else:
-        bound = bind_in_buffer(layout, texture, format)
-        texture.row_multiple = _COPIED_ROW_BYTES // format.bytes if holder == "copy" else 1
+        bound = bind_in_buffer(layout, declared, format)
+        declared.row_multiple = _COPIED_ROW_BYTES // format.bytes if holder == "copy" else 1
         case["stride"] = format.bytes
     axes = ["elements"] if texture.dimension.is_buffer else ["width", "height", "depth"]
-    texture.host_sizes = [f"{axis}_{_STAND_IN}" for axis in axes if uses.has_host_sizes]
+    declared.host_sizes = [f"{axis}_{_STAND_IN}" for axis in axes if uses.has_host_sizes]
     printer = Printer(layout)
     printer.tracks_discard = uses.tracks_discard
     for name, function in uses.accesses:
         each = TextureAccess(ops.BY_NAME[name], texture, None)
         each.function = function
-        if texture.is_in_buffer:
-            buffer_accessor(printer, each)
+        if declared.is_in_buffer:
+            buffer_accessor(printer, declared, each)
         elif each.use == textures.LOADED:
-            load_accessor(printer, texture, False)
+            load_accessor(printer, declared, False)
         else:
-            store_accessor(printer, texture)
+            store_accessor(printer, declared)
     variable = _PLACE + declare_binding(bound).removeprefix("@group(0) @binding(0)")
     texts = [_with_placeholders(each) for each in (variable, *printer.functions.values())]
-    return {"declare": texts, "layout": bound.entry, **case}
+    return {"declare": texts, "layout": bound.entry(), **case}
 
 
 def _with_placeholders(text: str) -> str:

@@ -9,9 +9,11 @@ every element is made.
 from typing import Final
 
 from dxbc2wgsl.datatypes import I32, U32, DataType, Matrix, Numeric, Struct
-from dxbc2wgsl.ir.memory import ConstantBuffer, Element, access_of, element_access
+from dxbc2wgsl.ir.memory import Element, access_of, element_access
 from dxbc2wgsl.ir.nodes import Value
+from dxbc2wgsl.layout.declared import DeclaredBuffer
 from dxbc2wgsl.layout.uniforms import Place, end_of, item_of, stride_of, words_of
+from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.wgsl.arrays import element_of
 from dxbc2wgsl.wgsl.operands import Printer, cast, zero
 from dxbc2wgsl.wgsl.templates import LOOSE
@@ -31,41 +33,41 @@ _MASKED: Final = "// FXC chose the element with masks, which give this for an in
 
 def part_expression(printer: Printer, value: Value) -> str:
     access, whole = access_of(value), value.sources[0]
-    holder = place_of(element_access(printer.ir.value(whole))).type
+    holder = place_of(printer.layout, element_access(printer.ir.value(whole))).type
     return words_in(printer.operand(whole, U32), holder, access.word, access.count, value.type)
 
 
 def element_expression(printer: Printer, value: Value) -> str:
     element = element_access(value)
-    if element.checks_element or element.buffer.is_flat:
+    if element.checks_element or printer.layout.of_buffer(element.buffer).is_flat:
         indices = [printer.operand(lanes, U32) for lanes in value.sources]
         return f"{_accessor(printer, element, value.type)}({', '.join(indices)})"
     indices = [
         printer.operand(lanes, I32 if printer.ir.value(lanes).type == I32 else U32)
         for lanes in value.sources
     ]
-    return _direct(element, indices, value.type)
+    return _direct(printer.layout, element, indices, value.type)
 
 
-def place_of(element: Element, indices: list[str] = _INDICES) -> Place:
-    buffer = element.buffer
-    assert buffer.declared is not None
-    place = Place(buffer.wgsl_name, buffer.declared, element.word)
+def place_of(layout: Layout, element: Element, indices: list[str] = _INDICES) -> Place:
+    buffer = layout.of_buffer(element.buffer)
+    assert buffer.type is not None
+    place = Place(buffer.name, buffer.type, element.word)
     place.to_element([level.stride for level in element.levels], indices)
     return place
 
 
-def _direct(element: Element, indices: list[str], type: int) -> str:
-    place = place_of(element, indices)
+def _direct(layout: Layout, element: Element, indices: list[str], type: int) -> str:
+    place = place_of(layout, element, indices)
     if not element.count:
         return place.path
     return words_in(place.path, place.type, place.word, element.count, type)
 
 
-def fixed_words(buffer: ConstantBuffer, word: int, width: int, type: int) -> str:
+def fixed_words(buffer: DeclaredBuffer, word: int, width: int, type: int) -> str:
     """Returns an expression for adjacent words of one row, however the buffer is declared."""
-    if buffer.declared is not None and not buffer.is_flat:
-        return words_in(buffer.wgsl_name, buffer.declared, word, width, type)
+    if buffer.type is not None and not buffer.is_flat:
+        return words_in(buffer.name, buffer.type, word, width, type)
     text = element_of(buffer, str(word // 4)) + _swizzle(word % 4, width, 4)
     return _cast(text, buffer.fields[0].type, type, width)
 
@@ -110,13 +112,14 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
         if level.is_checked
     ]
     test = " && ".join(tests) if element.checks_element else ""
-    direct = f"if {test} {{ return {_direct(element, _INDICES, type)}; }}"
+    direct = f"if {test} {{ return {_direct(printer.layout, element, _INDICES, type)}; }}"
     key = f"{direct} {element.limit} {element.strays()} {element.is_masked}"
     name = printer.accessors.get(key)
     if name is None:
         name = printer.accessors[key] = printer.names.claim(element.array + "_at")
-        result = place_of(element).type
+        result = place_of(printer.layout, element).type
         spelled = type_name(type, element.count) if element.count else spell_type(result)
+        buffer = printer.layout.of_buffer(element.buffer)
         nothing = zero(type, element.count) if element.count else spelled + "()"
         rest = [f"return {nothing};"]
         if element.is_masked:
@@ -125,9 +128,9 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
             rest = [f"if i >= {element.limit}u {{ return {nothing}; }}"] if element.limit else []
             rest += _assembled(printer, element, result, type, _ANY_ROWS)
         body = [direct, *rest]
-        if element.strays() and element.buffer.stray_reads > _MOST_BRANCHED_READS:
-            body = rest if element.buffer.is_flat else body
-        elif element.buffer.is_flat:
+        if element.strays() and buffer.stray_reads > _MOST_BRANCHED_READS:
+            body = rest if buffer.is_flat else body
+        elif buffer.is_flat:
             body = _assembled(printer, element, result, type, _OWN_ROWS)
             body = [f"if {test} {{", *["  " + each for each in body], "}", *rest] if test else body
         parameters = ", ".join([index + ": u32" for index in _INDICES[: len(element.levels)]])
@@ -140,13 +143,14 @@ def _assembled(
 ) -> list[str]:
     """The statements that put an element together, and return it."""
     from_masks, is_guarded = source == _MASKS, source == _ANY_ROWS
+    buffer = printer.layout.of_buffer(element.buffer)
     names: dict[int, str] = {}  # the names of rows that are read more than once, by number
 
     def read(word: int, width: int, type: int) -> str:
         if from_masks:
-            return _from_masks(element, word, width, type)
+            return _from_masks(buffer, element, word, width, type)
         row = names.get(word // 4) or _row(printer, element, word // 4, is_guarded)
-        return _cast(row + _swizzle(word % 4, width, 4), element.buffer.stray_type, type, width)
+        return _cast(row + _swizzle(word % 4, width, 4), buffer.stray_type, type, width)
 
     if element.count:
         return [f"return {read(element.word, element.count, type)};"]
@@ -155,7 +159,7 @@ def _assembled(
         columns = [read(word, result.words, result.type) for word in words]
         return [f"return {spell_type(result)}(", *[f"  {each}," for each in columns], ");"]
     places: dict[int, Place] = {}  # of each vector that is read, by its first word
-    for word in sorted(element.parts):
+    for word in sorted(buffer.words_read(element)):
         place = Place("value", result, word - element.word)
         place.to_vector()
         places[word - place.word] = place
@@ -180,13 +184,14 @@ def _row(printer: Printer, element: Element, first: int, is_guarded: bool) -> st
         for at, level in enumerate(element.levels)
     ]
     number = " + ".join([*terms, f"{first}u"] if first else terms)
+    buffer = printer.layout.of_buffer(element.buffer)
     if not is_guarded:
-        return element_of(element.buffer, number)
-    return f"{_row_function(printer, element.buffer)}({number})"
+        return element_of(buffer, number)
+    return f"{_row_function(printer, buffer)}({number})"
 
 
-def _from_masks(element: Element, word: int, width: int, type: int) -> str:
-    buffer, stride = element.buffer, 4 * element.levels[0].stride
+def _from_masks(buffer: DeclaredBuffer, element: Element, word: int, width: int, type: int) -> str:
+    stride = 4 * element.levels[0].stride
     third, *fourth = [
         fixed_words(buffer, word + at * stride, width, U32) for at in range(2, element.limit)
     ]
@@ -194,12 +199,12 @@ def _from_masks(element: Element, word: int, width: int, type: int) -> str:
     return _cast(f"({text}) | {fourth[0]}" if fourth else text, U32, type, width)
 
 
-def _row_function(printer: Printer, buffer: ConstantBuffer) -> str:
-    key = buffer.wgsl_name + " row"
+def _row_function(printer: Printer, buffer: DeclaredBuffer) -> str:
+    key = buffer.name + " row"
     name = printer.accessors.get(key)
     if name is None:
-        name = printer.accessors[key] = printer.names.claim(buffer.wgsl_name + "_row")
-        assert isinstance(buffer.declared, Struct)
+        name = printer.accessors[key] = printer.names.claim(buffer.name + "_row")
+        assert isinstance(buffer.type, Struct)
         head = f"fn {name}(i: u32) -> {type_name(buffer.stray_type, 4)}"
         rest = zero(buffer.stray_type, 4)
         body: list[str] = []
@@ -209,7 +214,7 @@ def _row_function(printer: Printer, buffer: ConstantBuffer) -> str:
             rest = f"select({rest}, {element_of(buffer, f'min(i, {last})')}, i < {end})"
         else:
             rows = _Rows(buffer.stray_type)
-            body = rows.choose(buffer.wgsl_name, buffer.declared, "i", buffer.stray_rows, False)
+            body = rows.choose(buffer.name, buffer.type, "i", buffer.stray_rows, False)
         if buffer.length_name and not buffer.is_flat:
             from dxbc2wgsl.wgsl.choices import rest_function
 

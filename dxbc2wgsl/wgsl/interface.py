@@ -28,9 +28,11 @@ _INTERPOLATIONS: Final = [f"@interpolate({mode}) " if mode else "" for mode in I
 
 
 def output_struct(entry: EntryPoint, signature: Signature) -> str:
-    return struct_text(
-        signature.struct, [_declaration(port, entry.is_precise) for port in signature.results]
-    )
+    names = signature.result_names
+    members = [
+        _declaration(port, names[at], entry.is_precise) for at, port in enumerate(signature.results)
+    ]
+    return struct_text(signature.struct, members)
 
 
 def blend_struct(entry: EntryPoint, signature: Signature) -> str:
@@ -61,7 +63,7 @@ def open_entry_point(printer: Printer, entry: EntryPoint, signature: Signature) 
         lines.add(f"@compute @workgroup_size({size})")
     else:
         lines.add("@" + entry.target_stage)
-    parameters = [_declaration(port, False) for port in signature.parameters]
+    parameters = [_declaration(port, port.name, False) for port in signature.parameters]
     header = f"fn {signature.name}({', '.join(parameters)}{ending}"
     if len(header) > LINE_LENGTH and parameters:
         lines.open(f"fn {signature.name}(")
@@ -124,8 +126,8 @@ def _is_elsewhere(printer: Printer, system_value: int, index: str) -> str:
     return f"{printer.helper('is_elsewhere', 1)}({index}, {bound})"
 
 
-def _declaration(port: Port, is_invariant: bool) -> str:
-    return f"{_attributes(port, is_invariant)}{port.name}: {_type(port)}"
+def _declaration(port: Port, name: str, is_invariant: bool) -> str:
+    return f"{_attributes(port, is_invariant)}{name}: {_type(port)}"
 
 
 def _attributes(port: Port, is_invariant: bool) -> str:
@@ -147,12 +149,12 @@ def return_statements(printer: Printer, signature: Signature, sources: Sources) 
     variable = signature.variable
     lines = []
     taken = 0
-    for port in signature.results:
+    for at, port in enumerate(signature.results):
         text = _result(printer, port, sources, taken)
         taken += len(port.outputs)
         if not variable:
             return ["return " + text + ";"]
-        lines.append(f"{variable}.{port.name} = {text};")
+        lines.append(f"{variable}.{signature.result_names[at]} = {text};")
     lines.append("return " + variable + ";" if variable else "return;")
     return lines
 

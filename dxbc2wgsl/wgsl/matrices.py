@@ -134,17 +134,13 @@ def _in_element(printer: Printer, lanes: Lanes, index: int) -> tuple[str, Matrix
         if not is_part or access_of(part).word + component_of(lane) != word + at:
             return "", None
     if access.memory.address_space is spaces.UNIFORM:
-        place = Place(name, place_of(element_access(whole)).type, word)
+        place = Place(name, place_of(printer.layout, element_access(whole)).type, word)
         height = place.to_vector().words
         is_column = place.column == index and not place.word and width_of(lanes) <= height
         return (place.matrix_path, place.matrix) if is_column else ("", None)
-    field = access.memory.field_at(word)
-    if (
-        field.column != index
-        or field.word != word
-        or field.width < width_of(lanes)
-        or not field.matrix
-    ):
+    field = printer.layout.of_memory(access.memory).field_at(word)
+    is_column = field.column == index and field.word == word and field.width >= width_of(lanes)
+    if not (is_column and field.matrix):
         return "", None
     return f"{name}.{field.member}" if field.member else name, field.matrix
 

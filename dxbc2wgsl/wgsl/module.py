@@ -7,8 +7,8 @@ from librt.strings import StringWriter
 from dxbc2wgsl.datatypes import Array
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.memory import ConstantBuffer
 from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.layout.declared import DeclaredBuffer
 from dxbc2wgsl.layout.variables import BoundVariable, Layout, Signature
 from dxbc2wgsl.wgsl.arrays import GROUP, instances_function, part_function, table_declaration
 from dxbc2wgsl.wgsl.atomics import exchanges_after_discard
@@ -98,16 +98,17 @@ def _may_branch_around_derivatives(entry: EntryPoint) -> bool:
 def _variables(layout: Layout) -> list[str]:
     variables: list[str] = []
     for bound in layout.bindings:
-        buffer = bound.resource
-        if isinstance(buffer, ConstantBuffer) and buffer.has_given_layout and not buffer.declared:
-            variables += row_legend(buffer.variables or [])
-        if isinstance(buffer, ConstantBuffer) and buffer.length_name:
-            variables.append(f"const {buffer.length_name} = {buffer.length}u;")
+        declared = bound.declared
+        if isinstance(declared, DeclaredBuffer):
+            if declared.buffer.has_given_layout and not declared.type:
+                variables += row_legend(declared.buffer.variables or [])
+            if declared.length_name:
+                variables.append(f"const {declared.length_name} = {declared.buffer.length}u;")
         variables.append(declare_binding(bound))
-    for memory, type in layout.arrays:
-        space = "workgroup" if memory.address_space is spaces.WORKGROUP else "private"
-        remark = " // the last stays 0, and takes indices out of range" if memory.has_spare else ""
-        variables.append(f"var<{space}> {memory.wgsl_name}: {spell_type(type)};{remark}")
+    for array, type in layout.arrays:
+        space = "workgroup" if array.memory.address_space is spaces.WORKGROUP else "private"
+        remark = " // the last stays 0, and takes indices out of range" if array.has_spare else ""
+        variables.append(f"var<{space}> {array.name}: {spell_type(type)};{remark}")
     if layout.spills:
         variables.append(f"var<private> {GROUP}: u32;")
     return [*variables, broadcast_function(layout.lender)] if layout.has_broadcasts else variables
@@ -130,19 +131,19 @@ _PLACES: Final = [_spell_place(group, at) for group in range(2) for at in range(
 
 
 def _bound_type(bound: BoundVariable) -> str:
-    buffer = bound.resource
-    if isinstance(buffer, ConstantBuffer) and buffer.length_name and isinstance(bound.type, Array):
+    buffer = bound.declared
+    if isinstance(buffer, DeclaredBuffer) and buffer.length_name and isinstance(bound.type, Array):
         return f"array<{spell_type(bound.type.element)}, {buffer.length_name}>"
     if bound.type is not None:
         return spell_type(bound.type)
-    if bound.kind == "sampler":
-        return "sampler_comparison" if bound.entry["sampler"]["type"] == "comparison" else "sampler"
-    texture = bound.entry["texture" if bound.kind == "texture" else "storageTexture"]
-    view = texture["viewDimension"].replace("-", "_")
-    if bound.kind != "texture":
-        access = texture["access"].removesuffix("-only").replace("-", "_")
-        return f"texture_storage_{view}<{texture['format']}, {access}>"
-    if texture["sampleType"] == "depth":
+    if bound.dimension is None:
+        return "sampler_comparison" if bound.sampler_type == "comparison" else "sampler"
+    view = bound.dimension.view
+    view = view.replace("-", "_") if bound.dimension.is_array else view
+    if bound.access:
+        access = bound.access.removesuffix("-only").replace("-", "_")
+        return f"texture_storage_{view}<{bound.format}, {access}>"
+    if bound.sample_type == "depth":
         return f"texture_depth_{view}"
-    shape = "multisampled_2d" if texture["multisampled"] else view
-    return f"texture_{shape}<{_SAMPLE_TYPES.get(texture['sampleType'], 'f32')}>"
+    shape = "multisampled_2d" if bound.dimension.is_multisampled else view
+    return f"texture_{shape}<{_SAMPLE_TYPES.get(bound.sample_type, 'f32')}>"

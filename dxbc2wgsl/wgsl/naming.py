@@ -72,13 +72,15 @@ class Namer:
         """A value that is most of an output is named after it."""
         sources = entry.blocks[-1].values[-1].sources
         taken = 0
-        for port in signature.results:
+        for at, port in enumerate(signature.results):
             if port.outputs and taken < len(sources):
                 lanes = sources[taken]
                 is_color = entry.target_stage == "fragment" and not port.builtin
                 is_only = is_color and len(signature.results) == 1
                 if _is_mostly_first(self._ir, lanes) and self._ir.value(lanes) not in self._outputs:
-                    self._outputs[self._ir.value(lanes)] = "color" if is_only else port.name
+                    self._outputs[self._ir.value(lanes)] = (
+                        "color" if is_only else signature.result_names[at]
+                    )
                     self._first_output = min(self._first_output, number_of(lanes))
             taken += len(port.outputs)
 

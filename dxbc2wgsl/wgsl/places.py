@@ -1,70 +1,78 @@
 """The words that an access names, and the test that they are in range."""
 
-from dxbc2wgsl.ir.memory import Access, Field, Memory
+from mypy_extensions import mypyc_attr
+
+from dxbc2wgsl.ir.memory import Access
+from dxbc2wgsl.layout.declared import DeclaredMemory
 from dxbc2wgsl.wgsl.arrays import bound_length, element_of
 from dxbc2wgsl.wgsl.operands import cast
 from dxbc2wgsl.wgsl.templates import LESS_THAN
 from dxbc2wgsl.wgsl.types import type_name
 
 
-def length_of(memory: Memory) -> str:
-    return (memory.length_name or f"{memory.length}u") if memory.length else bound_length(memory)
+def length_of(declared: DeclaredMemory) -> str:
+    length = declared.memory.length
+    return (declared.length_name or f"{length}u") if length else bound_length(declared)
 
 
-def guard_of(access: Access, element: str, word: str) -> str:
-    tests = []
-    if access.checks_element:
-        tests.append(f"{element} < {length_of(access.memory)}")
-    if access.checks_word:
-        tests.append(f"{word} < {access.memory.stride}u")
-    return " && ".join(tests)
+@mypyc_attr(acyclic=True)
+class Words:
+    """An access, in its memory as that is declared.
 
-
-def is_in_vector(access: Access) -> bool:
-    field = access.memory.field_at(access.word)
-    return field.width > 1 and not field.is_array
-
-
-def field_of(access: Access, element: str) -> str:
-    """Returns the text of the accessed field.
-
-    `element` is an index or, if the access is to a part, the text of the element already read.
+    In each method, `element` is the text of an index or, if the access is to a part, that of the
+    element already read. `word` is the text of a dynamic index within the element, or is empty.
     """
-    whole = element if access.is_part else element_of(access.memory, element)
-    return whole + access.memory.field_at(access.word).path()
 
+    def __init__(self, declared: DeclaredMemory, access: Access) -> None:
+        self.declared = declared
+        self.access = access
+        self.field = declared.field_at(access.word)
+        self.first = access.word - self.field.word  # within the field
+        self.is_in_vector = self.field.width > 1 and not self.field.is_array
 
-def word_of(access: Access, element: str, word: str, at: int) -> str:
-    """Returns the text for word number `at` of the access."""
-    if access.memory.is_raw:
-        return field_of(access, f"{element} + {at}u" if at else element)
-    field = access.memory.field_at(access.word)
-    inside = access.word - field.word + at
-    if field.is_array:
-        return f"{field_of(access, element)}[{word or inside}]"
-    return field_of(access, element) + ("." + "xyzw"[inside] if field.width > 1 else "")
+    def guard(self, element: str, word: str) -> str:
+        tests = []
+        if self.access.checks_element:
+            tests.append(f"{element} < {length_of(self.declared)}")
+        if self.access.checks_word:
+            tests.append(f"{word} < {self.declared.stride}u")
+        return " && ".join(tests)
 
+    def whole_field(self, element: str) -> str:
+        whole = element if self.access.is_part else element_of(self.declared, element)
+        return whole + self.field.path()
 
-def read_words(access: Access, element: str, word: str, type: int) -> str:
-    held = access.memory.field_at(access.word).type
-    text = _read_as_held(access, element, word)
-    return text if held == type else cast(text, held, type, access.count, LESS_THAN)
+    def word(self, element: str, word: str, at: int) -> str:
+        """Returns the text for word number `at` of the access."""
+        if self.declared.memory.is_raw:
+            return self.whole_field(f"{element} + {at}u" if at else element)
+        inside = self.first + at
+        if self.field.is_array:
+            return f"{self.whole_field(element)}[{word or inside}]"
+        return self.whole_field(element) + ("." + "xyzw"[inside] if self.field.width > 1 else "")
 
+    def swizzle(self) -> str:
+        """The letters of its words in the field."""
+        return "xyzw"[self.first : self.first + self.access.count]
 
-def _read_as_held(access: Access, element: str, word: str) -> str:
-    field = access.memory.field_at(access.word)
-    if is_in_vector(access):
-        swizzle = "xyzw"[access.word - field.word :][: access.count]
-        return field_of(access, element) + ("." + swizzle if access.count < field.width else "")
-    words = [word_of(access, element, word, at) for at in range(access.count)]
-    if field.is_atomic:
-        words = [f"atomicLoad(&{place})" for place in words]
-    return _gathered(field.type, words)
+    def read(self, element: str, word: str, type: int) -> str:
+        text, held = self._read_as_held(element, word), self.field.type
+        return text if held == type else cast(text, held, type, self.access.count, LESS_THAN)
 
+    def _read_as_held(self, element: str, word: str) -> str:
+        count = self.access.count
+        if self.is_in_vector:
+            return self.whole_field(element) + (
+                "." + self.swizzle() if count < self.field.width else ""
+            )
+        words = [self.word(element, word, at) for at in range(count)]
+        if self.field.is_atomic:
+            words = [f"atomicLoad(&{place})" for place in words]
+        if count == 1:
+            return words[0]
+        return f"{type_name(self.field.type, count)}({', '.join(words)})"
 
-def _gathered(type: int, words: list[str]) -> str:
-    return words[0] if len(words) == 1 else f"{type_name(type, len(words))}({', '.join(words)})"
-
-
-def assignment(field: Field, place: str, text: str) -> str:
-    return f"atomicStore(&{place}, {text});" if field.is_atomic else f"{place} = {text};"
+    def store(self, element: str, word: str, at: int, text: str) -> str:
+        """Returns the statement that stores word number `at` of the access."""
+        place = self.word(element, word, at)
+        return f"atomicStore(&{place}, {text});" if self.field.is_atomic else f"{place} = {text};"

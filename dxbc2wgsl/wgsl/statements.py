@@ -112,9 +112,7 @@ class Body:
         if barrier.orders_uavs or (barrier.orders_groupshared and self._printer.layout.spills):
             self.lines.add("storageBarrier();")
             if barrier.orders_uavs and any(
-                bound.kind == "storage-texture"
-                and bound.entry["storageTexture"]["access"] == "read-write"
-                for bound in self._printer.layout.bindings
+                bound.access == "read-write" for bound in self._printer.layout.bindings
             ):
                 self.lines.add("textureBarrier();")
 

@@ -4,7 +4,8 @@ from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir import textures
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.textures import Texture, TextureAccess
+from dxbc2wgsl.ir.textures import TextureAccess
+from dxbc2wgsl.layout.declared import DeclaredTexture
 from dxbc2wgsl.webgpu.formats import Format
 from dxbc2wgsl.wgsl.arrays import bound_length, element_of
 from dxbc2wgsl.wgsl.atomics import SPURIOUS_FAILURES, atomic_name, atomic_statements
@@ -20,13 +21,13 @@ from dxbc2wgsl.wgsl.texel_packing import pack, unpack
 from dxbc2wgsl.wgsl.types import type_name
 
 
-def buffer_query(texture: Texture, op: Operation) -> str:
-    sizes = host_sizes(texture)
+def buffer_query(declared: DeclaredTexture, op: Operation) -> str:
+    sizes = host_sizes(declared)
     if op is ops.QUERY_ELEMENTS:
-        return sizes[0] if sizes else bound_length(texture)
+        return sizes[0] if sizes else bound_length(declared)
     if op is ops.QUERY_LAYERS:
         return sizes[2]
-    axes = texture.dimension.size_axes
+    axes = declared.texture.dimension.size_axes
     return f"vec{axes}u({', '.join(sizes[:axes])})"
 
 
@@ -36,44 +37,45 @@ def verb_of(access: TextureAccess) -> str:
     return "load" if access.use == textures.LOADED else "store"
 
 
-def buffer_accessor(printer: Printer, access: TextureAccess) -> str:
-    texture = access.texture
-    format = texture.format
+def buffer_accessor(printer: Printer, declared: DeclaredTexture, access: TextureAccess) -> str:
+    texture = declared.texture
+    format = declared.format
     assert format is not None
     use = access.use
     verb = verb_of(access)
-    known = known_accessor(printer, texture, verb)
+    known = known_accessor(printer, declared, verb)
     if known is not None:
         return known
     texel = type_name(texture.type, 4)
     index = "i" if texture.dimension.is_buffer else "j"
     if use == textures.LOADED:
-        signature, missing = f") -> {texel}", " " + missing_texel(texture)
-        body = _load(printer, texture, format, index)
+        signature, missing = f") -> {texel}", " " + missing_texel(declared)
+        body = _load(printer, declared, format, index)
     elif use == textures.STORED:
         signature, missing = f", value: {texel})", ""
-        body = _store(printer, texture, format, index)
+        body = _store(printer, declared, format, index)
     else:
         expected = ", expected: u32" if access.function == "compare_exchange" else ""
         signature, missing = f", value: u32{expected}) -> u32", " 0u"
-        body = atomic_statements(printer, access.function, f"&{texture.wgsl_name}[{index}]")
+        body = atomic_statements(printer, access.function, f"&{declared.name}[{index}]")
     if not texture.dimension.is_buffer:
-        body = [f"let j = {_texel_index(texture)};", *body]
+        body = [f"let j = {_texel_index(declared)};", *body]
     if printer.layout.options.guards:
-        body = [f"if {_is_outside(texture)} {{ return{missing}; }}", *body]
-    return define_accessor(printer, texture, verb, signature, body)
+        body = [f"if {_is_outside(declared)} {{ return{missing}; }}", *body]
+    return define_accessor(printer, declared, verb, signature, body)
 
 
-def _is_outside(texture: Texture) -> str:
+def _is_outside(declared: DeclaredTexture) -> str:
+    texture = declared.texture
     if texture.dimension.is_buffer:
-        return "i >= " + buffer_query(texture, ops.QUERY_ELEMENTS)
-    test = f"any(i >= {buffer_query(texture, ops.QUERY_SIZE)})"
-    return f"{test} || layer >= {host_sizes(texture)[2]}" if texture.dimension.is_array else test
+        return "i >= " + buffer_query(declared, ops.QUERY_ELEMENTS)
+    test = f"any(i >= {buffer_query(declared, ops.QUERY_SIZE)})"
+    return f"{test} || layer >= {host_sizes(declared)[2]}" if texture.dimension.is_array else test
 
 
-def _texel_index(texture: Texture) -> str:
-    width, height, _ = host_sizes(texture)
-    dimension, multiple = texture.dimension, texture.row_multiple
+def _texel_index(declared: DeclaredTexture) -> str:
+    width, height, _ = host_sizes(declared)
+    dimension, multiple = declared.texture.dimension, declared.row_multiple
     if multiple > 1:
         width = f"(({width} + {multiple - 1}u) / {multiple}u * {multiple}u)"
     if dimension.is_array or dimension.axes == 3:
@@ -81,17 +83,20 @@ def _texel_index(texture: Texture) -> str:
     return f"i.x + {width} * i.y"
 
 
-def _place(texture: Texture, format: Format, index: str) -> tuple[str, str]:
+def _place(declared: DeclaredTexture, format: Format, index: str) -> tuple[str, str]:
     """The word that holds an element smaller than itself, and the element's first bit."""
     share = 4 // format.bytes
-    return element_of(texture, f"{index} / {share}u"), f"({index} % {share}u * {8 * format.bytes}u)"
+    return element_of(
+        declared, f"{index} / {share}u"
+    ), f"({index} % {share}u * {8 * format.bytes}u)"
 
 
-def _load(printer: Printer, texture: Texture, format: Format, index: str) -> list[str]:
-    element, shift = element_of(texture, index), ""
+def _load(printer: Printer, declared: DeclaredTexture, format: Format, index: str) -> list[str]:
+    texture = declared.texture
+    element, shift = element_of(declared, index), ""
     if format.bytes < 4:
-        element, shift = _place(texture, format, index)
-    if texture.has_atomic_words:
+        element, shift = _place(declared, format, index)
+    if declared.has_atomic_words:
         element = f"atomicLoad(&{element})"
     lines = []
     if not format.is_whole_words:
@@ -99,7 +104,7 @@ def _load(printer: Printer, texture: Texture, format: Format, index: str) -> lis
         channels = unpack(printer, format, "value")
     elif format.channels == 3:
         channels = f"{element}[0], {element}[1], {element}[2]"
-    elif texture.has_atomic_words and texture.type != U32:
+    elif declared.has_atomic_words and texture.type != U32:
         channels = f"bitcast<{type_name(texture.type, 1)}>({element})"
     else:
         channels = element
@@ -109,7 +114,7 @@ def _load(printer: Printer, texture: Texture, format: Format, index: str) -> lis
     return [*lines, f"return {channels};"]
 
 
-def _store(printer: Printer, texture: Texture, format: Format, index: str) -> list[str]:
+def _store(printer: Printer, declared: DeclaredTexture, format: Format, index: str) -> list[str]:
     lines: list[str] = []
     words = "value" if format.channels == 4 else "value." + "xyz"[: format.channels]
     if not format.is_whole_words:
@@ -117,24 +122,24 @@ def _store(printer: Printer, texture: Texture, format: Format, index: str) -> li
         lines = [f"let bits = {fields};"]
     elif format.channels == 3:
         words = "array(value.x, value.y, value.z)"
-    elif texture.has_atomic_words and texture.type != U32:
+    elif declared.has_atomic_words and declared.texture.type != U32:
         words = f"bitcast<u32>({words})"
     if format.bytes < 4:
-        return lines + _store_part(texture, format, index, words)
-    element = f"{texture.wgsl_name}[{index}]"
-    if texture.has_atomic_words:
+        return lines + _store_part(declared, format, index, words)
+    element = f"{declared.name}[{index}]"
+    if declared.has_atomic_words:
         return [*lines, f"atomicStore(&{element}, {words});"]
     return [*lines, f"{element} = {words};"]
 
 
-def _store_part(texture: Texture, format: Format, index: str, element: str) -> list[str]:
+def _store_part(declared: DeclaredTexture, format: Format, index: str, element: str) -> list[str]:
     """Returns statements that store an element smaller than a word, which other threads share.
 
     If another thread stores the same element meanwhile, its store counts as the later. Clearing and
     then setting the bits could mix two such stores, so that is only the fallback for when the
     exchange keeps failing spuriously.
     """
-    word, shift = _place(texture, format, index)
+    word, shift = _place(declared, format, index)
     return [
         f"let kept = ~({hex((1 << 8 * format.bytes) - 1)}u << {shift});",
         f"let part = ({element}) << {shift};",

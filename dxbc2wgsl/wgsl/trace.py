@@ -76,7 +76,7 @@ class _Trace:
         """Returns the origins of each line of the entry points."""
         found = [self._of_line(line) for line in self._lines]
         reached = {origin for origins in found for origin in origins}
-        reached |= {each.origin for each in self._layout.module.resources if each.is_used}
+        reached |= {each.resource.origin for each in self._layout.declared if each.name}
         warned = {each.offset for each in self._layout.diagnostics.warnings if each.disassembly}
         for line, origins in zip(self._lines, found, strict=True):
             # Instructions that gave a warning but left no line are mapped to the `fn` line.
@@ -87,14 +87,14 @@ class _Trace:
     def of_declarations(self, texts: list[str]) -> list[Origins]:
         """Returns the origins of each line above the entry points."""
         layout = self._layout
-        origins = {each.wgsl_name: each.origin for each in layout.module.resources}
+        origins = {each.name: each.resource.origin for each in layout.declared}
         origins |= {
             each.wgsl_name: each.resource.origin for each in layout.bindings if each.resource
         }
         results = {
-            port.name: _origins_of(port, entry.interface.stores)
+            name: _origins_of(port, entry.interface.stores)
             for entry, signature in self._entries
-            for port in signature.results
+            for name, port in zip(signature.result_names, signature.results, strict=True)
         }
         found = []
         for text in texts:
@@ -109,7 +109,9 @@ class _Trace:
         subject = self._subject_of(line)
         if subject not in self._homes:
             aliases = [each for each in self._layout.aliases if each.name == line.name]
-            return [each.buffer.origin for each in aliases] or self._of_signature(line.text)
+            return [each.buffer.resource.origin for each in aliases] or self._of_signature(
+                line.text
+            )
         if subject.op.form != ops.TERMINATOR:
             return _ordered(subject.origin, self._reach([subject]))
         entry, signature, block = self._homes[subject]
@@ -182,8 +184,8 @@ def _assignments(entry: EntryPoint, signature: Signature, block: Block) -> list[
     terminator = block.values[-1]
     if terminator.op is ops.RETURN:
         names = [
-            f"{signature.variable}.{port.name}" if signature.variable else "return"
-            for port in signature.results
+            f"{signature.variable}.{name}" if signature.variable else "return"
+            for name, port in zip(signature.result_names, signature.results, strict=True)
             for _ in port.outputs
         ]
         return list(zip(names, terminator.sources, strict=False))
