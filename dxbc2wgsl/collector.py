@@ -1,7 +1,7 @@
 """Pauses Python's cycle collector, for work that makes many objects and no garbage."""
 
-import gc
 from collections.abc import Callable
+from gc import disable, enable, isenabled
 from typing import TypeVar
 
 _Result = TypeVar("_Result")
@@ -12,11 +12,11 @@ def without_collector(work: Callable[..., _Result], *arguments: object) -> _Resu
 
     Of several threads, only the one that stopped the collector starts it again.
     """
-    was_running = gc.isenabled()
+    was_running = isenabled()
     if was_running:
-        gc.disable()
+        disable()
     try:
         return work(*arguments)
     finally:
         if was_running:
-            gc.enable()
+            enable()

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from dxbc2wgsl.collector import without_collector
-from dxbc2wgsl.compiler.steps import analyze, describe, finish
-from dxbc2wgsl.compiler.translation import WRITES_UAV
+from dxbc2wgsl.compiler.steps import WRITES_UAV, analyze, describe, finish
 from dxbc2wgsl.diagnostics import Error, UnsupportedError
 from dxbc2wgsl.files.embedded import Blob, EmbeddedShader, as_shader
 from dxbc2wgsl.ir.system_values import PRIMITIVE_ID

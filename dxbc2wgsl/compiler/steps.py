@@ -3,11 +3,14 @@
 A build may start the command once for each shader, so what few shaders need is imported late.
 """
 
+from typing import Final
+
+from dxbc2wgsl.diagnostics import UnsupportedError
 from dxbc2wgsl.dxbc.container.identification import is_old_shader
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.dxbc.reader import read_program
-from dxbc2wgsl.files.embedded import Blob, EmbeddedShader, Table
-from dxbc2wgsl.ir.description import Description
+from dxbc2wgsl.files.embedded import Blob, Table, as_shader
+from dxbc2wgsl.ir.description import STAGES, Description
 from dxbc2wgsl.ir.interface import Varying
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.layout.bindings import number_bindings
@@ -22,20 +25,39 @@ from dxbc2wgsl.reflection.making import make_shader
 from dxbc2wgsl.reflection.shader import Shader
 from dxbc2wgsl.wgsl.module import emit
 
+WRITES_UAV: Final = "uav-in-vertex-shader"  # on this refusal, the shader is moved to compute
+
+
+def compile_alone(blob: Blob, options: Options, is_traced: bool) -> Shader:
+    """Takes a blob through the steps that its stage needs."""
+    description = describe(blob, options, is_traced)
+    reason = ""
+    if description.stage in STAGES:
+        try:
+            return finish_alone(analyze(description, options), description)
+        except UnsupportedError as error:
+            if error.code != WRITES_UAV:
+                raise
+            reason = error.message
+    from dxbc2wgsl.stages.modules import Stage, warn_of_plan
+
+    if reason:
+        warn_of_plan(description, reason)
+    return Stage(description, options).translate(is_alone=True)
+
 
 def describe(blob: Blob, options: Options | None = None, is_traced: bool = False) -> Description:
     """Decodes a blob, with the names that its engine, the options and its debug chunk have."""
-    if isinstance(blob, EmbeddedShader):
-        data, table = blob.blob, blob.table
-    else:
-        data, table = blob if isinstance(blob, bytes) else memoryview(blob).tobytes(), None
+    data, table, labels = blob, None, None
+    if not isinstance(data, bytes):
+        shader = as_shader(data)
+        data, table = shader.blob, shader.table
+        labels = (shader.programs, shader.symbols) if shader.programs or shader.symbols else None
     if is_old_shader(data):
         description = _describe_old(data, table, options or DEFAULTS)
     else:
         description = DescribedProgram(_read_named(data, table, options or DEFAULTS))
-    description.is_traced = is_traced
-    if isinstance(blob, EmbeddedShader) and (blob.programs or blob.symbols):
-        description.labels = blob.programs, blob.symbols
+    description.is_traced, description.labels = is_traced, labels
     return description
 
 

@@ -15,6 +15,7 @@ from dxbc2wgsl.diagnostics import MalformedError, UnsupportedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container import row_formats
 from dxbc2wgsl.dxbc.container.chunks import Chunk
+from dxbc2wgsl.dxbc.container.field_names import MODEL, STAGE, WORDS
 from dxbc2wgsl.dxbc.container.identification import library
 from dxbc2wgsl.dxbc.container.rows import Row, word
 from dxbc2wgsl.dxbc.declarations import declare
@@ -35,11 +36,11 @@ def decode(chunk: Chunk) -> Program:
     header = chunk.header(row_formats.PROGRAM_HEADER, "the program's header")
     program = _new_program(header)
     program.code_start = chunk.start
-    size, start = 4 * header.number("words"), chunk.start + row_formats.PROGRAM_HEADER.size
+    size, start = 4 * header.number(WORDS), chunk.start + row_formats.PROGRAM_HEADER.size
     if size < row_formats.PROGRAM_HEADER.size:
         message = "the program is shorter than its own header"
-        raise MalformedError("bad-chunk", message, header.place("words"))
-    end = chunk.span(0, size, "the program", header.place("words")) + size
+        raise MalformedError("bad-chunk", message, header.place(WORDS))
+    end = chunk.span(0, size, "the program", header.place(WORDS)) + size
     if size > 4 * limits.INSTRUCTIONS:
         _check_count(blob, start, end)
 
@@ -75,7 +76,7 @@ def decode(chunk: Chunk) -> Program:
 
 
 def _new_program(header: Row) -> Program:
-    stage, model, offset = header.number("stage"), header.number("model"), header.start
+    stage, model, offset = header.number(STAGE), header.number(MODEL), header.start
     major, minor = model >> 4 & 15, model & 15
     if stage == _LIBRARY:
         raise library(offset)

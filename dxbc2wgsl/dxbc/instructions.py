@@ -108,14 +108,12 @@ class Operand:
         self.relative = relative  # None if no index has a register part, else one entry an index
         self.extension = extension  # the extended token, or 0
         self.modifier = extension >> 6 & 3
+        self.names_interface = kind in (THIS, INTERFACE)
         # A decoder's pool finds and checks a shared operand by these: see operands.py.
         self.pool_key: i64 = -1
         self.checked_as: i64 = -1
         if len(numbers):
             self.number = numbers[0]
-
-    def names_interface(self) -> bool:
-        return self.kind == THIS or self.kind == INTERFACE
 
     def is_immediate(self) -> bool:
         return self.kind == IMMEDIATE32 or self.kind == IMMEDIATE64
@@ -168,18 +166,19 @@ class Instruction:
 
     def add(self, operand: Operand) -> None:
         """Appends an operand. Only call it while the instruction is being made."""
-        if self.count == 0:
+        count = self.count
+        if count == 0:
             self.first = operand
-        elif self.count == 1:
+        elif count == 1:
             self.second = operand
-        elif self.count == 2:
+        elif count == 2:
             self.third = operand
-        elif self.count == 3:
+        elif count == 3:
             self.fourth = operand
         else:
             self._more = [*self._more, operand]
-        self.count += 1
-        if operand.relative is not None or operand.names_interface():
+        self.count = count + 1
+        if operand.relative is not None or operand.names_interface:
             self.may_be_indirect = True
 
     def saturate(self) -> None:

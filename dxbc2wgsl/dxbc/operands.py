@@ -79,9 +79,10 @@ class OperandReader:
         blob, at = self.blob, self.at
         if at >= self.end:
             return -1
-        token = word(blob, at)
+        token: i64 = int(read_u32_le(blob, at))
         if token >> 20 == 1 and at + 8 <= self.end and token >> 12 & 255 < IMMEDIATE32:
-            number = word(blob, at + 4)  # as usual, it is a register with one index and no modifier
+            # As usual, it is a register with one index and no modifier.
+            number: i64 = int(read_u32_le(blob, at + 4))
             if not number >> 13:
                 self.at = at + 8
                 return token | number << 22

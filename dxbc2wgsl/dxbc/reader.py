@@ -1,8 +1,9 @@
 """From the bytes of a blob to a Program."""
 
 from dxbc2wgsl.diagnostics import MalformedError, ShaderWarning
-from dxbc2wgsl.dxbc.container.checksum import checksum
+from dxbc2wgsl.dxbc.container.checksum import has_checksum
 from dxbc2wgsl.dxbc.container.chunks import MAGIC, Chunk, read_chunks, read_header
+from dxbc2wgsl.dxbc.container.field_names import CHECKSUM, SIZE
 from dxbc2wgsl.dxbc.container.identification import without_code
 from dxbc2wgsl.dxbc.decoder import decode
 from dxbc2wgsl.dxbc.definitions import read_reflection, read_table_classes
@@ -34,14 +35,14 @@ def read_program(blob: bytes) -> Program:
 
     # Last, because it is the slowest step and a refusal should not wait for it.
     header = read_header(blob)
-    size: int = header.number("size")
-    if checksum(blob if size == len(blob) else blob[:size]) != header.raw("checksum"):
+    size: int = header.number(SIZE)
+    if not has_checksum(blob if size == len(blob) else blob[:size], header.raw(CHECKSUM)):
         program.warnings.append(
             ShaderWarning(
                 "wrong-checksum",
                 "the checksum does not match, so the blob was edited or damaged after it was "
                 "compiled; Direct3D would reject it",
-                header.place("checksum"),
+                header.place(CHECKSUM),
             )
         )
     if size < len(blob):

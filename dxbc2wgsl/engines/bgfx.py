@@ -24,6 +24,7 @@ from construct import (
 
 from dxbc2wgsl import datatypes
 from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_header
+from dxbc2wgsl.dxbc.container.field_names import SIZE
 from dxbc2wgsl.dxbc.container.identification import is_old_shader
 from dxbc2wgsl.engines.programs import Entry, declared, loose
 from dxbc2wgsl.files import refusals
@@ -86,7 +87,7 @@ def read(data: bytes, budget: Budget) -> Iterator[Entry]:
         version = 5
     if version < _FIRST_STRIPPED:
         start = data.index(MAGIC)
-        end = start + read_header(data[start:]).number("size")
+        end = start + read_header(data[start:]).number(SIZE)
         yield loose("", EmbeddedShader(data[start:end], "", 0))
         return
     # The header gained a second hash shortly before version 6, so version 5 may have either.

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, Final, NamedTuple, TypeVar
 from dxbc2wgsl.diagnostics import Error
 from dxbc2wgsl.dxbc.container import identification
 from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_chunks, read_header
+from dxbc2wgsl.dxbc.container.field_names import SIZE
 from dxbc2wgsl.files.embedded import EmbeddedShader, Labelled
 from dxbc2wgsl.files.folders import list_files
 from dxbc2wgsl.files.sources import Place, Source, file_name, opened, read_at
@@ -151,5 +152,5 @@ def _lone_shader(file: BinaryIO) -> bytes | None:
         has_code = any(chunk.tag in ("SHDR", "SHEX") for chunk in read_chunks(blob))
     except Error:
         return None
-    is_alone = read_header(blob).number("size") == size and blob.find(MAGIC, 1) < 0
+    is_alone = read_header(blob).number(SIZE) == size and blob.find(MAGIC, 1) < 0
     return blob if has_code and is_alone else None

@@ -7,6 +7,7 @@ from typing import Any, Final
 from dxbc2wgsl.diagnostics import Error, MalformedError, ShaderWarning
 from dxbc2wgsl.dxbc.container import row_formats
 from dxbc2wgsl.dxbc.container.chunks import read_chunks
+from dxbc2wgsl.dxbc.container.field_names import STAGE
 from dxbc2wgsl.dxbc.container.identification import is_old_shader, without_code
 from dxbc2wgsl.dxbc.instructions import BOUND_LETTERS
 from dxbc2wgsl.dxbc.reader import read_program
@@ -65,7 +66,7 @@ def stage_of(blob: bytes) -> str:
     chunks = read_chunks(blob)
     for chunk in chunks:
         if chunk.tag in ("SHDR", "SHEX"):
-            number = chunk.header(row_formats.PROGRAM_HEADER).number("stage")
+            number = chunk.header(row_formats.PROGRAM_HEADER).number(STAGE)
             if number >= len(_BY_NUMBER):
                 raise MalformedError("bad-chunk", f"no stage has the number {number}", chunk.start)
             return _BY_NUMBER[number]

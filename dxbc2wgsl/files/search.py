@@ -17,6 +17,7 @@ from dxbc2wgsl.diagnostics import Error, MalformedError, ShaderWarning
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container import identification
 from dxbc2wgsl.dxbc.container.chunks import CHUNK_HEADER, HEADER, MAGIC, read_chunks
+from dxbc2wgsl.dxbc.container.field_names import CHUNK_COUNT, SIZE, TAG
 from dxbc2wgsl.dxbc.container.identification import HEAD
 from dxbc2wgsl.dxbc.container.rows import Row, word
 from dxbc2wgsl.dxbc.limits import Work, unmetered
@@ -239,8 +240,8 @@ def scan(file: BinaryIO, file_size: int, work: Work = unmetered) -> Iterator[Mar
         for match in _CANDIDATE.finditer(window):
             offset = start + match.start()
             header = Row(HEADER, window, match.start())
-            size, first = header.number("size"), word(window, match.start() + HEADER.size)
-            count = header.number("chunk_count")
+            size, first = header.number(SIZE), word(window, match.start() + HEADER.size)
+            count = header.number(CHUNK_COUNT)
             work(6 + 2 * min(count, limits.CHUNKS))
             if offset + size <= resume:
                 continue
@@ -289,7 +290,7 @@ def _chunk_tags(file: BinaryIO, offset: int, size: int, count: int) -> list[byte
         if len(header) < CHUNK_HEADER.size:  # the file has shrunk
             return None
         row = Row(CHUNK_HEADER, header)
-        if at + CHUNK_HEADER.size + row.number("size") > size:
+        if at + CHUNK_HEADER.size + row.number(SIZE) > size:
             return None
-        tags.append(row.raw("tag"))
+        tags.append(row.raw(TAG))
     return tags

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import U32
@@ -36,7 +35,7 @@ class Builder:
         value = self.ir.add(op, sources, width)
         value.origin = self.origin
         value.block = self.block.index
-        self.entry.note(op)
+        self.entry.operations.add(op)
         return value
 
     def append(self, op: Operation, sources: Sources, width: i64) -> Value:
@@ -65,15 +64,13 @@ def replace_values(
 
     `lower` returns the lanes that replace the value, or none to keep it.
     """
-    if not entry.has_any(operations):
+    offered = ops.OperationSet(operations)
+    if not entry.operations.meets(offered):
         return
     builder = Builder(entry)
     replaced = Replacements(entry.ir)
-    is_offered = vec[bool]([False] * ops.COUNT_OF_OPERATIONS)
-    for op in operations:
-        is_offered[op.number] = True
     for block in entry.blocks:
-        if not any(is_offered[value.op.number] for value in block.values):
+        if not any(offered.has(value.op) for value in block.values):
             for value in block.values:
                 replaced.apply_to(value)
             continue
@@ -82,7 +79,7 @@ def replace_values(
         for value in values:
             replaced.apply_to(value)
             builder.origin = value.origin
-            if is_offered[value.op.number] and (lanes := lower(builder, value)):
+            if offered.has(value.op) and (lanes := lower(builder, value)):
                 replaced.add(value, lanes)
             else:
                 block.values.append(value)

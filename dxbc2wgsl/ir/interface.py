@@ -207,7 +207,18 @@ def as_plain(element: SignatureElement) -> SignatureElement:
 
 
 def registers_of(signature: list[SignatureElement]) -> list[int]:
-    return sorted({each.register for each in signature if each.register < DEPTH_REGISTER})
+    """The numbered registers that the elements lie in, in order."""
+    mask: i64 = 0
+    for each in signature:
+        if each.register < DEPTH_REGISTER:
+            mask |= 1 << each.register
+    registers: list[int] = []
+    register = 0
+    while mask >> register:
+        if mask >> register & 1:
+            registers.append(register)
+        register += 1
+    return registers
 
 
 def record_size(signature: list[SignatureElement]) -> int:

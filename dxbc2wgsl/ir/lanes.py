@@ -11,6 +11,9 @@ From the lowest bit, an operand has:
 
 A lane is an operand of width 1. Lanes are the same if they are equal as numbers. So are wider
 operands unless they are mixed, which is why those are compared with `LaneTable.are_equal`.
+
+The functions that run most often write out what they could call, as each call costs the pure Python
+build a tenth of a microsecond.
 """
 
 from itertools import product
@@ -29,10 +32,14 @@ Sources: TypeAlias = "vec[Lanes]"
 _WIDTH: Final = 7
 _CONSTANT: Final = 8
 _MIXED: Final = 16
+_KIND: Final = _MIXED | _CONSTANT
 _PAYLOAD: Final = 5
 NUMBER: Final = 37
 # This mask changes no number, but tells the C compiler that one is not negative.
 ANY_NUMBER: Final = (1 << 64 - NUMBER) - 1
+_BELOW_NUMBER: Final = (1 << NUMBER) - 1
+_ONLY_NUMBER: Final = (1 << 63) - 1 - _BELOW_NUMBER
+_FIRST_COMPONENT: Final = 3 << _PAYLOAD
 HASH_BITS: Final = 60
 _WORD: Final = 0xFFFFFFFF
 _XYZW: Final = 0b11100100
@@ -60,8 +67,8 @@ def repeat(lane: Lane, width: i64) -> Lanes:
         return NO_LANES
     if lane & _CONSTANT:
         return lane - 1 + width
-    swizzle = component_of(lane) * 0b01010101 & (1 << 2 * width) - 1
-    return lane >> NUMBER << NUMBER | swizzle << _PAYLOAD | width
+    swizzle = (lane >> _PAYLOAD & 3) * 0b01010101 & (1 << 2 * width) - 1
+    return lane & _ONLY_NUMBER | swizzle << _PAYLOAD | width
 
 
 def width_of(lanes: Lanes) -> i64:
@@ -104,11 +111,11 @@ def is_constant(lanes: Lanes) -> bool:
 
 def is_one_vector(lanes: Lanes) -> bool:
     """Whether all come from one value, or all are constants."""
-    return lanes & (_MIXED | _CONSTANT) != _MIXED
+    return lanes & _KIND != _MIXED
 
 
 def is_splat(lanes: Lanes) -> bool:
-    if lanes & (_MIXED | _CONSTANT):
+    if lanes & _KIND:
         return not lanes & _MIXED
     swizzle = lanes >> _PAYLOAD & 255
     return not (swizzle ^ swizzle >> 2) & (1 << 2 * (lanes & _WIDTH)) - 1 >> 2
@@ -117,14 +124,15 @@ def is_splat(lanes: Lanes) -> bool:
 def is_in_order(lanes: Lanes) -> bool:
     """Whether they are the first components of one value, from x on."""
     width = lanes & _WIDTH
-    return lanes & (1 << NUMBER) - 1 == (_XYZW & (1 << 2 * width) - 1) << _PAYLOAD | width
+    return lanes & _BELOW_NUMBER == (_XYZW & (1 << 2 * width) - 1) << _PAYLOAD | width
 
 
 def mask_of(lanes: Lanes) -> i64:
     """A mask of the components that the lanes read. The lanes must be one vector."""
     mask: i64 = 0
-    for at in range(width_of(lanes)):
-        mask |= 1 << component_at(lanes, at)
+    swizzle = swizzle_of(lanes) >> _PAYLOAD
+    for at in range(lanes & _WIDTH):
+        mask |= 1 << (swizzle >> 2 * at & 3)
     return mask
 
 
@@ -132,7 +140,7 @@ def swizzle_of(lanes: Lanes) -> Swizzle:
     """The swizzle with which the lanes read their value. They must be one vector."""
     if lanes & _CONSTANT:
         return width_of(lanes)
-    return lanes & (1 << NUMBER) - 1
+    return lanes & _BELOW_NUMBER
 
 
 def select_components(mask: i64, order: i64 = _XYZW) -> Swizzle:
@@ -143,7 +151,7 @@ def select_components(mask: i64, order: i64 = _XYZW) -> Swizzle:
     swizzle = NO_LANES
     while mask:
         if mask & 1:
-            swizzle = with_component(swizzle, order & 3)
+            swizzle += ((order & 3) << _PAYLOAD + 2 * (swizzle & _WIDTH)) + 1
         mask >>= 1
         order >>= 2
     return swizzle
@@ -180,7 +188,7 @@ _ORDERS: Final = vec[i64]([_order_of(each) for each in _SWIZZLES])
 
 def spell_swizzle(lanes: Lanes) -> str:
     """The swizzle as text, such as `.zxy`. The lanes must be one vector."""
-    return _SWIZZLES[1 << 2 * width_of(lanes) | lanes >> _PAYLOAD & 255]
+    return _SWIZZLES[1 << 2 * (lanes & _WIDTH) | lanes >> _PAYLOAD & 255]
 
 
 def sources_of(
@@ -199,6 +207,15 @@ def sources_of(
 NO_SOURCES: Final = vec[Lanes]()
 
 
+def may_read_any(sources: Sources, by_number: vec[Lanes]) -> bool:
+    """Whether a source is mixed, or reads a value that has an entry other than `NO_LANES`."""
+    for lanes in sources:
+        number = lanes >> NUMBER & ANY_NUMBER
+        if lanes & _MIXED or (number < len(by_number) and by_number[number]):
+            return True
+    return False
+
+
 class LaneTable:
     """Takes operands apart and puts them together. It holds the lanes of those that are mixed."""
 
@@ -206,16 +223,16 @@ class LaneTable:
         self._mixed = vec[Lane](capacity=32)
 
     def lane(self, lanes: Lanes, at: i64) -> Lane:
-        if not lanes & (_MIXED | _CONSTANT):
-            return lanes >> NUMBER << NUMBER | (lanes >> 2 * at & 3 << _PAYLOAD) | 1
+        if not lanes & _KIND:
+            return lanes & _ONLY_NUMBER | (lanes >> 2 * at & _FIRST_COMPONENT) | 1
         if not lanes & _MIXED:
             return lanes & ~_WIDTH | 1
         place = (lanes >> _PAYLOAD & _WORD) + at
         return self._mixed[place]
 
     def first(self, lanes: Lanes) -> Lane:
-        if not lanes & (_MIXED | _CONSTANT):
-            return lanes >> NUMBER << NUMBER | (lanes & 3 << _PAYLOAD) | 1
+        if not lanes & _KIND:
+            return lanes & _ONLY_NUMBER | (lanes & _FIRST_COMPONENT) | 1
         return self.lane(lanes, 0)
 
     def each(self, lanes: Lanes) -> vec[Lane]:
@@ -227,20 +244,20 @@ class LaneTable:
             return lane
         if not lanes & _MIXED and lanes >> NUMBER == lane >> NUMBER:
             if not lane & _CONSTANT:
-                return with_component(lanes, lane >> _PAYLOAD & 3)
+                return lanes + ((lane & _FIRST_COMPONENT) << 2 * (lanes & _WIDTH)) + 1
             if lanes | _WIDTH == lane | _WIDTH:
                 return lanes + 1
         return self._mix(lanes, lane)
 
     def _mix(self, lanes: Lanes, lane: Lane) -> Lanes:
-        width, start = width_of(lanes), lanes >> _PAYLOAD & _WORD
+        width, start = lanes & _WIDTH, lanes >> _PAYLOAD & _WORD
         if not lanes & _MIXED or start + width != len(self._mixed):
             start = len(self._mixed)
             for at in range(width):
                 self._mixed = append(self._mixed, self.lane(lanes, at))
         self._mixed = append(self._mixed, lane)
         kind = _MIXED | lanes & lane & _CONSTANT
-        return lanes >> NUMBER << NUMBER | start << _PAYLOAD | kind | width + 1
+        return lanes & _ONLY_NUMBER | start << _PAYLOAD | kind | width + 1
 
     def join(self, lanes: Lanes, more: Lanes) -> Lanes:
         if not lanes:
@@ -257,14 +274,34 @@ class LaneTable:
 
     def pick(self, lanes: Lanes, swizzle: Swizzle) -> Lanes:
         """The lanes at the places that a swizzle, or an operand of one value, names."""
-        if is_in_order(lanes):
-            return lanes >> NUMBER << NUMBER | swizzle_of(swizzle)
-        if swizzle_of(swizzle) == in_order(0, width_of(lanes)):
+        swizzle, width = swizzle_of(swizzle), lanes & _WIDTH
+        unchanged = (_XYZW & (1 << 2 * width) - 1) << _PAYLOAD | width
+        if lanes & _BELOW_NUMBER == unchanged:
+            return lanes & _ONLY_NUMBER | swizzle
+        if swizzle == unchanged:
             return lanes
         picked = NO_LANES
-        for at in range(width_of(swizzle)):
-            picked = self.extend(picked, self.lane(lanes, component_at(swizzle, at)))
+        for at in range(swizzle & _WIDTH):
+            picked = self.extend(picked, self.lane(lanes, swizzle >> _PAYLOAD + 2 * at & 3))
         return picked
+
+    def load(self, table: vec[Lane], start: i64, swizzle: Swizzle) -> Lanes:
+        """Picks from the four lanes that a table holds from `start` on."""
+        place = start + (swizzle >> _PAYLOAD & 3)
+        lanes = table[place] if swizzle else NO_LANES
+        for at in range(1, swizzle & _WIDTH):
+            place = start + (swizzle >> _PAYLOAD + 2 * at & 3)
+            lanes = self.extend(lanes, table[place])
+        return lanes
+
+    def store(self, table: vec[Lane], start: i64, mask: i64, lanes: Lanes) -> None:
+        """Writes the lanes to those of the four places from `start` on that the mask selects."""
+        at: i64 = 0
+        while mask:
+            if mask & 1:
+                table[start] = self.lane(lanes, at)
+                at += 1
+            mask, start = mask >> 1, start + 1
 
     def part(self, lanes: Lanes, start: i64, end: i64) -> Lanes:
         if not start and end == width_of(lanes):
@@ -297,13 +334,13 @@ class LaneTable:
 
     def after_run(self, rest: Lanes) -> Lanes:
         """The lanes after the first run. The result is only fit for reading its value or runs."""
-        if rest & (_MIXED | _CONSTANT) != _MIXED:
+        if rest & _KIND != _MIXED:
             return NO_LANES
         done = self._run_width(rest)
-        if done == width_of(rest):
+        if done == rest & _WIDTH:
             return NO_LANES
-        following = self.lane(rest, done) >> NUMBER << NUMBER
-        return following | (rest & (1 << NUMBER) - 1) + (done << _PAYLOAD) - done
+        following = self.lane(rest, done) & _ONLY_NUMBER
+        return following | (rest & _BELOW_NUMBER) + (done << _PAYLOAD) - done
 
     def _run_width(self, rest: Lanes) -> i64:
         width: i64 = 1
@@ -313,14 +350,14 @@ class LaneTable:
         return width
 
     def are_equal(self, one: Lanes, other: Lanes) -> bool:
-        if not one & other & _MIXED or width_of(one) != width_of(other):
+        if not one & other & _MIXED or (one ^ other) & _WIDTH:
             return one == other
         return all(self.lane(one, at) == self.lane(other, at) for at in range(width_of(one)))
 
     def hashed(self, seed: i64, lanes: Lanes) -> i64:
         """A hash that equal operands share. Its top bits vary the most."""
         if lanes & _MIXED:
-            for at in range(width_of(lanes)):
+            for at in range(lanes & _WIDTH):
                 seed = self.hashed(seed, self.lane(lanes, at))
             return seed
         return (seed ^ seed >> 29 ^ lanes) * 0x1E3779B97F4A7C15 & (1 << HASH_BITS) - 1
@@ -345,9 +382,9 @@ def inverse(order: Swizzle) -> Swizzle:
 
 def is_shuffled(lanes: Lanes) -> bool:
     """Whether they are different components of one value, out of order, as `.zxy` is."""
-    if lanes & (_MIXED | _CONSTANT):
+    if lanes & _KIND:
         return False
-    return _ORDERS[1 << 2 * width_of(lanes) | lanes >> _PAYLOAD & 255] == _SHUFFLED
+    return _ORDERS[1 << 2 * (lanes & _WIDTH) | lanes >> _PAYLOAD & 255] == _SHUFFLED
 
 
 def repeats_a_component(lanes: Lanes) -> bool:
@@ -357,6 +394,6 @@ def repeats_a_component(lanes: Lanes) -> bool:
 
 def is_ascending(lanes: Lanes) -> bool:
     """Whether the components ascend, as in `.xz`. Splats, constants and mixed lanes count too."""
-    if lanes & (_MIXED | _CONSTANT):
+    if lanes & _KIND:
         return True
-    return _ORDERS[1 << 2 * width_of(lanes) | lanes >> _PAYLOAD & 255] == _ASCENDING
+    return _ORDERS[1 << 2 * (lanes & _WIDTH) | lanes >> _PAYLOAD & 255] == _ASCENDING

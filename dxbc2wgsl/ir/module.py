@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final, Literal
 
-from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from dxbc2wgsl.datatypes import U32, Array, DataType, Member, vector_of
@@ -134,7 +133,7 @@ class EntryPoint:
         self.is_precise = False
         self.first_precise: i64 = 0  # the origin of the first `precise` instruction, or 0
         # Which operations have ever been added, so that a pass can see that it has nothing to do.
-        self._operations = vec[bool]([False] * ops.COUNT_OF_OPERATIONS)
+        self.operations = ops.OperationSet([])
         self.dead_code_rounds: i32 = 0
         self.has_stale_uses = False  # a pass has replaced values since their uses were counted
         self.accesses: list[Value] = []  # live MEMORY and TEXTURE values, in program order
@@ -144,11 +143,5 @@ class EntryPoint:
         """Whether the render target's sample count is left for the draw to choose."""
         return self.options.sample_count is None and self.options.leaves_choices
 
-    def note(self, op: Operation) -> None:
-        self._operations[op.number] = True
-
     def has(self, op: Operation) -> bool:
-        return self._operations[op.number]
-
-    def has_any(self, operations: list[Operation]) -> bool:
-        return any(self.has(op) for op in operations)
+        return self.operations.has(op)

@@ -147,7 +147,7 @@ class Arena(LaneTable):
 
     def source(self, lane: Lane, at: i64) -> Lane:
         """The lane of source `at` that this lane came from, in a component-wise operation."""
-        number = number_of(lane)
+        number = lane >> NUMBER & ANY_NUMBER
         return self.lane(self.values[number].sources[at], component_of(lane))
 
     def wanted(self, lane: Lane) -> i64:
@@ -273,7 +273,7 @@ def lane_of(value: Value, component: i64 = 0) -> Lane:
 
 
 def is_whole(lanes: Lanes, value: Value) -> bool:
-    return lanes == lanes_of(value)
+    return lanes == in_order(value.number, value.width)
 
 
 def is_of(lanes: Lanes, value: Value) -> bool:

@@ -13,7 +13,7 @@ The sources marked x, n or m have the type that is inferred for the result.
 from typing import Final, TypeVar
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.types import (
@@ -309,7 +309,6 @@ COMPARE_TOP: Final = Operation("compare_top", "f:f", TEXTURE, ANCHORED)  # at le
 GATHER: Final = Operation("gather", "t:", TEXTURE, ANCHORED)
 GATHER_COMPARE: Final = Operation("gather_compare", "f:f", TEXTURE, ANCHORED)
 QUERY_LOD: Final = Operation("query_lod", "f:", TEXTURE, ANCHORED)  # clamped, then unclamped
-NEED_QUAD: Final = [SAMPLE, SAMPLE_BIAS, COMPARE, *DERIVATIVES]  # all that take derivatives
 LOAD_TEXEL: Final = Operation("load_texel", "t:u", TEXTURE)  # a sample index, or a nonzero level
 LOAD_UAV_TEXEL: Final = Operation("load_uav_texel", "t:", TEXTURE, READS)
 STORE_TEXEL: Final = Operation("store_texel", ":t", TEXTURE, WRITES)
@@ -372,6 +371,36 @@ for _op in [FMAD, FMUL, FADD, PHI]:
     _op.ends_in_term = True
 
 COUNT_OF_OPERATIONS: Final = len(BY_NAME)
+
+
+@mypyc_attr(acyclic=True)
+class OperationSet:
+    """A set of operations, with a bit for each."""
+
+    def __init__(self, operations: list[Operation]) -> None:
+        self._words = vec[i64]([0] * (1 + (COUNT_OF_OPERATIONS >> 5)))
+        for op in operations:
+            self.add(op)
+
+    def add(self, op: Operation) -> None:
+        self._words[op.number >> 5] |= 1 << (op.number & 31)
+
+    def has(self, op: Operation) -> bool:
+        return self._words[op.number >> 5] >> (op.number & 31) & 1 != 0
+
+    def meets(self, other: "OperationSet") -> bool:
+        shared: i64 = 0
+        for at, word in enumerate(self._words):
+            shared |= word & other._words[at]
+        return shared != 0
+
+
+def of_form(form: i64) -> list[Operation]:
+    return [op for op in BY_NAME.values() if op.form == form]
+
+
+# All that take derivatives.
+NEED_QUAD: Final = OperationSet([SAMPLE, SAMPLE_BIAS, COMPARE, *DERIVATIVES])
 
 
 def by_number(rows: dict[Operation, _Row]) -> list[_Row | None]:

@@ -10,6 +10,7 @@ from dxbc2wgsl.ir.lanes import (
     Lanes,
     component_of,
     is_one_vector,
+    may_read_any,
     number_of,
     width_of,
 )
@@ -49,7 +50,10 @@ class Replacements:
         if is_one_vector(lanes):
             new = self._of(lanes)
             return ir.pick(new, lanes) if new else lanes
-        if not any(self._of(ir.lane(lanes, at)) for at in range(width_of(lanes))):
+        rest = lanes
+        while rest and not self._of(rest):
+            rest = ir.after_run(rest)
+        if not rest:
             return lanes
         changed = NO_LANES
         for at in range(width_of(lanes)):
@@ -57,14 +61,10 @@ class Replacements:
         return changed
 
     def apply_to(self, user: Value) -> None:
-        known, sources = self._lanes, user.sources
-        if not len(known):
-            return
-        for at in range(len(sources)):
-            lanes = sources[at]
-            number = number_of(lanes)
-            if (number < len(known) and known[number]) or not is_one_vector(lanes):
-                sources[at] = self.current(lanes)
+        if len(self._lanes) and may_read_any(user.sources, self._lanes):
+            sources = user.sources
+            for at in range(len(sources)):
+                sources[at] = self.current(sources[at])
 
     def _of(self, lanes: Lanes) -> Lanes:
         """The replacement for the first lane's value, or `NO_LANES`."""

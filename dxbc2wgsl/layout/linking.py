@@ -145,7 +145,7 @@ def _read_as_zero(fragment: EntryPoint, lanes: list[Lane]) -> None:
         if lane:
             zero = fragment.module.leaf(ops.FIRST_LAYER, U32, 1)
             fragment.module.variables.add_part(lane, lane_of(zero))
-            fragment.note(ops.FIRST_LAYER)
+            fragment.operations.add(ops.FIRST_LAYER)
 
 
 def _port(ir: Arena, name: str, mode: int, lanes: list[Lane]) -> Port:

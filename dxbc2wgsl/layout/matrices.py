@@ -19,7 +19,7 @@ def guess_matrices(module: Module, buffer: ConstantBuffer) -> list[Member]:
                 lengths[row.number] = max(lengths.get(row.number, 0), count)
     matrices: list[Member] = []
     end = 0
-    for first in sorted(lengths):
+    for first in sorted(lengths) if lengths else []:
         if first >= end:
             end = first + lengths[first]
             rows = [module.ir.value(buffer.row(number)) for number in range(first, end)]

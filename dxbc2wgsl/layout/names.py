@@ -124,7 +124,7 @@ class Names:
 
     def copy(self) -> "Names":
         other = Names(self._are_members)
-        other._taken, other._clashes = self._taken.copy(), self._clashes.copy()
+        other._taken, other._clashes = set(self._taken), self._clashes.copy()
         return other
 
     def is_unclaimed(self, name: str) -> bool:

@@ -19,10 +19,7 @@ from dxbc2wgsl.ir.lanes import (
     Lane,
     Lanes,
     Swizzle,
-    component_at,
     repeat,
-    select_components,
-    width_of,
 )
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.numbering import Numbering
@@ -71,17 +68,11 @@ class Lifter(Builder):
 
     def held(self, register: i64, swizzle: Swizzle) -> Lanes:
         """The lanes that a register holds at this point, through the swizzle."""
-        ir, registers, lanes = self.ir, self.registers, NO_LANES
-        for at in range(width_of(swizzle)):
-            place = 4 * register + component_at(swizzle, at)
-            lanes = ir.extend(lanes, registers[place])
-        return lanes
+        return self.ir.load(self.registers, 4 * register, swizzle)
 
     def hold(self, register: i64, mask: i64, lanes: Lanes) -> None:
         """Writes a register. `lanes` has one lane for each bit of the mask."""
-        ir, registers, components = self.ir, self.registers, select_components(mask)
-        for at in range(width_of(components)):
-            registers[4 * register + component_at(components, at)] = ir.lane(lanes, at)
+        self.ir.store(self.registers, 4 * register, mask, lanes)
 
     def declare_input(self, key: i64, mask: i64, lanes: Lanes) -> None:
         """Adds one declared part of an input register. Undeclared components read as 0."""

@@ -44,22 +44,27 @@ class _Region:
     def __init__(self, opener: Instruction) -> None:
         self.opener = opener
         self.edges: i64 = 2
-        # Register -> its write mask and, from bit 4, the lanes written along with another.
-        self.written: dict[int, i64] = {}
-        # A few of those entries again, each in the place that its register's lowest bits give.
-        # Most writes find theirs here, which is several times as fast as the dict.
-        self._recent = vec[i64]([0] * _RECENT)
+        # In order, each register with a byte below it: its write mask and, from bit 4, the lanes
+        # that are written along with another.
+        self.written = vec[i64](capacity=8)
 
     def note(self, register: i64, masks: i64) -> None:
-        place = register & _RECENT - 1
-        known = self._recent[place]
-        if known and known >> 8 != register:
-            known = self.written.get(register, 0)
-        known &= 255
-        if masks & ~known:
-            self.written[register] = known | masks
-        if known | masks:
-            self._recent[place] = register << 8 | known | masks
+        written = self.written
+        low: i64 = 0
+        high: i64 = len(written)
+        while low < high:
+            middle = (low + high) >> 1
+            if written[middle] >> 8 < register:
+                low = middle + 1
+            else:
+                high = middle
+        if low < len(written) and written[low] >> 8 == register:
+            written[low] |= masks
+        elif masks:
+            written = self.written = append(written, 0)
+            for at in range(len(written) - 1, low, -1):
+                written[at] = written[at - 1]
+            written[low] = register << 8 | masks
 
 
 @mypyc_attr(acyclic=True)
@@ -110,10 +115,10 @@ class _Regions:
                 loops[-1].edges += 1
 
     def _close(self, region: _Region, outer: _Region | None) -> None:
-        for register, masks in region.written.items():
-            self._phi_sources += width_of(select_components(masks & 15)) * region.edges
+        for write in region.written:
+            self._phi_sources += width_of(select_components(write & 15)) * region.edges
             if outer is not None:
-                outer.note(register, masks)
+                outer.note(write >> 8, write & 255)
         if self._phi_sources > PHI_SOURCES:
             what = "values that meet where control flow joins"
             raise limits.exceeded(what, PHI_SOURCES, region.opener.offset)
@@ -160,8 +165,8 @@ class _Construct:
         self.exits: list[Block] = []
         # The lane in each place: on the way in, and then at each exit.
         self._states = vec[Lane](capacity=12 * len(region.written))
-        for register in sorted(region.written):
-            self._add_places(register, region.written[register])
+        for write in region.written:
+            self._add_places(write >> 8, write & 255)
         self._save_state()
 
     def _add_places(self, register: i64, masks: i64) -> None:

@@ -179,7 +179,7 @@ def _store_whole_signature(builder: Lifter) -> None:
     clips = components_with(signature, system_values.CLIP_DISTANCE)
     if len(clips) + len(components_with(signature, system_values.CULL_DISTANCE)) > 8:
         raise builder.malformed("bad-chunk", "a vertex has at most 8 clip and cull distances")
-    for register in sorted({element.register for element in signature}):
+    for register in io.registers_of(signature):
         builder.entry.interface.stores.append(StageRegister("o", register, 15, 0))
 
 

@@ -18,8 +18,6 @@ from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Phi, Value, is_whole
 def coalesce(entry: EntryPoint) -> None:
     """Walks backwards, so a variable that has been marked as read is one that is still needed."""
     ir, blocks = entry.ir, entry.blocks
-    if len(blocks) == 1:
-        return
     headers: dict[int, Block] = {}  # each loop's header, by the block after the loop
     if not _find_candidates(ir, blocks, headers):
         return

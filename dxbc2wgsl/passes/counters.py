@@ -34,8 +34,6 @@ _Ends = dict[Value, int]  # for each counter's phi, the block after its loop
 
 
 def find_counters(entry: EntryPoint) -> None:
-    if not entry.has(ops.LOOP):
-        return
     ends: _Ends = {}
     for opener in entry.blocks:
         if opener.values[-1].op is ops.LOOP:

@@ -24,7 +24,7 @@ from dxbc2wgsl.passes.uniformity import blocks_that_part_pixels
 
 def hoist_derivatives(entry: EntryPoint) -> None:
     ir, blocks = entry.ir, entry.blocks
-    if len(blocks) == 1 or not entry.has_any(ops.NEED_QUAD):
+    if not entry.operations.meets(ops.NEED_QUAD):
         return
     # A value that converts a builtin, such as the position's w, has the origin of the builtin's
     # declaration.
@@ -37,9 +37,7 @@ def hoist_derivatives(entry: EntryPoint) -> None:
         value
         for block in blocks[1:]
         for value in block.values
-        if value.op.effect == ops.ANCHORED
-        and value.op in ops.NEED_QUAD
-        and _comes_from(ir, is_input, value, value.sources[:1])
+        if ops.NEED_QUAD.has(value.op) and _comes_from(ir, is_input, value, value.sources[:1])
     }
     if not chosen:  # most shaders stop here, and are spared the uniformity analysis
         return
@@ -119,4 +117,4 @@ def _give_gradients(builder: Builder, sample: Value, whole: Block) -> None:
     sample.op = access.op = ops.SAMPLE_GRADIENT
     access.types = extend(access.types[: len(sources)], sample.op.sources)
     sample.sources = vec[Lanes](sources + gradients)
-    builder.entry.note(sample.op)
+    builder.entry.operations.add(sample.op)

@@ -15,11 +15,11 @@ from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Value
 
 _PLAIN: Final = {ops.UDIV: ops.DIVIDE, ops.UMOD: ops.REMAINDER, ops.IDIV: ops.SIGNED_DIVIDE}
-_GUARDED: Final = list(_PLAIN)
+DIVISIONS: Final = list(_PLAIN)
 
 
 def lower_constant_division(entry: EntryPoint) -> None:
-    replace_values(entry, _GUARDED, _divide)
+    replace_values(entry, DIVISIONS, _divide)
 
 
 def _divide(builder: Builder, value: Value) -> Lanes:

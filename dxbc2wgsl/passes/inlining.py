@@ -44,7 +44,7 @@ def _inline_sources(ir: Arena, user: Value, block: Block, writes: i32) -> None:
         return
     is_return = user.op is ops.RETURN
     if is_return:  # each source is a statement of its own, so all may be longer
-        user.size = -_MOST_OPERATIONS * int(len(user.sources))
+        user.size = -_MOST_OPERATIONS * i32(len(user.sources))
     if user.op.effect == ops.READS:
         user.read_after = writes
     for source in user.sources:

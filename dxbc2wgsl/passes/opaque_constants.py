@@ -8,30 +8,30 @@ runs after every pass that may leave such arithmetic.
     ->  a = opaque 1.0; fdiv a, 0.0
 """
 
-from typing import Final
-
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.lanes import is_constant, sources_of, width_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Value, lanes_of
-
-_SUMS_OF_PRODUCTS: Final = {ops.FMAD, ops.FMSUB, ops.DEDUCT, ops.IMAD, ops.IMSUB}
+from dxbc2wgsl.ir.nodes import Block, Value, lanes_of
 
 
 def make_constants_opaque(entry: EntryPoint) -> None:
     for block in entry.blocks:
-        if any(_is_evaluated_early(value) for value in block.values):
-            builder = Builder(entry)
-            builder.block = block
-            values, block.values = block.values, []
-            for value in values:
-                if _is_evaluated_early(value):
-                    builder.origin, first = value.origin, value.sources[0]
-                    value.sources[0] = lanes_of(
-                        builder.append(ops.OPAQUE, sources_of(first), width_of(first))
-                    )
-                block.values.append(value)
+        for value in block.values:
+            if _is_evaluated_early(value):
+                _hide_constants(Builder(entry), block)
+                break
+
+
+def _hide_constants(builder: Builder, block: Block) -> None:
+    builder.block = block
+    values, block.values = block.values, []
+    for value in values:
+        if _is_evaluated_early(value):
+            builder.origin, first = value.origin, value.sources[0]
+            opaque = builder.append(ops.OPAQUE, sources_of(first), width_of(first))
+            value.sources[0] = lanes_of(opaque)
+        block.values.append(value)
 
 
 def _is_evaluated_early(value: Value) -> bool:
@@ -41,6 +41,6 @@ def _is_evaluated_early(value: Value) -> bool:
     # These always have a later source that is not a constant.
     if op in (ops.SELECT, ops.EXTRACT, ops.IEXTRACT, ops.INSERT):
         return False
-    if op in _SUMS_OF_PRODUCTS:  # `a * b + c` evaluates its product
-        return is_constant(sources[1])
+    if op.is_fused or op is ops.IMAD or op is ops.IMSUB:
+        return is_constant(sources[1])  # `a * b + c` evaluates its product
     return all(is_constant(lanes) for lanes in sources)

@@ -19,8 +19,6 @@ from dxbc2wgsl.ir.replacements import Replacements
 
 def leave_ssa(entry: EntryPoint) -> None:
     ir, blocks = entry.ir, entry.blocks
-    if len(blocks) == 1:
-        return
     if entry.has(ops.LOOP):
         _find_later_reads(ir, blocks)
     grouped = Replacements(ir)

@@ -7,11 +7,12 @@ from mypy_extensions import i64
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
+from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.passes.coalesce import coalesce
 from dxbc2wgsl.passes.counters import find_counters, unpack_steps
 from dxbc2wgsl.passes.dead_code import eliminate_dead_code
 from dxbc2wgsl.passes.derivatives import hoist_derivatives
-from dxbc2wgsl.passes.division import lower_constant_division
+from dxbc2wgsl.passes.division import DIVISIONS, lower_constant_division
 from dxbc2wgsl.passes.elements.blends import recover_blends
 from dxbc2wgsl.passes.elements.recovery import recover_elements
 from dxbc2wgsl.passes.elements.structures import read_whole_structures
@@ -31,19 +32,26 @@ from dxbc2wgsl.passes.uniformity import make_barriers_uniform
 from dxbc2wgsl.passes.unpacking import unpack_vectors
 from dxbc2wgsl.passes.unsupported import refuse_unsupported, warn_of_precision
 
-Pass = Callable[[EntryPoint], None]
+
+class Pass:
+    def __init__(self, run: Callable[[EntryPoint], None], *only_for: Operation) -> None:
+        """If operations are given, the pass is skipped for a shader that has none of them."""
+        self.run = run
+        self.only_for = ops.OperationSet(list(only_for)) if only_for else None
 
 
-def _compares(entry: EntryPoint) -> bool:
-    return entry.has(ops.COMPARE) or entry.has(ops.COMPARE_TOP) or entry.has(ops.GATHER_COMPARE)
+_COMPARISONS: Final = [ops.COMPARE, ops.COMPARE_TOP, ops.GATHER_COMPARE]
+_CONSTRUCTS: Final = [ops.IF, ops.LOOP, ops.SWITCH]
+_TEXTURES: Final = ops.of_form(ops.TEXTURE)
 
 
 # Few shaders need the next passes, so each is imported only for one that does.
-def _interpolation(entry: EntryPoint) -> None:
-    if entry.has(ops.INTERPOLATE) or entry.has(ops.INTERPOLATE_CENTROID):
-        from dxbc2wgsl.passes.io.interpolation import lower_interpolation
 
-        lower_interpolation(entry)
+
+def _interpolation(entry: EntryPoint) -> None:
+    from dxbc2wgsl.passes.io.interpolation import lower_interpolation
+
+    lower_interpolation(entry)
 
 
 def _early_depth(entry: EntryPoint) -> None:
@@ -61,10 +69,9 @@ def _lod_clamp(entry: EntryPoint) -> None:
 
 
 def _lod_queries(entry: EntryPoint) -> None:
-    if entry.has(ops.QUERY_LOD):
-        from dxbc2wgsl.passes.textures.lod_queries import lower_lod_queries
+    from dxbc2wgsl.passes.textures.lod_queries import lower_lod_queries
 
-        lower_lod_queries(entry)
+    lower_lod_queries(entry)
 
 
 def _sampler_state(entry: EntryPoint) -> None:
@@ -75,14 +82,14 @@ def _sampler_state(entry: EntryPoint) -> None:
 
 
 def _comparisons(entry: EntryPoint) -> None:
-    if _compares(entry):
-        from dxbc2wgsl.passes.textures.comparisons import lower_comparisons
+    from dxbc2wgsl.passes.textures.comparisons import lower_comparisons
 
-        lower_comparisons(entry)
+    lower_comparisons(entry)
 
 
 def _channels(entry: EntryPoint) -> None:
-    if entry.options.formats or entry.options.depth_textures or _compares(entry):
+    compares = any(entry.has(op) for op in _COMPARISONS)
+    if entry.options.formats or entry.options.depth_textures or compares:
         from dxbc2wgsl.passes.textures.channels import swizzle_channels
 
         swizzle_channels(entry)
@@ -90,40 +97,40 @@ def _channels(entry: EntryPoint) -> None:
 
 PASSES: Final[dict[str, Pass]] = {
     # From what Direct3D does to what WebGPU has.
-    "unsupported": refuse_unsupported,
-    "inputs": lower_inputs,
-    "outputs": lower_outputs,
-    "interpolation": _interpolation,
-    "early-depth": _early_depth,
-    "gather-offsets": lower_gather_offsets,
-    "lod-clamp": _lod_clamp,
-    "lod-queries": _lod_queries,
-    "sampler-state": _sampler_state,
-    "comparisons": _comparisons,
-    "channels": _channels,
-    "1d-textures": lower_1d_textures,
-    "derivatives": hoist_derivatives,
-    "idioms": recover_idioms,
-    "division": lower_constant_division,
-    "precision": warn_of_precision,
-    "opaque-constants": make_constants_opaque,
+    "unsupported": Pass(refuse_unsupported),
+    "inputs": Pass(lower_inputs),
+    "outputs": Pass(lower_outputs),
+    "interpolation": Pass(_interpolation, ops.INTERPOLATE, ops.INTERPOLATE_CENTROID),
+    "early-depth": Pass(_early_depth),
+    "gather-offsets": Pass(lower_gather_offsets, ops.GATHER, ops.GATHER_COMPARE),
+    "lod-clamp": Pass(_lod_clamp, *_TEXTURES),
+    "lod-queries": Pass(_lod_queries, ops.QUERY_LOD),
+    "sampler-state": Pass(_sampler_state, *_TEXTURES),
+    "comparisons": Pass(_comparisons, *_COMPARISONS),
+    "channels": Pass(_channels, *_TEXTURES),
+    "1d-textures": Pass(lower_1d_textures, *_TEXTURES),
+    "derivatives": Pass(hoist_derivatives, *_CONSTRUCTS),
+    "idioms": Pass(recover_idioms),
+    "division": Pass(lower_constant_division, *DIVISIONS),
+    "precision": Pass(warn_of_precision),
+    "opaque-constants": Pass(make_constants_opaque),
     # Optimisation and typing.
-    "dce": eliminate_dead_code,
-    "structures": read_whole_structures,
-    "elements": recover_elements,
-    "blends": recover_blends,
-    "unpack": unpack_vectors,
-    "ranges": remove_bounds_checks,
-    "speculation": narrow_speculative_loads,
-    "infer": infer_types,
-    "uniformity": make_barriers_uniform,
+    "dce": Pass(eliminate_dead_code),
+    "structures": Pass(read_whole_structures, ops.LOAD),
+    "elements": Pass(recover_elements, ops.LOAD, ops.OR),
+    "blends": Pass(recover_blends, ops.PART),
+    "unpack": Pass(unpack_vectors),
+    "ranges": Pass(remove_bounds_checks, *ops.of_form(ops.MEMORY)),
+    "speculation": Pass(narrow_speculative_loads, ops.LOAD),
+    "infer": Pass(infer_types),
+    "uniformity": Pass(make_barriers_uniform, ops.BARRIER),
     # From SSA to variables and expressions.
-    "counters": find_counters,
-    "steps": unpack_steps,
-    "out-of-ssa": leave_ssa,
-    "share": share_repeats,
-    "inline": inline_single_uses,
-    "coalesce": coalesce,
+    "counters": Pass(find_counters, ops.LOOP),
+    "steps": Pass(unpack_steps, ops.LOOP),
+    "out-of-ssa": Pass(leave_ssa, *_CONSTRUCTS),
+    "share": Pass(share_repeats),
+    "inline": Pass(inline_single_uses),
+    "coalesce": Pass(coalesce, *_CONSTRUCTS),
 }
 _IN_ORDER: Final = list(PASSES.values())
 _COUNT: Final = len(PASSES)
@@ -135,7 +142,8 @@ def run_passes(entry: EntryPoint, count: i64 = _COUNT) -> None:
         run_pass(entry, _IN_ORDER[at])
 
 
-def run_pass(entry: EntryPoint, run: Pass) -> None:
-    run(entry)
-    if entry.has_stale_uses:
-        eliminate_dead_code(entry)
+def run_pass(entry: EntryPoint, step: Pass) -> None:
+    if step.only_for is None or step.only_for.meets(entry.operations):
+        step.run(entry)
+        if entry.has_stale_uses:
+            eliminate_dead_code(entry)

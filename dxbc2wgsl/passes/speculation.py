@@ -18,7 +18,7 @@ from dxbc2wgsl.ir.nodes import NO_BLOCK, Value, lane_of
 
 
 def narrow_speculative_loads(entry: EntryPoint) -> None:
-    if not (entry.has(ops.SELECT) and entry.has(ops.LOAD)):
+    if not entry.has(ops.SELECT):
         return
     loaded = {value.block for value in entry.accesses if _is_buffer_load(value)}
     if not loaded:

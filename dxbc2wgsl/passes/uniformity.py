@@ -26,8 +26,6 @@ from dxbc2wgsl.ir.resources import Resource
 
 
 def make_barriers_uniform(entry: EntryPoint) -> None:
-    if not entry.has(ops.BARRIER):
-        return
     ir, blocks = entry.ir, entry.blocks
     if len(blocks) == 1 and entry.source_stage == "compute":  # all threads reach every barrier
         return

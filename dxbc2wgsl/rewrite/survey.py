@@ -87,7 +87,7 @@ def falls_through(previous: str) -> bool:
 def is_indirect(operand: Operand) -> bool:
     """Whether it names an interface, or a register that is chosen while the shader runs."""
     if operand.relative is None:
-        return operand.names_interface()
+        return operand.names_interface
     return _has_indirect_index(operand, operand.relative)
 
 

@@ -36,8 +36,10 @@ def templates() -> dict[str, str]:
         for entry in sorted(os.listdir(folder)):
             if entry.endswith(".wgsl"):
                 with open(os.path.join(folder, entry), encoding="utf-8") as file:
-                    for match in re.finditer(r"(?ms)^(?:fn|struct) d3d_(\w+).*?^}", file.read()):
-                        found[match[1]] = match[0]
+                    for text in file.read().split("\n}")[:-1]:
+                        text = text[max(text.rfind("\nfn "), text.rfind("\nstruct ")) + 1 :]
+                        name = text.partition("d3d_")[2].partition("(")[0].partition(" ")[0]
+                        found[name] = text + "\n}"
         _templates.update(found)  # in one step, so that no other thread sees half of them
     return _templates
 

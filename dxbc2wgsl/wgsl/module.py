@@ -92,7 +92,7 @@ def emit(layout: Layout, signatures: list[Signature]) -> Emitted:
 
 
 def _may_branch_around_derivatives(entry: EntryPoint) -> bool:
-    return len(entry.blocks) > 1 and entry.has_any(ops.NEED_QUAD)
+    return len(entry.blocks) > 1 and entry.operations.meets(ops.NEED_QUAD)
 
 
 def _variables(layout: Layout) -> list[str]:

@@ -1,4 +1,4 @@
-"""The container's checksum: MD5's rounds with a different final block, so hashlib cannot help."""
+"""The container's checksum: MD5's rounds, with a final block of its own in place of MD5's."""
 
 from __future__ import annotations
 
@@ -11,15 +11,38 @@ _SUMMED_FROM: Final = 20  # past the magic and the checksum itself
 _LOW: Final = 0xFFFFFFFF
 _ZEROS: Final = bytes(64)
 _State = tuple[u32, u32, u32, u32]
+_FIRST_STATE: Final[_State] = 0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476
+_IS_COMPILED: Final = not __file__.endswith((".py", ".pyc"))
 
 
 def checksum(container: bytes) -> bytes:
     """What bytes 4 to 20 of the container should hold."""
-    size = len(container) - _SUMMED_FROM
-    whole = len(container) - size % 64
-    bits = size * 8 & _LOW
-    # The length opens the last block, and a second form of it closes that block.
-    tail, is_one_block = BytesWriter(), size % 64 < 56
+    whole = len(container) - (len(container) - _SUMMED_FROM) % 64
+    tail = _last_blocks(container, whole)
+    state = _absorb(_FIRST_STATE, container, _SUMMED_FROM, whole)
+    return _as_bytes(_absorb(state, tail, 0, len(tail)))
+
+
+def has_checksum(container: bytes, stored: bytes) -> bool:
+    if _IS_COMPILED:
+        return checksum(container) == stored
+    # Interpreted, the rounds would take a seventh of a translation. hashlib cannot give the
+    # checksum, since it goes on with MD5's own final block. But if the stored checksum is right,
+    # going on from it with that one block ends where hashlib does.
+    import hashlib
+
+    whole = len(container) - (len(container) - _SUMMED_FROM) % 64
+    blocks = container[_SUMMED_FROM:whole] + _last_blocks(container, whole)
+    final = b"\x80" + _ZEROS[:55] + (8 * len(blocks)).to_bytes(8, "little")
+    a, b, c, d = [read_u32_le(stored, at) for at in range(0, 16, 4)]
+    ending = _as_bytes(_absorb((a, b, c, d), final, 0, len(final)))
+    return ending == hashlib.md5(blocks, usedforsecurity=False).digest()
+
+
+def _last_blocks(container: bytes, whole: i64) -> bytes:
+    """Pads the bytes from `whole` on. The last block opens and closes with forms of the length."""
+    bits = (len(container) - _SUMMED_FROM) * 8 & _LOW
+    tail, is_one_block = BytesWriter(), len(container) - whole < 56
     if is_one_block:
         write_u32_le(tail, bits)
     tail.write(container[whole:])
@@ -29,16 +52,16 @@ def checksum(container: bytes) -> bytes:
         write_u32_le(tail, bits)
     tail.write(_ZEROS[len(tail) % 64 : 60])
     write_u32_le(tail, bits >> 2 | 1)
-    state = _absorb(
-        (0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476), container, _SUMMED_FROM, whole
-    )
-    a, b, c, d = _absorb(state, tail.getvalue(), 0, len(tail))
-    tail.truncate(0)
-    write_u32_le(tail, a)
-    write_u32_le(tail, b)
-    write_u32_le(tail, c)
-    write_u32_le(tail, d)
     return tail.getvalue()
+
+
+def _as_bytes(state: _State) -> bytes:
+    words = BytesWriter()
+    write_u32_le(words, state[0])
+    write_u32_le(words, state[1])
+    write_u32_le(words, state[2])
+    write_u32_le(words, state[3])
+    return words.getvalue()
 
 
 def _absorb(state: _State, data: bytes, at: i64, end: i64) -> _State:

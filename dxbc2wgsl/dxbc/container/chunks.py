@@ -10,6 +10,7 @@ from mypy_extensions import i64, mypyc_attr
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container import row_formats
+from dxbc2wgsl.dxbc.container.field_names import CHUNK_COUNT, NAME_OFFSET, SIZE, TAG, VERSION
 from dxbc2wgsl.dxbc.container.identification import not_a_container
 from dxbc2wgsl.dxbc.container.rows import Row, RowFormat, word
 
@@ -43,7 +44,7 @@ class Chunk:
     def header(self, format: RowFormat, what: str = "the header") -> Row:
         return Row(format, self.blob, self.span(0, format.size, what, self.start))
 
-    def follow(self, row: Row, field: str, size: i64, what: str) -> i64:
+    def follow(self, row: Row, field: i64, size: i64, what: str) -> i64:
         """Where the `size` bytes that a field points to lie in the blob."""
         if not size:
             return self.start
@@ -52,7 +53,7 @@ class Chunk:
             raise self._overrun(what, row.place(field))
         return self.start + offset
 
-    def rows(self, row: Row, field: str, format: RowFormat, count: i64, what: str) -> vec[Row]:
+    def rows(self, row: Row, field: i64, format: RowFormat, count: i64, what: str) -> vec[Row]:
         """The table that a field points to."""
         first = self.follow(row, field, count * format.size, what)
         if count > limits.REFLECTION_ENTRIES:
@@ -64,7 +65,7 @@ class Chunk:
 
     def name(self, row: Row) -> str:
         """The NUL-terminated text that a row's `name_offset` points to."""
-        first = self.follow(row, "name_offset", 1, "a name")
+        first = self.follow(row, NAME_OFFSET, 1, "a name")
         blob, end = self.blob, first
         last = min(self.start + self.size - 1, first + _NAME_BYTES)
         while end < last and blob[end] != 0:
@@ -83,29 +84,29 @@ def read_header(blob: bytes) -> Row:
     if len(blob) < HEADER.size:
         raise MalformedError("truncated", "the file ends inside the container's header", len(blob))
     header = Row(HEADER, blob)
-    if header.number("version") != 1:
-        raise _damaged("the container's version is not 1", header.place("version"))
-    size = header.number("size")
+    if header.number(VERSION) != 1:
+        raise _damaged("the container's version is not 1", header.place(VERSION))
+    size = header.number(SIZE)
     if size > len(blob):
         raise MalformedError(
             "truncated", f"the header promises {size:,} bytes, and the file ends here", len(blob)
         )
     if size > limits.BLOB_BYTES:
-        raise limits.exceeded("bytes in a blob", limits.BLOB_BYTES, header.place("size"))
+        raise limits.exceeded("bytes in a blob", limits.BLOB_BYTES, header.place(SIZE))
     if size < HEADER.size:
-        raise _damaged(f"a container cannot be {size} bytes long", header.place("size"))
+        raise _damaged(f"a container cannot be {size} bytes long", header.place(SIZE))
     return header
 
 
 def read_chunks(blob: bytes) -> list[Chunk]:
     header = read_header(blob)
-    size, count = header.number("size"), header.number("chunk_count")
+    size, count = header.number(SIZE), header.number(CHUNK_COUNT)
     table_end = HEADER.size + 4 * count
     if table_end > size:
         problem = f"a table of {count:,} chunks does not fit the container"
-        raise _damaged(problem, header.place("chunk_count"))
+        raise _damaged(problem, header.place(CHUNK_COUNT))
     if count > limits.CHUNKS:
-        raise limits.exceeded("chunks", limits.CHUNKS, header.place("chunk_count"))
+        raise limits.exceeded("chunks", limits.CHUNKS, header.place(CHUNK_COUNT))
 
     chunks: list[Chunk] = []
     for pointer in range(HEADER.size, table_end, 4):
@@ -113,11 +114,11 @@ def read_chunks(blob: bytes) -> list[Chunk]:
         if at < table_end or at + CHUNK_HEADER.size > size:
             raise _damaged(f"a chunk is said to start at byte {at}, where none can", pointer)
         row = Row(CHUNK_HEADER, blob, at)
-        tag = row.raw("tag").decode("latin-1")
-        chunk = Chunk(blob, tag, at + CHUNK_HEADER.size, row.number("size"))
+        tag = row.raw(TAG).decode("latin-1")
+        chunk = Chunk(blob, tag, at + CHUNK_HEADER.size, row.number(SIZE))
         end = chunk.start + chunk.size
         if end > size:
-            raise _damaged(f"chunk {tag!a} runs past the container's end", row.place("size"))
+            raise _damaged(f"chunk {tag!a} runs past the container's end", row.place(SIZE))
         for other in chunks:
             if at < other.start + other.size and other.start - CHUNK_HEADER.size < end:
                 raise _damaged(f"chunks {other.tag!a} and {tag!a} overlap", at)

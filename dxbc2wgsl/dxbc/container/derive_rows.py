@@ -1,9 +1,11 @@
-"""Writes each row_formats.py from the layouts.py beside it. A test keeps the two in step.
+"""Writes each row_formats.py from the layouts.py beside it, and field_names.py from both.
 
-Parsing a shader's rows with construct would take longer than translating it, and importing
-construct would add a fifth to the time of a one-file command.
+A test keeps them in step. Parsing a shader's rows with construct would take longer than translating
+it, and importing construct would add a fifth to the time of a one-file command.
 """
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Final
@@ -15,16 +17,18 @@ from dxbc2wgsl.dxbc.debug import layouts as debug_layouts
 
 _MODELS: Final = (0x400, 0x500, 0x501)
 _SIGNATURES: Final = ("ISGN", "ISG1", "OSGN", "OSG5", "OSG1", "PCSG", "PSG1")
-_OPENING: Final = '''\
+_NOTICE: Final = '''\
 """Written by `python -m dxbc2wgsl.dxbc.container.derive_rows`: edit layouts.py, not this file."""
 
-# ruff: noqa: E501
+'''
+_OPENING: Final = f"""\
+{_NOTICE}# ruff: noqa: E501
 from typing import Final
 
 from dxbc2wgsl.dxbc.container.rows import RowFormat
 
 # fmt: off
-'''
+"""
 
 
 def _spell(declaration: Any, **parameters: int) -> str:
@@ -60,9 +64,17 @@ def _source(module: ModuleType) -> str:
     return _OPENING + "".join(f"{name}: Final = {value}\n" for name, value in values.items())
 
 
+def _numbered(texts: Iterable[str]) -> str:
+    """The text of field_names.py. A row finds a field faster by a number than by its name."""
+    names = sorted({name.upper() for text in texts for name in re.findall(r"(\w+)=\(", text)})
+    lines = [f"{name}: Final = {at}\n" for at, name in enumerate([*names, "FIELDS_IN_ALL"])]
+    return f"{_NOTICE}from typing import Final\n\n{''.join(lines)}"
+
+
 def sources() -> dict[Path, str]:
     modules = layouts, debug_layouts
-    return {Path(str(e.__file__)).with_name("row_formats.py"): _source(e) for e in modules}
+    texts = {Path(str(e.__file__)).with_name("row_formats.py"): _source(e) for e in modules}
+    return texts | {Path(__file__).with_name("field_names.py"): _numbered(texts.values())}
 
 
 if __name__ == "__main__":

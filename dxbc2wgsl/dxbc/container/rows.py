@@ -6,19 +6,13 @@ from librt.strings import read_u16_le, read_u32_le
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-_SLOTS: Final = 64
+from dxbc2wgsl.dxbc.container import field_names
+
+_SIZE_BITS: Final = 8
 
 
 def word(data: bytes, at: i64) -> i64:
     return int(read_u32_le(data, at))
-
-
-@mypyc_attr(acyclic=True)
-class Field:
-    def __init__(self, name: str, offset: i64, size: i64) -> None:
-        self.name = name
-        self.offset = offset
-        self.size = size
 
 
 class RowFormat:
@@ -26,45 +20,38 @@ class RowFormat:
 
     def __init__(self, row_size: int, **fields: tuple[int, int]) -> None:
         self.size: i64 = row_size
-        self.fields = {name: Field(name, place[0], place[1]) for name, place in fields.items()}
-        self._by_slot = vec[Field]([Field("", 0, 0)] * _SLOTS)
-        for name, field in self.fields.items():
-            self._by_slot[_slot(name)] = field
-
-    def field(self, name: str) -> Field:
-        # Literal names are interned and seldom share a slot, so this is faster than a dict.
-        field = self._by_slot[_slot(name)]
-        return field if field.name is name else self.fields[name]
-
-
-def _slot(name: str) -> i64:
-    length: i64 = len(name)
-    return 3 * length + ord(name[0]) & _SLOTS - 1
+        self.fields = fields
+        self.places = vec[i64]([0] * field_names.FIELDS_IN_ALL)  # by the number of each name
+        for name, (offset, size) in fields.items():
+            self.places[getattr(field_names, name.upper())] = offset << _SIZE_BITS | size
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Row:
-    """One row of a chunk, read in place. The caller must check that it lies inside the data."""
+    """One row of a chunk, read in place. The caller must check that it lies inside the data.
+
+    A field is given as one of the constants in field_names.py.
+    """
 
     def __init__(self, format: RowFormat, data: bytes, start: i64 = 0) -> None:
         self._format = format
         self._data = data
         self.start = start
 
-    def place(self, name: str) -> i64:
+    def place(self, field: i64) -> i64:
         """Where a field is in the data, for an error to point at."""
-        return self.start + self._format.field(name).offset
+        return self.start + (self._format.places[field] >> _SIZE_BITS)
 
-    def number(self, name: str) -> i64:
+    def number(self, field: i64) -> i64:
         """A little-endian field of up to four bytes. One that this version lacks reads as 0."""
-        field = self._format.field(name)
-        at = self.start + field.offset
-        if field.size == 4:
+        place = self._format.places[field]
+        at, size = self.start + (place >> _SIZE_BITS), place & (1 << _SIZE_BITS) - 1
+        if size == 4:
             return word(self._data, at)
-        if field.size == 2:
+        if size == 2:
             return int(read_u16_le(self._data, at))
-        return self._data[at] if field.size else 0
+        return self._data[at] if size else 0
 
-    def raw(self, name: str) -> bytes:
-        at = self.place(name)
-        return self._data[at : at + self._format.field(name).size]
+    def raw(self, field: i64) -> bytes:
+        at, size = self.place(field), self._format.places[field] & (1 << _SIZE_BITS) - 1
+        return self._data[at : at + size]

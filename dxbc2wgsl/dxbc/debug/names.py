@@ -10,6 +10,7 @@ from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.container.chunks import Chunk
+from dxbc2wgsl.dxbc.container.field_names import STREAM, SYMBOLS_SIZE
 from dxbc2wgsl.dxbc.debug import row_formats
 from dxbc2wgsl.dxbc.debug.streams import LONGEST_NAME, DamagedError, Record, Streams
 from dxbc2wgsl.dxbc.debug.symbols import Stay, Symbols, place_of_component
@@ -33,7 +34,7 @@ def add_source_names(program: Program, chunk: Chunk) -> None:
     try:
         streams = Streams(chunk, _BYTES + _BYTES_AN_INSTRUCTION * len(program.code))
         module = Record(streams.read(_MODULES_STREAM)).take(row_formats.FIRST_MODULE)
-        stream = streams.read(module.number("stream"))[: module.number("symbols_size")]
+        stream = streams.read(module.number(STREAM))[: module.number(SYMBOLS_SIZE)]
         code_bytes = program.code[-1].offset - program.code_start
         components = place_of_component(dxbc.TEMP, max(program.temps, _OUTPUTS), 0)
         symbols = Symbols(stream, code_bytes, components)

@@ -7,6 +7,14 @@ from typing import Final
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.dxbc.container.chunks import Chunk
+from dxbc2wgsl.dxbc.container.field_names import (
+    BLOCK_SIZE,
+    DIRECTORY_MAP,
+    DIRECTORY_SIZE,
+    KIND,
+    MAGIC,
+    SIZE,
+)
 from dxbc2wgsl.dxbc.container.rows import Row, RowFormat, word
 from dxbc2wgsl.dxbc.debug import row_formats
 
@@ -29,11 +37,11 @@ class Streams:
         self._chunk = chunk
         self._most_bytes = min(most_bytes, chunk.size)
         header = chunk.header(row_formats.SUPERBLOCK)
-        self._block_size = header.number("block_size")
-        if header.raw("magic") != _MAGIC or self._block_size not in (512, 1024, 2048, 4096):
+        self._block_size = header.number(BLOCK_SIZE)
+        if header.raw(MAGIC) != _MAGIC or self._block_size not in (512, 1024, 2048, 4096):
             raise DamagedError
-        listed = self._blocks(header.number("directory_map"), 1)
-        self._directory = self._gather(listed, 0, header.number("directory_size"))
+        listed = self._blocks(header.number(DIRECTORY_MAP), 1)
+        self._directory = self._gather(listed, 0, header.number(DIRECTORY_SIZE))
 
     def read(self, stream: i64) -> bytes:
         directory = self._directory
@@ -89,10 +97,10 @@ class Record:
         """Becomes the record that starts there. The next one starts at this one's `end`."""
         self.at, self.end = start, len(self.stream)
         header = self.take(row_formats.RECORD)
-        end = self.at + header.number("size") - _KIND_BYTES
+        end = self.at + header.number(SIZE) - _KIND_BYTES
         if not self.at <= end <= self.end:
             raise DamagedError
-        self.kind, self.end = header.number("kind"), end
+        self.kind, self.end = header.number(KIND), end
 
     def take(self, format: RowFormat) -> Row:
         self.at += format.size

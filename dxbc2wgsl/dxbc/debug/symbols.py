@@ -6,6 +6,15 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc.container.field_names import (
+    LENGTH,
+    OFFSET,
+    REGISTER,
+    REGISTER_KIND,
+    SIZE,
+    START,
+    TYPE,
+)
 from dxbc2wgsl.dxbc.container.rows import word
 from dxbc2wgsl.dxbc.debug import row_formats
 from dxbc2wgsl.dxbc.debug.streams import Record
@@ -70,16 +79,16 @@ class Symbols:
             if record.kind == _S_DEFRANGE_HLSL and local is not None:
                 self._add_range(local, record)
             elif record.kind == _S_LOCAL:
-                local = _variable(record.take(row_formats.LOCAL).number("type"), record)
+                local = _variable(record.take(row_formats.LOCAL).number(TYPE), record)
             elif record.kind == _S_LDATA_HLSL:
                 row = record.take(row_formats.STATIC)
-                if static := _variable(row.number("type"), record):
-                    place: tuple[int, int] = row.number("register_kind"), row.number("register")
+                if static := _variable(row.number(TYPE), record):
+                    place: tuple[int, int] = row.number(REGISTER_KIND), row.number(REGISTER)
                     self.arrays.setdefault(place, []).append((static, 0))
             elif record.kind == _S_LDATA_HLSL32_EX:
                 row = record.take(row_formats.UNNUMBERED_STATIC)
-                if static := _variable(row.number("type"), record):
-                    self.unnumbered.setdefault(row.number("register_kind"), []).append((static, 0))
+                if static := _variable(row.number(TYPE), record):
+                    self.unnumbered.setdefault(row.number(REGISTER_KIND), []).append((static, 0))
 
     def advance(self, position: i64) -> None:
         """Moves on to just before the instruction at this byte of the code chunk."""
@@ -109,20 +118,20 @@ class Symbols:
         gaps_end = record.end - row_formats.PLACE.size
         if record.at > gaps_end:
             return
-        kind, offset = row.number("register_kind"), row.number("offset")
+        kind, offset = row.number(REGISTER_KIND), row.number(OFFSET)
         place = word(record.stream, gaps_end)
         if kind == dxbc.INDEXABLE_TEMP:
             self.arrays.setdefault((kind, place), []).append((variable, offset))
         elif kind == dxbc.TEMP or kind == dxbc.OUTPUT:
             component = place_of_component(kind, place >> 4, place >> 2 & 3)
-            width = (min(row.number("size"), _LARGEST_PART) + 3) >> 2
-            first = start = row.number("start")
+            width = (min(row.number(SIZE), _LARGEST_PART) + 3) >> 2
+            first = start = row.number(START)
             while record.at < gaps_end:
                 gap = record.take(row_formats.GAP)
-                end = first + gap.number("start")
+                end = first + gap.number(START)
                 self._add(Stay(variable, offset, start, end), component, width)
-                start = end + gap.number("length")
-            self._add(Stay(variable, offset, start, first + row.number("length")), component, width)
+                start = end + gap.number(LENGTH)
+            self._add(Stay(variable, offset, start, first + row.number(LENGTH)), component, width)
 
     def _add(self, stay: Stay, component: i64, width: i64) -> None:
         at = (stay.start + 3) >> 2

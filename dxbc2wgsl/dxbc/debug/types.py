@@ -7,6 +7,15 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.dxbc.container.field_names import (
+    FIELDS,
+    FIRST_INDEX,
+    KIND,
+    SIZE,
+    SMALL,
+    STRIDE,
+    TYPE,
+)
 from dxbc2wgsl.dxbc.debug import row_formats
 from dxbc2wgsl.dxbc.debug.streams import DamagedError, Record
 from dxbc2wgsl.dxbc.debug.symbols import Variable
@@ -42,9 +51,9 @@ class Types:
         self._stream = stream
         record = Record(stream)
         header = record.take(row_formats.TYPES_HEADER)
-        self._first = header.number("first_index")
+        self._first = header.number(FIRST_INDEX)
         self._starts = vec[i64]()  # of each type's record
-        record.end = header.number("size")
+        record.end = header.number(SIZE)
         while record.end < len(stream):
             self._starts = append(self._starts, record.end)
             record.open(record.end)
@@ -57,16 +66,16 @@ class Types:
         for _ in range(limits.TYPE_DEPTH):
             record = self._record(type)
             if record.kind == _LF_ALIAS or record.kind == _LF_MODIFIER_EX:
-                type = record.take(row_formats.SYNONYM).number("type")
+                type = record.take(row_formats.SYNONYM).number(TYPE)
             elif record.kind == _LF_STRIDED_ARRAY:
                 array = record.take(row_formats.ARRAY)
-                stride: int = array.number("stride")
+                stride: int = array.number(STRIDE)
                 if not (_take_number(record) and stride):  # with /Od, some arrays have no layout
                     break
                 path.append(str(offset // stride))
-                type, offset = array.number("type"), offset % stride
+                type, offset = array.number(TYPE), offset % stride
             elif record.kind == _LF_CLASS or record.kind == _LF_STRUCTURE:
-                fields = record.take(row_formats.STRUCTURE).number("fields")
+                fields = record.take(row_formats.STRUCTURE).number(FIELDS)
                 members = self._members_in(fields)
                 after = bisect_right(members, offset, key=_offset_of)
                 if not after:
@@ -97,11 +106,11 @@ class Types:
         record = self._record(field_list)
         while record.kind == _LF_FIELDLIST and record.at + row_formats.FIELD.size <= record.end:
             start, field = record.at, record.take(row_formats.FIELD)
-            kind: int = field.number("kind")
+            kind: int = field.number(KIND)
             if kind in (_LF_MEMBER, _LF_BCLASS):
                 offset = _take_number(record)
                 name = record.take_name() if kind == _LF_MEMBER else ""
-                members.append(_Member(name, field.number("type"), offset))
+                members.append(_Member(name, field.number(TYPE), offset))
             elif kind in _METHODS_AND_STATICS:
                 record.take_name()
             else:
@@ -118,11 +127,11 @@ def _offset_of(member: _Member) -> int:
 
 
 def _take_number(record: Record) -> int:
-    number: int = record.take(row_formats.NUMBER).number("small")
+    number: int = record.take(row_formats.NUMBER).number(SMALL)
     if number < _LF_NUMERIC:
         return number
     if number != _LF_USHORT and number != _LF_ULONG:
         raise DamagedError
-    low: int = record.take(row_formats.NUMBER).number("small")
-    high: int = record.take(row_formats.NUMBER).number("small") if number == _LF_ULONG else 0
+    low: int = record.take(row_formats.NUMBER).number(SMALL)
+    high: int = record.take(row_formats.NUMBER).number(SMALL) if number == _LF_ULONG else 0
     return high << 16 | low

@@ -49,10 +49,10 @@ def _row(format: RowFormat, **values: int) -> bytes:
     """Packs a row. Fields that are not given are 0, and those of size 0 are left out."""
     bits = 0
     for name, value in values.items():
-        field = format.fields[name]
-        if field.size and value >> 8 * field.size:
+        offset, size = format.fields[name]
+        if size and value >> 8 * size:
             raise ValueError(f"{value} is too large for the {name} of a variable or a resource")
-        bits |= value << 8 * field.offset if field.size else 0
+        bits |= value << 8 * offset if size else 0
     return bits.to_bytes(format.size, "little")
 
 

@@ -15,6 +15,7 @@ from construct import (
 )
 
 from dxbc2wgsl.dxbc.container.chunks import MAGIC, read_header
+from dxbc2wgsl.dxbc.container.field_names import SIZE
 from dxbc2wgsl.files.embedded import EmbeddedShader, Table
 from dxbc2wgsl.files.unpacking import Budget
 
@@ -59,7 +60,7 @@ def shader(code: bytes, budget: Budget) -> EmbeddedShader | None:
     start = code.find(MAGIC)  # the table before it has grown between versions
     if start < 0:
         return None
-    end = start + read_header(code[start:]).number("size")
+    end = start + read_header(code[start:]).number(SIZE)
     table = Table()
     size = int.from_bytes(code[-4:], "little")
     if 4 <= size <= len(code) - end:

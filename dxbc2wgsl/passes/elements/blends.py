@@ -47,7 +47,7 @@ class _Cell:
 
 
 def recover_blends(entry: EntryPoint) -> None:
-    if not entry.has(ops.PART) or entry.module.is_exact or entry.is_precise:
+    if entry.module.is_exact or entry.is_precise:
         return
     if not any(value.op is ops.PART and access_of(value).column >= 0 for value in entry.accesses):
         return

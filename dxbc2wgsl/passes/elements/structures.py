@@ -24,8 +24,6 @@ _MOST_WORDS: Final = 64  # the longest element to read whole, in case a driver d
 
 
 def read_whole_structures(entry: EntryPoint) -> None:
-    if not entry.has(ops.LOAD):
-        return
     groups: dict[tuple[int, Memory, Lane], list[Value]] = {}
     unfit: set[Memory] = set()  # those whose elements are arrays of words
     for value in entry.accesses:
@@ -62,7 +60,7 @@ def _share_element(builder: Builder, memory: Memory, loads: list[Value]) -> Valu
     element = builder.make(ops.ELEMENT, loads[0].sources, 1)
     whole = element.detail = Access(memory, 0, 0)
     whole.checks_element = access_of(loads[0]).checks_element
-    builder.entry.note(ops.PART)
+    builder.entry.operations.add(ops.PART)
     for load in loads:
         word, count = access_of(load).word, access_of(load).count
         field = memory.field_at(word)
@@ -83,7 +81,7 @@ def untranspose(entry: EntryPoint, product: Value) -> None:
     if _is_member(first) and all(_is_vector_of(ir, row, first.sources[0]) for row in rows):
         product.op = ops.MATRIX_TIMES if product.op is ops.TIMES_MATRIX else ops.TIMES_MATRIX
         product.sources = extend(product.sources[:1], rows)
-        entry.note(product.op)
+        entry.operations.add(product.op)
 
 
 def uncomposed(ir: Arena, lane: Lane) -> Lane:

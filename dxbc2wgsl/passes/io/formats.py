@@ -26,14 +26,16 @@ def _type_named(name: str) -> int:
 
 
 def attribute_type(options: Options, element: SignatureElement) -> int:
-    for key, name in options.attribute_types.items():
+    types = options.attribute_types
+    for key, name in types.items() if types else ():
         if key.upper() in semantic_keys(element.name, element.index):
             return _type_named(name)
     return element.type
 
 
 def target_type(entry: EntryPoint, register: int, element: SignatureElement) -> int:
-    name = entry.options.target_types.get(f"o{register}")
+    types = entry.options.target_types
+    name = types.get(f"o{register}") if types else None
     type = element.type if name is None else _type_named(name)
     if (type == F32) != (element.type == F32):
         entry.diagnostics.warn(

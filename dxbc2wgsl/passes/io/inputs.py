@@ -33,7 +33,7 @@ def lower_inputs(entry: EntryPoint) -> None:
             interface.rows.append(row)
         row.lanes = ir.blend(row.lanes, lanes_of(value), source.mask)
         row.mask |= source.mask
-    del entry.blocks[0].values[: len(interface.loads)]
+    entry.blocks[0].values = entry.blocks[0].values[len(interface.loads) :]
     if interface.builtins:
         builder, converted = Builder(entry), Replacements(ir)
         builder.block = Block(0, 0)

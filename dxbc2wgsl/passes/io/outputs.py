@@ -21,6 +21,7 @@ from dxbc2wgsl.ir.interface import (
     StageRegister,
     components_of,
     components_with,
+    registers_of,
 )
 from dxbc2wgsl.ir.lanes import NO_LANES, ZERO, Lanes, repeat
 from dxbc2wgsl.ir.module import EntryPoint
@@ -94,10 +95,8 @@ def _add_vertex_results(entry: EntryPoint) -> None:
     _add_position(entry)
     _add_distances(entry)
     if entry.interface.varyings is None:
-        registers = {
-            each.register for each in signature if each.system_value != system_values.POSITION
-        }
-        for register in sorted(registers):
+        others = [each for each in signature if each.system_value != system_values.POSITION]
+        for register in registers_of(others):
             _add(entry, register_port(signature, register), components_of(register, 15))
         return
     for varying in entry.interface.varyings:

@@ -15,8 +15,7 @@ from dxbc2wgsl.ir.nodes import Value
 
 
 def lower_gather_offsets(entry: EntryPoint) -> None:
-    if entry.has(ops.GATHER) or entry.has(ops.GATHER_COMPARE):
-        replace_values(entry, [ops.GATHER, ops.GATHER_COMPARE], _lower)
+    replace_values(entry, [ops.GATHER, ops.GATHER_COMPARE], _lower)
 
 
 def _lower(builder: Builder, value: Value) -> Lanes:
