@@ -3,9 +3,12 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from fnmatch import fnmatch
 from itertools import zip_longest
 from pathlib import Path
@@ -27,30 +30,19 @@ LUKEWARM = """
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
-    */__init__ d3d9/disassembler d3d9/pre* d3d9/texture_stages dxbc/*/layouts dxbc/container/derive*
-    dxbc/limits dxbc/listing/* dxbc/primitives dxbc/summary ir/primitives ir/printer ir/verifier
-    layout/linking layout/shared_bindings layout/sharing lift/records passes/early_depth
-    passes/idioms/table passes/io/interpolation passes/textures/[afs]* passes/textures/lod_clamp
-    rewrite/barriers rewrite/chains rewrite/collective rewrite/names rewrite/order rewrite/stages
-    rewrite/switches rewrite/threads webgpu/samplers webgpu/vertex_formats wgsl/cases wgsl/choices
-    wgsl/filtering wgsl/raw_vectors wgsl/trace wgsl/wrappers
+    */__init__ d3d9/disassembler d3d9/evaluation d3d9/texture_stages dxbc/*/layouts
+    dxbc/container/derive* dxbc/limits dxbc/listing/* dxbc/primitives dxbc/summary ir/primitives
+    ir/printer ir/verifier layout/linking layout/shared_bindings layout/sharing lift/records
+    passes/early_depth passes/idioms/table passes/io/interpolation passes/textures/[afs]*
+    passes/textures/lod_clamp rewrite/barriers rewrite/chains rewrite/collective rewrite/names
+    rewrite/order rewrite/stages rewrite/switches rewrite/threads webgpu/samplers
+    webgpu/vertex_formats wgsl/cases wgsl/choices wgsl/filtering wgsl/raw_vectors wgsl/trace
+    wgsl/wrappers
 """.split()
 PARTS = 4
-# Most of mypyc's C handles errors. Told so, the compiler moves it away from the code that runs.
-RARELY_CALLED = """
-    CPy_AttributeError CPy_DecRef CPy_TypeError CPy_TypeErrorTraceback
-    CPyTagged_DecRef CPyTagged_IncRef CPyTagged_IsLt_
-""".split()
-# Small functions that every pass calls, as patterns for the ends of mypyc's names for them.
-INLINED = r"""
-    lanes___[a-z]\w+ LaneTable___(lane|first|extend|after_run|run|_run_width)
-    Arena___(value|op|source) nodes___(lanes_of|lane_of|is_whole|is_of) EntryPoint___(has|note)
-    Replacements___(current|_of) Graph___add rows___word OperandReader___take
-    Instruction___(add|operand) operands___(read|register_of) outlines____trait
-""".split()
 # A module's top level, and the wrappers through which the interpreter calls a function or reads an
 # attribute. They are half of the C and take none of the time, so they are not worth optimising.
-NOT_OPTIMISED = '__attribute__((optimize("O0"), cold)) '
+NOT_OPTIMISED = '__attribute__((optimize("O0"), cold, no_profile_instrument_function)) '
 UNOPTIMISED = [
     r"char CPyDef_\w+__top_level__",
     r"PyObject \*CPyPy_",
@@ -77,13 +69,36 @@ LIVE_OBJECTS = """
 """
 # mypyc tests at every use that a constant has been set, which only a circle of imports could break.
 # tests/test_imports.py holds that there is none.
-UNSET_CONSTANT = r'PyErr_SetString\(PyExc_NameError, "value for final name .*'
-# Very many calls are into the interpreter, and -fno-plt spares each of them a jump. mypyc's error
-# handling makes a small function look large, so the limits on inlining are raised.
-GCC_FLAGS = """
-    -O2 -flto=auto -fno-plt -freorder-blocks-and-partition --param=inline-unit-growth=80
-    --param=max-inline-insns-auto=60 --param=max-inline-insns-single=200
+UNSET_CONSTANT = r"(= CPyStatic_\w+;\n +if \()((?:un)?likely)\(.*\)\)"
+# Very many calls are into the interpreter, and -fno-plt spares each of them a jump. Python asks
+# for all warnings, and looking for those in such long files would take most of the build.
+GCC_FLAGS = "-O2 -Wno-all -flto=auto -fno-plt -freorder-blocks-and-partition".split()
+# GCC builds the library twice. The first build counts the branches taken while it translates the
+# fixtures. It is thrown away, so the optimisations that come after the counting are left out.
+COUNTING = """
+    -fprofile-arcs --param=inline-unit-growth=0 --param=max-inline-insns-auto=0
+    -fno-inline-functions-called-once -fno-ipa-cp -fno-ipa-icf -fno-tree-pre -fno-tree-vectorize
+    -fno-tree-dominator-opts -fno-tree-loop-optimize -fno-gcse -fno-schedule-insns2
+    -fno-expensive-optimizations -fno-crossjumping
 """.split()
+# The second packs the code that ran closely together, which makes it a tenth faster. mypyc's error
+# handling makes a small function look large, so the limits on inlining are raised.
+USING_COUNTS = """
+    -fbranch-probabilities -fprofile-reorder-functions --param=hot-bb-count-ws-permille=999
+    --param=inline-unit-growth=80 --param=max-inline-insns-auto=60
+    -Wno-coverage-mismatch
+""".split()
+# Each folder gets an equal share, so that no one kind of shader outweighs the rest.
+TRAINING = """
+import contextlib, pathlib, sys, dxbc2wgsl
+for folder in sorted(pathlib.Path(sys.argv[1]).glob("**/")):
+    paths = sorted(path for kind in ("dxbc", "?so", "fxb") for path in folder.glob("*." + kind))
+    found = [each for path in paths for _, each in dxbc2wgsl.InputFile(str(path), (), True).shaders()]
+    blobs = [each.blob for each in found if not isinstance(each, dxbc2wgsl.Error)]
+    for blob in blobs and blobs * (500_000 // sum(map(len, blobs))):
+        with contextlib.suppress(dxbc2wgsl.Error):
+            dxbc2wgsl.translate(blob)
+"""
 
 
 def hot_modules() -> list[str]:
@@ -110,12 +125,10 @@ def can_build_extensions(*flags: str) -> bool:
 
 
 def with_hints(code: str) -> str:
-    """mypyc's C, with what it cannot tell GCC: which functions are hot, and which are cold."""
-    inlined = rf"(?m)^(?=\w[\w ]+\*?CPyDef_\w*({'|'.join(INLINED)})\(.*\{{)"
+    """mypyc's C, with what it cannot tell GCC."""
     code = re.sub(rf"(?m)^(?={'|'.join(UNOPTIMISED)})", NOT_OPTIMISED, code)
-    cold = "".join(f"__attribute__((cold)) __typeof__({each}) {each};\n" for each in RARELY_CALLED)
-    code = re.sub(UNSET_CONSTANT, "CPy_Unreachable();", code)
-    return cold + LIVE_OBJECTS + re.sub(inlined, "inline ", code)
+    code = re.sub(UNSET_CONSTANT, lambda test: f"{test[1]}{int(test[2] == 'likely')})", code)
+    return LIVE_OBJECTS + code
 
 
 def code_of(source: Path, is_gcc: bool) -> str:
@@ -157,6 +170,14 @@ def shared_shims(shims: list[Extension]) -> list[list[Extension]]:
     return groups
 
 
+@contextmanager
+def flags_added(library: Extension, flags: list[str]) -> Iterator[None]:
+    before = library.extra_compile_args, library.extra_link_args
+    library.extra_compile_args, library.extra_link_args = ([*each, *flags] for each in before)
+    yield
+    library.extra_compile_args, library.extra_link_args = before
+
+
 class BuildQuickly(build_ext):
     """Compiles on every core, and copies a few shims in place of compiling over a hundred."""
 
@@ -164,15 +185,29 @@ class BuildQuickly(build_ext):
         library, *shims = everything = self.extensions
         groups = shared_shims(shims)
         self.extensions = [library, *(group[0] for group in groups)]
-        self.build_on_every_core()
+        is_gcc = GCC_FLAGS[-1] in library.extra_compile_args
+        self.use_every_core()
+        with flags_added(library, COUNTING if is_gcc else []):
+            super().build_extensions()
         self.extensions = everything
         for built, *others in groups:
             for other in others:
                 path = Path(self.get_ext_fullpath(other.name))
                 path.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(self.get_ext_fullpath(built.name), path)
+        if is_gcc:
+            self.train()
+            self.force = True
+            with flags_added(library, USING_COUNTS):
+                self.build_extension(library)
 
-    def build_on_every_core(self) -> None:
+    def train(self) -> None:
+        """If the library cannot run here, the second build has no counts, and is only slower."""
+        command = [sys.executable, "-B", "-c", TRAINING, Path("fixtures").resolve()]
+        same_hashes = os.environ | {"PYTHONHASHSEED": "0"}
+        subprocess.run(command, cwd=self.build_lib, env=same_hashes, check=False)
+
+    def use_every_core(self) -> None:
         """setuptools compiles an extension's files one by one, and the library has most of them."""
         compile_files = self.compiler.compile
 
@@ -185,7 +220,6 @@ class BuildQuickly(build_ext):
             self.compiler.initialize()
         self.compiler.compile = compile_together
         self.parallel = os.cpu_count()
-        super().build_extensions()
 
 
 def extensions() -> list[Extension]:
@@ -209,8 +243,8 @@ def extensions() -> list[Extension]:
         multi_file=True,
         group_name="dxbc2wgsl",
     )
-    # Other compilers refuse one of the flags, or warn of it.
-    is_gcc = sys.platform == "linux" and can_build_extensions(*GCC_FLAGS, "-Werror")
+    # Other compilers refuse some of the flags.
+    is_gcc = sys.platform == "linux" and can_build_extensions(*GCC_FLAGS, *COUNTING)
     library.sources = joined(library.sources, is_gcc)
     # A newer compiler's new warning must not stop an install.
     library.extra_compile_args[:] = [f for f in library.extra_compile_args if f != "-Werror"]

@@ -4,11 +4,13 @@ import struct
 from collections.abc import Iterator
 from typing import Final
 
+from librt.strings import read_u16_le, read_u32_le
 from mypy_extensions import mypyc_attr
 
 from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Numeric, Scalar, Struct, Vector
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
+from dxbc2wgsl.dxbc.container.chunks import Chunk
 
 ROW: Final = 16  # bytes. Each register is one row of a constant buffer
 _FILES: Final = "bics"  # by D3DXREGISTER_SET
@@ -52,8 +54,8 @@ def read_constants(blob: bytes, comments: Comments) -> list[Constant]:
         return []
     start, end = comments[b"CTAB"]
     try:
-        return _Reader(blob[start:end], start).constants()
-    except (struct.error, ValueError, LookupError):
+        return _Reader(Chunk(blob, "CTAB", start, end - start)).constants()
+    except (ValueError, LookupError):
         message = "the table of constants (CTAB) is damaged"
         raise MalformedError("bad-chunk", message, start) from None
 
@@ -83,25 +85,24 @@ def words_of(type: DataType, rows: int, row: int = 0) -> Iterator[int]:
 
 
 class _Reader:
-    def __init__(self, data: bytes, offset: int) -> None:
-        self._data = data
-        self._offset = offset
+    def __init__(self, chunk: Chunk) -> None:
+        self._chunk = chunk
+        self._data = chunk.blob[chunk.start : chunk.start + chunk.size]
         self._entries = 0
 
     def constants(self) -> list[Constant]:
-        count, table = struct.unpack_from("<II", self._data, 12)
+        count, table = self._word(12), self._word(16)
         return [self._constant(table + 20 * at) for at in range(count)]
 
     def _constant(self, at: int) -> Constant:
-        name, number, register, rows, type_at, default = struct.unpack_from(
-            "<IHHH2xII", self._data, at
-        )
-        file = _FILES[number]
+        name, file = self._name(at), _FILES[self._half(at + 4)]
+        register, rows = self._half(at + 6), self._half(at + 8)
+        type_at, default = self._word(at + 12), self._word(at + 16)
         type = self._type(type_at, file, 0)
-        constant = Constant(self._name(name), file, register, min(rows, rows_in(type)), type)
+        constant = Constant(name, file, register, min(rows, rows_in(type)), type)
         self._spend(constant.rows // 4)
         if file == "s":
-            constant.shape = _SHAPES.get(struct.unpack_from("<H", self._data, type_at + 2)[0], "")
+            constant.shape = _SHAPES.get(self._half(type_at + 2), "")
         elif default:
             size = constant.rows * (4 if file == "b" else ROW)
             constant.image = self._data[default : default + size]
@@ -109,21 +110,31 @@ class _Reader:
                 raise ValueError
         return constant
 
+    def _word(self, at: int) -> int:
+        return int(read_u32_le(self._data, at))
+
+    def _half(self, at: int) -> int:
+        return int(read_u16_le(self._data, at))
+
     def _name(self, at: int) -> str:
-        """Reads a name, without the `$` that marks a parameter of the entry point."""
-        name = self._data[at : self._data.index(b"\0", at, at + limits.NAME_BYTES)]
-        return name.decode(errors="replace").removeprefix("$")
+        """The name that a word points to, without the `$` of a parameter of the entry point."""
+        chunk = self._chunk
+        first = chunk.span(self._word(at), 1, "a name", chunk.start + at)
+        return chunk.text(first).removeprefix("$")
 
     def _spend(self, entries: int) -> None:
         self._entries += entries
         if self._entries > limits.REFLECTION_ENTRIES:
-            raise limits.exceeded("reflection entries", limits.REFLECTION_ENTRIES, self._offset)
+            raise limits.exceeded(
+                "reflection entries", limits.REFLECTION_ENTRIES, self._chunk.start
+            )
 
     def _type(self, at: int, file: str, depth: int) -> DataType:
         self._spend(1)
         if depth > limits.TYPE_DEPTH:
-            raise limits.exceeded("levels of structure", limits.TYPE_DEPTH, self._offset)
-        kind, _, rows, columns, elements, count, fields = struct.unpack_from("<6HI", self._data, at)
+            raise limits.exceeded("levels of structure", limits.TYPE_DEPTH, self._chunk.start)
+        kind, rows, columns = self._half(at), self._half(at + 4), self._half(at + 6)
+        elements, count, fields = self._half(at + 8), self._half(at + 10), self._word(at + 12)
         scalar = _SCALARS[file]
         type: DataType
         if kind == _STRUCT:
@@ -145,8 +156,8 @@ class _Reader:
 
     def _struct(self, at: int, count: int, file: str, depth: int) -> Struct:
         members, size = [], 0
-        for number in range(count):
-            name, type = struct.unpack_from("<II", self._data, at + 8 * number)
-            members.append(Member(self._name(name), self._type(type, file, depth + 1), size))
+        for field in range(at, at + 8 * count, 8):
+            name, type = self._name(field), self._type(self._word(field + 4), file, depth + 1)
+            members.append(Member(name, type, size))
             size += ROW * rows_in(members[-1].type)
         return Struct("struct", members, size)

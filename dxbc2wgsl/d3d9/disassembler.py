@@ -30,7 +30,8 @@ def lines_of(shader: Tokens) -> list[tuple[int, str]]:
     """The blob offset and the indented text of each preshader step and each statement."""
     lines = []
     if preshader := preshader_of(shader):
-        for name, result, sources, offset in preshader.steps:
+        for step in preshader.steps:
+            name, result, sources, offset = step.name, step.result, step.sources, step.offset
             operands = ", ".join(_place(preshader, each) for each in (result, *sources))
             lines.append((offset, f"preshader {name} {operands}"))
     depth = 0

@@ -135,11 +135,14 @@ class Interface:
     def _attribute(self, semantic: Semantic, number: i64) -> Operand:
         """Declares a vertex attribute. An integer one is converted to floats, as Direct3D 9 did."""
         code, type = self._code, F32
-        for key, name in self._options.attribute_types.items():
+        types = self._options.attribute_types
+        for key, name in types.items() if types else ():
             if key.upper() in semantic_keys(semantic[0], semantic[1]):
                 format = find_format(name)
                 type = _INTEGERS.get(format.reading if format else name, F32)
-        code.program.inputs.append(SignatureElement(semantic[0], semantic[1], 0, type, number, 15))
+        _insert(
+            code.program.inputs, SignatureElement(semantic[0], semantic[1], 0, type, number, 15)
+        )
         source = operand(dxbc.INPUT, number)
         code.declare("dcl_input", masked(source, 15), NO_WORDS)
         if type == F32:
@@ -152,7 +155,7 @@ class Interface:
         if port.semantic not in self._varyings:
             name, index = port.semantic
             number, mask = self._location(port.semantic), (1 << port.mask.bit_length()) - 1
-            self._code.program.inputs.append(SignatureElement(name, index, 0, F32, number, mask))
+            _insert(self._code.program.inputs, SignatureElement(name, index, 0, F32, number, mask))
             source = self._varyings[port.semantic] = operand(dxbc.INPUT, number)
             mode = io.PERSPECTIVE_CENTROID if port.is_centroid else io.PERSPECTIVE
             self._code.declare("dcl_input_ps", masked(source, mask), NO_WORDS, mode)
@@ -164,7 +167,7 @@ class Interface:
             number, value = _POSITION_REGISTER, system_values.POSITION
             self._position = operand(dxbc.INPUT, number)
             element = SignatureElement("SV_Position", 0, value, F32, number, 15)
-            self._code.program.inputs.append(element)
+            _insert(self._code.program.inputs, element)
             self._code.declare("dcl_input_ps_siv", masked(self._position, 15), [value], io.LINEAR)
         return self._position
 
@@ -177,7 +180,7 @@ class Interface:
         code, value = self._code, system_values.IS_FRONT_FACE
         source, sign = operand(dxbc.INPUT, _FACE_REGISTER), code.temp()
         element = SignatureElement("SV_IsFrontFace", 0, value, U32, _FACE_REGISTER, 1)
-        code.program.inputs.append(element)
+        _insert(code.program.inputs, element)
         code.declare("dcl_input_ps_sgv", masked(source, 1), [value], io.FLAT)
         code.emit("movc", masked(sign, 15), swizzled(source, X), ONE, negated(ONE))
         return sign
@@ -206,18 +209,15 @@ class Interface:
             else:
                 for port in self._ports(key):
                     self._store_varying(port, self.written[key])
-        program = self._code.program
-        program.inputs.sort(key=_register_of)
-        program.outputs.sort(key=_register_of)
 
     def _store_result(self, key: i64) -> None:
         code, number = self._code, number_of(key)
         if file_of(key) == tokens.DEPTH:
             result = DEPTH_OUTPUT
-            code.program.outputs.append(SignatureElement("SV_Depth", 0, 0, F32, NO_REGISTER, 1))
+            _insert(code.program.outputs, SignatureElement("SV_Depth", 0, 0, F32, NO_REGISTER, 1))
         else:
             result = masked(operand(dxbc.OUTPUT, number), 15)
-            code.program.outputs.append(SignatureElement("SV_Target", number, 0, F32, number, 15))
+            _insert(code.program.outputs, SignatureElement("SV_Target", number, 0, F32, number, 15))
         code.declare("dcl_output", result, NO_WORDS)
         code.emit("mov", result, self.written[key])
 
@@ -239,11 +239,15 @@ class Interface:
         else:
             value = system_values.NONE
             code.declare("dcl_output", whole, NO_WORDS)
-        code.program.outputs.append(SignatureElement(name, index, value, F32, number, 15))
+        _insert(code.program.outputs, SignatureElement(name, index, value, F32, number, 15))
         store = code.emit("mov", masked(whole, port.mask), temp)
         if self._shader.major < 3 and name in ("COLOR", "FOG"):
             store.saturate()
 
 
-def _register_of(element: SignatureElement) -> i64:
-    return element.register
+def _insert(signature: list[SignatureElement], element: SignatureElement) -> None:
+    """Keeps the signature in the order of its registers."""
+    at = len(signature)
+    while at and signature[at - 1].register > element.register:
+        at -= 1
+    signature.insert(at, element)

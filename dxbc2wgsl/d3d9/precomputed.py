@@ -22,7 +22,7 @@ from dxbc2wgsl.d3d9.code import (
 from dxbc2wgsl.d3d9.preshaders import Place, Preshader, Step
 from dxbc2wgsl.d3d9.registers import Registers
 from dxbc2wgsl.dxbc import instructions as dxbc
-from dxbc2wgsl.dxbc.instructions import Operand
+from dxbc2wgsl.dxbc.instructions import NO_OPERAND, Operand
 
 _FILES: Final = {
     preshaders.FLOAT: tokens.CONSTANT,
@@ -38,7 +38,8 @@ class Precomputation:
         self._registers = registers
         self._code = registers.code
         self._temps: dict[int, Operand] = {}
-        self._literals = [*map(bits_of, preshader.literals), *[0] * (-len(preshader.literals) % 4)]
+        self._literals = [int(bits_of(each)) for each in preshader.literals]
+        self._literals += [0] * (-len(self._literals) % 4)
         self._table = -1
         self.is_indexed = False
 
@@ -46,7 +47,7 @@ class Precomputation:
         code = self._code
         for step in self._preshader.steps:
             code.start(step.offset)
-            table, start, width, _ = step.result
+            table, start, width = step.result.table, step.result.start, step.result.width
             mask = (1 << width) - 1
             value = self._compute(step, mask, [self._read(each) for each in step.sources])
             if table == preshaders.INTEGER:
@@ -59,13 +60,14 @@ class Precomputation:
 
     def _compute(self, step: Step, mask: int, sources: list[Operand]) -> Operand:
         code, name, first = self._code, step.name, sources[0]
+        second = sources[1] if len(sources) > 1 else NO_OPERAND
         if name in ("mov", "neg"):
             return first if name == "mov" else negated(first)
         if name in ("lt", "ge"):
-            return code.value("movc", mask, code.value(name, mask, *sources), ONE, ZERO)
+            return code.value("movc", mask, code.value(name, mask, first, second), ONE, ZERO)
         if name in ("cmp", "movc"):
             test = code.value("ge" if name == "cmp" else "ne", mask, first, ZERO)
-            return code.value("movc", mask, test, *sources[1:])
+            return code.value("movc", mask, test, second, sources[2])
         if name == "log":  # D3DX gives 0 for 0
             logarithm = code.value("safe_log", mask, first)
             return code.value("movc", mask, code.value("eq", mask, first, ZERO), ZERO, logarithm)
@@ -75,14 +77,14 @@ class Precomputation:
             return sine if name == "sin" else cosine
         if name == "dot":
             width = step.sources[1].width
-            return code.scalar(f"dp{width}" if width > 1 else "mul", *sources)
+            return code.scalar(f"dp{width}" if width > 1 else "mul", first, second)
         if name == "dotswiz":
             half = len(sources) // 2
             total = code.value("mul", mask, first, sources[half])
             for a, b in zip(sources[1:half], sources[half + 1 :], strict=True):
                 total = code.value("mad", mask, a, b, total)
             return total
-        return code.value(_RENAMED.get(name, name), mask, *sources)
+        return code.value(_RENAMED.get(name, name), mask, first, second)
 
     def _read(self, place: Place) -> Operand:
         """An operand that reads the place's numbers, with the first in x."""
@@ -92,9 +94,8 @@ class Precomputation:
         if numbers[0] // 4 == numbers[3] // 4:
             swizzle = sum(at % 4 << 2 * lane for lane, at in enumerate(numbers))
             return swizzled(self._row(place, place.start // 4), swizzle)
-        return self._code.gather(
-            *(swizzled(self._row(place, at // 4), at % 4 * Y) for at in numbers)
-        )
+        x, y, z, w = [swizzled(self._row(place, at // 4), at % 4 * Y) for at in numbers]
+        return self._code.gather(x, y, z, w)
 
     def _row(self, place: Place, row: int) -> Operand:
         code = self._code

@@ -1,6 +1,5 @@
 """A Direct3D 9 sampler is a texture too, so each s# becomes the t# and the s# of that number."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, Final
 
@@ -23,7 +22,6 @@ _DIMENSIONS: Final = {"2d": 3, "3d": 5, "cube": 6}  # as DXBC declares them
 _FLOATS: Final = 0x5555
 _TEXTURE_INPUT: Final = 2  # this and _SAMPLER_INPUT are D3D_SHADER_INPUT_TYPE values
 _SAMPLER_INPUT: Final = 3
-_SAMPLER_NAME: Final = re.compile(r"(.*?)(?:Texture)?[Ss]ampler|(s\d*)")
 
 
 def sampler_names(constants: list[Constant]) -> dict[int, str]:
@@ -45,8 +43,11 @@ def _both_names(name: str, texture: str) -> tuple[str, str]:
     if plus or (texture and name and texture != name):
         return own or texture, name
     stem, bracket, rest = (name or texture).partition("[")
-    if match := _SAMPLER_NAME.fullmatch(stem):
-        return f"{match[1] or match[2] or ''}Texture{bracket}{rest}", stem + bracket + rest
+    if stem.endswith(("Sampler", "sampler")):
+        short = stem[: -len("sampler")].removesuffix("Texture")
+        return f"{short}Texture{bracket}{rest}", stem + bracket + rest
+    if stem == "s" or (stem.startswith("s") and stem[1:].isdecimal()):
+        return f"{stem}Texture{bracket}{rest}", stem + bracket + rest
     return stem + bracket + rest, f"{stem}Sampler{bracket}{rest}"
 
 
@@ -81,7 +82,7 @@ class Samplers:
         self._code = code
         self._options = options
         self._given_names = names
-        self._projected: dict[int, int] = dict(stored.get("projected", ()))
+        self._projected: dict[int, int] = dict(stored.get("projected", ())) if stored else {}
         self._names = sampler_names(constants)
         self._hints = {
             each.register + at: each.shape

@@ -1,5 +1,7 @@
 """Describes a Direct3D 9 shader to the compiler. Messages and listings quote its own statements."""
 
+from typing import Final
+
 from dxbc2wgsl.d3d9.buffers import defaults_of
 from dxbc2wgsl.d3d9.reader import Reader
 from dxbc2wgsl.d3d9.tokens import decode
@@ -8,12 +10,14 @@ from dxbc2wgsl.files.embedded import Table
 from dxbc2wgsl.lift.front_end import DescribedProgram
 from dxbc2wgsl.options import Options
 
+_NO_TABLE: Final = Table()
+
 
 class DescribedTokens(DescribedProgram):
     def __init__(self, blob: bytes, table: Table | None, options: Options) -> None:
         self._shader = decode(blob)
         self._texts: dict[int, str] = {}
-        table = table or Table()
+        table = table or _NO_TABLE
         variables = table.buffers["b0"].members if "b0" in table.buffers else []
         try:
             program = Reader(self._shader, options, table.names, table.state).program(variables)

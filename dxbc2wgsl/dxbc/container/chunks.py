@@ -65,7 +65,10 @@ class Chunk:
 
     def name(self, row: Row) -> str:
         """The NUL-terminated text that a row's `name_offset` points to."""
-        first = self.follow(row, NAME_OFFSET, 1, "a name")
+        return self.text(self.follow(row, NAME_OFFSET, 1, "a name"))
+
+    def text(self, first: i64) -> str:
+        """The NUL-terminated text that starts at that byte of the blob."""
         blob, end = self.blob, first
         last = min(self.start + self.size - 1, first + _NAME_BYTES)
         while end < last and blob[end] != 0:

@@ -11,6 +11,7 @@ from dxbc2wgsl import datatypes
 from dxbc2wgsl.d3d9 import preshaders
 from dxbc2wgsl.d3d9.buffers import defaults_of
 from dxbc2wgsl.d3d9.constant_table import ROW, read_constants
+from dxbc2wgsl.d3d9.evaluation import evaluate
 from dxbc2wgsl.d3d9.samplers import sampler_names
 from dxbc2wgsl.d3d9.tokens import decode
 from dxbc2wgsl.diagnostics import Error, ShaderWarning, UnsupportedError
@@ -126,7 +127,7 @@ class _Passes:
     def _evaluate(self, data: bytes) -> list[float]:
         expression = self._expression(data)
         self._budget.work(4 * len(expression.steps) + sum(each.rows for each in expression.inputs))
-        return preshaders.evaluate(expression, self._values)
+        return evaluate(expression, self._values)
 
     def _element(self, assignment: Assignment) -> Element | None:
         """The parameter element that an assignment names; None if in a struct or out of range."""
@@ -259,9 +260,10 @@ class _Passes:
             return records.text_of(assignment.data)
         if assignment.usage != records.DATA or not assignment.data:
             return ""
-        inputs, _, steps = self._expression(assignment.data)
-        moves = [(each.name, each.sources[0][:2]) for each in steps]
-        is_copy = moves == [("mov", (preshaders.INPUT, each.result.start)) for each in steps]
+        expression = self._expression(assignment.data)
+        inputs, steps = expression.inputs, expression.steps
+        moves = [(each.name, each.sources[0].table, each.sources[0].start) for each in steps]
+        is_copy = moves == [("mov", preshaders.INPUT, each.result.start) for each in steps]
         return inputs[0].name if is_copy and len(inputs) == 1 else ""
 
     def _set_constants(
