@@ -93,7 +93,8 @@ TRAINING = """
 import contextlib, pathlib, sys, dxbc2wgsl
 for folder in sorted(pathlib.Path(sys.argv[1]).glob("**/")):
     paths = sorted(path for kind in ("dxbc", "?so", "fxb") for path in folder.glob("*." + kind))
-    found = [each for path in paths for _, each in dxbc2wgsl.InputFile(str(path), (), True).shaders()]
+    files = dxbc2wgsl.find_files([*map(str, paths)]) if paths else []
+    found = [each for file in files for _, each in file.shaders()]
     blobs = [each.blob for each in found if not isinstance(each, dxbc2wgsl.Error)]
     for blob in blobs and blobs * (500_000 // sum(map(len, blobs))):
         with contextlib.suppress(dxbc2wgsl.Error):

@@ -46,16 +46,13 @@ class Numeric(DataType):
         self.words = 2 * components if scalar == "double" else components
 
 
-@mypyc_attr(acyclic=True)
-class Scalar(Numeric):
-    def __init__(self, scalar: str) -> None:
-        super().__init__(scalar, scalar, 1, 1)
+def scalar_type(scalar: str) -> Numeric:
+    return Numeric(scalar, scalar, 1, 1)
 
 
-@mypyc_attr(acyclic=True)
-class Vector(Numeric):
-    def __init__(self, scalar: str, width: int) -> None:
-        super().__init__(scalar + str(width), scalar, 1, width)
+def vector_type(scalar: str, width: int) -> Numeric:
+    """One of width 1 is HLSL's `float1`, which differs from a scalar only by its name."""
+    return Numeric(scalar + str(width), scalar, 1, width)
 
 
 @mypyc_attr(acyclic=True)
@@ -112,10 +109,11 @@ class SignatureElement:
         self.stream = 0
 
 
-ATOMIC: Final = Scalar("atomic")  # a word that WGSL may access atomically
+NO_ELEMENTS: Final[list[SignatureElement]] = []  # which is shared, so never append to it
+ATOMIC: Final = scalar_type("atomic")  # a word that WGSL may access atomically
 # By type, which is a bit flag, and then by width.
 _VECTORS: Final = [
-    Vector(name, width) if width > 1 else Scalar(name)
+    vector_type(name, width) if width > 1 else scalar_type(name)
     for name in ("float", "int", "uint")
     for width in range(1, 5)
 ]
@@ -221,7 +219,7 @@ def numeric(scalar: str, rows: int, columns: int, is_matrix: bool) -> Numeric:
         raise ValueError(f"no type has {rows} rows and {columns} columns")
     if is_matrix:
         return Matrix(scalar, rows, columns)
-    return Vector(scalar, columns) if columns > 1 else Scalar(scalar)
+    return vector_type(scalar, columns) if columns > 1 else scalar_type(scalar)
 
 
 def packed(name: str, fields: list[tuple[str, DataType]]) -> Struct:

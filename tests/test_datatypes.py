@@ -6,24 +6,25 @@ from dxbc2wgsl.datatypes import (
     Array,
     Matrix,
     Member,
-    Scalar,
     Struct,
-    Vector,
     constant_at,
     flatten,
     hlsl_size,
+    scalar_type,
+    vector_type,
 )
 
 LIGHT = Struct(
-    "Light", [Member("position", Vector("float", 3), 0), Member("cone", Vector("float", 2), 16)]
+    "Light",
+    [Member("position", vector_type("float", 3), 0), Member("cone", vector_type("float", 2), 16)],
 )
 
 
 @pytest.mark.parametrize(
     ("type", "in_constants", "in_structures"),
     [
-        (Scalar("double"), 8, 8),
-        (Array(Scalar("float"), 3), 36, 12),
+        (scalar_type("double"), 8, 8),
+        (Array(scalar_type("float"), 3), 36, 12),
         (Matrix("float", 2, 3), 40, 24),
         (Matrix("float", 2, 3, is_row_major=True), 28, 24),
         (Array(Matrix("float", 3, 3), 2), 92, 72),
@@ -34,7 +35,7 @@ def test_hlsl_pads_all_but_the_last_vector_of_a_constant(type, in_constants, in_
 
 
 def test_a_byte_is_traced_through_an_array_of_structs():
-    variables = [Member("count", Scalar("uint"), 0), Member("lights", Array(LIGHT, 4), 16)]
+    variables = [Member("count", scalar_type("uint"), 0), Member("lights", Array(LIGHT, 4), 16)]
     found = constant_at(variables, 16 + 2 * 32 + 20)
     assert (found.name, found.offset, found.type.name) == ("lights_2_cone", 96, "float2")
     assert constant_at(variables[1:], 12) is None

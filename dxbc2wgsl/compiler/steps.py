@@ -5,6 +5,7 @@ A build may start the command once for each shader, so what few shaders need is 
 
 from typing import Final
 
+from dxbc2wgsl.collector import PausedCollector
 from dxbc2wgsl.diagnostics import UnsupportedError
 from dxbc2wgsl.dxbc.container.identification import is_old_shader
 from dxbc2wgsl.dxbc.program import Program
@@ -30,6 +31,11 @@ WRITES_UAV: Final = "uav-in-vertex-shader"  # on this refusal, the shader is mov
 
 def compile_alone(blob: Blob, options: Options, is_traced: bool) -> Shader:
     """Takes a blob through the steps that its stage needs."""
+    with PausedCollector():
+        return _compile_alone(blob, options, is_traced)
+
+
+def _compile_alone(blob: Blob, options: Options, is_traced: bool) -> Shader:
     description = describe(blob, options, is_traced)
     reason = ""
     if description.stage in STAGES:

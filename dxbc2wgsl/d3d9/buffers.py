@@ -6,7 +6,17 @@ from typing import Final
 from dxbc2wgsl.d3d9.constant_table import ROW, Constant, read_constants, rows_in
 from dxbc2wgsl.d3d9.preshaders import Preshader, read_preshader
 from dxbc2wgsl.d3d9.tokens import Tokens
-from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Scalar, Struct, Vector, hlsl_size
+from dxbc2wgsl.datatypes import (
+    Array,
+    DataType,
+    Matrix,
+    Member,
+    Numeric,
+    Struct,
+    hlsl_size,
+    scalar_type,
+    vector_type,
+)
 from dxbc2wgsl.dxbc.program import CONSTANTS, BufferDefinition, Program, ResourceDefinition
 
 NAMES: Final = ["$Globals", "$Integers", "$Booleans", "$Parameters", "$Device"]  # by register
@@ -52,10 +62,12 @@ def _members(constant: Constant, looped: Collection[int]) -> list[Member]:
     is_looped = bool(looped) and any(register <= each < register + rows for each in looped)
     member = Member(name, _cut(type, rows), ROW * register)
     if is_looped and isinstance(type, Array) and rows_in(type.element) > 1:
-        member.type = Array(Vector("float", 4), rows)  # an address counts registers, not elements
+        member.type = Array(
+            vector_type("float", 4), rows
+        )  # an address counts registers, not elements
     if member.type is not type:
         member.whole, member.size = type, min(ROW * rows, hlsl_size(type, ROW))
-    if is_looped and constant.file == "i" and isinstance(type, Scalar):
+    if is_looped and constant.file == "i" and isinstance(type, Numeric) and type.name == "int":
         start = Member(f"{name}_start", type, member.offset + 4)
         return [member, start, Member(f"{name}_step", type, member.offset + 8)]
     return [member]
@@ -75,7 +87,7 @@ def _cut(type: DataType, rows: int) -> DataType:
     assert isinstance(type, Matrix)
     scalar = type.name[:-3]
     if rows == 1:
-        return Vector(scalar, type.words) if type.words > 1 else Scalar(scalar)
+        return vector_type(scalar, type.words) if type.words > 1 else scalar_type(scalar)
     if type.is_row_major:
         return Matrix(scalar, rows, type.words, True)
     return Matrix(scalar, type.words, rows)

@@ -4,7 +4,7 @@ import struct
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import instructions as dxbc
@@ -103,6 +103,7 @@ ONE: Final = real(1.0)
 DEPTH_OUTPUT: Final = masked(_whole(dxbc.OUTPUT_DEPTH, vec[i64](), None), 1)
 
 
+@mypyc_attr(acyclic=True)
 class Code:
     def __init__(self, program: Program) -> None:
         self.program = program

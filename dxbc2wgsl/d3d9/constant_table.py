@@ -7,7 +7,16 @@ from typing import Final
 from librt.strings import read_u16_le, read_u32_le
 from mypy_extensions import mypyc_attr
 
-from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Numeric, Scalar, Struct, Vector
+from dxbc2wgsl.datatypes import (
+    Array,
+    DataType,
+    Matrix,
+    Member,
+    Numeric,
+    Struct,
+    scalar_type,
+    vector_type,
+)
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container.chunks import Chunk
@@ -140,15 +149,15 @@ class _Reader:
         if kind == _STRUCT:
             type = self._struct(fields, count, file, depth)
         elif kind == _OBJECT:
-            type = Scalar(scalar)
+            type = scalar_type(scalar)
         elif not (1 <= rows <= 4 and 1 <= columns <= 4):
             raise ValueError
         elif file == "b":  # a boolean register holds only one value
-            type, elements = Scalar(scalar), max(elements, 1) * rows * columns
+            type, elements = scalar_type(scalar), max(elements, 1) * rows * columns
         elif kind in (_ROW_MAJOR, _COLUMN_MAJOR):
             type = Matrix(scalar, rows, columns, kind == _ROW_MAJOR)
         else:
-            type = Vector(scalar, columns) if columns > 1 else Scalar(scalar)
+            type = vector_type(scalar, columns) if columns > 1 else scalar_type(scalar)
         type = Array(type, elements) if elements > 1 else type
         if not 0 < rows_in(type) <= _MOST_ROWS:
             raise ValueError

@@ -25,7 +25,7 @@ from dxbc2wgsl.d3d9.code import (
 from dxbc2wgsl.d3d9.constant_table import ROW
 from dxbc2wgsl.d3d9.interface import FOG, Port
 from dxbc2wgsl.d3d9.registers import Registers
-from dxbc2wgsl.datatypes import Array, Member, Scalar, Vector
+from dxbc2wgsl.datatypes import Array, Member, scalar_type, vector_type
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import Operand
 from dxbc2wgsl.options import Options
@@ -34,13 +34,13 @@ STAGES: Final = 6  # texture stages, as many as ps_1_4 has
 # The rows of the device's constant buffer.
 _TARGET, _FOG_COLOR, _FOG_RANGE, BUMP_MATRICES, BUMP_LUMINANCES = 0, 1, 2, 3, 3 + STAGES
 VARIABLES: Final = [
-    Member("InverseTargetSize", Vector("float", 2), ROW * _TARGET),
-    Member("D3DRS_FOGCOLOR", Vector("float", 3), ROW * _FOG_COLOR),
-    Member("D3DRS_FOGSTART", Scalar("float"), ROW * _FOG_RANGE),
-    Member("D3DRS_FOGEND", Scalar("float"), ROW * _FOG_RANGE + 4),
-    Member("D3DRS_FOGDENSITY", Scalar("float"), ROW * _FOG_RANGE + 8),
-    Member("D3DTSS_BUMPENVMAT", Array(Vector("float", 4), STAGES), ROW * BUMP_MATRICES),
-    Member("D3DTSS_BUMPENVL", Array(Vector("float", 2), STAGES), ROW * BUMP_LUMINANCES),
+    Member("InverseTargetSize", vector_type("float", 2), ROW * _TARGET),
+    Member("D3DRS_FOGCOLOR", vector_type("float", 3), ROW * _FOG_COLOR),
+    Member("D3DRS_FOGSTART", scalar_type("float"), ROW * _FOG_RANGE),
+    Member("D3DRS_FOGEND", scalar_type("float"), ROW * _FOG_RANGE + 4),
+    Member("D3DRS_FOGDENSITY", scalar_type("float"), ROW * _FOG_RANGE + 8),
+    Member("D3DTSS_BUMPENVMAT", Array(vector_type("float", 4), STAGES), ROW * BUMP_MATRICES),
+    Member("D3DTSS_BUMPENVL", Array(vector_type("float", 2), STAGES), ROW * BUMP_LUMINANCES),
 ]
 # Each comparison's index is the number that encodes it in a statement's controls.
 _COMPARISONS: Final = "never greater equal greater-equal less not-equal less-equal".split()

@@ -6,7 +6,7 @@ translated apart still meet. It keeps the lanes that it had.
 
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.d3d9 import tokens
 from dxbc2wgsl.d3d9.code import DEPTH_OUTPUT, ONE, Code, X, masked, negated, operand, swizzled
@@ -45,6 +45,7 @@ _INTEGERS: Final = {"u32": U32, "uint": U32, "i32": I32, "sint": I32}
 _TARGETS: Final = 4
 
 
+@mypyc_attr(acyclic=True)
 class Port:
     """The lanes of a Direct3D 9 register that hold one semantic."""
 
@@ -54,11 +55,13 @@ class Port:
         self.is_centroid = is_centroid
 
 
+@mypyc_attr(acyclic=True)
 class Interface:
     def __init__(self, shader: Tokens, code: Code, options: Options) -> None:
         self._shader = shader
         self._code = code
         self._options = options
+        code.program.inputs, code.program.outputs = [], []
         self.ports: dict[int, list[Port]] = {}  # those that are declared, by their register
         self.written: dict[int, Operand] = {}  # the temp that stands for each output register
         self._locations: dict[Semantic, int] = {}

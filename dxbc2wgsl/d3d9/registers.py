@@ -4,7 +4,7 @@ import struct
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.d3d9 import tokens
 from dxbc2wgsl.d3d9.code import (
@@ -65,6 +65,7 @@ _SHARED_MODIFIERS: Final = {
 _MODIFIERS: Final = vec[i64]([_SHARED_MODIFIERS.get(each, -1) for each in range(16)])
 
 
+@mypyc_attr(acyclic=True)
 class Registers:
     def __init__(self, shader: Tokens, code: Code, interface: Interface) -> None:
         self.code = code

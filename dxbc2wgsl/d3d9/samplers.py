@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
+
 from dxbc2wgsl.d3d9 import tokens
 from dxbc2wgsl.d3d9.code import ONE, Code, W, X, Y, Z, masked, operand, swizzled
 from dxbc2wgsl.d3d9.constant_table import Constant
@@ -58,6 +60,7 @@ def _describes_textures(options: Options) -> bool:
     return bool(options.depth_textures or options.projected_textures)
 
 
+@mypyc_attr(acyclic=True)
 class Unit:
     """What is known of the texture at one sampler."""
 
@@ -70,6 +73,7 @@ class Unit:
         self.divisor = 0  # up to ps_1_3, the lane that projects its coordinates, if any
 
 
+@mypyc_attr(acyclic=True)
 class Samplers:
     def __init__(
         self,

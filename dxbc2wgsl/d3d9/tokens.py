@@ -112,6 +112,7 @@ class Statement:
         self.words = NO_WORDS
 
 
+@mypyc_attr(acyclic=True)
 class Tokens:
     """A decoded shader."""
 

@@ -26,7 +26,8 @@ class Diagnostics:
             message = f"{message}. {assumed.advice()}"
         if message not in self._said:
             self._said.add(message)
-            self.warnings.append(ShaderWarning(code, message, *self._place(origin), assumed))
+            offset, disassembly = self._place(origin)
+            self.warnings.append(ShaderWarning(code, message, offset, disassembly, assumed))
 
     def sort_warnings(self) -> None:
         """Puts those given so far in the program's order."""

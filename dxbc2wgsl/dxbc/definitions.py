@@ -5,7 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Scalar, Struct, Vector
+from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Struct, scalar_type, vector_type
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container import row_formats
@@ -131,7 +131,11 @@ class _ReflectionReader:
         elif shape in (_ROW_MAJOR, _COLUMN_MAJOR):
             type = Matrix(scalar, row.number(ROWS), row.number(COLUMNS), shape == _ROW_MAJOR)
         else:
-            type = Vector(scalar, row.number(COLUMNS)) if shape == _VECTOR else Scalar(scalar)
+            type = (
+                vector_type(scalar, row.number(COLUMNS))
+                if shape == _VECTOR
+                else scalar_type(scalar)
+            )
         type.alias = alias
         if row.number(ELEMENTS):
             type = Array(type, row.number(ELEMENTS))

@@ -4,16 +4,22 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from dxbc2wgsl.datatypes import Member, SignatureElement
+from dxbc2wgsl.datatypes import NO_ELEMENTS, Member
 from dxbc2wgsl.diagnostics import ShaderWarning
 from dxbc2wgsl.dxbc.container.chunks import Chunk
 from dxbc2wgsl.dxbc.instructions import STAGE_NAMES, Instruction
+from dxbc2wgsl.dxbc.operands import NO_WORDS
 
 # BufferDefinition.kind, which is a D3D_CBUFFER_TYPE.
 CONSTANTS: Final = 0
 TEXTURE_BUFFER: Final = 1
 INTERFACE_POINTERS: Final = 2
 STRUCTURE: Final = 3
+
+# Most programs share these, so give one another table in place of changing it.
+_NO_THREADS: Final = [0, 0, 0]
+_NO_NAMES: Final[dict[int, str]] = {}
+_NO_ARRAY_NAMES: Final[dict[tuple[int, int], str]] = {}
 
 
 @mypyc_attr(acyclic=True)
@@ -51,7 +57,7 @@ class ResourceDeclaration:
         self.is_raw = False
         self.stride = 1  # words in an element
         self.length = 0  # elements; 0 if the host decides
-        self.contents: list[int] = []  # of the immediate constant buffer
+        self.contents = NO_WORDS  # of the immediate constant buffer
 
 
 class FunctionTable:
@@ -96,6 +102,7 @@ class ResourceDefinition:
         self.letter = "bttsututuuuu"[kind] if kind < 12 else "?"  # its class of register
 
 
+@mypyc_attr(acyclic=True)
 class Program:
     def __init__(self, stage: int, major: int, minor: int) -> None:
         self.stage = stage
@@ -112,27 +119,27 @@ class Program:
         self.function_tables: list[FunctionTable] = []
         self.interfaces: list[InterfaceDeclaration] = []
         self.temps = 0
-        self.thread_group = [0, 0, 0]
+        self.thread_group = _NO_THREADS
         self.allows_refactoring = False
         self.tests_depth_early = False
         # From the rewrites, for each interface whose class instances the host chooses: its label,
         # the names of each element's host words, and its length. With no names, they are an array.
         self.instance_words: list[tuple[str, list[list[str]], int]] = []
         # From the signatures.
-        self.inputs: list[SignatureElement] = []
-        self.outputs: list[SignatureElement] = []
-        self.patch_constants: list[SignatureElement] = []
+        self.inputs = NO_ELEMENTS
+        self.outputs = NO_ELEMENTS
+        self.patch_constants = NO_ELEMENTS
         # From the reflection chunk: empty when there is none.
         self.resources: list[ResourceDefinition] = []
         self.buffers: list[BufferDefinition] = []
         # From the interface chunk: each function table's class, where it is named.
-        self.table_classes: dict[int, str] = {}
+        self.table_classes = _NO_NAMES
         self.debug_chunk: Chunk | None = None
         self.code_start = 0  # the code chunk's offset, from which the debug chunk counts
         # From the debug chunk: the HLSL variable that an instruction writes, by its offset, and
         # that of an indexable temp or a groupshared array, by its kind and number.
-        self.source_names: dict[int, str] = {}
-        self.array_names: dict[tuple[int, int], str] = {}
+        self.source_names = _NO_NAMES
+        self.array_names = _NO_ARRAY_NAMES
         self.warnings: list[ShaderWarning] = []
 
     def has_ranges(self) -> bool:

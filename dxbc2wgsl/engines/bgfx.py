@@ -65,7 +65,7 @@ def layout(version: int, hashes: int) -> Any:
 
 _SAMPLER: Final = 0
 _TYPES: Final = {
-    2: datatypes.Vector("float", 4),
+    2: datatypes.vector_type("float", 4),
     3: datatypes.Matrix("float", 3, 3),
     4: datatypes.Matrix("float", 4, 4),
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import U32
 from dxbc2wgsl.diagnostics import Setting
@@ -15,6 +15,7 @@ from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.types import BOOL
 
 
+@mypyc_attr(acyclic=True)
 class Builder:
     def __init__(self, entry: EntryPoint) -> None:
         self.entry = entry

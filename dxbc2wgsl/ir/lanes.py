@@ -21,7 +21,7 @@ from typing import Final, TypeAlias
 
 import mypy_extensions
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 # Compiled, a bare `i64` in these aliases would evaluate to `int`, and there is no `vec[int]`.
 Lanes = mypy_extensions.i64
@@ -216,6 +216,7 @@ def may_read_any(sources: Sources, by_number: vec[Lanes]) -> bool:
     return False
 
 
+@mypyc_attr(acyclic=True)
 class LaneTable:
     """Takes operands apart and puts them together. It holds the lanes of those that are mixed."""
 

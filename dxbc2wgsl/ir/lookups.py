@@ -1,7 +1,7 @@
 """Builds texture operations, and takes samples and gathers apart for the passes that lower them."""
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
@@ -30,6 +30,7 @@ from dxbc2wgsl.ir.textures import (
 from dxbc2wgsl.ir.types import TEXEL
 
 
+@mypyc_attr(acyclic=True)
 class Lookup:
     """A sample, a gather or a LOD query."""
 

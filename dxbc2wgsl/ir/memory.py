@@ -33,6 +33,11 @@ class Field:
         self.matrix_name = ""
 
 
+# Memories share these, so give one another list in place of changing it.
+_ONE_ROW: Final = [Field("", 0, 4)]
+_NO_WORDS: Final[list[int]] = []
+
+
 def index_of_field(fields: list[Field], word: i64) -> i64:
     """Which field holds the word. Compiled, `bisect` would take ten times as long."""
     low: i64 = 0
@@ -46,6 +51,7 @@ def index_of_field(fields: list[Field], word: i64) -> i64:
     return low
 
 
+@mypyc_attr(acyclic=True)
 class Memory(Resource):
     """An array of elements. A raw buffer's elements are single words."""
 
@@ -54,8 +60,8 @@ class Memory(Resource):
         self.is_raw = False
         self.stride: i64 = 1  # words in an element
         self.length: i64 = 0  # elements; 0 if the host decides
-        self.contents: list[int] = []  # of the immediate constant buffer
-        self.fields: list[Field] = []  # in order, covering every word
+        self.contents = _NO_WORDS  # of the immediate constant buffer
+        self.fields = _ONE_ROW  # in order, covering every word
         self.wanted: i64 = 0  # types that its loads are read as
 
     def is_variable_table(self) -> bool:
@@ -69,11 +75,11 @@ class Memory(Resource):
         return self.fields[index_of_field(self.fields, word)]
 
 
+@mypyc_attr(acyclic=True)
 class ConstantBuffer(Memory):
     def __init__(self, register: int) -> None:
         super().__init__(spaces.UNIFORM, register)
         self.stride = 4
-        self.fields = [Field("", 0, 4)]
         self.rows = vec[i64]()  # the rows that are read at a fixed index, in order of first use
         self.fixed_length: i64 = 0  # the rows up to and including the last of those
         self._lanes = NO_SOURCES  # the lanes of each of those rows, by row number

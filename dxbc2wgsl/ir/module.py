@@ -22,6 +22,8 @@ from dxbc2wgsl.webgpu.pipelines import Stage
 HOST: Final = "host"  # the variable that holds the host values
 INSTANCE_WORDS: Final = 5
 _NO_THREADS: Final = [0, 0, 0]
+_NO_NAMES: Final[dict[int, str]] = {}
+
 HostValueKind = Literal[
     "base-vertex",  # the draw's firstVertex or baseVertex
     "base-instance",  # the draw's firstInstance
@@ -50,7 +52,7 @@ class Module:
         self.other_uniform_buffers = 0
         self.other_storage_buffers = 0
         # From a debug chunk: the HLSL variable that an instruction writes, by its origin.
-        self.source_names: dict[int, str] = {}
+        self.source_names = _NO_NAMES
         self.ir = Arena()
         self.variables = Replacements(self.ir)  # from each external value to the variable it reads
         # Compiled, these are read several times as fast as the options are.

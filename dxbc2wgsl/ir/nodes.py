@@ -110,6 +110,7 @@ class Phi(Value):
         self.reuses_variable = False  # it shares the variable of the phi that is its initial value
 
 
+@mypyc_attr(acyclic=True)
 class Arena(LaneTable):
     """The values of a module, by number. Passes call it `ir`."""
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import Member
 from dxbc2wgsl.diagnostics import Setting
@@ -17,6 +17,7 @@ TABLE: Final = "icb"
 AFTER_EVERY_REGISTER: Final = 1 << 32
 
 
+@mypyc_attr(acyclic=True)
 class Resource:
     """The resource at one register. Each element of a shader model 5.1 array is a separate one."""
 

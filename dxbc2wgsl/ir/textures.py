@@ -72,6 +72,7 @@ def texel_type(reading: str) -> int:
     return U32 if reading == "uint" else I32 if reading == "sint" else F32
 
 
+@mypyc_attr(acyclic=True)
 class Texture(Resource):
     """A resource with a texel format: a texture or a typed buffer, as an SRV or a UAV."""
 
@@ -98,6 +99,7 @@ class Texture(Resource):
         return f"rgba32{self.reading}" if self.reading.endswith("int") else "rgba16float"
 
 
+@mypyc_attr(acyclic=True)
 class Sampler(Resource):
     def __init__(self, register: int) -> None:
         super().__init__(spaces.SAMPLER, register)

@@ -3,7 +3,14 @@
 from typing import Final
 
 from dxbc2wgsl.diagnostics import OptionsError
-from dxbc2wgsl.ir.resources import DEPTH_BUFFER, GROUPSHARED, SHARED_BUFFER, TABLE
+from dxbc2wgsl.ir import address_spaces as spaces
+from dxbc2wgsl.ir.resources import (
+    AFTER_EVERY_REGISTER,
+    DEPTH_BUFFER,
+    GROUPSHARED,
+    SHARED_BUFFER,
+    TABLE,
+)
 from dxbc2wgsl.layout.variables import BoundVariable, Layout
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import resource_keys
@@ -83,9 +90,9 @@ def _fixed_number(bound: BoundVariable, options: Options, may_shift: bool) -> in
     resource = bound.resource
     if resource is None:
         return _HOST_VALUES
-    if resource.label in _UNDECLARED:
-        return _UNDECLARED[resource.label]
     register = resource.register
+    if register >= AFTER_EVERY_REGISTER or resource.address_space is spaces.TABLE:
+        return _UNDECLARED[resource.label]
     if resource.space:
         return _UNNUMBERED
     if bound.role:

@@ -98,6 +98,7 @@ class Alias:
         self.matrix: Matrix | None = None  # set if the alias names a whole matrix
 
 
+@mypyc_attr(acyclic=True)
 class Layout:
     """The names, types and bindings chosen for a module.
 
@@ -188,6 +189,7 @@ def identifier_of(resource: Resource) -> str:
     return f"{label}_space{resource.space}" if resource.space else label
 
 
+@mypyc_attr(acyclic=True)
 class Signature:
     def __init__(self, entry: EntryPoint) -> None:
         self.name = entry.name
@@ -203,6 +205,7 @@ class Signature:
         self.builtins: dict[str, str] = {}  # the parameters that our own code reads, by builtin
 
 
+@mypyc_attr(acyclic=True)
 class Summary:
     """What an entry point's reflection is built from. It does not grow with the instructions."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, Protocol
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import instructions as dxbc
@@ -39,6 +39,7 @@ class RecordAccess(Protocol):
     def emit_or_cut(self, builder: Lifter, instruction: Instruction) -> None: ...
 
 
+@mypyc_attr(acyclic=True)
 class Lifter(Builder):
     def __init__(self, program: Program, entry: EntryPoint) -> None:
         super().__init__(entry)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import Numeric, flatten
 from dxbc2wgsl.dxbc import instructions as dxbc
@@ -30,6 +30,7 @@ _SPACES: Final = {
 }
 
 
+@mypyc_attr(acyclic=True)
 class Resources:
     def __init__(self, program: Program, module: Module) -> None:
         self._program = program
@@ -107,9 +108,8 @@ class Resources:
         return resource
 
     def _buffer(self, name: str, kind: int) -> BufferDefinition | None:
-        first_element = name + "[0]"
         for buffer in self._program.buffers:
-            if buffer.kind == kind and buffer.name in (name, first_element):
+            if buffer.kind == kind and name in (buffer.name, buffer.name.removesuffix("[0]")):
                 return buffer
         return None
 

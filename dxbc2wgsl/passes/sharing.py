@@ -260,7 +260,7 @@ class _Sharing:
 
     def _may_be_cast(self, lanes: Lanes) -> bool:
         type = self._ir.value(lanes).type
-        return not (type & (F32 | BOOL) or is_constant(lanes) or self._is_used_once(lanes))
+        return type & (F32 | BOOL) == 0 and not (is_constant(lanes) or self._is_used_once(lanes))
 
     def _type_read(self, user: Value, at: i64) -> i64:
         """Returns the type that a source is read as, or 0 if the layout or the printer decides."""
@@ -367,8 +367,9 @@ class _Sharing:
             for phi in block.phis:
                 self._follow(phi)
                 phi.initial = self._current(phi.initial)
-            for value in _kept(block.values, before) if self._has_moved else []:
-                self._follow(value)
+            if self._has_moved:
+                for value in _kept(block.values, before):
+                    self._follow(value)
         for values in before.values():
             for value in values:
                 is_copy = value.op is ops.COPY and value.block != NO_BLOCK

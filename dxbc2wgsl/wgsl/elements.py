@@ -138,56 +138,60 @@ def _accessor(printer: Printer, element: Element, type: int) -> str:
     return name
 
 
+class _Parts:
+    """Reads the parts of an element, from one of the three sources."""
+
+    def __init__(self, printer: Printer, element: Element, source: int) -> None:
+        self._printer = printer
+        self._element = element
+        self._source = source
+        self.buffer = printer.layout.of_buffer(element.buffer)
+        self.names: dict[int, str] = {}  # the names of rows that are read more than once, by number
+
+    def row(self, first: int) -> str:
+        terms = [
+            _INDICES[at] if level.stride == 1 else f"{level.stride}u * {_INDICES[at]}"
+            for at, level in enumerate(self._element.levels)
+        ]
+        number = " + ".join([*terms, f"{first}u"] if first else terms)
+        if self._source != _ANY_ROWS:
+            return element_of(self.buffer, number)
+        return f"{_row_function(self._printer, self.buffer)}({number})"
+
+    def read(self, word: int, width: int, type: int) -> str:
+        if self._source == _MASKS:
+            return _from_masks(self.buffer, self._element, word, width, type)
+        row = self.names.get(word // 4) or self.row(word // 4)
+        return _cast(row + _swizzle(word % 4, width, 4), self.buffer.stray_type, type, width)
+
+
 def _assembled(
     printer: Printer, element: Element, result: DataType, type: int, source: int
 ) -> list[str]:
     """The statements that put an element together, and return it."""
-    from_masks, is_guarded = source == _MASKS, source == _ANY_ROWS
-    buffer = printer.layout.of_buffer(element.buffer)
-    names: dict[int, str] = {}  # the names of rows that are read more than once, by number
-
-    def read(word: int, width: int, type: int) -> str:
-        if from_masks:
-            return _from_masks(buffer, element, word, width, type)
-        row = names.get(word // 4) or _row(printer, element, word // 4, is_guarded)
-        return _cast(row + _swizzle(word % 4, width, 4), buffer.stray_type, type, width)
-
+    parts = _Parts(printer, element, source)
     if element.count:
-        return [f"return {read(element.word, element.count, type)};"]
+        return [f"return {parts.read(element.word, element.count, type)};"]
     if isinstance(result, Matrix) and not element.is_masked:
         words = range(element.word, element.word + 4 * result.vectors, 4)
-        columns = [read(word, result.words, result.type) for word in words]
+        columns = [parts.read(word, result.words, result.type) for word in words]
         return [f"return {spell_type(result)}(", *[f"  {each}," for each in columns], ");"]
     places: dict[int, Place] = {}  # of each vector that is read, by its first word
-    for word in sorted(buffer.words_read(element)):
+    for word in sorted(parts.buffer.words_read(element)):
         place = Place("value", result, word - element.word)
         place.to_vector()
         places[word - place.word] = place
     # A driver inlines the row function at every call, so each row is read only once.
-    numbers = [] if from_masks else [word // 4 for word in places]
+    numbers = [] if source == _MASKS else [word // 4 for word in places]
     shared = sorted({row for at, row in enumerate(numbers[1:]) if row == numbers[at]})
-    names.update({number: f"v{at}" for at, number in enumerate(shared)})
-    statements = [
-        f"let {name} = {_row(printer, element, row, is_guarded)};" for row, name in names.items()
-    ]
+    parts.names = {number: f"v{at}" for at, number in enumerate(shared)}
+    statements = [f"let {name} = {parts.row(row)};" for row, name in parts.names.items()]
     statements.append(f"var value: {spell_type(result)};")
     for word, place in places.items():
         vector = place.to_vector()
-        text = read(word, vector.words, vector.type)
+        text = parts.read(word, vector.words, vector.type)
         statements.append(f"{place.path} = {text};")
     return [*statements, "return value;"]
-
-
-def _row(printer: Printer, element: Element, first: int, is_guarded: bool) -> str:
-    terms = [
-        _INDICES[at] if level.stride == 1 else f"{level.stride}u * {_INDICES[at]}"
-        for at, level in enumerate(element.levels)
-    ]
-    number = " + ".join([*terms, f"{first}u"] if first else terms)
-    buffer = printer.layout.of_buffer(element.buffer)
-    if not is_guarded:
-        return element_of(buffer, number)
-    return f"{_row_function(printer, buffer)}({number})"
 
 
 def _from_masks(buffer: DeclaredBuffer, element: Element, word: int, width: int, type: int) -> str:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import F32
 from dxbc2wgsl.ir import operations as ops
@@ -57,6 +57,7 @@ _COUNTERS: Final = ("i", "j", "k", "l", "m", "n")
 _FLOAT_COUNTERS: Final = ("t", "s", "r")
 
 
+@mypyc_attr(acyclic=True)
 class Namer:
     def __init__(self, ir: Arena, names: Names, source_names: dict[int, str]) -> None:
         self._ir = ir

@@ -3,7 +3,7 @@
 from typing import Final
 
 from librt.strings import StringWriter
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir.lanes import (
@@ -32,6 +32,7 @@ fn d3d_discard() {
 }"""
 
 
+@mypyc_attr(acyclic=True)
 class Printer:
     """The state of printing a module.
 

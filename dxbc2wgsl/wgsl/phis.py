@@ -67,6 +67,8 @@ def _source(printer: Printer, phi: Phi, edge: int) -> Lanes:
 
 def edge_assignments(printer: Printer, source: Block, target: Block) -> list[str]:
     """A parallel copy: no assignment may see a variable that another has already changed."""
+    if not target.phis:
+        return []
     edge = source.edge
     changed = [
         phi

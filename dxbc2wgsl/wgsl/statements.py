@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import bits_of
@@ -23,6 +25,7 @@ from dxbc2wgsl.wgsl.types import type_name
 _LONGEST_INLINED: Final = 56
 
 
+@mypyc_attr(acyclic=True)
 class Body:
     def __init__(self, printer: Printer, entry: EntryPoint, signature: Signature) -> None:
         self._printer = printer
@@ -122,7 +125,7 @@ class Body:
             if self._follows_returns(block):
                 return
             statements = return_statements(self._printer, self._signature, value.sources)
-            if not block.depth and statements[-1:] == ["return;"]:
+            if not block.depth and statements[-1] == "return;":
                 statements.pop()
             self.lines.add_all(statements)
         elif block.join != NO_BLOCK:

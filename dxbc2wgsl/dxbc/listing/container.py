@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Final
 
 from dxbc2wgsl import datatypes
-from dxbc2wgsl.datatypes import DataType, Matrix, SignatureElement, Struct, Vector
+from dxbc2wgsl.datatypes import DataType, Matrix, SignatureElement, Struct
 from dxbc2wgsl.dxbc.container import row_formats
 from dxbc2wgsl.dxbc.container.checksum import checksum
 from dxbc2wgsl.dxbc.container.chunks import MAGIC
@@ -169,7 +169,7 @@ def _type(declared: DataType, payload: _Payload) -> int:
         if scalar not in _SCALARS:
             raise ValueError(f"there is no type {type.name}")
         *_, rows, columns = 1, 1, *map(int, re.findall(r"\d", type.name[len(scalar) :]))
-        shape = 3 - type.is_row_major if isinstance(type, Matrix) else int(isinstance(type, Vector))
+        shape = 3 - type.is_row_major if isinstance(type, Matrix) else int(type.name != scalar)
         values |= {"shape": shape, "scalar": _SCALARS[scalar], "rows": rows, "columns": columns}
     return payload.place([_row(row_formats.TYPE[0x500], **values)])
 

@@ -260,7 +260,7 @@ class _Buffers:
 
 def _read_type(spelled: str) -> DataType:
     if spelled.startswith("interface "):
-        type = datatypes.Scalar("interface")
+        type = datatypes.scalar_type("interface")
         type.alias = spelled.partition(" ")[2]
         return type
     if not (match := _NUMERIC.fullmatch(spelled)):  # a texture or a sampler, which takes no room
@@ -268,4 +268,4 @@ def _read_type(spelled: str) -> DataType:
     is_row_major, scalar, rows, columns = match.groups()
     if rows and columns:
         return Matrix(scalar, int(rows), int(columns), bool(is_row_major))
-    return datatypes.Vector(scalar, int(rows)) if rows else datatypes.Scalar(scalar)
+    return datatypes.vector_type(scalar, int(rows)) if rows else datatypes.scalar_type(scalar)

@@ -51,6 +51,7 @@ class _Goal:
         self.rest = rest
 
 
+@mypyc_attr(acyclic=True)
 class Match(Builder):
     """What the variables stood for in the last match, and a builder for what replaces it."""
 

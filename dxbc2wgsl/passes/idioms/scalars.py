@@ -40,7 +40,9 @@ def may_be_mix(ir: Arena, value: Value) -> bool:
     for at in range(2):
         factor = unmodified(ir, ir.source(lane, at))
         op = ir.op(factor)
-        if op.is_sum and any(_has_size_of(ir, ir.source(factor, term), start) for term in (0, -1)):
+        if op.is_sum and any(
+            _has_size_of(ir, ir.source(factor, term), start) for term in range(0, -2, -1)
+        ):
             return True
     return False
 

@@ -126,7 +126,7 @@ def _add_position(entry: EntryPoint) -> None:
         index = components_with(signature, system_value)
         if index:
             ask_for_index(entry, system_value)
-            port.routes.append(system_value)
+            port.routes += (system_value,)
             port.outputs.append(Output(index[:1], U32))
             entry.diagnostics.warn(
                 "needs-link",
