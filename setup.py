@@ -24,9 +24,10 @@ HOT = """
 """.split()
 # Compiled, but not optimised, which takes a quarter of the time. Few shaders need them.
 LUKEWARM = """
-    rewrite/[!s]* rewrite/subroutines lift/doubles wgsl/texel_* wgsl/broadcasts wgsl/atomics
-    layout/own_memory dxbc/synthesis dxbc/container/identification passes/elements/blends
-    passes/textures/c* passes/textures/lod_queries webgpu/formats webgpu/pipelines d3d9/device
+    rewrite/[!s]* rewrite/subroutines rewrite/switches lift/doubles wgsl/texel_* wgsl/broadcasts
+    wgsl/atomics layout/own_memory dxbc/synthesis dxbc/container/identification
+    passes/elements/blends passes/textures/c* passes/textures/lod_queries webgpu/formats
+    webgpu/pipelines d3d9/device
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
@@ -34,10 +35,9 @@ COLD = """
     dxbc/container/derive* dxbc/limits dxbc/listing/* dxbc/primitives dxbc/summary ir/primitives
     ir/printer ir/verifier layout/linking layout/shared_bindings layout/sharing lift/records
     passes/early_depth passes/idioms/table passes/io/interpolation passes/textures/[afs]*
-    passes/textures/lod_clamp rewrite/barriers rewrite/chains rewrite/collective rewrite/names
-    rewrite/order rewrite/stages rewrite/switches rewrite/threads webgpu/samplers
-    webgpu/vertex_formats wgsl/cases wgsl/choices wgsl/filtering wgsl/raw_vectors wgsl/trace
-    wgsl/wrappers
+    passes/textures/lod_clamp rewrite/barriers rewrite/collective rewrite/names rewrite/stages
+    rewrite/threads webgpu/samplers webgpu/vertex_formats wgsl/cases wgsl/choices wgsl/filtering
+    wgsl/raw_vectors wgsl/trace wgsl/wrappers
 """.split()
 PARTS = 4
 # A module's top level, and the wrappers through which the interpreter calls a function or reads an
@@ -84,9 +84,8 @@ COUNTING = """
 # The second packs the code that ran closely together, which makes it a tenth faster. mypyc's error
 # handling makes a small function look large, so the limits on inlining are raised.
 USING_COUNTS = """
-    -fbranch-probabilities -fprofile-reorder-functions --param=hot-bb-count-ws-permille=999
-    --param=inline-unit-growth=80 --param=max-inline-insns-auto=60
-    -Wno-coverage-mismatch
+    -fbranch-probabilities --param=hot-bb-count-ws-permille=999 --param=inline-unit-growth=80
+    --param=max-inline-insns-auto=60 -Wno-coverage-mismatch
 """.split()
 # Each folder gets an equal share, so that no one kind of shader outweighs the rest.
 TRAINING = """

@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import pickle
 import tracemalloc
@@ -5,6 +6,7 @@ import tracemalloc
 import pytest
 
 from dxbc2wgsl import UnsupportedError, link, translate
+from dxbc2wgsl.collector import PausedCollector
 from dxbc2wgsl.dxbc.opcodes import ARITHMETIC, TEXTURE
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support.fixtures import FOLDER, load
@@ -105,3 +107,17 @@ def test_a_shader_does_not_keep_its_ir():
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert kept / len(shaders) < 8000 + 3 * len(shaders[0].wgsl)
+
+
+def test_a_translation_leaves_nothing_for_the_cycle_collector():
+    blobs = [path.read_bytes() for path in sorted(FOLDER.rglob("*.dxbc"))]
+    accepted = []
+    for blob in blobs:  # what is imported on the way may leave garbage of its own
+        with contextlib.suppress(UnsupportedError):
+            translate(blob)
+            accepted.append(blob)
+    gc.collect()
+    with PausedCollector():
+        for blob in accepted:
+            translate(blob)
+        assert gc.collect() == 0

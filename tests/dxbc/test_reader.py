@@ -5,7 +5,7 @@ import pytest
 
 from dxbc2wgsl import Error, MalformedError, UnsupportedError
 from dxbc2wgsl.dxbc import limits
-from dxbc2wgsl.dxbc.container.checksum import checksum
+from dxbc2wgsl.dxbc.container.checksum import checksum, has_checksum
 from dxbc2wgsl.dxbc.disassembler import disassemble
 from dxbc2wgsl.dxbc.reader import read_program
 from tests.support import fixtures
@@ -25,6 +25,8 @@ def test_the_checksum_is_fxcs_whatever_is_left_for_the_last_block():
     assert {0, 52, 56, 60} <= set(by_remainder)
     for blob in by_remainder.values():
         assert checksum(blob) == blob[4:20]
+        assert has_checksum(blob, blob[4:20])
+        assert not has_checksum(blob[:-1] + bytes([blob[-1] ^ 1]), blob[4:20])
 
 
 def test_a_wrong_checksum_is_only_a_warning():
