@@ -109,7 +109,6 @@ class SignatureElement:
         self.stream = 0
 
 
-NO_ELEMENTS: Final[list[SignatureElement]] = []  # which is shared, so never append to it
 ATOMIC: Final = scalar_type("atomic")  # a word that WGSL may access atomically
 # By type, which is a bit flag, and then by width.
 _VECTORS: Final = [

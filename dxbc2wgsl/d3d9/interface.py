@@ -61,7 +61,6 @@ class Interface:
         self._shader = shader
         self._code = code
         self._options = options
-        code.program.inputs, code.program.outputs = [], []
         self.ports: dict[int, list[Port]] = {}  # those that are declared, by their register
         self.written: dict[int, Operand] = {}  # the temp that stands for each output register
         self._locations: dict[Semantic, int] = {}

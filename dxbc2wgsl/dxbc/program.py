@@ -4,7 +4,7 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from dxbc2wgsl.datatypes import NO_ELEMENTS, Member
+from dxbc2wgsl.datatypes import Member, SignatureElement
 from dxbc2wgsl.diagnostics import ShaderWarning
 from dxbc2wgsl.dxbc.container.chunks import Chunk
 from dxbc2wgsl.dxbc.instructions import STAGE_NAMES, Instruction
@@ -18,8 +18,6 @@ STRUCTURE: Final = 3
 
 # Most programs share these, so give one another table in place of changing it.
 _NO_THREADS: Final = [0, 0, 0]
-_NO_NAMES: Final[dict[int, str]] = {}
-_NO_ARRAY_NAMES: Final[dict[tuple[int, int], str]] = {}
 
 
 @mypyc_attr(acyclic=True)
@@ -126,20 +124,20 @@ class Program:
         # the names of each element's host words, and its length. With no names, they are an array.
         self.instance_words: list[tuple[str, list[list[str]], int]] = []
         # From the signatures.
-        self.inputs = NO_ELEMENTS
-        self.outputs = NO_ELEMENTS
-        self.patch_constants = NO_ELEMENTS
+        self.inputs: list[SignatureElement] = []
+        self.outputs: list[SignatureElement] = []
+        self.patch_constants: list[SignatureElement] = []
         # From the reflection chunk: empty when there is none.
         self.resources: list[ResourceDefinition] = []
         self.buffers: list[BufferDefinition] = []
         # From the interface chunk: each function table's class, where it is named.
-        self.table_classes = _NO_NAMES
+        self.table_classes: dict[int, str] = {}
         self.debug_chunk: Chunk | None = None
         self.code_start = 0  # the code chunk's offset, from which the debug chunk counts
         # From the debug chunk: the HLSL variable that an instruction writes, by its offset, and
         # that of an indexable temp or a groupshared array, by its kind and number.
-        self.source_names = _NO_NAMES
-        self.array_names = _NO_ARRAY_NAMES
+        self.source_names: dict[int, str] = {}
+        self.array_names: dict[tuple[int, int], str] = {}
         self.warnings: list[ShaderWarning] = []
 
     def has_ranges(self) -> bool:

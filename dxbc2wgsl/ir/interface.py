@@ -8,7 +8,7 @@ from typing import Final
 
 from mypy_extensions import i64, mypyc_attr
 
-from dxbc2wgsl.datatypes import NO_ELEMENTS, SignatureElement
+from dxbc2wgsl.datatypes import SignatureElement
 from dxbc2wgsl.ir.lanes import NO_LANES, ZERO, Lane, Lanes, Swizzle, repeat, spell_swizzle, width_of
 from dxbc2wgsl.ir.nodes import COMPONENTS, Arena, Detail, Value
 from dxbc2wgsl.ir.system_values import (
@@ -103,9 +103,6 @@ class Output:
         self.type = type  # I32 and U32 keep bits as they are
 
 
-_NO_OUTPUTS: Final[list[Output]] = []  # which is shared, so never append to it
-
-
 @mypyc_attr(acyclic=True)
 class Port:
     """A parameter or a result of the entry point."""
@@ -118,8 +115,8 @@ class Port:
         self.location = NO_LOCATION
         self.mode: i64 = UNINTERPOLATED
         self.blend_source = -1
-        self.elements = NO_ELEMENTS  # what the signature calls its contents
-        self.outputs = _NO_OUTPUTS  # what a result is made of
+        self.elements: list[SignatureElement] = []  # what the signature calls its contents
+        self.outputs: list[Output] = []  # what a result is made of
         # If not 0, the system value that the port carries for a linked pixel shader to test and
         # discard by, such as a clip distance.
         self.test = 0
@@ -140,8 +137,8 @@ class Varying:
 @mypyc_attr(acyclic=True)
 class Interface:
     def __init__(self) -> None:
-        self.input_signature = NO_ELEMENTS
-        self.output_signature = NO_ELEMENTS
+        self.input_signature: list[SignatureElement] = []
+        self.output_signature: list[SignatureElement] = []
         self.loads: list[Value] = []  # each `load_input`
         self.stores: list[StageRegister] = []  # a `store_output` of each precedes every `return`
         self.system_values: list[tuple[SystemValue, int]] = []  # each with its origin
@@ -155,7 +152,7 @@ class Interface:
         self.rows: list[InputRow] = []
         self.builtins: list[BuiltinInput] = []
         self.results: list[Port] = []
-        self.outputs = _NO_OUTPUTS  # those of the results, in order
+        self.outputs: list[Output] = []  # those of the results, in order
 
     def builtin_lanes(self, system_value: int) -> Lanes:
         for builtin in self.builtins:
