@@ -4,16 +4,15 @@ Members here are as the manifest has them.
 """
 
 import math
-import re
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Final
 
+from dxbc2wgsl.reflection.shapes import Shape, shape_of
+
 Json = Mapping[str, Any]
 
 SCALAR_CODES: Final = {"float": "<f", "double": "<d", "int": "<i", "uint": "<I", "bool": "<I"}
-# A type of minimum precision is stored in 32 bits.
-_NUMERIC: Final = re.compile(r"(?:min\d+)?(bool|double|float|u?int)([1-4])?(?:x([1-4]))?")
 _SHAPE: Final = ("scalar", "rows", "columns", "rowStride", "columnStride")
 _LARGEST_BUFFER: Final = 65536
 _FLOAT_OVERFLOW: Final = 2.0**128 - 2.0**103
@@ -21,23 +20,14 @@ _FLOAT_OVERFLOW: Final = 2.0**128 - 2.0**103
 
 def with_shape(member: Json, alignment: int) -> dict[str, Any]:
     """`alignment` is where the buffer starts each vector of a matrix."""
-    shape: tuple[Any, ...] = None, 0, 0, 0, 0
-    if match := _NUMERIC.fullmatch(member["type"]):
-        scalar, first, second = match.groups()
-        rows, columns = (int(first), int(second)) if second else (1, int(first or 1))
-        width = struct.calcsize(SCALAR_CODES[scalar])
-        vector = width * (columns if member["rowMajor"] else rows)
-        pitch = vector + -vector % alignment if second else 0
-        strides = (width, pitch) if second and not member["rowMajor"] else (pitch, width)
-        shape = scalar, rows, columns, *strides
+    shape = shape_of(member["type"], member["rowMajor"], alignment)
     fields = [with_shape(each, alignment) for each in member["members"]]
     return {**member, "members": fields, **dict(zip(_SHAPE, shape, strict=True))}
 
 
 def components(member: Json) -> list[int]:
     """The offset of each in one element, row by row."""
-    down, across = member["rowStride"], member["columnStride"]
-    return [y * down + x * across for y in range(member["rows"]) for x in range(member["columns"])]
+    return Shape(*(member[key] for key in _SHAPE)).offsets()
 
 
 def _scalars(member: Json, start: int) -> Iterator[tuple[int, str]]:

@@ -3,7 +3,6 @@
 Constants come as whole files of registers, or one by one under their names.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Final
 
@@ -16,10 +15,10 @@ from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
 from dxbc2wgsl.reflection.records import Binding, Member, Reflection
+from dxbc2wgsl.reflection.shapes import shape_of
 
 _FILES: Final = {"b0": ("c", "<f4", 4), "b1": ("i", "<i4", 4), "b2": ("b", "<u4", 1)}
 _BUMP: Final = {"D3DTSS_BUMPENVMAT": slice(0, 4), "D3DTSS_BUMPENVL": slice(4, 6)}
-_SHAPE: Final = re.compile(r"[a-z]+([1-4])?(?:x([1-4]))?")
 _UNBOUND: Final = {"2d": (1, 1, 1), "3d": (1, 1, 1, 1), "cube": (6, 1, 1, 1)}
 
 
@@ -134,7 +133,7 @@ def _places(member: Member, path: str, start: int) -> Iterator[tuple[str, list[i
     for index in range(member.elements or 1):
         name = f"{path}[{index}]" if member.elements else path
         offset = start + member.offset + index * member.stride
-        own = [] if member.members else [offset // 4 + at for at in _components(member)]
+        own = [(offset + at) // 4 for at in shape_of(member.type, member.row_major).offsets()]
         for field in member.members:
             inner = list(_places(field, f"{name}.{field.name}", offset))
             own += inner[0][1]
@@ -143,12 +142,3 @@ def _places(member: Member, path: str, start: int) -> Iterator[tuple[str, list[i
         whole += own
     yield path, whole
     yield from parts
-
-
-def _components(member: Member) -> list[int]:
-    match = _SHAPE.fullmatch(member.type)
-    assert match
-    if not match[2]:
-        return list(range(int(match[1] or 1)))
-    down, across = (4, 1) if member.row_major else (1, 4)
-    return [y * down + x * across for y in range(int(match[1])) for x in range(int(match[2]))]

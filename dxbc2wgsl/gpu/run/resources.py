@@ -10,14 +10,14 @@ from dxbc2wgsl.diagnostics import RunError
 from dxbc2wgsl.gpu.run.formats import Array
 from dxbc2wgsl.options.keys import resource_keys
 from dxbc2wgsl.reflection.records import Binding, Member, Reflection
+from dxbc2wgsl.reflection.shapes import shape_of
 
 Resources = Mapping[str, Any]
 
 OUR_BUFFERS: Final = ("shared-buffer", "groupshared", "table")
 _UNTYPED_BUFFERS: Final = ("constant-buffer", "structured-buffer", "raw-buffer")
 _DEFAULT_DTYPES: Final = ("float64", "int64", "bool")
-# By a part of the name of an HLSL type. The first that fits is meant.
-_DTYPES: Final = {"double": "float64", "float": "float32", "uint": "uint32", "int": "int32"}
+_DTYPES: Final = {"double": "float64", "float": "float32", "int": "int32"}  # any other is uint32
 _AXES: Final = {
     "1d": ("width",),
     "1d-array": ("layers", "width"),
@@ -103,7 +103,7 @@ def _scalar_types(members: Iterable[Member]) -> Iterator[str]:
     for member in members:
         yield from _scalar_types(member.members)
         if not member.members:
-            yield next((dtype for word, dtype in _DTYPES.items() if word in member.type), "uint32")
+            yield _DTYPES.get(shape_of(member.type, member.row_major).scalar or "", "uint32")
 
 
 def _as_typed(key: str, value: object) -> Array:
