@@ -14,15 +14,20 @@ def _products(*numbers: float) -> float:
     return sum(a * b for a, b in zip(numbers[:half], numbers[half:], strict=True))
 
 
+def _quotient(a: float, b: float) -> float:
+    """Python raises an error where Direct3D, which follows IEEE 754, gives an infinity."""
+    return a / b if b else a * math.copysign(math.inf, b)
+
+
 # What each operation does to one lane.
 _FUNCTIONS: Final[dict[str, Callable[..., float]]] = {
     "mov": lambda a: a,
     "neg": lambda a: -a,
-    "rcp": lambda a: 1 / a,
+    "rcp": lambda a: _quotient(1, a),
     "frc": lambda a: a % 1,
-    "exp": lambda a: 2.0**a,
+    "exp": lambda a: math.inf if a >= 1024 else 2.0**a,
     "log": lambda a: math.log2(abs(a) or 1),
-    "rsq": lambda a: abs(a) ** -0.5,
+    "rsq": lambda a: _quotient(1, abs(a) ** 0.5),
     "sin": math.sin,
     "cos": math.cos,
     "asin": math.asin,
@@ -35,7 +40,7 @@ _FUNCTIONS: Final[dict[str, Callable[..., float]]] = {
     "add": lambda a, b: a + b,
     "mul": lambda a, b: a * b,
     "atan2": math.atan2,
-    "div": lambda a, b: a / b,
+    "div": _quotient,
     "cmp": lambda a, b, c: b if a >= 0 else c,
     "movc": lambda a, b, c: b if a else c,
     "dot": _products,

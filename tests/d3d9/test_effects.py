@@ -8,6 +8,8 @@ import pytest
 from pytest import approx
 
 import dxbc2wgsl
+from dxbc2wgsl.d3d9.evaluation import evaluate
+from dxbc2wgsl.d3d9.preshaders import FLOAT, LITERAL, Place, Preshader, Step
 from tests.d3d9.drawing import FIXTURES, UNDRAWN, draw, texels
 from tests.web.conftest import run, runtime  # noqa: F401
 from tests.web.test_engine_defaults import PRELUDE
@@ -47,6 +49,24 @@ def test_a_preshader_works_from_parameters_and_their_defaults():
 def test_a_preshader_gives_counts_and_conditions():
     assert drawn("Preshaders/Flow", {}, TEXCOORD0=[1, 1])[0] == 3
     assert drawn("Preshaders/Flow", {"Rounds": 4, "Doubles": True}, TEXCOORD0=[1, 1])[0] == 10
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "expected"),
+    [
+        ("rcp", (4.0,), 0.25),
+        ("rcp", (0.0,), math.inf),
+        ("rcp", (-0.0,), -math.inf),
+        ("rsq", (-4.0,), 0.5),
+        ("rsq", (0.0,), math.inf),
+        ("div", (-1.0, 0.0), -math.inf),
+        ("exp", (5000.0,), math.inf),
+    ],
+)
+def test_an_expression_for_state_overflows_to_infinity(name, numbers, expected):
+    sources = [Place(LITERAL, at, 1, None) for at in range(len(numbers))]
+    step = Step(name, Place(FLOAT, 0, 1, None), sources, 0)
+    assert evaluate(Preshader([], numbers, [step]), {}) == [expected]
 
 
 def test_a_pass_has_its_state():
