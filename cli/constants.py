@@ -7,14 +7,12 @@ from typing import Any
 import click
 
 from dxbc2wgsl import RunError, ShaderWarning
-from dxbc2wgsl.datatypes import CONSTANT_ALIGNMENT
-from dxbc2wgsl.driver.bundle.members import SCALAR_CODES, Json, components, with_shape
+from dxbc2wgsl.driver.bundle.members import SCALAR_CODES
 from dxbc2wgsl.gpu.run.resources import as_words
-from dxbc2wgsl.reflection.serialization import plain
+from dxbc2wgsl.reflection.records import Member
+from dxbc2wgsl.reflection.shapes import Scalar, places
 
 from .run_keys import Resource, nearest
-
-Scalar = tuple[int, str]  # its byte offset in the buffer, and its type
 
 
 def set_constants(
@@ -28,55 +26,38 @@ def set_constants(
     unused = {name for name, _ in settings}
     known: list[str] = []
     for buffer in buffers:
-        places = dict(_places(_variables(buffer), "", 0))
-        known += places
+        paths = dict(places(_variables(buffer)))
+        known += paths
         writes = []
         for name, text in settings:
-            if (path := _path_in(buffer, name)) in places:
-                packed = _packed(name, text, places[path])
+            if (path := _path_in(buffer, name)) in paths:
+                packed = _packed(name, text, paths[path])
                 if is_old and not buffer.key_in(values):
-                    code = SCALAR_CODES[places[path][0][1]]
+                    code = SCALAR_CODES[paths[path][0][1]]
                     numbers = [struct.unpack(code, each)[0] for _, each in packed]
                     values[buffer.own_key[:3] + path] = numbers
                 else:
                     writes += packed
                 unused.discard(name)
         if writes:
-            yield from _write(buffer, writes, places, values)
+            yield from _write(buffer, writes, paths, values)
     for name in sorted(unused):
         advice = nearest(name, known) or " The shader has no names for its constants: use -i."
         raise _wrong(f"There is no constant {name!r} in a buffer that is read.{advice}")
 
 
-def _variables(buffer: Resource) -> list[Json]:
+def _variables(buffer: Resource) -> tuple[Member, ...]:
     """A ConstantBuffer<T> has one variable, which is named as the buffer is."""
     members = buffer.binding.members
     name = (buffer.binding.name or "").partition("[")[0]
     is_template = len(members) == 1 and members[0].name == name and members[0].members
-    variables = members[0].members if is_template else members
-    return [with_shape(each, CONSTANT_ALIGNMENT) for each in plain(variables)]
+    return members[0].members if is_template else members
 
 
 def _path_in(buffer: Resource, name: str) -> str:
     """Removes a leading stage or buffer, so that `ps:gain` and `Scene.gain` become `gain`."""
     starts = [*(f"{key}." for key in buffer.keys), buffer.own_key[:3]]
     return name.removeprefix(next(filter(name.startswith, starts), ""))
-
-
-def _places(members: list[Json], prefix: str, start: int) -> Iterator[tuple[str, list[Scalar]]]:
-    """Each variable, element and field, with its scalars in the order that HLSL lists them."""
-    for member in members:
-        name, whole = prefix + member["name"], []
-        for index in range(member["elements"] or 1):
-            path = f"{name}[{index}]" if member["elements"] else name
-            offset = start + member["offset"] + index * member["stride"]
-            fields = dict(_places(member["members"], f"{path}.", offset))
-            scalars = [e for field in member["members"] for e in fields[f"{path}.{field['name']}"]]
-            scalars += [(offset + at, member["scalar"]) for at in components(member)]
-            yield from fields.items()
-            yield path, scalars
-            whole += scalars
-        yield name, whole
 
 
 def _packed(name: str, text: str, scalars: list[Scalar]) -> list[tuple[int, bytes]]:
@@ -104,7 +85,7 @@ def _bytes_of(word: str, type: str) -> bytes:
 def _write(
     buffer: Resource,
     writes: list[tuple[int, bytes]],
-    places: dict[str, list[Scalar]],
+    paths: dict[str, list[Scalar]],
     values: dict[str, Any],
 ) -> Iterator[ShaderWarning]:
     key = buffer.key_in(values)
@@ -120,8 +101,8 @@ def _write(
     values[key if key and key[:3] == buffer.own_key[:3] else buffer.own_key] = bytes(data)
 
     written = {offset for offset, _ in writes}
-    names = [member["name"] for member in _variables(buffer)]
-    unset = [name for name in names if any(offset not in written for offset, _ in places[name])]
+    names = [member.name for member in _variables(buffer)]
+    unset = [name for name in names if any(offset not in written for offset, _ in paths[name])]
     if unset and not key:
         message = f"in {buffer.binding.name}, what was not set of {', '.join(unset)} is 0"
         yield ShaderWarning("unset-constants", message)

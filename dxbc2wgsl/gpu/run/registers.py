@@ -15,7 +15,7 @@ from dxbc2wgsl.ir.description import Description
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import is_listed, look_up, resource_keys
 from dxbc2wgsl.reflection.records import Binding, Member, Reflection
-from dxbc2wgsl.reflection.shapes import shape_of
+from dxbc2wgsl.reflection.shapes import Scalar, places
 
 _FILES: Final = {"b0": ("c", "<f4", 4), "b1": ("i", "<i4", 4), "b2": ("b", "<u4", 1)}
 _BUMP: Final = {"D3DTSS_BUMPENVMAT": slice(0, 4), "D3DTSS_BUMPENVL": slice(4, 6)}
@@ -92,8 +92,8 @@ def _constants(
     file, dtype, width = _FILES.get(binding.register or "", ("", "<f4", 4))
     rows = np.zeros((max(binding.full_size or 0, binding.size or 0) // 16, 4))
     words = rows.reshape(-1)
-    places = [dict(_places(member, member.name, 0)) for member in binding.members]
-    for member, own in zip(binding.members, places, strict=True):
+    paths = [dict(places([member])) for member in binding.members]
+    for member, own in zip(binding.members, paths, strict=True):
         numbers = defaults.get(member.name, ())
         kept = sorted(own[member.name])[: len(numbers)]
         _write(words, member, kept, np.array(numbers[: len(kept)]))
@@ -103,8 +103,8 @@ def _constants(
             raise RunError("wrong-resource", message)
         registers = registers.reshape(-1, width)[: len(rows)]
         rows[: len(registers), :width] = registers
-    for member, own in zip(binding.members, places, strict=True):
-        for path, at in own.items():
+    for member, own in zip(binding.members, paths, strict=True):
+        for path, at in reversed(own.items()):  # so that a part wins over its whole
             if (given := _given(values, stage, path)) is not None:
                 _write(words, member, at, _fitted(path, member, given, len(at)))
     with np.errstate(all="ignore"):
@@ -119,26 +119,8 @@ def _fitted(path: str, member: Member, given: Array, count: int) -> Array:
     return given.reshape(-1)
 
 
-def _write(words: Array, member: Member, places: list[int], numbers: Array) -> None:
+def _write(words: Array, member: Member, scalars: list[Scalar], numbers: Array) -> None:
     """The compiler gives a variable's last registers to another, if the shader never reads them."""
-    at = np.array(places[: len(numbers)], int)
-    is_kept = 4 * at < member.offset + member.size
-    words[at[is_kept]] = numbers[is_kept]
-
-
-def _places(member: Member, path: str, start: int) -> Iterator[tuple[str, list[int]]]:
-    """The variable and each of its parts, with their words in the order that HLSL lists them."""
-    whole: list[int] = []
-    parts: list[tuple[str, list[int]]] = []
-    for index in range(member.elements or 1):
-        name = f"{path}[{index}]" if member.elements else path
-        offset = start + member.offset + index * member.stride
-        own = [(offset + at) // 4 for at in shape_of(member.type, member.row_major).offsets()]
-        for field in member.members:
-            inner = list(_places(field, f"{name}.{field.name}", offset))
-            own += inner[0][1]
-            parts += inner
-        parts += [(name, own)] if member.elements else []
-        whole += own
-    yield path, whole
-    yield from parts
+    at = np.array([offset for offset, _ in scalars[: len(numbers)]], int)
+    is_kept = at < member.offset + member.size
+    words[at[is_kept] // 4] = numbers[is_kept]
