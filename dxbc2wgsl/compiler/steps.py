@@ -97,7 +97,11 @@ def analyze(
     """A linked vertex shader is given the `varyings` that its partner takes."""
     entry = description.lift(options)
     entry.interface.varyings = varyings
-    run_passes(entry)
+    try:
+        run_passes(entry)
+    except UnsupportedError:
+        entry.module.release()
+        raise
     return entry
 
 

@@ -16,7 +16,7 @@ MUTANTS = [
     Mutant(
         "drop the guard on buffer stores",
         "wgsl/memory.py",
-        "if guard and not _uses_spare(access):",
+        "if guard and not _uses_spare(words):",
         "if False:",
         "execution/test_buffers.py",
         "chromium and stores",
@@ -24,8 +24,8 @@ MUTANTS = [
     Mutant(
         "let a guard admit one element too many",
         "wgsl/places.py",
-        'f"{element} < {length_of(access.memory)}"',
-        'f"{element} <= {length_of(access.memory)}"',
+        'f"{element} < {length_of(self.declared)}"',
+        'f"{element} <= {length_of(self.declared)}"',
         "execution/test_buffers.py",
         "chromium and loads",
     ),
@@ -264,7 +264,7 @@ MUTANTS = [
     Mutant(
         "let two stages share a binding of different types",
         "layout/bindings.py",
-        "elif merge_entries(bound.entry, other.bound.entry) is None:",
+        "elif merge_entries(bound.entry(), other.bound.entry()) is None:",
         "elif False:",
         "layout/test_bindings.py",
         "clashes",
