@@ -102,6 +102,7 @@ export class Slots {
       const input = { name: slot.name, source };
       this.#nameBinding(stage, binding, input, (value, name) => {
         const isColor = binding.kind === "texture" && typeof value?.[0] === "number";
+        if (binding.layer !== null && !isColor) checkLayers(stage, binding, name, value);
         // A frame sets its colours anew each time, and the same one needs no new bind group.
         if (isColor && String(value) === String(slot.color)) return;
         slot.color = isColor ? [0, 1, 2, 3].map((at) => value[at] ?? Number(at === 3)) : undefined;
@@ -342,6 +343,20 @@ export class Slots {
     }
     throw new Error(`The host value ${value.kind} needs a newer runtime.`);
   }
+}
+
+/**
+ * Each layer of a multisampled array is a binding, so one that the shader lacks would be lost.
+ * @param {Stage} stage @param {Binding} binding @param {string} name @param {unknown} value
+ */
+function checkLayers({ bindings }, { register, space }, name, value) {
+  if (!Array.isArray(value)) return;
+  const layer = value.length - 1;
+  const own = bindings.filter((each) => each.register === register && each.space === space);
+  if (own.some((each) => (each.layer ?? 0) >= layer)) return;
+  throw new RangeError(
+    `${name} was given ${value.length} layers, and was built for fewer. Build it with --array-size ${name}=${value.length}.`,
+  );
 }
 
 /**
