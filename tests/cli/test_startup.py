@@ -20,8 +20,9 @@ finally:
     import json
     print(json.dumps(added), file=sys.stderr)
 """
-OTHERS = "construct hashlib json lz4 multiprocessing numpy pathlib pickle PIL sqlite3 tomllib "
-OTHERS += "UnityPy wgpu"
+OTHERS = "construct json lz4 multiprocessing numpy pathlib pickle PIL sqlite3 tomllib UnityPy wgpu"
+# The pure build checks a container's checksum with hashlib, which is quicker than its own rounds.
+OTHERS += " hashlib" if dxbc2wgsl.COMPILED else ""
 OURS = """
     compiler.inspection compiler.linker diagnostics.codes driver.bundle driver.cache driver.workers
     d3d9 engines.names engines.programs engines.readers files.search gpu options.samplers
