@@ -62,9 +62,8 @@ def _members(constant: Constant, looped: Collection[int]) -> list[Member]:
     is_looped = bool(looped) and any(register <= each < register + rows for each in looped)
     member = Member(name, _cut(type, rows), ROW * register)
     if is_looped and isinstance(type, Array) and rows_in(type.element) > 1:
-        member.type = Array(
-            vector_type("float", 4), rows
-        )  # an address counts registers, not elements
+        # An address counts registers, not elements.
+        member.type = Array(vector_type("float", 4), rows)
     if member.type is not type:
         member.whole, member.size = type, min(ROW * rows, hlsl_size(type, ROW))
     if is_looped and constant.file == "i" and isinstance(type, Numeric) and type.name == "int":

@@ -16,7 +16,7 @@ TEXTURE_BUFFER: Final = 1
 INTERFACE_POINTERS: Final = 2
 STRUCTURE: Final = 3
 
-# Most programs share these, so give one another table in place of changing it.
+# Most programs share this list, so replace it rather than change it.
 _NO_THREADS: Final = [0, 0, 0]
 
 

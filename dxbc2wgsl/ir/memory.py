@@ -33,7 +33,7 @@ class Field:
         self.matrix_name = ""
 
 
-# Memories share these, so give one another list in place of changing it.
+# Memories share these lists, so replace one rather than change it.
 _ONE_ROW: Final = [Field("", 0, 4)]
 _NO_WORDS: Final[list[int]] = []
 

@@ -21,6 +21,7 @@ from dxbc2wgsl.webgpu.pipelines import Stage
 
 HOST: Final = "host"  # the variable that holds the host values
 INSTANCE_WORDS: Final = 5
+# Most modules share these, so replace one rather than change it.
 _NO_THREADS: Final = [0, 0, 0]
 _NO_NAMES: Final[dict[int, str]] = {}
 

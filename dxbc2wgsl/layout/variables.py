@@ -83,7 +83,7 @@ class BoundVariable:
         return {"texture": {"sampleType": self.sample_type, **view, **samples}}
 
 
-_NO_PARTS: Final[list[BoundVariable]] = []
+_NO_PARTS: Final[list[BoundVariable]] = []  # most variables share this, so never append to it
 
 
 class Alias:

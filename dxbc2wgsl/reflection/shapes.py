@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
+from dxbc2wgsl.datatypes import CONSTANT_ALIGNMENT
 from dxbc2wgsl.reflection.records import Member
 
 Scalar = tuple[int, str]  # its byte offset in the buffer, and its type
@@ -25,7 +26,7 @@ class Shape(NamedTuple):
         return [y * down + x * across for y in range(self.rows) for x in range(self.columns)]
 
 
-def shape_of(type: str, is_row_major: bool, alignment: int = 16) -> Shape:
+def shape_of(type: str, is_row_major: bool, alignment: int = CONSTANT_ALIGNMENT) -> Shape:
     """`alignment` is where the buffer starts each vector of a matrix."""
     if not (match := _NUMERIC.fullmatch(type)):
         return Shape()

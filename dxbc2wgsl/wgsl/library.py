@@ -36,6 +36,7 @@ def templates() -> dict[str, str]:
         for entry in sorted(os.listdir(folder)):
             if entry.endswith(".wgsl"):
                 with open(os.path.join(folder, entry), encoding="utf-8") as file:
+                    # A declaration runs from its keyword to a brace at the start of a line.
                     for text in file.read().split("\n}")[:-1]:
                         text = text[max(text.rfind("\nfn "), text.rfind("\nstruct ")) + 1 :]
                         name = text.partition("d3d_")[2].partition("(")[0].partition(" ")[0]

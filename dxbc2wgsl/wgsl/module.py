@@ -138,8 +138,7 @@ def _bound_type(bound: BoundVariable) -> str:
         return spell_type(bound.type)
     if bound.dimension is None:
         return "sampler_comparison" if bound.sampler_type == "comparison" else "sampler"
-    view = bound.dimension.view
-    view = view.replace("-", "_") if bound.dimension.is_array else view
+    view = bound.dimension.view.replace("-", "_")
     if bound.access:
         access = bound.access.removesuffix("-only").replace("-", "_")
         return f"texture_storage_{view}<{bound.format}, {access}>"

@@ -86,9 +86,8 @@ def _texel_index(declared: DeclaredTexture) -> str:
 def _place(declared: DeclaredTexture, format: Format, index: str) -> tuple[str, str]:
     """The word that holds an element smaller than itself, and the element's first bit."""
     share = 4 // format.bytes
-    return element_of(
-        declared, f"{index} / {share}u"
-    ), f"({index} % {share}u * {8 * format.bytes}u)"
+    word = element_of(declared, f"{index} / {share}u")
+    return word, f"({index} % {share}u * {8 * format.bytes}u)"
 
 
 def _load(printer: Printer, declared: DeclaredTexture, format: Format, index: str) -> list[str]:

@@ -109,9 +109,8 @@ class _Trace:
         subject = self._subject_of(line)
         if subject not in self._homes:
             aliases = [each for each in self._layout.aliases if each.name == line.name]
-            return [each.buffer.resource.origin for each in aliases] or self._of_signature(
-                line.text
-            )
+            declared = [each.buffer.resource.origin for each in aliases]
+            return declared or self._of_signature(line.text)
         if subject.op.form != ops.TERMINATOR:
             return _ordered(subject.origin, self._reach([subject]))
         entry, signature, block = self._homes[subject]

@@ -17,7 +17,7 @@ _IS_COMPILED: Final = not __file__.endswith((".py", ".pyc"))
 
 def checksum(container: bytes) -> bytes:
     """What bytes 4 to 20 of the container should hold."""
-    whole = len(container) - (len(container) - _SUMMED_FROM) % 64
+    whole = _end_of_whole_blocks(container)
     tail = _last_blocks(container, whole)
     state = _absorb(_FIRST_STATE, container, _SUMMED_FROM, whole)
     return _as_bytes(_absorb(state, tail, 0, len(tail)))
@@ -31,12 +31,16 @@ def has_checksum(container: bytes, stored: bytes) -> bool:
     # going on from it with that one block ends where hashlib does.
     import hashlib
 
-    whole = len(container) - (len(container) - _SUMMED_FROM) % 64
+    whole = _end_of_whole_blocks(container)
     blocks = container[_SUMMED_FROM:whole] + _last_blocks(container, whole)
     final = b"\x80" + _ZEROS[:55] + (8 * len(blocks)).to_bytes(8, "little")
     a, b, c, d = [read_u32_le(stored, at) for at in range(0, 16, 4)]
     ending = _as_bytes(_absorb((a, b, c, d), final, 0, len(final)))
     return ending == hashlib.md5(blocks, usedforsecurity=False).digest()
+
+
+def _end_of_whole_blocks(container: bytes) -> i64:
+    return len(container) - (len(container) - _SUMMED_FROM) % 64
 
 
 def _last_blocks(container: bytes, whole: i64) -> bytes:
