@@ -4,21 +4,36 @@ from collections.abc import Callable
 from typing import Final
 
 from dxbc2wgsl.d3d9 import tokens
-from dxbc2wgsl.d3d9.code import ONE, XYZW, ZERO, W, X, Y, Z, masked, negated, real, swizzled
+from dxbc2wgsl.d3d9.code import (
+    MOVE,
+    ONE,
+    OPCODES,
+    XYZW,
+    ZERO,
+    W,
+    X,
+    Y,
+    Z,
+    masked,
+    negated,
+    real,
+    swizzled,
+)
 from dxbc2wgsl.d3d9.registers import Registers
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import NO_OPERAND, Operand
+from dxbc2wgsl.dxbc.opcodes import Opcode
 
 _YZX: Final = 0xC9
 _ZXY: Final = 0xD2
 _MOST_SHININESS: Final = 127.9961
 _ALPHA: Final = 8
 
-_SAME: Final = {
-    **{name: name for name in "add mad mul dp3 dp4 min max frc".split()},
-    "dsx": "deriv_rtx",
-    "dsy": "deriv_rty",
-}
+# Most statements are one instruction of DXBC, with the same operands.
+_SAME: Final = tokens.by_slot(
+    {name: OPCODES[name] for name in "mov add mad mul dp3 dp4 min max frc".split()}
+    | {"mova": MOVE, "dsx": OPCODES["deriv_rtx"], "dsy": OPCODES["deriv_rty"]}
+)
 # These read one lane of a source: w, unless the swizzle repeats another.
 _OF_ONE_LANE: Final = {
     "rcp": "safe_rcp",
@@ -46,30 +61,34 @@ def compare(registers: Registers, mask: int, controls: int, a: Operand, b: Opera
     return registers.code.value(name, mask, b if is_swapped else a, a if is_swapped else b)
 
 
-def _same(registers: Registers) -> None:
-    count = len(registers.statement.sources)
-    registers.result(
-        _SAME[registers.statement.name],
-        registers.source(0),
-        registers.source(1) if count > 1 else NO_OPERAND,
-        registers.source(2) if count > 2 else NO_OPERAND,
-    )
+def translate_arithmetic(registers: Registers) -> bool:
+    """Translates the current statement, or returns False if it is not arithmetic."""
+    statement = registers.statement
+    if (opcode := _SAME[statement.slot]) is not None:
+        _same(registers, opcode)
+    elif (expand := _EXPANDED[statement.slot]) is not None:
+        expand(registers)
+    else:
+        return False
+    return True
+
+
+def _same(registers: Registers, opcode: Opcode) -> None:
+    statement, first = registers.statement, registers.source(0)
+    is_address = tokens.file_of(statement.destination) == tokens.ADDRESS and not registers.is_pixel
+    if opcode is MOVE and is_address:
+        rounding = "round_ni" if registers.major == 1 else "round_ne"
+        registers.result("ftoi", registers.code.value(rounding, registers.mask(), first))
+    else:
+        second = registers.source(1) if statement.count > 1 else NO_OPERAND
+        third = registers.source(2) if statement.count > 2 else NO_OPERAND
+        registers.result_of(opcode, first, second, third)
 
 
 def _of_one_lane(registers: Registers) -> None:
     name = registers.statement.name
     second = swizzled(registers.source(1), W) if name == "pow" else NO_OPERAND
     registers.result(_OF_ONE_LANE[name], swizzled(registers.source(0), W), second)
-
-
-def _mov(registers: Registers) -> None:
-    if registers.is_pixel or tokens.file_of(registers.statement.destination) != tokens.ADDRESS:
-        registers.result("mov", registers.source(0))
-    else:
-        rounding = "round_ni" if registers.major == 1 else "round_ne"
-        registers.result(
-            "ftoi", registers.code.value(rounding, registers.mask(), registers.source(0))
-        )
 
 
 def _sub(registers: Registers) -> None:
@@ -120,7 +139,7 @@ def _matrix(registers: Registers) -> None:
     vector, result = registers.source(0), code.scratch()
     for row in range(int(name[3])):
         if registers.mask() >> row & 1:
-            other = registers.read(registers.statement.sources[1] + row)
+            other = registers.read(registers.statement.second + row)
             code.emit("dp" + name[1], masked(result, 1 << row), vector, other)
     registers.result("mov", result)
 
@@ -189,12 +208,12 @@ def _texkill(registers: Registers) -> None:
         code.emit("discard", any_is)
 
 
-ARITHMETIC: Final[dict[str, Callable[[Registers], None]]] = {
-    **dict.fromkeys(_SAME, _same),
+_EXPANSIONS: Final[dict[str, Callable[[Registers], None]]] = {
     **dict.fromkeys(_OF_ONE_LANE, _of_one_lane),
     **dict.fromkeys("m4x4 m4x3 m3x4 m3x3 m3x2".split(), _matrix),
-    **{"mov": _mov, "mova": _mov, "sub": _sub, "abs": _abs, "slt": _set, "sge": _set},
+    **{"sub": _sub, "abs": _abs, "slt": _set, "sge": _set},
     **{"setp": _setp, "cmp": _cmp, "cnd": _cnd, "lrp": _lrp, "dp2add": _dp2add, "crs": _crs},
     **{"nrm": _nrm, "sgn": _sgn, "sincos": _sincos, "expp": _expp, "lit": _lit, "dst": _dst},
     "texkill": _texkill,
 }
+_EXPANDED: Final = tokens.by_slot(_EXPANSIONS)

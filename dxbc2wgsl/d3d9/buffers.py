@@ -49,12 +49,9 @@ def variables_of(
     `looped` has the c# that take a relative address, or the i# that give aL a start and a step.
     """
     own = [each for each in constants if each.file == file and each.rows]
-    own.sort(key=_register)
-    return [member for each in own for member in _members(each, looped)]
-
-
-def _register(constant: Constant) -> int:
-    return constant.register
+    # Compiled, numbers sort several times as fast as objects with a key do.
+    order = sorted([each.register * len(own) + at for at, each in enumerate(own)])
+    return [member for key in order for member in _members(own[key % len(own)], looped)]
 
 
 def _members(constant: Constant, looped: Collection[int]) -> list[Member]:

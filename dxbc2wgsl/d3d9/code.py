@@ -11,6 +11,7 @@ from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc import limits, opcodes
 from dxbc2wgsl.dxbc.declarations import IMMEDIATE_CONSTANTS, declare
 from dxbc2wgsl.dxbc.instructions import NO_OPERAND, Instruction, Operand
+from dxbc2wgsl.dxbc.opcodes import Opcode
 from dxbc2wgsl.dxbc.operands import NO_WORDS
 from dxbc2wgsl.dxbc.program import Program
 
@@ -28,46 +29,90 @@ BOOLEANS: Final = 2
 PARAMETERS: Final = 3  # what a preshader reads
 DEVICE: Final = 4  # state that Direct3D 9 kept outside the shader
 
-_OPCODES: Final = opcodes.BY_NAME | opcodes.SYNTHETIC
+OPCODES: Final = opcodes.BY_NAME | opcodes.SYNTHETIC
+MOVE: Final = OPCODES["mov"]
+_GLOBAL_FLAGS: Final = OPCODES["dcl_globalFlags"]
+_TEMPS: Final = OPCODES["dcl_temps"]
 _MASKED: Final = 2  # these three are the low bits of an operand's token, which only listings read
 _SWIZZLED: Final = 6
 _SELECTED: Final = 10
 _LARGEST: Final = 3.4028234663852886e38
 
 
-def _whole(kind: i64, numbers: vec[i64], relative: list[Operand | None] | None) -> Operand:
-    return Operand(_SWIZZLED | XYZW << 4, kind, 0, XYZW, numbers, relative, 0)
+# Shaders share the operands that name a register directly, through a direct-mapped pool. A key is
+# laid out as a token is, with the modifier, the register and any constant buffer above the kind.
+_POOL_SIZE: Final = 2039
+_pool: Final = vec[Operand]([NO_OPERAND] * _POOL_SIZE)
+_WHOLE: Final = _SWIZZLED | XYZW << 4
+_REGISTER_ONLY: Final = ~(3 << 20 | 0xFFF)
+
+
+def _shared(key: i64) -> Operand:
+    place = key % _POOL_SIZE
+    known = _pool[place]
+    if known.pool_key != key:
+        kind, number = key >> 12 & 255, key >> 22 & 0x3FFFF
+        is_row = kind == dxbc.CONSTANT_BUFFER
+        numbers = vec[i64]([key >> 40, number]) if is_row else vec[i64]([number])
+        known = _make(key & 0xFFF, kind, numbers, None, key >> 20 & 3)
+        known.pool_key = key
+        _pool[place] = known
+    return known
+
+
+def _make(
+    selection: i64,
+    kind: i64,
+    numbers: vec[i64],
+    relative: list[Operand | None] | None,
+    modifier: i64,
+) -> Operand:
+    extension: i64 = 1 | modifier << 6 if modifier else 0
+    if selection & 15 == _MASKED:
+        return Operand(selection, kind, selection >> 4, XYZW, numbers, relative, extension)
+    return Operand(selection, kind, 0, selection >> 4, numbers, relative, extension)
 
 
 def operand(kind: i64, number: i64, by: Operand | None = None) -> Operand:
     """An operand that reads all four lanes of a register. `by` is added to its number."""
-    return _whole(kind, vec[i64]([number]), None if by is None else [by])
+    if by is None:
+        return _shared(number << 22 | kind << 12 | _WHOLE)
+    return _make(_WHOLE, kind, vec[i64]([number]), [by], 0)
 
 
 def buffer_row(buffer: i64, number: i64, by: Operand | None = None) -> Operand:
     """The same for a row of a constant buffer."""
-    relative = None if by is None else [None, by]
-    return _whole(dxbc.CONSTANT_BUFFER, vec[i64]([buffer, number]), relative)
+    if by is None:
+        return _shared(buffer << 40 | number << 22 | dxbc.CONSTANT_BUFFER << 12 | _WHOLE)
+    return _make(_WHOLE, dxbc.CONSTANT_BUFFER, vec[i64]([buffer, number]), [None, by], 0)
+
+
+def _selected(base: Operand, selection: i64, modifier: i64) -> Operand:
+    if base.pool_key < 0:
+        return _make(selection, base.kind, base.numbers, base.relative, modifier)
+    return _shared(base.pool_key & _REGISTER_ONLY | modifier << 20 | selection)
 
 
 def masked(base: Operand, mask: i64) -> Operand:
-    return Operand(_MASKED | mask << 4, base.kind, mask, XYZW, base.numbers, None, 0)
+    return _selected(base, _MASKED | mask << 4, 0)
 
 
 def swizzled(base: Operand, swizzle: i64, modifier: i64 = 0) -> Operand:
     """The operand with a further swizzle and modifier, applied after those that it has."""
-    order: i64 = 0
-    for shift in range(0, 8, 2):
-        order |= (base.order >> 2 * (swizzle >> shift & 3) & 3) << shift
+    if swizzle == XYZW and not modifier and not base.mask:
+        return base
+    order = swizzle
+    if base.order != XYZW:
+        order = 0
+        for shift in range(0, 8, 2):
+            order |= (base.order >> 2 * (swizzle >> shift & 3) & 3) << shift
     if not modifier & dxbc.ABSOLUTE:
         modifier ^= base.modifier
-    extension: i64 = 1 | modifier << 6 if modifier else 0
-    if base.kind == dxbc.IMMEDIATE32:
-        words = vec[i64]([base.numbers[order >> 2 * lane & 3] for lane in range(4)])
-        return Operand(_MASKED, base.kind, 0, XYZW, words, None, extension)
-    return Operand(
-        _SWIZZLED | order << 4, base.kind, 0, order, base.numbers, base.relative, extension
-    )
+    if base.kind != dxbc.IMMEDIATE32:
+        return _selected(base, _SWIZZLED | order << 4, modifier)
+    words = base.numbers
+    x, y, z, w = words[order & 3], words[order >> 2 & 3], words[order >> 4 & 3], words[order >> 6]
+    return _make(_MASKED, base.kind, vec[i64]([x, y, z, w]), None, modifier)
 
 
 def negated(base: Operand) -> Operand:
@@ -80,9 +125,8 @@ def index(temp: Operand, lane: i64) -> Operand:
 
 
 def literal(words: list[int]) -> Operand:
-    # Compiled, a comprehension fills a vec several times as fast as passing the list does.
-    numbers = vec[i64]([words[at] for at in range(4)])
-    return Operand(_MASKED, dxbc.IMMEDIATE32, 0, XYZW, numbers, None, 0)
+    numbers = vec[i64]([words[0], words[1], words[2], words[3]])
+    return _make(_MASKED, dxbc.IMMEDIATE32, numbers, None, 0)
 
 
 def integer(number: i64) -> Operand:
@@ -100,7 +144,7 @@ def real(number: float) -> Operand:
 
 ZERO: Final = integer(0)
 ONE: Final = real(1.0)
-DEPTH_OUTPUT: Final = masked(_whole(dxbc.OUTPUT_DEPTH, vec[i64](), None), 1)
+DEPTH_OUTPUT: Final = _make(_MASKED | 1 << 4, dxbc.OUTPUT_DEPTH, vec[i64](), None, 0)
 
 
 @mypyc_attr(acyclic=True)
@@ -111,7 +155,7 @@ class Code:
         self.opening: list[Instruction] = []  # runs ahead of the body, whenever it was written
         self.body: list[Instruction] = []
         self.into = self.body
-        self.rows = [0] * (DEVICE + 1)  # for each constant buffer, how many rows are read
+        self.rows = vec[i64]([0] * (DEVICE + 1))  # how many are read, of each constant buffer
         self.table: list[int] = []  # the words of the immediate constant buffer
         self._scratch: list[Operand] = []
         self._taken: i64 = 0
@@ -157,7 +201,16 @@ class Code:
         d: Operand = NO_OPERAND,
     ) -> Instruction:
         """Appends an instruction. A conditional one is made in its `_nz` form."""
-        opcode = _OPCODES[name]
+        return self.add(OPCODES[name], a, b, c, d)
+
+    def add(
+        self,
+        opcode: Opcode,
+        a: Operand = NO_OPERAND,
+        b: Operand = NO_OPERAND,
+        c: Operand = NO_OPERAND,
+        d: Operand = NO_OPERAND,
+    ) -> Instruction:
         token = opcode.number
         if opcode.family == opcodes.FLOW:
             token |= dxbc.TEST_NONZERO
@@ -200,8 +253,9 @@ class Code:
         self.emit("mov", masked(result, 8), w)
         return result
 
-    def declare(self, name: str, subject: Operand, words: list[int], controls: i64 = 0) -> None:
-        opcode = _OPCODES[name]
+    def declare(
+        self, opcode: Opcode, subject: Operand, words: list[int], controls: i64 = 0
+    ) -> None:
         declaration = Instruction(
             opcode, opcode.number | controls << 11, words, NO_WORDS, self.origin
         )
@@ -209,15 +263,22 @@ class Code:
             declaration.add(subject)
         declare(self.program, declaration)
 
-    def finish(self) -> None:
+    def finish(self, exits: list[int], ending: list[Instruction]) -> None:
+        """Completes the program, with the ending put in at each of these places in the body."""
+        if len(ending) * len(exits) > limits.INSTRUCTIONS:
+            raise limits.exceeded("instructions", limits.INSTRUCTIONS, self.origin)
         program = self.program
-        self.declare("dcl_globalFlags", NO_OPERAND, NO_WORDS, 1)  # Direct3D 9 has no `precise`
-        self.declare("dcl_temps", NO_OPERAND, [program.temps])
+        self.declare(_GLOBAL_FLAGS, NO_OPERAND, NO_WORDS, 1)  # Direct3D 9 has no `precise`
+        self.declare(_TEMPS, NO_OPERAND, [program.temps])
         if self.table:
-            self.declare("customdata", NO_OPERAND, self.table, IMMEDIATE_CONSTANTS)
+            self.declare(OPCODES["customdata"], NO_OPERAND, self.table, IMMEDIATE_CONSTANTS)
         for buffer, rows in enumerate(self.rows):
             if rows:
-                subject = buffer_row(buffer, rows)
-                self.declare("dcl_constantbuffer", subject, NO_WORDS)
-        program.code = self.opening + self.body
+                self.declare(OPCODES["dcl_constantbuffer"], buffer_row(buffer, rows), NO_WORDS)
+        program.code, start = self.opening, 0
+        for end in exits:
+            program.code += self.body[start:end]
+            program.code += ending
+            start = end
+        program.code += self.body[start:]
         program.instructions += program.code

@@ -8,6 +8,9 @@ from librt.strings import read_u16_le, read_u32_le
 from mypy_extensions import mypyc_attr
 
 from dxbc2wgsl.datatypes import (
+    F32,
+    I32,
+    SCALAR_NAMES,
     Array,
     DataType,
     Matrix,
@@ -15,7 +18,7 @@ from dxbc2wgsl.datatypes import (
     Numeric,
     Struct,
     scalar_type,
-    vector_type,
+    vector_of,
 )
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
@@ -23,7 +26,7 @@ from dxbc2wgsl.dxbc.container.chunks import Chunk
 
 ROW: Final = 16  # bytes. Each register is one row of a constant buffer
 _FILES: Final = "bics"  # by D3DXREGISTER_SET
-_SCALARS: Final = {"b": "bool", "i": "int", "c": "float", "s": "float"}
+_BOOL: Final = scalar_type("bool")
 # By D3DXPARAMETER_CLASS.
 _ROW_MAJOR: Final = 2
 _COLUMN_MAJOR: Final = 3
@@ -93,6 +96,7 @@ def words_of(type: DataType, rows: int, row: int = 0) -> Iterator[int]:
         yield from (4 * (row + y) + x for y in range(type.vectors) for x in range(type.words))
 
 
+@mypyc_attr(acyclic=True)
 class _Reader:
     def __init__(self, chunk: Chunk) -> None:
         self._chunk = chunk
@@ -144,20 +148,20 @@ class _Reader:
             raise limits.exceeded("levels of structure", limits.TYPE_DEPTH, self._chunk.start)
         kind, rows, columns = self._half(at), self._half(at + 4), self._half(at + 6)
         elements, count, fields = self._half(at + 8), self._half(at + 10), self._word(at + 12)
-        scalar = _SCALARS[file]
+        scalar = I32 if file == "i" else F32
         type: DataType
         if kind == _STRUCT:
             type = self._struct(fields, count, file, depth)
         elif kind == _OBJECT:
-            type = scalar_type(scalar)
+            type = _BOOL if file == "b" else vector_of(scalar, 1)
         elif not (1 <= rows <= 4 and 1 <= columns <= 4):
             raise ValueError
         elif file == "b":  # a boolean register holds only one value
-            type, elements = scalar_type(scalar), max(elements, 1) * rows * columns
+            type, elements = _BOOL, max(elements, 1) * rows * columns
         elif kind in (_ROW_MAJOR, _COLUMN_MAJOR):
-            type = Matrix(scalar, rows, columns, kind == _ROW_MAJOR)
+            type = Matrix(SCALAR_NAMES[scalar], rows, columns, kind == _ROW_MAJOR)
         else:
-            type = vector_type(scalar, columns) if columns > 1 else scalar_type(scalar)
+            type = vector_of(scalar, columns)
         type = Array(type, elements) if elements > 1 else type
         if not 0 < rows_in(type) <= _MOST_ROWS:
             raise ValueError

@@ -1,6 +1,5 @@
 """What Direct3D 9's device did around a shader: the alpha test, fog and the half pixel."""
 
-from collections.abc import Mapping
 from typing import Any, Final
 
 from dxbc2wgsl.d3d9 import tokens
@@ -47,7 +46,7 @@ _COMPARISONS: Final = "never greater equal greater-equal less not-equal less-equ
 _LOG2_E: Final = 1.442695
 
 
-def apply_state(registers: Registers, options: Options, stored: Mapping[str, Any]) -> None:
+def apply_state(registers: Registers, options: Options, stored: dict[str, Any]) -> None:
     """Applies the device's state to the outputs. Options win over what an effect's pass stored."""
     if not registers.is_pixel:
         if options.half_pixel and (position := registers.interface.vertex_position()):
@@ -86,7 +85,7 @@ def _clearness(registers: Registers, mode: str) -> Operand:
     """The fog factor, which is 1 where there is no fog."""
     code = registers.code
     if mode == "vertex":
-        return registers.interface.varying(Port(FOG, 1))
+        return registers.interface.varying(Port(0, FOG, 1))
     # Direct3D measures w under a perspective projection, and z under one that leaves w at 1.
     position, numbers = registers.interface.position(), code.row(DEVICE, _FOG_RANGE)
     z, w = swizzled(position, Z), swizzled(position, W)

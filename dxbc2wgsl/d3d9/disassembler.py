@@ -62,7 +62,7 @@ def _place(preshader: Preshader, place: Place) -> str:
 
 def _statement(shader: Tokens, statement: Statement) -> str:
     name, destination = _mnemonic(shader, statement), statement.destination
-    operands = [_source(shader, each) for each in statement.sources]
+    operands = [_source(shader, statement.source(at)) for at in range(statement.count)]
     if destination:
         if shift := tokens.shift_of(destination):
             name += f"_{'x' if shift > 0 else 'd'}{1 << abs(shift)}"

@@ -2,12 +2,15 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from dxbc2wgsl.d3d9 import tokens
 from dxbc2wgsl.d3d9.arithmetic import compare
 from dxbc2wgsl.d3d9.code import ZERO, X, Y, Z, integer, masked, operand, swizzled
 from dxbc2wgsl.d3d9.registers import Registers
 from dxbc2wgsl.d3d9.tokens import Statement, number_of
 from dxbc2wgsl.dxbc import instructions as dxbc
+from dxbc2wgsl.dxbc import opcodes
 from dxbc2wgsl.dxbc.instructions import NO_OPERAND, Operand
 
 FLOW: Final = set(
@@ -15,6 +18,7 @@ FLOW: Final = set(
 )
 
 
+@mypyc_attr(acyclic=True)
 class Flow:
     def __init__(self, registers: Registers) -> None:
         self._registers = registers
@@ -26,25 +30,25 @@ class Flow:
         self.stepped: set[int] = set()  # the i# that `loop` reads
 
     def translate(self, statement: Statement) -> None:
-        code, name, sources = self._code, statement.name, statement.sources
+        code, name, first = self._code, statement.name, statement.first
         if name in ("if", "breakp"):
-            self._test("if" if name == "if" else "breakc", sources[0], NO_OPERAND)
+            self._test("if" if name == "if" else "breakc", first, NO_OPERAND)
         elif name in ("ifc", "breakc"):
             a, b = self._registers.source(0), self._registers.source(1)
             test = compare(self._registers, 1, statement.controls, a, b)
             code.emit("if" if name == "ifc" else name, swizzled(test, X))
         elif name in ("loop", "rep"):
-            self._open(sources[-1], name == "loop")
+            self._open(statement.source(statement.count - 1), name == "loop")
         elif name in ("endloop", "endrep"):
             self._close()
         elif name == "callnz":
-            self._test("callc", sources[1], _label(sources[0]))
+            self._test("callc", statement.second, _label(first))
         elif name == "call":
-            code.emit(name, _label(sources[0]))
+            code.emit(name, _label(first))
         elif name == "label":
             self.end_routine()
             self._is_in_main = False
-            code.emit(name, _label(sources[0]))
+            code.emit(name, _label(first))
         elif name == "ret":
             self._return()
         else:
@@ -85,11 +89,11 @@ class Flow:
     def _return(self) -> None:
         if self._is_in_main:
             self.exits.append(len(self._code.body))
-        self._code.emit("ret")
+        self._code.add(opcodes.RETURN)
 
     def end_routine(self) -> None:
         body = self._code.body
-        if not body or body[-1].opcode.name != "ret":
+        if not body or body[-1].opcode is not opcodes.RETURN:
             self._return()
 
 

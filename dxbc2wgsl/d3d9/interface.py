@@ -6,10 +6,22 @@ translated apart still meet. It keeps the lanes that it had.
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.d3d9 import tokens
-from dxbc2wgsl.d3d9.code import DEPTH_OUTPUT, ONE, Code, X, masked, negated, operand, swizzled
+from dxbc2wgsl.d3d9.code import (
+    DEPTH_OUTPUT,
+    MOVE,
+    ONE,
+    OPCODES,
+    Code,
+    X,
+    masked,
+    negated,
+    operand,
+    swizzled,
+)
 from dxbc2wgsl.d3d9.tokens import Statement, Tokens, file_of, mask_of, number_of, register
 from dxbc2wgsl.datatypes import F32, I32, U32, SignatureElement
 from dxbc2wgsl.diagnostics import ShaderWarning
@@ -23,36 +35,59 @@ from dxbc2wgsl.options import Options
 from dxbc2wgsl.options.keys import semantic_keys
 from dxbc2wgsl.webgpu.formats import find_format
 
-Semantic = tuple[str, int]
+_INDICES: Final = 16  # a semantic is a number: its usage times this, plus its index
 
-POSITION: Final = ("POSITION", 0)
-FOG: Final = ("FOG", 0)
-_POINT_SIZE: Final = ("PSIZE", 0)
-_USUAL: Final = [
-    *[("TEXCOORD", index) for index in range(8)],
-    *[("COLOR", 0), ("COLOR", 1), FOG, ("NORMAL", 0), ("TANGENT", 0), ("BINORMAL", 0)],
-    *[("TEXCOORD", 8), ("TEXCOORD", 9)],
+
+def _semantic(usage: str, index: i64 = 0) -> i64:
+    return _INDICES * tokens.USAGES.index(usage) + index
+
+
+POSITION: Final = _semantic("POSITION")
+FOG: Final = _semantic("FOG")
+_POINT_SIZE: Final = _semantic("PSIZE")
+_COLOR: Final = _semantic("COLOR")
+_TEXCOORD: Final = _semantic("TEXCOORD")
+_USUAL: Final[list[int]] = [
+    *range(_TEXCOORD, _TEXCOORD + 8),
+    *[_COLOR, _COLOR + 1, FOG, *map(_semantic, ["NORMAL", "TANGENT", "BINORMAL"])],
+    *[_TEXCOORD + 8, _TEXCOORD + 9],
 ]
-_LOCATIONS: Final = {semantic: location for location, semantic in enumerate(_USUAL)}
+_LOCATIONS: Final = vec[i64]([-1] * (_INDICES * len(tokens.USAGES)))  # by semantic
+for _location, _each in enumerate(_USUAL):
+    _LOCATIONS[_each] = _location
 _FACE_REGISTER: Final = 30
 _POSITION_REGISTER: Final = 31
 # Direct3D 8's vertex shaders declare nothing, and by custom have these in v0 to v15.
-_CUSTOMARY: Final = [
-    *[POSITION, ("BLENDWEIGHT", 0), ("BLENDINDICES", 0), ("NORMAL", 0), _POINT_SIZE],
-    *[("COLOR", 0), ("COLOR", 1), *_USUAL[:8], ("POSITION", 1)],
+_CUSTOMARY: Final[list[int]] = [
+    *[POSITION, *map(_semantic, ["BLENDWEIGHT", "BLENDINDICES", "NORMAL"]), _POINT_SIZE],
+    *[_COLOR, _COLOR + 1, *_USUAL[:8], POSITION + 1],
 ]
 _INTEGERS: Final = {"u32": U32, "uint": U32, "i32": I32, "sint": I32}
 _TARGETS: Final = 4
+_INPUT: Final = OPCODES["dcl_input"]
+_PIXEL_INPUT: Final = OPCODES["dcl_input_ps"]
+_OUTPUT: Final = OPCODES["dcl_output"]
 
 
 @mypyc_attr(acyclic=True)
 class Port:
     """The lanes of a Direct3D 9 register that hold one semantic."""
 
-    def __init__(self, semantic: Semantic, mask: int, is_centroid: bool = False) -> None:
+    def __init__(self, key: i64, semantic: i64, mask: i64, is_centroid: bool = False) -> None:
+        self.key = key  # the register
         self.semantic = semantic
         self.mask = mask
         self.is_centroid = is_centroid
+
+
+@mypyc_attr(acyclic=True)
+class _Output:
+    """An output register, and the temp that holds it until the shader ends."""
+
+    def __init__(self, key: i64, temp: Operand, ports: list[Port]) -> None:
+        self.key = key
+        self.temp = temp
+        self.ports = ports
 
 
 @mypyc_attr(acyclic=True)
@@ -61,63 +96,67 @@ class Interface:
         self._shader = shader
         self._code = code
         self._options = options
-        self.ports: dict[int, list[Port]] = {}  # those that are declared, by their register
-        self.written: dict[int, Operand] = {}  # the temp that stands for each output register
-        self._locations: dict[Semantic, int] = {}
-        self._varyings: dict[Semantic, Operand] = {}
-        self._position: Operand | None = None
+        self._declared: list[Port] = []
+        self._outputs: list[_Output] = []  # in the order of their registers
+        self._locations: dict[int, int] = {}  # of the semantics that are not usual
+        self._read: i64 = 0  # a bit for each of DXBC's inputs that a pixel shader has declared
 
     def declare(self, statement: Statement) -> None:
-        destination, usage = statement.destination, statement.words[0]
+        destination = statement.destination
+        key, word = destination & tokens.REGISTER_BITS, statement.words[0]
         if self._shader.is_pixel and self._shader.major < 3:
-            semantic = self._implied(destination)
-        elif usage & 31 < len(tokens.USAGES):
-            semantic = tokens.USAGES[usage & 31], usage >> 16 & 15
+            semantic = self._implied(key)
+        elif word & 31 < len(tokens.USAGES):
+            semantic = _INDICES * (word & 31) + (word >> 16 & 15)
         else:
-            raise self._code.malformed("bad-declaration", f"there is no usage {usage & 31}")
-        port = Port(semantic, mask_of(destination) or 15, destination & tokens.CENTROID != 0)
-        ports = self.ports.setdefault(destination & tokens.REGISTER_BITS, [])
-        if len(ports) == 4 or number_of(destination) >= len(_CUSTOMARY):
+            raise self._code.malformed("bad-declaration", f"there is no usage {word & 31}")
+        is_full = sum(each.key == key for each in self._declared) == 4
+        if is_full or number_of(key) >= len(_CUSTOMARY):
             raise self._code.malformed("bad-declaration", "it declares more than a shader can have")
-        ports.append(port)
+        is_centroid = destination & tokens.CENTROID != 0
+        self._declared.append(Port(key, semantic, mask_of(destination) or 15, is_centroid))
 
     def declared(self, file: i64) -> list[int]:
-        return [key for key in self.ports if file_of(key) == file]
+        return list({int(each.key): None for each in self._declared if file_of(each.key) == file})
 
-    def _implied(self, key: i64) -> Semantic:
+    def _implied(self, key: i64) -> i64:
         """The semantic of a register that has no declared usage."""
         file, number = file_of(key), number_of(key)
         if file == tokens.RASTERIZER and number < 3:
-            return [POSITION, FOG, _POINT_SIZE][number]
+            return POSITION if number == 0 else FOG if number == 1 else _POINT_SIZE
         if file == tokens.INPUT and not self._shader.is_pixel and number < len(_CUSTOMARY):
             return _CUSTOMARY[number]
         if file in (tokens.INPUT, tokens.COLOR) and number < 2:
-            return "COLOR", number
+            return _COLOR + number
         if file in (tokens.TEXTURE, tokens.OUTPUT) and number < 8:
-            return "TEXCOORD", number
+            return _TEXCOORD + number
         raise self._code.malformed("bad-operand", "it names a register that no shader has")
 
     def _ports(self, key: i64) -> list[Port]:
-        if key in self.ports:
-            return self.ports[key]
-        if self._shader.major == 3:
+        ports = [each for each in self._declared if each.key == key]
+        if not ports and self._shader.major == 3:
             raise self._code.malformed("undeclared-register", "it names an undeclared register")
-        return [Port(self._implied(key), 15)]
+        return ports or [Port(key, self._implied(key), 15)]
 
-    def _location(self, semantic: Semantic) -> i64:
-        if semantic in _LOCATIONS:
+    def _location(self, semantic: i64) -> i64:
+        if _LOCATIONS[semantic] >= 0:
             return _LOCATIONS[semantic]
         if semantic not in self._locations:
             file = tokens.INPUT if self._shader.is_pixel else tokens.OUTPUT
-            own = [port.semantic for key in self.declared(file) for port in self.ports[key]]
-            taken = [*[_LOCATIONS.get(each) for each in own], *self._locations.values()]
-            first = 3 * tokens.USAGES.index(semantic[0]) + semantic[1]
+            own = [each.semantic for each in self._declared if file_of(each.key) == file]
+            taken = [*[_LOCATIONS[each] for each in own], *self._locations.values()]
+            first = 3 * (semantic // _INDICES) + semantic % _INDICES
             order = [*[(first + at) % 16 for at in range(16)], *range(16, _FACE_REGISTER)]
             free = [each for each in order if each not in taken]
             if not free:
                 raise self._code.malformed("bad-declaration", "it has too many varyings")
             self._locations[semantic] = free[0]
         return self._locations[semantic]
+
+    def _is_first_read(self, number: i64) -> bool:
+        before = self._read
+        self._read |= 1 << number
+        return self._read != before
 
     def read(self, key: i64) -> Operand:
         """Declares an input on its first use. The code it emits must run ahead of the body."""
@@ -134,44 +173,42 @@ class Interface:
             code.emit("mov", masked(whole, port.mask), self.varying(port))
         return whole
 
-    def _attribute(self, semantic: Semantic, number: i64) -> Operand:
+    def _attribute(self, semantic: i64, number: i64) -> Operand:
         """Declares a vertex attribute. An integer one is converted to floats, as Direct3D 9 did."""
-        code, type = self._code, F32
-        types = self._options.attribute_types
-        for key, name in types.items() if types else ():
-            if key.upper() in semantic_keys(semantic[0], semantic[1]):
-                format = find_format(name)
-                type = _INTEGERS.get(format.reading if format else name, F32)
-        _insert(
-            code.program.inputs, SignatureElement(semantic[0], semantic[1], 0, type, number, 15)
-        )
+        code, element = self._code, _element(semantic, number, 15)
+        if self._options.attribute_types:
+            for key, name in self._options.attribute_types.items():
+                if key.upper() in semantic_keys(element.name, element.index):
+                    format = find_format(name)
+                    element.type = _INTEGERS.get(format.reading if format else name, F32)
+        _insert(code.program.inputs, element)
         source = operand(dxbc.INPUT, number)
-        code.declare("dcl_input", masked(source, 15), NO_WORDS)
-        if type == F32:
+        code.declare(_INPUT, masked(source, 15), NO_WORDS)
+        if element.type == F32:
             return source
         converted = code.temp()
-        code.emit("utof" if type == U32 else "itof", masked(converted, 15), source)
+        code.emit("utof" if element.type == U32 else "itof", masked(converted, 15), source)
         return converted
 
     def varying(self, port: Port) -> Operand:
-        if port.semantic not in self._varyings:
-            name, index = port.semantic
-            number, mask = self._location(port.semantic), (1 << port.mask.bit_length()) - 1
-            _insert(self._code.program.inputs, SignatureElement(name, index, 0, F32, number, mask))
-            source = self._varyings[port.semantic] = operand(dxbc.INPUT, number)
+        number = self._location(port.semantic)
+        source = operand(dxbc.INPUT, number)
+        if self._is_first_read(number):
+            mask = port.mask | port.mask >> 1 | port.mask >> 2 | port.mask >> 3  # it starts at x
+            _insert(self._code.program.inputs, _element(port.semantic, number, mask))
             mode = io.PERSPECTIVE_CENTROID if port.is_centroid else io.PERSPECTIVE
-            self._code.declare("dcl_input_ps", masked(source, mask), NO_WORDS, mode)
-        return self._varyings[port.semantic]
+            self._code.declare(_PIXEL_INPUT, masked(source, mask), NO_WORDS, mode)
+        return source
 
     def position(self) -> Operand:
         """A pixel's SV_Position."""
-        if self._position is None:
-            number, value = _POSITION_REGISTER, system_values.POSITION
-            self._position = operand(dxbc.INPUT, number)
+        number, value = _POSITION_REGISTER, system_values.POSITION
+        source = operand(dxbc.INPUT, number)
+        if self._is_first_read(number):
             element = SignatureElement("SV_Position", 0, value, F32, number, 15)
             _insert(self._code.program.inputs, element)
-            self._code.declare("dcl_input_ps_siv", masked(self._position, 15), [value], io.LINEAR)
-        return self._position
+            self._code.declare(OPCODES["dcl_input_ps_siv"], masked(source, 15), [value], io.LINEAR)
+        return source
 
     def _pixel(self) -> Operand:
         whole = self._code.temp()
@@ -183,36 +220,38 @@ class Interface:
         source, sign = operand(dxbc.INPUT, _FACE_REGISTER), code.temp()
         element = SignatureElement("SV_IsFrontFace", 0, value, U32, _FACE_REGISTER, 1)
         _insert(code.program.inputs, element)
-        code.declare("dcl_input_ps_sgv", masked(source, 1), [value], io.FLAT)
+        code.declare(OPCODES["dcl_input_ps_sgv"], masked(source, 1), [value], io.FLAT)
         code.emit("movc", masked(sign, 15), swizzled(source, X), ONE, negated(ONE))
         return sign
 
     def output(self, key: i64) -> Operand:
         """The temp that holds an output until the shader ends."""
-        if key not in self.written:
-            file, number = file_of(key), number_of(key)
-            if not self._shader.is_pixel:
-                self._ports(key)
-            elif (file != tokens.TARGET or number >= _TARGETS) and key != register(tokens.DEPTH, 0):
-                raise self._code.malformed("bad-operand", "a pixel shader has no such output")
-            self.written[key] = self._code.temp()
-        return self.written[key]
+        at = 0
+        for each in self._outputs:
+            if each.key == key:
+                return each.temp
+            at += each.key < key
+        is_target = file_of(key) == tokens.TARGET and number_of(key) < _TARGETS
+        if self._shader.is_pixel and not is_target and key != register(tokens.DEPTH, 0):
+            raise self._code.malformed("bad-operand", "a pixel shader has no such output")
+        ports = [] if self._shader.is_pixel else self._ports(key)
+        self._outputs.insert(at, _Output(key, self._code.temp(), ports))
+        return self._outputs[at].temp
 
     def vertex_position(self) -> Operand | None:
-        for key, temp in self.written.items():
-            if any(port.semantic == POSITION for port in self._ports(key)):
-                return temp
+        for output in self._outputs:
+            if any(port.semantic == POSITION for port in output.ports):
+                return output.temp
         return None
 
     def store_outputs(self) -> None:
-        for key in sorted(self.written):
+        for output in self._outputs:
             if self._shader.is_pixel:
-                self._store_result(key)
-            else:
-                for port in self._ports(key):
-                    self._store_varying(port, self.written[key])
+                self._store_result(output.key, output.temp)
+            for port in output.ports:
+                self._store_varying(port, output.temp)
 
-    def _store_result(self, key: i64) -> None:
+    def _store_result(self, key: i64, temp: Operand) -> None:
         code, number = self._code, number_of(key)
         if file_of(key) == tokens.DEPTH:
             result = DEPTH_OUTPUT
@@ -220,11 +259,11 @@ class Interface:
         else:
             result = masked(operand(dxbc.OUTPUT, number), 15)
             _insert(code.program.outputs, SignatureElement("SV_Target", number, 0, F32, number, 15))
-        code.declare("dcl_output", result, NO_WORDS)
-        code.emit("mov", result, self.written[key])
+        code.declare(_OUTPUT, result, NO_WORDS)
+        code.add(MOVE, result, temp)
 
     def _store_varying(self, port: Port, temp: Operand) -> None:
-        code, (name, index) = self._code, port.semantic
+        code = self._code
         if port.semantic == _POINT_SIZE:
             message = "WebGPU's points are one pixel wide, so the point size is dropped"
             warning = ShaderWarning("point-size-dropped", f"{message}: draw each point as a quad")
@@ -232,19 +271,25 @@ class Interface:
             return
         is_position = port.semantic == POSITION
         number = _POSITION_REGISTER if is_position else self._location(port.semantic)
+        element = _element(port.semantic, number, 15)
         if any(each.register == number for each in code.program.outputs):
-            raise code.malformed("bad-declaration", f"{name}{index} is declared twice")
+            message = f"{element.name}{element.index} is declared twice"
+            raise code.malformed("bad-declaration", message)
         whole = masked(operand(dxbc.OUTPUT, number), 15)
         if is_position:
-            name, value = "SV_Position", system_values.POSITION
-            code.declare("dcl_output_siv", whole, [value])
+            element.name, element.system_value = "SV_Position", system_values.POSITION
+            code.declare(OPCODES["dcl_output_siv"], whole, [element.system_value])
         else:
-            value = system_values.NONE
-            code.declare("dcl_output", whole, NO_WORDS)
-        _insert(code.program.outputs, SignatureElement(name, index, value, F32, number, 15))
-        store = code.emit("mov", masked(whole, port.mask), temp)
-        if self._shader.major < 3 and name in ("COLOR", "FOG"):
+            code.declare(_OUTPUT, whole, NO_WORDS)
+        _insert(code.program.outputs, element)
+        store = code.add(MOVE, masked(whole, port.mask), temp)
+        if self._shader.major < 3 and port.semantic - element.index in (_COLOR, FOG):
             store.saturate()
+
+
+def _element(semantic: i64, register: i64, mask: i64) -> SignatureElement:
+    name = tokens.USAGES[semantic // _INDICES]
+    return SignatureElement(name, semantic % _INDICES, 0, F32, register, mask)
 
 
 def _insert(signature: list[SignatureElement], element: SignatureElement) -> None:

@@ -1,10 +1,11 @@
 """From decoded tokens to a Program that does the same with DXBC's instructions."""
 
-from collections.abc import Mapping
-from typing import Any, Final
+from typing import Any
+
+from mypy_extensions import mypyc_attr
 
 from dxbc2wgsl.d3d9 import buffers, device, tokens
-from dxbc2wgsl.d3d9.arithmetic import ARITHMETIC
+from dxbc2wgsl.d3d9.arithmetic import translate_arithmetic
 from dxbc2wgsl.d3d9.code import DEVICE, FLOATS, PARAMETERS, Code, masked
 from dxbc2wgsl.d3d9.constant_table import read_constants
 from dxbc2wgsl.d3d9.flow import FLOW, Flow
@@ -16,20 +17,17 @@ from dxbc2wgsl.d3d9.texture_stages import TextureStages
 from dxbc2wgsl.d3d9.tokens import Statement, Tokens, file_of, register
 from dxbc2wgsl.datatypes import Member
 from dxbc2wgsl.dxbc import instructions as dxbc
-from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.instructions import Instruction
 from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.options import Options
 
-_DEFINITIONS: Final = ("def", "defi", "defb")
-_WITHOUT_CODE: Final = {"dcl", "nop", "phase", *_DEFINITIONS}
 
-
+@mypyc_attr(acyclic=True)
 class Reader:
     """Builds the Program. From an effect, `names` has names by register and `stored` pass state."""
 
     def __init__(
-        self, shader: Tokens, options: Options, names: Mapping[str, str], stored: Mapping[str, Any]
+        self, shader: Tokens, options: Options, names: dict[str, str], stored: dict[str, Any]
     ) -> None:
         self._shader = shader
         self._options = options
@@ -59,18 +57,21 @@ class Reader:
                 code.start(statement.offset)
                 self._declare(statement)
         for at, statement in enumerate(statements):
+            if statement.words:
+                continue
             code.start(statement.offset)
             self._registers.statement = statement
             if self._stages is not None:
                 is_first = at + 1 < len(statements) and statements[at + 1].is_paired
                 self._registers.is_first_of_pair = is_first
-            self._translate(statement)
+            if not translate_arithmetic(self._registers):
+                self._translate(statement)
         code.start(self._shader.end)
         self._registers.finish_pair()
         self._flow.end_routine()
-        self._end_main()
+        ending = self._ending()
         self._define_buffers(variables)
-        code.finish()
+        code.finish(self._flow.exits, ending)
         return code.program
 
     def _declare(self, statement: Statement) -> None:
@@ -84,24 +85,21 @@ class Reader:
 
     def _translate(self, statement: Statement) -> None:
         registers, name = self._registers, statement.name
-        arithmetic = ARITHMETIC.get(name)
-        if arithmetic is not None:
-            arithmetic(registers)
+        if name.startswith("texld") and statement.count > 1:
+            others = [registers.source(at) for at in range(statement.count) if at != 1]
+            registers.result("mov", self._samplers.load(statement, others))
         elif name in FLOW:
             self._flow.translate(statement)
-        elif name in _WITHOUT_CODE:
+        elif name == "nop" or name == "phase":
             pass
-        elif name.startswith("texld") and len(statement.sources) > 1:
-            others = [registers.source(at) for at in range(len(statement.sources)) if at != 1]
-            registers.result("mov", self._samplers.load(statement, others))
         elif self._stages is not None:
             self._stages.translate(statement)
         else:
             message = f"{self._shader.profile()} has no instruction `{name}`"
             raise self._code.malformed("bad-instruction", message)
 
-    def _end_main(self) -> None:
-        """Stores the outputs at each exit. It runs last, as a subroutine may write a new output."""
+    def _ending(self) -> list[Instruction]:
+        """The code that stores the outputs. It comes last, as a subroutine may write a new one."""
         code = self._code
         ending: list[Instruction] = []
         code.into = ending
@@ -110,14 +108,7 @@ class Reader:
             code.emit("mov", masked(color, 15), self._registers.place(register(tokens.TEMP, 0)))
         device.apply_state(self._registers, self._options, self._stored)
         self._interface.store_outputs()
-        if len(ending) * len(self._flow.exits) > limits.INSTRUCTIONS:
-            raise limits.exceeded("instructions", limits.INSTRUCTIONS, code.origin)
-        body: list[Instruction] = []
-        start = 0
-        for end in self._flow.exits:
-            body += code.body[start:end] + ending
-            start = end
-        code.body = body + code.body[start:]
+        return ending
 
     def _define_buffers(self, given: list[Member]) -> None:
         code = self._code
@@ -140,7 +131,7 @@ class Reader:
                 )
             if is_indexed:
                 ends = [each.register + each.rows for each in self._constants if each.file == "c"]
-                rows = code.rows[buffer] = max([rows, *(ends if buffer == FLOATS else [])])
+                rows = code.rows[buffer] = max([int(rows), *(ends if buffer == FLOATS else [])])
             buffers.define_buffer(code.program, buffer, rows, variables, is_indexed)
 
     def _stepped(self, buffer: int) -> set[int]:

@@ -12,6 +12,7 @@ from dxbc2wgsl.d3d9.code import (
     FLOATS,
     INTEGERS,
     ONE,
+    OPCODES,
     XYZW,
     ZERO,
     Code,
@@ -45,15 +46,13 @@ from dxbc2wgsl.d3d9.tokens import (
 )
 from dxbc2wgsl.dxbc import instructions as dxbc
 from dxbc2wgsl.dxbc.instructions import NO_OPERAND, Operand
-from dxbc2wgsl.dxbc.operands import pool_place
+from dxbc2wgsl.dxbc.opcodes import Opcode
 
 _FLOAT_REGISTERS: Final = 256  # that a relative address can reach, unless the shader names more
 _SHORTEST_TABLE: Final = 3
-_RECENT: Final = 128
-_WRITTEN: Final = 1 << 40  # tells a destination from a source that has the same bits
+_TEMPS: Final = 32  # that Direct3D 9 allows
 _BUFFERS: Final = {tokens.CONSTANT: FLOATS, tokens.INTEGER: INTEGERS, tokens.BOOLEAN: BOOLEANS}
 _ONLY_READ: Final[i64] = sum(1 << file for file in [*_BUFFERS, tokens.INPUT, tokens.MISCELLANEOUS])
-_OUTPUTS: Final = [tokens.RASTERIZER, tokens.COLOR, tokens.OUTPUT, tokens.TARGET, tokens.DEPTH]
 # The source modifiers that DXBC has too. The others need arithmetic.
 _SHARED_MODIFIERS: Final = {
     0: 0,
@@ -63,6 +62,7 @@ _SHARED_MODIFIERS: Final = {
     tokens.NOT: 0,  # the code that tests the value inverts its test instead
 }
 _MODIFIERS: Final = vec[i64]([_SHARED_MODIFIERS.get(each, -1) for each in range(16)])
+_NO_STATEMENT: Final = Statement("nop", 0, 0)
 
 
 @mypyc_attr(acyclic=True)
@@ -74,23 +74,24 @@ class Registers:
         self.major = shader.major
         # Up to ps_1_3, a texture instruction leaves its result in t#.
         self.has_texture_temps = shader.is_pixel and shader.major == 1 and shader.minor < 4
-        self.statement = Statement("nop", 0, 0)
+        self._clamps_constants = shader.is_pixel and shader.major == 1
+        self.statement = _NO_STATEMENT
         self.is_first_of_pair = False
         self.indexed: set[int] = set()  # the c# to which a relative address is added
-        self._places: dict[int, Operand] = {}  # by register
-        self._inputs: dict[int, Operand] = {}
-        # A direct-mapped cache of the operands of recent parameters, found by their `pool_key`.
-        self._recent = vec[Operand]([NO_OPERAND] * _RECENT)
+        self._temps = vec[Operand]([NO_OPERAND] * _TEMPS)  # by the number of the r#
+        self._places: dict[int, Operand] = {}  # for the other registers
         self._own: dict[int, Operand] = {}  # the c# that a `def` or the preshader sets
         self._runs: list[tuple[int, int, int]] | None = None
         self._held: list[tuple[Operand, Operand]] = []
 
     def define(self, statement: Statement) -> None:
         """Records the constant that a `def`, `defi` or `defb` statement gives."""
-        key, words = statement.destination & REGISTER_BITS, (statement.words * 4)[:4]
+        key, words = statement.destination & REGISTER_BITS, statement.words
         if file_of(key) not in _BUFFERS:
             raise self.code.malformed("bad-operand", "only a constant can be defined")
-        if self.is_pixel and self.major == 1:
+        if len(words) == 1:
+            words = words * 4
+        if self._clamps_constants:
             numbers = struct.unpack("<4f", struct.pack("<4I", *words))
             words = [bits_of(max(-1.0, min(1.0, each))) for each in numbers]
         self._replace(key, literal(words))
@@ -103,7 +104,7 @@ class Registers:
         return self._places[key]
 
     def clamp_computed(self) -> None:
-        for place in self._own.values() if self.is_pixel and self.major == 1 else []:
+        for place in self._own.values() if self._clamps_constants else []:
             self._clamp(place, place)
 
     def _replace(self, key: i64, place: Operand) -> None:
@@ -113,7 +114,13 @@ class Registers:
 
     def place(self, parameter: i64) -> Operand:
         """An operand for all four lanes of the register that a parameter names."""
-        key = parameter & REGISTER_BITS
+        key, number = parameter & REGISTER_BITS, number_of(parameter)
+        if key < _TEMPS:
+            if self._temps[number] is NO_OPERAND:
+                self._temps[number] = self.code.temp()
+            return self._temps[number]
+        if file_of(key) == tokens.CONSTANT and not self._clamps_constants:
+            return self._own.get(number) or self.code.row(FLOATS, number)
         place = self._places.get(key)
         if place is None:
             place = self._places[key] = self._new_place(key)
@@ -129,14 +136,14 @@ class Registers:
             file == tokens.MISCELLANEOUS and self.is_pixel
         ):
             return self.input(key)
-        if file in _OUTPUTS:
+        if file in (tokens.RASTERIZER, tokens.COLOR, tokens.OUTPUT, tokens.TARGET, tokens.DEPTH):
             return self.interface.output(key)
         if file not in _BUFFERS:
             raise code.malformed("bad-operand", "it names a register that holds no value")
         row = code.row(_BUFFERS[file], number_of(key))
         if file == tokens.BOOLEAN:
             return swizzled(row, X)
-        if not (self.is_pixel and self.major == 1):
+        if not self._clamps_constants:
             return row
         clamped, into = code.temp(), code.into
         code.into = code.opening
@@ -149,31 +156,21 @@ class Registers:
         self.code.emit("min", masked(temp, 15), temp, ONE)
 
     def input(self, key: i64) -> Operand:
-        if key not in self._inputs:
-            code, into = self.code, self.code.into
-            code.into = code.opening
-            self._inputs[key] = self.interface.read(key)
-            code.into = into
-        return self._inputs[key]
+        code, into = self.code, self.code.into
+        code.into = code.opening
+        source = self.interface.read(key)
+        code.into = into
+        return source
 
     def source(self, at: i64) -> Operand:
-        return self.read(self.statement.sources[at])
+        return self.read(self.statement.source(at))
 
     def read(self, parameter: i64) -> Operand:
-        known = self._recent[pool_place(parameter, _RECENT)]
-        if known.pool_key == parameter:
-            return known
         base = self._indexed(parameter) if relative_of(parameter) else self.place(parameter)
         modifier = _MODIFIERS[modifier_of(parameter)]
         if modifier < 0:
             return self._modified(swizzled(base, swizzle_of(parameter)), modifier_of(parameter))
-        source = swizzled(base, swizzle_of(parameter), modifier)
-        return source if relative_of(parameter) else self._remember(parameter, source)
-
-    def _remember(self, key: i64, made: Operand) -> Operand:
-        made.pool_key = key
-        self._recent[pool_place(key, _RECENT)] = made
-        return made
+        return swizzled(base, swizzle_of(parameter), modifier)
 
     def _modified(self, source: Operand, modifier: i64) -> Operand:
         """Applies a ps_1_x modifier. Bias, signed and double are negated by the next number up."""
@@ -259,17 +256,25 @@ class Registers:
         self, name: str, a: Operand, b: Operand = NO_OPERAND, c: Operand = NO_OPERAND
     ) -> None:
         """Emits the statement's last instruction, and writes its result with all modifiers."""
+        self.result_of(OPCODES[name], a, b, c)
+
+    def result_of(self, opcode: Opcode, a: Operand, b: Operand, c: Operand) -> None:
         code, statement = self.code, self.statement
         parameter, mask = statement.destination, self.mask()
         if shift_of(parameter):
             scale = real(2.0 ** shift_of(parameter))
-            name, a, b, c = "mul", code.value(name, mask, a, b, c), scale, NO_OPERAND
+            opcode, a, b, c = (
+                OPCODES["mul"],
+                code.value(opcode.name, mask, a, b, c),
+                scale,
+                NO_OPERAND,
+            )
         is_direct = not (statement.predicate or relative_of(parameter) or self.is_first_of_pair)
         if is_direct:
             target = self._destination(parameter)
         else:
             target = masked(code.temp() if self.is_first_of_pair else code.scratch(), mask)
-        instruction = code.emit(name, target, a, b, c)
+        instruction = code.add(opcode, target, a, b, c)
         if parameter & tokens.SATURATE and file_of(parameter) != tokens.PREDICATE:
             instruction.saturate()
         if not is_direct:
@@ -278,15 +283,11 @@ class Registers:
             self.finish_pair()
 
     def _destination(self, parameter: i64) -> Operand:
-        known = self._recent[pool_place(parameter | _WRITTEN, _RECENT)]
-        if known.pool_key == parameter | _WRITTEN:
-            return known
         file = file_of(parameter)
         is_texture = file == tokens.TEXTURE and self.is_pixel and not self.has_texture_temps
         if is_texture or _ONLY_READ >> file & 1:
             raise self.code.malformed("bad-operand", "it writes a register that is only read")
-        target = masked(self.place(parameter), mask_of(parameter))
-        return self._remember(parameter | _WRITTEN, target)
+        return masked(self.place(parameter), mask_of(parameter))
 
     def _write(self, parameter: i64, value: Operand) -> None:
         code, predicate = self.code, self.statement.predicate
@@ -313,4 +314,4 @@ class Registers:
         """Writes the held result of a `+` pair's first statement, now that both have read."""
         for target, value in self._held:
             self.code.emit("mov", target, value)
-        self._held = []
+        self._held.clear()

@@ -1,12 +1,11 @@
 """A Direct3D 9 sampler is a texture too, so each s# becomes the t# and the s# of that number."""
 
-from collections.abc import Mapping
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
 from dxbc2wgsl.d3d9 import tokens
-from dxbc2wgsl.d3d9.code import ONE, Code, W, X, Y, Z, masked, operand, swizzled
+from dxbc2wgsl.d3d9.code import ONE, OPCODES, Code, W, X, Y, Z, masked, operand, swizzled
 from dxbc2wgsl.d3d9.constant_table import Constant
 from dxbc2wgsl.d3d9.tokens import Statement, number_of
 from dxbc2wgsl.datatypes import Array
@@ -29,11 +28,16 @@ _SAMPLER_INPUT: Final = 3
 def sampler_names(constants: list[Constant]) -> dict[int, str]:
     """The name of each sampler register, as an effect's parameters spell it."""
     return {
-        each.register + at: f"{each.name}[{at}]" if isinstance(each.type, Array) else each.name
+        number: _name_at(each, number)
         for each in constants
         if each.file == "s"
-        for at in range(min(each.rows, _SAMPLERS))
+        for number in range(each.register, each.register + min(each.rows, _SAMPLERS))
     }
+
+
+def _name_at(constant: Constant, number: int) -> str:
+    is_array = isinstance(constant.type, Array)
+    return f"{constant.name}[{number - constant.register}]" if is_array else constant.name
 
 
 def _both_names(name: str, texture: str) -> tuple[str, str]:
@@ -80,20 +84,14 @@ class Samplers:
         code: Code,
         constants: list[Constant],
         options: Options,
-        names: Mapping[str, str],
-        stored: Mapping[str, Any],
+        names: dict[str, str],
+        stored: dict[str, Any],
     ) -> None:
         self._code = code
         self._options = options
         self._given_names = names
-        self._projected: dict[int, int] = dict(stored.get("projected", ())) if stored else {}
-        self._names = sampler_names(constants)
-        self._hints = {
-            each.register + at: each.shape
-            for each in constants
-            if each.file == "s"
-            for at in range(min(each.rows, _SAMPLERS))
-        }
+        self._stored = stored
+        self._constants = constants
         self._declared: dict[int, str] = {}
         self._units: dict[int, Unit] = {}
 
@@ -112,20 +110,26 @@ class Samplers:
 
     def _new_unit(self, number: int, usual_shape: str) -> Unit:
         code = self._code
-        name = self._names.get(number) or self._given_names.get(f"s{number}", "")
-        texture = self._given_names.get(f"t{number}", "")
+        name = texture = hint = ""
+        for each in self._constants:
+            if each.file == "s" and 0 <= number - each.register < each.rows:
+                name, hint = _name_at(each, number), each.shape
+        if self._given_names:
+            name = name or self._given_names.get(f"s{number}", "")
+            texture = self._given_names.get(f"t{number}", "")
         if name or texture:
             texture, name = _both_names(name, texture)
             code.program.resources += [
                 ResourceDefinition(texture, _TEXTURE_INPUT, number, 1, 0, 4),
                 ResourceDefinition(name, _SAMPLER_INPUT, number, 1, 0, 0),
             ]
-        unit = Unit(number, self._declared.get(number) or self._hints.get(number) or usual_shape)
+        unit = Unit(number, self._declared.get(number) or hint or usual_shape)
         if _describes_textures(self._options):
             self._apply_options(unit, number, texture)
-        unit.divisor = self._projected.get(number, unit.divisor)
-        code.declare("dcl_sampler", unit.sampler, NO_WORDS, int(unit.is_depth))
-        code.declare("dcl_resource", unit.texture, [_FLOATS], _DIMENSIONS[unit.shape])
+        if "projected" in self._stored:
+            unit.divisor = dict(self._stored["projected"]).get(number, unit.divisor)
+        code.declare(OPCODES["dcl_sampler"], unit.sampler, NO_WORDS, int(unit.is_depth))
+        code.declare(OPCODES["dcl_resource"], unit.texture, [_FLOATS], _DIMENSIONS[unit.shape])
         return unit
 
     def _apply_options(self, unit: Unit, number: int, texture: str) -> None:
@@ -164,7 +168,7 @@ class Samplers:
 
     def load(self, statement: Statement, sources: list[Operand]) -> Operand:
         """texld, texldl and texldd of models 2 and 3. `sources` leave out the sampler."""
-        sampler, coordinates = statement.sources[1], sources[0]
+        sampler, coordinates = statement.second, sources[0]
         if tokens.file_of(sampler) != tokens.SAMPLER:
             raise self._code.malformed("bad-operand", "its second source must be a sampler")
         unit, name, more = self.unit(sampler), "sample", sources[1:]

@@ -4,15 +4,17 @@ A parameter is kept as the integer that the blob stores. Its relative address, i
 above the low 32 bits.
 """
 
-from typing import Final
+from typing import Final, TypeVar
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.diagnostics import MalformedError
 from dxbc2wgsl.dxbc import limits
 from dxbc2wgsl.dxbc.container.rows import word
 from dxbc2wgsl.dxbc.operands import NO_WORDS
+
+_Row = TypeVar("_Row")
 
 # Register files, as `file_of` gives them. File 3 means a different thing in each stage.
 TEMP: Final = 0
@@ -57,6 +59,7 @@ _PREDICATED: Final = 1 << 28
 _PAIRED: Final = 1 << 30
 _COMMENT: Final = 0xFFFE
 _END: Final = 0xFFFF
+_SLOTS: Final = 128  # in a table by opcode. Opcodes differ in their low seven bits
 
 USAGES: Final = """
     POSITION BLENDWEIGHT BLENDINDICES NORMAL PSIZE TEXCOORD TANGENT BINORMAL TESSFACTOR POSITIONT
@@ -82,19 +85,33 @@ _TABLE: Final = """
 
 @mypyc_attr(acyclic=True)
 class Form:
-    def __init__(self, name: str, parameters: str) -> None:
+    def __init__(self, row: str) -> None:
+        opcode, name, parameters = row.split()
+        self.opcode: i64 = int(opcode)
         self.name = name
         self.is_declaration = parameters == "wd"
         self.has_destination = "d" in parameters
         self.sources: i64 = parameters.count("s")
-        self.words = 0 if self.is_declaration else parameters.count("w")
+        self.words: i64 = 0 if self.is_declaration else parameters.count("w")
 
 
-_FORMS: Final = {int(row.split()[0]): Form(*row.split()[1:]) for row in _TABLE.split(",")}
+def _with_rows(forms: vec[Form | None], rows: str) -> vec[Form | None]:
+    changed = vec[Form | None](forms)
+    for row in rows.split(","):
+        form = Form(row)
+        changed[form.opcode % _SLOTS] = form
+    return changed
+
+
+_FORMS: Final = _with_rows(vec[Form | None]([None] * _SLOTS), _TABLE)
 # From ps_1_4 on, these two opcodes name their coordinates.
-_FORMS_1_4: Final = _FORMS | {64: Form("texcrd", "ds"), 66: Form("texld", "ds")}
-_FORMS_2: Final = _FORMS | {66: Form("texld", "dss")}
-_NO_SOURCES: Final = vec[i64]()
+_FORMS_1_4: Final = _with_rows(_FORMS, "64 texcrd ds, 66 texld ds")
+_FORMS_2: Final = _with_rows(_FORMS, "66 texld dss")
+
+
+def by_slot(rows: dict[str, _Row]) -> list[_Row | None]:
+    """A table by name, as a list that `Statement.slot` indexes."""
+    return [None if form is None else rows.get(form.name) for form in _FORMS]
 
 
 @mypyc_attr(acyclic=True)
@@ -103,13 +120,35 @@ class Statement:
 
     def __init__(self, name: str, token: i64, offset: i64) -> None:
         self.name = name
+        self.slot = token & _SLOTS - 1
         self.controls = token >> 16 & 255  # a comparison, or how `texld` samples
         self.is_paired = token & _PAIRED != 0  # with the one before it, as `+` marks
         self.offset = offset
         self.destination: i64 = 0
         self.predicate: i64 = 0
-        self.sources = _NO_SOURCES
         self.words = NO_WORDS
+        # The sources. A list of them would double the cost of decoding.
+        self.count: i64 = 0
+        self.first: i64 = 0
+        self.second: i64 = 0
+        self.third: i64 = 0
+        self.fourth: i64 = 0
+
+    def add(self, source: i64) -> None:
+        if self.count == 0:
+            self.first = source
+        elif self.count == 1:
+            self.second = source
+        elif self.count == 2:
+            self.third = source
+        else:
+            self.fourth = source
+        self.count += 1
+
+    def source(self, at: i64) -> i64:
+        if at < 2:
+            return self.second if at else self.first
+        return self.third if at == 2 else self.fourth
 
 
 @mypyc_attr(acyclic=True)
@@ -119,11 +158,11 @@ class Tokens:
     def __init__(self, blob: bytes) -> None:
         self.blob = blob
         self.is_pixel = blob[2] == 0xFF
-        self.major = blob[1]
+        self.major: i64 = blob[1]
         self.minor = min(blob[0], 1) if self.major > 1 else blob[0]  # 2_x and the software models
         self.statements: list[Statement] = []
         self.comments: dict[bytes, tuple[int, int]] = {}  # each comment's payload range, by tag
-        self.end = 0  # the offset of the end token
+        self.end: i64 = 0  # the offset of the end token
 
     def profile(self) -> str:
         minor = "x" if self.major > 1 and self.minor else str(self.minor)
@@ -175,8 +214,8 @@ def decode(blob: bytes) -> Tokens:
         if token & 0xFFFF == _COMMENT:
             at = read_comments(blob, at, len(blob), shader.comments)
             continue
-        form = forms.get(token & 0xFFFF)
-        if form is None or token >> 31:
+        form = forms[token & _SLOTS - 1]
+        if form is None or form.opcode != token & 0xFFFF or token >> 31:
             raise MalformedError("bad-instruction", f"there is no opcode {token & 0xFFFF}", at)
         if len(shader.statements) == limits.OLD_INSTRUCTIONS:
             raise limits.exceeded("instructions", limits.OLD_INSTRUCTIONS, at)
@@ -216,13 +255,10 @@ def _read_statement(shader: Tokens, form: Form, token: i64, start: i64) -> i64:
     if token & _PREDICATED:
         statement.predicate = _parameter(shader, at)
         at += _size(shader, statement.predicate)
-    if form.sources:
-        sources = vec[i64](capacity=form.sources)
-        for _ in range(form.sources):
-            source = _parameter(shader, at)
-            sources = append(sources, source)
-            at += _size(shader, source)
-        statement.sources = sources
+    for _ in range(form.sources):
+        source = _parameter(shader, at)
+        statement.add(source)
+        at += _size(shader, source)
     if form.words:
         statement.words = [_take(blob, at + 4 * each) for each in range(form.words)]
         at += 4 * form.words
