@@ -121,19 +121,24 @@ def _check_count(blob: bytes, at: i64, end: i64) -> None:
 
 def _instruction(reader: OperandReader, form: Form, token: i64, offset: i64) -> Instruction:
     instruction = Instruction(form.opcode, token, NO_WORDS, NO_WORDS, offset)
-    if _has_length_word(token):
-        reader.take()
-    elif token >> 31:
-        instruction.extensions = extensions = [int(reader.take())]
-        while extensions[-1] >> 31:
-            extensions.append(reader.take())
-    if token & 2047 == _INTERFACE_CALL:
-        instruction.words = [reader.take()]
+    if token >> 31 or form.has_leading_word:
+        _read_leading_words(reader, instruction)
     for rule in form.rules:
         instruction.add(reader.operand(rule, 0))
     if reader.at < reader.end:
         _read_rest(reader, form, instruction)
     return instruction
+
+
+def _read_leading_words(reader: OperandReader, instruction: Instruction) -> None:
+    if _has_length_word(instruction.token):
+        reader.take()
+    elif instruction.token >> 31:
+        instruction.extensions = extensions = [int(reader.take())]
+        while extensions[-1] >> 31:
+            extensions.append(reader.take())
+    if instruction.token & 2047 == _INTERFACE_CALL:
+        instruction.words = [reader.take()]
 
 
 def _read_rest(reader: OperandReader, form: Form, instruction: Instruction) -> None:

@@ -75,6 +75,7 @@ class Form:
     def __init__(self, opcode: Opcode) -> None:
         self.opcode = opcode
         self.is_declaration = opcode.family == opcodes.DECLARATION
+        self.has_leading_word = opcode.name in ("customdata", "fcall")  # ahead of any operand
         # fxc ends these with a word that it never sets.
         self.has_spare_word = opcode.name.startswith("sample") and opcode.name.endswith(
             ("pos", "_s")

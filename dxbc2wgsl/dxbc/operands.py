@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from librt.strings import read_u32_le
+from librt.strings import read_i64_le, read_u32_le
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
@@ -29,11 +29,14 @@ _XYZW: Final = 0b11100100
 _XYXY: Final = 0b01000100
 _SCALAR_LITERAL: Final = 0x4001
 _UNPOOLED: Final = 511 << 22  # the bits of a token that say that an index is more than a number
+# An operand's first two words, for a register with one small number and no modifier.
+_PLAIN: Final = 1 << 20
+_PLAIN_BITS: Final = -1 << 45 | 0xFFF << 20
 _INDEX: Final = OperandRule(READABLE & ~(1 << IMMEDIATE32), False, False)
 
 # A direct-mapped cache, keyed by all of an operand's bits. It needs no lock, because an entry is
 # replaced in one step and its key is checked before it is used.
-_POOL_SIZE: Final = 1 << 12
+_POOL_SIZE: Final = 8191  # a prime, so that every bit of a key matters to its place
 _pool: Final = vec[Operand]([NO_OPERAND] * _POOL_SIZE)
 
 
@@ -58,8 +61,11 @@ class OperandReader:
 
     def operand(self, rule: OperandRule, depth: i64) -> Operand:
         start = self.at
-        key = self._key()
-        place = pool_place(key, _POOL_SIZE)
+        if start + 8 <= self.end and (key := read_i64_le(self.blob, start)) & _PLAIN_BITS == _PLAIN:
+            self.at = start + 8
+        else:
+            key = self._key()
+        place = (key + rule.number) % _POOL_SIZE
         pooled = _pool[place]
         # Equal bits pass the same checks, if the rule and the stage's shape for them are the same.
         checked_as = rule.number << 8 | self.shapes[pooled.kind]
@@ -67,10 +73,8 @@ class OperandReader:
             self.at = start
             pooled = self._read(rule, depth)
             if key >= 0:
-                pooled.pool_key, pooled.checked_as = (
-                    key,
-                    rule.number << 8 | self.shapes[pooled.kind],
-                )
+                pooled.pool_key = key
+                pooled.checked_as = rule.number << 8 | self.shapes[pooled.kind]
                 _pool[place] = pooled
         return pooled
 
@@ -80,12 +84,6 @@ class OperandReader:
         if at >= self.end:
             return -1
         token: i64 = int(read_u32_le(blob, at))
-        if token >> 20 == 1 and at + 8 <= self.end and token >> 12 & 255 < IMMEDIATE32:
-            # As usual, it is a register with one index and no modifier.
-            number: i64 = int(read_u32_le(blob, at + 4))
-            if not number >> 13:
-                self.at = at + 8
-                return token | number << 22
         is_literal = IMMEDIATE32 <= token >> 12 & 255 <= IMMEDIATE64
         end = at + 4 * (1 + (token >> 31) + (token >> 20 & 3) + is_literal)
         if token & _UNPOOLED or end > self.end or (is_literal and token != _SCALAR_LITERAL):
@@ -194,11 +192,6 @@ def _register(
     else:
         swizzle = (token >> 4 & 3) * 0b01010101
     return Operand(token, kind, mask, swizzle, indices, relative, extension)
-
-
-def pool_place(key: i64, size: i64) -> i64:
-    """Where a key belongs in a direct-mapped pool, whose size is a power of two."""
-    return key * 0x1E3779B97F4A7C15 >> 48 & size - 1
 
 
 def _bad(kind: int, problem: str, offset: int) -> MalformedError:

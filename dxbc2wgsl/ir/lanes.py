@@ -35,11 +35,10 @@ _MIXED: Final = 16
 _KIND: Final = _MIXED | _CONSTANT
 _PAYLOAD: Final = 5
 NUMBER: Final = 37
-# This mask changes no number, but tells the C compiler that one is not negative.
-ANY_NUMBER: Final = (1 << 64 - NUMBER) - 1
 _BELOW_NUMBER: Final = (1 << NUMBER) - 1
 _ONLY_NUMBER: Final = (1 << 63) - 1 - _BELOW_NUMBER
 _FIRST_COMPONENT: Final = 3 << _PAYLOAD
+_FIRST_LANE: Final = _ONLY_NUMBER | _FIRST_COMPONENT
 HASH_BITS: Final = 60
 _WORD: Final = 0xFFFFFFFF
 _XYZW: Final = 0b11100100
@@ -77,12 +76,12 @@ def width_of(lanes: Lanes) -> i64:
 
 def number_of(lanes: Lanes) -> i64:
     """The number of the value that the first lane comes from."""
-    return lanes >> NUMBER & ANY_NUMBER
+    return lanes >> NUMBER
 
 
 def index_of(lane: Lane) -> i64:
     """The lane's index in a table that has four entries for each value."""
-    return 4 * number_of(lane) + component_of(lane)
+    return 4 * (lane >> NUMBER) + component_of(lane)
 
 
 def component_of(lane: Lane) -> i64:
@@ -207,15 +206,6 @@ def sources_of(
 NO_SOURCES: Final = vec[Lanes]()
 
 
-def may_read_any(sources: Sources, by_number: vec[Lanes]) -> bool:
-    """Whether a source is mixed, or reads a value that has an entry other than `NO_LANES`."""
-    for lanes in sources:
-        number = lanes >> NUMBER & ANY_NUMBER
-        if lanes & _MIXED or (number < len(by_number) and by_number[number]):
-            return True
-    return False
-
-
 @mypyc_attr(acyclic=True)
 class LaneTable:
     """Takes operands apart and puts them together. It holds the lanes of those that are mixed."""
@@ -233,7 +223,7 @@ class LaneTable:
 
     def first(self, lanes: Lanes) -> Lane:
         if not lanes & _KIND:
-            return lanes & _ONLY_NUMBER | (lanes & _FIRST_COMPONENT) | 1
+            return lanes & _FIRST_LANE | 1
         return self.lane(lanes, 0)
 
     def each(self, lanes: Lanes) -> vec[Lane]:
@@ -324,6 +314,31 @@ class LaneTable:
             blended = self.extend(blended, self.lane(others if mask >> at & 1 else lanes, at))
         return blended
 
+    def substitute(self, lanes: Lanes, by_number: vec[Lanes]) -> Lanes:
+        """Reads, in place of each value that has an entry in the table, the lanes of that entry."""
+        if lanes & _KIND != _MIXED:
+            number = lanes >> NUMBER
+            if number < len(by_number) and (new := by_number[number]):
+                return self.pick(new, lanes)
+            return lanes
+        start = lanes >> _PAYLOAD & _WORD
+        for place in range(start, start + (lanes & _WIDTH)):
+            number = self._mixed[place] >> NUMBER
+            if number < len(by_number) and by_number[number]:
+                break
+        else:
+            return lanes
+        changed = NO_LANES
+        for place in range(start, start + (lanes & _WIDTH)):
+            changed = self.extend(changed, self.substitute(self._mixed[place], by_number))
+        return changed
+
+    def substitute_all(self, sources: Sources, by_number: vec[Lanes]) -> None:
+        for at, lanes in enumerate(sources):
+            number = lanes >> NUMBER
+            if lanes & _MIXED or (number < len(by_number) and by_number[number]):
+                sources[at] = self.substitute(lanes, by_number)
+
     def run(self, rest: Lanes) -> Lanes:
         """The first run: the leading lanes of one value, which WGSL writes as one swizzle."""
         if is_one_vector(rest):
@@ -340,7 +355,7 @@ class LaneTable:
         done = self._run_width(rest)
         if done == rest & _WIDTH:
             return NO_LANES
-        following = self.lane(rest, done) & _ONLY_NUMBER
+        following = self._mixed[(rest >> _PAYLOAD & _WORD) + done] & _ONLY_NUMBER
         return following | (rest & _BELOW_NUMBER) + (done << _PAYLOAD) - done
 
     def _run_width(self, rest: Lanes) -> i64:

@@ -9,7 +9,6 @@ from mypy_extensions import i32, i64, mypyc_attr
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import (
-    ANY_NUMBER,
     NO_LANES,
     NO_SOURCES,
     NUMBER,
@@ -139,16 +138,16 @@ class Arena(LaneTable):
         """The value that the first lane comes from."""
         # `number_of` is written out to spare the pure Python build a call. Compiled, the local
         # variable spares a reference count.
-        number = lanes >> NUMBER & ANY_NUMBER
+        number = lanes >> NUMBER
         return self.values[number]
 
     def op(self, lanes: Lanes) -> Operation:
-        number = lanes >> NUMBER & ANY_NUMBER
+        number = lanes >> NUMBER
         return self.values[number].op
 
     def source(self, lane: Lane, at: i64) -> Lane:
         """The lane of source `at` that this lane came from, in a component-wise operation."""
-        number = lane >> NUMBER & ANY_NUMBER
+        number = lane >> NUMBER
         return self.lane(self.values[number].sources[at], component_of(lane))
 
     def wanted(self, lane: Lane) -> i64:

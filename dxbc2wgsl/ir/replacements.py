@@ -9,9 +9,6 @@ from dxbc2wgsl.ir.lanes import (
     Lane,
     Lanes,
     component_of,
-    is_one_vector,
-    may_read_any,
-    number_of,
     width_of,
 )
 from dxbc2wgsl.ir.nodes import Arena, Block, Value, lanes_of
@@ -46,30 +43,11 @@ class Replacements:
         self.add(value, lanes)
 
     def current(self, lanes: Lanes) -> Lanes:
-        ir = self._ir
-        if is_one_vector(lanes):
-            new = self._of(lanes)
-            return ir.pick(new, lanes) if new else lanes
-        rest = lanes
-        while rest and not self._of(rest):
-            rest = ir.after_run(rest)
-        if not rest:
-            return lanes
-        changed = NO_LANES
-        for at in range(width_of(lanes)):
-            changed = ir.extend(changed, self.current(ir.lane(lanes, at)))
-        return changed
+        return self._ir.substitute(lanes, self._lanes)
 
     def apply_to(self, user: Value) -> None:
-        if len(self._lanes) and may_read_any(user.sources, self._lanes):
-            sources = user.sources
-            for at in range(len(sources)):
-                sources[at] = self.current(sources[at])
-
-    def _of(self, lanes: Lanes) -> Lanes:
-        """The replacement for the first lane's value, or `NO_LANES`."""
-        number = number_of(lanes)
-        return self._lanes[number] if number < len(self._lanes) else NO_LANES
+        if len(self._lanes):
+            self._ir.substitute_all(user.sources, self._lanes)
 
     def apply_to_phis(self, blocks: list[Block]) -> None:
         """Updates the phis. Call it last, since a loop's phi uses values from later blocks."""
@@ -85,5 +63,5 @@ class Replacements:
         if not self.is_empty():
             for block in blocks:
                 for value in block.values:
-                    self.apply_to(value)
+                    self._ir.substitute_all(value.sources, self._lanes)
             self.apply_to_phis(blocks)

@@ -22,7 +22,7 @@ _DEPTH: Final = 3  # how many operations below the root `may_match` looks
 
 # A value's operands are summarised as bits, called traits. After these two come the bits that
 # literals are hashed into, and then one for each operation that a pattern needs.
-_NEGATED: Final = 1  # an operand is negated, or is a constant
+_NEGATED: Final = 1  # an operand is subtracted or negated, or is a constant
 _ALIKE: Final = 2  # the first two operands come from the same operation
 _LITERAL_TRAITS: Final = 19
 _operation_traits: Final = vec[i64]([0] * ops.COUNT_OF_OPERATIONS)  # 0 unless some pattern needs it
@@ -30,7 +30,7 @@ _operation_traits: Final = vec[i64]([0] * ops.COUNT_OF_OPERATIONS)  # 0 unless s
 
 def needed_traits(pattern: Pattern) -> int:
     """Returns the traits that a value must have for the pattern to match it."""
-    traits, operands = 0, pattern.operands
+    traits, operands = _NEGATED if pattern.is_difference else 0, pattern.operands
     for operand in operands:
         traits |= _needs(operand, pattern.kind == patterns.SUM)
     if pattern.kind == patterns.CALL and operands[0].bare.kind == patterns.VARIABLE:
@@ -64,11 +64,11 @@ def traits_of(ir: Arena, value: Value) -> tuple[i64, i64]:
 
     A factor of an operand counts too, as FXC may have fused the two.
     """
-    traits: i64 = 0
+    traits: i64 = _NEGATED if _subtracts(value.op) else 0
     of_factors: i64 = 0
     previous = value.op
-    for at in range(len(value.sources)):
-        lane = ir.first(value.sources[at])
+    for at, lanes in enumerate(value.sources):
+        lane = ir.first(lanes)
         op = ir.op(lane)
         if op is ops.FNEG:
             traits |= _NEGATED
@@ -88,7 +88,7 @@ def traits_of(ir: Arena, value: Value) -> tuple[i64, i64]:
 
 def _trait(op: Operation, lane: Lane) -> i64:
     trait = _operation_traits[op.number]
-    return trait | _NEGATED | _literal_trait(bits_of(lane)) if is_constant(lane) else trait
+    return trait | _NEGATED | _literal_trait(bits_of(lane)) if op is ops.CONSTANT else trait
 
 
 def may_match(ir: Arena, pattern: Pattern, lane: Lane, depth: i64 = _DEPTH) -> bool:
@@ -116,9 +116,13 @@ def may_match(ir: Arena, pattern: Pattern, lane: Lane, depth: i64 = _DEPTH) -> b
     return all(_may_be(ir, operands[at], ir.source(lane, at), depth) for at in range(len(operands)))
 
 
+def _subtracts(op: Operation) -> bool:
+    return op is ops.FSUB or op is ops.FMSUB or op is ops.DEDUCT
+
+
 def _may_subtract(ir: Arena, lane: Lane) -> bool:
     value = ir.value(lane)
-    if value.op is ops.FSUB or value.op is ops.FMSUB or value.op is ops.DEDUCT:
+    if _subtracts(value.op):
         return True
     for at in range(len(value.sources)):
         source = ir.source(lane, at)

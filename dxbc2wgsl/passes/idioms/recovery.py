@@ -32,7 +32,13 @@ from dxbc2wgsl.passes.idioms.matching import Match
 from dxbc2wgsl.passes.idioms.matrices import Matrices
 from dxbc2wgsl.passes.idioms.outlines import may_match, needed_traits, traits_of
 from dxbc2wgsl.passes.idioms.patterns import Pattern
-from dxbc2wgsl.passes.idioms.table import EXACT_IDIOMS, FLOAT_IDIOMS, Replacement
+from dxbc2wgsl.passes.idioms.table import (
+    CUBIC,
+    EXACT_IDIOMS,
+    FLOAT_IDIOMS,
+    UNIT_SMOOTHSTEP,
+    Replacement,
+)
 
 # Some patterns often fit a value that their replacement then declines. Each of these hints selects
 # a quick test in `_is_likely` that rules most such values out.
@@ -40,33 +46,44 @@ _CROSS: Final = 1
 _DOUBLED: Final = 2
 _MIX: Final = 3
 _SCALAR: Final = 4
-_FROM_NEGATIVE: Final = 5
-_TO_NEGATIVE: Final = 6
-_BENT: Final = 7
+_TO_NEGATIVE: Final = 5
+_BENT: Final = 6
+_SMOOTH: Final = 7
 _HINTS: Final[dict[Replacement, int]] = {
     vectors.cross: _CROSS,
     vectors.doubled_dot: _DOUBLED,
     scalars.mix: _MIX,
-    scalars.mix_from_negative: _FROM_NEGATIVE,
+    scalars.mix_from_negative: _MIX,
     scalars.mix_to_negative: _TO_NEGATIVE,
     vectors.refract_without_test: _BENT,
     vectors.any_of: _SCALAR,
     vectors.all_of: _SCALAR,
+    scalars.smoothstep: _SMOOTH,
+    scalars.smoothstep_from_slope: _SMOOTH,
+    scalars.smoothstep_from_zero: _SMOOTH,
+    UNIT_SMOOTHSTEP: _SMOOTH,
+    scalars.smoothstep_of_fraction: _SMOOTH,
+}
+# These sums are tried on only one operation, as FXC writes them no other way.
+_ROOTS: Final[dict[Replacement, Operation]] = {
+    scalars.mix_from_negative: ops.FMSUB,
+    scalars.mix_to_negative: ops.FMAD,
+    vectors.refract_without_test: ops.FMSUB,
 }
 
 
 def _is_likely(ir: Arena, hint: i64, value: Value) -> bool:
+    if hint == _MIX:
+        return scalars.may_be_mix(ir, value)
     if hint == _CROSS:
         return vectors.may_be_cross(value)
+    if hint == _SMOOTH:
+        return may_match(ir, CUBIC, lane_of(value))
     if hint == _BENT:
-        return value.op is ops.FMSUB and value.width > 1 and ir.op(value.sources[2]) is ops.FMUL
-    if hint == _FROM_NEGATIVE:
-        return value.op is ops.FMSUB and scalars.may_be_mix(ir, value)
+        return value.width > 1 and ir.op(value.sources[2]) is ops.FMUL
     if hint == _TO_NEGATIVE:
-        return value.op is ops.FMAD and scalars.has_negated_term(ir, value)
-    if hint == _DOUBLED:
-        return vectors.may_be_doubled(ir, value)
-    return scalars.may_be_mix(ir, value) if hint == _MIX else value.width == 1
+        return scalars.has_negated_term(ir, value)
+    return vectors.may_be_doubled(ir, value) if hint == _DOUBLED else value.width == 1
 
 
 class _Row:
@@ -88,7 +105,7 @@ def _index(idioms: list[tuple[Pattern, Replacement]], is_exact: bool) -> None:
         row = _Row(pattern, replacement, is_exact)
         roots = [pattern.op]
         if pattern.kind == patterns.SUM:
-            roots = ops.SUMS
+            roots = [_ROOTS[replacement]] if replacement in _ROOTS else ops.SUMS
         elif pattern.kind == patterns.PRODUCT:
             roots += [op for op in ops.SUMS if op.is_fused]
         for op in roots:
@@ -197,12 +214,15 @@ class _Recovery:
         if not len(rows):
             return NO_LANES
         has, factors_have = traits_of(ir, value)
+        lacks, factors_lack = ~has, ~factors_have
+        refuted: i64 = -1  # the last hint whose test failed
         for row in rows:
-            if row.needs & ~has or row.factors_need & ~factors_have:
+            if row.needs & lacks or row.factors_need & factors_lack:
                 continue
-            if not (row.is_exact or self._may_round) or (
-                row.hint and not _is_likely(ir, row.hint, value)
-            ):
+            if not (row.is_exact or self._may_round) or row.hint == refuted:
+                continue
+            if row.hint and not _is_likely(ir, row.hint, value):
+                refuted = row.hint
                 continue
             is_product = row.pattern.kind == patterns.PRODUCT and value.op is not ops.FMUL
             if may_match(ir, row.pattern, lane_of(value)) and match.find(

@@ -124,6 +124,10 @@ _REFRACTED: Final = -((sqrt(_REFRACTS) + X * dot(U, V)) * component(V)) + X * co
 _BENDS: Final = shared(0, ONE - (ONE - dot(U, V) * dot(U, V)) * J)
 _BENT: Final = -((sqrt(_BENDS) + K * dot(U, V)) * component(V)) + K * component(U)
 
+# Every form of `smoothstep` ends in this polynomial.
+CUBIC: Final = _cubic(X)
+UNIT_SMOOTHSTEP: Final = call(ops.SMOOTHSTEP, ZERO, ONE, X)
+
 FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (call(ops.FADD, X, X), X * TWO),
     (call(ops.RSQ, dot(U, U)) * component(U), vectors.normalize),
@@ -153,8 +157,8 @@ FLOAT_IDIOMS: Final[list[tuple[Pattern, Replacement]]] = [
     (_hermite(ONE / (B - A) * (X - A)), scalars.smoothstep),
     (_hermite((X - J) * K), scalars.smoothstep_from_slope),
     (_hermite(X * K), scalars.smoothstep_from_zero),
-    (_hermite(X), call(ops.SMOOTHSTEP, ZERO, ONE, X)),
-    (_cubic(X), scalars.smoothstep_of_fraction),
+    (_hermite(X), UNIT_SMOOTHSTEP),
+    (CUBIC, scalars.smoothstep_of_fraction),
     ((B - A) * X + A, scalars.mix),
     ((B + A) * X - A, scalars.mix_from_negative),
     ((-B - A) * X + A, scalars.mix_to_negative),
