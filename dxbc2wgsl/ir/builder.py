@@ -9,7 +9,7 @@ from dxbc2wgsl.diagnostics import Setting
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lane, Lanes, Sources, constant
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Detail, Value, lane_of, lanes_of
+from dxbc2wgsl.ir.nodes import Detail, Value, lane_of
 from dxbc2wgsl.ir.operations import SAMPLE_COUNT, Operation
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.types import BOOL
@@ -52,7 +52,7 @@ class Builder:
         if detail is not None:
             value.detail = detail
         value.is_mask = value.type == BOOL
-        return lanes_of(value)
+        return value.lanes
 
     def warn(self, code: str, message: str, assumed: Setting | None = None) -> None:
         self.entry.diagnostics.warn(code, message, self.origin, assumed)

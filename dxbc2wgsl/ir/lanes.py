@@ -31,15 +31,15 @@ Sources: TypeAlias = "vec[Lanes]"
 
 _WIDTH: Final = 7
 _CONSTANT: Final = 8
-_MIXED: Final = 16
-_KIND: Final = _MIXED | _CONSTANT
+MIXED: Final = 16
+_KIND: Final = MIXED | _CONSTANT
 _PAYLOAD: Final = 5
 NUMBER: Final = 37
 _BELOW_NUMBER: Final = (1 << NUMBER) - 1
 _ONLY_NUMBER: Final = (1 << 63) - 1 - _BELOW_NUMBER
 _FIRST_COMPONENT: Final = 3 << _PAYLOAD
 _FIRST_LANE: Final = _ONLY_NUMBER | _FIRST_COMPONENT
-HASH_BITS: Final = 60
+_HASH_PRIME: Final = 805306457  # far from any power of two
 _WORD: Final = 0xFFFFFFFF
 _XYZW: Final = 0b11100100
 
@@ -110,12 +110,12 @@ def is_constant(lanes: Lanes) -> bool:
 
 def is_one_vector(lanes: Lanes) -> bool:
     """Whether all come from one value, or all are constants."""
-    return lanes & _KIND != _MIXED
+    return lanes & _KIND != MIXED
 
 
 def is_splat(lanes: Lanes) -> bool:
     if lanes & _KIND:
-        return not lanes & _MIXED
+        return not lanes & MIXED
     swizzle = lanes >> _PAYLOAD & 255
     return not (swizzle ^ swizzle >> 2) & (1 << 2 * (lanes & _WIDTH)) - 1 >> 2
 
@@ -128,11 +128,9 @@ def is_in_order(lanes: Lanes) -> bool:
 
 def mask_of(lanes: Lanes) -> i64:
     """A mask of the components that the lanes read. The lanes must be one vector."""
-    mask: i64 = 0
-    swizzle = swizzle_of(lanes) >> _PAYLOAD
-    for at in range(lanes & _WIDTH):
-        mask |= 1 << (swizzle >> 2 * at & 3)
-    return mask
+    if lanes & _CONSTANT:
+        return 1
+    return _MASKS[1 << 2 * (lanes & _WIDTH) | lanes >> _PAYLOAD & 255]
 
 
 def swizzle_of(lanes: Lanes) -> Swizzle:
@@ -183,6 +181,12 @@ def _order_of(swizzle: str) -> i64:
 
 
 _ORDERS: Final = vec[i64]([_order_of(each) for each in _SWIZZLES])
+_MASKS: Final = vec[i64](
+    [
+        ("x" in each) | ("y" in each) << 1 | ("z" in each) << 2 | ("w" in each) << 3
+        for each in _SWIZZLES
+    ]
+)
 
 
 def spell_swizzle(lanes: Lanes) -> str:
@@ -216,7 +220,7 @@ class LaneTable:
     def lane(self, lanes: Lanes, at: i64) -> Lane:
         if not lanes & _KIND:
             return lanes & _ONLY_NUMBER | (lanes >> 2 * at & _FIRST_COMPONENT) | 1
-        if not lanes & _MIXED:
+        if not lanes & MIXED:
             return lanes & ~_WIDTH | 1
         place = (lanes >> _PAYLOAD & _WORD) + at
         return self._mixed[place]
@@ -233,7 +237,7 @@ class LaneTable:
         """Returns the operand with one more lane at its end."""
         if not lanes:
             return lane
-        if not lanes & _MIXED and lanes >> NUMBER == lane >> NUMBER:
+        if not lanes & MIXED and lanes >> NUMBER == lane >> NUMBER:
             if not lane & _CONSTANT:
                 return lanes + ((lane & _FIRST_COMPONENT) << 2 * (lanes & _WIDTH)) + 1
             if lanes | _WIDTH == lane | _WIDTH:
@@ -242,12 +246,12 @@ class LaneTable:
 
     def _mix(self, lanes: Lanes, lane: Lane) -> Lanes:
         width, start = lanes & _WIDTH, lanes >> _PAYLOAD & _WORD
-        if not lanes & _MIXED or start + width != len(self._mixed):
+        if not lanes & MIXED or start + width != len(self._mixed):
             start = len(self._mixed)
             for at in range(width):
                 self._mixed = append(self._mixed, self.lane(lanes, at))
         self._mixed = append(self._mixed, lane)
-        kind = _MIXED | lanes & lane & _CONSTANT
+        kind = MIXED | lanes & lane & _CONSTANT
         return lanes & _ONLY_NUMBER | start << _PAYLOAD | kind | width + 1
 
     def join(self, lanes: Lanes, more: Lanes) -> Lanes:
@@ -316,7 +320,7 @@ class LaneTable:
 
     def substitute(self, lanes: Lanes, by_number: vec[Lanes]) -> Lanes:
         """Reads, in place of each value that has an entry in the table, the lanes of that entry."""
-        if lanes & _KIND != _MIXED:
+        if lanes & _KIND != MIXED:
             number = lanes >> NUMBER
             if number < len(by_number) and (new := by_number[number]):
                 return self.pick(new, lanes)
@@ -336,7 +340,7 @@ class LaneTable:
     def substitute_all(self, sources: Sources, by_number: vec[Lanes]) -> None:
         for at, lanes in enumerate(sources):
             number = lanes >> NUMBER
-            if lanes & _MIXED or (number < len(by_number) and by_number[number]):
+            if lanes & MIXED or (number < len(by_number) and by_number[number]):
                 sources[at] = self.substitute(lanes, by_number)
 
     def run(self, rest: Lanes) -> Lanes:
@@ -350,7 +354,7 @@ class LaneTable:
 
     def after_run(self, rest: Lanes) -> Lanes:
         """The lanes after the first run. The result is only fit for reading its value or runs."""
-        if rest & _KIND != _MIXED:
+        if rest & _KIND != MIXED:
             return NO_LANES
         done = self._run_width(rest)
         if done == rest & _WIDTH:
@@ -366,17 +370,20 @@ class LaneTable:
         return width
 
     def are_equal(self, one: Lanes, other: Lanes) -> bool:
-        if not one & other & _MIXED or (one ^ other) & _WIDTH:
+        if not one & other & MIXED or (one ^ other) & _WIDTH:
             return one == other
         return all(self.lane(one, at) == self.lane(other, at) for at in range(width_of(one)))
 
-    def hashed(self, seed: i64, lanes: Lanes) -> i64:
-        """A hash that equal operands share. Its top bits vary the most."""
-        if lanes & _MIXED:
-            for at in range(lanes & _WIDTH):
-                seed = self.hashed(seed, self.lane(lanes, at))
-            return seed
-        return (seed ^ seed >> 29 ^ lanes) * 0x1E3779B97F4A7C15 & (1 << HASH_BITS) - 1
+    def hashed(self, seed: i64, sources: Sources) -> i64:
+        """A hash that equal sources share."""
+        for lanes in sources:
+            if lanes & MIXED:
+                start = lanes >> _PAYLOAD & _WORD
+                for place in range(start, start + (lanes & _WIDTH)):
+                    seed = (8191 * seed + self._mixed[place]) % _HASH_PRIME
+            else:
+                seed = (8191 * seed + lanes) % _HASH_PRIME
+        return seed
 
 
 def natural_order(lanes: Lanes) -> Swizzle:

@@ -16,7 +16,7 @@ from dxbc2wgsl.ir.lanes import (
     sources_of,
     width_of,
 )
-from dxbc2wgsl.ir.nodes import Value, lanes_of
+from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import apply
 from dxbc2wgsl.ir.textures import (
@@ -116,7 +116,7 @@ def _emit(builder: Builder, access: TextureAccess, sources: Sources, width: i64)
     value.detail = access
     if access.op.result == TEXEL:
         value.type = access.texture.type
-    return lanes_of(value)
+    return value.lanes
 
 
 def query(builder: Builder, op: Operation, texture: Texture, width: i64 = 1) -> Lanes:

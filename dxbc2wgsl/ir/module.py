@@ -12,7 +12,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.interface import Interface
 from dxbc2wgsl.ir.lanes import NO_SOURCES, Lane, Lanes
 from dxbc2wgsl.ir.memory import ConstantBuffer, Row
-from dxbc2wgsl.ir.nodes import Arena, Block, Reference, Value, lane_of, lanes_of
+from dxbc2wgsl.ir.nodes import Arena, Block, Reference, Value, lane_of
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.resources import Resource
@@ -79,7 +79,7 @@ class Module:
         if not lanes:
             value = self.leaf(ops.EXTERNAL, 0, 4)
             value.detail = Row(buffer, number)
-            lanes = lanes_of(value)
+            lanes = value.lanes
             buffer.add_row(number, lanes)
         return lanes
 

@@ -9,6 +9,7 @@ from mypy_extensions import i32, i64, mypyc_attr
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import (
+    MIXED,
     NO_LANES,
     NO_SOURCES,
     NUMBER,
@@ -36,6 +37,10 @@ NO_FAMILY: Final[i64] = -1
 NO_READ: Final = -1
 # The components that each mask of four bits selects.
 COMPONENTS: Final = [[bit for bit in range(4) if mask >> bit & 1] for mask in range(16)]
+# For each mask, the lowest bit of each of its components' fields in `Value.wanted`.
+_COMPONENT_FIELDS: Final = vec[i64](
+    [sum(1 << _TYPE_BITS * at for at in each) for each in COMPONENTS]
+)
 
 
 @mypyc_attr(acyclic=True)
@@ -62,7 +67,8 @@ class Value:
         self.detail: Detail | None = None
         self.number = number
         self.origin: i64 = 0  # the byte offset of the instruction behind it, if there is one
-        self.width = width  # 0 if it gives no result
+        self.width = width  # 0 if it gives no result. Only `resize` may change it
+        self.lanes: Lanes = in_order(number, width)  # the whole value, as an operand
         self.type: i64 = op.result & CONCRETE  # 0 until it is inferred or laid out
         self.block: i64 = NO_BLOCK
         # From type inference: the types that its uses read it as. See also `wanted_at`.
@@ -87,8 +93,12 @@ class Value:
         self.is_inline = False  # the printer did write it inside its user
         self.follows_new = False  # while sharing: new values are to go just before it
 
-    def want_at(self, component: i64, types: i64) -> None:
-        self.wanted |= types << _TYPE_BITS * component
+    def resize(self, width: i64) -> None:
+        self.width, self.lanes = width, in_order(self.number, width)
+
+    def want(self, components: i64, types: i64) -> None:
+        """Notes that the components in a mask are read as these types."""
+        self.wanted |= types * _COMPONENT_FIELDS[components]
 
     def wanted_at(self, component: i64) -> i64:
         """The types that a component is read as. An external value's may be unrelated variables."""
@@ -141,6 +151,13 @@ class Arena(LaneTable):
         number = lanes >> NUMBER
         return self.values[number]
 
+    def take_run(self, rest: Lanes) -> tuple[Value, Lanes]:
+        """The value of the first run, and the lanes after that run."""
+        number = rest >> NUMBER
+        if rest & MIXED:
+            return self.values[number], self.after_run(rest)
+        return self.values[number], NO_LANES
+
     def op(self, lanes: Lanes) -> Operation:
         number = lanes >> NUMBER
         return self.values[number].op
@@ -171,8 +188,8 @@ class Arena(LaneTable):
         values: list[Value] = []
         for lanes in sources:
             while lanes:
-                values.append(self.value(lanes))
-                lanes = self.after_run(lanes)
+                value, lanes = self.take_run(lanes)
+                values.append(value)
         return values
 
 
@@ -264,16 +281,8 @@ def find_successors(blocks: list[Block]) -> list[list[int]]:
     return successors
 
 
-def lanes_of(value: Value) -> Lanes:
-    return in_order(value.number, value.width)
-
-
 def lane_of(value: Value, component: i64 = 0) -> Lane:
     return lane_at(value.number, component)
-
-
-def is_whole(lanes: Lanes, value: Value) -> bool:
-    return lanes == in_order(value.number, value.width)
 
 
 def is_of(lanes: Lanes, value: Value) -> bool:

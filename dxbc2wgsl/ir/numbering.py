@@ -5,12 +5,11 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from dxbc2wgsl.ir.lanes import HASH_BITS, NO_LANES, Lanes, Sources
+from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, Sources
 from dxbc2wgsl.ir.nodes import Arena
 from dxbc2wgsl.ir.operations import Operation
 
 _FIRST_SIZE: Final = 64
-_KEY_BITS: Final = 32
 # An entry is a run of numbers: these fields, and then its sources.
 _KEY: Final = 0
 _KIND: Final = 1  # the operation, the number of sources and the tag
@@ -46,7 +45,7 @@ class Numbering:
     def find(self, op: Operation, sources: Sources, tag: i64) -> Lanes:
         """The lanes that were added for this operation, sources and tag, or `NO_LANES`."""
         kind = _kind(op, sources, tag)
-        start = self._slots[self._slot(kind, sources, self._key(kind, sources))]
+        start = self._slots[self._slot(kind, sources, self._ir.hashed(kind, sources))]
         if start == _EMPTY:
             return NO_LANES
         return self._entries[start + _LANES]
@@ -61,7 +60,7 @@ class Numbering:
         if 2 * (self._count + 1) > len(self._slots):
             self._grow()
         kind = _kind(op, sources, tag)
-        key = self._key(kind, sources)
+        key = self._ir.hashed(kind, sources)
         slot = self._slot(kind, sources, key)
         if (start := self._slots[slot]) != _EMPTY:
             earlier, self._entries[start + _LANES] = self._entries[start + _LANES], lanes
@@ -74,16 +73,10 @@ class Numbering:
         self._count += 1
         return NO_LANES
 
-    def _key(self, kind: i64, sources: Sources) -> i64:
-        key = kind
-        for lanes in sources:
-            key = self._ir.hashed(key, lanes)
-        return key >> HASH_BITS - _KEY_BITS
-
     def _slot(self, kind: i64, sources: Sources, key: i64) -> i64:
         """The slot that holds this entry, or else the empty slot where it belongs."""
         slots = self._slots
-        slot = _first_slot(key, len(slots))
+        slot = key & len(slots) - 1
         while (start := slots[slot]) != _EMPTY:
             if self._entries[start + _KEY] == key and self._is_entry(start, kind, sources):
                 break
@@ -103,15 +96,10 @@ class Numbering:
             self._entries = vec[i64]([_EMPTY], capacity=_FIRST_SIZE)
         for start in old:
             if start != _EMPTY:
-                slot = _first_slot(self._entries[start + _KEY], len(slots))
+                slot = self._entries[start + _KEY] & len(slots) - 1
                 while slots[slot] != _EMPTY:
                     slot = slot + 1 & len(slots) - 1
                 slots[slot] = start
-
-
-def _first_slot(key: i64, size: i64) -> i64:
-    """Takes the key's top bits, since only those depend on every bit of a value's number."""
-    return key * size >> _KEY_BITS
 
 
 def _kind(op: Operation, sources: Sources, tag: i64) -> i64:

@@ -11,7 +11,7 @@ from dxbc2wgsl.ir.lanes import (
     component_of,
     width_of,
 )
-from dxbc2wgsl.ir.nodes import Arena, Block, Value, lanes_of
+from dxbc2wgsl.ir.nodes import Arena, Block, Value
 
 
 @mypyc_attr(acyclic=True)
@@ -37,7 +37,7 @@ class Replacements:
         """Replaces some components of a value: one for each lane, starting at `first`."""
         ir, value = self._ir, self._ir.value(first)
         if width_of(lanes) < value.width:
-            old, start = self.current(lanes_of(value)), component_of(first)
+            old, start = self.current(value.lanes), component_of(first)
             after = ir.part(old, start + width_of(lanes), value.width)
             lanes = ir.join(ir.join(ir.part(old, 0, start), lanes), after)
         self.add(value, lanes)

@@ -30,7 +30,7 @@ from dxbc2wgsl.ir.lanes import (
     width_of,
     with_component,
 )
-from dxbc2wgsl.ir.nodes import Arena, Value, lanes_of
+from dxbc2wgsl.ir.nodes import Arena, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.types import INTEGER
 
@@ -188,7 +188,7 @@ def select(builder: Builder, test: Lanes, if_true: Lanes, if_false: Lanes) -> La
         return ir.pick(select(builder, picked[0], picked[1], picked[2]), inverse(order))
     value = builder.append(ops.SELECT, sources_of(if_false, if_true, test), width)
     value.is_mask = ir.is_mask(if_true) and ir.is_mask(if_false)
-    return lanes_of(value)
+    return value.lanes
 
 
 def _are_unrelated(ir: Arena, if_true: Lanes, if_false: Lanes) -> bool:

@@ -27,7 +27,7 @@ from dxbc2wgsl.ir.memory import (
     access_of,
     element_access,
 )
-from dxbc2wgsl.ir.nodes import Arena, Reference, Value, lanes_of
+from dxbc2wgsl.ir.nodes import Arena, Reference, Value
 from dxbc2wgsl.ir.types import type_for_uses
 from dxbc2wgsl.layout.declared import DeclaredBuffer
 from dxbc2wgsl.layout.matrices import guess_matrices
@@ -312,7 +312,7 @@ def _rejoin(
 
 def _point_lanes(layout: Layout, buffer: ConstantBuffer, word: i64, value: Value) -> None:
     first = layout.module.ir.lane(buffer.row(word >> 2), word & 3)
-    layout.module.variables.add_part(first, lanes_of(value))
+    layout.module.variables.add_part(first, value.lanes)
 
 
 def redeclare_as_rows(layout: Layout, declared: DeclaredBuffer, bound: BoundVariable) -> None:

@@ -228,14 +228,22 @@ class _Construct:
         exits: i64 = len(self.exits)
         for at in range(count):
             first = states[count + at]
-            is_same = all(states[count * edge + count + at] == first for edge in range(1, exits))
-            if is_same and self._is_visible_after(ir.value(first)):
+            if self._exits_agree(at) and self._is_visible_after(ir.value(first)):
                 self._builder.registers[self._places[at]] = first
             else:
                 lanes = vec[Lanes]([first] * exits)
                 for edge in range(1, exits):
                     lanes[edge] = states[count * edge + count + at]
-                self._phi(block, at, lanes).is_mask = all(ir.is_mask(lane) for lane in lanes)
+                self._phi(block, at, lanes).is_mask = ir.is_mask(first) and all(
+                    ir.is_mask(lane) for lane in lanes
+                )
+
+    def _exits_agree(self, at: i64) -> bool:
+        states, count = self._states, len(self._places)
+        for edge in range(1, len(self.exits)):
+            if states[count * edge + count + at] != states[count + at]:
+                return False
+        return True
 
     def _is_visible_after(self, value: Value) -> bool:
         """Whether a value is in scope after the construct. A loop's own phis outlive it."""

@@ -25,7 +25,7 @@ from dxbc2wgsl.ir.lanes import (
     sources_of,
     width_of,
 )
-from dxbc2wgsl.ir.nodes import COMPONENTS, lanes_of
+from dxbc2wgsl.ir.nodes import COMPONENTS
 from dxbc2wgsl.ir.simplify import widen
 from dxbc2wgsl.ir.system_values import SystemValue
 from dxbc2wgsl.ir.types import BOOL
@@ -112,14 +112,14 @@ def _load(builder: Lifter, source: StageRegister, type: i64, width: i64) -> Lane
     value = builder.append(ops.LOAD_INPUT, NO_SOURCES, width)
     value.detail, value.type, value.is_mask = source, type, type == BOOL
     builder.entry.interface.loads.append(value)
-    return lanes_of(value)
+    return value.lanes
 
 
 def _load_system_value(builder: Lifter, source: StageRegister, row: SystemValue) -> Lanes:
     for value in builder.entry.interface.loads:
         if isinstance(value.detail, StageRegister) and value.detail.system_value is row:
             value.detail.mask |= source.mask
-            lanes = lanes_of(value)
+            lanes = value.lanes
             break
     else:
         source.system_value = row

@@ -12,7 +12,7 @@ from librt.vecs import vec
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lanes, number_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Phi, Value, is_whole
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Phi, Value
 
 
 def coalesce(entry: EntryPoint) -> None:
@@ -63,7 +63,7 @@ def _propose(ir: Arena, block: Block, loop_start: int) -> bool:
         if phi.initial:
             old = ir.value(phi.initial)
             is_local = old.op is ops.PHI and old.block >= loop_start
-            if is_local and old.type == phi.type and is_whole(phi.initial, old):
+            if is_local and old.type == phi.type and phi.initial == old.lanes:
                 phi.reuses_variable = is_any = True
     return is_any
 

@@ -49,7 +49,7 @@ def _mark_sources(
     is_counted = user.op is not ops.PHI
     for lanes in user.sources:
         while lanes:
-            value = ir.value(lanes)
+            value, lanes = ir.take_run(lanes)
             if value.block != NO_BLOCK:
                 if value.live_in != round:
                     value.live_in = round
@@ -57,7 +57,6 @@ def _mark_sources(
                     if value.block >= first_walked:
                         pending.append(value)
                 value.uses += is_counted
-            lanes = ir.after_run(lanes)
 
 
 def _sweep(entry: EntryPoint, block: Block, round: i32) -> None:
@@ -80,5 +79,5 @@ def _sweep(entry: EntryPoint, block: Block, round: i32) -> None:
             entry.products.append(value)
     if has_gap:
         block.values = values[:kept]
-    if any(phi.live_in != round for phi in block.phis):
+    if block.phis:
         block.phis = [phi for phi in block.phis if phi.live_in == round]

@@ -19,7 +19,15 @@ from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.graph import Graph
-from dxbc2wgsl.ir.lanes import Lane, Lanes, bits_of, component_at, is_constant, number_of, width_of
+from dxbc2wgsl.ir.lanes import (
+    Lane,
+    Lanes,
+    bits_of,
+    is_constant,
+    mask_of,
+    number_of,
+    width_of,
+)
 from dxbc2wgsl.ir.memory import Memory, access_of
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import Arena, Value
@@ -92,15 +100,13 @@ class _Demands:
     def add(self, lanes: Lanes, wanted: i64) -> None:
         ir = self._ir
         while lanes:
-            value = ir.value(lanes)
+            value, rest = ir.take_run(lanes)
             if value.op is ops.EXTERNAL:
-                run = ir.run(lanes)
-                for at in range(width_of(run)):
-                    value.want_at(component_at(run, at), wanted)
+                value.want(mask_of(ir.run(lanes)), wanted)
             elif wanted & ~value.wanted and value.op.result & (INFERRED | LOADED):
                 value.wanted |= wanted
                 self._changed.append(value)
-            lanes = ir.after_run(lanes)
+            lanes = rest
 
     def add_fixed(self, value: Value) -> None:
         rules, sources = value.op.sources, value.sources
@@ -108,16 +114,16 @@ class _Demands:
             rules = texture_access_of(value).types
         elif value.op is ops.ATOMIC:
             access_of(value).memory.wanted |= U32
-        for at in range(len(sources)):
+        for at, lanes in enumerate(sources):
             rule = rules[at]
             if (
                 rule == STORED
                 and value.op is ops.STORE
                 and access_of(value).memory.address_space is not spaces.READ_WRITE
             ):
-                self._stored.setdefault(access_of(value).memory, []).append(sources[at])
+                self._stored.setdefault(access_of(value).memory, []).append(lanes)
             elif rule != SAME:
-                self.add(sources[at], rule)
+                self.add(lanes, rule)
 
     def spread(self) -> None:
         for memory in self._stored:

@@ -50,7 +50,7 @@ def _inline_sources(ir: Arena, user: Value, block: Block, writes: i32) -> None:
     for source in user.sources:
         lanes = source
         while lanes:
-            value = ir.value(lanes)
+            value, lanes = ir.take_run(lanes)
             if _can_move(value, block, writes) and user.size + value.size <= _MOST_OPERATIONS:
                 value.is_inlined = True
                 value.is_assigned = (is_return or user.op is ops.COPY) and value.width == width_of(
@@ -59,17 +59,15 @@ def _inline_sources(ir: Arena, user: Value, block: Block, writes: i32) -> None:
                 user.size += value.size
                 if value.read_after != NO_READ:
                     user.read_after = writes
-            lanes = ir.after_run(lanes)
 
 
 def _inline_assigned(ir: Arena, lanes: Lanes, block: Block, writes: i32) -> None:
     width = width_of(lanes)
     while lanes:
-        value = ir.value(lanes)
+        value, lanes = ir.take_run(lanes)
         if _can_move(value, block, writes):
             value.is_inlined = True
             value.is_assigned = value.width == width
-        lanes = ir.after_run(lanes)
 
 
 def _can_move(value: Value, block: Block, writes: i32) -> bool:

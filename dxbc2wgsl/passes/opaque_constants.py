@@ -12,7 +12,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.lanes import is_constant, sources_of, width_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Block, Value, lanes_of
+from dxbc2wgsl.ir.nodes import Block, Value
 
 
 def make_constants_opaque(entry: EntryPoint) -> None:
@@ -30,7 +30,7 @@ def _hide_constants(builder: Builder, block: Block) -> None:
         if _is_evaluated_early(value):
             builder.origin, first = value.origin, value.sources[0]
             opaque = builder.append(ops.OPAQUE, sources_of(first), width_of(first))
-            value.sources[0] = lanes_of(opaque)
+            value.sources[0] = opaque.lanes
         block.values.append(value)
 
 

@@ -13,7 +13,7 @@ from mypy_extensions import i64
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, number_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Counter, Phi, is_whole, lane_of
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Counter, Phi, lane_of
 from dxbc2wgsl.ir.replacements import Replacements
 
 
@@ -35,20 +35,23 @@ def leave_ssa(entry: EntryPoint) -> None:
 
 def _find_later_reads(ir: Arena, blocks: list[Block]) -> None:
     """A counter that is read after its loop has to be declared ahead of it."""
+    loops = [opener for opener in blocks if isinstance(opener.values[-1].detail, Counter)]
+    if not loops:
+        return
     last_read = vec[i64]([NO_BLOCK] * len(ir.values))
-    for block in blocks:
+    for block in blocks[min([opener.join for opener in loops]) :]:
         for value in block.values:
             for lanes in value.sources:
                 while lanes:
-                    last_read[number_of(lanes)] = block.index
-                    lanes = ir.after_run(lanes)
+                    source, lanes = ir.take_run(lanes)
+                    last_read[source.number] = block.index
         if block.target != NO_BLOCK:
             for phi in blocks[block.target].phis:
                 last_read[number_of(phi.sources[block.edge])] = block.index
-    for opener in blocks:
+    for opener in loops:
         counter = opener.values[-1].detail
-        if isinstance(counter, Counter):
-            counter.outlives_loop = last_read[counter.phi.number] >= opener.join
+        assert isinstance(counter, Counter)
+        counter.outlives_loop = last_read[counter.phi.number] >= opener.join
 
 
 def _group_siblings(ir: Arena, block: Block, grouped: Replacements) -> None:
@@ -58,7 +61,7 @@ def _group_siblings(ir: Arena, block: Block, grouped: Replacements) -> None:
         if groups and _are_siblings(groups[-1], phi):
             group = groups[-1]
             grouped.add(phi, lane_of(group, group.width))
-            group.width += 1
+            group.resize(group.width + 1)
             for edge in range(len(phi.sources)):
                 group.sources[edge] = ir.extend(group.sources[edge], phi.sources[edge])
         else:
@@ -78,7 +81,7 @@ def _start_loop_variables(ir: Arena, header: Block) -> None:
     for phi in header.phis:
         phi.initial = phi.sources[0]
         for edge in range(len(phi.sources)):
-            if edge == 0 or is_whole(phi.sources[edge], phi):
+            if edge == 0 or phi.sources[edge] == phi.lanes:
                 phi.sources[edge] = NO_LANES
         _count_uses(ir, phi)
 
@@ -108,7 +111,7 @@ def _continues_loop(ir: Arena, opener: Block, phi: Phi) -> bool:
     """Proposes the loop's own variable for a result, so that the first exit assigns nothing."""
     lanes, counter = phi.sources[0], opener.values[-1].detail
     old = ir.value(lanes)
-    if not isinstance(old, Phi) or old.block != opener.target or not is_whole(lanes, old):
+    if not isinstance(old, Phi) or old.block != opener.target or lanes != old.lanes:
         return False
     is_counter = isinstance(counter, Counter) and counter.phi is old
     if not is_counter and old.type == phi.type and old.is_divergent == phi.is_divergent:
@@ -124,5 +127,5 @@ def _count_uses(ir: Arena, phi: Phi) -> None:
 
 def _count_use(ir: Arena, lanes: Lanes) -> None:
     while lanes:
-        ir.value(lanes).uses += 1
-        lanes = ir.after_run(lanes)
+        value, lanes = ir.take_run(lanes)
+        value.uses += 1

@@ -31,7 +31,7 @@ from dxbc2wgsl.ir.lanes import (
 )
 from dxbc2wgsl.ir.memory import Access, access_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Value, lane_of, lanes_of
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, Value, lane_of
 from dxbc2wgsl.ir.numbering import Numbering
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.replacements import Replacements
@@ -95,8 +95,7 @@ class _Sharing:
         if not op.takes_only_floats or not op.is_by_component:
             return len(sources) == 0 and op is not ops.LENGTH
         is_unique = False
-        for at in range(len(sources)):
-            lanes = sources[at]
+        for at, lanes in enumerate(sources):
             source = self._ir.value(lanes)
             if not is_one_vector(lanes) or (is_constant(lanes) and may_be_idle(lanes)):
                 return False
@@ -149,7 +148,7 @@ class _Sharing:
         if not self._may_recur(value.sources):
             return NO_LANES
         earlier = self._earlier(value.op, value.sources, tag, value)
-        return NO_LANES if earlier is None else lanes_of(earlier)
+        return NO_LANES if earlier is None else earlier.lanes
 
     def _simplified(self, value: Value) -> Lanes:
         sources = value.sources
@@ -159,7 +158,10 @@ class _Sharing:
 
     def _may_recur(self, sources: Sources) -> bool:
         """Whether another value could have these sources. It cannot if one is used only once."""
-        return not any(self._is_used_once(lanes) for lanes in sources)
+        for lanes in sources:
+            if self._is_used_once(lanes):
+                return False
+        return True
 
     def _is_used_once(self, lanes: Lanes) -> bool:
         value = self._ir.value(lanes)
@@ -187,10 +189,9 @@ class _Sharing:
 
     def _count(self, lanes: Lanes, change: i32) -> None:
         while lanes:
-            value = self._ir.value(lanes)
+            value, lanes = self._ir.take_run(lanes)
             if value.block != NO_BLOCK:
                 value.uses += change
-            lanes = self._ir.after_run(lanes)
 
     def _rewrite(self, value: Value, op: Operation, sources: Sources) -> None:
         """Gives the value a new operation and sources, and updates the use counts."""
@@ -229,9 +230,9 @@ class _Sharing:
         if earlier.op is not op:
             fused, factors = earlier, sources_of(a, b) if is_scalar else earlier.sources[:2]
             earlier = self._insert(op, factors, width_of(a), type, fused)
-            self._add_product(fused, widen(lanes_of(earlier), fused.width))
+            self._add_product(fused, widen(earlier.lanes, fused.width))
             self._seen.add(op, key, type, lane_of(earlier))
-        return repeat(lane_of(earlier), value.width) if is_scalar else lanes_of(earlier)
+        return repeat(lane_of(earlier), value.width) if is_scalar else earlier.lanes
 
     def _add_product(self, fused: Value, product: Lanes) -> None:
         sum, terms = unfuse(self._ir, fused, product)
@@ -292,12 +293,12 @@ class _Sharing:
         if not is_named or at is not first:
             named = self._insert(ops.COPY, sources_of(lanes), width_of(lanes), type, at)
             if is_named:
-                self._replace(first, lanes_of(named))
+                self._replace(first, named.lanes)
                 self._has_moved = True
             else:
-                self._substitute(first, lanes, type, lanes_of(named))
+                self._substitute(first, lanes, type, named.lanes)
         self._seen.add(ops.COPY, key, type, lane_of(named))
-        return lanes_of(named)
+        return named.lanes
 
     def _place_for(self, lanes: Lanes, first: Value) -> Value | None:
         """Finds where a shared operand is in scope both at its first use and here.
@@ -355,7 +356,7 @@ class _Sharing:
         if len(scalars) == copy.width > 1 and is_splat(joined[2]):
             self._rewrite(copy, ops.SELECT, joined)
             for each in scalars:
-                ir.note_folded(each, lanes_of(copy))
+                ir.note_folded(each, copy.lanes)
                 self._remove(each)
                 copy.origin = each.origin
 

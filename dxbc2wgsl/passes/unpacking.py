@@ -33,7 +33,7 @@ from dxbc2wgsl.ir.lanes import (
     width_of,
 )
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Arena, Phi, Value, is_whole, lanes_of
+from dxbc2wgsl.ir.nodes import Arena, Phi, Value
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.simplify import widen
 
@@ -72,7 +72,7 @@ def unpack_vectors(entry: EntryPoint) -> None:
                     backwards.reverse()
                 backwards.extend(piece for piece in reversed(pieces))
             else:
-                if is_shuffled(read_as) and _reorder(ir, value, read_as, replaced):
+                if read_as and is_shuffled(read_as) and _reorder(ir, value, read_as, replaced):
                     entry.has_stale_uses |= not all(is_one_vector(e) for e in value.sources)
                 _note_reads(ir, value)
                 if backwards is not None:
@@ -86,13 +86,13 @@ def unpack_vectors(entry: EntryPoint) -> None:
 def _note_reads(ir: Arena, user: Value) -> None:
     for lanes in user.sources:
         while lanes:
-            value = ir.value(lanes)
+            value, rest = ir.take_run(lanes)
             if value.width > 1 and value.op.form == ops.ARITHMETIC:
                 run = ir.run(lanes)
                 _join(value, run)
                 if run != value.read_as and not is_splat(run):
-                    value.read_as = lanes_of(value) if value.read_as else run
-            lanes = ir.after_run(lanes)
+                    value.read_as = value.lanes if value.read_as else run
+            lanes = rest
 
 
 def _reorder(ir: Arena, value: Value, read_as: Lanes, replaced: Replacements) -> bool:
@@ -114,7 +114,7 @@ def _reorder(ir: Arena, value: Value, read_as: Lanes, replaced: Replacements) ->
     if added > int(value.uses):
         return False
     value.sources = picked
-    replaced.add(value, ir.pick(lanes_of(value), inverse(read_as)))
+    replaced.add(value, ir.pick(value.lanes, inverse(read_as)))
     return True
 
 
@@ -137,7 +137,7 @@ def _join(value: Value, together: Lanes) -> None:
     known = value.read_with
     if value.op.form != ops.ARITHMETIC or known & 15 == (1 << value.width) - 1:
         return  # it is no vector of arithmetic, or is read whole and so stays whole
-    if is_whole(together, value):
+    if together == value.lanes:
         value.read_with = (1 << value.width) - 1
         return
     mask = mask_of(together)
@@ -199,7 +199,7 @@ def _split(builder: Builder, value: Value, masks: i64, replaced: Replacements) -
             piece = builder.make(value.op, sources, width_of(sources[0]))
             piece.type, piece.is_mask = value.type, value.is_mask
             pieces.append(piece)
-            lanes = widen(lanes_of(piece), width_of(components))
+            lanes = widen(piece.lanes, width_of(components))
             for at in range(width_of(components)):
                 results[component_at(components, at)] = ir.lane(lanes, at)
     whole = NO_LANES

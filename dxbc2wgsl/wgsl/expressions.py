@@ -6,7 +6,7 @@ from mypy_extensions import i64
 from dxbc2wgsl.datatypes import F32, I32, U32
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lanes, Sources, bits_of, is_constant, is_one_vector, is_splat
-from dxbc2wgsl.ir.nodes import Arena, Value, is_whole
+from dxbc2wgsl.ir.nodes import Arena, Value
 from dxbc2wgsl.ir.types import BOOL, EITHER_SIGN, SAME
 from dxbc2wgsl.wgsl.matrices import blend_expression, matrix_operand
 from dxbc2wgsl.wgsl.operands import Printer, zero
@@ -113,7 +113,7 @@ def _logic(printer: Printer, value: Value) -> str:
     for lanes in value.sources:
         inner = printer.ir.value(lanes)
         limit: i64 = UNARY
-        if inner.is_inline and inner.type == value.type and is_whole(lanes, inner):
+        if inner.is_inline and inner.type == value.type and lanes == inner.lanes:
             if inner.op is value.op or (is_condition and inner.op.is_comparison):
                 limit = LESS_THAN
         elif is_condition and inner.type != BOOL and inner.op is not ops.CONSTANT:
@@ -130,7 +130,7 @@ def _logic(printer: Printer, value: Value) -> str:
 def opposite_condition(printer: Printer, lanes: Lanes) -> str:
     """The test for when this condition does not hold, or nothing if that would need a `!`."""
     value = printer.ir.value(lanes)
-    if not (value.is_inline and is_whole(lanes, value)):
+    if not (value.is_inline and lanes == value.lanes):
         return ""
     if value.op.opposite:
         return fill(
@@ -188,7 +188,10 @@ def _part(printer: Printer, value: Value, template: Template, step: Step) -> str
 
 def _is_all_splats(value: Value) -> bool:
     """Whether every source is a splat. One must then stay a vector, or the result is a scalar."""
-    return all(is_splat(lanes) for lanes in value.sources)
+    for lanes in value.sources:
+        if not is_splat(lanes):
+            return False
+    return True
 
 
 def integer_type(ir: Arena, sources: Sources) -> i64:

@@ -9,7 +9,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lanes, Sources, bits_of, component_of, is_in_order, width_of
 from dxbc2wgsl.ir.memory import Blend, Column, access_of, element_access
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Arena, Value, is_of, is_whole
+from dxbc2wgsl.ir.nodes import Arena, Value, is_of
 from dxbc2wgsl.layout.uniforms import Place
 from dxbc2wgsl.wgsl.elements import place_of
 from dxbc2wgsl.wgsl.operands import Printer
@@ -47,7 +47,7 @@ def _product(printer: Printer, columns: Sources) -> str:
     vectors = vec[Lanes]()
     for column in columns:
         each = ir.value(lanes := _uncomposed(ir, column))
-        is_plain = each.op is op and each.is_inline and is_whole(lanes, each)
+        is_plain = each.op is op and each.is_inline and lanes == each.lanes
         if not (is_plain and ir.are_all_equal(each.sources[1:], first.sources[1:])):
             return ""
         vectors = append(vectors, each.sources[0])
@@ -60,7 +60,7 @@ def _product(printer: Printer, columns: Sources) -> str:
 
 def _uncomposed(ir: Arena, lanes: Lanes) -> Lanes:
     value = ir.value(lanes)
-    is_wrapper = value.op is ops.COMPOSE and value.is_inlined and is_whole(lanes, value)
+    is_wrapper = value.op is ops.COMPOSE and value.is_inlined and lanes == value.lanes
     return value.sources[0] if is_wrapper else lanes
 
 

@@ -6,6 +6,7 @@ from librt.strings import StringWriter
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import F32, I32, U32
+from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import (
     Lanes,
     bits_of,
@@ -15,7 +16,7 @@ from dxbc2wgsl.ir.lanes import (
     spell_swizzle,
     width_of,
 )
-from dxbc2wgsl.ir.nodes import Value, is_whole, lane_of
+from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.types import BOOL, survives_as_float
 from dxbc2wgsl.layout.variables import Layout
 from dxbc2wgsl.wgsl import library
@@ -63,11 +64,10 @@ class Printer:
     def pin(self, lanes: Lanes) -> None:
         """Names what was to be inline, for an operand that will be printed more than once."""
         while lanes:
-            value = self.ir.value(lanes)
+            value, lanes = self.ir.take_run(lanes)
             if value.is_inline:
                 self.define(value, value.text)
                 value.is_inline = False
-            lanes = self.ir.after_run(lanes)
 
     def discard(self) -> str:
         if not self.tracks_discard:
@@ -80,24 +80,26 @@ class Printer:
 
     def operand(self, lanes: Lanes, type: i64, limit: i64 = LOOSE) -> str:
         """The lanes as `type`, in parentheses if they bind more loosely than `limit`."""
-        if not is_one_vector(lanes):
-            return self._gather(lanes, type, limit)
-        if is_constant(lanes):
-            return self._constants(lanes, type, limit)
-        value, count = self.ir.value(lanes), width_of(lanes)
-        if value.width == 1 and count > 1:
-            return f"{type_name(type, count)}({self.operand(lane_of(value), type, LESS_THAN)})"
+        value = self.ir.value(lanes)
+        is_part = lanes != value.lanes
+        if is_part:
+            if not is_one_vector(lanes):
+                return self._gather(lanes, type, limit)
+            if value.op is ops.CONSTANT:
+                return self._constants(lanes, type, limit)
+            if value.width == 1 and (count := width_of(lanes)) > 1:
+                return f"{type_name(type, count)}({self.operand(value.lanes, type, LESS_THAN)})"
         text, precedence, held = value.text or self._leaf(value), value.precedence, value.type
         if held != type and type == F32 and value in self.float_names:
             text, held = self.float_names[value], F32
-        if not is_whole(lanes, value):
+        if is_part:
             text = (text if precedence == ATOM else f"({text})") + spell_swizzle(lanes)
             precedence = ATOM
         if held == type:
             return text if precedence <= limit else f"({text})"
         if type == BOOL and value.type != F32 and precedence > SUM:
             text = f"({text})"
-        return cast(text, value.type, type, count, limit)
+        return cast(text, value.type, type, width_of(lanes), limit)
 
     def broadcast(self, lanes: Lanes, type: i64, limit: i64) -> str:
         """Like `operand`, but writes a splat as a scalar, for places where WGSL accepts that."""
@@ -124,8 +126,11 @@ class Printer:
     def _gather(self, lanes: Lanes, type: i64, limit: i64) -> str:
         ir, count = self.ir, width_of(lanes)
         shared = ir.value(lanes).type
-        if any(ir.value(ir.lane(lanes, at)).type != shared for at in range(1, count)):
-            shared = type
+        rest = ir.after_run(lanes)
+        while rest and shared != type:
+            value, rest = ir.take_run(rest)
+            if value.type != shared:
+                shared = type
         text = self._constructor(lanes, shared)
         return text if shared == type else cast(text, shared, type, count, limit)
 
@@ -161,7 +166,7 @@ class Printer:
     def _constants(self, lanes: Lanes, type: i64, limit: i64) -> str:
         if not is_splat(lanes):
             return self._constructor(lanes, type)
-        bits, count = bits_of(self.ir.first(lanes)), width_of(lanes)
+        bits, count = bits_of(lanes), width_of(lanes)
         if count > 1:
             return f"{type_name(type, count)}({self._component(bits, type)})"
         text = self.constant(bits, type)

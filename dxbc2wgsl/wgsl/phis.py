@@ -2,7 +2,7 @@
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, sources_of
-from dxbc2wgsl.ir.nodes import Block, Phi, Value, is_whole
+from dxbc2wgsl.ir.nodes import Block, Phi, Value
 from dxbc2wgsl.wgsl.expressions import fill
 from dxbc2wgsl.wgsl.operands import Printer
 from dxbc2wgsl.wgsl.spellings import spelling_of
@@ -37,7 +37,7 @@ def share_variables(printer: Printer, join: Block, outer: list[Phi]) -> bool:
         if lanes:
             inner = printer.ir.value(lanes)
             is_copy = inner.block == join.index and inner.type == phi.type
-            if inner in owners or not (is_copy and is_whole(lanes, inner)):
+            if inner in owners or not (is_copy and lanes == inner.lanes):
                 return False
             owners[inner] = phi
     for phi in join.phis:
@@ -101,13 +101,13 @@ def edge_assignments(printer: Printer, source: Block, target: Block) -> list[str
 def _is_variable(printer: Printer, lanes: Lanes, phi: Phi) -> bool:
     """Whether the lanes are the whole of the phi's variable, which other phis may share."""
     value = printer.ir.value(lanes)
-    return value.op is ops.PHI and value.text == phi.text and is_whole(lanes, value)
+    return value.op is ops.PHI and value.text == phi.text and lanes == value.lanes
 
 
 def _assignment(printer: Printer, phi: Phi, lanes: Lanes) -> str:
     value = printer.ir.value(lanes)
     is_expression = value.is_inline and value.op.form == ops.ARITHMETIC
-    if is_expression and value.type == phi.type and is_whole(lanes, value):
+    if is_expression and value.type == phi.type and lanes == value.lanes:
         for compound in spelling_of(value.op).compounds:
             if _is_variable(printer, value.sources[compound.steps[0].source], phi):
                 update = fill(printer, value, compound)
@@ -128,10 +128,9 @@ def _find_variables(
     It recurses only as deep as expressions are inlined.
     """
     while lanes:
-        value = printer.ir.value(lanes)
+        value, lanes = printer.ir.take_run(lanes)
         if value.is_inline:
             for source in value.sources:
                 _find_variables(printer, source, names, own, read)
         elif value.op is ops.PHI and value.text != own and value.text in names:
             read.append(value.text)
-        lanes = printer.ir.after_run(lanes)

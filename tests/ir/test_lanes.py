@@ -32,7 +32,8 @@ def test_operands_are_equal_if_their_lanes_are(ours, theirs):
     table = L.LaneTable()
     one, other, again = table.gather(ours), table.gather(theirs), table.gather(ours)
     assert table.are_equal(one, other) == (ours == theirs)
-    assert table.are_equal(one, again) and table.hashed(0, one) == table.hashed(0, again)
+    assert table.are_equal(one, again)
+    assert table.hashed(0, L.sources_of(one)) == table.hashed(0, L.sources_of(again))
 
 
 @often

@@ -12,7 +12,8 @@ _SIZE_BITS: Final = 8
 
 
 def word(data: bytes, at: i64) -> i64:
-    return int(read_u32_le(data, at))
+    number: int = read_u32_le(data, at)
+    return number
 
 
 class RowFormat:

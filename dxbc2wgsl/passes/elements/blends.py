@@ -27,7 +27,7 @@ from dxbc2wgsl.ir.lanes import (
 )
 from dxbc2wgsl.ir.memory import Blend, access_of
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Arena, Value, lanes_of
+from dxbc2wgsl.ir.nodes import Arena, Value
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.passes.elements.structures import uncomposed, untranspose
 
@@ -173,4 +173,4 @@ def _read_again(builder: Builder, read: Value, sources: Sources) -> Lanes:
     """Copies a read to be inlined in the blend, so that a matrix's columns print as one matrix."""
     copy = builder.append(read.op, vec[Lanes](sources), read.width)
     copy.detail, copy.is_inlined, copy.is_assigned = read.detail, True, True
-    return lanes_of(copy)
+    return copy.lanes

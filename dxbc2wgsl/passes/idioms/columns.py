@@ -44,7 +44,7 @@ class Columns:
 
     def of(self, lanes: Lanes) -> Column | None:
         value = self._ir.value(lanes)
-        if not is_one_vector(lanes) or (value.op is not ops.EXTERNAL and value.op is not ops.LOAD):
+        if (value.op is not ops.EXTERNAL and value.op is not ops.LOAD) or not is_one_vector(lanes):
             return None
         if value.number >= len(self._found):  # a row that this pass has added for a product
             return self._locate(value)

@@ -27,7 +27,7 @@ from dxbc2wgsl.ir.lanes import (
     with_component,
 )
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Value, lane_of, lanes_of
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Value, lane_of
 from dxbc2wgsl.ir.numbering import Numbering
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.replacements import Replacements
@@ -135,7 +135,7 @@ class Match(Builder):
             self.block.values.append(value)
         else:
             self.entry.blocks[home].values.insert(-1, value)
-        return self._numbered.add(op, sources, home, lanes_of(value))
+        return self._numbered.add(op, sources, home, value.lanes)
 
     def _factor_out(self, value: Value) -> Lanes:
         """Returns the product inside a fused sum. It is in no block until a replacement uses it."""
@@ -145,7 +145,7 @@ class Match(Builder):
             if is_splat(left) and is_splat(right):
                 left, right = ir.first(left), ir.first(right)
             product = ir.add(ops.FMUL, sources_of(left, right), width_of(left))
-            lanes = self._products[value] = widen(lanes_of(product), value.width)
+            lanes = self._products[value] = widen(product.lanes, value.width)
         return lanes
 
     def _place(self, product: Value) -> None:

@@ -26,7 +26,7 @@ from dxbc2wgsl.ir.lanes import (
     width_of,
 )
 from dxbc2wgsl.ir.memory import ConstantBuffer
-from dxbc2wgsl.ir.nodes import Value, lanes_of
+from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import FLOAT_ONE
 from dxbc2wgsl.passes.idioms.columns import Column, Columns
@@ -56,7 +56,7 @@ class Matrices:
         A weight may be 1.
         """
         self._terms = 0
-        if not self._collect(lanes_of(value), 4) or self._terms < 2:
+        if not self._collect(value.lanes, 4) or self._terms < 2:
             return NO_LANES
         first: Column | None = None
         for at in range(self._terms):
@@ -200,15 +200,14 @@ class Matrices:
         match = self._match
         partners: i64 = 1 << _MIDDLE
         start, end = match.nearby()
+        swizzle = swizzle_of(lanes)
         for at in range(start, end):
             dot = match.values[at]
             if dot.op is not ops.DOT:
                 continue
             for side in range(2):
                 theirs = dot.sources[side]
-                other = (
-                    self._columns.of(theirs) if swizzle_of(theirs) == swizzle_of(lanes) else None
-                )
+                other = self._columns.of(theirs) if swizzle_of(theirs) == swizzle else None
                 if other is None or _has(partners, step := other.number - column.number):
                     continue
                 if other.is_beside(column) and are_same(
@@ -231,7 +230,7 @@ class Matrices:
         whole = self._product(ops.TIMES_MATRIX, sources)
         for at, (each, _) in enumerate(dots):
             self._match.replaced.add(each, self._ir.lane(whole, at))
-        return self._match.replaced.current(lanes_of(dot))
+        return self._match.replaced.current(dot.lanes)
 
     def from_gather(self, lanes: Lanes) -> Lanes:
         """Turns an operand made of three or four dot products with one vector into a product."""

@@ -24,7 +24,7 @@ from dxbc2wgsl.ir.lanes import (
     width_of,
 )
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Arena, Block, Value, is_whole, lane_of
+from dxbc2wgsl.ir.nodes import Arena, Block, Value, lane_of
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import compute, unfuse
 from dxbc2wgsl.passes.idioms import patterns, scalars, vectors
@@ -173,7 +173,7 @@ class _Recovery:
         """
         value, values = self._ir.value(lanes), self.match.block.values
         if value.number < self._first_new or not (
-            values and values[-1] is value and is_whole(lanes, value)
+            values and values[-1] is value and lanes == value.lanes
         ):
             return lanes
         self.match.root = values.pop()

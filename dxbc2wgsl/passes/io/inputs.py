@@ -14,7 +14,7 @@ from dxbc2wgsl.ir.builder import Builder
 from dxbc2wgsl.ir.interface import BuiltinInput, InputRow, StageRegister
 from dxbc2wgsl.ir.lanes import Lane, Lanes, sources_of
 from dxbc2wgsl.ir.module import EntryPoint, HostValueKind
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Block, lanes_of
+from dxbc2wgsl.ir.nodes import NO_BLOCK, Block
 from dxbc2wgsl.ir.replacements import Replacements
 
 
@@ -25,13 +25,13 @@ def lower_inputs(entry: EntryPoint) -> None:
         source = value.detail
         assert isinstance(source, StageRegister)
         if source.system_value is not None:
-            interface.builtins.append(BuiltinInput(source.system_value, lanes_of(value), source))
+            interface.builtins.append(BuiltinInput(source.system_value, value.lanes, source))
             continue
         row = next((each for each in interface.rows if each.register == source.register), None)
         if row is None:
             row = InputRow(source, source.mode)
             interface.rows.append(row)
-        row.lanes = ir.blend(row.lanes, lanes_of(value), source.mask)
+        row.lanes = ir.blend(row.lanes, value.lanes, source.mask)
         row.mask |= source.mask
     entry.blocks[0].values = entry.blocks[0].values[len(interface.loads) :]
     if interface.builtins:
@@ -48,7 +48,7 @@ def pixel_builtin(entry: EntryPoint, system_value: int) -> Lanes:
     """Returns a builtin as WebGPU gives it, and adds it if the shader does not declare it."""
     if not entry.interface.builtin_lanes(system_value):
         row = system_values.row_of(system_values.PIXEL_INPUT, system_value)
-        lanes = lanes_of(entry.module.leaf(ops.EXTERNAL, row.type, row.width))
+        lanes = entry.module.leaf(ops.EXTERNAL, row.type, row.width).lanes
         entry.interface.builtins.append(BuiltinInput(row, lanes, None))
     return entry.interface.builtin_lanes(system_value)
 

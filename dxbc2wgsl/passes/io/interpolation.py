@@ -18,7 +18,7 @@ from dxbc2wgsl.ir.builder import Builder, replace_values
 from dxbc2wgsl.ir.interface import InputRow, Interpolation
 from dxbc2wgsl.ir.lanes import Lanes
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Block, Value, lanes_of
+from dxbc2wgsl.ir.nodes import Block, Value
 from dxbc2wgsl.ir.simplify import apply
 from dxbc2wgsl.passes.io.inputs import pixel_builtin
 
@@ -55,7 +55,7 @@ def _under_mode(builder: Builder, declared: InputRow, mode: int) -> InputRow:
     row = InputRow(declared.declared, mode)
     row.mask = declared.mask
     varying = builder.module.leaf(ops.EXTERNAL, F32, 4)
-    row.lanes = builder.ir.blend(row.lanes, lanes_of(varying), row.mask)
+    row.lanes = builder.ir.blend(row.lanes, varying.lanes, row.mask)
     rows.append(row)
     return row
 

@@ -11,7 +11,7 @@ from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.builder import Builder, replace_values
 from dxbc2wgsl.ir.lanes import NO_LANES, ZERO, Lanes, constant, repeat
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Value, lanes_of
+from dxbc2wgsl.ir.nodes import Value
 from dxbc2wgsl.ir.simplify import real_constant
 from dxbc2wgsl.ir.textures import Texture, named_format, texture_access_of
 from dxbc2wgsl.options import Options
@@ -55,5 +55,5 @@ def _swizzle(builder: Builder, value: Value) -> Lanes:
     access.reads_alpha = access.reads_alpha and swizzle[3] != "1"
     read = builder.append(value.op, value.sources, 4)
     read.detail, read.type = access, value.type
-    lanes |= zip("xyzw", builder.ir.each(lanes_of(read)), strict=True)
+    lanes |= zip("xyzw", builder.ir.each(read.lanes), strict=True)
     return builder.ir.gather([lanes[channel] for channel in swizzle])

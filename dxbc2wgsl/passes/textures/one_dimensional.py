@@ -27,7 +27,7 @@ def lower_1d_textures(entry: EntryPoint) -> None:
             if not isinstance(access, TextureAccess) or not _is_1d(access.texture):
                 continue
             if value.op is ops.QUERY_SIZE:
-                value.width = 2
+                value.resize(2)
             elif len(sources):
                 sources[0] = ir.extend(sources[0], constant(_HALF) if access.sampler else ZERO)
             if value.op is ops.SAMPLE_GRADIENT:
