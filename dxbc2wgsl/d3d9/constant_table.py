@@ -35,6 +35,8 @@ _STRUCT: Final = 5
 _SHAPES: Final = {11: "2d", 12: "2d", 13: "3d", 14: "cube"}  # by D3DXPARAMETER_TYPE
 _MOST_ROWS: Final = 1 << 16
 
+_matrices: Final[dict[int, Matrix]] = {}  # made once, since spelling their names is slow
+
 Comments = dict[bytes, tuple[int, int]]
 
 
@@ -70,6 +72,13 @@ def read_constants(blob: bytes, comments: Comments) -> list[Constant]:
     except (ValueError, LookupError):
         message = "the table of constants (CTAB) is damaged"
         raise MalformedError("bad-chunk", message, start) from None
+
+
+def _matrix(scalar: int, rows: int, columns: int, is_row_major: bool) -> Matrix:
+    key = scalar << 5 | rows - 1 << 3 | columns - 1 << 1 | is_row_major
+    if key not in _matrices:
+        _matrices[key] = Matrix(SCALAR_NAMES[scalar], rows, columns, is_row_major)
+    return _matrices[key]
 
 
 def rows_in(type: DataType) -> int:
@@ -159,7 +168,7 @@ class _Reader:
         elif file == "b":  # a boolean register holds only one value
             type, elements = _BOOL, max(elements, 1) * rows * columns
         elif kind in (_ROW_MAJOR, _COLUMN_MAJOR):
-            type = Matrix(SCALAR_NAMES[scalar], rows, columns, kind == _ROW_MAJOR)
+            type = _matrix(scalar, rows, columns, kind == _ROW_MAJOR)
         else:
             type = vector_of(scalar, columns)
         type = Array(type, elements) if elements > 1 else type

@@ -55,8 +55,9 @@ def decode(chunk: Chunk) -> Program:
         if form is None:
             raise MalformedError("bad-instruction", f"there is no opcode {token & 2047}", at)
         reader = declaring if form.is_declaration else executing
-        reader.at = at + 4
-        reader.end = _instruction_end(blob, token, at, end)
+        reader.at, reader.end = at + 4, at + 4 * (token >> 24 & 127)
+        if form.is_declaration or not at < reader.end <= end:  # only those have a length word
+            reader.end = _instruction_end(blob, token, at, end)
         try:
             instruction = _instruction(reader, form, token, at)
         except MalformedError as error:

@@ -289,6 +289,13 @@ class LaneTable:
             lanes = self.extend(lanes, table[place])
         return lanes
 
+    def constants(self, words: vec[i64], swizzle: Swizzle) -> Lanes:
+        """Picks constants from a table of their bits."""
+        lanes = NO_LANES
+        for at in range(swizzle & _WIDTH):
+            lanes = self.extend(lanes, constant(words[swizzle >> _PAYLOAD + 2 * at & 3]))
+        return lanes
+
     def store(self, table: vec[Lane], start: i64, mask: i64, lanes: Lanes) -> None:
         """Writes the lanes to those of the four places from `start` on that the mask selects."""
         at: i64 = 0
@@ -338,9 +345,10 @@ class LaneTable:
         return changed
 
     def substitute_all(self, sources: Sources, by_number: vec[Lanes]) -> None:
+        count = len(by_number)
         for at, lanes in enumerate(sources):
             number = lanes >> NUMBER
-            if lanes & MIXED or (number < len(by_number) and by_number[number]):
+            if lanes & MIXED or (number < count and by_number[number]):
                 sources[at] = self.substitute(lanes, by_number)
 
     def run(self, rest: Lanes) -> Lanes:

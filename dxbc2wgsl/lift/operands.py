@@ -16,7 +16,6 @@ from dxbc2wgsl.ir.lanes import (
     Lanes,
     Swizzle,
     bits_of,
-    component_at,
     constant,
     is_constant,
     mask_of,
@@ -54,10 +53,7 @@ def read_unmodified(builder: Lifter, operand: Operand, mask: i64) -> Lanes:
     if kind == dxbc.CONSTANT_BUFFER:
         row = _constant_row(builder, operand)
     elif operand.is_immediate():
-        lanes = NO_LANES
-        for at in range(width_of(swizzle)):
-            lanes = builder.ir.extend(lanes, constant(operand.numbers[component_at(swizzle, at)]))
-        return lanes
+        return builder.ir.constants(operand.numbers, swizzle)
     elif kind == dxbc.INDEXABLE_TEMP or kind == dxbc.IMMEDIATE_CONSTANT_BUFFER:
         row = _load_row(builder, _rows_of(builder, operand), operand, mask_of(swizzle))
     elif builder.records is not None and builder.records.supplies(kind):

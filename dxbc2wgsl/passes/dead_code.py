@@ -11,7 +11,7 @@ from mypy_extensions import i32, i64
 
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Value
+from dxbc2wgsl.ir.nodes import Arena, Block, Value
 
 
 def eliminate_dead_code(entry: EntryPoint) -> None:
@@ -50,13 +50,12 @@ def _mark_sources(
     for lanes in user.sources:
         while lanes:
             value, lanes = ir.take_run(lanes)
-            if value.block != NO_BLOCK:
-                if value.live_in != round:
-                    value.live_in = round
-                    value.uses = 0
-                    if value.block >= first_walked:
-                        pending.append(value)
-                value.uses += is_counted
+            if value.live_in != round:
+                value.live_in = round
+                value.uses = 0
+                if value.block >= first_walked:
+                    pending.append(value)
+            value.uses += is_counted
 
 
 def _sweep(entry: EntryPoint, block: Block, round: i32) -> None:

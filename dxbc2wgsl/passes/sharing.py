@@ -97,12 +97,11 @@ class _Sharing:
         is_unique = False
         for at, lanes in enumerate(sources):
             source = self._ir.value(lanes)
-            if not is_one_vector(lanes) or (is_constant(lanes) and may_be_idle(lanes)):
+            if not is_one_vector(lanes) or (source.op is ops.CONSTANT and may_be_idle(lanes)):
                 return False
-            if source.block != NO_BLOCK:
-                is_unique = is_unique or (at < 2 and source.uses == 1 and source.op is not ops.PHI)
-            elif source.op.form != ops.LEAF:  # it has been replaced
+            if source.block == NO_BLOCK and source.op.form != ops.LEAF:  # it has been replaced
                 return False
+            is_unique = is_unique or (at < 2 and source.uses == 1 and source.op is not ops.PHI)
         return is_unique and op is not ops.COMPOSE
 
     def _is_in_scope(self, value: Value) -> bool:
@@ -165,7 +164,7 @@ class _Sharing:
 
     def _is_used_once(self, lanes: Lanes) -> bool:
         value = self._ir.value(lanes)
-        return value.uses == 1 and value.op is not ops.PHI and value.block != NO_BLOCK
+        return value.uses == 1 and value.op is not ops.PHI
 
     def _earlier(self, op: Operation, sources: Sources, tag: i64, value: Value) -> Value | None:
         """Returns the expression's earlier value if it is in scope, or else records `value`."""
@@ -190,8 +189,7 @@ class _Sharing:
     def _count(self, lanes: Lanes, change: i32) -> None:
         while lanes:
             value, lanes = self._ir.take_run(lanes)
-            if value.block != NO_BLOCK:
-                value.uses += change
+            value.uses += change
 
     def _rewrite(self, value: Value, op: Operation, sources: Sources) -> None:
         """Gives the value a new operation and sources, and updates the use counts."""

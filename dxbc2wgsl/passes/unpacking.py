@@ -182,7 +182,8 @@ def _is_packed(ir: Arena, value: Value, masks: i64) -> bool:
 def _stays(ir: Arena, lanes: Lanes, component: i64) -> bool:
     """Whether dropping this lane leaves the shader with the inputs and bindings that it had."""
     value = ir.value(ir.lane(lanes, component))
-    return value.op is ops.CONSTANT or value.op is ops.PHI or value.uses > 1 or is_one_vector(lanes)
+    is_shared = value.uses > 1 and value.op.form != ops.LEAF
+    return value.op is ops.CONSTANT or value.op is ops.PHI or is_shared or is_one_vector(lanes)
 
 
 def _split(builder: Builder, value: Value, masks: i64, replaced: Replacements) -> list[Value]:

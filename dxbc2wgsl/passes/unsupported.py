@@ -18,16 +18,16 @@ _DEEPEST: Final = 122
 
 
 def refuse_unsupported(entry: EntryPoint) -> None:
-    refuse = entry.diagnostics.refuse
+    diagnostics = entry.diagnostics
     for row, origin in entry.interface.system_values:
         if row.support == "refused":
             message = f"WebGPU has nothing like {row.semantic}: {row.remark}"
-            raise refuse("unsupported-system-value", message, origin)
+            raise diagnostics.refuse("unsupported-system-value", message, origin)
     has_uavs = False
     for resource in entry.module.resources:
         has_uavs = has_uavs or resource.address_space is spaces.READ_WRITE
         if resource.is_rasterizer_ordered:
-            raise refuse(
+            raise diagnostics.refuse(
                 "rasterizer-ordered-view",
                 "WebGPU cannot order the accesses of overlapping pixels: use a plain UAV with "
                 "atomics, or draw what overlaps in separate passes",
@@ -38,11 +38,11 @@ def refuse_unsupported(entry: EntryPoint) -> None:
             value for block in entry.blocks for value in block.values if value.op is ops.ABORT
         )
         message = "WebGPU cannot stop a draw or a dispatch: compile the shader without abort()"
-        raise refuse("unsupported-instruction", message, abort.origin)
+        raise diagnostics.refuse("unsupported-instruction", message, abort.origin)
     write = first_uav_write(entry) if has_uavs and entry.target_stage == "vertex" else None
     if write is not None:
         message = "WebGPU lets no vertex stage write a UAV"
-        raise refuse("uav-in-vertex-shader", message, write.origin)
+        raise diagnostics.refuse("uav-in-vertex-shader", message, write.origin)
     _check_nesting(entry)
 
 

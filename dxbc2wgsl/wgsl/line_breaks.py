@@ -7,6 +7,7 @@ from mypy_extensions import i64
 LINE_LENGTH: Final = 100
 _LEAST_ROOM: Final = 48  # a line gets this many columns however deeply it is indented
 _DEPTH_COST: Final = 4
+_MATTERS: Final = bytes([code in b" ()[]" for code in range(256)])  # to where a line is broken
 
 
 def break_lines(text: str) -> str:
@@ -53,7 +54,7 @@ def _best_space(data: bytes, start: i64, room: i64, depth: i64) -> tuple[int, in
     parentheses = best_parentheses = depth + (data[start] == ord("(")) - (data[start] == ord(")"))
     for at in range(start + 1, min(start + room + 1, end)):
         code = data[at]
-        if code > ord(")") and code != ord("[") and code != ord("]"):
+        if not _MATTERS[code]:
             continue
         if code == ord("(") or code == ord("["):
             depth, parentheses = depth + 1, parentheses + (code == ord("("))

@@ -9,6 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 from dxbc2wgsl.dxbc.container import field_names
 
 _SIZE_BITS: Final = 8
+_SIZE: Final = (1 << _SIZE_BITS) - 1
 
 
 def word(data: bytes, at: i64) -> i64:
@@ -46,7 +47,7 @@ class Row:
     def number(self, field: i64) -> i64:
         """A little-endian field of up to four bytes. One that this version lacks reads as 0."""
         place = self._format.places[field]
-        at, size = self.start + (place >> _SIZE_BITS), place & (1 << _SIZE_BITS) - 1
+        at, size = self.start + (place >> _SIZE_BITS), place & _SIZE
         if size == 4:
             return word(self._data, at)
         if size == 2:
@@ -54,5 +55,5 @@ class Row:
         return self._data[at] if size else 0
 
     def raw(self, field: i64) -> bytes:
-        at, size = self.place(field), self._format.places[field] & (1 << _SIZE_BITS) - 1
+        at, size = self.place(field), self._format.places[field] & _SIZE
         return self._data[at : at + size]

@@ -68,27 +68,30 @@ def traits_of(ir: Arena, value: Value) -> tuple[i64, i64]:
     of_factors: i64 = 0
     previous = value.op
     for at, lanes in enumerate(value.sources):
-        lane = ir.first(lanes)
-        op = ir.op(lane)
+        op = ir.op(lanes)
         if op is ops.FNEG:
             traits |= _NEGATED
-            lane = ir.source(lane, 0)
-            op = ir.op(lane)
-        traits |= _trait(op, lane)
-        if at == 1 and op is previous:
-            traits |= _ALIKE
-        if op is ops.FMUL:
-            one, other = ir.source(lane, 0), ir.source(lane, 1)
-            traits |= _trait(ir.op(one), one) | _trait(ir.op(other), other)
-        previous = op
+            lanes = ir.source(ir.first(lanes), 0)
+            op = ir.op(lanes)
+        traits |= _operation_traits[op.number]
+        if op is ops.CONSTANT:
+            traits |= _trait(ir, ir.first(lanes))
+        elif op is ops.FMUL:
+            lane = ir.first(lanes)
+            traits |= _trait(ir, ir.source(lane, 0)) | _trait(ir, ir.source(lane, 1))
         if at == 1:
+            if op is previous:
+                traits |= _ALIKE
             of_factors = traits
+        previous = op
     return traits, of_factors
 
 
-def _trait(op: Operation, lane: Lane) -> i64:
-    trait = _operation_traits[op.number]
-    return trait | _NEGATED | _literal_trait(bits_of(lane)) if op is ops.CONSTANT else trait
+def _trait(ir: Arena, lane: Lane) -> i64:
+    op = ir.op(lane)
+    if op is ops.CONSTANT:
+        return _NEGATED | _literal_trait(bits_of(lane))
+    return _operation_traits[op.number]
 
 
 def may_match(ir: Arena, pattern: Pattern, lane: Lane, depth: i64 = _DEPTH) -> bool:

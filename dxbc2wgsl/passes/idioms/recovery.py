@@ -185,11 +185,10 @@ class _Recovery:
     def _matrix_product(self, value: Value) -> Lanes:
         ir, op, sources = self._ir, value.op, value.sources
         if self._dots > 2:
-            for at in range(len(sources)):
-                lanes = sources[at]
+            for at, lanes in enumerate(sources):
                 if (
-                    width_of(lanes) > 2
-                    and not is_one_vector(lanes)
+                    not is_one_vector(lanes)
+                    and width_of(lanes) > 2
                     and ir.op(ir.lane(lanes, 1)) is ops.DOT
                 ):
                     sources[at] = self._finder().from_gather(lanes)
