@@ -95,7 +95,7 @@ for folder in sorted(pathlib.Path(sys.argv[1]).glob("**/")):
     files = dxbc2wgsl.find_files([*map(str, paths)]) if paths else []
     found = [each for file in files for _, each in file.shaders()]
     blobs = [each.blob for each in found if not isinstance(each, dxbc2wgsl.Error)]
-    for blob in blobs and blobs * (500_000 // sum(map(len, blobs))):
+    for blob in blobs and blobs * (200_000 // sum(map(len, blobs))):
         with contextlib.suppress(dxbc2wgsl.Error):
             dxbc2wgsl.translate(blob)
 """

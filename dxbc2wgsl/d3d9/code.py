@@ -41,7 +41,7 @@ _LARGEST: Final = 3.4028234663852886e38
 
 # Shaders share the operands that name a register directly, through a direct-mapped pool. A key is
 # laid out as a token is, with the modifier, the register and any constant buffer above the kind.
-_POOL_SIZE: Final = 2039
+_POOL_SIZE: Final = 1543
 _pool: Final = vec[Operand]([NO_OPERAND] * _POOL_SIZE)
 _WHOLE: Final = _SWIZZLED | XYZW << 4
 _REGISTER_ONLY: Final = ~(3 << 20 | 0xFFF)

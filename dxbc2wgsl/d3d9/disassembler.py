@@ -86,7 +86,7 @@ def _mnemonic(shader: Tokens, statement: Statement) -> str:
         return name + ("", "p", "b", "b")[statement.controls & 3]
     if name != "dcl":
         return name
-    file, word = file_of(statement.destination), statement.words[0]
+    file, word = file_of(statement.destination), statement.usage
     if file == tokens.SAMPLER:
         return name + _SHAPES.get(word >> 27 & 15, "")
     is_plain = file == tokens.MISCELLANEOUS or (shader.is_pixel and shader.major < 3)

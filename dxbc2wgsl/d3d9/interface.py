@@ -103,7 +103,7 @@ class Interface:
 
     def declare(self, statement: Statement) -> None:
         destination = statement.destination
-        key, word = destination & tokens.REGISTER_BITS, statement.words[0]
+        key, word = destination & tokens.REGISTER_BITS, statement.usage
         if self._shader.is_pixel and self._shader.major < 3:
             semantic = self._implied(key)
         elif word & 31 < len(tokens.USAGES):

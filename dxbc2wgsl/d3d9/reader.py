@@ -53,11 +53,11 @@ class Reader:
             precomputation.translate()
             self._indexes_parameters = precomputation.is_indexed
         for statement in statements:  # a definition holds from the start, wherever it stands
-            if statement.words:
+            if statement.is_declaration():
                 code.start(statement.offset)
                 self._declare(statement)
         for at, statement in enumerate(statements):
-            if statement.words:
+            if statement.is_declaration():
                 continue
             code.start(statement.offset)
             self._registers.statement = statement
@@ -76,7 +76,7 @@ class Reader:
 
     def _declare(self, statement: Statement) -> None:
         file = file_of(statement.destination)
-        if statement.name != "dcl":
+        if statement.words:
             self._registers.define(statement)
         elif file == tokens.SAMPLER:
             self._samplers.declare(statement)

@@ -97,7 +97,7 @@ class Samplers:
 
     def declare(self, statement: Statement) -> None:
         self._declared[number_of(statement.destination)] = _SHAPES.get(
-            statement.words[0] >> 27 & 15, "2d"
+            statement.usage >> 27 & 15, "2d"
         )
 
     def unit(self, parameter: int, usual_shape: str = "2d") -> Unit:

@@ -126,13 +126,17 @@ class Statement:
         self.offset = offset
         self.destination: i64 = 0
         self.predicate: i64 = 0
-        self.words = NO_WORDS
+        self.usage: i64 = -1  # the word of a `dcl`
+        self.words = NO_WORDS  # of a constant that it defines
         # The sources. A list of them would double the cost of decoding.
         self.count: i64 = 0
         self.first: i64 = 0
         self.second: i64 = 0
         self.third: i64 = 0
         self.fourth: i64 = 0
+
+    def is_declaration(self) -> bool:
+        return self.usage >= 0 or len(self.words) > 0
 
     def add(self, source: i64) -> None:
         if self.count == 0:
@@ -247,7 +251,7 @@ def _read_statement(shader: Tokens, form: Form, token: i64, start: i64) -> i64:
     statement = Statement(form.name, token, start)
     shader.statements.append(statement)
     if form.is_declaration:
-        statement.words = [_take(blob, at)]
+        statement.usage = _take(blob, at)
         at += 4
     if form.has_destination:
         statement.destination = _parameter(shader, at)

@@ -36,7 +36,7 @@ _INDEX: Final = OperandRule(READABLE & ~(1 << IMMEDIATE32), False, False)
 
 # A direct-mapped cache, keyed by all of an operand's bits. It needs no lock, because an entry is
 # replaced in one step and its key is checked before it is used.
-_POOL_SIZE: Final = 8191  # a prime, so that every bit of a key matters to its place
+_POOL_SIZE: Final = 6151  # a prime far from any power of two, so that keys spread evenly
 _pool: Final = vec[Operand]([NO_OPERAND] * _POOL_SIZE)
 
 

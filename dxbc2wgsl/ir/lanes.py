@@ -219,7 +219,7 @@ class LaneTable:
 
     def lane(self, lanes: Lanes, at: i64) -> Lane:
         if not lanes & _KIND:
-            return lanes & _ONLY_NUMBER | (lanes >> 2 * at & _FIRST_COMPONENT) | 1
+            return lanes & _ONLY_NUMBER | (lanes >> 2 * at & _FIRST_COMPONENT | 1)
         if not lanes & MIXED:
             return lanes & ~_WIDTH | 1
         place = (lanes >> _PAYLOAD & _WORD) + at
@@ -345,11 +345,12 @@ class LaneTable:
         return changed
 
     def substitute_all(self, sources: Sources, by_number: vec[Lanes]) -> None:
-        count = len(by_number)
-        for at, lanes in enumerate(sources):
+        at: i64 = 0
+        for lanes in sources:
             number = lanes >> NUMBER
-            if lanes & MIXED or (number < count and by_number[number]):
+            if lanes & MIXED or (number < len(by_number) and by_number[number]):
                 sources[at] = self.substitute(lanes, by_number)
+            at += 1
 
     def run(self, rest: Lanes) -> Lanes:
         """The first run: the leading lanes of one value, which WGSL writes as one swizzle."""

@@ -51,6 +51,7 @@ CALL: Final = 8  # its detail is a Callee
 _FIXED: Final = {"f": F32, "i": I32, "u": U32, "b": BOOL, "t": TEXEL}
 _RESULTS: Final = {**_FIXED, "x": MOVED, "n": INTEGER, "m": LOGIC, "l": LOADED, "": NOTHING}
 _SOURCES: Final = {**_FIXED, "x": SAME, "n": SAME, "m": SAME, "l": STORED, "e": EITHER_SIGN}
+_WORD_BITS: Final = 62
 BY_NAME: Final[dict[str, "Operation"]] = {}
 
 
@@ -61,6 +62,9 @@ class Operation:
         result, _, sources = signature.partition(":")
         self.name = name
         self.number: i64 = len(BY_NAME)
+        # Where an `OperationSet` has it.
+        self.word: i64 = self.number // _WORD_BITS
+        self.bit: i64 = 1 << self.number % _WORD_BITS
         self.result: i64 = _RESULTS[result]
         self.sources = vec[i64]([_SOURCES[letter] for letter in sources])  # a value may have fewer
         self.takes_only_floats = form == ARITHMETIC and not sources.strip("f")
@@ -378,15 +382,15 @@ class OperationSet:
     """A set of operations, with a bit for each."""
 
     def __init__(self, operations: list[Operation]) -> None:
-        self._words = vec[i64]([0] * (1 + (COUNT_OF_OPERATIONS >> 5)))
+        self._words = vec[i64]([0] * (1 + COUNT_OF_OPERATIONS // _WORD_BITS))
         for op in operations:
             self.add(op)
 
     def add(self, op: Operation) -> None:
-        self._words[op.number >> 5] |= 1 << (op.number & 31)
+        self._words[op.word] |= op.bit
 
     def has(self, op: Operation) -> bool:
-        return self._words[op.number >> 5] >> (op.number & 31) & 1 != 0
+        return self._words[op.word] & op.bit != 0
 
     def meets(self, other: "OperationSet") -> bool:
         shared: i64 = 0

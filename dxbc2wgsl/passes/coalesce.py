@@ -10,7 +10,7 @@ out of SSA, and leaves `reuses_variable` and `continues` set only where they are
 from librt.vecs import vec
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.lanes import Lanes, number_of
+from dxbc2wgsl.ir.lanes import Lanes
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import NO_BLOCK, Arena, Block, Phi, Value
 
@@ -102,5 +102,5 @@ def _mark_reads(ir: Arena, blocks: list[Block], block: Block, is_read: vec[bool]
 
 def _mark(ir: Arena, lanes: Lanes, is_read: vec[bool]) -> None:
     while lanes:
-        is_read[number_of(lanes)] = True
-        lanes = ir.after_run(lanes)
+        value, lanes = ir.take_run(lanes)
+        is_read[value.number] = True

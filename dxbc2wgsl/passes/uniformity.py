@@ -168,9 +168,9 @@ def _add_users(graph: Graph, ir: Arena, blocks: list[Block], agreed: vec[bool]) 
 def _add_user(graph: Graph, ir: Arena, user: Value) -> None:
     for lanes in user.sources:
         while lanes:
-            if number_of(lanes):  # a constant's number is 0
-                graph.add(number_of(lanes), user.number)
-            lanes = ir.after_run(lanes)
+            source, lanes = ir.take_run(lanes)
+            if source.op is not ops.CONSTANT:
+                graph.add(source.number, user.number)
 
 
 def _is_writable(resource: Resource) -> bool:

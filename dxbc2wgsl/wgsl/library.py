@@ -13,15 +13,15 @@ from typing import Final
 _SCALARS: Final = {"f": "f32", "i": "i32", "u": "u32", "b": "bool"}
 
 _templates: Final[dict[str, str]] = {}
-# (name, width) -> the name to call, and every definition that calling it needs.
-_instances: Final[dict[tuple[str, int], tuple[str, dict[str, str]]]] = {}
+# By width and then by name: the name to call, and every definition that calling it needs.
+_instances: Final[list[dict[str, tuple[str, dict[str, str]]]]] = [{} for _ in range(5)]
 
 
 def require(name: str, width: int, functions: dict[str, str]) -> str:
     """Add a helper and all that it calls to `functions`, and return the name to call."""
-    instance = _instances.get((name, width))
+    instance = _instances[width].get(name)
     if instance is None:
-        instance = _instances[name, width] = _instantiate(name, width)
+        instance = _instances[width][name] = _instantiate(name, width)
     called, definitions = instance
     if called not in functions:
         functions.update(definitions)
