@@ -1,14 +1,13 @@
 """Compiles the hot modules with mypyc. Everything else about the package is in pyproject.toml."""
 
+import gc
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
 from fnmatch import fnmatch
 from itertools import zip_longest
 from pathlib import Path
@@ -22,12 +21,11 @@ HOT = """
     collector datatypes reflection/making compiler/steps options/keys webgpu/* dxbc/* rewrite/*
     ir/* lift/* passes/* layout/* wgsl/* d3d9/* diagnostics/collecting
 """.split()
-# Compiled, but not optimised, which takes a quarter of the time. Few shaders need them.
+# Compiled, but not optimised, which takes a fifth of the time. Few shaders need them.
 LUKEWARM = """
     rewrite/[!s]* rewrite/subroutines rewrite/switches lift/doubles wgsl/texel_* wgsl/broadcasts
-    wgsl/atomics layout/own_memory dxbc/synthesis dxbc/container/identification
-    passes/elements/blends passes/textures/c* passes/textures/lod_queries webgpu/formats
-    webgpu/pipelines d3d9/device
+    dxbc/synthesis passes/elements/blends passes/textures/c* passes/textures/lod_queries
+    webgpu/formats webgpu/pipelines wgsl/comments wgsl/templates d3d9/flow d3d9/precomputed
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """
@@ -40,14 +38,16 @@ COLD = """
     wgsl/raw_vectors wgsl/trace wgsl/wrappers
 """.split()
 PARTS = 4
-# A module's top level, and the wrappers through which the interpreter calls a function or reads an
-# attribute. They are half of the C and take none of the time, so they are not worth optimising.
-NOT_OPTIMISED = '__attribute__((optimize("O0"), cold, no_profile_instrument_function)) '
-UNOPTIMISED = [
-    r"char CPyDef_\w+__top_level__",
-    r"PyObject \*CPyPy_",
-    r"static \w+ ?\*?\n\w+\(\w+ \*self, .*closure\)\n\{",
-]
+
+# These patterns find things in mypyc's C.
+FUNCTION = r"(?ms)^(?:static )?(\w[\w ]+\*?\s?\w+\([^\n]*\))\s\{\n.*?^\}\n"
+# The C functions that translation runs: our own, those that free objects, and the wrappers through
+# which a table calls a pass, an idiom or a statement's translation. The rest, such as each module's
+# top level, are half of the C and take none of the time.
+RUNS = r"CPyDef_(?!\w+(top_level__|vtable_setup|_traverse)\()\w+\(|_dealloc\("
+IN_TABLE = r'\{\n.*kwlist\[\] = \{"(entry|match|registers)", 0\}'
+# What those functions need from the files that they are taken out of.
+SHARED = r"(?m)^(?:static )?(CPyVTableItem \w+\[\d+\];|CPyThreadLocal .*;)"
 # mypyc defers the freeing of deeply nested objects through the garbage collector's header, even
 # for an acyclic class, whose objects have no such header. That writes outside the object. Ours are
 # freed from flat tables and never nest deeply, so the deferral is left out.
@@ -58,7 +58,7 @@ NO_TRASHCAN = """
 #define CPy_TRASHCAN_END(object)
 """
 # Recording each line for a traceback is a fifth of the C. The pure build has whole tracebacks.
-NO_TRACEBACKS = "#define CPy_AddTraceback(...)\n"
+TRACEBACK = r"\n +CPy_AddTraceback\(.*"
 # An object that gains a reference has one already. Told so, the compiler removes the many pairs of
 # an increment and a decrement that mypyc writes around a read.
 LIVE_OBJECTS = """
@@ -70,23 +70,28 @@ LIVE_OBJECTS = """
 # mypyc tests at every use that a constant has been set, which only a circle of imports could break.
 # tests/test_imports.py holds that there is none.
 UNSET_CONSTANT = r"(= CPyStatic_\w+;\n +if \()((?:un)?likely)\(.*\)\)"
+
 # Very many calls are into the interpreter, and -fno-plt spares each of them a jump. Python asks
 # for all warnings, and looking for those in such long files would take most of the build.
-GCC_FLAGS = "-O2 -Wno-all -flto=auto -fno-plt -freorder-blocks-and-partition".split()
-# GCC builds the library twice. The first build counts the branches taken while it translates the
-# fixtures. It is thrown away, so the optimisations that come after the counting are left out.
-COUNTING = """
-    -fprofile-arcs --param=inline-unit-growth=0 --param=max-inline-insns-auto=0
-    -fno-inline-functions-called-once -fno-ipa-cp -fno-ipa-icf -fno-tree-pre -fno-tree-vectorize
-    -fno-tree-dominator-opts -fno-tree-loop-optimize -fno-gcse -fno-schedule-insns2
-    -fno-expensive-optimizations -fno-crossjumping
+GCC_FLAGS = ["-w", "-Wno-all", "-fno-plt"]
+# GCC builds what runs twice, and the first build counts the branches taken while it translates the
+# fixtures. The counts only fit if both builds begin with the same optimisations, which are these.
+BEFORE_COUNTING = """
+    -finline-functions -finline-small-functions -fipa-modref -foptimize-sibling-calls
+    -fpartial-inlining -fssa-phiopt -fstrict-aliasing -fthread-jumps -ftree-bit-ccp -ftree-dse
+    -ftree-pta -ftree-sra -ftree-vrp
 """.split()
-# The second packs the code that ran closely together, which makes it a tenth faster. mypyc's error
-# handling makes a small function look large, so the limits on inlining are raised.
-USING_COUNTS = """
-    -fbranch-probabilities --param=hot-bb-count-ws-permille=999 --param=inline-unit-growth=80
-    --param=max-inline-insns-auto=60 -Wno-coverage-mismatch
+# The second build packs the code that ran closely together, which makes it a seventh faster.
+# mypyc's error handling makes a small function look large, so the limits on inlining are raised.
+AFTER_COUNTING = """
+    -fbranch-probabilities -Wno-coverage-mismatch -flto=auto -fcaller-saves -fipa-ra -fpeephole2
+    -freorder-functions -freorder-blocks-algorithm=stc -freorder-blocks-and-partition
+    --param=hot-bb-count-ws-permille=999 --param=inline-unit-growth=80
+    --param=max-inline-insns-auto=60
 """.split()
+# -O2 would add half a minute and no speed, and its counts would need a first build at -O2 too.
+FIRST_BUILD = ["-Og", *BEFORE_COUNTING, "-fprofile-arcs"]
+SECOND_BUILD = ["-O1", *BEFORE_COUNTING, *AFTER_COUNTING]
 # Each folder gets an equal share, so that no one kind of shader outweighs the rest.
 TRAINING = """
 import contextlib, pathlib, sys, dxbc2wgsl
@@ -95,7 +100,7 @@ for folder in sorted(pathlib.Path(sys.argv[1]).glob("**/")):
     files = dxbc2wgsl.find_files([*map(str, paths)]) if paths else []
     found = [each for file in files for _, each in file.shaders()]
     blobs = [each.blob for each in found if not isinstance(each, dxbc2wgsl.Error)]
-    for blob in blobs and blobs * (200_000 // sum(map(len, blobs))):
+    for blob in blobs and blobs * (1 + 100_000 // sum(map(len, blobs))):
         with contextlib.suppress(dxbc2wgsl.Error):
             dxbc2wgsl.translate(blob)
 """
@@ -124,31 +129,42 @@ def can_build_extensions(*flags: str) -> bool:
     return True
 
 
-def with_hints(code: str) -> str:
-    """mypyc's C, with what it cannot tell GCC."""
-    code = re.sub(rf"(?m)^(?={'|'.join(UNOPTIMISED)})", NOT_OPTIMISED, code)
-    code = re.sub(UNSET_CONSTANT, lambda test: f"{test[1]}{int(test[2] == 'likely')})", code)
-    return LIVE_OBJECTS + code
+def code_of(module: Path) -> str:
+    return re.sub(TRACEBACK, "", module.read_text("utf-8"))
 
 
-def code_of(source: Path, is_gcc: bool) -> str:
-    name = source.stem.removeprefix(f"__native_{PACKAGE}___").replace("___", "/")
-    code = source.read_text("utf-8")
-    if is_gcc and any(fnmatch(name, pattern) for pattern in LUKEWARM):
-        return re.sub(r"(?m)^(?=\w[\w ]+\*?CPyDef_\w+\(.*\{)", NOT_OPTIMISED, code)
-    return code
-
-
-def joined(sources: list[str], is_gcc: bool) -> list[str]:
+def in_parts(name: Path, head: str, pieces: list[str]) -> list[str]:
     """A few C files in place of mypyc's one for each module, so the headers are read less often."""
-    modules = sorted(filter(lambda source: "__native_dxbc2wgsl___" in source, sources))
-    paths = [Path(modules[0]).with_name(f"part{number}.c") for number in range(PARTS)]
+    paths = [name.with_name(f"{name.name}{number}.c") for number in range(PARTS)]
+    prelude = f"#include <Python.h>\n#include <CPy.h>\n{NO_TRASHCAN}{head}"
+    pieces = sorted(pieces, key=len)  # so that each file gets an even share
     for number, path in enumerate(paths):
-        part = modules[number * len(modules) // PARTS : (number + 1) * len(modules) // PARTS]
-        code = "".join(code_of(Path(module), is_gcc) for module in part)
-        prelude = f"#include <Python.h>\n#include <CPy.h>\n{NO_TRASHCAN}{NO_TRACEBACKS}"
-        path.write_text(prelude + (with_hints(code) if is_gcc else code), "utf-8")
-    return [*map(str, paths), *(source for source in sources if source not in modules)]
+        path.write_text(prelude + "".join(pieces[number::PARTS]), "utf-8")
+    return list(map(str, paths))
+
+
+def separate(modules: list[Path]) -> tuple[list[str], list[str]]:
+    """Returns files with the functions that are worth optimising, and files with all else."""
+    functions, rests, declarations = [], [], []
+
+    def take_out(function: re.Match[str]) -> str:
+        code, head = function[0].removeprefix("static "), function[1]
+        if not (re.search(RUNS, head) or re.search(IN_TABLE, code)):
+            return function[0]
+        functions.append(re.sub(UNSET_CONSTANT, lambda m: f"{m[1]}{int(m[2] == 'likely')})", code))
+        declarations.append(f"{head};\n")
+        return declarations[-1]
+
+    for module in modules:
+        name = module.stem.removeprefix(f"__native_{PACKAGE}___").replace("___", "/")
+        code = code_of(module)
+        if not any(fnmatch(name, pattern) for pattern in LUKEWARM):
+            declarations += [f"extern {each}\n" for each in re.findall(SHARED, code)]
+            code = re.sub(FUNCTION, take_out, re.sub(SHARED, r"\1", code))
+        rests.append(code)
+    head = f'#include "__native_internal_{PACKAGE}.h"\n{LIVE_OBJECTS}{"".join(declarations)}'
+    folder = modules[0].parent
+    return in_parts(folder / "runs", head, functions), in_parts(folder / "rest", "", rests)
 
 
 def shared_shims(shims: list[Extension]) -> list[list[Extension]]:
@@ -170,36 +186,49 @@ def shared_shims(shims: list[Extension]) -> list[list[Extension]]:
     return groups
 
 
-@contextmanager
-def flags_added(library: Extension, flags: list[str]) -> Iterator[None]:
-    before = library.extra_compile_args, library.extra_link_args
-    library.extra_compile_args, library.extra_link_args = ([*each, *flags] for each in before)
-    yield
-    library.extra_compile_args, library.extra_link_args = before
-
-
 class BuildQuickly(build_ext):
     """Compiles on every core, and copies a few shims in place of compiling over a hundred."""
 
     def build_extensions(self) -> None:
-        library, *shims = everything = self.extensions
-        groups = shared_shims(shims)
-        self.extensions = [library, *(group[0] for group in groups)]
-        is_gcc = GCC_FLAGS[-1] in library.extra_compile_args
+        library, *shims = self.extensions
         self.use_every_core()
-        with flags_added(library, COUNTING if is_gcc else []):
-            super().build_extensions()
-        self.extensions = everything
-        for built, *others in groups:
+        modules = sorted(Path(each) for each in library.sources if "__native_" in each)
+        library.sources = [each for each in library.sources if Path(each) not in modules]
+        with ThreadPoolExecutor() as pool:
+            built = pool.submit(self.build_shims, shims)
+            # Other compilers refuse some of the flags.
+            if sys.platform == "linux" and can_build_extensions(*GCC_FLAGS, *SECOND_BUILD):
+                self.build_twice(library, modules, built)
+            else:
+                codes = list(map(code_of, modules))
+                library.sources += in_parts(modules[0].with_name("part"), "", codes)
+                self.build_extension(library)
+            built.result()
+
+    def build_shims(self, shims: list[Extension]) -> None:
+        for built, *others in shared_shims(shims):
+            self.build_extension(built)
             for other in others:
                 path = Path(self.get_ext_fullpath(other.name))
                 path.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(self.get_ext_fullpath(built.name), path)
-        if is_gcc:
-            self.train()
-            self.force = True
-            with flags_added(library, USING_COUNTS):
-                self.build_extension(library)
+
+    def build_twice(self, library: Extension, modules: list[Path], shims: Future[None]) -> None:
+        runs, rest = separate(modules)
+        library.sources += runs
+        flags, self.force = [*library.extra_compile_args, *GCC_FLAGS], True
+        library.extra_objects = self.compiler.compile(
+            rest,
+            output_dir=self.build_temp,
+            include_dirs=library.include_dirs,
+            extra_postargs=[*flags, "-O0"],
+        )
+        library.extra_compile_args = library.extra_link_args = [*flags, *FIRST_BUILD]
+        self.build_extension(library)
+        shims.result()
+        self.train()
+        library.extra_compile_args = library.extra_link_args = [*flags, *SECOND_BUILD]
+        self.build_extension(library)
 
     def train(self) -> None:
         """If the library cannot run here, the second build has no counts, and is only slower."""
@@ -219,7 +248,6 @@ class BuildQuickly(build_ext):
         if self.compiler.compiler_type == "msvc":  # which is not safe to set up from two threads
             self.compiler.initialize()
         self.compiler.compile = compile_together
-        self.parallel = os.cpu_count()
 
 
 def extensions() -> list[Extension]:
@@ -235,6 +263,7 @@ def extensions() -> list[Extension]:
 
     # The build environment lacks our dependencies, so the project's strict settings cannot hold.
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+    flags += ["--no-site-packages", f"--cache-dir={os.devnull}"]  # which each save seconds
     library, *shims = mypycify(
         [*flags, *hot_modules()],
         opt_level="1",
@@ -243,14 +272,9 @@ def extensions() -> list[Extension]:
         multi_file=True,
         group_name="dxbc2wgsl",
     )
-    # Other compilers refuse some of the flags.
-    is_gcc = sys.platform == "linux" and can_build_extensions(*GCC_FLAGS, *COUNTING)
-    library.sources = joined(library.sources, is_gcc)
+    gc.freeze()  # or Python would spend seconds, on exit, looking through all of mypy's objects
     # A newer compiler's new warning must not stop an install.
     library.extra_compile_args[:] = [f for f in library.extra_compile_args if f != "-Werror"]
-    if is_gcc:
-        library.extra_compile_args = [*library.extra_compile_args, *GCC_FLAGS]
-        library.extra_link_args = [*library.extra_link_args, *library.extra_compile_args]
     return [library, *shims]
 
 
