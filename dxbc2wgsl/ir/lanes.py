@@ -142,16 +142,16 @@ def swizzle_of(lanes: Lanes) -> Swizzle:
 
 def select_components(mask: i64, order: i64 = _XYZW) -> Swizzle:
     """The swizzle that keeps the places in `mask`, out of an `order` of two bits a place."""
-    if not mask & mask + 1:  # the usual case: the mask is x, xy, xyz or xyzw
-        width = (mask & 1) + (mask >> 1 & 1) + (mask >> 2 & 1) + (mask >> 3)
-        return (order & (1 << 2 * width) - 1) << _PAYLOAD | width
-    swizzle = NO_LANES
-    while mask:
-        if mask & 1:
-            swizzle += ((order & 3) << _PAYLOAD + 2 * (swizzle & _WIDTH)) + 1
-        mask >>= 1
-        order >>= 2
-    return swizzle
+    kept = width = NO_LANES
+    if mask & 8:
+        kept, width = order >> 6, 1
+    if mask & 4:
+        kept, width = kept << 2 | order >> 4 & 3, width + 1
+    if mask & 2:
+        kept, width = kept << 2 | order >> 2 & 3, width + 1
+    if mask & 1:
+        kept, width = kept << 2 | order & 3, width + 1
+    return kept << _PAYLOAD | width
 
 
 def with_component(swizzle: Swizzle, component: i64) -> Swizzle:
@@ -225,6 +225,13 @@ class LaneTable:
         place = (lanes >> _PAYLOAD & _WORD) + at
         return self._mixed[place]
 
+    def lane_for(self, lanes: Lanes, reader: Lane) -> Lane:
+        """The lane at the place that the component of a value's lane names."""
+        at = reader >> _PAYLOAD & 3
+        if not lanes & _KIND:
+            return lanes & _ONLY_NUMBER | (lanes >> 2 * at & _FIRST_COMPONENT | 1)
+        return self.lane(lanes, at)
+
     def first(self, lanes: Lanes) -> Lane:
         if not lanes & _KIND:
             return lanes & _FIRST_LANE | 1
@@ -282,9 +289,9 @@ class LaneTable:
 
     def load(self, table: vec[Lane], start: i64, swizzle: Swizzle) -> Lanes:
         """Picks from the four lanes that a table holds from `start` on."""
-        place = start + (swizzle >> _PAYLOAD & 3)
-        lanes = table[place] if swizzle else NO_LANES
-        for at in range(1, swizzle & _WIDTH):
+        place, width = start + (swizzle >> _PAYLOAD & 3), swizzle & _WIDTH
+        lanes = table[place] if width else NO_LANES
+        while (at := lanes & _WIDTH) < width:
             place = start + (swizzle >> _PAYLOAD + 2 * at & 3)
             lanes = self.extend(lanes, table[place])
         return lanes

@@ -165,7 +165,7 @@ class Arena(LaneTable):
     def source(self, lane: Lane, at: i64) -> Lane:
         """The lane of source `at` that this lane came from, in a component-wise operation."""
         number = lane >> NUMBER
-        return self.lane(self.values[number].sources[at], component_of(lane))
+        return self.lane_for(self.values[number].sources[at], lane)
 
     def wanted(self, lane: Lane) -> i64:
         """The types that a lane of an external value is read as."""

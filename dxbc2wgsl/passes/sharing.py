@@ -82,7 +82,7 @@ class _Sharing:
         for value in block.values:
             if self._is_plain(value):
                 continue
-            if self._is_changed:
+            if not self._replaced.is_empty():
                 self._follow(value)
             if lanes := self._equal_to(value):
                 self._replace(value, lanes)
@@ -158,13 +158,9 @@ class _Sharing:
     def _may_recur(self, sources: Sources) -> bool:
         """Whether another value could have these sources. It cannot if one is used only once."""
         for lanes in sources:
-            if self._is_used_once(lanes):
+            if _is_used_once(self._ir.value(lanes)):
                 return False
         return True
-
-    def _is_used_once(self, lanes: Lanes) -> bool:
-        value = self._ir.value(lanes)
-        return value.uses == 1 and value.op is not ops.PHI
 
     def _earlier(self, op: Operation, sources: Sources, tag: i64, value: Value) -> Value | None:
         """Returns the expression's earlier value if it is in scope, or else records `value`."""
@@ -215,7 +211,9 @@ class _Sharing:
         If that product is inside a fused sum, it is split out first.
         """
         ir, a, b = self._ir, value.sources[0], value.sources[1]
-        if self._is_used_once(a) or self._is_used_once(b) or (is_constant(a) and is_constant(b)):
+        if _is_used_once(ir.value(a)) or _is_used_once(ir.value(b)):
+            return NO_LANES
+        if is_constant(a) and is_constant(b):
             return NO_LANES
         is_scalar = is_splat(a) and is_splat(b)
         if is_scalar:
@@ -247,10 +245,11 @@ class _Sharing:
             return
         for at in range(_count_operands(value)):
             lanes = value.sources[at]
-            if is_one_vector(lanes) and (op.takes_only_floats or not self._may_be_cast(lanes)):
+            is_vector = is_one_vector(lanes)
+            if is_vector and (op.takes_only_floats or not self._may_be_cast(lanes)):
                 continue
             type = self._type_read(value, at)
-            if not type or (is_one_vector(lanes) and not _is_cast(self._ir.value(lanes), type)):
+            if not type or (is_vector and not _is_cast(self._ir.value(lanes), type)):
                 continue
             if named := self._operand(lanes, type, value):
                 self._substitute(value, lanes, type, named)
@@ -258,8 +257,9 @@ class _Sharing:
             self._share_matrix(value)
 
     def _may_be_cast(self, lanes: Lanes) -> bool:
-        type = self._ir.value(lanes).type
-        return type & (F32 | BOOL) == 0 and not (is_constant(lanes) or self._is_used_once(lanes))
+        value = self._ir.value(lanes)
+        is_integer = value.type & (F32 | BOOL) == 0
+        return is_integer and value.op is not ops.CONSTANT and not _is_used_once(value)
 
     def _type_read(self, user: Value, at: i64) -> i64:
         """Returns the type that a source is read as, or 0 if the layout or the printer decides."""
@@ -279,7 +279,7 @@ class _Sharing:
 
     def _operand(self, lanes: Lanes, type: i64, user: Value) -> Lanes:
         """Returns a shared value for the operand, if it has been read as this type before."""
-        if self._is_used_once(lanes):
+        if _is_used_once(self._ir.value(lanes)):
             return NO_LANES
         key = sources_of(lanes)
         found = self._seen.exchange(ops.COPY, key, type, lane_of(user))
@@ -377,6 +377,11 @@ class _Sharing:
         for block in self._entry.blocks:
             if any(value.follows_new or value.block == NO_BLOCK for value in block.values):
                 block.values = _kept(block.values, before)
+
+
+def _is_used_once(value: Value) -> bool:
+    """A phi's uses are not all counted."""
+    return value.uses == 1 and value.op is not ops.PHI
 
 
 def _count_operands(value: Value) -> i64:

@@ -90,7 +90,9 @@ class Matrices:
         is_sum = op is ops.FMAD or op is ops.FADD
         if not (is_sum or op is ops.FMUL) or not depth:
             return False
-        left, right = ir.pick(sources[0], lanes), ir.pick(sources[1], lanes)
+        left, right = sources[0], sources[1]
+        if lanes != value.lanes:
+            left, right = ir.pick(left, lanes), ir.pick(right, lanes)
         if op is ops.FADD:
             return self._addend(left, depth) and self._addend(right, depth)
         if not is_splat(right) or (width_of(left) == 1 and self._columns.of(left) is None):

@@ -140,18 +140,15 @@ class _Recovery:
         for value in match.values:
             replaced.apply_to(value)
             match.root, match.origin = value, value.origin
-            if lanes := self._recover(value):
+            lanes = self._matrix_product(value) if self._may_round else NO_LANES
+            lanes = lanes or self._idiom(value)
+            if not lanes and value.width > 1 and (value.op is ops.SQRT or value.op is ops.EXP2):
+                lanes = self._lane_by_lane(value)
+            if lanes:
                 replaced.add(value, lanes)
             else:
                 block.values.append(value)
             match.position += 1
-
-    def _recover(self, value: Value) -> Lanes:
-        lanes = self._matrix_product(value) if self._may_round else NO_LANES
-        lanes = lanes or self._idiom(value)
-        if not lanes and value.width > 1 and (value.op is ops.SQRT or value.op is ops.EXP2):
-            return self._lane_by_lane(value)
-        return lanes
 
     def _lane_by_lane(self, value: Value) -> Lanes:
         """Tries the idioms on each lane, as FXC may pack two lengths' roots into one `sqrt`."""
@@ -209,9 +206,10 @@ class _Recovery:
         return self._matrices
 
     def _idiom(self, value: Value) -> Lanes:
-        ir, rows, match = self._ir, _ROWS[value.op.number], self.match
+        rows = _ROWS[value.op.number]
         if not len(rows):
             return NO_LANES
+        ir, match = self._ir, self.match
         has, factors_have = traits_of(ir, value)
         lacks, factors_lack = ~has, ~factors_have
         refuted: i64 = -1  # the last hint whose test failed
