@@ -25,7 +25,7 @@ HOT = """
 LUKEWARM = """
     rewrite/[!s]* rewrite/subroutines rewrite/switches lift/doubles wgsl/texel_* wgsl/broadcasts
     dxbc/synthesis passes/elements/blends passes/textures/c* passes/textures/lod_queries
-    webgpu/formats webgpu/pipelines wgsl/comments wgsl/templates d3d9/flow d3d9/precomputed
+    webgpu/formats webgpu/pipelines wgsl/comments wgsl/templates d3d9/flow
 """.split()
 # Each would add to the time of the install, and most shaders spend next to no time in it.
 COLD = """

@@ -1,6 +1,6 @@
 """Gives each file of constant registers a constant buffer, with a row for each register."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Final
 
 from dxbc2wgsl.d3d9.constant_table import ROW, Constant, read_constants, rows_in
@@ -41,9 +41,7 @@ def define_buffer(
     program.buffers.append(buffer)
 
 
-def variables_of(
-    constants: list[Constant], file: str, looped: Collection[int] = ()
-) -> list[Member]:
+def variables_of(constants: list[Constant], file: str, looped: set[int]) -> list[Member]:
     """The members that the constants of one register file become.
 
     `looped` has the c# that take a relative address, or the i# that give aL a start and a step.
@@ -51,22 +49,25 @@ def variables_of(
     own = [each for each in constants if each.file == file and each.rows]
     # Compiled, numbers sort several times as fast as objects with a key do.
     order = sorted([each.register * len(own) + at for at, each in enumerate(own)])
-    return [member for key in order for member in _members(own[key % len(own)], looped)]
+    members: list[Member] = []
+    for key in order:
+        _add_members(members, own[key % len(own)], looped)
+    return members
 
 
-def _members(constant: Constant, looped: Collection[int]) -> list[Member]:
+def _add_members(members: list[Member], constant: Constant, looped: set[int]) -> None:
     name, register, rows, type = constant.name, constant.register, constant.rows, constant.type
-    is_looped = bool(looped) and any(register <= each < register + rows for each in looped)
+    is_looped = len(looped) > 0 and any(register <= each < register + rows for each in looped)
     member = Member(name, _cut(type, rows), ROW * register)
     if is_looped and isinstance(type, Array) and rows_in(type.element) > 1:
         # An address counts registers, not elements.
         member.type = Array(vector_type("float", 4), rows)
     if member.type is not type:
         member.whole, member.size = type, min(ROW * rows, hlsl_size(type, ROW))
+    members.append(member)
     if is_looped and constant.file == "i" and isinstance(type, Numeric) and type.name == "int":
-        start = Member(f"{name}_start", type, member.offset + 4)
-        return [member, start, Member(f"{name}_step", type, member.offset + 8)]
-    return [member]
+        members.append(Member(f"{name}_start", type, member.offset + 4))
+        members.append(Member(f"{name}_step", type, member.offset + 8))
 
 
 def _cut(type: DataType, rows: int) -> DataType:

@@ -130,7 +130,7 @@ def literal(words: list[int]) -> Operand:
 
 
 def integer(number: i64) -> Operand:
-    return literal([number & 0xFFFFFFFF] * 4)
+    return _make(_MASKED, dxbc.IMMEDIATE32, vec[i64]([number & 0xFFFFFFFF] * 4), None, 0)
 
 
 def bits_of(number: float) -> i64:

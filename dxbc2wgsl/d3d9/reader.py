@@ -119,7 +119,7 @@ class Reader:
             if buffer == DEVICE:
                 variables = [each for each in device.VARIABLES if each.offset < 16 * rows]
             elif buffer == PARAMETERS and self._preshader is not None:
-                variables = buffers.variables_of(self._preshader.inputs, "c")
+                variables = buffers.variables_of(self._preshader.inputs, "c", set())
                 is_indexed = self._indexes_parameters
             elif buffer == FLOATS:
                 indexed = self._registers.indexed

@@ -50,7 +50,20 @@ from dxbc2wgsl.dxbc.opcodes import Opcode
 
 _FLOAT_REGISTERS: Final = 256  # that a relative address can reach, unless the shader names more
 _SHORTEST_TABLE: Final = 3
-_TEMPS: Final = 32  # that Direct3D 9 allows
+# Most operands name one of the first registers of a few files. Each of those has a slot in a table.
+_IN_FILE: Final = 8
+_SLOTTED: Final = [
+    tokens.TEMP,
+    tokens.INPUT,
+    tokens.TEXTURE,
+    tokens.RASTERIZER,
+    tokens.OUTPUT,
+    tokens.TARGET,
+]
+_FIRST_SLOTS: Final = vec[i64](
+    [_IN_FILE * _SLOTTED.index(file) if file in _SLOTTED else -1 for file in range(32)]
+)
+_SLOTS: Final = _IN_FILE * len(_SLOTTED)
 _BUFFERS: Final = {tokens.CONSTANT: FLOATS, tokens.INTEGER: INTEGERS, tokens.BOOLEAN: BOOLEANS}
 _ONLY_READ: Final[i64] = sum(1 << file for file in [*_BUFFERS, tokens.INPUT, tokens.MISCELLANEOUS])
 # The source modifiers that DXBC has too. The others need arithmetic.
@@ -78,8 +91,8 @@ class Registers:
         self.statement = _NO_STATEMENT
         self.is_first_of_pair = False
         self.indexed: set[int] = set()  # the c# to which a relative address is added
-        self._temps = vec[Operand]([NO_OPERAND] * _TEMPS)  # by the number of the r#
-        self._places: dict[int, Operand] = {}  # for the other registers
+        self._slots = vec[Operand]([NO_OPERAND] * _SLOTS)
+        self._places: dict[int, Operand] = {}  # for the registers that have no slot
         self._own: dict[int, Operand] = {}  # the c# that a `def` or the preshader sets
         self._runs: list[tuple[int, int, int]] | None = None
         self._held: list[tuple[Operand, Operand]] = []
@@ -115,10 +128,11 @@ class Registers:
     def place(self, parameter: i64) -> Operand:
         """An operand for all four lanes of the register that a parameter names."""
         key, number = parameter & REGISTER_BITS, number_of(parameter)
-        if key < _TEMPS:
-            if self._temps[number] is NO_OPERAND:
-                self._temps[number] = self.code.temp()
-            return self._temps[number]
+        first = _FIRST_SLOTS[file_of(key)]
+        if first >= 0 and number < _IN_FILE:
+            if self._slots[first + number] is NO_OPERAND:
+                self._slots[first + number] = self._new_place(key)
+            return self._slots[first + number]
         if file_of(key) == tokens.CONSTANT and not self._clamps_constants:
             return self._own.get(number) or self.code.row(FLOATS, number)
         place = self._places.get(key)

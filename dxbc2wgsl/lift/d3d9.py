@@ -1,26 +1,28 @@
 """Describes a Direct3D 9 shader to the compiler. Messages and listings quote its own statements."""
 
-from typing import Final
-
 from dxbc2wgsl.d3d9.buffers import defaults_of
 from dxbc2wgsl.d3d9.reader import Reader
-from dxbc2wgsl.d3d9.tokens import decode
+from dxbc2wgsl.d3d9.tokens import Tokens, decode
 from dxbc2wgsl.diagnostics import Error
+from dxbc2wgsl.dxbc.program import Program
 from dxbc2wgsl.files.embedded import Table
 from dxbc2wgsl.lift.front_end import DescribedProgram
 from dxbc2wgsl.options import Options
 
-_NO_TABLE: Final = Table()
+
+def _read(shader: Tokens, table: Table | None, options: Options) -> Program:
+    if table is None:
+        return Reader(shader, options, {}, {}).program([])
+    variables = table.buffers["b0"].members if "b0" in table.buffers else []
+    return Reader(shader, options, table.names, table.state).program(variables)
 
 
 class DescribedTokens(DescribedProgram):
     def __init__(self, blob: bytes, table: Table | None, options: Options) -> None:
         self._shader = decode(blob)
         self._texts: dict[int, str] = {}
-        table = table or _NO_TABLE
-        variables = table.buffers["b0"].members if "b0" in table.buffers else []
         try:
-            program = Reader(self._shader, options, table.names, table.state).program(variables)
+            program = _read(self._shader, table, options)
         except Error as error:
             if error.code != "bad-chunk" and error.code != "unsupported-instruction":
                 error.disassembly = self.quote(error.offset or 0) or None
