@@ -39,7 +39,7 @@ _BELOW_NUMBER: Final = (1 << NUMBER) - 1
 _ONLY_NUMBER: Final = (1 << 63) - 1 - _BELOW_NUMBER
 _FIRST_COMPONENT: Final = 3 << _PAYLOAD
 _FIRST_LANE: Final = _ONLY_NUMBER | _FIRST_COMPONENT
-_HASH_PRIME: Final = 805306457  # far from any power of two
+_HASH_PRIME: Final = 999_999_937
 _WORD: Final = 0xFFFFFFFF
 _XYZW: Final = 0b11100100
 
@@ -392,6 +392,7 @@ class LaneTable:
 
     def hashed(self, seed: i64, sources: Sources) -> i64:
         """A hash that equal sources share."""
+        seed %= _HASH_PRIME
         for lanes in sources:
             if lanes & MIXED:
                 start = lanes >> _PAYLOAD & _WORD
@@ -399,7 +400,7 @@ class LaneTable:
                     seed = (8191 * seed + self._mixed[place]) % _HASH_PRIME
             else:
                 seed = (8191 * seed + lanes) % _HASH_PRIME
-        return seed
+        return seed * seed % _HASH_PRIME  # or evenly spaced sources would give evenly spaced hashes
 
 
 def natural_order(lanes: Lanes) -> Swizzle:

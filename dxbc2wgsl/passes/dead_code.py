@@ -1,6 +1,6 @@
 """Removes the values that no effect depends on, and counts the uses of the rest.
 
-It needs nothing. It leaves `uses` right for every value but a phi, and `entry.accesses` and
+It needs nothing. It leaves `uses` right for every live value but a phi, and `entry.accesses` and
 `entry.products` listing what is live. The pipeline reruns it when a pass has made those stale.
 
     a = fmul x, y; b = fadd x, y; return b

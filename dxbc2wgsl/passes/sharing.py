@@ -174,6 +174,9 @@ class _Sharing:
         if is_one_vector(lanes):
             self._replaced.add(value, lanes)
             self._remove(value)
+            target = self._ir.value(lanes)
+            if target.op.form == ops.LEAF:  # or it would seem to be used once, at its next use
+                target.uses += value.uses
         else:  # its uses may take different parts, so it stays as a copy that names them all
             self._rewrite(value, ops.COPY, sources_of(lanes))
 

@@ -55,6 +55,13 @@ def test_an_empty_folder_is_not_measured(tmp_path):
     assert "no .dxbc files" in result.stderr
 
 
+def test_both_front_ends_are_timed():
+    fixtures = [FOLDER.parent / "fixtures" / name for name in ("d3d9", "pixels")]
+    result = run(FOLDER / "front_ends.py", *fixtures, "--rounds", "1")
+    totals = [line.split()[1] for line in result.stdout.splitlines() if line.startswith("all")]
+    assert totals == ["Direct3D", "DXBC"], result.stderr
+
+
 def test_both_scenes_are_drawn_as_their_twins_draw_them():
     assert {"sprites", "terrain"} < first_words(run(FOLDER / "stages.py", "--small"))
 

@@ -4,6 +4,8 @@ from itertools import groupby
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from dxbc2wgsl.ir import lanes as L
 
@@ -58,6 +60,26 @@ def test_the_runs_of_an_operand_are_its_neighbours_of_one_value(each):
         runs.append(list(table.each(table.run(rest))))
         rest = table.after_run(rest)
     assert runs == [list(run) for _, run in groupby(each, L.number_of)]
+
+
+@often
+@given(LISTS, st.dictionaries(st.integers(1, 3), st.lists(LANE, min_size=4, max_size=4)))
+def test_substituting_changes_each_lane_of_a_replaced_value(each, replaced):
+    table = L.LaneTable()
+    by_number = vec[i64]([table.gather(replaced.get(number, [])) for number in range(4)])
+    sources = L.sources_of(L.ZERO, table.gather(each))
+    table.substitute_all(sources, by_number)
+    assert sources[0] == L.ZERO
+    assert list(table.each(sources[1])) == [
+        replaced[number][L.component_of(lane)]
+        if (number := L.number_of(lane)) in replaced
+        else lane
+        for lane in each
+    ]
+
+
+def test_a_swizzle_reads_the_components_that_selected_it():
+    assert [L.mask_of(L.select_components(mask)) for mask in range(16)] == list(range(16))
 
 
 def test_a_swizzle_is_spelled_in_order():

@@ -51,6 +51,14 @@ def test_less_than_is_never_followed_by_a_comma_that_would_make_it_a_template():
     assert "vec2<bool>((" in text
 
 
+def test_a_vector_is_put_together_once_from_a_constant_that_nothing_was_added_to():
+    text = entry_point(
+        "add r0.xyz, cb0[0].xyzx, l(0, 0, 0, 0); mov r0.w, l(1.0);"
+        "mul r1.xyzw, r0.xyzw, v0.xyzw; mad o0.xyzw, r0.xyzw, r1.xyzw, v0.xyzw"
+    )
+    assert text.count(".xyz, 1.0)") == 1
+
+
 def test_a_vector_that_several_dot_products_read_is_put_together_once():
     text = entry_point(
         "mov r0.xyz, v0.xyzx; mov r0.w, l(1.0); dp4 o0.x, r0.xyzw, cb0[0].xyzw;"
