@@ -57,7 +57,8 @@ class OperandReader:
                 "bad-instruction", "the instruction is too short for its operands", at
             )
         self.at = at + 4
-        return int(read_u32_le(self.blob, at))
+        number: int = read_u32_le(self.blob, at)
+        return number
 
     def operand(self, rule: OperandRule, depth: i64) -> Operand:
         start = self.at
@@ -83,7 +84,7 @@ class OperandReader:
         blob, at = self.blob, self.at
         if at >= self.end:
             return -1
-        token: i64 = int(read_u32_le(blob, at))
+        token = word(blob, at)
         is_literal = IMMEDIATE32 <= token >> 12 & 255 <= IMMEDIATE64
         end = at + 4 * (1 + (token >> 31) + (token >> 20 & 3) + is_literal)
         if token & _UNPOOLED or end > self.end or (is_literal and token != _SCALAR_LITERAL):

@@ -9,7 +9,7 @@ from dxbc2wgsl.diagnostics import Setting
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lane, Lanes, Sources, constant
 from dxbc2wgsl.ir.module import EntryPoint
-from dxbc2wgsl.ir.nodes import Detail, Value, lane_of
+from dxbc2wgsl.ir.nodes import Block, Detail, Value, lane_of
 from dxbc2wgsl.ir.operations import SAMPLE_COUNT, Operation
 from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.types import BOOL
@@ -71,9 +71,8 @@ def replace_values(
     builder = Builder(entry)
     replaced = Replacements(entry.ir)
     for block in entry.blocks:
-        if not any(offered.has(value.op) for value in block.values):
-            for value in block.values:
-                replaced.apply_to(value)
+        if not _has_any(block, offered):
+            replaced.apply_in(block)
             continue
         builder.block = block
         values, block.values = block.values, []
@@ -85,3 +84,10 @@ def replace_values(
             else:
                 block.values.append(value)
     replaced.apply_to_phis(entry.blocks)
+
+
+def _has_any(block: Block, operations: ops.OperationSet) -> bool:
+    for value in block.values:
+        if operations.has(value.op):
+            return True
+    return False

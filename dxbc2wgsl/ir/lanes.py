@@ -276,12 +276,16 @@ class LaneTable:
 
     def pick(self, lanes: Lanes, swizzle: Swizzle) -> Lanes:
         """The lanes at the places that a swizzle, or an operand of one value, names."""
-        swizzle, width = swizzle_of(swizzle), lanes & _WIDTH
+        if swizzle & _CONSTANT:
+            swizzle &= _WIDTH
+        swizzle, width = swizzle & _BELOW_NUMBER, lanes & _WIDTH
         unchanged = (_XYZW & (1 << 2 * width) - 1) << _PAYLOAD | width
         if lanes & _BELOW_NUMBER == unchanged:
             return lanes & _ONLY_NUMBER | swizzle
         if swizzle == unchanged:
             return lanes
+        if swizzle & _WIDTH == 1:
+            return self.lane_for(lanes, swizzle)
         picked = NO_LANES
         for at in range(swizzle & _WIDTH):
             picked = self.extend(picked, self.lane(lanes, swizzle >> _PAYLOAD + 2 * at & 3))
@@ -305,6 +309,9 @@ class LaneTable:
 
     def store(self, table: vec[Lane], start: i64, mask: i64, lanes: Lanes) -> None:
         """Writes the lanes to those of the four places from `start` on that the mask selects."""
+        if lanes & _WIDTH == 1 and mask in (1, 2, 4, 8):
+            table[start + (mask >> 1) - (mask >> 3)] = lanes
+            return
         at: i64 = 0
         while mask:
             if mask & 1:
@@ -361,10 +368,10 @@ class LaneTable:
 
     def run(self, rest: Lanes) -> Lanes:
         """The first run: the leading lanes of one value, which WGSL writes as one swizzle."""
-        if is_one_vector(rest):
+        if rest & _KIND != MIXED:
             return rest
         run = NO_LANES
-        for at in range(self._run_width(rest)):
+        for at in range(width_of(rest) - width_of(self.after_run(rest))):
             run = self.extend(run, self.lane(rest, at))
         return run
 
@@ -372,23 +379,21 @@ class LaneTable:
         """The lanes after the first run. The result is only fit for reading its value or runs."""
         if rest & _KIND != MIXED:
             return NO_LANES
-        done = self._run_width(rest)
-        if done == rest & _WIDTH:
-            return NO_LANES
-        following = self._mixed[(rest >> _PAYLOAD & _WORD) + done] & _ONLY_NUMBER
-        return following | (rest & _BELOW_NUMBER) + (done << _PAYLOAD) - done
-
-    def _run_width(self, rest: Lanes) -> i64:
-        width: i64 = 1
-        start, number = rest >> _PAYLOAD & _WORD, rest >> NUMBER
-        while width < rest & _WIDTH and self._mixed[start + width] >> NUMBER == number:
-            width += 1
-        return width
+        place, first = rest >> _PAYLOAD & _WORD, rest & _ONLY_NUMBER
+        left = rest & _WIDTH
+        while left > 1:
+            place, left = place + 1, left - 1
+            if (following := self._mixed[place] & _ONLY_NUMBER) != first:
+                return following | place << _PAYLOAD | MIXED | left
+        return NO_LANES
 
     def are_equal(self, one: Lanes, other: Lanes) -> bool:
         if not one & other & MIXED or (one ^ other) & _WIDTH:
             return one == other
-        return all(self.lane(one, at) == self.lane(other, at) for at in range(width_of(one)))
+        for at in range(one & _WIDTH):
+            if self.lane(one, at) != self.lane(other, at):
+                return False
+        return True
 
     def hashed(self, seed: i64, sources: Sources) -> i64:
         """A hash that equal sources share."""

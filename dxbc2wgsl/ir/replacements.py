@@ -59,9 +59,14 @@ class Replacements:
                 if phi.initial:
                     phi.initial = self.current(phi.initial)
 
+    def apply_in(self, block: Block) -> None:
+        """Updates a block's values, but not its phis."""
+        if len(self._lanes):
+            for value in block.values:
+                self._ir.substitute_all(value.sources, self._lanes)
+
     def apply_everywhere(self, blocks: list[Block]) -> None:
         if not self.is_empty():
             for block in blocks:
-                for value in block.values:
-                    self._ir.substitute_all(value.sources, self._lanes)
+                self.apply_in(block)
             self.apply_to_phis(blocks)

@@ -166,7 +166,8 @@ def _sum(
     if not mask:
         return NO_LANES
     ir, type, is_fused = builder.ir, op.sources[0], instruction.count == 4
-    first, middle, last = instruction.second, instruction.third, instruction.last()
+    first, middle = instruction.second, instruction.third
+    last = instruction.fourth if is_fused else middle
     if not is_fused and first.modifier & ~last.modifier & dxbc.NEGATE:
         first, last = last, first
     if op is ops.FMAD and (first.modifier ^ middle.modifier) & ~last.modifier & dxbc.NEGATE:
@@ -197,9 +198,12 @@ def _without_sign(builder: Lifter, operand: Operand, mask: i64) -> Lanes:
 
 
 def _is_negative(ir: Arena, lanes: Lanes) -> bool:
-    return is_constant(lanes) and all(
-        bits_of(ir.lane(lanes, at)) >= SIGN for at in range(width_of(lanes))
-    )
+    if not is_constant(lanes):
+        return False
+    for at in range(width_of(lanes)):
+        if bits_of(ir.lane(lanes, at)) < SIGN:
+            return False
+    return True
 
 
 def _logic(builder: Lifter, op: Operation, left: Lanes, right: Lanes = NO_LANES) -> Lanes:

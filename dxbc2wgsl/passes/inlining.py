@@ -51,7 +51,9 @@ def _inline_sources(ir: Arena, user: Value, block: Block, writes: i32) -> None:
         lanes = source
         while lanes:
             value, lanes = ir.take_run(lanes)
-            if _can_move(value, block, writes) and user.size + value.size <= _MOST_OPERATIONS:
+            if value.block != block.index:
+                continue
+            if _can_move(value, writes) and user.size + value.size <= _MOST_OPERATIONS:
                 value.is_inlined = True
                 value.is_assigned = (is_return or user.op is ops.COPY) and value.width == width_of(
                     source
@@ -65,15 +67,15 @@ def _inline_assigned(ir: Arena, lanes: Lanes, block: Block, writes: i32) -> None
     width = width_of(lanes)
     while lanes:
         value, lanes = ir.take_run(lanes)
-        if _can_move(value, block, writes):
+        if value.block == block.index and _can_move(value, writes):
             value.is_inlined = True
             value.is_assigned = value.width == width
 
 
-def _can_move(value: Value, block: Block, writes: i32) -> bool:
+def _can_move(value: Value, writes: i32) -> bool:
+    """Whether a value can be written inside a user in its own block."""
     return (
         value.uses == 1
-        and value.block == block.index
         and not value.is_inlined
         and value.op.effect <= ops.READS
         and value.op is not ops.PHI

@@ -378,8 +378,10 @@ class _Sharing:
                 if is_copy and self._ir.op(value.sources[0]) is ops.SELECT:
                     self._join_scalars(value)
         for block in self._entry.blocks:
-            if any(value.follows_new or value.block == NO_BLOCK for value in block.values):
-                block.values = _kept(block.values, before)
+            for value in block.values:
+                if value.follows_new or value.block == NO_BLOCK:
+                    block.values = _kept(block.values, before)
+                    break
 
 
 def _is_used_once(value: Value) -> bool:

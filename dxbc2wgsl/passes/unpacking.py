@@ -135,12 +135,13 @@ def _is_lane_wise(value: Value) -> bool:
 
 def _join(value: Value, together: Lanes) -> None:
     known = value.read_with
-    if value.op.form != ops.ARITHMETIC or known & 15 == (1 << value.width) - 1:
+    every = (1 << value.width) - 1
+    if value.op.form != ops.ARITHMETIC or known & 15 == every:
         return  # it is no vector of arithmetic, or is read whole and so stays whole
-    if together == value.lanes:
-        value.read_with = (1 << value.width) - 1
-        return
     mask = mask_of(together)
+    if mask == every:
+        value.read_with = every
+        return
     for component in range(value.width):
         if mask >> component & 1:
             mask |= known >> 4 * component & 15

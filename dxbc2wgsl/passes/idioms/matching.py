@@ -85,8 +85,9 @@ class Match(Builder):
                 return False
             self.components = with_component(self.components, self._component & 3)
             self._component = _NO_COMPONENT
+            kept = (at + 1) * patterns.SLOTS
             for slot in range(patterns.SLOTS):
-                scalars[(at + 1) * patterns.SLOTS + slot], scalars[slot] = scalars[slot], NO_LANES
+                scalars[kept + slot], scalars[slot] = scalars[slot], NO_LANES
         return True
 
     def lanes(self, variable: Pattern) -> Lanes:
@@ -298,9 +299,10 @@ class Match(Builder):
 def are_same(ir: Arena, one: Lanes, other: Lanes) -> bool:
     if one == other or width_of(one) != width_of(other):
         return one == other
-    return all(
-        is_same(ir, ir.lane(one, at), ir.lane(other, at), False) for at in range(width_of(one))
-    )
+    for at in range(width_of(one)):
+        if not is_same(ir, ir.lane(one, at), ir.lane(other, at), False):
+            return False
+    return True
 
 
 def is_same(ir: Arena, one: Lane, other: Lane, is_negated: bool, depth: i64 = 2) -> bool:

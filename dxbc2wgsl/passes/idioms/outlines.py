@@ -11,7 +11,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from dxbc2wgsl.ir import operations as ops
-from dxbc2wgsl.ir.lanes import Lane, bits_of, is_constant
+from dxbc2wgsl.ir.lanes import Lane, bits_of
 from dxbc2wgsl.ir.nodes import Arena, Value
 from dxbc2wgsl.ir.operations import Operation
 from dxbc2wgsl.ir.simplify import SIGN
@@ -116,7 +116,10 @@ def may_match(ir: Arena, pattern: Pattern, lane: Lane, depth: i64 = _DEPTH) -> b
         return (
             _may_be(ir, operands[0], one, depth) and _may_be(ir, operands[1], other, depth)
         ) or (_may_be(ir, operands[0], other, depth) and _may_be(ir, operands[1], one, depth))
-    return all(_may_be(ir, operands[at], ir.source(lane, at), depth) for at in range(len(operands)))
+    for at, operand in enumerate(operands):
+        if not _may_be(ir, operand, ir.source(lane, at), depth):
+            return False
+    return True
 
 
 def _subtracts(op: Operation) -> bool:
@@ -127,9 +130,9 @@ def _may_subtract(ir: Arena, lane: Lane) -> bool:
     value = ir.value(lane)
     if _subtracts(value.op):
         return True
-    for at in range(len(value.sources)):
-        source = ir.source(lane, at)
-        if is_constant(source) or ir.op(source) is ops.FNEG:
+    for lanes in value.sources:
+        op = ir.op(ir.lane_for(lanes, lane))
+        if op is ops.CONSTANT or op is ops.FNEG:
             return True
     return False
 
@@ -139,11 +142,13 @@ def _may_be(ir: Arena, operand: Pattern, lane: Lane, depth: i64) -> bool:
     kind = pattern.kind
     if kind == patterns.VARIABLE or kind == patterns.COMPONENT:
         return True
-    lane = unmodified(ir, lane)
     op = ir.op(lane)
+    if op is ops.FNEG or op is ops.COMPOSE:
+        lane = unmodified(ir, lane)
+        op = ir.op(lane)
     if not (op.is_sum if kind == patterns.SUM else op is pattern.op):
         return False
-    if is_constant(lane):
+    if op is ops.CONSTANT:
         return kind == patterns.CONSTANT or bits_of(lane) | SIGN == pattern.number | SIGN
     return may_match(ir, pattern, lane, depth - 1)
 

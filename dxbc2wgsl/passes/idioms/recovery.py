@@ -18,7 +18,6 @@ from dxbc2wgsl.ir.lanes import (
     NO_LANES,
     Lane,
     Lanes,
-    is_constant,
     is_one_vector,
     sources_of,
     width_of,
@@ -229,15 +228,21 @@ class _Recovery:
                 lanes = match.build(result) if isinstance(result, Pattern) else result(match)
                 # A constant result is declined, because only the lifter handles constant shifts and
                 # indices, and it has already run.
-                if lanes and not any(
-                    is_constant(ir.lane(lanes, at)) for at in range(width_of(lanes))
-                ):
+                if lanes and not _has_constant(ir, lanes):
                     return self._with_addend(lanes, value) if is_product else self._again(lanes)
         return NO_LANES
 
     def _with_addend(self, product: Lanes, fused: Value) -> Lanes:
         sum, terms = unfuse(self._ir, fused, product)
         return self.match.emit(sum, terms, fused.width)
+
+
+def _has_constant(ir: Arena, lanes: Lanes) -> bool:
+    while lanes:
+        value, lanes = ir.take_run(lanes)
+        if value.op is ops.CONSTANT:
+            return True
+    return False
 
 
 def _may_be_column(op: Operation) -> bool:

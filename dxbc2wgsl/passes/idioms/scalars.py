@@ -39,10 +39,9 @@ def may_be_mix(ir: Arena, value: Value) -> bool:
         return True
     for at in range(2):
         factor = unmodified(ir, ir.source(lane, at))
-        op = ir.op(factor)
-        # The terms are the first source and the last. Compiled, a range needs no tuple.
-        if op.is_sum and any(
-            _has_size_of(ir, ir.source(factor, term), start) for term in range(0, -2, -1)
+        if ir.op(factor).is_sum and (
+            _has_size_of(ir, ir.source(factor, 0), start)
+            or _has_size_of(ir, ir.source(factor, -1), start)
         ):
             return True
     return False
