@@ -122,6 +122,11 @@ class Names:
         self._taken: set[str] = set()
         self._clashes: dict[str, int] = {}  # the last number given to a wish that was taken
 
+    def copy(self) -> "Names":
+        other = Names(self._are_members)
+        other._taken, other._clashes = set(self._taken), self._clashes.copy()
+        return other
+
     def is_unclaimed(self, name: str) -> bool:
         return name not in self._taken
 

@@ -44,7 +44,7 @@ class Printer:
         self.layout = layout
         self.ir = layout.module.ir
         self.lines = Lines()
-        self.names = layout.names
+        self.names = layout.names.copy()
         self.namer = Namer(self.ir, self.names, layout.module.source_names)
         self.functions: dict[str, str] = {}  # name -> declaration
         self.accessors: dict[str, str] = {}  # what a generated function does -> its name
