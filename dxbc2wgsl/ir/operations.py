@@ -109,7 +109,7 @@ FMAX: Final = Operation("fmax", "f:ff")
 DOT: Final = _on_vectors("dot", "f:ff")
 FMAD: Final = Operation("fmad", "f:fff")  # a * b + c
 FMSUB: Final = Operation("fmsub", "f:fff")  # a * b - c
-DEDUCT: Final = Operation("deduct", "f:fff")  # c - a * b
+FNMAD: Final = Operation("fnmad", "f:fff")  # -(a * b) + c
 MIX: Final = Operation("mix", "f:fff")
 # These take a vector, then the two to four columns of a matrix.
 MATRIX_TIMES: Final = _on_vectors("matrix_times", "f:fffff")  # the columns, weighted and summed
@@ -261,7 +261,7 @@ FWIDTH: Final = Operation("fwidth", "f:f", effect=ANCHORED)
 FWIDTH_COARSE: Final = Operation("fwidth_coarse", "f:f", effect=ANCHORED)
 DERIVATIVES: Final = [DDX, DDY, DDX_COARSE, DDY_COARSE, DDX_FINE, DDY_FINE, FWIDTH, FWIDTH_COARSE]
 
-SUMS: Final = [FADD, FSUB, FMAD, FMSUB, DEDUCT]
+SUMS: Final = [FADD, FSUB, FMAD, FMSUB, FNMAD]
 for _op in SUMS:
     _op.is_sum, _op.is_fused = True, len(_op.sources) == 3
 for _op in [FMIN, FMAX, IMIN, IMAX, UMIN, UMAX, AND, OR, XOR, FADD, IADD, INE]:

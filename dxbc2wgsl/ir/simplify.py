@@ -233,7 +233,7 @@ def _select_apart(builder: Builder, test: Lanes, if_true: Lanes, if_false: Lanes
 def unfuse(ir: Arena, fused: Value, product: Lanes) -> tuple[Operation, Sources]:
     """The plain sum that a fused one becomes when its product is a value of its own."""
     op, addend = fused.op, fused.sources[2]
-    is_last = op is ops.DEDUCT or (op is ops.FMAD and ir.op(addend).ends_in_term)
+    is_last = op is ops.FNMAD or (op is ops.FMAD and ir.op(addend).ends_in_term)
     sum = ops.FADD if op is ops.FMAD else ops.IADD if op is ops.IMAD else ops.FSUB
     return sum, sources_of(addend, product) if is_last else sources_of(product, addend)
 

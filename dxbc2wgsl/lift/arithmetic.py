@@ -172,7 +172,7 @@ def _sum(
         first, last = last, first
     if op is ops.FMAD and (first.modifier ^ middle.modifier) & ~last.modifier & dxbc.NEGATE:
         a, b = _without_sign(builder, first, mask), _without_sign(builder, middle, mask)
-        return _add(builder, ops.DEDUCT, a, b, read(builder, last, mask, type))
+        return _add(builder, ops.FNMAD, a, b, read(builder, last, mask, type))
     a = read(builder, first, mask, type)
     b = read(builder, middle, mask, type) if is_fused else NO_LANES
     term, modifier = read_unmodified(builder, last, mask), last.modifier

@@ -60,13 +60,13 @@ def _simplify_fused(ir: Arena, value: Value, sources: Sources) -> None:
     if is_constant(a) or not (is_constant(b) or is_constant(c)):
         return
     if is_constant(b) and is_splat(b) and bits_of(ir.first(b)) & ~SIGN == FLOAT_ONE:
-        is_subtracted = (bits_of(ir.first(b)) != FLOAT_ONE) != (op is ops.DEDUCT)
+        is_subtracted = (bits_of(ir.first(b)) != FLOAT_ONE) != (op is ops.FNMAD)
         if op is not ops.FMSUB:
             terms = sources_of(c, a) if is_subtracted else sources_of(a, c)
             _become(value, ops.FSUB if is_subtracted else ops.FADD, terms)
         elif not is_subtracted:
             _become(value, ops.FSUB, sources_of(a, c))
-    elif op is not ops.DEDUCT and c == repeat(ZERO, value.width):
+    elif op is not ops.FNMAD and c == repeat(ZERO, value.width):
         _become(value, ops.FMUL, sources[:2])
     elif op is ops.FMAD and _is_negative(ir, c):
         _become(value, ops.FMSUB, vec[Lanes]([sources[0], sources[1], _negated(ir, c)]))

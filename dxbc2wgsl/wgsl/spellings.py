@@ -16,7 +16,7 @@ _PATTERNS: Final = {
     "remainder": "{0} % {1}",
     "fmad imad": "{0} * {1} + {2}",
     "fmsub imsub": "{0} * {1} - {2}",
-    "deduct": "{2} - {0} * {1}",
+    "fnmad": "{2} - {0} * {1}",
     "fneg ineg": "-{0}",
     "rcp": "1.0 / {0}",
     "compose copy": "{0}",

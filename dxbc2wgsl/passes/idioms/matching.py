@@ -250,7 +250,7 @@ class Match(Builder):
         ir, op = self.ir, self.ir.op(lane)
         if not op.is_sum:
             return False
-        negates_first = is_negated != (op is ops.DEDUCT)
+        negates_first = is_negated != (op is ops.FNMAD)
         negates_last = is_negated != (op is ops.FSUB or op is ops.FMSUB)
         term, addend = ir.source(lane, 0), ir.source(lane, -1)
         if op.is_fused:

@@ -123,7 +123,7 @@ def may_match(ir: Arena, pattern: Pattern, lane: Lane, depth: i64 = _DEPTH) -> b
 
 
 def _subtracts(op: Operation) -> bool:
-    return op is ops.FSUB or op is ops.FMSUB or op is ops.DEDUCT
+    return op is ops.FSUB or op is ops.FMSUB or op is ops.FNMAD
 
 
 def _may_subtract(ir: Arena, lane: Lane) -> bool:
