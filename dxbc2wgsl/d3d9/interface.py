@@ -38,8 +38,8 @@ from dxbc2wgsl.webgpu.formats import find_format
 _INDICES: Final = 16  # a semantic is a number: its usage times this, plus its index
 
 
-def _semantic(usage: str, index: i64 = 0) -> i64:
-    return _INDICES * tokens.USAGES.index(usage) + index
+def _semantic(usage: str) -> i64:
+    return _INDICES * tokens.USAGES.index(usage)
 
 
 POSITION: Final = _semantic("POSITION")
