@@ -67,6 +67,12 @@ LIVE_OBJECTS = """
 #undef CPy_INCREF_NO_IMM
 #define CPy_INCREF_NO_IMM Py_INCREF
 """
+# Told that no other library shares our variables, GCC reads each in one instruction and not two.
+OUR_HEADER = f"""
+#pragma GCC visibility push(hidden)
+#include "__native_internal_{PACKAGE}.h"
+#pragma GCC visibility pop
+"""
 # mypyc tests at every use that a constant has been set, which only a circle of imports could break.
 # tests/test_imports.py holds that there is none.
 UNSET_CONSTANT = r"(= CPyStatic_\w+;\n +if \()((?:un)?likely)\(.*\)\)"
@@ -76,15 +82,18 @@ UNSET_CONSTANT = r"(= CPyStatic_\w+;\n +if \()((?:un)?likely)\(.*\)\)"
 GCC_FLAGS = ["-w", "-Wno-all", "-fno-plt"]
 # GCC builds what runs twice, and the first build counts the branches taken while it translates the
 # fixtures. The counts only fit if both builds begin with the same optimisations, which are these.
+# Each decrement of a reference count is inlined before it is counted, so that it gets counts of its
+# own, and the code that frees an object moves out of the way wherever it never runs.
 BEFORE_COUNTING = """
     -finline-functions -finline-small-functions -fipa-modref -foptimize-sibling-calls
     -fpartial-inlining -fssa-phiopt -fstrict-aliasing -fthread-jumps -ftree-bit-ccp -ftree-dse
-    -ftree-pta -ftree-sra -ftree-vrp
+    -ftree-pta -ftree-sra -ftree-vrp --param=early-inlining-insns=20 -fprofile-values
 """.split()
-# The second build packs the code that ran closely together, which makes it a seventh faster.
+# The second build packs the code that ran closely together, and in the order in which it ran.
 # mypyc's error handling makes a small function look large, so the limits on inlining are raised.
 AFTER_COUNTING = """
     -fbranch-probabilities -Wno-coverage-mismatch -flto=auto -fcaller-saves -fipa-ra -fpeephole2
+    -fcrossjumping -fipa-icf -fstore-merging -fprofile-reorder-functions
     -freorder-functions -freorder-blocks-algorithm=stc -freorder-blocks-and-partition
     --param=hot-bb-count-ws-permille=999 --param=inline-unit-growth=80
     --param=max-inline-insns-auto=60
@@ -162,7 +171,7 @@ def separate(modules: list[Path]) -> tuple[list[str], list[str]]:
             declarations += [f"extern {each}\n" for each in re.findall(SHARED, code)]
             code = re.sub(FUNCTION, take_out, re.sub(SHARED, r"\1", code))
         rests.append(code)
-    head = f'#include "__native_internal_{PACKAGE}.h"\n{LIVE_OBJECTS}{"".join(declarations)}'
+    head = OUR_HEADER + LIVE_OBJECTS + "".join(declarations)
     folder = modules[0].parent
     return in_parts(folder / "runs", head, functions), in_parts(folder / "rest", "", rests)
 
