@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from dxbc2wgsl.diagnostics import MalformedError
@@ -75,7 +75,7 @@ def declare(program: Program, instruction: Instruction) -> None:
         )
     program.instructions.append(instruction)
     if name == "dcl_indexrange":
-        program.index_ranges.append(_index_range(instruction))
+        program.index_ranges = append(program.index_ranges, _index_range(instruction))
     elif instruction.opcode.destinations:
         registers = program.input_registers if rule.is_input else program.output_registers
         registers.append(_register(instruction))
@@ -204,14 +204,15 @@ def _declare_numbers(program: Program, instruction: Instruction) -> None:
     elif name == "dcl_function_table":
         if len(words) < 2 or len(words) != 2 + words[1]:
             raise wrong_declaration(instruction, "its count of functions disagrees with its length")
-        program.function_tables.append(FunctionTable(words[0], words[2:], instruction.offset))
+        functions = FunctionTable(words[0], words[2:], instruction.offset)
+        program.function_tables = append(program.function_tables, functions)
     elif name == "dcl_interface":
         if len(words) < 3 or len(words) != 3 + (words[2] & 0xFFFF):
             raise wrong_declaration(instruction, "its count of tables disagrees with its length")
         interface = InterfaceDeclaration(words[0], words[2] >> 16, words[3:], instruction.offset)
         if not 0 < interface.count <= 253 - interface.first:
             raise wrong_declaration(instruction, "it does not fit the 253 interface slots")
-        program.interfaces.append(interface)
+        program.interfaces = append(program.interfaces, interface)
 
 
 def wrong_declaration(instruction: Instruction, problem: str) -> MalformedError:

@@ -3,7 +3,7 @@
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import Array, DataType, Matrix, Member, Struct, scalar_type, vector_type
 from dxbc2wgsl.diagnostics import MalformedError
@@ -85,6 +85,7 @@ def read_reflection(chunk: Chunk, program: Program) -> None:
         program.buffers.append(BufferDefinition(name, kind, size, reader.variables(row)))
 
 
+@mypyc_attr(acyclic=True)
 class _ReflectionReader:
     def __init__(self, chunk: Chunk) -> None:
         self.chunk = chunk

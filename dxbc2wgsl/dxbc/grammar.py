@@ -120,7 +120,8 @@ def _forms() -> vec[Form | None]:
 
 FORMS: Final = _forms()  # by the 11 bits of an opcode's number
 
-_shapes: Final[dict[int, vec[i64]]] = {}
+# Each is filled on its first use.
+_shapes: Final = vec[vec[i64]]([vec[i64]() for _ in range(4 * len(p.STAGE_NAMES))])
 
 
 def index_shapes(stage: i64, ranged: bool, declaring: bool) -> vec[i64]:
@@ -129,7 +130,7 @@ def index_shapes(stage: i64, ranged: bool, declaring: bool) -> vec[i64]:
     It is 255 for a register that the stage lacks.
     """
     key = stage << 2 | ranged << 1 | declaring
-    if key not in _shapes:
+    if not len(_shapes[key]):
         letters = [index_letters(kind, stage, ranged, declaring) for kind in range(KINDS)]
         _shapes[key] = vec[i64]([_shape(each) for each in letters])
     return _shapes[key]

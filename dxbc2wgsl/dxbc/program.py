@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from dxbc2wgsl.datatypes import Member, SignatureElement
@@ -16,8 +17,10 @@ TEXTURE_BUFFER: Final = 1
 INTERFACE_POINTERS: Final = 2
 STRUCTURE: Final = 3
 
-# Most programs share this list, so replace it rather than change it.
+# Most programs share these, so replace one rather than change it.
 _NO_THREADS: Final = [0, 0, 0]
+_NO_NAMES: Final[dict[int, str]] = {}
+_NO_ARRAY_NAMES: Final[dict[tuple[int, int], str]] = {}
 
 
 @mypyc_attr(acyclic=True)
@@ -112,17 +115,17 @@ class Program:
         # From the declarations.
         self.input_registers: list[RegisterDeclaration] = []
         self.output_registers: list[RegisterDeclaration] = []
-        self.index_ranges: list[RegisterDeclaration] = []
+        self.index_ranges = vec[RegisterDeclaration]()
         self.declarations: list[ResourceDeclaration] = []
-        self.function_tables: list[FunctionTable] = []
-        self.interfaces: list[InterfaceDeclaration] = []
+        self.function_tables = vec[FunctionTable]()
+        self.interfaces = vec[InterfaceDeclaration]()
         self.temps = 0
         self.thread_group = _NO_THREADS
         self.allows_refactoring = False
         self.tests_depth_early = False
         # From the rewrites, for each interface whose class instances the host chooses: its label,
         # the names of each element's host words, and its length. With no names, they are an array.
-        self.instance_words: list[tuple[str, list[list[str]], int]] = []
+        self.instance_words: tuple[tuple[str, list[list[str]], int], ...] = ()
         # From the signatures.
         self.inputs: list[SignatureElement] = []
         self.outputs: list[SignatureElement] = []
@@ -136,8 +139,8 @@ class Program:
         self.code_start = 0  # the code chunk's offset, from which the debug chunk counts
         # From the debug chunk: the HLSL variable that an instruction writes, by its offset, and
         # that of an indexable temp or a groupshared array, by its kind and number.
-        self.source_names: dict[int, str] = {}
-        self.array_names: dict[tuple[int, int], str] = {}
+        self.source_names = _NO_NAMES
+        self.array_names = _NO_ARRAY_NAMES
         self.warnings: list[ShaderWarning] = []
 
     def has_ranges(self) -> bool:

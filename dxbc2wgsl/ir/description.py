@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, Literal
 
+from mypy_extensions import i64
+
 from dxbc2wgsl.datatypes import SignatureElement
 from dxbc2wgsl.diagnostics import ShaderWarning
 from dxbc2wgsl.diagnostics.collecting import Diagnostics
@@ -122,8 +124,8 @@ class Description:
         """Lifts a pixel shader, making ordinary varyings of the inputs that pass `is_handed`."""
         return self.lift(options)
 
-    def module(self, options: Options) -> Module:
-        module = Module(options, Diagnostics(self.warnings, self.quote))
+    def module(self, options: Options, instructions: i64 = 0) -> Module:
+        module = Module(options, Diagnostics(self.warnings, self.quote), instructions)
         if self.is_traced or options.annotate:
             module.ir.folded = []
         return module

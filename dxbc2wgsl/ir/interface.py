@@ -103,6 +103,11 @@ class Output:
         self.type = type  # I32 and U32 keep bits as they are
 
 
+# Ports and interfaces share these, so replace one rather than change it.
+_NO_ELEMENTS: Final[list[SignatureElement]] = []
+_NO_OUTPUTS: Final[list[Output]] = []
+
+
 @mypyc_attr(acyclic=True)
 class Port:
     """A parameter or a result of the entry point."""
@@ -115,8 +120,8 @@ class Port:
         self.location = NO_LOCATION
         self.mode: i64 = UNINTERPOLATED
         self.blend_source = -1
-        self.elements: list[SignatureElement] = []  # what the signature calls its contents
-        self.outputs: list[Output] = []  # what a result is made of
+        self.elements = _NO_ELEMENTS  # what the signature calls its contents
+        self.outputs = _NO_OUTPUTS  # what a result is made of
         # If not 0, the system value that the port carries for a linked pixel shader to test and
         # discard by, such as a clip distance.
         self.test = 0
@@ -137,12 +142,13 @@ class Varying:
 @mypyc_attr(acyclic=True)
 class Interface:
     def __init__(self) -> None:
-        self.input_signature: list[SignatureElement] = []
-        self.output_signature: list[SignatureElement] = []
+        self.input_signature = _NO_ELEMENTS
+        self.output_signature = _NO_ELEMENTS
         self.loads: list[Value] = []  # each `load_input`
         self.stores: list[StageRegister] = []  # a `store_output` of each precedes every `return`
-        self.system_values: list[tuple[SystemValue, int]] = []  # each with its origin
-        self.blend_sources: list[Port] = []  # two targets that a draw may blend into one
+        # The first system value that it uses and WebGPU lacks, with its origin.
+        self.lacking: tuple[SystemValue, int] | None = None
+        self.blend_sources: tuple[Port, ...] = ()  # two targets that a draw may blend into one
         self.assumes_coverage = False  # it reads ASSUMED_COVERAGE
         self.is_per_sample = False
         # For a vertex shader that runs in compute: its attributes, which the plan's pass fetches.
@@ -152,7 +158,11 @@ class Interface:
         self.rows: list[InputRow] = []
         self.builtins: list[BuiltinInput] = []
         self.results: list[Port] = []
-        self.outputs: list[Output] = []  # those of the results, in order
+        self.outputs = _NO_OUTPUTS  # those of the results, in order
+
+    def note_use(self, row: SystemValue, origin: int) -> None:
+        if row.support == "refused" and self.lacking is None:
+            self.lacking = row, origin
 
     def builtin_lanes(self, system_value: int) -> Lanes:
         for builtin in self.builtins:

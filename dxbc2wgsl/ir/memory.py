@@ -15,6 +15,7 @@ ANY_WORD: Final = -1
 MOST_ROWS: Final = 4096  # of a constant buffer
 _EVERY_ROW: Final = range(1 << 32)
 _LONGEST_CONSTANT_TABLE: Final = 16
+_NO_MEMBERS: Final[frozenset[Member]] = frozenset()
 _IDENTITY: Final = [0x3F800000 * (at % 5 == 0) for at in range(16)]
 
 
@@ -88,8 +89,8 @@ class ConstantBuffer(Memory):
         self.is_sized_by_caller = False
         self.is_open = False  # a draw may bind a longer buffer, whose extra rows an index can read
         self.has_given_layout = False  # an engine or the user gave the layout, not the blob
-        self.indexed: set[Member] = set()  # the arrays that have a dynamic index
-        self.indexed_matrices: set[Member] = set()  # the matrices whose columns have one
+        self.indexed = _NO_MEMBERS  # the arrays that have a dynamic index
+        self.indexed_matrices = _NO_MEMBERS  # the matrices whose columns have one
         self.least_rows = 0  # the binding has at least this many rows, whatever the code reads
 
     def row(self, number: i64) -> Lanes:
@@ -104,6 +105,12 @@ class ConstantBuffer(Memory):
         self._lanes[number] = lanes
         self.rows = append(self.rows, number)
         self.fixed_length = max(self.fixed_length, number + 1)
+
+    def note_index(self, variable: Member, is_of_column: bool) -> None:
+        if is_of_column and variable not in self.indexed_matrices:
+            self.indexed_matrices |= {variable}
+        elif not is_of_column and variable not in self.indexed:
+            self.indexed |= {variable}
 
     def sorted_variables(self) -> list[Member]:
         """The buffer's variables, sorted by offset."""

@@ -38,12 +38,12 @@ HostValueKind = Literal[
 
 
 class Module:
-    def __init__(self, options: Options, diagnostics: Diagnostics) -> None:
+    def __init__(self, options: Options, diagnostics: Diagnostics, instructions: i64 = 0) -> None:
         self.options = options
         self.diagnostics = diagnostics
         self.entry_points: list[EntryPoint] = []
         self.resources: list[Resource] = []  # in the order of their first use
-        self.features: list[str] = []  # the optional WebGPU features that it needs
+        self.features: tuple[str, ...] = ()  # the optional WebGPU features that it needs
         # Each host value's kind, byte offset, word count, register and space.
         self.host_values: list[tuple[HostValueKind, int, int, str | None, int]] = []
         self.host_words: dict[str, Lane] = {}
@@ -54,7 +54,7 @@ class Module:
         self.other_storage_buffers = 0
         # From a debug chunk: the HLSL variable that an instruction writes, by its origin.
         self.source_names = _NO_NAMES
-        self.ir = Arena()
+        self.ir = Arena(instructions)
         self.variables = Replacements(self.ir)  # from each external value to the variable it reads
         # Compiled, these are read several times as fast as the options are.
         self.is_exact = options.exact
@@ -108,7 +108,7 @@ class Module:
 
     def require_feature(self, feature: str) -> None:
         if feature not in self.features:
-            self.features.append(feature)
+            self.features += (feature,)
 
     def release(self) -> None:
         """Breaks the IR's one reference cycle, so that it is freed without Python's collector."""
@@ -119,7 +119,6 @@ class EntryPoint:
     """Code that is written for one of Direct3D's stages, and is to run in one of WebGPU's."""
 
     def __init__(self, module: Module, name: str, source_stage: str, target_stage: Stage) -> None:
-        module.entry_points.append(self)
         self.module = module
         self.ir = module.ir
         self.options = module.options
@@ -136,11 +135,12 @@ class EntryPoint:
         self.is_precise = False
         self.first_precise: i64 = 0  # the origin of the first `precise` instruction, or 0
         # Which operations have ever been added, so that a pass can see that it has nothing to do.
-        self.operations = ops.OperationSet([])
+        self.operations = ops.OperationSet()
         self.dead_code_rounds: i32 = 0
         self.has_stale_uses = False  # a pass has replaced values since their uses were counted
         self.accesses: list[Value] = []  # live MEMORY and TEXTURE values, in program order
         self.products: list[Value] = []  # live matrix products, in program order
+        module.entry_points.append(self)  # last, or mypyc would test each field at every read
 
     def leaves_sample_count(self) -> bool:
         """Whether the render target's sample count is left for the draw to choose."""

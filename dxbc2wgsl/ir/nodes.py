@@ -91,6 +91,7 @@ class Value:
         self.is_inlined = False  # it may be written inside its only user
         self.is_assigned = False  # it is inlined as the whole right side of an assignment
         self.is_inline = False  # the printer did write it inside its user
+        self.short_circuits = False  # the printer spells this `and` or `or` as && or ||
         self.follows_new = False  # while sharing: new values are to go just before it
 
     def resize(self, width: i64) -> None:
@@ -123,9 +124,10 @@ class Phi(Value):
 class Arena(LaneTable):
     """The values of a module, by number. Passes call it `ir`."""
 
-    def __init__(self) -> None:
+    def __init__(self, instructions: i64 = 0) -> None:
         super().__init__()
-        self.values = vec[Value](capacity=60)
+        # Few shaders need more room than this, and making more touches every value.
+        self.values = vec[Value](capacity=2 * instructions + 32)
         # Only for a source map: each value that was replaced, and what took its place.
         self.folded: list[tuple[Value, Lanes]] | None = None
         self.add(ops.CONSTANT, NO_SOURCES, 1)  # value 0 stands for every constant

@@ -230,7 +230,7 @@ def _packed(ir: Arena, varyings: list[Varying]) -> list[Varying]:
             port = _port(ir, f"{_MODE_NAMES[mode]}{start // 4}", mode, lanes)
             for varying, _ in part:
                 if varying.port.elements[0] not in port.elements:
-                    port.elements.append(varying.port.elements[0])
+                    port.elements = [*port.elements, varying.port.elements[0]]
             written = [varying.components[at] for varying, at in part]
             packed.append(Varying(port, written, lanes))
     return packed

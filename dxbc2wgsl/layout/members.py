@@ -173,6 +173,7 @@ class Scope:
         return spans
 
 
+@mypyc_attr(acyclic=True)
 class Declarer:
     def __init__(self, layout: Layout, declared: DeclaredBuffer, stray_mask: int) -> None:
         self._layout = layout

@@ -39,7 +39,7 @@ def lay_out_memory(layout: Layout, declared: DeclaredMemory, values: list[Value]
         layout.bind_buffer(declared, "table", declared.name, type, "read-only-storage", size)
         layout.diagnostics.note("table-buffer", "Bind a storage buffer that holds `data`.", TABLE)
     elif memory.address_space is spaces.TABLE:
-        layout.tables += [] if declared.is_unit_table() else [declared]
+        layout.tables += () if declared.is_unit_table() else (declared,)
     else:
         _lay_out_buffer(layout, declared, element)
 

@@ -119,12 +119,12 @@ class Names:
 
     def __init__(self, are_members: bool = False) -> None:
         self._are_members = are_members
-        self._taken: set[str] = set()
-        self._clashes: dict[str, int] = {}  # the last number given to a wish that was taken
+        # Each name, and the last number that was added to it to make another.
+        self._taken: dict[str, int] = {}
 
     def copy(self) -> "Names":
         other = Names(self._are_members)
-        other._taken, other._clashes = set(self._taken), self._clashes.copy()
+        other._taken = self._taken.copy()
         return other
 
     def is_unclaimed(self, name: str) -> bool:
@@ -140,10 +140,9 @@ class Names:
 
     def claim_legal(self, wish: str) -> str:
         """Reserves a name that is known to be legal, adding a number if it is taken."""
-        name, taken = wish, len(self._taken)
-        self._taken.add(name)
-        while len(self._taken) == taken:
-            count = self._clashes[wish] = self._clashes.get(wish, 1) + 1
-            name = f"{wish}_{count}"
-            self._taken.add(name)
+        name, taken = wish, self._taken
+        while name in taken:
+            number = taken[wish] = taken[wish] + 1
+            name = f"{wish}_{number}"
+        taken[name] = 1
         return name

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from dxbc2wgsl.diagnostics import OptionsError, Setting
 from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.layout.own_memory import warn_of_limit
@@ -25,6 +27,7 @@ _WAYS_OUT: Final = {
 }
 
 
+@mypyc_attr(acyclic=True)
 class Needs:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout

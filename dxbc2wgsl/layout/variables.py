@@ -120,7 +120,7 @@ class Layout:
         self.structs: list[Struct] = []
         self.shared_structs: dict[object, Struct] = {}  # by their sizes and members
         self.arrays: list[tuple[DeclaredMemory, DataType]] = []  # groupshared and private
-        self.tables: list[DeclaredMemory] = []  # declared with their contents
+        self.tables: tuple[DeclaredMemory, ...] = ()  # declared with their contents
         self.aliases: list[Alias] = []
         self.has_broadcasts = False
         self.lender: DeclaredMemory | None = None  # the array that lends broadcasts a word
@@ -129,7 +129,7 @@ class Layout:
         self.texture_accesses: list[TextureAccess] = []
         # This holds the operation, texture and sampler of each lookup that has an offset.
         self.shifted_lookups: set[object] = set()
-        self.choices: list[Choice] = []  # added as the module is written
+        self.choices: tuple[Choice, ...] = ()  # added as the module is written
 
     def of_memory(self, memory: Memory) -> DeclaredMemory:
         return cast(DeclaredMemory, self.declared[memory.number])

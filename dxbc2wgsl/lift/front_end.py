@@ -84,7 +84,7 @@ class DescribedProgram(Description):
     def lift(self, options: Options) -> EntryPoint:
         if self.stage not in STAGES:
             return self.lift_to_compute(options)
-        module = self.module(options)
+        module = self.module(options, len(self.program.code))
         entry = lift(rewrite(self.program, options, module.diagnostics), module, STAGES[self.stage])
         entry.declared_size = self.program.thread_group
         return entry

@@ -85,7 +85,7 @@ def _system_value(builder: Lifter, place: int, kind: int, number: int) -> System
     if row is None:
         message = f"a {system_values.PLACES[place]} cannot be this system value"
         raise builder.malformed("bad-declaration", message)
-    builder.entry.interface.system_values.append((row, builder.origin))
+    builder.entry.interface.note_use(row, builder.origin)
     return row
 
 

@@ -54,12 +54,12 @@ class Records:
         self._attributes: dict[SignatureElement, Lanes] = {}  # a vertex shader's
 
     def declare(self, builder: Lifter) -> None:
-        program, used = self._program, builder.entry.interface.system_values
-        builder.entry.interface.fetched = self._attributes
+        program, interface = self._program, builder.entry.interface
+        interface.fetched = self._attributes
         for declaration in program.input_registers:
             builder.origin = declaration.offset
             if declaration.kind == dxbc.CYCLE_COUNTER:
-                used.append((system_values.CYCLE_COUNTER, declaration.offset))
+                interface.note_use(system_values.CYCLE_COUNTER, declaration.offset)
                 builder.inputs[input_key(declaration.kind, 0)] = repeat(ZERO, 4)
             elif program.stage == dxbc.VERTEX:
                 self._declare_attribute(builder, declaration)
@@ -72,7 +72,7 @@ class Records:
             builder.declared_outputs |= 1 << declaration.register
             if declaration.system_value == system_values.SHADING_RATE:
                 row = system_values.row_of(system_values.VERTEX_OUTPUT, declaration.system_value)
-                used.append((row, declaration.offset))
+                interface.note_use(row, declaration.offset)
         builder.origin = 0
 
     def _check_output(

@@ -19,10 +19,10 @@ _DEEPEST: Final = 122
 
 def refuse_unsupported(entry: EntryPoint) -> None:
     diagnostics = entry.diagnostics
-    for row, origin in entry.interface.system_values:
-        if row.support == "refused":
-            message = f"WebGPU has nothing like {row.semantic}: {row.remark}"
-            raise diagnostics.refuse("unsupported-system-value", message, origin)
+    if entry.interface.lacking is not None:
+        row, origin = entry.interface.lacking
+        message = f"WebGPU has nothing like {row.semantic}: {row.remark}"
+        raise diagnostics.refuse("unsupported-system-value", message, origin)
     has_uavs = False
     for resource in entry.module.resources:
         has_uavs = has_uavs or resource.address_space is spaces.READ_WRITE

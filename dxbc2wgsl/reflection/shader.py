@@ -45,7 +45,7 @@ class Shader:
         self.warnings = warnings
         # Building a reflection, or unpickling one, takes about as long as translating.
         self._reflection: Reflection | Summary | bytes = reflection
-        self._choices = reflection.choices if isinstance(reflection, Summary) else []
+        self._choices = reflection.choices if isinstance(reflection, Summary) else ()
         # The IR is ten times the size of the WGSL, so it is not kept for a map that few ask for.
         self._source_map = source_map
 
@@ -90,6 +90,6 @@ def mapped_by(shader: Shader, retrace: Callable[..., Shader], *arguments: object
     return shader
 
 
-def choices_of(shader: Shader) -> list[Choice]:
+def choices_of(shader: Shader) -> tuple[Choice, ...]:
     """Of one that this process has translated for a bundle."""
     return shader._choices

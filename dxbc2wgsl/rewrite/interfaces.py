@@ -128,7 +128,7 @@ class Interfaces:
             named = range(0) if interface.is_indexable() else slots
             names = [[f"fp{slot}_{word}" for word in _HOST_WORDS] for slot in named]
             interface.request = len(program.instance_words)
-            program.instance_words.append((interface.label, names, len(slots)))
+            program.instance_words += ((interface.label, names, len(slots)),)
             classes = program.table_classes
             tables = [f"{at} for {classes.get(at, f'ft{at}')}" for at in interface.tables]
             each = f"each of the {len(slots)} elements of " if len(slots) > 1 else ""

@@ -21,7 +21,8 @@ def rewrite_stage(
     code = _merge_phases(program, primitives, diagnostics) if is_hull else program.code
     result = rewrite(Draft(program, options, diagnostics).finish(code), options, diagnostics)
     if is_hull:
-        result.index_ranges = []  # each phase has its own, and stores only what it declares
+        # Each phase has its own ranges, and stores only what it declares.
+        result.index_ranges = result.index_ranges[:0]
         result.declarations = _merge_arrays(result.declarations)
     elif program.stage == dxbc.GEOMETRY:
         result.code = _end_when_full(result.code)

@@ -79,7 +79,7 @@ def link_drawing(drawn: Drawn, pixel: Description | None, options: Options) -> D
     layouts = [lay_out_resources(each.module) for each in (vertex, fragment)]
     number_bindings(layouts)
     signatures = [lay_out_interface(layouts[0], vertex), lay_out_interface(layouts[1], fragment)]
-    vertex.diagnostics.host_notes.clear()  # the plan says how to draw
+    vertex.diagnostics.host_notes = ()  # the plan says how to draw
     is_indexed = _NUMBER not in handed.words.values() and written.isdisjoint(_REJECTIONS)
     wrapper = WRAPPERS["draw_indexed" if is_indexed else "draw_listed"]
     taken = frozenset(each.binding for each in layouts[1].bindings if not each.group)

@@ -106,12 +106,11 @@ def _table_row(words: list[int], start: i64, width: i64, type: i64) -> str:
         return literal(words[start], type)
     if not any(words[at] for at in range(start, start + width)):
         return type_name(type, width) + "()"
-    text = StringWriter()
+    text, suffix = StringWriter(), "u" if type == U32 else "i"
     text.write(type_name(type, width))
     for at in range(start, start + width):
-        number = literal(words[at], type)
         text.write(", " if at > start else "(")
-        text.write(number[:-1] if number[-1] in "iu" else number)  # the row has the type
+        text.write(literal(words[at], type).removesuffix(suffix))  # the row has the type
     text.write(")")
     return text.getvalue()
 

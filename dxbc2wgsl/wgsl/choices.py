@@ -33,7 +33,7 @@ _REST: Final = "// What lies past the declared rows, where a draw binds more.\n"
 def _add(printer: Printer, on: str, table: tuple[Any, ...] = (), **entry: Any) -> None:
     choice = {"on": on, **entry}, (on, *table)
     if choice not in printer.layout.choices:
-        printer.layout.choices.append(choice)
+        printer.layout.choices += (choice,)
 
 
 def _identity(printer: Printer, wish: str, type: str) -> str:

@@ -1,6 +1,5 @@
 """The text of one arithmetic value."""
 
-from librt.strings import StringWriter
 from mypy_extensions import i64
 
 from dxbc2wgsl.datatypes import F32, I32, U32
@@ -108,7 +107,7 @@ def _mix(printer: Printer, value: Value) -> str:
 def _logic(printer: Printer, value: Value) -> str:
     """Writes `and` or `or`. WGSL allows a run of one without parentheses, but not a mix of both."""
     operator = "&" if value.op is ops.AND else "|"
-    is_condition = len(printer.short_circuits) > 0 and value in printer.short_circuits
+    is_condition = value.short_circuits
     parts: list[str] = []
     for lanes in value.sources:
         inner = printer.ir.value(lanes)
@@ -152,18 +151,20 @@ def template_for(value: Value, spelling: Spelling) -> Template:
 
 
 def fill(printer: Printer, value: Value, template: Template) -> str:
+    """Nearly every template has three steps at most, and then one string is all that is made."""
     steps = template.steps
-    if len(steps) == 2 and not (steps[0].prefix or template.suffix):  # the usual `a + b`
-        left = _part(printer, value, template, steps[0])
-        return f"{left}{steps[1].prefix}{_part(printer, value, template, steps[1])}"
-    text = StringWriter()
-    for step in steps:
-        if step.prefix:
-            text.write(step.prefix)
-        text.write(_part(printer, value, template, step))
-    if template.suffix:
-        text.write(template.suffix)
-    return text.getvalue()
+    prefix, first = steps[0].prefix, _part(printer, value, template, steps[0])
+    if len(steps) == 1:
+        return f"{prefix}{first}{template.suffix}"
+    between, second = steps[1].prefix, _part(printer, value, template, steps[1])
+    if len(steps) == 2:
+        if not (prefix or template.suffix):  # the usual `a + b`
+            return f"{first}{between}{second}"
+        return f"{prefix}{first}{between}{second}{template.suffix}"
+    last = _part(printer, value, template, steps[2])
+    for at in range(3, len(steps)):
+        last += steps[at].prefix + _part(printer, value, template, steps[at])
+    return f"{prefix}{first}{between}{second}{steps[2].prefix}{last}{template.suffix}"
 
 
 def _part(printer: Printer, value: Value, template: Template, step: Step) -> str:

@@ -3,6 +3,7 @@
 from typing import Final
 
 from librt.strings import StringWriter
+from mypy_extensions import mypyc_attr
 
 from dxbc2wgsl.datatypes import Array
 from dxbc2wgsl.ir import address_spaces as spaces
@@ -30,6 +31,7 @@ _UNTRACED: Final[list[list[int]]] = []
 _SAMPLE_TYPES: Final = {"uint": "u32", "sint": "i32"}
 
 
+@mypyc_attr(acyclic=True)
 class Emitted:
     def __init__(self, text: str, origins: list[list[int]]) -> None:
         self.text = text

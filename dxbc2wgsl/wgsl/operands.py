@@ -37,7 +37,7 @@ fn d3d_discard() {
 class Printer:
     """The state of printing a module.
 
-    Each value keeps its own `text`, `precedence` and `is_inline`.
+    Each value keeps its own `text`, `precedence`, `is_inline` and `short_circuits`.
     """
 
     def __init__(self, layout: Layout) -> None:
@@ -52,7 +52,6 @@ class Printer:
         self.float_names: dict[Value, str] = {}
         # For a phi of an `else if`: what the variable that it shares holds on the way in.
         self.shared_initials: dict[Value, Lanes] = {}
-        self.short_circuits: set[Value] = set()  # each `and` or `or` to spell as && or ||
         self.leaves_choices = layout.options.leaves_choices
         self.is_in_mask = False  # while true, a large u32 is printed in hex, not as a negative
         self.tracks_discard = False  # see atomics.py

@@ -26,16 +26,25 @@ _LONGEST_INLINED: Final = 56
 
 
 @mypyc_attr(acyclic=True)
+class _Construct:
+    """An `if`, a loop or a switch that has been opened and not yet closed."""
+
+    def __init__(self, opener: Block) -> None:
+        self.opener = opener
+        self.op = opener.values[-1].op
+        self.loop: Loop | None = None
+        self.shares_variables = False  # it uses those of the `if` around it
+        self.is_else_if = False  # it has no `}` of its own
+
+
+@mypyc_attr(acyclic=True)
 class Body:
     def __init__(self, printer: Printer, entry: EntryPoint, signature: Signature) -> None:
         self._printer = printer
         self._ir = printer.ir
         self._signature = signature
         self._blocks = entry.blocks
-        self._openers: list[Block] = []
-        self._else_ifs: set[Block] = set()  # openers printed as `else if`, with no `}` of their own
-        self._sharing: set[Block] = set()  # openers that use the enclosing `if`'s variables
-        self._loops: list[Loop] = []
+        self._constructs: list[_Construct] = []
         self._has_endless_loop = False
         self.lines = printer.lines
         printer.namer.find_outputs(entry, signature)
@@ -65,7 +74,7 @@ class Body:
         op = condition.op
         if condition.is_inlined and condition.type == BOOL and condition.width == 1:
             if op is ops.AND or op is ops.OR:
-                self._printer.short_circuits.add(condition)
+                condition.short_circuits = True
             if op is ops.AND or op is ops.OR or op is ops.NOT or op is ops.IS_ZERO:
                 for lanes in condition.sources:
                     self._note_short_circuits(self._ir.value(lanes))
@@ -146,22 +155,22 @@ class Body:
         return edge_assignments(self._printer, block, self._blocks[block.target])
 
     def _open(self, block: Block, value: Value) -> None:
-        printer, lines = self._printer, self.lines
-        self._openers.append(block)
+        printer, lines, construct = self._printer, self.lines, _Construct(block)
+        self._constructs.append(construct)
         if value.op is ops.IF and self._ends_branch(block):
-            self._sharing.add(block)
+            construct.shares_variables = True
             if self._blocks[block.index - 1].values[-1].op is ops.ELSE and self._is_alone(block):
-                self._else_ifs.add(block)
+                construct.is_else_if = True
                 lines.replace_opening(f"}} else if {self._condition(value)} {{")
                 return
         else:
             declare_variables(printer, self._blocks[block.join])
         if value.op is ops.LOOP:
-            self._loops.append(Loop(printer, value, self._blocks[block.target]))
+            loop = construct.loop = Loop(printer, value, self._blocks[block.target])
             for phi in self._blocks[block.join].phis:
                 if phi.continues is not None:
                     phi.text = phi.continues.text
-            lines.open(self._loops[-1].opening())
+            lines.open(loop.opening())
             if not len(self._blocks[block.join].predecessors):
                 self._has_endless_loop = True
                 lines.add("if false { break; } // WGSL wants every loop to have an exit")
@@ -201,16 +210,16 @@ class Body:
 
     def _joins_opening(self, jump: Value) -> bool:
         """Makes a test that is the first thing in its loop part of the loop's own line."""
-        is_first = self._openers[-1].values[-1].op is ops.LOOP and self.lines.is_block_empty()
-        if is_first:
-            loop = self._loops[-1]
-            self.lines.replace_opening(loop.opening(loop.goes_on(jump.sources[0])))
-        return is_first
+        loop = self._constructs[-1].loop
+        if loop is None or not self.lines.is_block_empty():
+            return False
+        self.lines.replace_opening(loop.opening(loop.goes_on(jump.sources[0])))
+        return True
 
     def _close(self, block: Block, value: Value) -> None:
-        lines = self.lines
-        opener = self._openers[-1]
-        is_after_case = opener.values[-1].op is ops.SWITCH and opener.index + 1 < block.index
+        lines, construct = self.lines, self._constructs[-1]
+        opener = construct.opener
+        is_after_case = construct.op is ops.SWITCH and opener.index + 1 < block.index
         if is_after_case:
             lines.close_case()
         if isinstance(value.detail, Labels):
@@ -222,17 +231,16 @@ class Body:
         elif value.op is ops.ELSE:
             lines.reopen("} else {")
         else:
-            self._openers.pop()
+            self._constructs.pop()
             if value.op is ops.END_SWITCH and opener.target != NO_BLOCK:
                 lines.add("default {}")
-            is_else = opener.values[-1].op is ops.IF and opener.target == NO_BLOCK
+            is_else = construct.op is ops.IF and opener.target == NO_BLOCK
             if is_else and lines.is_block_empty():
                 lines.take_back()
-            if opener in self._sharing and (bypass := self._assignments(opener)):
+            if construct.shares_variables and (bypass := self._assignments(opener)):
                 lines.reopen("} else {")
                 lines.add_all(bypass)
-            if opener not in self._else_ifs:
+            if not construct.is_else_if:
                 lines.close()
             if value.op is ops.END_LOOP:
-                self._loops.pop()
                 self._printer.namer.close_loop()

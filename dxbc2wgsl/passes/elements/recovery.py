@@ -274,7 +274,7 @@ class _Recovery:
             return lanes
         levels = []
         for each in path.subscripts:
-            (buffer.indexed_matrices if each.is_column else buffer.indexed).add(each.variable)
+            buffer.note_index(each.variable, each.is_column)
             levels.append(Level(each.stride, min(each.length, limit or each.length)))
         element = Element(buffer, word, count, levels)
         element.array, element.limit = path.subscripts[-1].variable.name, limit

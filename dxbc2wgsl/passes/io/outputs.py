@@ -127,7 +127,7 @@ def _add_position(entry: EntryPoint) -> None:
         if index:
             ask_for_index(entry, system_value)
             port.routes += (system_value,)
-            port.outputs.append(Output(index[:1], U32))
+            port.outputs = [*port.outputs, Output(index[:1], U32)]
             entry.diagnostics.warn(
                 "needs-link",
                 "until this shader is linked with its pixel shader, all vertices of a primitive "
@@ -173,11 +173,16 @@ def _add_fragment_results(entry: EntryPoint) -> None:
         elif output.element is not None:
             type = target_type(entry, output.register, output.element)
             _add_target(entry, output.register, type).elements = [output.element]
+    if len(entry.interface.results) > 1 or entry.options.dual_source_blending:
+        _choose_blend_sources(entry)
+
+
+def _choose_blend_sources(entry: EntryPoint) -> None:
     targets = [port for port in entry.interface.results if not port.builtin]
     can_blend = all(port.type == F32 and port.location < 2 for port in targets)
     is_unknown = entry.options.dual_source_blending is None and can_blend and len(targets) == 2
     if is_unknown and entry.options.leaves_choices:
-        entry.interface.blend_sources = targets
+        entry.interface.blend_sources = tuple(targets)
     elif is_unknown:
         entry.diagnostics.warn(
             "guessed-targets",
