@@ -95,23 +95,25 @@ class Operand:
         relative: list[Operand | None] | None,
         extension: i64,
     ) -> None:
-        self.token = token
+        # What every use reads comes first, so that compiled it shares a cache line. A decoder's
+        # pool finds and checks a shared operand by the first two: see operands.py.
+        self.pool_key: i64 = -1
+        self.checked_as: i64 = -1
         self.kind = kind
-        self.mask = mask  # as a destination; 1 for a one-component operand, 0 for none
         # As a source, two bits for each of four components: one selected component is repeated,
         # and an operand with a mask reads xyzw. For an immediate they index `numbers`.
         self.order = order
+        self.number: i64 = 0  # the first of `numbers`, which for most kinds is the register
+        self.modifier = extension >> 6 & 3
+        self.names_interface = kind in (THIS, INTERFACE)
+        self.may_be_indirect = self.names_interface or relative is not None
+        self.mask = mask  # as a destination; 1 for a one-component operand, 0 for none
         # The immediate part of each index, unsigned. Or an immediate's 32-bit words: 1 or 4, and
         # for doubles 2 or 4.
         self.numbers = numbers
-        self.number: i64 = 0  # the first of `numbers`, which for most kinds is the register
         self.relative = relative  # None if no index has a register part, else one entry an index
+        self.token = token
         self.extension = extension  # the extended token, or 0
-        self.modifier = extension >> 6 & 3
-        self.names_interface = kind in (THIS, INTERFACE)
-        # A decoder's pool finds and checks a shared operand by these: see operands.py.
-        self.pool_key: i64 = -1
-        self.checked_as: i64 = -1
         if len(numbers):
             self.number = numbers[0]
 
@@ -178,7 +180,7 @@ class Instruction:
         else:
             self._more = [*self._more, operand]
         self.count = count + 1
-        if operand.relative is not None or operand.names_interface:
+        if operand.may_be_indirect:
             self.may_be_indirect = True
 
     def saturate(self) -> None:

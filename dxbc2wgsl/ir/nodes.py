@@ -62,15 +62,18 @@ class Value:
     """
 
     def __init__(self, number: i64, op: Operation, sources: Sources, width: i64) -> None:
+        # What most passes read comes first, so that compiled it takes the fewest cache lines.
         self.op = op
         self.sources = sources
-        self.detail: Detail | None = None
-        self.number = number
-        self.origin: i64 = 0  # the byte offset of the instruction behind it, if there is one
+        self.uses: i32 = 0  # from dead code elimination
+        self.live_in: i32 = 0  # the last round of dead code elimination that found it live
+        self.block: i64 = NO_BLOCK
         self.width = width  # 0 if it gives no result. Only `resize` may change it
         self.lanes: Lanes = in_order(number, width)  # the whole value, as an operand
         self.type: i64 = op.result & CONCRETE  # 0 until it is inferred or laid out
-        self.block: i64 = NO_BLOCK
+        self.number = number
+        self.detail: Detail | None = None
+        self.origin: i64 = 0  # the byte offset of the instruction behind it, if there is one
         # From type inference: the types that its uses read it as. See also `wanted_at`.
         self.wanted: i64 = 0
         # While unpacking: four bits for each component, marking the components read along with it.
@@ -81,8 +84,6 @@ class Value:
         # While printing: its name or, if it is inline, its expression and how loosely that binds.
         self.text = ""
         self.precedence: i64 = 0
-        self.uses: i32 = 0  # from dead code elimination
-        self.live_in: i32 = 0  # the last round of dead code elimination that found it live
         self.size: i32 = 1  # from inlining: the operations in its expression
         # From inlining: if its expression reads memory, the number of writes before that read in
         # its block.

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.ir.lanes import NO_LANES, Lanes, Sources
@@ -67,9 +67,7 @@ class Numbering:
             return earlier
         self._slots[slot] = len(self._entries)
         entries = append(append(append(self._entries, key), kind), lanes)
-        for each in sources:
-            entries = append(entries, each)
-        self._entries = entries
+        self._entries = extend(entries, sources)
         self._count += 1
         return NO_LANES
 

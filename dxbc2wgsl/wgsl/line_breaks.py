@@ -11,12 +11,12 @@ _MATTERS: Final = bytes([code in b" ()[]" for code in range(256)])  # to where a
 
 
 def break_lines(text: str) -> str:
-    if len(text) <= LINE_LENGTH:
-        return text
-    lines = text.split("\n")
-    if all(len(line) <= LINE_LENGTH for line in lines):
-        return text
-    return "\n".join([piece for line in lines for piece in break_line(line)])
+    start = 0
+    while len(text) - start > LINE_LENGTH:
+        start = text.rfind("\n", start, start + LINE_LENGTH + 1) + 1
+        if not start:
+            return "\n".join([piece for line in text.split("\n") for piece in break_line(line)])
+    return text
 
 
 def break_line(line: str) -> list[str]:
