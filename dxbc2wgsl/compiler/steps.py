@@ -17,6 +17,7 @@ from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.requirements import check_requirements
+from dxbc2wgsl.layout.resolution import resolve_reads
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.layout.variables import Layout, Summary
 from dxbc2wgsl.lift.front_end import DescribedProgram
@@ -115,6 +116,7 @@ def finish_alone(entry: EntryPoint, description: Description) -> Shader:
 def finish(layout: Layout, description: Description) -> Shader:
     signatures = [lay_out_interface(layout, entry) for entry in layout.module.entry_points]
     limits = check_requirements(layout, signatures)
+    resolve_reads(layout)
     wgsl = emit(layout, signatures)
     layout.module.release()
     summary = Summary(layout, signatures[0], limits, description.model)

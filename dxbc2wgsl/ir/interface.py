@@ -138,6 +138,14 @@ class Varying:
         self.components = components  # the vertex shader's output components that fill it
         self.lanes = lanes  # the pixel shader's input lanes that read it, if any do
 
+    def new_port(self) -> Port:
+        """Each of the two stages names and fills a port of its own."""
+        shared = self.port
+        port = Port(shared.name, shared.type, shared.width)
+        port.location, port.mode = shared.location, shared.mode
+        port.elements, port.test = shared.elements, shared.test
+        return port
+
 
 @mypyc_attr(acyclic=True)
 class Interface:

@@ -14,7 +14,6 @@ from dxbc2wgsl.ir.lanes import NO_SOURCES, Lane, Lanes
 from dxbc2wgsl.ir.memory import ConstantBuffer, Row
 from dxbc2wgsl.ir.nodes import Arena, Block, Reference, Value, lane_of
 from dxbc2wgsl.ir.operations import Operation
-from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.webgpu.pipelines import Stage
@@ -55,7 +54,6 @@ class Module:
         # From a debug chunk: the HLSL variable that an instruction writes, by its origin.
         self.source_names = _NO_NAMES
         self.ir = Arena(instructions)
-        self.variables = Replacements(self.ir)  # from each external value to the variable it reads
         # Compiled, these are read several times as fast as the options are.
         self.is_exact = options.exact
         self.has_guards = options.guards

@@ -236,11 +236,12 @@ def _as_struct(
                 end = _point_at_member(layout, declared, struct, scope, 4 * number + component)
     for read in reads:
         element, first = _element_of(layout, read), _first_word(layout, read)
-        read.type = U32
+        type: i64 = U32
         if access_of(read).count:
             declared.words_read(element).update(range(first, first + access_of(read).count))
             held = Place("", struct, first).to_vector().type
-            read.type = F32 if read.wanted == F32 else U32 if held == F32 else held
+            type = F32 if read.wanted == F32 else U32 if held == F32 else held
+        layout.choose_type(read, type)
     return struct
 
 
@@ -312,7 +313,7 @@ def _rejoin(
 
 def _point_lanes(layout: Layout, buffer: ConstantBuffer, word: i64, value: Value) -> None:
     first = layout.module.ir.lane(buffer.row(word >> 2), word & 3)
-    layout.module.variables.add_part(first, value.lanes)
+    layout.variables.add_part(first, value.lanes)
 
 
 def redeclare_as_rows(layout: Layout, declared: DeclaredBuffer, bound: BoundVariable) -> None:
@@ -333,7 +334,7 @@ def _as_rows(layout: Layout, declared: DeclaredBuffer, loads: list[Value], type:
     buffer = declared.buffer
     declared.fields[0].type = type
     for load in loads:
-        load.type = F32 if load.wanted == F32 else type
+        layout.choose_type(load, F32 if load.wanted == F32 else type)
     if buffer.variables is None and type == F32:
         for number in buffer.rows:
             value = layout.module.reference(Reference(f"{declared.name}[{number}]"), type, 4)

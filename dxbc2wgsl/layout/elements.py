@@ -19,8 +19,7 @@ from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir import operations as ops
 from dxbc2wgsl.ir.lanes import Lane, bits_of, component_of, is_constant, width_of
 from dxbc2wgsl.ir.memory import ANY_WORD, Field, access_of
-from dxbc2wgsl.ir.module import Module
-from dxbc2wgsl.ir.nodes import Arena, Phi, Value
+from dxbc2wgsl.ir.nodes import Phi, Value
 from dxbc2wgsl.ir.types import STORED, survives_as_float, type_for_uses
 from dxbc2wgsl.layout.declared import DeclaredField, DeclaredMemory
 from dxbc2wgsl.layout.names import Names
@@ -54,13 +53,11 @@ def element_type(layout: Layout, declared: DeclaredMemory, values: list[Value]) 
         )
         is_lent = declared.lends_word and field.word == 0
         field.type = (
-            U32
-            if field.is_atomic or is_lent
-            else _scalar_type(layout.module, declared, field, users)
+            U32 if field.is_atomic or is_lent else _scalar_type(layout, declared, field, users)
         )
         for value in users:
             if value.op is ops.LOAD or value.op is ops.PART:
-                value.type = field.type
+                layout.choose_type(value, field.type)
     if len(declared.fields) == 1:
         return field_type(declared.fields[0])
     return _declare_struct(layout, declared, accesses)
@@ -104,7 +101,7 @@ def _fits_vector(declared: DeclaredMemory, field: DeclaredField, users: list[Val
 
 
 def _scalar_type(
-    module: Module, declared: DeclaredMemory, field: DeclaredField, users: list[Value]
+    layout: Layout, declared: DeclaredMemory, field: DeclaredField, users: list[Value]
 ) -> int:
     where = declared.memory.address_space
     wanted = 0
@@ -113,46 +110,46 @@ def _scalar_type(
         if value.op is ops.LOAD or value.op is ops.PART:
             wanted |= value.wanted
         else:
-            for lane in module.ir.each(module.variables.current(value.sources[1])):
-                stored |= _stored_type(module.ir, lane)
+            for lane in layout.module.ir.each(layout.variables.current(value.sources[1])):
+                stored |= _stored_type(layout, lane)
     if where is spaces.TABLE:
         is_all_floats = all(survives_as_float(bits) for bits in declared.contents)
         return type_for_uses(wanted if is_all_floats else wanted | STORED)
     if where is not spaces.READ_WRITE and F32 in (wanted, stored):
         return F32  # the host never reads these back, so f32 may change odd bits
-    if where is not spaces.READ_WRITE and wanted == F32 | STORED and _sums_floats(module, users):
+    if where is not spaces.READ_WRITE and wanted == F32 | STORED and _sums_floats(layout, users):
         return F32
     if users and not wanted | stored:
         return field.declared_type or U32
     return type_for_uses(wanted | stored, field.declared_type)
 
 
-def _sums_floats(module: Module, users: list[Value]) -> bool:
+def _sums_floats(layout: Layout, users: list[Value]) -> bool:
     """Whether only floats are stored, some of them computed, as in a reduction's array."""
-    ir = module.ir
+    ir = layout.module.ir
     lanes = [lane for value in users if value.op is ops.STORE for lane in ir.each(value.sources[1])]
     is_computed = any(ir.op(lane).result == F32 for lane in lanes)
-    return is_computed and all(_is_float(module, lane, _MOST_MOVES) for lane in lanes)
+    return is_computed and all(_is_float(layout, lane, _MOST_MOVES) for lane in lanes)
 
 
-def _is_float(module: Module, lane: Lane, moves: int) -> bool:
+def _is_float(layout: Layout, lane: Lane, moves: int) -> bool:
     """Whether the lane is a float in the HLSL, even if the code has so far only moved it."""
-    ir = module.ir
-    value = ir.value(module.variables.current(lane))
+    ir = layout.module.ir
+    value = ir.value(layout.variables.current(lane))
     if value.op is ops.LOAD or value.op is ops.PART:
         return access_of(value).memory.field_at(access_of(value).word).declared_type == F32
     if isinstance(value, Phi) and moves:
         sources = [
             ir.lane(each, component_of(lane)) for each in [value.initial, *value.sources] if each
         ]
-        return len(sources) <= 4 and all(_is_float(module, source, moves - 1) for source in sources)
-    return survives_as_float(bits_of(lane)) if is_constant(lane) else value.type == F32
+        return len(sources) <= 4 and all(_is_float(layout, source, moves - 1) for source in sources)
+    return survives_as_float(bits_of(lane)) if is_constant(lane) else layout.type_of(value) == F32
 
 
-def _stored_type(ir: Arena, lane: Lane) -> int:
+def _stored_type(layout: Layout, lane: Lane) -> int:
     if is_constant(lane):
         return 0 if survives_as_float(bits_of(lane)) else STORED
-    type: int = ir.value(lane).type & (F32 | I32 | U32)
+    type: int = layout.type_of(layout.module.ir.value(lane)) & (F32 | I32 | U32)
     return type or STORED
 
 

@@ -32,10 +32,10 @@ def lay_out_interface(layout: Layout, entry: EntryPoint) -> Signature:
         _add_attributes(layout, entry, signature)
     elif entry.interface.varyings is not None:
         for varying in entry.interface.varyings:
-            value = _add(layout, signature, varying.port)
+            value = _add(layout, signature, varying.new_port())
             for component, lane in enumerate(varying.lanes):
                 if lane:
-                    layout.module.variables.add_part(lane, lane_of(value, component))
+                    layout.variables.add_part(lane, lane_of(value, component))
     else:
         _add_registers(layout, entry, signature)
     if entry.target_stage == "fragment":
@@ -53,7 +53,6 @@ def lay_out_interface(layout: Layout, entry: EntryPoint) -> Signature:
         signature.result_names = [_claim(members, port) for port in signature.results]
     elif signature.results:
         signature.result_names.append(signature.results[0].name)
-    layout.module.variables.apply_everywhere(entry.blocks)
     return signature
 
 
@@ -70,7 +69,7 @@ def _add(layout: Layout, signature: Signature, port: Port) -> Value:
 
 def _resolve(layout: Layout, lanes: Lanes, mask: i64, value: Value) -> None:
     """Redirects reads of the input's lanes that are in the mask to this parameter."""
-    ir, variables = layout.module.ir, layout.module.variables
+    ir, variables = layout.module.ir, layout.variables
     for component in range(4):
         if mask >> component & 1:
             # Parts of a register that were declared apart are values of their own.

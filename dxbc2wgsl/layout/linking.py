@@ -26,6 +26,7 @@ from dxbc2wgsl.ir.interface import (
 from dxbc2wgsl.ir.lanes import NO_LANES, Lane
 from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.nodes import COMPONENTS, Arena, lane_of
+from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.types import NOTHING, type_for_uses
 from dxbc2wgsl.passes.io.outputs import INDICES, ask_for_index, has_clip_feature
 from dxbc2wgsl.passes.io.varyings import DEFAULT_LOCATIONS, element_name
@@ -141,11 +142,13 @@ def _read_from(row: InputRow, junction: Junction, fragment: EntryPoint) -> list[
 
 
 def _read_as_zero(fragment: EntryPoint, lanes: list[Lane]) -> None:
+    zeros = Replacements(fragment.ir)
     for lane in lanes:
         if lane:
             zero = fragment.module.leaf(ops.FIRST_LAYER, U32, 1)
-            fragment.module.variables.add_part(lane, lane_of(zero))
+            zeros.add_part(lane, lane_of(zero))
             fragment.operations.add(ops.FIRST_LAYER)
+    zeros.apply_everywhere(fragment.blocks)
 
 
 def _port(ir: Arena, name: str, mode: int, lanes: list[Lane]) -> Port:

@@ -23,7 +23,7 @@ def lay_out_memory(layout: Layout, declared: DeclaredMemory, values: list[Value]
         return
     for value in values:
         if value.op is ops.ELEMENT:
-            value.type = U32  # it is only ever named, never computed with
+            layout.choose_type(value, U32)  # it is only ever named, never computed with
     if memory.address_space is spaces.WORKGROUP and declared.stride == 3:
         _pad_vectors(layout, declared, values)
     element = element_type(layout, declared, [value for value in values if access_of(value).count])

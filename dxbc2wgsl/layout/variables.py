@@ -2,13 +2,16 @@
 
 from typing import Any, Final, Literal, cast
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr
 
 from dxbc2wgsl.datatypes import DataType, Matrix, Struct
 from dxbc2wgsl.ir import address_spaces as spaces
 from dxbc2wgsl.ir.interface import Port
 from dxbc2wgsl.ir.memory import ConstantBuffer, Memory
 from dxbc2wgsl.ir.module import EntryPoint, Module
+from dxbc2wgsl.ir.nodes import Value
+from dxbc2wgsl.ir.replacements import Replacements
 from dxbc2wgsl.ir.resources import Resource
 from dxbc2wgsl.ir.textures import COMPARED, Dimension, Sampler, Texture, TextureAccess
 from dxbc2wgsl.layout.declared import (
@@ -84,6 +87,7 @@ class BoundVariable:
 
 
 _NO_PARTS: Final[list[BoundVariable]] = []  # most variables share this, so never append to it
+_NO_TYPES: Final = vec[i64]()
 
 
 class Alias:
@@ -115,6 +119,8 @@ class Layout:
         for entry in module.entry_points:
             assert entry.target_stage == self.stage
             self.names.claim_legal(entry.name)
+        self.variables = Replacements(module.ir)  # what each external value reads
+        self._read_types = _NO_TYPES  # by value number, once a read has one
         self.declared = [declare(resource) for resource in module.resources]
         self.bindings: list[BoundVariable] = []
         self.structs: list[Struct] = []
@@ -130,6 +136,17 @@ class Layout:
         # This holds the operation, texture and sampler of each lookup that has an offset.
         self.shifted_lookups: set[object] = set()
         self.choices: tuple[Choice, ...] = ()  # added as the module is written
+
+    def type_of(self, value: Value) -> i64:
+        """The type that was chosen for a read of memory, or else the value's own."""
+        if value.number < len(self._read_types) and (type := self._read_types[value.number]):
+            return type
+        return value.type
+
+    def choose_type(self, read: Value, type: i64) -> None:
+        if not len(self._read_types):
+            self._read_types = vec[i64]([0] * len(self.module.ir.values))
+        self._read_types[read.number] = type
 
     def of_memory(self, memory: Memory) -> DeclaredMemory:
         return cast(DeclaredMemory, self.declared[memory.number])

@@ -13,6 +13,7 @@ from dxbc2wgsl.ir.module import EntryPoint, Module
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
 from dxbc2wgsl.layout.requirements import check_requirements
+from dxbc2wgsl.layout.resolution import resolve_reads
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.layout.variables import Layout, Signature, Summary
 from dxbc2wgsl.options import Options
@@ -136,6 +137,7 @@ def finish(
     name = signature.name
     if signature.is_called:
         signature.name = wrappers.SHADER
+    resolve_reads(layout)
     wgsl = emit(layout, [signature] * len(layout.module.entry_points))
     layout.module.release()
     signature.name = name

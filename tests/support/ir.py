@@ -7,6 +7,7 @@ from dxbc2wgsl.compiler.steps import describe
 from dxbc2wgsl.ir.printer import format_entry_point
 from dxbc2wgsl.ir.verifier import verify
 from dxbc2wgsl.layout.interface import lay_out_interface
+from dxbc2wgsl.layout.resolution import resolve_reads
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.options import DEFAULTS
 from dxbc2wgsl.passes.pipeline import PASSES, run_pass
@@ -43,7 +44,9 @@ def run_passes(blob, after, options=None):
     names = [*PASSES, "layout"][: ["lift", *PASSES, "layout"].index(after)]
     for done, name in enumerate(names, 1):
         if name == "layout":
-            lay_out_interface(lay_out_resources(entry.module), entry)
+            layout = lay_out_resources(entry.module)
+            lay_out_interface(layout, entry)
+            resolve_reads(layout)
         else:
             run_pass(entry, PASSES[name])
         verify(entry, names[:done])

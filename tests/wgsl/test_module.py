@@ -1,4 +1,4 @@
-"""The emitter only reads the IR, and writes whatever entry points a module has."""
+"""The layout and the emitter only read the code, of whatever entry points a module has."""
 
 import re
 
@@ -13,6 +13,7 @@ from dxbc2wgsl.ir.module import EntryPoint
 from dxbc2wgsl.ir.printer import format_entry_point
 from dxbc2wgsl.layout.bindings import number_bindings
 from dxbc2wgsl.layout.interface import lay_out_interface
+from dxbc2wgsl.layout.resolution import resolve_reads
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.passes.pipeline import run_passes as run_passes_on
 from dxbc2wgsl.wgsl.module import emit
@@ -26,13 +27,16 @@ def laid_out(module):
     return layout, [lay_out_interface(layout, entry) for entry in module.entry_points]
 
 
-def test_emitting_changes_nothing(subtests):
+def test_laying_out_and_emitting_leave_the_code_alone(subtests):
     paths = [FOLDER / "tint.dxbc", FOLDER / "mesh.dxbc", *sorted(FOLDER.glob("b*/*.dxbc"))]
     assert len(paths) > 5
     for path in paths:
         with subtests.test(path.name):
             entry = run_passes(path.read_bytes(), "coalesce", Options())
+            lowered = format_entry_point(entry)
             layout, signatures = laid_out(entry.module)
+            assert format_entry_point(entry) == lowered
+            resolve_reads(layout)
             before = format_entry_point(entry)
             text = emit(layout, signatures).text
             assert format_entry_point(entry) == before
@@ -49,7 +53,9 @@ def test_a_generated_entry_point_shares_a_module_with_a_lifted_one():
     builder.append(ops.RETURN, NO_SOURCES, 0)
     run_passes_on(clear)
 
-    text = emit(*laid_out(lifted.module)).text
+    layout, signatures = laid_out(lifted.module)
+    resolve_reads(layout)
+    text = emit(layout, signatures).text
     assert re.findall(r"^fn (\w+)", text, re.MULTILINE) == ["main", "clear"]
     assert text.count("@binding") == 1 and "u0[3u] = 0u;" in text
     device = wgpu.utils.get_default_device()

@@ -8,6 +8,7 @@ from dxbc2wgsl.compiler.translation import translate
 from dxbc2wgsl.files.embedded import Blob, as_shader
 from dxbc2wgsl.ir.printer import format_entry_point, format_graph
 from dxbc2wgsl.layout.interface import lay_out_interface
+from dxbc2wgsl.layout.resolution import resolve_reads
 from dxbc2wgsl.layout.resources import lay_out_resources
 from dxbc2wgsl.options import Options
 from dxbc2wgsl.options import checks as check
@@ -42,5 +43,7 @@ def inspect(
     entry = description.lift(options)
     run_passes(entry, min(STEPS.index(after) - 1, len(PASSES)))
     if after == "layout":
-        lay_out_interface(lay_out_resources(entry.module), entry)
+        layout = lay_out_resources(entry.module)
+        lay_out_interface(layout, entry)
+        resolve_reads(layout)
     return format_entry_point(entry) if view == "ir" else format_graph(entry)

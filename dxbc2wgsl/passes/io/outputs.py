@@ -100,11 +100,7 @@ def _add_vertex_results(entry: EntryPoint) -> None:
             _add(entry, register_port(signature, register), components_of(register, 15))
         return
     for varying in entry.interface.varyings:
-        shared = varying.port
-        port = Port(shared.name, shared.type, shared.width)
-        port.location, port.mode = shared.location, shared.mode
-        port.elements, port.test = shared.elements, shared.test
-        _add(entry, port, varying.components)
+        _add(entry, varying.new_port(), varying.components)
 
 
 def _add_position(entry: EntryPoint) -> None:
