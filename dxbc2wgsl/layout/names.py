@@ -7,14 +7,13 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 _LONGEST: Final = 64
-_MOST_KNOWN: Final = 4096
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-KEYWORDS: Final = _words(
+_KEYWORDS: Final = _words(
     """
     alias break case const const_assert continue continuing default diagnostic discard else enable
     false fn for if let loop override requires return struct switch true var while
@@ -68,49 +67,35 @@ _FAMILIES: Final = set[str]().union(
     _joined("r rg rgba", "8 16 32", "float unorm snorm uint sint"),
     _words("bgra8unorm rgb10a2unorm rgb10a2uint rg11b10ufloat"),
 )
+_RESERVED: Final = _KEYWORDS | _PREDECLARED | _OWN | _FAMILIES
 _PREFIXES: Final = ("d3d_", "pack2x", "pack4x", "unpack2x", "unpack4x")
-
-
-def _legal(wish: str) -> str:
-    if not (wish.isascii() and wish.isidentifier()):
-        wish = re.sub(r"[^A-Za-z0-9_]+", "_", wish).strip("_")
-    if wish.startswith("__") or wish == "_":
-        wish = wish.lstrip("_")
-    if not wish or wish[0].isdigit():
-        wish = "n" + wish
-    return wish[:_LONGEST]
 
 
 def is_reserved(name: str) -> bool:
     """Whether the name is unfit for module scope."""
-    if name in KEYWORDS or name in _PREDECLARED or name in _OWN or name in _FAMILIES:
+    if name in _RESERVED or name.startswith(_PREFIXES):
         return True
-    return name.startswith(_PREFIXES) or (name[0] == "v" and name[1:].isdecimal())
+    return name.startswith("v") and name[1:].isdecimal()
 
 
-class _Spellings:
-    """Remembers the legal form of each wish, as the shaders of a game have most names in common."""
-
-    def __init__(self, are_members: bool) -> None:
-        self._are_members = are_members
-        self.known: dict[str, str] = {}
-
-    def of(self, wish: str) -> str:
-        name = self.known.get(wish)
-        if name is None:
-            if len(self.known) >= _MOST_KNOWN:
-                self.known = {}
-            name = _legal(wish)
-            if name in KEYWORDS:
-                name += "_"
-            elif not self._are_members and is_reserved(name):
-                name = "_" + name
-            self.known[wish] = name
+def _legal(wish: str, is_member: bool) -> str:
+    name = wish
+    if not (name.isascii() and name.isidentifier()) or name.startswith("__") or name == "_":
+        name = _identifier(name)
+    if len(name) > _LONGEST:
+        name = name[:_LONGEST]
+    if not is_reserved(name):
         return name
+    if name in _KEYWORDS:
+        return name + "_"
+    return name if is_member else "_" + name
 
 
-_MEMBERS: Final = _Spellings(True)
-_VARIABLES: Final = _Spellings(False)
+def _identifier(text: str) -> str:
+    if not (text.isascii() and text.isidentifier()):
+        text = re.sub(r"[^A-Za-z0-9_]+", "_", text).rstrip("_")
+    text = text.lstrip("_")
+    return text if text[:1].isalpha() else "n" + text
 
 
 @mypyc_attr(acyclic=True)
@@ -132,11 +117,11 @@ class Names:
 
     def is_free(self, name: str) -> bool:
         """Whether `claim` would give this very name."""
-        return name not in self._taken and _VARIABLES.of(name) == name
+        return name not in self._taken and _legal(name, False) == name
 
     def claim(self, wish: str) -> str:
         """Makes a legal and free identifier of any text, and reserves it."""
-        return self.claim_legal((_MEMBERS if self._are_members else _VARIABLES).of(wish))
+        return self.claim_legal(_legal(wish, self._are_members))
 
     def claim_legal(self, wish: str) -> str:
         """Reserves a name that is known to be legal, adding a number if it is taken."""

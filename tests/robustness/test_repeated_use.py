@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import dxbc2wgsl
 from dxbc2wgsl.dxbc import operands
-from dxbc2wgsl.layout import names
 from tests.robustness.mutations import seeds
 from tests.support.assembler import assemble
 
@@ -53,7 +52,6 @@ def test_distinct_shaders_leave_nothing_behind():
         assert len(operands._pool) == len(pool)
         for at, operand in enumerate(pool):  # it fills slowly, and its size is fixed
             operands._pool[at] = operand
-        names._VARIABLES.known.clear()  # likewise
         gc.collect()
         return sys.getallocatedblocks()
 
