@@ -360,9 +360,10 @@ class LaneTable:
 
     def substitute_all(self, sources: Sources, by_number: vec[Lanes]) -> None:
         at: i64 = 0
+        count = len(by_number)
         for lanes in sources:
             number = lanes >> NUMBER
-            if lanes & MIXED or (number < len(by_number) and by_number[number]):
+            if lanes & MIXED or (number < count and by_number[number]):
                 sources[at] = self.substitute(lanes, by_number)
             at += 1
 

@@ -175,6 +175,8 @@ class Arena(LaneTable):
         return self.value(lane).wanted_at(component_of(lane))
 
     def is_mask(self, lanes: Lanes) -> bool:
+        if number_of(lanes) and not lanes & MIXED:
+            return self.value(lanes).is_mask
         for at in range(width_of(lanes)):
             lane = self.lane(lanes, at)
             if not (self.value(lane).is_mask or lane == ZERO or bits_of(lane) == 0xFFFFFFFF):

@@ -55,7 +55,7 @@ class Replacements:
             return
         for block in blocks:
             for phi in block.phis:
-                self.apply_to(phi)
+                self._ir.substitute_all(phi.sources, self._lanes)
                 if phi.initial:
                     phi.initial = self.current(phi.initial)
 

@@ -238,6 +238,8 @@ def _comparison(builder: Lifter, op: Operation, left: Lanes, right: Lanes) -> La
 
 def _unsigned_zeros(ir: Arena, lanes: Lanes) -> Lanes:
     """Replaces -0 with 0. FXC often writes -0, which compares the same and has no WGSL literal."""
+    if is_one_vector(lanes) and not is_constant(lanes):
+        return lanes
     for at in range(width_of(lanes)):
         if ir.lane(lanes, at) == constant(SIGN):
             lanes = ir.with_lane(lanes, at, ZERO)

@@ -25,11 +25,12 @@ def eliminate_dead_code(entry: EntryPoint) -> None:
     pending: list[Value] = []
     for block in reversed(blocks):
         for value in reversed(block.values):
-            if value.live_in != round and value.op.effect == ops.WRITES:
+            if value.live_in != round:
+                if value.op.effect != ops.WRITES:
+                    continue
                 value.live_in = round
                 value.uses = 0
-            if value.live_in == round:
-                _mark_sources(ir, value, round, count, pending)
+            _mark_sources(ir, value, round, count, pending)
         for phi in block.phis:
             if phi.live_in == round:
                 _mark_sources(ir, phi, round, block.index, pending)

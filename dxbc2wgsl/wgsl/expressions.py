@@ -153,17 +153,19 @@ def template_for(value: Value, spelling: Spelling) -> Template:
 def fill(printer: Printer, value: Value, template: Template) -> str:
     """Nearly every template has three steps at most, and then one string is all that is made."""
     steps = template.steps
+    count = len(steps)
     prefix, first = steps[0].prefix, _part(printer, value, template, steps[0])
-    if len(steps) == 1:
+    if count == 1:
         return f"{prefix}{first}{template.suffix}"
     between, second = steps[1].prefix, _part(printer, value, template, steps[1])
-    if len(steps) == 2:
+    if count == 2:
         if not (prefix or template.suffix):  # the usual `a + b`
             return f"{first}{between}{second}"
         return f"{prefix}{first}{between}{second}{template.suffix}"
     last = _part(printer, value, template, steps[2])
-    for at in range(3, len(steps)):
-        last += steps[at].prefix + _part(printer, value, template, steps[at])
+    if count > 3:
+        for step in steps[3:]:
+            last += step.prefix + _part(printer, value, template, step)
     return f"{prefix}{first}{between}{second}{steps[2].prefix}{last}{template.suffix}"
 
 
