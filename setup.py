@@ -93,10 +93,9 @@ BEFORE_COUNTING = """
 # mypyc's error handling makes a small function look large, so the limits on inlining are raised.
 AFTER_COUNTING = """
     -fbranch-probabilities -Wno-coverage-mismatch -flto=auto -fcaller-saves -fipa-ra -fpeephole2
-    -fcrossjumping -fipa-icf -fstore-merging -fprofile-reorder-functions
-    -freorder-functions -freorder-blocks-algorithm=stc -freorder-blocks-and-partition
-    --param=hot-bb-count-ws-permille=999 --param=inline-unit-growth=80
-    --param=max-inline-insns-auto=60
+    -freorder-functions -fprofile-reorder-functions -freorder-blocks-algorithm=stc
+    -freorder-blocks-and-partition --param=hot-bb-count-ws-permille=999
+    --param=inline-unit-growth=80 --param=max-inline-insns-auto=60
 """.split()
 # -O2 would add half a minute and no speed, and its counts would need a first build at -O2 too.
 FIRST_BUILD = ["-Og", *BEFORE_COUNTING, "-fprofile-arcs"]
