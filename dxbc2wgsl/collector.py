@@ -4,12 +4,9 @@ from collections.abc import Callable
 from gc import disable, enable, isenabled
 from typing import TypeVar
 
-from mypy_extensions import mypyc_attr
-
 _Result = TypeVar("_Result")
 
 
-@mypyc_attr(acyclic=True)
 class PausedCollector:
     """The collector would take a fifth of a translation, and two thirds of reading a Unity file.
 

@@ -133,7 +133,7 @@ class EntryPoint:
         self.is_precise = False
         self.first_precise: i64 = 0  # the origin of the first `precise` instruction, or 0
         # Which operations have ever been added, so that a pass can see that it has nothing to do.
-        self.operations = ops.OperationSet()
+        self.operations = ops.OperationSet([])
         self.dead_code_rounds: i32 = 0
         self.has_stale_uses = False  # a pass has replaced values since their uses were counted
         self.accesses: list[Value] = []  # live MEMORY and TEXTURE values, in program order

@@ -21,6 +21,8 @@ from dxbc2wgsl.ir.lanes import (
     bits_of,
     component_of,
     in_order,
+    is_constant,
+    is_one_vector,
     lane_at,
     number_of,
     width_of,
@@ -175,7 +177,7 @@ class Arena(LaneTable):
         return self.value(lane).wanted_at(component_of(lane))
 
     def is_mask(self, lanes: Lanes) -> bool:
-        if number_of(lanes) and not lanes & MIXED:
+        if is_one_vector(lanes) and not is_constant(lanes):
             return self.value(lanes).is_mask
         for at in range(width_of(lanes)):
             lane = self.lane(lanes, at)

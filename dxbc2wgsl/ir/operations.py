@@ -381,11 +381,10 @@ COUNT_OF_OPERATIONS: Final = len(BY_NAME)
 class OperationSet:
     """A set of operations, with a bit for each."""
 
-    def __init__(self, operations: list[Operation] | None = None) -> None:
+    def __init__(self, operations: list[Operation]) -> None:
         self._words = vec[i64]([0] * (1 + COUNT_OF_OPERATIONS // _WORD_BITS))
-        if operations is not None:
-            for op in operations:
-                self.add(op)
+        for op in operations:
+            self.add(op)
 
     def add(self, op: Operation) -> None:
         self._words[op.word] |= op.bit

@@ -55,7 +55,7 @@ class Replacements:
             return
         for block in blocks:
             for phi in block.phis:
-                self._ir.substitute_all(phi.sources, self._lanes)
+                self.apply_to(phi)
                 if phi.initial:
                     phi.initial = self.current(phi.initial)
 

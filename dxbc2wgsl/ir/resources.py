@@ -56,4 +56,4 @@ class Resource:
 
     def title(self) -> str:
         """The resource's register and name, as messages show them."""
-        return f"{self.option_key()} ({repr(self.name)})" if self.name else self.option_key()
+        return f"{self.option_key()} ({self.name!r})" if self.name else self.option_key()

@@ -78,24 +78,23 @@ def is_reserved(name: str) -> bool:
     return name.startswith("v") and name[1:].isdecimal()
 
 
+def _identifier(text: str) -> str:
+    if not (text.isascii() and text.isidentifier()):
+        text = re.sub(r"[^A-Za-z0-9_]+", "_", text).strip("_")
+    if text.startswith("__") or text == "_":
+        text = text.lstrip("_")
+    if not text or text[0].isdigit():
+        text = "n" + text
+    return text[:_LONGEST]
+
+
 def _legal(wish: str, is_member: bool) -> str:
-    name = wish
-    if not (name.isascii() and name.isidentifier()) or name.startswith("__") or name == "_":
-        name = _identifier(name)
-    if len(name) > _LONGEST:
-        name = name[:_LONGEST]
+    name = _identifier(wish)
     if not is_reserved(name):
         return name
     if name in _KEYWORDS:
         return name + "_"
     return name if is_member else "_" + name
-
-
-def _identifier(text: str) -> str:
-    if not (text.isascii() and text.isidentifier()):
-        text = re.sub(r"[^A-Za-z0-9_]+", "_", text).rstrip("_")
-    text = text.lstrip("_")
-    return text if text[:1].isalpha() else "n" + text
 
 
 @mypyc_attr(acyclic=True)

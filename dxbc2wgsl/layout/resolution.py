@@ -1,4 +1,4 @@
-"""Points the code at what the layout has declared. No other step of the layout changes the code.
+"""Points the code at what the layout has declared. Laying out leaves the code alone until then.
 
 It needs the resources and every entry point's interface laid out. It leaves every value with a
 type, and no read of an external value.

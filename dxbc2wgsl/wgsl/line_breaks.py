@@ -11,6 +11,7 @@ _MATTERS: Final = bytes([code in b" ()[]" for code in range(256)])  # to where a
 
 
 def break_lines(text: str) -> str:
+    """Few texts have a line that is too long, so the text is only split once one is found."""
     start = 0
     while len(text) - start > LINE_LENGTH:
         start = text.rfind("\n", start, start + LINE_LENGTH + 1) + 1

@@ -169,8 +169,7 @@ def _add_fragment_results(entry: EntryPoint) -> None:
         elif output.element is not None:
             type = target_type(entry, output.register, output.element)
             _add_target(entry, output.register, type).elements = [output.element]
-    if len(entry.interface.results) > 1 or entry.options.dual_source_blending:
-        _choose_blend_sources(entry)
+    _choose_blend_sources(entry)
 
 
 def _choose_blend_sources(entry: EntryPoint) -> None:
